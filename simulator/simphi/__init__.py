@@ -1,0 +1,1 @@
+"""A simulator of Xeon Phi offload and vectorization."""

@@ -1,0 +1,1 @@
+"""What a kernel does: its values, and counts of its work."""

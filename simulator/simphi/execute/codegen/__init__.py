@@ -1,0 +1,1 @@
+"""IR and its vector plans to guarded LLVM code."""

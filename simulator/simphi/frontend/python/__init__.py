@@ -1,0 +1,1 @@
+"""numba-style Python to IR."""

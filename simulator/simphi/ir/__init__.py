@@ -1,0 +1,1 @@
+"""The typed, immutable, structured form that every front end produces."""

@@ -1,0 +1,179 @@
+"""The whole IR.
+
+Expressions have no side effects and are equal when they have the same structure. Statements are
+equal only to themselves. A variable is zero until it is first assigned.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from simphi.diagnostics import Position
+from simphi.ir.types import Type
+
+
+@dataclass(frozen=True)
+class Const:
+    type: Type
+    value: int | float
+
+
+@dataclass(frozen=True)
+class Var:
+    """A scalar variable. From a `#` on, the name only serves to make it unique."""
+
+    type: Type
+    name: str
+
+    def __str__(self) -> str:
+        return self.name.partition("#")[0]
+
+
+@dataclass(frozen=True)
+class Op:
+    """An operator of `simphi.ir.operators`, applied to its operands."""
+
+    type: Type
+    operator: str
+    operands: tuple[Expr, ...]
+    position: Position = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Subscript:
+    """One dimension of an access, all in int64. A negative index counts back from `extent`."""
+
+    index: Expr
+    stride: Expr  # bytes
+    extent: Expr
+
+
+@dataclass(frozen=True)
+class Address:
+    """`base` plus each index times its stride, within the allocation that `base` points into."""
+
+    base: Expr
+    subscripts: tuple[Subscript, ...]
+    allocations: frozenset[str]  # those that `base` may point into
+    text: str = field(compare=False)  # as the user wrote it: "a[i - 1]"
+
+
+@dataclass(frozen=True)
+class Load:
+    type: Type
+    address: Address
+    site: int = field(compare=False)  # unique among a kernel's loads and stores
+    position: Position = field(compare=False)
+
+
+Expr = Const | Var | Op | Load
+
+
+@dataclass(frozen=True, eq=False)
+class Assign:
+    target: Var
+    value: Expr
+    position: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Store:
+    address: Address
+    value: Expr  # of the element's type
+    site: int
+    position: Position
+
+
+@dataclass(frozen=True, eq=False)
+class If:
+    condition: Expr
+    then: Block
+    otherwise: Block
+    position: Position
+
+
+@dataclass(frozen=True)
+class Directives:
+    """What the user asked of a loop, or promised about it."""
+
+    parallel: bool = False
+    schedule: str | None = None  # as in a scenario; None: the scenario's
+    simd: bool | None = None  # True: whatever the dependences; False: never
+    safelen: int | None = None
+    ivdep: bool = False
+    aligned: bool = False
+    nontemporal: bool = False
+    unroll: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """Runs `body` `trips` times, with `index` = `start`, `start + step`, ..., all in int64.
+
+    `start`, `step` and `trips` are constants, or variables that the body does not assign.
+    `index` belongs to this loop alone: nothing assigns it, and only the body reads it.
+    """
+
+    index: Var
+    start: Const | Var
+    step: Const | Var
+    trips: Const | Var
+    body: Block
+    directives: Directives
+    function: str  # the source function that holds the loop
+    position: Position
+
+
+@dataclass(frozen=True, eq=False)
+class While:
+    """Repeats `body` until an `Exit` leaves it."""
+
+    body: Block
+    function: str
+    position: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """A block that `Exit` can leave: the one form of break, continue and return."""
+
+    label: int  # unique in the kernel
+    body: Block
+    position: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Exit:
+    """Goes on after the enclosing `Scope` with this label."""
+
+    label: int
+    position: Position
+
+
+Statement = Assign | Store | If | Loop | While | Scope | Exit
+Block = tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Array:
+    """An array that a kernel takes or returns. A stride that is a constant is not passed."""
+
+    element: Type
+    data: Var  # points at the element whose indices are all 0
+    shape: tuple[Var, ...]
+    strides: tuple[Const | Var, ...]
+    allocations: frozenset[str]
+
+
+Value = Var | Array | tuple["Value", ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A function with its helpers inlined. The body never assigns a parameter's variables."""
+
+    name: str
+    parameters: dict[str, Value]
+    body: Block
+    result: Value | None  # the variables that hold the return value at the end
+    position: Position

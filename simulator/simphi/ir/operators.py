@@ -1,0 +1,45 @@
+"""The operators of `Op` nodes.
+
+Operands have the type of the result unless noted. Integers wrap around, and floating point is
+IEEE 754 with no fusing or reordering.
+"""
+
+ARITHMETIC = frozenset(
+    {
+        "add",  # also pointer + int64
+        "sub",
+        "mul",
+        "div",  # floats only
+        "floordiv",  # rounds down, as in Python; an integer divisor of 0 is a fault
+        "mod",  # has the sign of the divisor; an integer divisor of 0 is a fault
+        "powi",  # the exponent is an int64
+        "neg",
+        "abs",
+        "min",  # b if b < a else a
+        "max",  # b if b > a else a
+    }
+)
+BITWISE = frozenset({"and", "or", "xor", "not", "shl", "shr"})  # the first four also on bool
+
+# Two operands of one type give a bool. Only "ne" holds for a NaN.
+COMPARISONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
+
+# Float functions named as in C. These have one right answer...
+EXACT_FUNCTIONS = frozenset({"sqrt", "floor", "ceil", "trunc", "rint", "copysign", "fmod"})
+# ...and these may differ in their last bits between math libraries.
+LIBRARY_FUNCTIONS = frozenset(
+    {"exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "cbrt", "hypot"}
+    | {"sin", "cos", "tan", "asin", "acos", "atan", "atan2"}
+    | {"sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc", "tgamma", "lgamma"}
+)
+
+OTHERS = frozenset(
+    {
+        "cast",  # from any type; to bool it is `x != 0`
+        "select",  # (bool, a, b); both a and b are evaluated
+        "trips",  # (start, stop, step): the length of that range; a step of 0 is a fault
+        "index",  # (index, extent): wrapped and checked as a `Subscript` is
+    }
+)
+
+ALL = ARITHMETIC | BITWISE | COMPARISONS | EXACT_FUNCTIONS | LIBRARY_FUNCTIONS | OTHERS

@@ -1,0 +1,173 @@
+"""Reading and rebuilding IR trees."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from simphi.ir.nodes import (
+    Address,
+    Array,
+    Assign,
+    Block,
+    Const,
+    Exit,
+    Expr,
+    If,
+    Load,
+    Loop,
+    Op,
+    Scope,
+    Statement,
+    Store,
+    Value,
+    Var,
+    While,
+)
+
+Access = Load | Store
+
+
+def blocks(statement: Statement) -> tuple[Block, ...]:
+    """The blocks directly inside a statement."""
+    if isinstance(statement, If):
+        return statement.then, statement.otherwise
+    if isinstance(statement, Loop | While | Scope):
+        return (statement.body,)
+    return ()
+
+
+def map_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statement:
+    """The statement with `change` applied to each block directly inside it."""
+    if isinstance(statement, If):
+        return replace(
+            statement, then=change(statement.then), otherwise=change(statement.otherwise)
+        )
+    if isinstance(statement, Loop | While | Scope):
+        return replace(statement, body=change(statement.body))
+    return statement
+
+
+def statements(block: Block) -> Iterator[Statement]:
+    """Every statement at any depth, in source order."""
+    for statement in block:
+        yield statement
+        for inner in blocks(statement):
+            yield from statements(inner)
+
+
+def address_parts(address: Address) -> tuple[Expr, ...]:
+    parts = (part for s in address.subscripts for part in (s.index, s.stride, s.extent))
+    return (address.base, *parts)
+
+
+def operands(node: Expr | Statement) -> tuple[Expr, ...]:
+    """The expressions that a node itself evaluates, in order."""
+    match node:
+        case Op():
+            return node.operands
+        case Load():
+            return address_parts(node.address)
+        case Store():
+            return (node.value, *address_parts(node.address))
+        case Assign():
+            return (node.value,)
+        case If():
+            return (node.condition,)
+        case Loop():
+            return node.start, node.step, node.trips
+    return ()
+
+
+def expressions(node: Expr | Statement) -> Iterator[Expr]:
+    """Every expression in a node, operands first; not those of a statement's inner blocks."""
+    for operand in operands(node):
+        yield from expressions(operand)
+    if isinstance(node, Expr):
+        yield node
+
+
+def reads(node: Expr | Statement) -> set[Var]:
+    return {part for part in expressions(node) if isinstance(part, Var)}
+
+
+def own_accesses(node: Expr | Statement) -> list[Access]:
+    """The loads of a node and then its store, in the order that they happen."""
+    loads: list[Access] = [part for part in expressions(node) if isinstance(part, Load)]
+    return [*loads, node] if isinstance(node, Store) else loads
+
+
+def accesses(block: Block) -> list[Access]:
+    return [access for statement in statements(block) for access in own_accesses(statement)]
+
+
+def element_size(access: Access) -> int:
+    return (access.value.type if isinstance(access, Store) else access.type).size
+
+
+def assigned(block: Block) -> set[Var]:
+    """The variables that a block changes, loop indices included."""
+    return {
+        s.target if isinstance(s, Assign) else s.index
+        for s in statements(block)
+        if isinstance(s, Assign | Loop)
+    }
+
+
+def written(block: Block) -> frozenset[str]:
+    """The allocations that a block may store to."""
+    stores = (s for s in statements(block) if isinstance(s, Store))
+    return frozenset(name for store in stores for name in store.address.allocations)
+
+
+def loops(block: Block) -> list[Loop | While]:
+    return [s for s in statements(block) if isinstance(s, Loop | While)]
+
+
+def escapes(block: Block) -> list[Exit]:
+    """The exits that leave the block."""
+    inner = {s.label for s in statements(block) if isinstance(s, Scope)}
+    return [s for s in statements(block) if isinstance(s, Exit) and s.label not in inner]
+
+
+def may_fault(expr: Expr) -> bool:
+    """Whether evaluating an expression where the program does not could report a false fault."""
+    for part in expressions(expr):
+        if isinstance(part, Load) or (isinstance(part, Op) and part.operator == "index"):
+            return True
+        if isinstance(part, Op) and part.operator in ("div", "floordiv", "mod", "trips"):
+            divisor = part.operands[-1]
+            if not (isinstance(divisor, Const) and divisor.value):
+                return True
+    return False
+
+
+def variables(value: Value | None) -> list[Var]:
+    """The scalar variables that make up a parameter or a result."""
+    if isinstance(value, Array):
+        return [value.data, *value.shape, *(s for s in value.strides if isinstance(s, Var))]
+    if isinstance(value, tuple):
+        return [variable for item in value for variable in variables(item)]
+    return [] if value is None else [value]
+
+
+def substitute(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
+    """The expression with each outermost part that `change` answers for replaced."""
+    if (changed := change(expr)) is not None:
+        return changed
+    if isinstance(expr, Op):
+        return replace(expr, operands=tuple(substitute(part, change) for part in expr.operands))
+    if isinstance(expr, Load):
+        return replace(expr, address=substitute_address(expr.address, change))
+    return expr
+
+
+def substitute_address(address: Address, change: Callable[[Expr], Expr | None]) -> Address:
+    subscripts = tuple(
+        replace(
+            s,
+            index=substitute(s.index, change),
+            stride=substitute(s.stride, change),
+            extent=substitute(s.extent, change),
+        )
+        for s in address.subscripts
+    )
+    return replace(address, base=substitute(address.base, change), subscripts=subscripts)

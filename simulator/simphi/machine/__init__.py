@@ -1,0 +1,1 @@
+"""Machines as data, and where their threads and iterations go."""

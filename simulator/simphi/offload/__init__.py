@@ -1,0 +1,1 @@
+"""The offload runtime: cards, their memory and the link."""

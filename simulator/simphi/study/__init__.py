@@ -1,0 +1,1 @@
+"""Scenarios, and the runs and sweeps made from them."""

@@ -1,0 +1,97 @@
+"""What a run found. Times are in seconds and sizes in bytes."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from simphi.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True)
+class Check:
+    """The comparison of the simulated values with numba's."""
+
+    status: Literal["match", "mismatch", "skipped"]
+    detail: str  # a sentence: how close, where they differ, or why skipped
+    params: dict[str, Any] = field(default_factory=dict)  # the size that was checked
+    elements: int = 0  # values compared
+    max_error: float | None = None  # largest difference, relative to its array's largest value
+
+
+@dataclass(frozen=True)
+class LoopReport:
+    """One source loop in the last call."""
+
+    function: str
+    file: str
+    line: int
+    depth: int  # loops around it
+    parallel: bool
+    vectorized: bool
+    vector_length: int  # 1 if not vectorized
+    reason: str  # why it is not vectorized, or how it is
+    mask_utilization: float
+    time_s: float  # inner loops included
+
+
+@dataclass(frozen=True)
+class ThreadPlacement:
+    cores: tuple[int, ...]  # of thread 0, 1, 2, ...
+    affinity: str
+    schedule: str
+    machine_cores: int
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of the timeline."""
+
+    lane: str  # "host", "to card 0", "card 0", "from card 0"
+    kind: Literal["startup", "allocation", "launch", "transfer", "compute"]
+    label: str
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
+class OffloadReport:
+    to_card_bytes: int = 0  # array bytes of all calls
+    to_host_bytes: int = 0
+    chunks: int | None = None
+    buffers: int | None = None
+    timeline: tuple[Span, ...] = ()  # of the last call; empty for a native run
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome of `simphi.run` or `simphi.simulate`.
+
+    If the program stops at a fault before it can be timed, the figures are None.
+    """
+
+    workload: str
+    machine: str
+    memory: str  # the mode that was used
+    repeat: int
+    time_s: float | None
+    first_call_s: float | None
+    last_call_s: float | None
+    warm_call_s: float | None  # a call with threads started and caches warm, whatever `repeat` is
+    flops: int | None
+    bytes: int | None
+    bound: str | None
+    counts: Literal["bounds", "executed", "sampled"] | None  # where the counts of work came from
+    placement: ThreadPlacement
+    check: Check
+    traffic: dict[str, int] = field(default_factory=dict)
+    offload: OffloadReport = field(default_factory=OffloadReport)
+    loops: tuple[LoopReport, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    stdout: str = ""
+    value: Any = None  # what the kernel returned, if it was run at full size
+    arrays: dict[str, Any] = field(default_factory=dict, repr=False)  # its arguments afterwards
+
+    @property
+    def ok(self) -> bool:
+        """False if the values differ from the reference or a diagnostic is an error."""
+        errors = any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+        return self.check.status != "mismatch" and not errors

@@ -1,0 +1,1 @@
+"""Which loops run in SIMD lanes, and why the others do not."""
