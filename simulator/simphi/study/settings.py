@@ -1,0 +1,142 @@
+"""The keys of a scenario that say how to run its workload, and the values that each takes."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from simphi.diagnostics import suggest
+
+MAX_THREADS = 4096
+MAX_CHUNKS = 100_000
+MAX_REPEAT = 100_000
+MAX_CARDS = 64
+
+
+def _count(limit: int) -> BeforeValidator:
+    """A whole number from 1 to `limit`, however it is spelt."""
+
+    def parse(value: Any) -> Any:
+        if value is None:
+            return None
+        number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
+        if not (number and 1 <= value <= limit and value == int(value)):
+            raise ValueError(f"must be a whole number from 1 to {limit}, not {value!r}.")
+        return int(value)
+
+    return BeforeValidator(parse)
+
+
+def _choice(*choices: str | int, true: str = "", false: str = "") -> BeforeValidator:
+    """One of `choices` in any letter case; `true` and `false` are what those two stand for."""
+    by_name = {str(choice): choice for choice in choices}
+
+    def parse(value: Any) -> Any:
+        if value is None:
+            return None
+        name = str(value).strip().lower()
+        name = {"true": true, "on": true, "false": false, "off": false}.get(name) or name
+        if name not in by_name:
+            raise ValueError(f"cannot be {value!r}. {suggest(name, by_name)}")
+        return by_name[name]
+
+    return BeforeValidator(parse)
+
+
+def _each(convert: Callable[[Any], Any]) -> BeforeValidator:
+    """Convert the values of a mapping or list. A key with nothing after it is left to the type."""
+
+    def parse(values: Any) -> Any:
+        if isinstance(values, dict):
+            return {key: convert(value) for key, value in values.items()}
+        return [convert(value) for value in values] if isinstance(values, list) else values
+
+    return BeforeValidator(parse)
+
+
+def _text(value: Any) -> Any:
+    """What a program would see of a YAML scalar."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _python_scalar(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+Params = Annotated[dict[str, Any], _each(_python_scalar)]
+
+
+class OffloadSettings(BaseModel):
+    """How a kernel is cut up and sent to the card."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    chunks: Annotated[int, _count(MAX_CHUNKS)] = Field(
+        1, description="Pieces of the outer parallel loop"
+    )
+    buffers: Annotated[int, _count(MAX_CHUNKS)] = Field(
+        1, description="1: no overlap; 2: double buffering"
+    )
+    cards: Annotated[int, _count(MAX_CARDS)] = Field(1, description="Cards that share the work")
+    host_share: float = Field(
+        0.0, ge=0, le=1, strict=True, description="Part of the iterations that the host computes"
+    )
+    resident: bool = Field(False, description="Keep the data on the card between calls")
+
+
+class Settings(BaseModel):
+    """A scenario without its machine, workload and sweep."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    params: Params = Field({}, description="Arguments of the workload's inputs() or main()")
+    argv: Annotated[tuple[str, ...], _each(_text)] = Field((), description="A program's arguments")
+    env: Annotated[dict[str, str], _each(_text)] = Field(
+        {}, description="Environment variables, as the simulated program sees them"
+    )
+    threads: Annotated[int | None, _count(MAX_THREADS)] = Field(
+        None, description="Default: every hardware thread available"
+    )
+    affinity: str | None = Field(
+        None, description="compact, scatter, balanced, spread, close or a KMP_AFFINITY string"
+    )
+    schedule: str | None = Field(None, description="static, dynamic or guided, then ,CHUNK")
+    memory: Annotated[
+        Literal["ddr", "mcdram", "cache", "hybrid", "gddr"] | None,
+        _choice("ddr", "mcdram", "cache", "hybrid", "gddr"),
+    ] = Field(None, description="Default: the fastest that holds the data")
+    simd: Annotated[
+        Literal["auto", "off", 128, 256, 512],
+        _choice("auto", "off", 128, 256, 512, true="auto", false="off"),
+    ] = Field("auto", description="auto: where it pays; a width in bits: wherever legal")
+    streaming_stores: Annotated[
+        Literal["auto", "always", "never"],
+        _choice("auto", "always", "never", true="always", false="never"),
+    ] = Field("auto", description="Whether stores bypass the caches")
+    repeat: Annotated[int, _count(MAX_REPEAT)] = Field(1, description="Calls of the kernel")
+    check: bool | Params = Field(
+        True, description="Compare with numba: true, false, or smaller params to compare at"
+    )
+    offload: OffloadSettings | None = Field(
+        None, description="Absent or false: the kernel runs natively on the device"
+    )
+
+    @field_validator("affinity", "schedule")
+    @classmethod
+    def _lower_case(cls, text: str | None) -> str | None:
+        return text and text.strip().lower()
+
+    @field_validator("params", "env", mode="before")
+    @classmethod
+    def _bare_key_is_empty(cls, value: Any) -> Any:
+        return {} if value is None else value
+
+    @field_validator("offload", mode="before")
+    @classmethod
+    def _offload_switch(cls, value: Any) -> Any:
+        if value is None or value is True:
+            return {}
+        return None if value is False else value

@@ -1,0 +1,113 @@
+"""Finding the workload that a scenario names."""
+
+import importlib
+import inspect
+from importlib.resources import files
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from simphi.diagnostics import Position, refusal, suggest
+from simphi.study.user_code import load_module
+from simphi.study.workload import Function, Workload, python_function
+
+_C_SUFFIXES = (".c", ".cc", ".cpp", ".h")
+
+
+def bundled_workloads() -> dict[str, Path]:
+    folder = Path(str(files("simphi.workloads")))
+    return {path.stem: path for path in sorted(folder.glob("[!_]*.py"))}
+
+
+def load_workload(spec: str | list[str], position: Position, folder: Path) -> Workload:
+    """The workload of a bundled name, FILE.py or FILE.py:FUNCTION, relative to `folder`."""
+    if isinstance(spec, list) or spec.lower().endswith(_C_SUFFIXES):
+        message = "C programs are not supported. Give one Python kernel, as FILE.py:FUNCTION."
+        raise refusal("unsupported-workload", position, message)
+    file, _, function = (part.strip() for part in spec.rpartition(":"))
+    if not file.lower().endswith(".py"):
+        file, function = spec.strip(), ""
+    if not file.lower().endswith(".py"):
+        return _bundled(file, position, folder)
+    path = folder / Path(file).expanduser()
+    if not path.is_file():
+        neighbours = [neighbour.name for neighbour in path.parent.glob("*.py")]
+        hint = suggest(path.name, neighbours) if neighbours else "Paths start at the scenario file."
+        raise refusal("missing-file", position, f"there is no file {path}. {hint}")
+    module = load_module(path)
+    function = function or _only_kernel(module, path, position)
+    return _workload(f"{path.name}:{function}", module, function, position)
+
+
+def _bundled(spec: str, position: Position, folder: Path) -> Workload:
+    name = spec.lower().replace("-", "_")
+    if name in bundled_workloads():
+        return _workload(name, importlib.import_module(f"simphi.workloads.{name}"), name, position)
+    stem, colon, function = spec.partition(":")
+    if (folder / f"{stem}.py").is_file():
+        hint = f"Did you mean '{stem}.py{colon}{function}'?"
+    else:
+        hint = f"{suggest(name, bundled_workloads())} Name your own as FILE.py:FUNCTION."
+    raise refusal("unknown-workload", position, f"there is no bundled workload '{spec}'. {hint}")
+
+
+def _workload(name: str, module: ModuleType, function_name: str, position: Position) -> Workload:
+    functions = _functions(module)
+    if function_name not in functions:
+        file = Path(str(module.__file__)).name
+        message = (
+            f"{file} has no function '{function_name}'. {suggest(function_name, _kernels(module))}"
+        )
+        raise refusal("unknown-function", position, message)
+    function = functions[function_name]
+    if _is_program(function):
+        return Workload(name, function, is_program=True)
+    others = set(_kernels(module)) - {function_name}
+    return Workload(name, function, functions.get("inputs"), shares_inputs=bool(others))
+
+
+def _only_kernel(module: ModuleType, path: Path, position: Position) -> str:
+    """The function that FILE.py stands for."""
+    functions, kernels = _functions(module), _kernels(module)
+    if "main" in functions and _is_program(functions["main"]):
+        return "main"
+    if path.stem in functions and path.stem not in ("inputs", "main"):
+        return path.stem
+    if len(kernels) == 1:
+        return kernels[0]
+    if not kernels:
+        raise refusal("no-kernel", position, f"{path.name} defines no kernel function.")
+    message = (
+        f"{path.name} has several kernels: {', '.join(kernels)}. "
+        f"Name one, as {path.name}:{kernels[0]}."
+    )
+    raise refusal("several-kernels", position, message)
+
+
+def _functions(module: ModuleType) -> dict[str, Function]:
+    members = vars(module).items()
+    return {name: value for name, value in members if inspect.isfunction(python_function(value))}
+
+
+def _kernels(module: ModuleType) -> list[str]:
+    """The public functions written in the file that are not helpers of another."""
+    written = {
+        name: python_function(function).__code__
+        for name, function in _functions(module).items()
+        if python_function(function).__globals__ is vars(module) and name != "main"
+    }
+    # A function without parameters is a script or a test: what it calls is no helper.
+    callers = {name: code for name, code in written.items() if code.co_argcount or name == "inputs"}
+    helpers = {used for name, code in callers.items() for used in _names_in(code) if used != name}
+    candidates = [name for name in written if name != "inputs" and not name.startswith("_")]
+    outermost = [name for name in candidates if name not in helpers]
+    return [name for name in outermost if name in callers] or outermost
+
+
+def _names_in(code: CodeType) -> set[str]:
+    nested = (_names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+    return set(code.co_names).union(*nested)
+
+
+def _is_program(function: Function) -> bool:
+    code = python_function(function).__code__
+    return bool(code.co_name == "main" and code.co_varnames[: code.co_argcount][:1] == ("host",))
