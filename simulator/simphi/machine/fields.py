@@ -1,0 +1,68 @@
+"""The kinds of value in a machine file, each with its units and its limits."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, GetPydanticSchema, StrictBool, WithJsonSchema
+
+from simphi import units
+
+
+def _quantity(dimension: units.Dimension, least: str, most: str, bare: bool = False) -> Any:
+    """Reads a number with a unit; if `bare`, a number with none is in the base unit."""
+    low, high = (units.parse_quantity(limit, dimension) for limit in (least, most))
+
+    def read(value: Any) -> float:
+        is_bare = bare and type(value) in (int, float)
+        number: float = value if is_bare else units.parse_quantity(value, dimension)
+        if not low <= number <= high:
+            raise ValueError(f"{value} is outside the limits of {least} to {most}")
+        return number
+
+    return BeforeValidator(read)
+
+
+def one_of(choices: tuple[Any, ...]) -> GetPydanticSchema:
+    """Checks a value as a `Literal` would, while its static type stays `str` or `int`."""
+    return GetPydanticSchema(lambda _, handler: handler(Literal[choices]))
+
+
+def _no_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("a number is needed here, not true or false")
+    return value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+_TEXT = WithJsonSchema({"type": "string"})
+_TEXT_OR_NUMBER = WithJsonSchema({"type": ["string", "number"]})
+_NUMBER = BeforeValidator(_no_truth_value)
+
+ANY_CASE = BeforeValidator(_lower)
+
+Flag = StrictBool
+Whole = Annotated[int, _NUMBER]
+Count = Annotated[int, Field(ge=1, le=1024), _NUMBER]
+Lines = Annotated[float, Field(ge=1, le=10_000), _NUMBER]
+Factor = Annotated[float, Field(ge=0, le=100), _NUMBER]
+
+Frequency = Annotated[float, _quantity(units.FREQUENCY, "1 MHz", "100 GHz"), _TEXT]
+LineSize = Annotated[int, _quantity(units.CACHE_SIZE, "16 B", "1 KiB"), _TEXT]
+CacheSize = Annotated[int, _quantity(units.CACHE_SIZE, "1 KiB", "4 GiB"), _TEXT]
+MemorySize = Annotated[
+    int, BeforeValidator(round), _quantity(units.SIZE, "1 MB", "1024 TiB"), _TEXT
+]
+Bandwidth = Annotated[float, _quantity(units.BANDWIDTH, "1 MB/s", "1000 TB/s"), _TEXT]
+Delay = Annotated[float, _quantity(units.TIME, "0 s", "100 s"), _TEXT]
+MemoryLatency = Annotated[float, _quantity(units.TIME, "1 ns", "1 ms"), _TEXT]
+TimePerByte = Annotated[float, _quantity(units.TIME_PER_BYTE, "0 s/MB", "1 s/MB"), _TEXT]
+# Datasheets give a cache's latency in cycles or in nanoseconds, so it has to name its unit.
+CacheLatency = Annotated[float, _quantity(units.CYCLES, "1 cycle", "10000 cycles"), _TEXT]
+Cycles = Annotated[
+    float, _quantity(units.CYCLES, "0 cycles", "100000 cycles", bare=True), _TEXT_OR_NUMBER
+]
+PositiveCycles = Annotated[
+    float, _quantity(units.CYCLES, "0.01 cycles", "100000 cycles", bare=True), _TEXT_OR_NUMBER
+]

@@ -1,0 +1,191 @@
+"""What a machine is. Numbers are in Hz, bytes, bytes a second, seconds or cycles.
+
+docs/machines.md gives the meaning of each field.
+"""
+
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from simphi.machine import fields
+
+OPERATION_KINDS = (
+    "arithmetic",
+    "simple",
+    "multiply",
+    "convert",
+    "divide",
+    "sqrt",
+    "integer_divide",
+    "exp",
+    "log",
+    "trig",
+    "pow",
+    "special",
+    "gather",
+    "scatter",
+)
+PROVENANCE_KINDS = ("documented", "measured", "fitted", "assumed")
+CACHE_NAMES = ("L1", "L2", "L3")
+MEMORY_NAMES = ("MCDRAM", "GDDR", "DDR")
+
+
+class Provenance(NamedTuple):
+    """How a number is known, and its public source or, if it is assumed, the reason."""
+
+    kind: str
+    source: str
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Cost(_Part):
+    """Cycles that an operation holds the core, and cycles until its result can be used."""
+
+    cost: fields.Cycles
+    latency: fields.Cycles
+
+
+class Operation(_Part):
+    """An operation on one element, or on one full-width vector, of 32 or 64 bits an element."""
+
+    scalar32: Cost
+    scalar64: Cost
+    vector32: Cost
+    vector64: Cost
+
+
+class Core(_Part):
+    """What instructions cost, in cycles, and how many cache lines a core can wait for."""
+
+    issue_cost: fields.PositiveCycles
+    vector_cost: fields.PositiveCycles
+    moves_use_vector_unit: fields.Flag
+    issue_gap: fields.PositiveCycles
+    load_cost: fields.PositiveCycles
+    store_cost: fields.PositiveCycles
+    scalar_cost: fields.PositiveCycles
+    lines_in_flight: fields.Lines
+    writeback_weight: fields.Factor
+    streaming_weight: fields.Factor
+    prefetch_depth: fields.Lines
+    demand_misses: fields.Lines
+    demand_misses_per_core: fields.Lines
+    gather_line_cost: fields.Cycles
+    scatter_line_cost: fields.Cycles
+    operations: dict[Annotated[str, fields.one_of(OPERATION_KINDS)], Operation]
+
+    def __hash__(self) -> int:
+        return hash((self.issue_cost, self.vector_cost, self.lines_in_flight))
+
+
+class Cache(_Part):
+    """One cache of a level. Its costs are cycles for each line."""
+
+    size: fields.CacheSize
+    ways: fields.Count
+    shared_by: fields.Count
+    latency: fields.CacheLatency
+    read_cost: fields.Cycles
+    write_cost: fields.Cycles
+    fill_cost: fields.Cycles
+
+
+class MissRamp(_Part):
+    """The footprints, as multiples of a cache's size, at which no access and every one misses."""
+
+    start: fields.Factor
+    end: fields.Factor
+
+
+class Memory(_Part):
+    """All of one kind of memory. Its bandwidths are asymptotes that no loop quite reaches."""
+
+    size: fields.MemorySize
+    latency: fields.MemoryLatency
+    read_bandwidth: fields.Bandwidth
+    write_bandwidth: fields.Bandwidth
+    duplex: fields.Flag
+    queueing: fields.Factor
+
+
+class OpenMP(_Part):
+    """The OpenMP runtime's costs and defaults."""
+
+    barrier_base: fields.Delay
+    barrier_per_doubling: fields.Delay
+    barrier_smt: fields.Factor
+    barrier_alone: fields.Delay
+    core_to_core: fields.Delay
+    thread_start: fields.Delay
+    default_affinity: Annotated[Literal["compact", "scatter", "balanced", "none"], fields.ANY_CASE]
+    numbering: Annotated[Literal["round_robin", "consecutive_from_1"], fields.ANY_CASE] = (
+        "round_robin"
+    )
+
+
+class Link(_Part):
+    """The link between the host and one card."""
+
+    name: str
+    bandwidth_to_card: fields.Bandwidth
+    bandwidth_to_host: fields.Bandwidth
+    latency_to_card: fields.Delay
+    latency_to_host: fields.Delay
+    async_latency: fields.Delay
+    minimum_hold: fields.Delay
+    duplex: fields.Flag
+
+
+class OffloadCosts(_Part):
+    """What the offload runtime adds to transfers and kernels."""
+
+    card_start: fields.Delay
+    thread_start: fields.Delay
+    launch: fields.Delay
+    allocation_small_pages: fields.TimePerByte
+    allocation_large_pages: fields.TimePerByte
+    first_allocation_factor: fields.Factor
+    page_fault: fields.Delay
+    reserved_cores: Annotated[fields.Whole, Field(ge=0)]
+
+
+class Machine(_Part):
+    """A processor with its memory and, if it is a card, its link and host."""
+
+    name: str
+    description: str = ""
+    cores: fields.Count
+    cores_per_tile: fields.Count
+    threads_per_core: Annotated[fields.Whole, Field(ge=1, le=8)]
+    sockets: fields.Count = 1
+    clock: fields.Frequency
+    vector_bits: Annotated[int, fields.one_of((128, 256, 512))]
+    vector_units: Annotated[fields.Whole, Field(ge=1, le=16)]
+    fma: fields.Flag
+    core: Core
+    line_size: fields.LineSize
+    caches: dict[Annotated[str, fields.one_of(CACHE_NAMES)], Cache]
+    miss_ramp: MissRamp
+    memories: dict[Annotated[str, fields.one_of(MEMORY_NAMES)], Memory]
+    openmp: OpenMP
+    link: Link | None = None
+    offload: OffloadCosts | None = None
+    host: "Machine | None" = None
+    cards: Annotated[fields.Whole, Field(ge=0, le=16)] = 0
+    provenance: dict[str, Provenance] = Field(default_factory=dict, repr=False)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.cores, self.clock))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_card_with_a_link(cls, data: Any) -> Any:
+        return {"cards": 1} | data if isinstance(data, dict) and data.get("link") else data
+
+    @field_validator("caches", "memories")
+    @classmethod
+    def _nearest_first(cls, levels: dict[str, Any]) -> dict[str, Any]:
+        return {name: levels[name] for name in CACHE_NAMES + MEMORY_NAMES if name in levels}
