@@ -1,1 +1,5 @@
 """The simphi command."""
+
+from simphi.cli.commands import main
+
+__all__ = ["main"]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from simphi.diagnostics import Diagnostic
+from simphi.study.plain import FORMAT_VERSION, plain
 
 
 @dataclass(frozen=True)
@@ -95,3 +96,7 @@ class Result:
         """False if the values differ from the reference or a diagnostic is an error."""
         errors = any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
         return self.check.status != "mismatch" and not errors
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `simphi run --json` prints: every field but `arrays`."""
+        return {"version": FORMAT_VERSION, **plain(self)}

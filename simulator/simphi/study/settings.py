@@ -13,6 +13,13 @@ MAX_CHUNKS = 100_000
 MAX_REPEAT = 100_000
 MAX_CARDS = 64
 
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+def switch(value: Any) -> bool | None:
+    """True or False if `value` is a word for one of them."""
+    return _SWITCHES.get(str(value).strip().lower())
+
 
 def _count(limit: int) -> BeforeValidator:
     """A whole number from 1 to `limit`, however it is spelt."""
@@ -36,7 +43,7 @@ def _choice(*choices: str | int, true: str = "", false: str = "") -> BeforeValid
         if value is None:
             return None
         name = str(value).strip().lower()
-        name = {"true": true, "on": true, "false": false, "off": false}.get(name) or name
+        name = {True: true, False: false, None: ""}[switch(value)] or name
         if name not in by_name:
             raise ValueError(f"cannot be {value!r}. {suggest(name, by_name)}")
         return by_name[name]
@@ -45,7 +52,7 @@ def _choice(*choices: str | int, true: str = "", false: str = "") -> BeforeValid
 
 
 def _each(convert: Callable[[Any], Any]) -> BeforeValidator:
-    """Convert the values of a mapping or list. A key with nothing after it is left to the type."""
+    """Convert the values of a mapping or list."""
 
     def parse(values: Any) -> Any:
         if isinstance(values, dict):
@@ -134,9 +141,14 @@ class Settings(BaseModel):
     def _bare_key_is_empty(cls, value: Any) -> Any:
         return {} if value is None else value
 
+    @field_validator("check")
+    @classmethod
+    def _no_params_is_true(cls, value: bool | dict[str, Any]) -> bool | dict[str, Any]:
+        return True if value == {} else value
+
     @field_validator("offload", mode="before")
     @classmethod
     def _offload_switch(cls, value: Any) -> Any:
-        if value is None or value is True:
+        if value is None or switch(value):
             return {}
-        return None if value is False else value
+        return None if switch(value) is False else value

@@ -93,7 +93,7 @@ def _raised_at(error: BaseException, entry: Position) -> Position:
 def _explain(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return (
-            f"the file ends the program with exit({error.code!r}). "
+            f"The file ends the program with exit({error.code!r}). "
             "Put its script under `if __name__ == '__main__':`."
         )
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__

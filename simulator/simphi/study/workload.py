@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from simphi.diagnostics import Position, refusal, suggest
+from simphi.study.settings import switch
 from simphi.study.user_code import beside, faults_refused
 
 Function = Callable[..., Any]
@@ -44,7 +45,8 @@ class Workload:
         typed = {}
         for name, value in params.items():
             if name not in names and not self._takes_any_param:
-                message = f"{self.name} has no parameter '{name}'. {suggest(name, names)}"
+                hint = suggest(name, names) if names else "It takes no params."
+                message = f"{self.name} has no parameter '{name}'. {hint}"
                 raise refusal("unknown-param", position(name), message)
             typed[name] = _like(self.defaults.get(name), name, value, position(name))
         return typed
@@ -162,6 +164,10 @@ def _is_number(value: Any) -> bool:
 
 def _like(default: Any, name: str, value: Any, position: Position) -> Any:
     """`value` in the numeric type of `default`. A fraction is never cut to fit an integer."""
+    if isinstance(default, bool | np.bool_) and isinstance(value, str):
+        if switch(value) is None:
+            raise refusal("bad-param", position, f"'{name}' must be true or false, not {value!r}.")
+        return switch(value)
     if not _is_number(default):
         return value
     if not _is_number(value):

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import os
 from importlib.resources import files
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -18,24 +19,36 @@ def bundled_workloads() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("[!_]*.py"))}
 
 
-def load_workload(spec: str | list[str], position: Position, folder: Path) -> Workload:
-    """The workload of a bundled name, FILE.py or FILE.py:FUNCTION, relative to `folder`."""
-    if isinstance(spec, list) or spec.lower().endswith(_C_SUFFIXES):
-        message = "C programs are not supported. Give one Python kernel, as FILE.py:FUNCTION."
-        raise refusal("unsupported-workload", position, message)
+def split_spec(spec: str) -> tuple[str, str]:
+    """The file or bundled name, and the function if one is named."""
     file, _, function = (part.strip() for part in spec.rpartition(":"))
-    if not file.lower().endswith(".py"):
-        file, function = spec.strip(), ""
-    if not file.lower().endswith(".py"):
+    return (file, function) if _has_source_suffix(file) else (spec.strip(), "")
+
+
+def is_source_file(spec: str) -> bool:
+    return _has_source_suffix(split_spec(spec)[0])
+
+
+def load_workload(spec: str, position: Position, folder: Path) -> Workload:
+    """The workload of a bundled name, FILE.py or FILE.py:FUNCTION, relative to `folder`."""
+    file, function = split_spec(spec)
+    if file.lower().endswith(_C_SUFFIXES):
+        message = "C programs are not supported. Give a Python kernel, as FILE.py:FUNCTION."
+        raise refusal("unsupported-workload", position, message)
+    if not is_source_file(spec):
         return _bundled(file, position, folder)
-    path = folder / Path(file).expanduser()
-    if not path.is_file():
+    path = folder / os.path.expanduser(file)
+    if not os.path.isfile(path):
         neighbours = [neighbour.name for neighbour in path.parent.glob("*.py")]
         hint = suggest(path.name, neighbours) if neighbours else "Paths start at the scenario file."
-        raise refusal("missing-file", position, f"there is no file {path}. {hint}")
+        raise refusal("missing-file", position, f"There is no file {path}. {hint}")
     module = load_module(path)
     function = function or _only_kernel(module, path, position)
     return _workload(f"{path.name}:{function}", module, function, position)
+
+
+def _has_source_suffix(file: str) -> bool:
+    return file.lower().endswith((".py", *_C_SUFFIXES))
 
 
 def _bundled(spec: str, position: Position, folder: Path) -> Workload:
@@ -43,11 +56,11 @@ def _bundled(spec: str, position: Position, folder: Path) -> Workload:
     if name in bundled_workloads():
         return _workload(name, importlib.import_module(f"simphi.workloads.{name}"), name, position)
     stem, colon, function = spec.partition(":")
-    if (folder / f"{stem}.py").is_file():
+    if os.path.isfile(folder / f"{stem}.py"):
         hint = f"Did you mean '{stem}.py{colon}{function}'?"
     else:
         hint = f"{suggest(name, bundled_workloads())} Name your own as FILE.py:FUNCTION."
-    raise refusal("unknown-workload", position, f"there is no bundled workload '{spec}'. {hint}")
+    raise refusal("unknown-workload", position, f"There is no bundled workload '{spec}'. {hint}")
 
 
 def _workload(name: str, module: ModuleType, function_name: str, position: Position) -> Workload:

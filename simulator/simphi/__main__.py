@@ -1,0 +1,5 @@
+"""`python -m simphi`."""
+
+from simphi.cli import main
+
+main()

@@ -1,0 +1,112 @@
+"""The commands and their options. Each imports what it needs, so that --help is quick."""
+
+import io
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simphi.cli.output import show
+from simphi.diagnostics import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class SchemaKind(StrEnum):
+    scenario = "scenario"
+    machine = "machine"
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command and exit with its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="simphi")
+    except InputError as error:
+        from simphi.report.text import printable
+
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(2)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(f"simphi {version('simphi')}\n")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Run your own loops on a simulated Xeon Phi. Start with: simphi run double-buffering"""
+
+
+@app.command()
+def run(
+    scenario: Annotated[
+        str,
+        typer.Argument(
+            metavar="SCENARIO",
+            help="A YAML file, a name from `simphi list`, or FILE.py[:FUNCTION].",
+        ),
+    ],
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in params.n=1e6."),
+    ] = None,
+    sweeps: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--sweep",
+            metavar="KEY=VALUES",
+            help="Try each of a list or range: 1,2,4 or 1..272 or 4..272:4 or '1..1024*2'.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")] = False,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a row for each run.")
+    ] = None,
+) -> None:
+    """Simulate a scenario, or a sweep of it.
+
+    Exits with 0 if it ran, 1 if the simulated program is at fault, 2 if the input is refused.
+    """
+    from simphi.cli.run import run_command
+
+    if not run_command(scenario, settings or [], sweeps or [], as_json, csv):
+        raise typer.Exit(1)
+
+
+@app.command("list")
+def list_bundled() -> None:
+    """Show the bundled scenarios, workloads and machines."""
+    from simphi.report.listing import listing
+
+    show(listing())
+
+
+@app.command()
+def schema(kind: SchemaKind) -> None:
+    """Print the JSON Schema of scenario or machine files, for an editor."""
+    from simphi.machine.loading import machine_json_schema
+    from simphi.study.scenario import ScenarioKeys
+
+    is_machine = kind is SchemaKind.machine
+    description = machine_json_schema() if is_machine else ScenarioKeys.model_json_schema()
+    show(json.dumps(description, indent=2) + "\n")

@@ -1,0 +1,93 @@
+"""`simphi run`."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+
+from simphi.cli.output import check_csv_path, replace_file, show
+from simphi.diagnostics import Position, refusal
+from simphi.documents import parse_value
+from simphi.report.csv_table import csv_text
+from simphi.report.summary import summary
+from simphi.report.sweep_table import sweep_summary
+from simphi.study.scenario_files import read_scenario
+from simphi.study.study import Progress, Study
+from simphi.study.sweep import Point, Sweep
+
+_STDOUT, _STDERR = 1, 2
+
+
+def run_command(
+    scenario: str, settings: list[str], sweeps: list[str], as_json: bool, csv: Path | None
+) -> bool:
+    """Run, write and print. False if the simulated program is at fault."""
+    study = _study(scenario, settings, sweeps)
+    if csv:
+        check_csv_path(csv)
+    with _prints_to_stderr(), _counter() as progress:
+        outcome = study.run(progress)
+    if csv:
+        points = outcome.points if isinstance(outcome, Sweep) else [Point({}, outcome)]
+        replace_file(csv, csv_text(points))
+    if as_json:
+        text = json.dumps(outcome.to_dict(), indent=2, allow_nan=False) + "\n"
+    else:
+        text = sweep_summary(outcome) if isinstance(outcome, Sweep) else summary(outcome)
+    show(text)
+    return outcome.ok
+
+
+def _study(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
+    study = Study(read_scenario(scenario))
+    fixed = set()
+    for key, value, position in _assignments("--set", settings):
+        study.set(key, parse_value(value, position), position)
+        fixed.add(key)
+    swept = set()
+    for key, values, position in _assignments("--sweep", sweeps):
+        if key in fixed or key in swept:
+            message = f"'{key}' is given twice on the command line. Keep one."
+            raise refusal("repeated-key", position, message)
+        study.sweep(key, values, position)
+        swept.add(key)
+    return study
+
+
+def _assignments(option: str, texts: list[str]) -> Iterator[tuple[str, str, Position]]:
+    for text in texts:
+        key, _, value = (part.strip() for part in text.partition("="))
+        if not key or not value:
+            message = f"Write KEY=VALUE, as in {option} threads=68, not {text!r}."
+            raise refusal("bad-option", Position(option), message)
+        yield key, value, Position(f"{option} {key}")
+
+
+@contextmanager
+def _prints_to_stderr() -> Iterator[None]:
+    """Keep what the user's files print, and any program that they start, out of the report."""
+    saved = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, _STDOUT)
+        os.close(saved)
+
+
+@contextmanager
+def _counter() -> Iterator[Progress]:
+    """Counts a sweep's points on one line of a terminal, and clears it afterwards."""
+
+    def status(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"{text:<30}", end="\r", file=sys.stderr, flush=True)
+
+    try:
+        yield lambda done, count: status(f"Point {done + 1:,} of {count:,}")
+    finally:
+        status("")

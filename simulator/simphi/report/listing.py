@@ -1,0 +1,40 @@
+"""What comes with simphi."""
+
+import ast
+from collections.abc import Mapping
+from pathlib import Path
+
+from simphi.diagnostics import Position
+from simphi.machine.loading import bundled_machines, load_machine
+from simphi.report.text import document, wrapped
+from simphi.study.scenario_files import bundled_scenarios
+from simphi.study.workload_files import bundled_workloads
+
+
+def listing() -> str:
+    scenarios = {name: _first_comment(path) for name, path in bundled_scenarios().items()}
+    workloads = {name: _docstring_title(path) for name, path in bundled_workloads().items()}
+    machines = {
+        name: load_machine(name, Position(name), Path()).description for name in bundled_machines()
+    }
+    return document(
+        [
+            _section("Scenarios: simphi run NAME", scenarios),
+            _section("Workloads: `workload: NAME` in a scenario, or simphi run NAME", workloads),
+            _section("Machines: `machine: NAME` in a scenario, or --set machine=NAME", machines),
+        ]
+    )
+
+
+def _section(title: str, descriptions: Mapping[str, str]) -> list[str]:
+    width = max(map(len, descriptions))
+    entries = (wrapped(text, f"  {name:<{width}}  ") for name, text in descriptions.items())
+    return [title, *(line for lines in entries for line in lines)]
+
+
+def _first_comment(path: Path) -> str:
+    return path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
+
+
+def _docstring_title(path: Path) -> str:
+    return (ast.get_docstring(ast.parse(path.read_bytes())) or path.stem).partition("\n\n")[0]

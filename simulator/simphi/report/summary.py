@@ -1,0 +1,136 @@
+"""One run, as a student reads it: the answer first, then the reasons."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from simphi.report.text import (
+    counted,
+    diagnostic_lines,
+    document,
+    figure,
+    giga_rate,
+    labelled,
+    table,
+    wrapped,
+)
+from simphi.report.timeline import timeline
+from simphi.study.result import Check, LoopReport, Result, ThreadPlacement
+from simphi.units import format_bytes, format_time
+
+_BOUNDS = {
+    "issue": "the rate at which the cores issue instructions",
+    "vpu": "the arithmetic of the vector units",
+    "latency": "waiting for results or for memory, with too little else to do",
+    "link": "moving data between the host and the card",
+    "overhead": "fixed costs, such as allocating, launching and joining threads",
+    "host": "the work done on the host",
+}
+_COUNTS = {
+    "bounds": "from the loop bounds",
+    "executed": "counted by running it",
+    "sampled": "estimated from a sample of the iterations",
+}
+
+Facts = Iterator[tuple[str, str]]
+
+
+def summary(result: Result) -> str:
+    return document(
+        [
+            wrapped(f"{result.workload} on {result.machine}"),
+            labelled(_answer(result)),
+            _loops(result.loops),
+            _section("Threads", labelled(_placement(result.placement))),
+            _section("Work and data", labelled(_data(result))),
+            _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
+            timeline(result.offload.timeline),
+            _section("Output", [f"  {line}" for line in result.stdout.splitlines()]),
+        ]
+    )
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return [title, *lines] if lines else []
+
+
+def _answer(result: Result) -> Facts:
+    warm = result.warm_call_s
+    if warm is None:
+        yield "Time", "none: the program stopped at a fault, which is given below"
+    else:
+        transfers = ", transfers included" if result.offload.timeline else ""
+        yield "Time", f"{format_time(warm)} for a warm call{transfers}"
+        flops, operands = giga_rate(result.flops, warm), giga_rate(result.bytes, warm)
+        yield "Rate", f"{figure(flops)} GFLOP/s and {figure(operands)} GB/s of operands"
+    if result.bound:
+        meaning = _BOUNDS.get(result.bound, f"the rate at which {result.bound} supplies data")
+        yield "Bound by", f"{result.bound}: {meaning}"
+    yield "Check", _check(result.check)
+    if result.value is not None:
+        yield "Returned", str(result.value)
+    if result.first_call_s is not None:
+        yield "First call", f"{format_time(result.first_call_s)}, start-up included"
+    if result.repeat > 1 and result.last_call_s is not None and result.time_s is not None:
+        yield "Last call", format_time(result.last_call_s)
+        yield "In all", f"{format_time(result.time_s)} for {counted(result.repeat, 'call')}"
+
+
+def _check(check: Check) -> str:
+    status = check.status.upper() if check.status == "mismatch" else check.status
+    size = ", ".join(f"{name}={value}" for name, value in check.params.items())
+    return f"{status} at {size}: {check.detail}" if size else f"{status}: {check.detail}"
+
+
+def _loops(loops: tuple[LoopReport, ...]) -> list[str]:
+    if not loops:
+        return []
+    header = ["Loops", "time", "threads", "SIMD", "lanes active"]
+    heading, *rows = table([header, *map(_loop_row, loops)], "<><<>")
+    lines = [heading]
+    for loop, row in zip(loops, rows, strict=True):
+        lines += [row, *wrapped(loop.reason, "  " * (loop.depth + 3))]
+    return lines
+
+
+def _loop_row(loop: LoopReport) -> list[str]:
+    return [
+        f"{'  ' * (loop.depth + 1)}{loop.function}, line {loop.line}",
+        format_time(loop.time_s),
+        "parallel" if loop.parallel else "-",
+        f"{loop.vector_length} lanes" if loop.vectorized else "no",
+        f"{loop.mask_utilization:.0%}" if loop.vectorized else "-",
+    ]
+
+
+def _placement(placement: ThreadPlacement) -> Facts:
+    loads = Counter(placement.cores)
+    if not loads:
+        return
+    cores_by_load = sorted(Counter(loads.values()).items(), reverse=True)
+    sharing = ", ".join(
+        f"{counted(threads, 'thread')} {'each ' * (cores > 1)}on {counted(cores, 'core')}"
+        for threads, cores in cores_by_load
+    )
+    threads = counted(len(placement.cores), "thread")
+    yield "Team", f"{threads} on {len(loads)} of {placement.machine_cores} cores"
+    yield "Sharing", sharing
+    yield "Affinity", placement.affinity
+    yield "Schedule", placement.schedule
+
+
+def _data(result: Result) -> Facts:
+    if result.flops is not None and result.bytes is not None and result.counts:
+        work = f"{result.flops:,} flops and {format_bytes(result.bytes)} of operands"
+        yield "A call", f"{work}, {_COUNTS[result.counts]}"
+    if result.memory:
+        yield "Memory mode", result.memory
+    if result.traffic:
+        levels = ", ".join(f"{name} {format_bytes(size)}" for name, size in result.traffic.items())
+        yield "Traffic", f"{levels} in the last call"
+    offload = result.offload
+    if offload.chunks and offload.buffers:
+        yield "Offload", f"{counted(offload.chunks, 'chunk')}, {counted(offload.buffers, 'buffer')}"
+    if offload.to_card_bytes or offload.to_host_bytes:
+        calls = f" in {result.repeat:,} calls" if result.repeat > 1 else ""
+        sent, returned = format_bytes(offload.to_card_bytes), format_bytes(offload.to_host_bytes)
+        yield "Link", f"{sent} to the card and {returned} back{calls}"

@@ -1,0 +1,94 @@
+"""An offload's timeline as text, with a lane for each resource."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from simphi.report.text import WIDTH, wrapped
+from simphi.study.result import Span
+from simphi.units import format_time
+
+_MARKS = {"compute": "#", "transfer": "=", "allocation": "a", "launch": "l", "startup": "s"}
+_PARTLY, _IDLE = ":", " "
+_BUSY_SHARE, _IDLE_SHARE = 2 / 3, 1 / 20  # of a column, above and below which it is drawn so
+
+
+def timeline(spans: Sequence[Span]) -> list[str]:
+    """The call without its start-up, beside which nothing else would be visible."""
+    startup = _covered(span for span in spans if span.kind == "startup")
+    spans = _without_startup(spans)
+    length = max((span.end_s for span in spans), default=0.0)
+    if not length:
+        return []
+    lanes = sorted({span.lane for span in spans}, key=_lane_order)
+    label_width = max(map(len, lanes))
+    columns = WIDTH - label_width - len("   || 100%")
+    title = "Timeline of the last call"
+    lines = [f"{title}, without {format_time(startup)} of start-up" if startup else title]
+    for lane in lanes:
+        own = [span for span in spans if span.lane == lane]
+        bar = _bar(own, length / columns, columns)
+        lines.append(f"  {lane:<{label_width}} |{bar}| {_covered(own) / length:4.0%}")
+    lines.append(f"  {'':<{label_width}} 0{format_time(length):>{columns + 1}} busy")
+    kinds = {span.kind for span in spans}
+    legend = [f"{mark} {kind}" for kind, mark in _MARKS.items() if kind in kinds]
+    lines.append("  " + "   ".join([*legend, f"{_PARTLY} partly busy"]))
+    return lines + wrapped(_overlap(spans), "  ")
+
+
+def _overlap(spans: Sequence[Span]) -> str:
+    transfers = [span for span in spans if span.kind == "transfer"]
+    kernels = [span for span in spans if span.kind == "compute"]
+    moving, computing = _covered(transfers), _covered(kernels)
+    if not moving:
+        return ""
+    hidden = max(moving + computing - _covered(transfers + kernels), 0.0)
+    return (
+        f"Computing takes {format_time(computing)} and transfers {format_time(moving)}, "
+        f"of which {hidden / moving:.0%} is hidden behind computing."
+    )
+
+
+def _lane_order(lane: str) -> tuple[int, int]:
+    """The host first, then each card's lanes in the order that data passes through them."""
+    words = lane.split()
+    card = int(words[-1]) if words[-1].isdigit() else -1
+    return card, {"to": 0, "from": 2}.get(words[0], 1)
+
+
+def _without_startup(spans: Sequence[Span]) -> list[Span]:
+    """The other spans from time 0, with the stretches in which none of them runs cut short."""
+    startups = [span for span in spans if span.kind == "startup"]
+    others = sorted((span for span in spans if span.kind != "startup"), key=lambda s: s.start_s)
+    moved = []
+    cut = reached = others[0].start_s if others else 0.0
+    for span in others:
+        if span.start_s > reached:
+            cut += _covered(startups, reached, span.start_s)
+        reached = max(reached, span.end_s)
+        moved.append(Span(span.lane, span.kind, span.label, span.start_s - cut, span.end_s - cut))
+    return moved
+
+
+def _covered(spans: Iterable[Span], start: float = 0.0, end: float = float("inf")) -> float:
+    """The time between `start` and `end` in which any of the spans runs."""
+    total = 0.0
+    for first, last in sorted((span.start_s, min(span.end_s, end)) for span in spans):
+        total += max(last - max(first, start), 0.0)
+        start = max(start, last)
+    return total
+
+
+def _bar(spans: Iterable[Span], step: float, columns: int) -> str:
+    shares: list[dict[str, float]] = [defaultdict(float) for _ in range(columns)]
+    for span in spans:
+        first, last = span.start_s / step, span.end_s / step
+        for column in range(int(first), min(int(last) + 1, columns)):
+            shares[column][span.kind] += min(last, column + 1) - max(first, column)
+    return "".join(map(_mark, shares))
+
+
+def _mark(shares: dict[str, float]) -> str:
+    busy = sum(shares.values())
+    if busy >= _BUSY_SHARE:
+        return _MARKS[max(shares, key=shares.__getitem__)]
+    return _PARTLY if busy > _IDLE_SHARE else _IDLE

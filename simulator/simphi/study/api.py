@@ -1,0 +1,40 @@
+"""Running simphi from Python."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from simphi.diagnostics import Position, refusal
+from simphi.study.result import Result
+from simphi.study.scenario_files import ScenarioSpec, read_scenario
+from simphi.study.study import Study
+from simphi.study.sweep import Sweep
+from simphi.study.workload import Workload, python_function
+
+
+def run(scenario: ScenarioSpec, /, **overrides: Any) -> Result | Sweep:
+    """Run a scenario: a YAML file, a bundled name or a dict of its keys.
+
+    Overrides may be nested, `params={"n": 1000}`, or dotted, `**{"params.n": 1000}`.
+    A scenario with a sweep gives a `Sweep`. Bad input raises `InputError`.
+    """
+    return _run_with(Study(read_scenario(scenario)), overrides, Position("simphi.run"))
+
+
+def simulate(function: Callable[..., Any], /, *args: Any, **settings: Any) -> Result | Sweep:
+    """Simulate `function(*args)`. The settings are the keys of a scenario."""
+    position = Position("simphi.simulate")
+    if not inspect.isfunction(python_function(function)):
+        message = f"The kernel must be a Python or numba function, not {type(function).__name__}."
+        raise refusal("no-kernel", position, message)
+    if "workload" in settings:
+        raise refusal("unknown-key", position, "The function is the workload: remove 'workload'.")
+    workload = Workload(function.__name__, function, given=args)
+    study = Study(read_scenario({"workload": workload.name}), workload)
+    return _run_with(study, settings, position)
+
+
+def _run_with(study: Study, overrides: Mapping[str, Any], position: Position) -> Result | Sweep:
+    for key, value in overrides.items():
+        study.set(key, value, position)
+    return study.run()

@@ -1,0 +1,106 @@
+"""A valid scenario: settings, with the machine and the workload that they are for."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from simphi.diagnostics import Position, refusal
+from simphi.documents import Document
+from simphi.machine.loading import load_machine
+from simphi.machine.schedule import Schedule
+from simphi.machine.schema import Machine
+from simphi.study.scenario_files import DEFAULT_MACHINE, Draft
+from simphi.study.settings import Settings
+from simphi.study.workload import Workload
+from simphi.study.workload_files import load_workload, split_spec
+
+_PathAsText = BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)
+
+
+class ScenarioKeys(Settings):
+    """A simphi scenario."""
+
+    workload: Annotated[str | list[str], _PathAsText] = Field(
+        description="A bundled name, FILE.py:FUNCTION or FILE.py"
+    )
+    machine: Annotated[str | dict[str, Any] | None, _PathAsText] = Field(
+        DEFAULT_MACHINE, description="A bundled name, a path, or {extends: NAME, ...overrides}"
+    )
+    sweep: dict[str, Any] | None = Field(
+        None, description="Dotted keys, each with a list or a range of values"
+    )
+
+
+@dataclass(frozen=True)
+class Scenario:
+    settings: Settings
+    machine: Machine
+    workload: Workload
+    document: Document = field(repr=False)
+
+    def position(self, dotted_key: str) -> Position:
+        """Where the key was written or, if it was not, the scenario itself."""
+        return self.document.position(tuple(dotted_key.split(".")))
+
+
+class ScenarioBuilder:
+    """Validates drafts. Those that name the same machine or workload get the same object."""
+
+    def __init__(self, workload: Workload | None = None) -> None:
+        """`workload`, if given, stands in for whichever the drafts name."""
+        self._given = workload
+        self._machines: dict[str, Machine] = {}
+        self._workloads: dict[str, Workload] = {}
+
+    def build(self, draft: Draft) -> Scenario:
+        document = draft.document
+        keys = validated(document)
+        machine, workload = self.machine(draft), self.workload(draft, keys.workload)
+        values = {name: getattr(keys, name) for name in Settings.model_fields}
+        for key in ("params", "check"):
+            if isinstance(values[key], dict):
+                values[key] = workload.typed_params(values[key], positions_under(key, document))
+        return Scenario(Settings.model_construct(**values), machine, workload, document)
+
+    def machine(self, draft: Draft) -> Machine:
+        spec = draft.document.data.get("machine") or DEFAULT_MACHINE
+        if repr(spec) not in self._machines:
+            document = draft.document
+            file = str(spec.get("extends") if isinstance(spec, dict) else spec)
+            folder = draft.folder_of(file, document.position(("machine", "extends")))
+            self._machines[repr(spec)] = load_machine(
+                document.child("machine") if isinstance(spec, dict) else file,
+                document.position(("machine",)),
+                folder,
+            )
+        return self._machines[repr(spec)]
+
+    def workload(self, draft: Draft, spec: str | list[str]) -> Workload:
+        if self._given:
+            return self._given
+        position = draft.document.position(("workload",))
+        if isinstance(spec, list):
+            message = (
+                "A list would be the files of a C program, which is not supported. "
+                "To compare several workloads, list them under `sweep`."
+            )
+            raise refusal("unsupported-workload", position, message)
+        if spec not in self._workloads:
+            folder = draft.folder_of(split_spec(spec)[0], position)
+            self._workloads[spec] = load_workload(spec, position, folder)
+        return self._workloads[spec]
+
+
+def validated(document: Document) -> ScenarioKeys:
+    """The keys, checked as far as they can be without their machine and workload."""
+    keys = document.validate(ScenarioKeys)
+    if keys.schedule is not None:
+        Schedule.parse(keys.schedule, document.position(("schedule",)))
+    return keys
+
+
+def positions_under(key: str, document: Document) -> Callable[[str], Position]:
+    return lambda name: document.position((key, name))

@@ -1,0 +1,70 @@
+"""The values of a sweep's key: lists, and inclusive ranges such as 1..272, 4..272:4, 1..1024*2."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from simphi.diagnostics import Position, refusal
+from simphi.documents import parse_value
+
+MAX_POINTS = 100_000
+
+_NUMBER = r"\s*([-+]?\d+(?:_\d+)*(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:([:*]){_NUMBER})?")
+_MEANT_AS_RANGE = re.compile(r"\s*[-+]?\d[\d_.eE+]*\s*\.\.[^/\\]*")
+_GROUPED_DIGITS = re.compile(r"\d,0\d")
+
+
+def sweep_values(written: Any, position: Position) -> list[Any]:
+    """The values in a list, or in text that lists them with commas; ranges are expanded."""
+    if isinstance(written, str):
+        items = _split(written, position)
+    elif isinstance(written, np.ndarray):
+        items = written.ravel().tolist()
+    else:
+        items = written if isinstance(written, list | tuple | range) else [written]
+    expanded = (value for item in items for value in _expand(item, position))
+    values = list(islice(expanded, MAX_POINTS + 1))
+    if len(values) > MAX_POINTS:
+        message = f"A sweep may have at most {MAX_POINTS:,} points. Use a step, as in 4..272:4."
+        raise refusal("sweep-too-large", position, message)
+    if written is None or not values:
+        message = "There are no values to sweep. Give a list, as 1,2,4, or a range, as 1..272."
+        raise refusal("sweep-values", position, message)
+    return list({repr(value): value for value in values}.values())
+
+
+def _split(text: str, position: Position) -> Any:
+    if _GROUPED_DIGITS.search(text):
+        message = f"Commas separate the values in '{text}'. Write numbers as 1000000 or 0.05."
+        raise refusal("sweep-values", position, message)
+    text = text.strip()
+    items = parse_value(f"[{text}]", position)
+    bracketed = len(items) == 1 and isinstance(items[0], list)
+    return items[0] if bracketed else items
+
+
+def _expand(item: Any, position: Position) -> Iterator[Any]:
+    if not isinstance(item, str) or not _MEANT_AS_RANGE.fullmatch(item):
+        yield item
+        return
+    match = _RANGE.fullmatch(item)
+    if not match:
+        message = f"'{item}' is not a range. Write 1..272, 4..272:4 or 1..1024*2."
+        raise refusal("sweep-values", position, message)
+    value, last, step = Decimal(match[1]), Decimal(match[2]), Decimal(match[4] or 1)
+    multiplies = match[3] == "*"
+    if value > last:
+        message = f"The range '{item}' is empty: put its smaller end first."
+        raise refusal("sweep-values", position, message)
+    if (value <= 0 or step <= 1) if multiplies else step <= 0:
+        need = "a start above 0 and a factor above 1" if multiplies else "a step above 0"
+        raise refusal("sweep-values", position, f"The range '{item}' needs {need}.")
+    whole = value == int(value) and step == int(step)
+    while value <= last:
+        yield int(value) if whole else float(value)
+        value = value * step if multiplies else value + step
