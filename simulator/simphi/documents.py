@@ -156,7 +156,7 @@ class _Reader:
         self.source = source
         self.origin = origin
         self.has_lines = has_lines
-        self.events = yaml.parse(source, _LOADER)
+        self.events: Iterator[Any] = yaml.parse(source, _LOADER)
         self.positions: dict[KeyPath, Position] = {(): self._at(0)}
         self.anchors: dict[str, Any] = {}
         self.aliases = 0
@@ -195,7 +195,7 @@ class _Reader:
         else:
             value = []
             while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
-                self.positions[(*path, len(value))] = self._at(item.start_mark.line)
+                self.positions[(*path, len(value))] = self._start(item)
                 value.append(self._value(item, (*path, len(value))))
         if event.anchor:
             self.anchors[event.anchor] = value
@@ -225,7 +225,7 @@ class _Reader:
                 first = self.positions[(*path, key)]
                 message = f"{_shown(key)} is set twice: here and at {first}. Keep one."
                 raise self._refuse(event, message, "repeated-key")
-            self.positions[(*path, key)] = self._at(event.start_mark.line)
+            self.positions[(*path, key)] = self._start(event)
             mapping[key] = self._value(value, (*path, key))
         if isinstance(mapping.get("<<"), dict):
             inherited: dict[str, Any] = mapping.pop("<<")
@@ -267,7 +267,10 @@ class _Reader:
         return refusal("yaml-syntax", self._at(line), message)
 
     def _refuse(self, event: Any, message: str, id: str = "yaml-syntax") -> InputError:
-        return refusal(id, self._at(event.start_mark.line), message)
+        return refusal(id, self._start(event), message)
+
+    def _start(self, event: Any) -> Position:
+        return self._at(event.start_mark.line)
 
     def _at(self, line_from_zero: int) -> Position:
         return Position(self.origin.file, line_from_zero + 1) if self.has_lines else self.origin
@@ -315,7 +318,8 @@ def _explain(errors: list[ErrorDetails], path: KeyPath, model: type[BaseModel]) 
         if error["type"] == "value_error":
             reason = str(error["ctx"]["error"]).rstrip(".")
             stop = "" if reason.endswith("?") else "."
-            return "bad-value", f"{name!r}: {reason}{stop}" if name else f"{reason}{stop}"
+            subject = f"{name!r} " if reason.startswith(("must ", "cannot ")) else f"{name!r}: "
+            return "bad-value", f"{subject if name else ''}{reason}{stop}"
         if error["type"] == "extra_forbidden" or error["loc"][-1:] == ("[key]",):
             valid = _choices([error]) or list(_keys(model, path[:-1]))
             same = [key for key in valid if key.lower() == str(path[-1]).lower()]

@@ -1,0 +1,164 @@
+# What all Knights Landing processors share. docs/machines.md explains the keys.
+sources:
+  hot-chips: "A. Sodani, Knights Landing, Hot Chips 27 (github.com/rdtscp/MicroBenchmarking-KNL, Docs/References)"
+  models: "https://www.computerbase.de/2016-06/intel-xeon-phi-knights-landing-vier-modelle/"
+  cpuid: "github.com/antoinecarme/xeon-phi-data, asrock/cpuid_output_first_only.txt"
+  chips: "https://chipsandcheese.com/p/knights-landing-atom-with-avx-512"
+  instlat: "github.com/InstLatx64/InstLatx64, GenuineIntel/GenuineIntel0050671_KnightsLanding_InstLatX64.txt"
+  wilson: "github.com/rdtscp/MicroBenchmarking-KNL, Docs/Dissertation/main.tex (quadrant, flat)"
+  mccalpin: "J. McCalpin's latencies, as quoted in github.com/rdtscp/MicroBenchmarking-KNL, Docs/Dissertation/main.tex"
+  ping-pong: "github.com/nviennot/core-to-core-latency, results for the Xeon Phi 7210 (median across tiles)"
+  loaded: "the loaded-latency curves in github.com/bsc-mem/PROFET, profet_model/bwlats/ddr4"
+  libomp: "github.com/llvm-mirror/openmp, release_80, runtime/src/kmp_settings.cpp"
+  micperf: "one thread's STREAM triad in Intel's micperf 1.6.0 reference runs (github.com/antoinecarme/xeon-phi-data)"
+  sweep: "the triad size sweep in github.com/kohnakagawa/knl_vs_p100, triad/bench_knl_raw.txt"
+  streams: >-
+    STREAM triad in Intel's micperf 1.6.0 reference runs (github.com/antoinecarme/xeon-phi-data);
+    the size sweep in github.com/kohnakagawa/knl_vs_p100, triad/bench_knl_raw.txt; BabelStream in
+    github.com/UoB-HPC/performance-portability, benchmarking/2020, and github.com/trinhgiahuy/ARMSpk
+  as-7250: "no run of this model is known; the 7250 has memory of the same speed"
+  math: "an estimate of the instructions in Intel's scalar and vector math libraries"
+  one-access: "one element is an ordinary load or store"
+
+cores_per_tile: [2, documented, hot-chips]
+threads_per_core: [4, documented, hot-chips]
+sockets: [1, documented, hot-chips]
+vector_bits: [512, documented, hot-chips]
+vector_units: [2, documented, hot-chips]
+fma: [true, documented, hot-chips]
+
+core:
+  # Two vector units, but the core sustains only 12 instructions in 7 cycles.
+  issue_cost: [0.58333, measured, instlat]
+  vector_cost: [0.58333, measured, instlat]
+  scalar_cost: [0.58333, assumed, "scalar work is held to the same issue rate"]
+  moves_use_vector_unit: [false, documented, hot-chips]
+  issue_gap: [1, documented, hot-chips]
+  load_cost: [0.5, measured, instlat]
+  store_cost: [1, measured, instlat]
+  lines_in_flight: [28.4, fitted, streams]
+  writeback_weight: [0, assumed, "write-backs leave the L2 without holding the core's requests"]
+  streaming_weight: [0.34, fitted, streams]
+  prefetch_depth: [14, measured, micperf]
+  demand_misses: [4, assumed, "a 72-entry window holds about four iterations of a short loop"]
+  demand_misses_per_core: [12, assumed, "as in github.com/bsc-mem/PROFET, profet_model/model.py"]
+  gather_line_cost: [0, assumed, "a gather loads lane by lane, wherever the lanes lie"]
+  scatter_line_cost: [0, assumed, "a scatter stores lane by lane, wherever the lanes lie"]
+  operations:
+    arithmetic: {cost: 0.58333, latency: 6, from: [measured, instlat]}
+    simple:
+      scalar: {cost: 0.58333, latency: 1, from: [assumed, "a one-cycle integer unit"]}
+      vector: {cost: 0.58333, latency: 2, from: [measured, instlat]}
+    multiply:
+      from: [measured, instlat]
+      scalar32: {cost: 1, latency: 3}
+      scalar64: {cost: 2, latency: 5}
+      vector32: {cost: 1.17, latency: 7}
+      vector64: {cost: 4.7, latency: 14, from: [assumed, "three 32-bit products, shifts and adds"]}
+    convert:
+      from: [measured, instlat]
+      scalar: {cost: 1, latency: 2}
+      vector32: {cost: 1, latency: 2}  # between int32 and float32
+      vector64: {cost: 7, latency: 8}  # between float32 and float64
+    divide:
+      from: [measured, instlat]
+      scalar32: {cost: 17, latency: 27}
+      scalar64: {cost: 32, latency: 42}
+      vector32: {cost: 16, latency: 38.7}
+      vector64: {cost: 16, latency: 37.3}
+    sqrt:
+      from: [measured, instlat]
+      scalar32: {cost: 18, latency: 28}
+      scalar64: {cost: 33, latency: 43}
+      vector32: {cost: 16, latency: 38}
+      vector64: {cost: 16, latency: 37}
+    integer_divide:
+      from: [assumed, "no such vector instruction: a library refines a float64 quotient"]
+      scalar32: {cost: 37.5, latency: 37.5, from: [measured, instlat]}
+      scalar64: {cost: 50, latency: 50, from: [measured, instlat]}
+      vector32: {cost: 60, latency: 90}
+      vector64: {cost: 120, latency: 180}
+    exp:
+      from: [assumed, math]
+      scalar32: {cost: 30, latency: 70}
+      scalar64: {cost: 40, latency: 90}
+      vector32: {cost: 12, latency: 35}
+      vector64: {cost: 22, latency: 80}
+    log:
+      from: [assumed, math]
+      scalar32: {cost: 35, latency: 75}
+      scalar64: {cost: 45, latency: 100}
+      vector32: {cost: 18, latency: 65}
+      vector64: {cost: 28, latency: 95}
+    trig:
+      from: [assumed, math]
+      scalar32: {cost: 40, latency: 85}
+      scalar64: {cost: 55, latency: 115}
+      vector32: {cost: 20, latency: 75}
+      vector64: {cost: 32, latency: 110}
+    pow:
+      from: [assumed, math]
+      scalar32: {cost: 75, latency: 150}
+      scalar64: {cost: 100, latency: 200}
+      vector32: {cost: 45, latency: 130}
+      vector64: {cost: 70, latency: 190}
+    special:
+      from: [assumed, math]
+      scalar32: {cost: 60, latency: 130}
+      scalar64: {cost: 85, latency: 180}
+      vector32: {cost: 36, latency: 110}
+      vector64: {cost: 55, latency: 160}
+    gather:
+      from: [measured, instlat]
+      scalar: {cost: 0.5, latency: 4, from: [assumed, one-access]}
+      vector32: {cost: 11, latency: 21}
+      vector64: {cost: 7, latency: 17}
+    scatter:
+      from: [assumed, "the last lane is stored when the instruction ends"]
+      scalar: {cost: 1, latency: 1, from: [assumed, one-access]}
+      vector32: {cost: [17.5, measured, instlat], latency: 17.5}
+      vector64: {cost: [11, measured, instlat], latency: 11}
+
+line_size: [64 B, documented, cpuid]
+caches:
+  L1:
+    from: [assumed, "L1's ports are counted in the core's load and store costs"]
+    size: [32 KiB, documented, cpuid]
+    ways: [8, documented, cpuid]
+    shared_by: [1, documented, hot-chips]
+    latency: [4 cycles, measured, chips]
+    read_cost: 0
+    write_cost: 0
+    fill_cost: 0
+  L2:
+    size: [1 MiB, documented, cpuid]
+    ways: [16, documented, cpuid]
+    shared_by: [2, documented, hot-chips]
+    latency: [17 cycles, measured, chips]
+    read_cost: [1, documented, hot-chips]
+    write_cost: [2, documented, hot-chips]
+    fill_cost: [4.82, fitted, streams]
+miss_ramp:
+  start: [0.75, assumed, "conflict misses begin before a cache is full"]
+  end: [1.47, fitted, sweep]
+
+# Each model adds its own latencies and bandwidths.
+memories:
+  MCDRAM:
+    size: [16 GiB, documented, hot-chips]
+    duplex: [true, fitted, streams]
+    queueing: [0.19, fitted, streams]
+  DDR:
+    size: [96 GiB, assumed, "one 16 GiB module on each of six channels; at most 384 GiB fit"]
+    duplex: [false, assumed, "reads and writes take turns on a DDR4 bus"]
+    queueing: [0.09, measured, loaded]
+
+openmp:
+  barrier_base: [0 us, assumed, "the runs cannot tell a fixed cost from the cost of a doubling"]
+  barrier_per_doubling: [0.64 us, fitted, sweep]
+  barrier_smt: [0.16, fitted, sweep]
+  barrier_alone: [0.08 us, assumed, "a call into the runtime that finds nobody to wait for"]
+  core_to_core: [91 ns, measured, ping-pong]
+  thread_start: [100 us, assumed, "creating and binding a Linux thread on a slow core"]
+  default_affinity: [scatter, documented, libomp]
+  numbering: [round_robin, documented, "a runtime log in github.com/tensorflow/tensorflow/issues/12186"]

@@ -1,0 +1,72 @@
+"""The place that each binding type gives each thread, as Intel's OpenMP runtime of 2018 does."""
+
+from collections.abc import Sequence
+from itertools import accumulate, cycle, islice
+
+from simphi.machine.affinity import Affinity
+from simphi.machine.topology import Place, Topology
+
+
+def in_turn(places: Sequence[Place], threads: int, offset: int = 0) -> list[Place]:
+    """Thread i takes place i + offset, wrapping round."""
+    first = offset % len(places)
+    return list(islice(cycle(places), first, first + threads))
+
+
+def compact_or_scatter(
+    topology: Topology, affinity: Affinity, granularity: str, threads: int
+) -> list[Place]:
+    """Scatter is compact with the levels' order of importance reversed."""
+    permute = affinity.permute
+    if affinity.type == "scatter":
+        permute = max(len(topology.levels) - 1 - permute, 0)
+    unit = topology.units[granularity]
+    places = [unit[number] for number in topology.ordered(permute)]
+    if not affinity.duplicates:
+        places = list(dict.fromkeys(places))
+    return in_turn(places, threads, affinity.offset)
+
+
+def balanced(topology: Topology, granularity: str, threads: int) -> list[Place]:
+    """Consecutive threads share a core, and the first cores take the surplus."""
+    cores, unit = topology.places("core"), topology.units[granularity]
+    each, surplus = divmod(threads, len(cores))
+    return [
+        unit[core[turn % len(core)]]
+        for index, core in enumerate(cores)
+        for turn in range(each + (index < surplus))
+    ]
+
+
+def proc_bind(places: Sequence[Place], policy: str, threads: int) -> list[Place]:
+    """A policy of OMP_PROC_BIND, with thread 0 on the first place."""
+    if policy in ("master", "primary"):
+        return [places[0]] * threads
+    if threads > len(places):
+        sizes = _split(threads, len(places))
+        return [place for place, size in zip(places, sizes, strict=True) for _ in range(size)]
+    if policy == "close":
+        return list(places[:threads])
+    return [places[first] for first in accumulate(_split(len(places), threads)[:-1], initial=0)]
+
+
+def _split(total: int, groups: int) -> list[int]:
+    """Near-equal sizes, with the larger groups at even intervals from the first."""
+    size, surplus = divmod(total, groups)
+    sizes = [size] * groups
+    for larger in range(surplus):
+        sizes[larger * (groups // surplus)] += 1
+    return sizes
+
+
+def settle(places: Sequence[Place], threads_per_core: int) -> tuple[int, ...]:
+    """The core of each thread. One that may move takes the emptiest core that it is allowed."""
+    choices = {place: [n // threads_per_core for n in place] for place in set(places)}
+    load = [0] * (1 + max(map(max, choices.values())))
+    cores = []
+    for place in places:
+        allowed = choices[place]
+        core = allowed[0] if len(allowed) == 1 else min(allowed, key=load.__getitem__)
+        load[core] += 1
+        cores.append(core)
+    return tuple(cores)
