@@ -24,7 +24,7 @@ def wrapped(text: str, first: str = "", rest: str | None = None) -> list[str]:
     """Lines of `text` that start with `first`, then with `rest` or as many spaces."""
     rest = " " * len(first) if rest is None else rest
     return textwrap.wrap(
-        text,
+        printable(text),
         WIDTH,
         initial_indent=first,
         subsequent_indent=rest,

@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from simphi.diagnostics import suggest
+from simphi.machine.affinity import KMP_TYPES, OMP_TYPES, parse_affinity
+from simphi.machine.placement import MAX_THREADS
 
-MAX_THREADS = 4096
 MAX_CHUNKS = 100_000
 MAX_REPEAT = 100_000
 MAX_CARDS = 64
@@ -131,10 +132,22 @@ class Settings(BaseModel):
         None, description="Absent or false: the kernel runs natively on the device"
     )
 
-    @field_validator("affinity", "schedule")
+    @field_validator("affinity", "schedule", mode="before")
     @classmethod
-    def _lower_case(cls, text: str | None) -> str | None:
-        return text and text.strip().lower()
+    def _lower_case(cls, value: Any) -> Any:
+        if type(value) is int:
+            raise ValueError(
+                f"cannot be {value}. In a list, quote a value that has a comma, and in a shell "
+                "quote the list too: \"static,'dynamic,4'\"."
+            )
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("affinity")
+    @classmethod
+    def _known_affinity(cls, text: str | None) -> str | None:
+        if text:
+            parse_affinity(text, KMP_TYPES + OMP_TYPES)
+        return text
 
     @field_validator("params", "env", mode="before")
     @classmethod

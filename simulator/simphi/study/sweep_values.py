@@ -16,6 +16,7 @@ MAX_POINTS = 100_000
 _NUMBER = r"\s*([-+]?\d+(?:_\d+)*(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:([:*]){_NUMBER})?")
 _MEANT_AS_RANGE = re.compile(r"\s*[-+]?\d[\d_.eE+]*\s*\.\.[^/\\]*")
+_EMPTY_ITEM = re.compile(r"(^|,)\s*,")
 _GROUPED_DIGITS = re.compile(r"\d,0\d")
 
 
@@ -42,7 +43,8 @@ def _split(text: str, position: Position) -> Any:
     if _GROUPED_DIGITS.search(text):
         message = f"Commas separate the values in '{text}'. Write numbers as 1000000 or 0.05."
         raise refusal("sweep-values", position, message)
-    text = text.strip()
+    if _EMPTY_ITEM.search(text):
+        raise refusal("sweep-values", position, f"'{text}' has an empty value. Remove a comma.")
     items = parse_value(f"[{text}]", position)
     bracketed = len(items) == 1 and isinstance(items[0], list)
     return items[0] if bracketed else items

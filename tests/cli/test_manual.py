@@ -1,0 +1,40 @@
+"""The examples in the README and in the page on scenarios work as they are written."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+import simphi
+from simphi.cli import main
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    return [text for kind, text in fenced if kind == language]
+
+
+def test_the_readme(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("kernels.py").write_text(blocks("README.md", "python")[0])
+    Path("triad.yaml").write_text(blocks("README.md", "yaml")[0])
+    commands = re.findall(r"^simphi (run triad.*)", "".join(blocks("README.md", "")), re.M)
+    assert commands
+    for command in commands:
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main(shlex.split(command))
+
+
+def test_the_page_on_scenarios(tmp_path):
+    for text in blocks("docs/scenarios.md", "yaml"):
+        (tmp_path / "s.yaml").write_text(text)
+        assert simphi.run(tmp_path / "s.yaml", check=False).ok
+    kernel, script = blocks("docs/scenarios.md", "python")
+    (tmp_path / "k.py").write_text(kernel)
+    assert simphi.run(tmp_path / "k.py", params={"n": 3, "s": 2}).arrays["a"].tolist() == [2, 2, 2]
+    (tmp_path / "script.py").write_text(script)
+    assert len(runpy.run_path(str(tmp_path / "script.py"))["sweep"].points) == 7

@@ -1,0 +1,28 @@
+"""A result with round figures, for testing what is done with results."""
+
+from dataclasses import replace
+
+from simphi.study.result import Check, LoopReport, Result, ThreadPlacement
+
+_SAMPLE = Result(
+    workload="k.py:f",
+    machine="knl-7250",
+    memory="mcdram",
+    repeat=1,
+    time_s=0.502,
+    first_call_s=0.502,
+    last_call_s=0.502,
+    warm_call_s=0.002,
+    flops=20_000_000,
+    bytes=240_000_000,
+    bound="MCDRAM",
+    counts="bounds",
+    placement=ThreadPlacement((0, 0, 1, 1, 2), "balanced", "static", 68),
+    check=Check("match", "equal to numba's", {"n": 101}, 101, 0.0),
+    traffic={"L2": 320_000_000, "MCDRAM": 320_000_000},
+    loops=(LoopReport("f", "k.py", 9, 0, True, True, 8, "unit stride", 0.75, 0.002),),
+)
+
+
+def sample_result(**changes):
+    return replace(_SAMPLE, **changes)
