@@ -113,9 +113,12 @@ class Document:
                 errors.setdefault(_path_of(error, self.data), []).append(error)
         # A value that may take several forms fails each; the form that got furthest is meant.
         outer = {path[:depth] for path in errors for depth in range(len(path))}
+        # What an unknown key holds is not worth a word.
+        unknown = {path for path in errors if any(map(_is_unknown_key, errors[path]))}
         problems = []
         for path in errors:
-            if path not in outer:
+            within_unknown = any(path[:depth] in unknown for depth in range(len(path)))
+            if not within_unknown and (path in unknown or path not in outer):
                 id, message = _explain(errors[path], path, model)
                 problems.append(Diagnostic(id, "error", self.position(path), message))
         raise InputError(*sorted(problems, key=lambda p: (p.position.file, p.position.line)))
@@ -140,6 +143,7 @@ def _paths(value: Any, path: KeyPath) -> Iterator[KeyPath]:
 # Reading
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_TOO_DEEP = f"The limit is {MAX_DEPTH} levels of nesting."
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -246,7 +250,7 @@ class _Reader:
     def _count(self, event: yaml.Event, path: KeyPath) -> None:
         self.values += 1
         if len(path) > MAX_DEPTH:
-            raise self._refuse(event, f"The limit is {MAX_DEPTH} levels of nesting.", "yaml-limit")
+            raise self._refuse(event, _TOO_DEEP, "yaml-limit")
         if self.values > MAX_VALUES:
             message = f"The limit is {MAX_VALUES} values, counting what aliases repeat."
             raise self._refuse(event, message, "yaml-limit")
@@ -256,6 +260,8 @@ class _Reader:
         began_earlier = re.search("flow|quoted|simple key", error.context or "")
         mark = error.context_mark if began_earlier else error.problem_mark
         line = mark.line if mark else 0
+        if "nesting" in str(error.problem):  # the parser looks ahead, and has a limit of its own
+            return refusal("yaml-limit", self._at(line), _TOO_DEEP)
         if re.match(rb"[ -]*\t", b"".join(self.source.split(b"\n")[line : line + 1])):
             message = "This line is indented with a tab. YAML allows only spaces there."
         else:
@@ -312,7 +318,7 @@ def _path_of(error: ErrorDetails, data: Any) -> KeyPath:
 def _explain(errors: list[ErrorDetails], path: KeyPath, model: type[BaseModel]) -> tuple[str, str]:
     """The id and message for one value's errors: it has one for each form that it may take."""
     name = ".".join(map(str, path))
-    for error in errors:
+    for error in sorted(errors, key=_is_unknown_key, reverse=True):
         if error["type"] == "missing":
             return "missing-key", f"{name!r} is missing."
         if error["type"] == "value_error":
@@ -320,7 +326,7 @@ def _explain(errors: list[ErrorDetails], path: KeyPath, model: type[BaseModel]) 
             stop = "" if reason.endswith("?") else "."
             subject = f"{name!r} " if reason.startswith(("must ", "cannot ")) else f"{name!r}: "
             return "bad-value", f"{subject if name else ''}{reason}{stop}"
-        if error["type"] == "extra_forbidden" or error["loc"][-1:] == ("[key]",):
+        if _is_unknown_key(error):
             valid = _choices([error]) or list(_keys(model, path[:-1]))
             same = [key for key in valid if key.lower() == str(path[-1]).lower()]
             hint = f"Did you mean '{same[0]}'?" if same else suggest(str(path[-1]), valid)
@@ -333,6 +339,10 @@ def _explain(errors: list[ErrorDetails], path: KeyPath, model: type[BaseModel]) 
     elif isinstance(value, str) and (hint := suggest(value, _choices(errors))).endswith("?"):
         message += f" {hint}"
     return "bad-value", message
+
+
+def _is_unknown_key(error: ErrorDetails) -> bool:
+    return error["type"] == "extra_forbidden" or error["loc"][-1:] == ("[key]",)
 
 
 def _expected(error: ErrorDetails) -> str:

@@ -61,12 +61,13 @@ def _split(total: int, groups: int) -> list[int]:
 
 def settle(places: Sequence[Place], threads_per_core: int) -> tuple[int, ...]:
     """The core of each thread. One that may move takes the emptiest core that it is allowed."""
-    choices = {place: [n // threads_per_core for n in place] for place in set(places)}
+    if max(map(len, places)) == 1:
+        return tuple([place[0] // threads_per_core for place in places])
+    choices = {p: list(dict.fromkeys(n // threads_per_core for n in p)) for p in set(places)}
     load = [0] * (1 + max(map(max, choices.values())))
     cores = []
     for place in places:
-        allowed = choices[place]
-        core = allowed[0] if len(allowed) == 1 else min(allowed, key=load.__getitem__)
+        core = min(choices[place], key=load.__getitem__)
         load[core] += 1
         cores.append(core)
     return tuple(cores)

@@ -43,7 +43,8 @@ _NUMBER = BeforeValidator(_no_truth_value)
 ANY_CASE = BeforeValidator(_lower)
 
 Flag = StrictBool
-Whole = Annotated[int, _NUMBER]
+CountOrZero = Annotated[int, Field(ge=0, le=64), _NUMBER]
+SmallCount = Annotated[int, Field(ge=1, le=8), _NUMBER]
 Count = Annotated[int, Field(ge=1, le=1024), _NUMBER]
 Lines = Annotated[float, Field(ge=1, le=10_000), _NUMBER]
 Factor = Annotated[float, Field(ge=0, le=100), _NUMBER]

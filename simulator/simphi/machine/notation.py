@@ -30,7 +30,7 @@ def attach_provenance(document: Document, sources: dict[str, str]) -> dict[str, 
                 "Write decimals with a point, and put a source that has a comma in quotes."
             )
             raise refusal("bad-value", document.position(path), message)
-        kind, source = claim[0].lower(), claim[1]
+        kind, source = claim[0].lower(), str(claim[1])
         if kind not in PROVENANCE_KINDS:
             message = f"Unknown provenance {claim[0]!r}. {suggest(kind, PROVENANCE_KINDS)}"
             raise refusal("bad-value", document.position(path), message)

@@ -226,7 +226,8 @@ def _bind(
         places = [topology.ordered(len(topology.levels))] * count
 
     per_core = machine.threads_per_core
-    if key in settings.texts and any(min(p) // per_core != max(p) // per_core for p in set(places)):
+    wide = {place for place in places if len(place) > 1}
+    if key in settings.texts and any(min(p) // per_core != max(p) // per_core for p in wide):
         message = (
             "Threads are free to move between cores. simphi keeps each on the emptiest core that "
             "it may use; a real run would be slower and less steady."

@@ -149,7 +149,7 @@ class OffloadCosts(_Part):
     allocation_large_pages: fields.TimePerByte
     first_allocation_factor: fields.Factor
     page_fault: fields.Delay
-    reserved_cores: Annotated[fields.Whole, Field(ge=0)]
+    reserved_cores: fields.CountOrZero
 
 
 class Machine(_Part):
@@ -159,11 +159,11 @@ class Machine(_Part):
     description: str = ""
     cores: fields.Count
     cores_per_tile: fields.Count
-    threads_per_core: Annotated[fields.Whole, Field(ge=1, le=8)]
+    threads_per_core: fields.SmallCount
     sockets: fields.Count = 1
     clock: fields.Frequency
     vector_bits: Annotated[int, fields.one_of((128, 256, 512))]
-    vector_units: Annotated[fields.Whole, Field(ge=1, le=16)]
+    vector_units: fields.SmallCount
     fma: fields.Flag
     core: Core
     line_size: fields.LineSize
@@ -174,7 +174,7 @@ class Machine(_Part):
     link: Link | None = None
     offload: OffloadCosts | None = None
     host: "Machine | None" = None
-    cards: Annotated[fields.Whole, Field(ge=0, le=16)] = 0
+    cards: fields.CountOrZero = 0
     provenance: dict[str, Provenance] = Field(default_factory=dict, repr=False)
 
     def __hash__(self) -> int:
