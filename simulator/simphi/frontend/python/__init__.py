@@ -1,1 +1,5 @@
-"""numba-style Python to IR."""
+"""numba-style Python to IR. Importing this package imports numba."""
+
+from simphi.frontend.python.kernel import Lowered, lower
+
+__all__ = ["Lowered", "lower"]

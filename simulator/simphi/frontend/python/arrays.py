@@ -1,0 +1,176 @@
+"""Indexing, slicing and the attributes of arrays and tuples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from simphi.diagnostics import suggest
+from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.values import (
+    Static,
+    Unsupported,
+    Value,
+    View,
+    describe,
+    integer,
+    whole_number,
+)
+from simphi.ir.nodes import Address, Const, Expr, Load, Subscript
+from simphi.ir.types import Type
+
+
+@dataclass(frozen=True)
+class Slice:
+    start: Value | None = None
+    stop: Value | None = None
+    step: Value | None = None
+
+
+Index = Value | Slice
+
+
+def attribute(out: Emitter, view: View, name: str) -> Value:
+    size: Expr = integer(1)
+    for extent in view.shape:
+        size = out.op("mul", size, extent)
+    attributes: dict[str, Value] = {
+        "shape": view.shape,
+        "strides": view.strides,
+        "ndim": integer(len(view.shape)),
+        "size": size,
+        "itemsize": integer(view.element.size),
+        "dtype": Static(view.element.dtype),
+        "T": replace(view, shape=view.shape[::-1], strides=view.strides[::-1]),
+    }
+    if name in attributes:
+        return attributes[name]
+    if name in ("ravel", "reshape", "flatten", "flat", "astype", "copy"):
+        fix = "Pass the array in that form from inputs()."
+    elif name in ("sum", "prod", "mean", "min", "max", "argmin", "argmax", "dot", "fill"):
+        fix = "Write a loop over the elements."
+    else:
+        fix = suggest(name, attributes)
+    raise Unsupported(f"An array's .{name} is not supported. {fix}")
+
+
+def select(out: Emitter, view: View, indices: Sequence[Index]) -> View:
+    """The part of an array that the indices choose; it has no dimensions if it is one element."""
+    indices = _fill_dimensions(view, indices)
+    is_element = not any(isinstance(index, Slice) for index in indices)
+    base, fixed, shape, strides = view.base, list(view.fixed), [], []
+    for index, extent, stride in zip(indices, view.shape, view.strides, strict=True):
+        if not isinstance(index, Slice):
+            chosen = index if is_element else out.loaded(index)
+            fixed.append(Subscript(_offset(out, chosen, "An index"), stride, extent))
+        elif index == Slice():
+            shape.append(extent)
+            strides.append(stride)
+        else:
+            start, length, step = _resolve_slice(out, index, extent)
+            base = out.op("add", base, out.op("mul", start, stride))
+            shape.append(length)
+            strides.append(out.op("mul", stride, step))
+    return replace(view, base=base, shape=tuple(shape), strides=tuple(strides), fixed=tuple(fixed))
+
+
+def address(element: View, text: str) -> Address:
+    return Address(element.base, element.fixed, element.allocations, text)
+
+
+def read(out: Emitter, part: View, text: str) -> Value:
+    """A load if the part is one element, or else the part itself."""
+    return (
+        part if part.shape else Load(part.element, address(part, text), out.unique(), out.position)
+    )
+
+
+def settle(out: Emitter, value: Value) -> Value:
+    """The value with the chosen dimensions of its views folded into their base pointers."""
+    if isinstance(value, tuple):
+        return tuple(settle(out, item) for item in value)
+    if not isinstance(value, View):
+        return value
+    base = value.base
+    for s in value.fixed:
+        base = out.op("add", base, out.op("mul", out.op("index", s.index, s.extent), s.stride))
+    return replace(value, base=base, fixed=())
+
+
+def tuple_item(out: Emitter, items: tuple[Value, ...], index: Index) -> Value:
+    if isinstance(index, Slice):
+        bounds = [index.start, index.stop, index.step]
+        known: list[Any] = [
+            int(b.value) if isinstance(b, Const) and b.type.is_integer else b for b in bounds
+        ]
+        if known[2] == 0 or not all(bound is None or isinstance(bound, int) for bound in known):
+            raise Unsupported("A tuple can be sliced only by constant integers, with a step not 0.")
+        return items[slice(*known)]
+    position = _offset(out, index, "A tuple's index")
+    if isinstance(position, Const):
+        if not -len(items) <= position.value < len(items):
+            raise Unsupported(f"Index {position.value} is outside this tuple of {len(items)}.")
+        return items[int(position.value)]
+    choices = [item for item in items if isinstance(item, Expr)]
+    if len(choices) < len(items) or len({choice.type for choice in choices}) != 1:
+        raise Unsupported(
+            "Only a tuple of numbers of one type can be looped over or indexed by a variable. "
+            "Give its items the same type, or use constant indices."
+        )
+    position = out.temporary(out.op("index", position, integer(len(items))))
+    result = choices[0]
+    for n, choice in enumerate(choices[1:], 1):
+        result = out.op("select", out.op("eq", position, integer(n)), choice, result)
+    return result
+
+
+def _fill_dimensions(view: View, indices: Sequence[Index]) -> list[Index]:
+    """One index for each dimension: `...` and missing indices stand for whole dimensions."""
+    gaps = [n for n, i in enumerate(indices) if isinstance(i, Static) and i.value is Ellipsis]
+    split = gaps[0] if gaps else len(indices)
+    before, after = indices[:split], indices[split + 1 :]
+    missing = len(view.shape) - len(before) - len(after)
+    if any(isinstance(index, Static) and index.value is None for index in indices):
+        raise Unsupported(
+            "np.newaxis is not supported. Pass the array in that shape from inputs()."
+        )
+    if missing < 0:
+        raise Unsupported(f"{len(before) + len(after)} indices are too many for {describe(view)}.")
+    return [*before, *[Slice()] * missing, *after]
+
+
+def _offset(out: Emitter, value: Value, role: str) -> Expr:
+    if isinstance(value, View):
+        raise Unsupported("An array as an index is not supported. Write a loop, as in a[idx[i]].")
+    return out.cast(whole_number(value, role), Type.I64)
+
+
+def _resolve_slice(out: Emitter, given: Slice, extent: Expr) -> tuple[Expr, Expr, Expr]:
+    """The first index, the length and the step.
+
+    A bound is not clamped on the side where it empties the slice, so constants stay constant.
+    """
+    start, stop, step = (
+        None if bound is None else out.once(_offset(out, bound, "A slice's bound"))
+        for bound in (given.start, given.stop, given.step)
+    )
+    step = step or integer(1)
+    zero, before_first, last = integer(0), integer(-1), out.op("sub", extent, integer(1))
+
+    def near(bound: Expr | None, limit: Expr) -> Expr:
+        """A bound that may not lie below `limit`."""
+        if bound is None:
+            return limit
+        wrapped = out.op("max", out.op("add", extent, bound), limit)
+        return out.op("select", out.op("lt", bound, zero), wrapped, bound)
+
+    def far(bound: Expr | None, limit: Expr) -> Expr:
+        """A bound that may not lie above `limit`."""
+        if bound is None:
+            return limit
+        wrapped = out.op("add", extent, bound)
+        return out.op("select", out.op("lt", bound, zero), wrapped, out.op("min", bound, limit))
+
+    down = out.op("lt", step, zero)
+    first = out.once(out.op("select", down, far(start, last), near(start, zero)))
+    end = out.op("select", down, near(stop, before_first), far(stop, extent))
+    return first, out.once(out.op("trips", first, end, step)), step

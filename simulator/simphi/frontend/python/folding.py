@@ -1,0 +1,90 @@
+"""Operations on constants, done while compiling, with the same result as at run time."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from simphi.ir.nodes import Const
+from simphi.ir.operators import COMPARISONS
+from simphi.ir.types import Type
+
+_ANY_TYPE: dict[str, Callable[..., Any]] = {
+    **{name: getattr(operator, name) for name in COMPARISONS | {"add", "sub", "mul", "neg", "abs"}},
+    "min": min,
+    "max": max,
+}
+_INTEGERS: dict[str, Callable[..., Any]] = {
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "not": operator.invert,
+}
+_FLOATS: dict[str, Callable[..., Any]] = {
+    "div": operator.truediv,
+    **{name: getattr(np, name) for name in ("sqrt", "floor", "ceil", "trunc", "rint", "copysign")},
+}
+# Python hands these straight to the C library, in float64.
+_LIBRARY = frozenset({"exp", "log", "log2", "log10", "pow", "sin", "cos", "tan", "acos", "atan"})
+
+
+def constant(type: Type, value: Any) -> Const:
+    """A Python or NumPy number as a constant; an integer wraps around to fit."""
+    if type is Type.BOOL:
+        return Const(type, int(bool(value)))
+    if type.is_float:
+        with np.errstate(all="ignore"):
+            return Const(type, float(type.dtype.type(value)))
+    span = 1 << (8 * type.size)
+    lowest = -span // 2 if type.is_signed else 0
+    return Const(type, (int(value) - lowest) % span + lowest)
+
+
+def fold(name: str, type: Type, operands: Sequence[Const]) -> Const | None:
+    """The result, or None if it is a fault or is left to the hardware."""
+    source = operands[0].type
+    values = [operand.value for operand in operands]
+    if name == "cast":
+        return _cast(operands[0], type)
+    if name == "not" and type is Type.BOOL:
+        return constant(type, not values[0])
+    if source.is_float:
+        result = _float_result(name, source, values)
+    else:
+        result = _integer_result(name, source, [int(value) for value in values])
+    return None if result is None else constant(type, result)
+
+
+def _cast(operand: Const, type: Type) -> Const | None:
+    value = operand.value
+    if operand.type.is_float and type.is_integer:
+        fits = math.isfinite(value) and constant(type, value).value == int(value)
+        return constant(type, value) if fits else None
+    return constant(type, operand.type.dtype.type(value))
+
+
+def _float_result(name: str, type: Type, values: Sequence[float]) -> Any:
+    if function := _ANY_TYPE.get(name) or _FLOATS.get(name):
+        with np.errstate(all="ignore"):
+            return function(*map(type.dtype.type, values))
+    if name in _LIBRARY and type is Type.F64:
+        try:
+            return getattr(math, name)(*values)
+        except (ValueError, OverflowError):
+            return None
+    return None
+
+
+def _integer_result(name: str, type: Type, values: Sequence[int]) -> Any:
+    if function := _ANY_TYPE.get(name) or _INTEGERS.get(name):
+        return function(*values)
+    match name, *values:
+        case "floordiv" | "mod", int(a), int(b) if b not in (0, -1):
+            return divmod(a, b)[name == "mod"]
+        case "shl" | "shr", int(a), int(b) if 0 <= b < 8 * type.size:
+            return a << b if name == "shl" else a >> b
+        case "trips", int(start), int(stop), int(step) if step:
+            return max(0, -((start - stop) // step))
+    return None

@@ -1,0 +1,229 @@
+"""The variables of one inlined call, and how they come to agree where paths meet.
+
+A name stands for constants and parameters directly. Anything else that it is given goes into its
+own IR variables, one for each type, which no other name of the same call refers to.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from simphi.diagnostics import InputError, Position, suggest
+from simphi.frontend.python import arrays
+from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.liveness import Liveness
+from simphi.frontend.python.outside import Outside
+from simphi.frontend.python.promotion import convert, unify
+from simphi.frontend.python.source import Source, assigned_names
+from simphi.frontend.python.values import (
+    REFUSED,
+    AlreadyRefused,
+    Static,
+    Unsupported,
+    Value,
+    View,
+    describe,
+    map_scalars,
+    scalars,
+)
+from simphi.ir import walk
+from simphi.ir.nodes import Const, Expr, Statement, Var
+from simphi.ir.types import Type
+
+Names = dict[str, Value]
+RESULT = "return"  # the name of the return value; being a keyword, it is no variable's
+
+
+@dataclass(frozen=True)
+class Edge:
+    """One way into a meeting point: what names stand for, and the block that ends there."""
+
+    names: Names
+    block: list[Statement]
+
+
+@dataclass
+class Target:
+    """A scope that `break`, `continue` or `return` leaves."""
+
+    label: int
+    edges: list[Edge] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class OpenLoop:
+    breaks: Target
+    continues: Target
+    parallel: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    """A function that is defined inside another, and reads that one's variables."""
+
+    source: Source
+    parent: Frame
+
+
+class Frame:
+    def __init__(
+        self,
+        out: Emitter,
+        outside: Outside,
+        source: Source,
+        caller: Frame | None = None,
+        parent: Frame | None = None,
+    ) -> None:
+        self.out, self.outside, self.source, self.parent = out, outside, source, parent
+        self.active: tuple[Source, ...] = (*caller.active, source) if caller else (source,)
+        self.body = source.body
+        self.live = Liveness(self.body)
+        self.locals = assigned_names(*self.body) | set(source.parameters)
+        self.names: Names = {}
+        self.loops: list[OpenLoop] = []
+        self.returns = Target(out.unique())
+        self.borrowed: set[Expr] = set()  # the caller's variables, which stay put during the call
+        self._suffix = f".{self.returns.label}" if caller else ""
+
+    @contextmanager
+    def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
+        """Lowers at a node's line. A refusal leaves the position where it arose."""
+        outer, self.out.position = self.out.position, Position(self.source.file, node.lineno)
+        yield
+        self.out.position = outer
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        """Records a refusal and goes on, so that all of them are reported together."""
+        position = self.out.position
+        try:
+            yield
+        except Unsupported as error:
+            self.out.report("unsupported", "error", str(error))
+        except InputError as error:
+            self.out.diagnostics += error.diagnostics
+        except AlreadyRefused:
+            pass
+        self.out.position = position
+
+    def look_up(self, name: str) -> Value:
+        if name in self.names:
+            if self.names[name] is REFUSED:
+                raise AlreadyRefused
+            return self.names[name]
+        if name in self.locals:
+            raise Unsupported(f"'{name}' is used before it has a value. Assign it first.")
+        if self.parent:
+            return self.parent.look_up(name)
+        if name not in self.source.outer:
+            own = {n for n in self.source.outer if not n.startswith("_") and n not in dir(builtins)}
+            raise Unsupported(f"'{name}' is not defined. {suggest(name, self.locals | own)}")
+        return self.outside.value_of(self.source.outer[name], name)
+
+    def is_steady(self, value: Expr) -> bool:
+        """Whether the value stays the same throughout this call."""
+        if isinstance(value, Var):
+            return value in self.borrowed or self.outside.is_parameter(value)
+        return isinstance(value, Const)
+
+    def snapshot(self, value: Value) -> Value:
+        """A form of the value that no later statement changes."""
+        return map_scalars(value, lambda x, _: x if self.is_steady(x) else self.out.temporary(x))
+
+    def variable(self, path: str, type: Type) -> Var:
+        if path.startswith("#"):
+            return Var(type, path)
+        return Var(type, f"{path}#{type.name.lower()}{self._suffix}")
+
+    def bind(self, name: str, value: Value) -> None:
+        if name in self.source.declared:
+            value = convert(self.out, value, self.source.declared[name])
+        moves: list[tuple[Var, Expr]] = []
+
+        def place(part: Expr, path: str) -> Expr:
+            if self.is_steady(part):
+                return part
+            overwritten = {target for target, source in moves if target != source}
+            if overwritten and overwritten & walk.reads(part):
+                part = self.out.temporary(part)
+            moves.append((self.variable(path, part.type), part))
+            return moves[-1][0]
+
+        self.names[name] = map_scalars(arrays.settle(self.out, value), place, name)
+        for target, source in moves:
+            self.out.assign(target, source)
+
+    def jump(self, target: Target, names: Names) -> None:
+        target.edges.append(Edge(dict(names), self.out.exit(target.label)))
+
+    def join(self, edges: Sequence[Edge], live: Collection[str]) -> Names:
+        """What names stand for after the edges meet."""
+        merged = self.merge([edge.names for edge in edges], live)
+        for edge in edges:
+            self.conform(edge, merged)
+        return merged
+
+    def merge(self, ways: Sequence[Names], live: Collection[str]) -> Names:
+        """A form for each live name that can hold what it stands for on any of the ways."""
+        merged: Names = {}
+        for name in dict.fromkeys(name for way in ways for name in way):
+            values = [way[name] for way in ways if name in way]
+            if len(values) == len(ways) > 1 and all(value is values[0] for value in values):
+                merged[name] = values[0]
+            elif name in live:
+                merged[name] = REFUSED
+                if usable := [value for value in values if value is not REFUSED]:
+                    with self.recovering():
+                        merged[name] = self.common(name, usable, len(values) < len(ways))
+        return merged
+
+    def common(self, path: str, values: Sequence[Value], varies: bool) -> Value:
+        """A form that can hold any of the values. If `varies`, numbers go into variables."""
+        first = values[0]
+        for other in values:
+            if not _same_kind(first, other):
+                what = "The result" if path.startswith((RESULT, "#")) else f"'{path}'"
+                raise Unsupported(
+                    f"{what} is {describe(first)} on one path through this statement and "
+                    f"{describe(other)} on another. Make it the same kind of value on both."
+                )
+        if isinstance(first, tuple):
+            columns = zip(*(value for value in values if isinstance(value, tuple)), strict=True)
+            return tuple(self.common(f"{path}[{n}]", c, varies) for n, c in enumerate(columns))
+        if isinstance(first, View):
+            names = (value.allocations for value in values if isinstance(value, View))
+            first, varies = replace(first, allocations=frozenset().union(*names)), False
+        ways = [scalars(value, path) for value in values]
+
+        def hold(part: Expr, where: str) -> Expr:
+            parts = [way[where] for way in ways]
+            # repr tells 0.0 from -0.0
+            if not varies and isinstance(part, Const | Var) and len(set(map(repr, parts))) == 1:
+                return part
+            return self.variable(where, unify(*(other.type for other in parts)))
+
+        return map_scalars(first, hold, path)
+
+    def conform(self, edge: Edge, merged: Names) -> None:
+        """Ends an edge by moving its values to where `merged` expects them."""
+        with self.out.nested(edge.block):
+            for name, value in edge.names.items():
+                if name in merged and merged[name] is not value and value is not REFUSED:
+                    sources = scalars(value)
+                    for path, target in scalars(merged[name]).items():
+                        if isinstance(target, Var) and path in sources:
+                            self.out.assign(target, self.out.cast(sources[path], target.type))
+
+
+def _same_kind(a: Value, b: Value) -> bool:
+    if isinstance(a, tuple):
+        return isinstance(b, tuple) and len(a) == len(b)
+    if isinstance(a, View):
+        return isinstance(b, View) and (a.element, len(a.shape)) == (b.element, len(b.shape))
+    if isinstance(a, Static):
+        return isinstance(b, Static) and a.value is b.value
+    return isinstance(b, Expr)

@@ -1,0 +1,74 @@
+"""A Python function and the types of its arguments to a kernel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simphi.diagnostics import Diagnostic, InputError, Position, refusal
+from simphi.frontend.helpers import python_function
+from simphi.frontend.python.calls import lower_body, match_arguments
+from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.frame import Frame
+from simphi.frontend.python.outside import Outside
+from simphi.frontend.python.statements import TooLarge
+from simphi.frontend.python.tidy import tidy
+from simphi.frontend.python.values import NONE, Static, Unsupported, Value, View, describe
+from simphi.frontend.signature import ArgumentType
+from simphi.ir import nodes
+from simphi.ir.nodes import Array, Expr, Kernel, Var
+
+
+@dataclass(frozen=True)
+class Lowered:
+    kernel: Kernel
+    constants: dict[str, np.ndarray[Any, Any]]  # global arrays, by their names as parameters
+    diagnostics: tuple[Diagnostic, ...]  # notes
+
+
+def lower(function: Callable[..., Any], signature: dict[str, ArgumentType]) -> Lowered:
+    """Lowers a plain or `@njit` function. A parameter not in `signature` takes its default."""
+    plain = python_function(function)
+    if plain is None:
+        name = getattr(function, "__name__", type(function).__name__)
+        message = "A kernel must be a Python function of your own, with or without @njit."
+        raise refusal("unsupported", Position(name), message)
+    position = Position(plain.__code__.co_filename, plain.__code__.co_firstlineno)
+    outside = Outside(signature)
+    try:
+        source = outside.source_of(function, plain)
+        out, result = Emitter(source.position), None
+        frame = Frame(out, outside, source)
+        with frame.recovering():
+            given = {name: outside.argument(name) for name in signature}
+            value = lower_body(frame, match_arguments(frame, plain, (), given))
+            result = None if value == NONE else _result(out, value)
+        body = tidy(tuple(out.block), out.before_exit)
+    except Unsupported as error:
+        raise refusal("unsupported", position, str(error)) from None
+    except TooLarge as error:
+        raise refusal("kernel-too-large", position, str(error)) from None
+    except RecursionError:
+        message = "This kernel is nested too deeply. Split its longest expression or chain of ifs."
+        raise refusal("kernel-too-large", position, message) from None
+
+    diagnostics = tuple(dict.fromkeys(out.diagnostics))
+    if errors := [found for found in diagnostics if found.severity == "error"]:
+        raise InputError(*errors)
+    kernel = Kernel(source.name, outside.parameters, body, result, source.position)
+    return Lowered(kernel, outside.constants, diagnostics)
+
+
+def _result(out: Emitter, value: Value) -> nodes.Value:
+    def variable(part: Expr) -> Var:
+        return part if isinstance(part, Var) else out.temporary(part)
+
+    if isinstance(value, tuple):
+        return tuple(_result(out, item) for item in value)
+    if isinstance(value, Static):
+        raise Unsupported(f"A kernel can return numbers, arrays and tuples, not {describe(value)}.")
+    if isinstance(value, View):
+        shape, strides = tuple(map(variable, value.shape)), tuple(map(out.once, value.strides))
+        return Array(value.element, variable(value.base), shape, strides, value.allocations)
+    return variable(value)

@@ -1,0 +1,254 @@
+"""The built-in, `math` and NumPy functions that a kernel may call."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numba
+import numpy as np
+
+from simphi.frontend.python import operators
+from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.folding import constant
+from simphi.frontend.python.promotion import from_numba, promote, resolve, unify
+from simphi.frontend.python.values import (
+    Static,
+    Unsupported,
+    Value,
+    View,
+    describe,
+    integer,
+    number,
+)
+from simphi.ir.nodes import Const, Expr
+from simphi.ir.types import Type
+
+# A rule gets operands that are already promoted to one type.
+Rule = Callable[..., Expr]
+
+
+def _operator(name: str) -> Rule:
+    return lambda out, *operands: out.op(name, *operands)
+
+
+def _scaled(factor: float) -> Rule:
+    return lambda out, x: out.op("mul", x, constant(x.type, factor))
+
+
+def _rounding(name: str) -> Rule:
+    return lambda out, x: out.op(name, x) if x.type.is_float else x
+
+
+def _abs(out: Emitter, x: Expr) -> Expr:
+    return out.op("abs", x) if x.type.is_float or x.type.is_signed else x
+
+
+def _square(out: Emitter, x: Expr) -> Expr:
+    x = out.once(x)
+    return out.op("mul", x, x)
+
+
+def _sign(out: Emitter, x: Expr) -> Expr:
+    x, zero = out.once(x), constant(x.type, 0)
+    below = out.op("select", out.op("lt", x, zero), constant(x.type, -1), x)
+    return out.op("select", out.op("gt", x, zero), constant(x.type, 1), below)
+
+
+def _cube_root(out: Emitter, x: Expr) -> Expr:
+    return out.op("cbrt", out.cast(x, Type.F64))
+
+
+def _power(out: Emitter, a: Expr, b: Expr) -> Expr:
+    if a.type.is_float:
+        return operators.power(out, pow, a, b)
+    return out.op("powi", a, out.cast(b, Type.I64))
+
+
+def _fmod(out: Emitter, a: Expr, b: Expr) -> Expr:
+    if not a.type.is_float:
+        raise Unsupported("np.fmod is supported only for floats. Use % for integers.")
+    return out.op("fmod", a, b)
+
+
+def _extreme(name: str, keeps_nan: bool, out: Emitter, a: Expr, b: Expr) -> Expr:
+    """np.minimum and np.maximum keep a NaN; np.fmin and np.fmax drop it."""
+    if not a.type.is_float:
+        return out.op(name, a, b)
+    a, b = out.once(a), out.once(b)
+    decider = b if keeps_nan else a  # min and max give `a` if either is a NaN
+    return out.op("select", out.op("ne", decider, decider), b, out.op(name, a, b))
+
+
+def _is_nan(out: Emitter, x: Expr) -> Expr:
+    x = out.once(x)
+    return out.op("ne", x, x)
+
+
+def _against_infinity(comparison: str, out: Emitter, x: Expr) -> Expr:
+    x = x if x.type.is_float else out.cast(x, Type.F64)
+    return out.op(comparison, out.op("abs", x), constant(x.type, math.inf))
+
+
+_SHARED = ["exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "hypot", "copysign"]
+_TRIGONOMETRIC = ["sin", "cos", "tan", "sinh", "cosh", "tanh"]
+_RULES: dict[object, Rule] = {
+    **{getattr(m, name): _operator(name) for m in (math, np) for name in _SHARED + _TRIGONOMETRIC},
+    **{getattr(math, f"a{name}"): _operator(f"a{name}") for name in [*_TRIGONOMETRIC, "tan2"]},
+    **{getattr(np, f"arc{name}"): _operator(f"a{name}") for name in [*_TRIGONOMETRIC, "tan2"]},
+    **{getattr(math, name): _operator(name) for name in ("erf", "erfc", "lgamma")},
+    **{
+        getattr(m, name): _rounding(name) for m in (math, np) for name in ("floor", "ceil", "trunc")
+    },
+    **dict.fromkeys((round, np.rint), _rounding("rint")),
+    **dict.fromkeys((abs, math.fabs, np.abs, np.fabs), _abs),
+    **dict.fromkeys((math.radians, np.radians, np.deg2rad), _scaled(math.pi / 180)),
+    **dict.fromkeys((math.degrees, np.degrees, np.rad2deg), _scaled(180 / math.pi)),
+    **dict.fromkeys((math.isnan, np.isnan), _is_nan),
+    **dict.fromkeys((math.isinf, np.isinf), partial(_against_infinity, "eq")),
+    **dict.fromkeys((math.isfinite, np.isfinite), partial(_against_infinity, "lt")),
+    math.gamma: _operator("tgamma"),
+    np.cbrt: _cube_root,
+    np.fmod: _fmod,
+    np.power: _power,
+    np.sign: _sign,
+    np.square: _square,
+    np.minimum: partial(_extreme, "min", True),
+    np.maximum: partial(_extreme, "max", True),
+    np.fmin: partial(_extreme, "min", False),
+    np.fmax: partial(_extreme, "max", False),
+}
+_ALLOCATORS = frozenset(
+    {"array", "asarray", "arange", "linspace", "copy", "eye", "list", "dict", "set"}
+    | {f"{name}{like}" for name in ("empty", "zeros", "ones", "full") for like in ("", "_like")}
+)
+
+
+def call(out: Emitter, function: Any, name: str, arguments: Sequence[Value]) -> Value:
+    """A call of a library function, which the source calls `name`."""
+    if (type := _cast_target(function)) is not None:
+        return out.cast(number(_only(name, arguments)), type)
+    if function is len:
+        return _length(_only(name, arguments))
+    if function is min or function is max:
+        return _min_or_max(out, function.__name__, arguments)
+    if function is int or function is float:
+        return _builtin_conversion(out, function, _only(name, arguments))
+    if function is np.finfo or function is np.iinfo:
+        return _limits(function, name, _only(name, arguments))
+    if function is round and len(arguments) == 2:
+        return _round_to_digits(out, number(arguments[0]), arguments[1])
+    if function is np.round or function is np.around:
+        x = number(_only(name, arguments))
+        return out.cast(_rounding("rint")(out, x), Type.F64 if x.type.is_float else Type.I64)
+    operands = [number(argument) for argument in arguments]
+    if function is pow or function is math.pow:
+        return operators.power(out, function, *operands)
+    if function is divmod:
+        types, _ = resolve(divmod, *(x.type for x in operands))
+        a, b = map(out.once, promote(out, operands, types))
+        return out.op("floordiv", a, b), out.op("mod", a, b)
+    return _apply_rule(out, function, operands)
+
+
+def require_supported(function: object, name: str) -> None:
+    """Refuses a function that `call` does not know, whatever its arguments."""
+    special = (len, min, max, int, float, pow, math.pow, divmod)
+    known = (*special, np.round, np.around, np.finfo, np.iinfo, *_RULES)
+    if any(function is other for other in known) or _cast_target(function) is not None:
+        return
+    short_name = name.rpartition(".")[2]
+    if short_name in _ALLOCATORS:
+        fix = "A kernel cannot allocate: make the array in inputs() and pass it as an argument."
+    elif function is print:
+        fix = "Return the value, or store it in an array."
+    elif short_name in ("range", "prange", "loop", "enumerate", "zip"):
+        raise Unsupported(
+            f"{name}() is supported only in the heading of a for loop. Move it there."
+        )
+    elif "random" in name:
+        fix = "Make the random numbers in inputs() and pass them as an array."
+    else:
+        fix = "Write it as a loop or a helper function, with scalar arithmetic and math functions."
+    raise Unsupported(f"{name}() is not supported. {fix}")
+
+
+def _apply_rule(out: Emitter, function: Any, operands: Sequence[Expr]) -> Expr:
+    types, numba_result = resolve(function, *(x.type for x in operands))
+    result = from_numba(numba_result)
+    # A ufunc computes in its result's type, and so does `math` on integers.
+    if result is not Type.BOOL and (isinstance(function, np.ufunc) or result.is_float):
+        types = (result,) * len(operands)
+    return out.cast(_RULES[function](out, *promote(out, operands, types)), result)
+
+
+def _only(name: str, arguments: Sequence[Value]) -> Value:
+    if len(arguments) != 1:
+        raise Unsupported(f"{name}() takes one argument here, not {len(arguments)}.")
+    return arguments[0]
+
+
+def _cast_target(function: object) -> Type | None:
+    if function is bool:
+        return Type.BOOL
+    if isinstance(function, numba.types.Number | numba.types.Boolean):
+        return from_numba(function)
+    if isinstance(function, type) and issubclass(function, np.number | np.bool_):
+        return from_numba(np.dtype(function))
+    return None
+
+
+def _builtin_conversion(out: Emitter, function: type, argument: Value) -> Expr:
+    """As in numba, int() keeps an integer's type and float() a float's."""
+    if function is float and isinstance(argument, Static) and isinstance(argument.value, str):
+        try:
+            return constant(Type.F64, float(argument.value))
+        except ValueError:
+            raise Unsupported(f"{argument.value!r} is not a number.") from None
+    x = number(argument)
+    if function is int:
+        return x if x.type.is_integer else out.cast(x, Type.I64)
+    return x if x.type.is_float else out.cast(x, Type.F64)
+
+
+def _limits(function: Any, name: str, argument: Value) -> Static:
+    try:
+        if isinstance(argument, Static):
+            return Static(function(argument.value))
+    except (TypeError, ValueError):
+        pass
+    example = "np.float32" if function is np.finfo else "np.int32"
+    raise Unsupported(f"{name}() needs a type such as {example}.")
+
+
+def _length(value: Value) -> Expr:
+    if isinstance(value, tuple):
+        return integer(len(value))
+    if isinstance(value, View) and value.shape:
+        return value.shape[0]
+    raise Unsupported(f"len() needs an array or a tuple, not {describe(value)}.")
+
+
+def _min_or_max(out: Emitter, name: str, arguments: Sequence[Value]) -> Expr:
+    items = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], tuple) else arguments
+    operands = [number(item) for item in items]
+    if not operands or (len(operands) == 1 and items is arguments):
+        raise Unsupported(f"{name}() needs two or more numbers, or a tuple of them.")
+    best = operands[0]
+    for operand in operands[1:]:
+        type = unify(best.type, operand.type)
+        best = out.op(name, *promote(out, (best, operand), (type, type)))
+    return best
+
+
+def _round_to_digits(out: Emitter, x: Expr, digits: Value) -> Expr:
+    if not (isinstance(digits, Const) and digits.type.is_integer and abs(digits.value) <= 22):
+        raise Unsupported("The digits of round() must be a constant integer from -22 to 22.")
+    (type, _), _ = resolve(round, x.type, digits.type)
+    x = out.once(out.cast(x, type))
+    scale = constant(Type.F64, 10 ** abs(digits.value))
+    there, back = ("mul", "div") if digits.value >= 0 else ("div", "mul")
+    scaled = out.once(out.op(there, out.cast(x, Type.F64), scale))
+    whole = out.cast(out.op("rint", out.cast(scaled, type)), Type.F64)
+    rounded = out.cast(out.op(back, whole, scale), type)
+    return out.op("select", _against_infinity("lt", out, scaled), rounded, x)

@@ -1,0 +1,98 @@
+"""What enters a kernel from outside: its arguments, and Python objects that it mentions."""
+
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from simphi.frontend.python.folding import constant
+from simphi.frontend.python.promotion import from_numba
+from simphi.frontend.python.source import Source, read_source
+from simphi.frontend.python.values import Static, Unsupported, Value, View, integer
+from simphi.frontend.signature import ArgumentType, ArrayType
+from simphi.ir import nodes, walk
+from simphi.ir.nodes import Array, Const, Var
+from simphi.ir.types import Type
+
+
+class Outside:
+    def __init__(self, signature: dict[str, ArgumentType]) -> None:
+        self.parameters = {name: _parameter(name, type) for name, type in signature.items()}
+        self.constants: dict[str, np.ndarray[Any, Any]] = {}
+        self._sources: dict[object, Source] = {}
+        self._taken = set(signature).union(*map(_allocations, signature.values()))
+
+    def argument(self, name: str) -> Value:
+        return _as_value(self.parameters[name])
+
+    def is_parameter(self, variable: Var) -> bool:
+        return any(variable in walk.variables(value) for value in self.parameters.values())
+
+    def source_of(self, original: object, function: FunctionType) -> Source:
+        if original not in self._sources:
+            self._sources[original] = read_source(original, function)
+        return self._sources[original]
+
+    def value_of(self, thing: object, name: str) -> Value:
+        """A literal, a global or a default, typed as numba types it."""
+        if isinstance(thing, np.ndarray):
+            return self._array(thing, name)
+        if isinstance(thing, tuple):
+            return tuple(self.value_of(item, f"{name}[{n}]") for n, item in enumerate(thing))
+        if isinstance(thing, np.number | np.bool_ | bool | float | complex):
+            return constant(from_numba(np.asarray(thing).dtype), thing)
+        if isinstance(thing, int):
+            if not -(2**63) <= thing < 2**64:
+                raise Unsupported("This integer does not fit in 64 bits. Write it as a float.")
+            return Const(Type.I64 if thing < 2**63 else Type.U64, int(thing))
+        if isinstance(thing, list | dict | set):
+            kind = type(thing).__name__
+            raise Unsupported(f"'{name}' is a {kind}. Make it a tuple or a NumPy array.")
+        return Static(thing)
+
+    def _array(self, array: np.ndarray[Any, Any], name: str) -> Value:
+        """An array that the kernel finds by name becomes one more parameter."""
+        for known, other in self.constants.items():
+            if other is array:
+                return self.argument(known)
+        while name in self._taken:
+            name += "'"
+        element = from_numba(array.dtype)
+        strides = tuple(
+            stride if n == array.ndim - 1 and stride == element.size else None
+            for n, stride in enumerate(array.strides)
+        )
+        self.parameters[name] = _parameter(name, ArrayType(element, strides, name))
+        self.constants[name] = array
+        self._taken.add(name)
+        return self.argument(name)
+
+
+def _allocations(type: ArgumentType) -> set[str]:
+    if isinstance(type, tuple):
+        return {name for item in type for name in _allocations(item)}
+    return {type.allocation} if isinstance(type, ArrayType) else set()
+
+
+def _parameter(name: str, type: ArgumentType) -> nodes.Value:
+    if isinstance(type, tuple):
+        return tuple(_parameter(f"{name}[{n}]", item) for n, item in enumerate(type))
+    if isinstance(type, Type):
+        return Var(type, name)
+    shape = tuple(Var(Type.I64, f"{name}.shape[{n}]") for n in range(len(type.strides)))
+    strides = tuple(
+        Var(Type.I64, f"{name}.strides[{n}]") if stride is None else integer(stride)
+        for n, stride in enumerate(type.strides)
+    )
+    data = Var(Type.POINTER, name)
+    return Array(type.element, data, shape, strides, frozenset({type.allocation}))
+
+
+def _as_value(parameter: nodes.Value) -> Value:
+    if isinstance(parameter, tuple):
+        return tuple(map(_as_value, parameter))
+    if isinstance(parameter, Var):
+        return parameter
+    return View(
+        parameter.element, parameter.data, parameter.shape, parameter.strides, parameter.allocations
+    )

@@ -1,0 +1,15 @@
+"""What a kernel is compiled for: the types of its arguments, without their values or sizes."""
+
+from dataclasses import dataclass
+
+from simphi.ir.types import Type
+
+
+@dataclass(frozen=True)
+class ArrayType:
+    element: Type
+    strides: tuple[int | None, ...]  # in bytes for the fastest dimension; None for the others
+    allocation: str  # the same for all arguments that share memory
+
+
+ArgumentType = Type | ArrayType | tuple["ArgumentType", ...]
