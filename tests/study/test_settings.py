@@ -21,6 +21,7 @@ def settings(tmp_path):
     [
         ("threads: 1.36e2", "threads", 136),
         ("threads: 68.0", "threads", 68),
+        ("threads: '68'", "threads", 68),
         ("repeat: 1_000", "repeat", 1000),
         ("memory: MCDRAM", "memory", "mcdram"),
         ("affinity: Scatter", "affinity", "scatter"),

@@ -122,7 +122,6 @@ def test_a_sweep_with_no_possible_point_is_refused_once(scenario):
         ("threads: [1, 0]", "whole number"),
         ("affinity: [compact, scater]", "Did you mean 'scatter'?"),
         ("schedule: [static, dinamic]", "Did you mean 'dynamic'?"),
-        ("schedule: [static, dynamic,4]", "'dynamic,4'"),
         ("machine: [knl-7250, knl-725]", "knl-7250"),
         ("machine.core_count: [2]", "Unknown key"),
         ("workload: [triad, traid]", "Did you mean 'triad'?"),

@@ -26,7 +26,7 @@ HERE = Position("--sweep")
     ],
 )
 def test_values(written, expected):
-    assert repr(sweep_values(written, HERE)) == repr(expected)
+    assert repr(sweep_values("params.x", written, HERE)) == repr(expected)
 
 
 @pytest.mark.parametrize(
@@ -49,4 +49,11 @@ def test_values(written, expected):
 )
 def test_refusals(written, words):
     with pytest.raises(InputError, match=words):
-        sweep_values(written, HERE)
+        sweep_values("params.x", written, HERE)
+
+
+@pytest.mark.parametrize(
+    "written", ["static,dynamic,4,guided,4", ["static", "dynamic", 4, "guided,4"]]
+)
+def test_a_chunk_size_that_lost_its_quotes_stays_with_its_schedule(written):
+    assert sweep_values("schedule", written, HERE) == ["static", "dynamic,4", "guided,4"]

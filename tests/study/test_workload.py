@@ -43,7 +43,7 @@ def test_arguments_come_in_the_kernels_order_with_its_defaults(load):
 
 
 def test_params_take_the_types_of_their_defaults(load):
-    typed = load(SCALE).typed_params({"n": 64e6, "shift": 2, "wide": "off"}, lambda _: HERE)
+    typed = load(SCALE).typed_params({"n": 64e6, "shift": "2", "wide": "off"}, lambda _: HERE)
     assert repr(typed) == "{'n': 64000000, 'shift': 2.0, 'wide': False}"
 
 
@@ -65,6 +65,7 @@ def test_without_inputs_params_are_the_arguments(load):
     [
         ({"shfit": 1}, "s.yaml:3: k.py:scale has no parameter 'shfit'. Did you mean 'shift'?"),
         ({"n": "1,000"}, "s.yaml:3: 'n' must be a number"),
+        ({"s": "1,5"}, "s.yaml:3: 's' must be a number"),
         ({"wide": "maybe"}, "s.yaml:3: 'wide' must be true or false"),
     ],
 )

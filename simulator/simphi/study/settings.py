@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from simphi.diagnostics import suggest
 from simphi.machine.affinity import KMP_TYPES, OMP_TYPES, parse_affinity
 from simphi.machine.placement import MAX_THREADS
+from simphi.units import parse_number
 
 MAX_CHUNKS = 100_000
 MAX_REPEAT = 100_000
@@ -22,12 +23,19 @@ def switch(value: Any) -> bool | None:
     return _SWITCHES.get(str(value).strip().lower())
 
 
+def unquoted(value: Any) -> Any:
+    """The number that `value` spells if it is such text, else `value`."""
+    number = parse_number(value.strip()) if isinstance(value, str) else None
+    return value if number is None else number
+
+
 def _count(limit: int) -> BeforeValidator:
     """A whole number from 1 to `limit`, however it is spelt."""
 
     def parse(value: Any) -> Any:
         if value is None:
             return None
+        value = unquoted(value)
         number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
         if not (number and 1 <= value <= limit and value == int(value)):
             raise ValueError(f"must be a whole number from 1 to {limit}, not {value!r}.")
@@ -90,7 +98,7 @@ class OffloadSettings(BaseModel):
     )
     cards: Annotated[int, _count(MAX_CARDS)] = Field(1, description="Cards that share the work")
     host_share: float = Field(
-        0.0, ge=0, le=1, strict=True, description="Part of the iterations that the host computes"
+        0.0, ge=0, le=1, description="Part of the iterations that the host computes"
     )
     resident: bool = Field(False, description="Keep the data on the card between calls")
 
@@ -135,11 +143,6 @@ class Settings(BaseModel):
     @field_validator("affinity", "schedule", mode="before")
     @classmethod
     def _lower_case(cls, value: Any) -> Any:
-        if type(value) is int:
-            raise ValueError(
-                f"cannot be {value}. In a list, quote a value that has a comma, and in a shell "
-                "quote the list too: \"static,'dynamic,4'\"."
-            )
         return value.strip().lower() if isinstance(value, str) else value
 
     @field_validator("affinity")

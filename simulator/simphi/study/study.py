@@ -53,7 +53,7 @@ class Study:
 
     def sweep(self, key: str, values: Any, position: Position) -> None:
         """Give a dotted key several values, in place of what the scenario sets or sweeps."""
-        self._axes[key] = _Axis(sweep_values(values, position), position)
+        self._axes[key] = _Axis(sweep_values(key, values, position), position)
 
     def run(self, progress: Progress = lambda done, count: None) -> Result | Sweep:
         if not self._axes:
@@ -118,7 +118,7 @@ def _written_axes(block: Document) -> dict[str, _Axis]:
             position = block.position((outer, *key.removeprefix(str(outer)).split(".")[1:]))
             if key in axes:
                 raise refusal("repeated-key", position, f"'{key}' is swept twice. Keep one.")
-            axes[key] = _Axis(sweep_values(values, position), position)
+            axes[key] = _Axis(sweep_values(key, values, position), position)
     return axes
 
 

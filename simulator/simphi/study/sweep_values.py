@@ -1,7 +1,7 @@
 """The values of a sweep's key: lists, and inclusive ranges such as 1..272, 4..272:4, 1..1024*2."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -16,11 +16,12 @@ MAX_POINTS = 100_000
 _NUMBER = r"\s*([-+]?\d+(?:_\d+)*(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:([:*]){_NUMBER})?")
 _MEANT_AS_RANGE = re.compile(r"\s*[-+]?\d[\d_.eE+]*\s*\.\.[^/\\]*")
+_KEYS_WITH_COMMAS = ("schedule", "affinity", "env.OMP_SCHEDULE", "env.KMP_AFFINITY")
 _EMPTY_ITEM = re.compile(r"(^|,)\s*,")
 _GROUPED_DIGITS = re.compile(r"\d,0\d")
 
 
-def sweep_values(written: Any, position: Position) -> list[Any]:
+def sweep_values(key: str, written: Any, position: Position) -> list[Any]:
     """The values in a list, or in text that lists them with commas; ranges are expanded."""
     if isinstance(written, str):
         items = _split(written, position)
@@ -28,6 +29,8 @@ def sweep_values(written: Any, position: Position) -> list[Any]:
         items = written.ravel().tolist()
     else:
         items = written if isinstance(written, list | tuple | range) else [written]
+    if key in _KEYS_WITH_COMMAS:
+        items = _rejoined(islice(items, MAX_POINTS + 1))
     expanded = (value for item in items for value in _expand(item, position))
     values = list(islice(expanded, MAX_POINTS + 1))
     if len(values) > MAX_POINTS:
@@ -48,6 +51,14 @@ def _split(text: str, position: Position) -> Any:
     items = parse_value(f"[{text}]", position)
     bracketed = len(items) == 1 and isinstance(items[0], list)
     return items[0] if bracketed else items
+
+
+def _rejoined(items: Iterable[Any]) -> list[Any]:
+    """A number alone is no schedule or affinity: it ends the value before it, as in dynamic,4."""
+    joined: list[Any] = []
+    for item in items:
+        joined.append(f"{joined.pop()},{item}" if joined and type(item) is int else item)
+    return joined
 
 
 def _expand(item: Any, position: Position) -> Iterator[Any]:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from simphi.diagnostics import Position, refusal, suggest
-from simphi.study.settings import switch
+from simphi.diagnostics import InputError, Position, refusal, suggest
+from simphi.study.settings import switch, unquoted
 from simphi.study.user_code import beside, faults_refused
 
 Function = Callable[..., Any]
@@ -48,6 +48,8 @@ class Workload:
                 hint = suggest(name, names) if names else "It takes no params."
                 message = f"{self.name} has no parameter '{name}'. {hint}"
                 raise refusal("unknown-param", position(name), message)
+            if self._goes_to_kernel(name):
+                value = _scalar(name, value, position(name))
             typed[name] = _like(self.defaults.get(name), name, value, position(name))
         return typed
 
@@ -61,11 +63,7 @@ class Workload:
             if not self.is_program:
                 hint = f"return it from a function inputs() in this file, or {hint}"
             return self._bind(params, hint)
-        overrides = {
-            name: value
-            for name, value in params.items()
-            if name not in self._params and name in self._arguments
-        }
+        overrides = {name: params[name] for name in params if self._goes_to_kernel(name)}
         for_inputs = {
             name: value
             for name, value in params.items()
@@ -98,6 +96,10 @@ class Workload:
         if receiver is None:
             return False
         return bool(python_function(receiver).__code__.co_flags & inspect.CO_VARKEYWORDS)
+
+    def _goes_to_kernel(self, param: str) -> bool:
+        taken_by_inputs = self.inputs is not None and param in self._params
+        return param in self._arguments and not (taken_by_inputs or self.is_program)
 
     def _name_given(self, given: tuple[Any, ...]) -> dict[str, Any]:
         if len(given) > len(self._arguments):
@@ -162,6 +164,20 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool)
 
 
+def _not_a_number(name: str, value: Any, position: Position) -> InputError:
+    message = f"'{name}' must be a number, written as 1500000, 1.5e6 or 0.25, not {value!r}."
+    return refusal("bad-param", position, message)
+
+
+def _scalar(name: str, value: Any, position: Position) -> Any:
+    """`value` as a kernel can take it."""
+    if _is_number(value := unquoted(value)):
+        return value
+    if switch(value) is None:
+        raise _not_a_number(name, value, position)
+    return switch(value)
+
+
 def _like(default: Any, name: str, value: Any, position: Position) -> Any:
     """`value` in the numeric type of `default`. A fraction is never cut to fit an integer."""
     if isinstance(default, bool | np.bool_) and isinstance(value, str):
@@ -170,9 +186,8 @@ def _like(default: Any, name: str, value: Any, position: Position) -> Any:
         return switch(value)
     if not _is_number(default):
         return value
-    if not _is_number(value):
-        message = f"'{name}' must be a number, written as 1500000, 1.5e6 or 0.25, not {value!r}."
-        raise refusal("bad-param", position, message)
+    if not _is_number(value := unquoted(value)):
+        raise _not_a_number(name, value, position)
     try:
         fits = isinstance(default, float | np.floating) or float(value).is_integer()
         return type(default)(value) if fits else value

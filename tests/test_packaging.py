@@ -1,0 +1,21 @@
+import tomllib
+from pathlib import Path
+
+import simphi
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_a_wheel_gets_every_package():
+    setuptools = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    found = {
+        ".".join((package, *file.parent.relative_to(ROOT / folder).parts))
+        for package, folder in setuptools["package-dir"].items()
+        for file in (ROOT / folder).rglob("*.py")
+    }
+    assert found == set(setuptools["packages"])
+
+
+def test_every_public_name_is_there():
+    assert [getattr(simphi, name).__name__ for name in simphi.__all__] == simphi.__all__
+    assert not hasattr(simphi, "nothing")
