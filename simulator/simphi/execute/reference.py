@@ -1,6 +1,7 @@
 """The independent reference: numba's own serial compilation of the user's function."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable, Mapping
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -41,15 +42,20 @@ def run_reference(compiled: Any, arguments: Mapping[str, Any]) -> Any:
 
 
 def _explain(error: Exception, code: CodeType) -> tuple[Position, str]:
-    """The innermost place that numba's long report names, and its first line of substance."""
+    """The user's innermost line in numba's long report, and the report's gist."""
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    places = re.findall(r'^File "(.+)", line (\d+):', report, re.MULTILINE)
-    file, line = places[0] if places else (code.co_filename, code.co_firstlineno)
+    named = re.findall(r'^File "(.+)", line (\d+):', report, re.MULTILINE)
+    places = [
+        Position(os.path.abspath(file) if os.path.exists(file) else file, int(line))
+        for file, line in named
+        if not os.path.abspath(file).startswith(numba.__path__[0] + os.sep)
+    ]
+    position = places[0] if places else Position(code.co_filename, code.co_firstlineno)
     lines = [text.strip() for text in report.splitlines()]
     causes = [text for text in lines if text and not text.startswith("Failed in ")]
     calls = [text.removeprefix(">>>") for text in lines if text.startswith(">>>")]
     cause = causes[0] + calls[0] if calls and causes[0].endswith(":") else causes[0]
-    return Position(file, int(line)), cause.rstrip(".:")
+    return position, cause.rstrip(".:")
 
 
 def _names(code: CodeType) -> frozenset[str]:

@@ -7,12 +7,15 @@ from typing import Any
 from simphi.diagnostics import suggest
 from simphi.frontend.python.emitter import Emitter
 from simphi.frontend.python.values import (
+    NONE,
     Static,
     Unsupported,
     Value,
     View,
     describe,
     integer,
+    map_scalars,
+    scalars,
     whole_number,
 )
 from simphi.ir.nodes import Address, Const, Expr, Load, Subscript
@@ -110,17 +113,37 @@ def tuple_item(out: Emitter, items: tuple[Value, ...], index: Index) -> Value:
         if not -len(items) <= position.value < len(items):
             raise Unsupported(f"Index {position.value} is outside this tuple of {len(items)}.")
         return items[int(position.value)]
-    choices = [item for item in items if isinstance(item, Expr)]
-    if len(choices) < len(items) or len({choice.type for choice in choices}) != 1:
+    if len({_type_of(item) for item in items}) != 1:
         raise Unsupported(
-            "Only a tuple of numbers of one type can be looped over or indexed by a variable. "
+            "Only a tuple whose items have one type can be looped over or indexed by a variable. "
             "Give its items the same type, or use constant indices."
         )
     position = out.temporary(out.op("index", position, integer(len(items))))
-    result = choices[0]
-    for n, choice in enumerate(choices[1:], 1):
-        result = out.op("select", out.op("eq", position, integer(n)), choice, result)
+    result = settle(out, items[0])
+    for n, item in enumerate(items[1:], 1):
+        result = _either(out, out.op("eq", position, integer(n)), settle(out, item), result)
     return result
+
+
+def _type_of(value: Value) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_type_of, value))
+    return value if isinstance(value, Static) else describe(value)
+
+
+def _either(out: Emitter, condition: Expr, a: Value, b: Value) -> Value:
+    """`a if condition else b`, for values of one type."""
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return tuple(_either(out, condition, x, y) for x, y in zip(a, b, strict=True))
+    if isinstance(a, View) and isinstance(b, View):
+        a = replace(a, allocations=a.allocations | b.allocations)
+    others = scalars(b)
+
+    def pick(part: Expr, path: str) -> Expr:
+        is_shared = isinstance(a, View) and part == others[path]
+        return part if is_shared else out.op("select", condition, part, others[path])
+
+    return map_scalars(a, pick)
 
 
 def _fill_dimensions(view: View, indices: Sequence[Index]) -> list[Index]:
@@ -129,7 +152,7 @@ def _fill_dimensions(view: View, indices: Sequence[Index]) -> list[Index]:
     split = gaps[0] if gaps else len(indices)
     before, after = indices[:split], indices[split + 1 :]
     missing = len(view.shape) - len(before) - len(after)
-    if any(isinstance(index, Static) and index.value is None for index in indices):
+    if any(index is NONE for index in indices):
         raise Unsupported(
             "np.newaxis is not supported. Pass the array in that shape from inputs()."
         )

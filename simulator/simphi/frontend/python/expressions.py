@@ -112,7 +112,7 @@ class Expressions:
         indices: list[arrays.Index] = []
         for part, value in zip(parts, values, strict=True):
             if isinstance(value, tuple) and isinstance(part, ast.Slice):
-                indices.append(arrays.Slice(*(None if v == NONE else v for v in value)))
+                indices.append(arrays.Slice(*(None if v is NONE else v for v in value)))
             elif isinstance(value, tuple) and part is node.slice:
                 indices.extend(value)
             else:

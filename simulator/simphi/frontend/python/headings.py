@@ -125,10 +125,10 @@ def _directives(expressions: Expressions, keywords: Sequence[ast.keyword]) -> Di
                 raise Unsupported("** is not supported in loop(). Write each directive out.")
             if keyword.arg not in names:
                 raise Unsupported(f"'{keyword.arg}' is no directive. {suggest(keyword.arg, names)}")
-            if (value := expressions.value(keyword.value)) != NONE:
+            if (value := expressions.value(keyword.value)) is not NONE:
                 given[keyword.arg] = _setting(keyword.arg, value, frame.out.position)
-    if "schedule" in given and not any(keyword.arg == "parallel" for keyword in keywords):
-        raise Unsupported("A schedule applies only to a parallel loop. Add parallel=True.")
+    if "schedule" in given and not given.get("parallel"):
+        raise Unsupported("Only a parallel loop has a schedule. Add parallel=True, or remove it.")
     return Directives(**given)
 
 

@@ -43,7 +43,7 @@ def lower(function: Callable[..., Any], signature: dict[str, ArgumentType]) -> L
         with frame.recovering():
             given = {name: outside.argument(name) for name in signature}
             value = lower_body(frame, match_arguments(frame, plain, (), given))
-            result = None if value == NONE else _result(out, value)
+            result = None if value is NONE else _result(out, value)
         body = tidy(tuple(out.block), out.before_exit)
     except Unsupported as error:
         raise refusal("unsupported", position, str(error)) from None

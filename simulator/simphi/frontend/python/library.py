@@ -193,7 +193,7 @@ def _cast_target(function: object) -> Type | None:
         return Type.BOOL
     if isinstance(function, numba.types.Number | numba.types.Boolean):
         return from_numba(function)
-    if isinstance(function, type) and issubclass(function, np.number | np.bool_):
+    if isinstance(function, type) and function in np.sctypeDict.values():
         return from_numba(np.dtype(function))
     return None
 

@@ -7,7 +7,7 @@ from typing import Any
 from simphi.frontend.python.emitter import Emitter
 from simphi.frontend.python.folding import constant
 from simphi.frontend.python.promotion import from_numba, promote, resolve
-from simphi.frontend.python.values import FALSE, TRUE, Static, Unsupported, Value, number
+from simphi.frontend.python.values import FALSE, NONE, TRUE, Unsupported, Value, number
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
 
@@ -96,7 +96,7 @@ def unary(out: Emitter, op: ast.unaryop, operand: Value) -> Expr:
 
 
 def truth(out: Emitter, value: Value) -> Expr:
-    if isinstance(value, Static) and value.value is None:
+    if value is NONE:
         return FALSE
     return out.cast(number(value), Type.BOOL)
 
@@ -107,10 +107,8 @@ def compare(out: Emitter, op: ast.cmpop, left: Value, right: Value) -> Expr:
         return out.op("not", compare(out, positive, left, right))
     if isinstance(op, ast.In):
         return _contains(out, right, left)
-    statics = [side.value for side in (left, right) if isinstance(side, Static)]
-    if isinstance(op, ast.Is | ast.Eq | ast.NotEq) and any(side is None for side in statics):
-        equal = len(statics) == 2 and statics[0] is statics[1]
-        return constant(Type.BOOL, equal != isinstance(op, ast.NotEq))
+    if isinstance(op, ast.Is | ast.Eq | ast.NotEq) and (left is NONE or right is NONE):
+        return constant(Type.BOOL, (left is right) != isinstance(op, ast.NotEq))
     if isinstance(op, ast.Is):
         raise Unsupported("'is' is supported only with None. Compare numbers with ==.")
     if isinstance(op, ast.Eq | ast.NotEq) and isinstance(left, tuple) and isinstance(right, tuple):

@@ -8,7 +8,7 @@ import numpy as np
 from simphi.frontend.python.folding import constant
 from simphi.frontend.python.promotion import from_numba
 from simphi.frontend.python.source import Source, read_source
-from simphi.frontend.python.values import Static, Unsupported, Value, View, integer
+from simphi.frontend.python.values import NONE, Static, Unsupported, Value, View, integer
 from simphi.frontend.signature import ArgumentType, ArrayType
 from simphi.ir import nodes, walk
 from simphi.ir.nodes import Array, Const, Var
@@ -48,7 +48,7 @@ class Outside:
         if isinstance(thing, list | dict | set):
             kind = type(thing).__name__
             raise Unsupported(f"'{name}' is a {kind}. Make it a tuple or a NumPy array.")
-        return Static(thing)
+        return NONE if thing is None else Static(thing)
 
     def _array(self, array: np.ndarray[Any, Any], name: str) -> Value:
         """An array that the kernel finds by name becomes one more parameter."""

@@ -8,7 +8,7 @@ from simphi.frontend.python import arrays, assignments, choices, loops
 from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.frame import RESULT, Edge, OpenLoop
 from simphi.frontend.python.source import assigned_names
-from simphi.frontend.python.values import NONE, REFUSED, Unsupported, Value
+from simphi.frontend.python.values import NONE, REFUSED, Unsupported, Value, map_scalars
 from simphi.ir.nodes import Const, Expr, If, Var
 from simphi.ir.types import Type
 
@@ -63,7 +63,8 @@ class Statements:
                 case ast.Return(value):
                     self._return(value)
                 case ast.Break():
-                    self._stay_inside(frame.loops[-1:], "break")
+                    with frame.recovering():
+                        _stay_inside(frame.loops[-1:], "break")
                     frame.jump(frame.loops[-1].breaks, frame.names)
                 case ast.Continue():
                     frame.jump(frame.loops[-1].continues, frame.names)
@@ -116,17 +117,19 @@ class Statements:
 
     def _return(self, node: ast.expr | None) -> None:
         frame = self.expressions.frame
-        self._stay_inside(frame.loops, "return")
         value: Value = REFUSED
         with frame.recovering():
+            _stay_inside(frame.loops, "return")
             value = arrays.settle(frame.out, self.expressions.value(node)) if node else NONE
+        # A loop's index is not to be read outside the loop.
+        indices = frame.out.indices.values()
+        value = map_scalars(value, lambda x, _: frame.out.temporary(x) if x in indices else x)
         frame.jump(frame.returns, {RESULT: value})
 
-    def _stay_inside(self, left: Sequence[OpenLoop], keyword: str) -> None:
-        if any(loop.parallel for loop in left):
-            self.expressions.frame.out.report(
-                "unsupported",
-                "error",
-                f"'{keyword}' cannot leave a parallel loop, whose iterations run in no order. "
-                "Make the loop a plain range, or skip the rest of an iteration with 'continue'.",
-            )
+
+def _stay_inside(left: Sequence[OpenLoop], keyword: str) -> None:
+    if any(loop.parallel for loop in left):
+        raise Unsupported(
+            f"'{keyword}' cannot leave a parallel loop, whose iterations run in no order. "
+            "Make the loop a plain range, or skip the rest of an iteration with 'continue'."
+        )

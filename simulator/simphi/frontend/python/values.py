@@ -28,7 +28,7 @@ class View:
     fixed: tuple[Subscript, ...] = ()  # the dimensions already chosen, as in `a[i]` of `a[i][j]`
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Static:
     """An object that exists only while compiling: None, a string, a module or a function."""
 
