@@ -6,7 +6,6 @@ from collections.abc import Callable
 from simphi.frontend.python import arrays
 from simphi.frontend.python.frame import Edge, Frame
 from simphi.frontend.python.promotion import promote, unify
-from simphi.frontend.python.source import only_value
 from simphi.frontend.python.values import Value
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, If, Op
@@ -56,10 +55,7 @@ def is_pruned(frame: Frame, test: ast.expr) -> bool:
         case ast.Constant() | ast.Attribute() | ast.Call(ast.Name("len")):
             return True
         case ast.Name(name):
-            if name not in frame.locals:
-                return True
-            value = only_value(frame.source, name)
-            return value is not None and is_pruned(frame, value)
+            return name not in frame.source.parameters
         case ast.UnaryOp(_, operand):
             return is_pruned(frame, operand)
         case ast.BoolOp(_, values):

@@ -1,6 +1,7 @@
 """Python's operators on scalars, with numba's promotions."""
 
 import ast
+import math
 import operator
 from typing import Any
 
@@ -64,8 +65,19 @@ def power(out: Emitter, function: Any, *operands: Expr) -> Expr:
 
 
 def _float_power(out: Emitter, base: Expr, exponent: Expr) -> Expr:
-    if exponent == Const(exponent.type, 2.0):  # every compiler makes this a product
+    """`pow`, but for the cases that compilers, numba among them, turn into cheaper operations."""
+    type = base.type
+    if exponent == Const(type, 2.0):
         return _multiply_out(out, base, 2)
+    if exponent == Const(type, -1.0):
+        return out.op("div", constant(type, 1), base)
+    if exponent == Const(type, 0.5):  # unlike sqrt at -0.0 and at minus infinity
+        base = out.once(base)
+        is_lowest = out.op("eq", base, constant(type, -math.inf))
+        root = out.op("abs", out.op("sqrt", base))
+        return out.op("select", is_lowest, constant(type, math.inf), root)
+    if base == Const(type, 2.0) and not isinstance(exponent, Const):
+        return out.op("exp2", exponent)
     return out.op("pow", base, exponent)
 
 

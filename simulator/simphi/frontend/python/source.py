@@ -105,15 +105,3 @@ def assigned_names(*nodes: ast.AST) -> set[str]:
         elif isinstance(node, ast.alias):
             names.add((node.asname or node.name).partition(".")[0])
     return names
-
-
-def only_value(source: Source, name: str) -> ast.expr | None:
-    """What a variable is given, if `name = value` is the one place that assigns it."""
-    nodes = [node for statement in source.body for node in own_nodes(statement)]
-    uses = (node for node in nodes if isinstance(node, ast.Name) and node.id == name)
-    targets = [node for node in uses if isinstance(node.ctx, ast.Store)]
-    if len(targets) != 1 or name in source.parameters:
-        return None
-    return next(
-        (n.value for n in nodes if isinstance(n, ast.Assign) and n.targets == targets), None
-    )
