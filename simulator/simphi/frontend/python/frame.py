@@ -186,11 +186,7 @@ class Frame:
         first = values[0]
         for other in values:
             if not _same_kind(first, other):
-                what = "The result" if path.startswith((RESULT, "#")) else f"'{path}'"
-                raise Unsupported(
-                    f"{what} is {describe(first)} on one path through this statement and "
-                    f"{describe(other)} on another. Make it the same kind of value on both."
-                )
+                raise Unsupported(_disagreement(path, first, other))
         if isinstance(first, tuple):
             columns = zip(*(value for value in values if isinstance(value, tuple)), strict=True)
             return tuple(self.common(f"{path}[{n}]", c, varies) for n, c in enumerate(columns))
@@ -227,3 +223,11 @@ def _same_kind(a: Value, b: Value) -> bool:
     if isinstance(a, Static):
         return isinstance(b, Static) and a.value is b.value
     return isinstance(b, Expr)
+
+
+def _disagreement(path: str, a: Value, b: Value) -> str:
+    kinds = f"{describe(a)} on one path and {describe(b)} on another"
+    if path.partition("[")[0] == RESULT:
+        return f"This function returns {kinds}. End every path by returning the same kind of value."
+    subject = "This expression" if path.startswith("#") else f"'{path}'"
+    return f"{subject} is {kinds}. Make it the same kind of value on both."
