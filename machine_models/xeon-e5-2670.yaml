@@ -24,6 +24,7 @@ threads_per_core: [2, documented, system]
 sockets: [2, documented, system]
 clock: [2.6 GHz, documented, system]
 vector_bits: [256, documented, system]
+narrowest_lane_bits: [16, assumed, "AVX has bytes in 128 bits only, which gives as many lanes"]
 vector_units: [2, measured, instlat]  # one adds and one multiplies
 fma: [false, documented, system]
 

@@ -23,6 +23,7 @@ cores_per_tile: [1, documented, geometry]
 threads_per_core: [4, documented, geometry]
 sockets: [1, documented, geometry]
 vector_bits: [512, documented, geometry]
+narrowest_lane_bits: [32, assumed, "there is no 512-bit arithmetic on bytes or 16-bit words"]
 vector_units: [1, documented, geometry]
 fma: [true, documented, geometry]
 

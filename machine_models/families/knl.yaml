@@ -24,6 +24,7 @@ cores_per_tile: [2, documented, hot-chips]
 threads_per_core: [4, documented, hot-chips]
 sockets: [1, documented, hot-chips]
 vector_bits: [512, documented, hot-chips]
+narrowest_lane_bits: [32, assumed, "there is no 512-bit arithmetic on bytes or 16-bit words"]
 vector_units: [2, documented, hot-chips]
 fma: [true, documented, hot-chips]
 

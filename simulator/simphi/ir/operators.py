@@ -39,6 +39,7 @@ OTHERS = frozenset(
         "select",  # (bool, a, b); both a and b are evaluated
         "trips",  # (start, stop, step): the length of that range; a step of 0 is a fault
         "index",  # (index, extent): wrapped and checked as a `Subscript` is
+        "apart",  # (pointer, pointer): whether they point into different allocations
     }
 )
 

@@ -164,6 +164,7 @@ class Machine(_Part):
     clock: fields.Frequency
     vector_bits: Annotated[int, fields.one_of((128, 256, 512))]
     vector_units: fields.SmallCount
+    narrowest_lane_bits: Annotated[int, fields.one_of((8, 16, 32))]
     fma: fields.Flag
     core: Core
     line_size: fields.LineSize

@@ -1,0 +1,73 @@
+"""Integer polynomials whose unknowns are IR expressions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import reduce
+
+from simphi.ir.build import op
+from simphi.ir.nodes import Const, Expr
+from simphi.ir.types import Type
+
+Monomial = tuple[Expr, ...]  # factors in a fixed order; () stands for 1
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    terms: dict[Monomial, int]  # no coefficient is 0
+
+    @classmethod
+    def of(cls, value: Expr | int) -> Polynomial:
+        """A number, or an expression taken as one unknown."""
+        if isinstance(value, Const):
+            value = int(value.value)
+        if isinstance(value, int):
+            return cls({(): value} if value else {})
+        return cls({(value,): 1})
+
+    def __add__(self, other: Polynomial) -> Polynomial:
+        terms = Counter(self.terms)
+        terms.update(other.terms)
+        return Polynomial({monomial: c for monomial, c in terms.items() if c})
+
+    def __neg__(self) -> Polynomial:
+        return Polynomial({monomial: -c for monomial, c in self.terms.items()})
+
+    def __sub__(self, other: Polynomial) -> Polynomial:
+        return self + -other
+
+    def __mul__(self, other: Polynomial) -> Polynomial:
+        products = (
+            Polynomial({tuple(sorted(left + right, key=repr)): a * b})
+            for left, a in self.terms.items()
+            for right, b in other.terms.items()
+        )
+        return sum(products, Polynomial({}))
+
+    @property
+    def constant(self) -> int | None:
+        """Its value, if it has no unknowns."""
+        return self.terms.get((), 0) if self.terms.keys() <= {()} else None
+
+    def split(self, unknown: Expr) -> tuple[Polynomial, Polynomial] | None:
+        """(a, b) such that this is a + b * unknown, or None if it is not linear in it."""
+        if any(monomial.count(unknown) > 1 for monomial in self.terms):
+            return None
+        rest = {m: c for m, c in self.terms.items() if unknown not in m}
+        slope = {
+            tuple(f for f in m if f != unknown): c for m, c in self.terms.items() if unknown in m
+        }
+        return Polynomial(rest), Polynomial(slope)
+
+    def expression(self) -> Expr:
+        total: Expr = Const(Type.I64, _wrapped(self.terms.get((), 0)))
+        for monomial, coefficient in self.terms.items():
+            if monomial:
+                product: Expr = Const(Type.I64, _wrapped(coefficient))
+                total = op("add", total, reduce(lambda a, b: op("mul", a, b), monomial, product))
+        return total
+
+
+def _wrapped(value: int) -> int:
+    return (value + 2**63) % 2**64 - 2**63

@@ -1,0 +1,99 @@
+"""The part that each scalar plays in a loop: private, a reduction, or a recurrence."""
+
+from dataclasses import dataclass
+
+from simphi.ir import flow, walk
+from simphi.ir.nodes import Assign, Block, Const, Expr, Loop, Op, Var
+
+_REDUCTIONS = {"add", "mul", "min", "max", "and", "or", "xor"}
+
+
+@dataclass(frozen=True)
+class Reduction:
+    variable: Var
+    operator: str
+    updates: tuple[Assign, ...]
+
+    @property
+    def rounds(self) -> bool:
+        """Whether the order of the terms can change the result."""
+        return self.variable.type.is_float and self.operator in ("add", "mul")
+
+    @property
+    def start(self) -> Expr:
+        """What a partial result starts from."""
+        kind = self.variable.type
+        if self.operator in ("min", "max", "and", "or"):
+            return self.variable  # counting it twice changes nothing
+        return Const(kind, 1 if self.operator == "mul" else -0.0 if kind.is_float else 0)
+
+
+@dataclass(frozen=True)
+class Scalars:
+    reductions: tuple[Reduction, ...]
+    recurrences: tuple[Assign, ...]  # the first assignment of each other carried variable
+    last_values: tuple[Var, ...]  # read after the loop, and no reduction
+    sometimes_set: tuple[Assign, ...]  # likewise for last values that an iteration may not set
+
+
+def classify_scalars(loop: Loop, live_after: flow.Live) -> Scalars:
+    assignments: dict[Var, list[Assign]] = {}
+    for statement in walk.statements(loop.body):
+        if isinstance(statement, Assign):
+            assignments.setdefault(statement.target, []).append(statement)
+    carried = flow.carried(loop)
+    may_survive = flow.Liveness(loop.body, live_after).at_start
+    reductions, recurrences, last_values, sometimes_set = [], [], [], []
+    for variable, updates in assignments.items():
+        if variable in carried and (operator := _reduction_operator(loop.body, updates)):
+            reductions.append(Reduction(variable, operator, tuple(updates)))
+            continue
+        if variable in carried:
+            recurrences.append(updates[0])
+        elif variable in may_survive:
+            sometimes_set.append(updates[0])
+        if variable in live_after or variable in carried:
+            last_values.append(variable)
+    return Scalars(tuple(reductions), tuple(recurrences), tuple(last_values), tuple(sometimes_set))
+
+
+def split_update(update: Assign) -> tuple[Expr, dict[Var, Expr]]:
+    """A reduction's update with each of its terms replaced by a variable, and those terms."""
+    terms: dict[Var, Expr] = {}
+
+    def name_term(part: Expr) -> Expr | None:
+        if update.target in walk.reads(part):
+            return None
+        name = Var(part.type, f"#term{len(terms)}")
+        terms[name] = part
+        return name
+
+    return walk.substitute(update.value, name_term), terms
+
+
+def _reduction_operator(body: Block, updates: list[Assign]) -> str | None:
+    variable = updates[0].target
+    if any(variable in walk.reads(s) for s in walk.statements(body) if s not in updates):
+        return None
+    operators = {operator for u in updates for operator in _spine(u.value, variable)}
+    if "cast" in operators and not variable.type.is_float and operators & {"min", "max"}:
+        return None  # wrapping integers do not keep their order
+    operators.discard("cast")
+    return operators.pop() if len(operators) == 1 and operators <= _REDUCTIONS else None
+
+
+def _spine(expr: Expr, variable: Var) -> list[str]:
+    """The operators between an expression's root and its one use of the variable."""
+    if expr == variable:
+        return []
+    holders = [part for part in walk.operands(expr) if variable in walk.reads(part)]
+    if not isinstance(expr, Op) or len(holders) != 1:
+        return ["other"]
+    operator = expr.operator
+    if operator == "sub" and holders[0] is expr.operands[0]:
+        operator = "add"
+    if operator == "cast" and expr.type.dtype.kind != holders[0].type.dtype.kind:
+        operator = "cast" if expr.type.is_integer and holders[0].type.is_integer else "other"
+    if operator == "cast" and expr.type.size < variable.type.size:
+        operator = "other"
+    return [operator, *_spine(holders[0], variable)]

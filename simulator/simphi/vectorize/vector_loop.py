@@ -1,0 +1,46 @@
+"""How one loop runs in SIMD lanes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simphi.ir.build import all_of
+from simphi.ir.nodes import Expr
+from simphi.vectorize.accesses import Form, Stride
+from simphi.vectorize.dependences import Dependence
+from simphi.vectorize.scalars import Scalars
+
+PEEL_FROM = 4  # vectors; aligning a shorter run costs more than it saves
+
+
+@dataclass(frozen=True)
+class VectorLoop:
+    """A masked peel up to the first aligned address, whole vectors, and a masked remainder."""
+
+    lanes: int
+    widest: int  # bytes of a lane
+    forms: dict[int, Form]  # by site
+    scalars: Scalars
+    tested: tuple[Dependence, ...]  # if a test before the loop finds one, it runs as scalar code
+    promised_aligned: bool
+
+    @property
+    def safe_if(self) -> Expr:
+        return all_of(dependence.absent_if for dependence in self.tested)
+
+    @property
+    def anchor(self) -> Form | None:
+        """The access that the peel aligns: the first unit-stride store, or else such a load."""
+        units = [f for f in self.forms.values() if f.stride is Stride.UNIT and f.known_at_entry]
+        if self.promised_aligned or not units:
+            return None
+        return max(units, key=lambda form: form.is_store)
+
+    def passes(self, trips: Any, address: Any) -> Any:
+        """Vector iterations for runs of `trips` iterations whose anchor starts at `address`."""
+        peel = 0
+        if self.anchor is not None:
+            size = self.anchor.size
+            peel = np.where(trips >= PEEL_FROM * self.lanes, -address // size % self.lanes, 0)
+        return (peel > 0) + (trips - peel + self.lanes - 1) // self.lanes
