@@ -1,0 +1,129 @@
+"""A user's arguments, placed in simulated memory."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import NDArray
+
+from simphi.diagnostics import Position, refusal
+from simphi.execute.arrays import Contents, DescribedArray
+from simphi.execute.memory import Allocation, Argument, Arguments, Bytes, View
+from simphi.frontend.signature import ArgumentType, ArrayType
+from simphi.ir.types import Type
+
+_TYPES = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
+
+
+def bind(values: Mapping[str, Any], position: Position) -> dict[str, Argument]:
+    """Arguments with memory of their own, which starts as a copy. Arrays that overlap still do."""
+    binder = _Binder(values, position)
+    return {name: binder.argument(name, value) for name, value in values.items()}
+
+
+def signature(arguments: Arguments) -> dict[str, ArgumentType]:
+    return {name: _type_of(argument) for name, argument in arguments.items()}
+
+
+def plain(argument: Argument) -> Any:
+    """An argument or a result as NumPy and numba take it."""
+    if isinstance(argument, tuple):
+        return tuple(map(plain, argument))
+    return argument.values() if isinstance(argument, View) else argument
+
+
+def _type_of(argument: Argument) -> ArgumentType:
+    if isinstance(argument, tuple):
+        return tuple(map(_type_of, argument))
+    if not isinstance(argument, View):
+        return _TYPES[argument.dtype]
+    axes = range(len(argument.strides))
+    fastest = min(reversed(axes), key=lambda k: abs(argument.strides[k]) or np.inf, default=0)
+    strides = tuple(argument.strides[k] if k == fastest else None for k in axes)
+    return ArrayType(argument.element, strides, argument.allocation.name)
+
+
+def owner(array: NDArray[Any]) -> NDArray[Any]:
+    """The array that a view was cut from."""
+    found, base = array, array.base
+    while base is not None:
+        found = base if isinstance(base, np.ndarray) else found
+        base = getattr(base, "base", None)
+    return found
+
+
+def _arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    if isinstance(value, np.ndarray):
+        yield name, value
+    elif isinstance(value, tuple):
+        for k, item in enumerate(value):
+            yield from _arrays(f"{name}[{k}]", item)
+
+
+class _Binder:
+    def __init__(self, values: Mapping[str, Any], position: Position) -> None:
+        self._position = position
+        self._described: dict[Contents, Allocation] = {}
+        self._placed: dict[str, tuple[Allocation, int]] = {}  # with the real address of byte 0
+        named = [pair for name, value in values.items() for pair in _arrays(name, value)]
+        groups: list[tuple[int, int, dict[str, NDArray[Any]]]] = []
+        for name, array in named:
+            ends = (*byte_bounds(array), *byte_bounds(owner(array)))
+            low, high, members = min(ends), max(ends), {name: array}
+            for other in [group for group in groups if group[0] < high and low < group[1]]:
+                groups = [group for group in groups if group is not other]
+                low, high, members = min(low, other[0]), max(high, other[1]), other[2] | members
+            groups.append((low, high, members))
+        for low, high, members in groups:
+            allocation = _copy_of(members, low, high)
+            self._placed.update(dict.fromkeys(members, (allocation, low)))
+
+    def argument(self, name: str, value: Any) -> Argument:
+        if isinstance(value, tuple):
+            return tuple(self.argument(f"{name}[{k}]", item) for k, item in enumerate(value))
+        if isinstance(value, DescribedArray):
+            allocation = self._described.setdefault(value.contents, _fresh(name, value.contents))
+            return View(
+                allocation, value.start, self._type(name, value), value.shape, value.strides
+            )
+        if isinstance(value, np.ndarray):
+            allocation, low = self._placed[name]
+            element = self._type(name, value)
+            strides = value.strides if value.size else (element.size,) * value.ndim
+            return View(allocation, value.ctypes.data - low, element, value.shape, strides)
+        if not isinstance(value, int | float | np.generic):
+            fix = " Make it an array with np.array()." if isinstance(value, list | range) else ""
+            message = f"'{name}' is a {type(value).__name__}, not a number or an array.{fix}"
+            raise refusal("unsupported-argument", self._position, message)
+        scalar: np.generic = np.asarray(value)[()]
+        self._type(name, np.asarray(value))
+        return scalar
+
+    def _type(self, name: str, value: NDArray[Any] | DescribedArray) -> Type:
+        if value.dtype not in _TYPES:
+            supported = ", ".join(map(str, _TYPES.values()))
+            message = f"'{name}' has the type {value.dtype}. Use one of: {supported}."
+            raise refusal("unsupported-argument", self._position, message)
+        return _TYPES[value.dtype]
+
+
+def _copy_of(members: dict[str, NDArray[Any]], low: int, high: int) -> Allocation:
+    def initialize(data: Bytes) -> None:
+        for array in members.values():
+            if array.size:
+                start = array.ctypes.data - low
+                np.ndarray(array.shape, array.dtype, data, start, array.strides)[...] = array
+
+    return Allocation(next(iter(members)), high - low, 0, initialize)
+
+
+def _fresh(name: str, contents: Contents) -> Allocation:
+    def initialize(data: Bytes) -> None:
+        try:
+            contents.write(data.view(contents.dtype).reshape(contents.shape), name)
+        except Exception as error:  # the user's function, or a value that the type cannot hold
+            message = f"The fill of '{name}' failed with {type(error).__name__}: {error}"
+            raise refusal("bad-fill", contents.position, message) from error
+
+    return Allocation(name, contents.nbytes, contents.offset, initialize)

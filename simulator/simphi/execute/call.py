@@ -1,0 +1,182 @@
+"""One call of a compiled program: its memory, the answers to its requests, and its faults."""
+
+from collections.abc import Collection, Generator, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simphi.diagnostics import ProgramError, refusal
+from simphi.execute import budget
+from simphi.execute.codegen.program import Hook, Program
+from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, Event, Guard, Hazard, Slot, Stage
+from simphi.execute.memory import (
+    OFFSET_BITS,
+    Allocation,
+    Argument,
+    Arguments,
+    View,
+    Window,
+    allocations,
+    origin,
+)
+from simphi.ir.nodes import Array, Const, Value, Var, While
+from simphi.ir.outline import AnyLoop
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`count` chunks of `size` iterations each, from iteration `first` on."""
+
+    first: int
+    size: int
+    count: int
+    row: int = 0  # the address of the first chunk's counters
+
+
+def fault(guard: Guard, value: int = 0, limit: int = 0) -> ProgramError:
+    """The error of a guard that stops the run."""
+    if guard.hazard is Hazard.INDEX:
+        where = f" in {guard.text}" if guard.text else ""
+        message = f"The index {value}{where} is out of bounds for a length of {limit}."
+        return ProgramError("out-of-bounds", guard.position, message)
+    if guard.hazard is Hazard.OUTSIDE:
+        message = f"{guard.text} lies outside the memory that was allocated for the array here."
+        return ProgramError("out-of-bounds", guard.position, message)
+    if guard.hazard is Hazard.ZERO_STEP:
+        return ProgramError("zero-step", guard.position, "The step of this range is 0.")
+    return ProgramError("division-by-zero", guard.position, "An integer is divided by zero.")
+
+
+class Call:
+    """Subclasses say, in `batches`, which iterations of a region run."""
+
+    def __init__(self, program: Program, arguments: Arguments) -> None:
+        self.program, self.plan = program, program.plan
+        self.allocations = allocations(arguments)
+        self.operations = 0  # spent so far
+        self.state = np.zeros(len(Slot), np.int64)
+        self.table = np.zeros((len(self.allocations) + 1, len(Entry)), np.int64)
+        self.findings = np.zeros((len(program.guards), 3), np.int64)
+        self._frame = np.zeros((len(program.slots), 8), np.uint8)
+        self._loops = list(self.plan.outline.body)
+        self._error: BaseException | None = None
+        self.state[Slot.FINDINGS] = self.findings.ctypes.data
+        for name, parameter in self.plan.kernel.parameters.items():
+            self._pass(parameter, arguments[name])
+
+    def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
+        raise NotImplementedError
+
+    def start_of(self, allocation: Allocation) -> int:
+        """The pointer to an allocation's first byte. Number 0 is left to the null pointer."""
+        return origin(self.allocations.index(allocation) + 1) + allocation.offset
+
+    def allocation_at(self, pointer: int) -> Allocation:
+        return self.allocations[(pointer >> OFFSET_BITS) - 1]
+
+    def __getitem__(self, variable: Var | Const) -> Any:
+        if isinstance(variable, Const):
+            return variable.type.dtype.type(variable.value)
+        return self._frame[self.program.slots[variable]].view(variable.type.dtype)[0]
+
+    def _pass(self, parameter: Value, argument: Argument | int) -> None:
+        if isinstance(parameter, Array) and isinstance(argument, View):
+            self._pass(parameter.data, self.start_of(argument.allocation) + argument.start)
+            sizes = zip(
+                parameter.shape + parameter.strides, argument.shape + argument.strides, strict=True
+            )
+            for variable, size in sizes:
+                if isinstance(variable, Var):
+                    self._pass(variable, size)
+        elif isinstance(parameter, tuple) and isinstance(argument, tuple):
+            for pair in zip(parameter, argument, strict=True):
+                self._pass(*pair)
+        elif isinstance(parameter, Var):
+            self._frame[self.program.slots[parameter]].view(parameter.type.dtype)[0] = argument
+
+    def read(self, value: Value) -> Argument:
+        """A parameter or a result, as the frame holds it now."""
+        if isinstance(value, tuple):
+            return tuple(map(self.read, value))
+        if isinstance(value, Var):
+            scalar: np.generic = self[value]
+            return scalar
+        pointer = int(self[value.data])
+        allocation = self.allocation_at(pointer)
+        shape, strides = (
+            tuple(int(self[n]) for n in part) for part in (value.shape, value.strides)
+        )
+        return View(allocation, pointer - self.start_of(allocation), value.element, shape, strides)
+
+    def run(
+        self,
+        stages: Stage = Stage.ALL,
+        windows: Mapping[Allocation, Window] | None = None,
+        needed: Collection[str] | None = None,
+    ) -> None:
+        """Runs on the allocations themselves or, if given, on `windows` alone.
+
+        `needed` names the only allocations whose bytes the code uses.
+        """
+        for row, allocation in zip(self.table[1:], self.allocations, strict=True):
+            low, size, real = self.start_of(allocation), allocation.size, 0
+            if windows is not None:
+                window = windows.get(allocation)
+                size = len(window.data) if window else 0
+                low, real = (low + window.start, window.data.ctypes.data) if window else (low, 0)
+            elif needed is None or allocation.name in needed:
+                real = allocation.data.ctypes.data
+            row[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
+        self.state[[Slot.STAGES, Slot.FUEL, Slot.EVENT]] = stages, FUEL_REFILL, 0
+        server = self._serve()
+        next(server)
+        arrays = (array.ctypes.data for array in (self.state, self._frame, self.table))
+        self.program.run(*arrays, Hook(server.__next__))
+        server.close()
+        if self._error:
+            raise self._error
+        if self.state[Slot.EVENT] == Event.FAULT:
+            guard = self.program.guards[self.state[Slot.SUBJECT]]
+            raise fault(guard, int(self.state[Slot.VALUE]), int(self.state[Slot.LIMIT]))
+
+    def _serve(self) -> Generator[None, None, None]:
+        """The hook. As a generator it is always inside its `try`, where Ctrl-C can be caught."""
+        state = self.state
+        batches: Iterator[Batch] = iter(())
+        try:
+            while True:
+                yield
+                event, subject, value, _, _, fuel = state[: Slot.FUEL + 1].tolist()
+                self.operations += FUEL_REFILL - fuel
+                if self.operations > budget.STOP_OPERATIONS:
+                    raise self._too_long(self._loops[subject])
+                if event == Event.ENTER:
+                    self.operations += budget.REGION_OPERATIONS
+                    batches = self.batches(self._loops[subject], value)
+                elif event == Event.NEXT:
+                    batch = next(batches, Batch(0, 0, 0))
+                    state[Slot.FIRST : Slot.ROW + 1] = (
+                        batch.first,
+                        batch.size,
+                        batch.count,
+                        batch.row,
+                    )
+                state[Slot.FUEL], state[Slot.GO] = FUEL_REFILL, 1
+        except GeneratorExit:
+            return
+        except BaseException as error:
+            self._error = error
+            yield
+
+    def _too_long(self, loop: AnyLoop) -> Exception:
+        limit = f"{budget.STOP_OPERATIONS:.0e} operations".replace("e+", "e")
+        loops = self.plan.outline.body[loop].loops
+        if endless := [outer for outer in loops if isinstance(outer, While)]:
+            message = (
+                f"This loop had not ended after {limit}, so it is probably endless. "
+                "Check its condition, or make the problem smaller."
+            )
+            return ProgramError("endless-loop", endless[-1].position, message)
+        message = f"This loop has to be run, and takes more than {limit}. Make the problem smaller."
+        return refusal("too-much-work", loops[0].position, message)

@@ -1,0 +1,148 @@
+"""The comparison of simulated values with numba's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.diagnostics import Diagnostic, InputError
+from simphi.execute.binding import plain
+from simphi.execute.codegen.audit import reordered
+from simphi.execute.codegen.program import Program
+from simphi.execute.compiler import Compiled
+from simphi.execute.memory import Argument, Arguments, views
+from simphi.execute.reference import run_reference
+from simphi.ir import flow, walk
+from simphi.ir.nodes import Loop, Op
+from simphi.ir.operators import LIBRARY_FUNCTIONS
+
+LIBRARY_ULPS = 16  # allowed where a math library's function contributes
+_RETURNED = "the result"
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What a simulated call left behind."""
+
+    arguments: Arguments
+    result: Argument | None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    matches: bool
+    detail: str
+    elements: int = 0
+    max_error: float | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def compare_with_numba(
+    compiled: Compiled, found: Outputs, fresh: Arguments, rerun: Callable[[Program], Outputs]
+) -> Comparison:
+    """`fresh` is a copy of the arguments as they were. `rerun` repeats the call on another."""
+    try:
+        given = {n: plain(a) for n, a in fresh.items() if n not in compiled.lowered.constants}
+        returned = run_reference(compiled.reference, given)
+    except InputError:
+        raise
+    except Exception as error:  # whatever the user's function raises under numba
+        return Comparison(False, f"numba stops with {type(error).__name__}: {error}.")
+    expected = dict(_values(compiled, fresh, returned))
+    actual = _simulated(compiled, found)
+    elements = sum(values.size for values in expected.values())
+    different = [name for name in expected if not _same(actual[name], expected[name]).all()]
+    if not different:
+        return Comparison(True, "They equal numba's exactly.", elements, 0.0)
+    error = max(_relative_error(actual[name], expected[name]) for name in different)
+    causes = _Causes(compiled, found.arguments)
+    audited, diagnostics = actual, ()
+    if any(map(causes.reduction, different)):
+        audit = rerun(compiled.audit)
+        diagnostics = tuple(d for d in audit.diagnostics if d.id == "rounding")
+        audited = _simulated(compiled, audit)
+    for name in different:
+        values = audited[name] if causes.reduction(name) and not diagnostics else actual[name]
+        wrong = ~_same(values, expected[name], LIBRARY_ULPS * causes.library(name))
+        if wrong.any():
+            detail = _describe(name, wrong, actual[name], expected[name])
+            return Comparison(False, detail, elements, error, diagnostics)
+    why = "reductions summed in another order" if audited is not actual else "math functions"
+    detail = f"They equal numba's but for the rounding of {why}, here {error:.1e} of the largest."
+    return Comparison(True, detail, elements, error)
+
+
+def _simulated(compiled: Compiled, outputs: Outputs) -> dict[str, NDArray[Any]]:
+    result = None if outputs.result is None else plain(outputs.result)
+    return dict(_values(compiled, outputs.arguments, result))
+
+
+def _values(compiled: Compiled, arguments: Arguments, result: Any) -> Iterator[tuple[str, Any]]:
+    for name, view in views(arguments):
+        if view.allocation.name in compiled.written:
+            yield name, view.values()
+    yield from _flattened(_RETURNED, result)
+
+
+def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, tuple):
+        for k, item in enumerate(value):
+            yield from _flattened(f"{name}[{k}]", item)
+    elif value is not None:
+        yield name, np.asarray(value)
+
+
+def _same(actual: NDArray[Any], expected: NDArray[Any], ulps: int = 0) -> NDArray[np.bool_]:
+    same: NDArray[np.bool_] = np.asarray(actual == expected)
+    if actual.dtype.kind != "f" or same.all():
+        return same
+    same = same | (np.isnan(actual) & np.isnan(expected))
+    with np.errstate(all="ignore"):
+        allowed = ulps * np.finfo(actual.dtype).eps * np.abs(expected)
+        return np.asarray(same | ((np.abs(actual - expected) <= allowed) & np.isfinite(allowed)))
+
+
+def _relative_error(actual: NDArray[Any], expected: NDArray[Any]) -> float:
+    finite = np.isfinite(actual) & np.isfinite(expected)
+    actual, expected = actual[finite].astype(float), expected[finite].astype(float)
+    with np.errstate(all="ignore"):
+        return float(
+            np.abs(actual - expected).max(initial=0) / (np.abs(expected).max(initial=0) or 1)
+        )
+
+
+def _describe(name: str, wrong: NDArray[np.bool_], actual: Any, expected: Any) -> str:
+    index = np.unravel_index(wrong.argmax(), wrong.shape)
+    where = f"{name}[{', '.join(map(str, index))}]" if index else name.capitalize()
+    among = f"; {wrong.sum():,} of its {wrong.size:,} values differ" if index else ""
+    return f"{where} is {actual[index]} but numba gives {expected[index]}{among}."
+
+
+class _Causes:
+    """Which outputs a reordered reduction, or a math library, can have changed."""
+
+    def __init__(self, compiled: Compiled, arguments: Arguments) -> None:
+        self._kernel = compiled.plan.kernel
+        self._allocations = {name: view.allocation.name for name, view in views(arguments)}
+        loops = [loop for loop in walk.loops(self._kernel.body) if isinstance(loop, Loop)]
+        self._reduced = {r.variable for loop in loops for r in reordered(compiled.plan, loop)}
+        self._approximate: set[flow.Place] = set()
+        for statement in walk.statements(self._kernel.body):
+            operators = {p.operator for p in walk.expressions(statement) if isinstance(p, Op)}
+            if operators & LIBRARY_FUNCTIONS:
+                self._approximate |= flow.outputs(statement)
+
+    def reduction(self, name: str) -> bool:
+        return bool(self._sources(name) & self._reduced)
+
+    def library(self, name: str) -> bool:
+        return bool(self._sources(name) & self._approximate)
+
+    def _sources(self, name: str) -> set[flow.Place]:
+        if name in self._allocations:
+            return flow.influences(self._kernel.body, [self._allocations[name]])
+        returned = [*walk.variables(self._kernel.result), *walk.written(self._kernel.body)]
+        return flow.influences(self._kernel.body, returned)

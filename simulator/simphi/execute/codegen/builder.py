@@ -1,0 +1,163 @@
+"""llvmlite's builder, with the idioms that the code generator uses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import ir
+
+from simphi.execute.codegen.arithmetic import constant
+
+BIT, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
+POINTER = ir.PointerType()
+
+
+def i64(value: int) -> Any:
+    return ir.Constant(I64, int(value))
+
+
+def lanes_of(value: Any) -> int:
+    """0 for a scalar."""
+    return value.type.count if isinstance(value.type, ir.VectorType) else 0
+
+
+def _suffix(type: Any) -> str:
+    if isinstance(type, ir.VectorType):
+        return f"v{type.count}{_suffix(type.element)}"
+    return "p0" if isinstance(type, ir.PointerType) else str(type.intrinsic_name)
+
+
+class Builder(ir.IRBuilder):
+    def __init__(self, function: Any) -> None:
+        self._locals = ir.IRBuilder(function.append_basic_block("locals"))
+        start = function.append_basic_block("start")
+        self._locals.position_before(self._locals.branch(start))
+        super().__init__(start)
+
+    def local(self, type: Any) -> Any:
+        """A variable that is zero when the function starts."""
+        variable = self._locals.alloca(type)
+        self._locals.store(ir.Constant(type, None), variable)
+        return variable
+
+    def holding(self, value: Any) -> Any:
+        variable = self.local(value.type)
+        self.store(value, variable)
+        return variable
+
+    def _word(self, array: Any, index: Any) -> Any:
+        array = self.inttoptr(array, POINTER) if array.type == I64 else array
+        return self.gep(array, [i64(index) if isinstance(index, int) else index], source_etype=I64)
+
+    def read(self, array: Any, index: Any, type: Any = I64) -> Any:
+        """Element `index` of an int64 array, given as a pointer or an address."""
+        return self.load(self._word(array, index), typ=type)
+
+    def write(self, array: Any, index: Any, value: Any) -> None:
+        self.store(i64(value) if isinstance(value, int) else value, self._word(array, index))
+
+    def splat(self, value: Any, lanes: int) -> Any:
+        if not lanes or lanes_of(value):
+            return value
+        empty = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
+        first = self.insert_element(empty, value, I32(0))
+        return self.shuffle_vector(first, empty, ir.Constant(ir.VectorType(I32, lanes), None))
+
+    def alike(self, *values: Any) -> list[Any]:
+        """The values, all as vectors if one of them is."""
+        lanes = max(map(lanes_of, values))
+        return [self.splat(value, lanes) for value in values]
+
+    def lane(self, value: Any, index: Any) -> Any:
+        return self.extract_element(value, index) if lanes_of(value) else value
+
+    def lane_numbers(self, lanes: int) -> Any:
+        return ir.Constant(ir.VectorType(I64, lanes), list(range(lanes)))
+
+    def first_lanes(self, active: Any, lanes: int) -> Any:
+        """The mask of lanes 0 up to `active`, which is at least 1."""
+        bits = self.lshr(i64(-1), self.sub(i64(64), active))
+        return self.bitcast(self.trunc(bits, ir.IntType(lanes)), ir.VectorType(BIT, lanes))
+
+    def _bits(self, mask: Any) -> Any:
+        return self.zext(self.bitcast(mask, ir.IntType(lanes_of(mask))), I64)
+
+    def any(self, mask: Any) -> Any:
+        return self.icmp_unsigned("!=", self._bits(mask), i64(0)) if lanes_of(mask) else mask
+
+    def population(self, mask: Any) -> Any:
+        return self.ctpop(self._bits(mask))
+
+    def first_lane(self, mask: Any) -> Any:
+        return self.cttz(self._bits(mask), BIT(0)) if lanes_of(mask) else i64(0)
+
+    def minimum(self, a: Any, b: Any) -> Any:
+        return self.select(self.icmp_signed("<", a, b), a, b)
+
+    @contextmanager
+    def repeat(self) -> Iterator[Any]:
+        """An endless loop. It yields the block that follows it, for `leave_unless`."""
+        head, end = self.append_basic_block("head"), self.append_basic_block("end")
+        self.branch(head)
+        self.position_at_end(head)
+        yield end
+        self.branch(head)
+        self.position_at_end(end)
+
+    def leave_unless(self, condition: Any, end: Any) -> None:
+        rest = self.append_basic_block("body")
+        self.cbranch(condition, rest, end)
+        self.position_at_end(rest)
+
+    @contextmanager
+    def count(self, first: Any, stop: Any) -> Iterator[Any]:
+        """A loop that yields `first`, `first + 1`, ... below `stop`."""
+        counter = self.holding(first)
+        with self.repeat() as end:
+            current = self.load(counter)
+            self.leave_unless(self.icmp_signed("<", current, stop), end)
+            yield current
+            self.store(self.add(current, i64(1)), counter)
+
+    @contextmanager
+    def each_lane(self, mask: Any | None) -> Iterator[Any]:
+        """A loop over the numbers of the active lanes; outside vector code, one run."""
+        if mask is None:
+            yield i64(0)
+            return
+        with self.count(i64(0), i64(lanes_of(mask))) as lane, self.if_then(self.lane(mask, lane)):
+            yield lane
+
+    def _masked(self, name: str, vector: Any, pointers: Any, result: Any, *arguments: Any) -> Any:
+        symbol = f"llvm.masked.{name}.{_suffix(vector)}.{_suffix(pointers.type)}"
+        signature = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = self.module.globals.get(symbol) or ir.Function(self.module, signature, symbol)
+        return self.call(function, arguments)
+
+    def _pointers(self, addresses: Any) -> Any:
+        lanes = lanes_of(addresses)
+        return self.inttoptr(addresses, ir.VectorType(POINTER, lanes) if lanes else POINTER)
+
+    def load_from(self, addresses: Any, element: Any, mask: Any | None) -> Any:
+        """Without a mask a scalar; with one, consecutive elements or a gather. Other lanes are 0."""
+        pointers = self._pointers(addresses)
+        stored = I8 if element == BIT else element
+        if mask is None:
+            value = self.load(pointers, typ=stored, align=1)
+        else:
+            vector = ir.VectorType(stored, lanes_of(mask))
+            name = "gather" if lanes_of(addresses) else "load"
+            zeros = ir.Constant(vector, None)
+            value = self._masked(name, vector, pointers, vector, pointers, I32(1), mask, zeros)
+        return self.icmp_unsigned("!=", value, constant(value.type, 0)) if element == BIT else value
+
+    def store_to(self, addresses: Any, value: Any, mask: Any | None) -> None:
+        pointers, lanes = self._pointers(addresses), 0 if mask is None else lanes_of(mask)
+        value = self.splat(value, lanes)
+        if BIT in (value.type, getattr(value.type, "element", None)):
+            value = self.zext(value, ir.VectorType(I8, lanes) if lanes else I8)
+        if mask is None:
+            self.store(value, pointers, align=1)
+        else:
+            name = "scatter" if lanes_of(addresses) else "store"
+            self._masked(name, value.type, pointers, ir.VoidType(), value, pointers, I32(1), mask)

@@ -1,0 +1,88 @@
+"""The code that counts a kernel's work. It computes only what steers control and addresses."""
+
+from typing import Any
+
+from simphi.execute.codegen.builder import i64
+from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.protocol import TRACE_LENGTH, Slot, Tally
+from simphi.execute.codegen.statements import Statements
+from simphi.execute.steering import Steering
+from simphi.ir import flow, walk
+from simphi.ir.nodes import Assign, Loop, Statement, Store, Var, While
+from simphi.ir.outline import AnyLoop, Segment
+from simphi.vectorize.plan import Plan
+
+
+class CountingCode(Statements):
+    def __init__(
+        self, plan: Plan, emitter: Emitter, hook: Any, steering: Steering, spill: Any
+    ) -> None:
+        """`spill(variables)` writes variables to the frame, where the hook reads them."""
+        super().__init__(plan, emitter, hook)
+        self._steering, self._spill = steering, spill
+        self._frame_row = self.builder.read(emitter.state, Slot.FRAME_ROW)
+        self._row = self._frame_row, 0  # its address, and the segment that it starts with
+        emitter.observe = self._trace
+        self.begin_segment(plan.outline.segments[0])
+
+    def begin_segment(self, segment: Segment) -> None:
+        builder, lanes, (row, first) = self.builder, self.emitter.lanes, self._row
+        amounts = {Tally.SCALAR: i64(1)}
+        if lanes:
+            active = builder.population(self.emitter.mask)
+            amounts = {
+                Tally.PASSES: builder.select(lanes.wide, i64(1), i64(0)),
+                Tally.LANES: builder.select(lanes.wide, active, i64(0)),
+                Tally.SCALAR: builder.select(lanes.wide, i64(0), active),
+            }
+        for tally, amount in amounts.items():
+            index = (segment.number - first) * len(Tally) + tally
+            builder.write(row, index, builder.add(builder.read(row, index), amount))
+
+    def statement(self, statement: Statement) -> None:
+        if isinstance(statement, Loop | While) and statement in self.plan.outline.regions:
+            self._region(statement)
+        elif isinstance(statement, Assign | Store) and not self._steers(statement):
+            self.emitter.touch(statement if isinstance(statement, Store) else statement.value)
+        else:
+            super().statement(statement)
+
+    def _steers(self, statement: Statement) -> bool:
+        return bool(flow.outputs(statement) & self._steering.places)
+
+    def _region(self, loop: AnyLoop) -> None:
+        builder, emitter = self.builder, self.emitter
+        segments = self.plan.outline.regions[loop]
+        row_bytes = 8 * len(Tally) * (segments.stop - segments.start)
+        run = self.runner(loop, peels=False) if isinstance(loop, Loop) else None
+
+        def run_chunk(first: Any, stop: Any, chunk: Any) -> None:
+            if self._steering.regions[loop].regular:
+                return
+            row = builder.add(
+                builder.read(emitter.state, Slot.ROW), builder.mul(chunk, i64(row_bytes))
+            )
+            self._row = row, segments.start
+            if isinstance(loop, While):
+                self.while_loop(loop)
+            elif run:
+                run(first, stop)
+            self._row = self._frame_row, 0
+
+        entry: tuple[Var, ...] = self._steering.regions[loop].entry
+        self._spill(entry)
+        self.in_chunks(
+            loop, emitter.value(loop.trips) if isinstance(loop, Loop) else i64(1), run_chunk
+        )
+
+    def _trace(self, access: walk.Access, pointers: Any) -> None:
+        if access.site not in self._steering.traced:
+            return
+        builder = self.builder
+        start = 8 * (TRACE_LENGTH + 1) * self._steering.traced.index(access.site)
+        trace = builder.add(builder.read(self.emitter.state, Slot.TRACES), i64(start))
+        room = builder.icmp_signed("<", builder.read(trace, 0), i64(TRACE_LENGTH))
+        with builder.if_then(room), builder.each_lane(self.emitter.mask) as lane:
+            length = builder.minimum(builder.add(builder.read(trace, 0), i64(1)), i64(TRACE_LENGTH))
+            builder.write(trace, length, builder.lane(pointers, lane))
+            builder.write(trace, 0, length)

@@ -1,0 +1,114 @@
+"""A plan, compiled for this computer."""
+
+import ctypes
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+
+from simphi.execute.codegen.arithmetic import llvm_type
+from simphi.execute.codegen.audit import AuditCode
+from simphi.execute.codegen.builder import POINTER, Builder, i64
+from simphi.execute.codegen.counting import CountingCode
+from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.protocol import Guard, Slot, Stage
+from simphi.execute.codegen.statements import Statements
+from simphi.execute.codegen.values import ValueCode
+from simphi.execute.steering import Steering
+from simphi.ir import walk
+from simphi.ir.nodes import Block, Var
+from simphi.ir.outline import is_parallel
+from simphi.vectorize.plan import Plan
+
+Hook = ctypes.CFUNCTYPE(None)
+_Run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, Hook)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    plan: Plan
+    run: Any
+    slots: dict[Var, int]  # of the frame
+    guards: list[Guard]
+    engine: Any  # owns the machine code
+
+
+def stages(body: Block) -> dict[Stage, Block]:
+    """The body cut around its parallel loop, if that is its only loop at the top."""
+    nests = [k for k, statement in enumerate(body) if walk.loops((statement,))]
+    if len(nests) == 1 and walk.loops(body)[0] is body[nests[0]]:
+        cut = nests[0]
+        if is_parallel(walk.loops(body)[0]) and not walk.escapes(body[:cut]):
+            return {
+                Stage.BEFORE: body[:cut],
+                Stage.LOOP: (body[cut],),
+                Stage.AFTER: body[cut + 1 :],
+            }
+    return {Stage.LOOP: body}
+
+
+def compile_plan(plan: Plan, purpose: Literal["values", "audit"] | Steering) -> Program:
+    """The code that computes values, the code that audits them, or, given a `Steering`, counts."""
+    kernel = plan.kernel
+    module = ir.Module("kernel")
+    hook_type = ir.FunctionType(ir.VoidType(), []).as_pointer()
+    function = ir.Function(
+        module, ir.FunctionType(ir.VoidType(), [POINTER] * 3 + [hook_type]), "run"
+    )
+    state, frame, table, hook = function.args
+    builder = Builder(function)
+    emitter = Emitter(builder, state, table)
+    slots: dict[Var, int] = {}
+
+    def spill(variables: Iterable[Var]) -> None:
+        for variable in variables:
+            builder.write(frame, slots.setdefault(variable, len(slots)), emitter.value(variable))
+
+    parts = stages(kernel.body)
+    kept = {*walk.variables(tuple(kernel.parameters.values())), *walk.variables(kernel.result)}
+    kept.update(*(plan.live.before[part[0]] for part in parts.values() if part))
+    for variable in sorted(kept, key=repr):
+        slots[variable] = len(slots)
+        emitter.assign(variable, builder.read(frame, slots[variable], llvm_type(variable.type)))
+    code: Statements
+    if isinstance(purpose, Steering):
+        code = CountingCode(plan, emitter, hook, purpose, spill)
+    else:
+        code = (AuditCode if purpose == "audit" else ValueCode)(plan, emitter, hook)
+    for stage, part in parts.items():
+        wanted = builder.and_(builder.read(state, Slot.STAGES), i64(stage))
+        with builder.if_then(builder.icmp_signed("!=", wanted, i64(0))):
+            code.block(part)
+    spill(sorted(kept, key=repr))
+    builder.ret_void()
+    engine = _machine_code(str(module))
+    return Program(plan, _Run(engine.get_function_address("run")), slots, emitter.guards, engine)
+
+
+@cache
+def _native_target() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.Target.from_triple(llvm.get_process_triple())
+
+
+def _machine_code(text: str) -> Any:
+    machine = _native_target().create_target_machine(
+        cpu=llvm.get_host_cpu_name(),
+        features=llvm.get_host_cpu_features().flatten(),
+        opt=2,
+        jit=True,
+    )
+    module = llvm.parse_assembly(text)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=1)
+    options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
+    passes = llvm.create_pass_builder(machine, options)
+    passes.getModulePassManager().run(module, passes)
+    engine = llvm.create_mcjit_compiler(module, machine)
+    engine.finalize_object()
+    return engine

@@ -1,0 +1,87 @@
+"""What generated code and the Python that drives it agree on.
+
+The code is `run(state, frame, table, hook)`, each array of int64. `frame` holds variables, `table`
+a row for each allocation, and `state` the slots below. To ask for something, the code fills in
+`state`, clears GO and calls `hook`; it returns at once unless GO has been set again.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum, IntFlag, auto
+
+from simphi.diagnostics import Position
+
+FUEL_REFILL = 1 << 24  # operations between two calls of the hook
+TRACE_LENGTH = 1 << 18  # addresses kept of an access that depends on data
+
+
+class Slot(IntEnum):
+    EVENT = 0
+    SUBJECT = auto()  # the number of the loop or guard that an event or a fault is about
+    VALUE = auto()  # ENTER: the trips; a fault: the offending value
+    LIMIT = auto()  # a fault: what the value had to stay within
+    GO = auto()
+    FUEL = auto()
+    STAGES = auto()
+    FIRST = auto()  # the answer to NEXT: COUNT chunks of SIZE iterations, from iteration FIRST
+    SIZE = auto()
+    COUNT = auto()
+    ROW = auto()  # the counters of the first of them; each further chunk has the next row
+    FRAME_ROW = auto()  # the counters of the code outside regions
+    STAMP = auto()  # what iteration 0 writes in the shadow memory; all older stamps are lower
+    FINDINGS = auto()  # for each guard that does not stop the run: set, and two values
+    TRACES = auto()  # for each traced site: a length, and TRACE_LENGTH pointers
+
+
+class Event(IntEnum):
+    FAULT = 1  # not sent to the hook: it stands in EVENT when the code has stopped at a guard
+    FUEL = auto()
+    ENTER = auto()  # a region starts
+    NEXT = auto()  # which of its iterations run next? None ends it
+
+
+class Stage(IntFlag):
+    """The parts of a kernel around its one parallel loop. Any other kernel is all LOOP."""
+
+    BEFORE = auto()
+    LOOP = auto()
+    AFTER = auto()
+    ALL = BEFORE | LOOP | AFTER
+
+
+class Entry(IntEnum):
+    """The columns of the allocation table."""
+
+    LOW = 0  # the pointers that may be used: LOW up to HIGH
+    HIGH = auto()
+    TO_REAL = auto()  # added to a pointer, gives its real address
+    SHADOW = auto()  # two stamps for each element from pointer SHADOW_LOW on: writer and reader
+    SHADOW_LOW = auto()
+    SHADOW_SHIFT = auto()  # log2 of an element's size
+
+
+class Tally(IntEnum):
+    """The counters of a segment."""
+
+    PASSES = 0  # runs as vector code
+    LANES = auto()  # active lanes in those
+    SCALAR = auto()  # runs as scalar code
+
+
+class Hazard(Enum):
+    INDEX = auto()
+    OUTSIDE = auto()  # of the allocation
+    ZERO_DIVISOR = auto()
+    ZERO_STEP = auto()
+    FLOAT_ZERO_DIVISOR = auto()  # this and the next two do not stop the run
+    RACE = auto()
+    ROUNDING = auto()
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A check in the generated code."""
+
+    hazard: Hazard
+    position: Position
+    text: str = ""  # the access or variable
+    site: int = -1

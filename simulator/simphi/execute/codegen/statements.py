@@ -1,0 +1,191 @@
+"""Control flow: branches in scalar code, and masks in lanes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+
+from simphi.execute.budget import operations
+from simphi.execute.codegen.builder import I64, i64
+from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot
+from simphi.execute.codegen.vector import VectorCode
+from simphi.ir import walk
+from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
+from simphi.ir.outline import AnyLoop, Segment
+from simphi.vectorize.plan import Plan
+
+Run = Callable[[Any, Any], None]  # emits a loop's iterations from a first one up to a stop
+
+
+class Statements:
+    """Emits a plan as it stands. Subclasses add what values, or counts, need beyond that."""
+
+    def __init__(self, plan: Plan, emitter: Emitter, hook: Any) -> None:
+        self.plan, self.emitter, self.builder = plan, emitter, emitter.builder
+        self.loops = list(plan.outline.body)  # by number
+        self.iteration_of: dict[Loop, Any] = {}  # the current one, in each scalar loop
+        self._hook = hook
+        self._fuel = self.builder.holding(self.builder.read(emitter.state, Slot.FUEL))
+        self._exits: dict[int, Any] = {}  # the block after a scope, or the lanes that have left it
+
+    def begin_segment(self, segment: Segment) -> None:
+        """Called where each segment starts."""
+
+    def ask(self, event: Event, loop: AnyLoop, value: Any = 0) -> None:
+        """Calls the hook, and returns from the kernel unless it says to go on."""
+        builder, state = self.builder, self.emitter.state
+        request = {
+            Slot.EVENT: event,
+            Slot.SUBJECT: self.loops.index(loop),
+            Slot.VALUE: value,
+            Slot.FUEL: builder.load(self._fuel),
+            Slot.GO: 0,
+        }
+        for slot, content in request.items():
+            builder.write(state, slot, content)
+        builder.call(self._hook, [])
+        with builder.if_then(
+            builder.icmp_signed("==", builder.read(state, Slot.GO), i64(0)), False
+        ):
+            builder.ret_void()
+        builder.store(builder.read(state, Slot.FUEL), self._fuel)
+
+    def block(self, block: Block) -> None:
+        for statement in block:
+            if statement in self.plan.outline.openers:
+                self.begin_segment(self.plan.outline.segment[statement])
+            self.statement(statement)
+
+    def statement(self, statement: Statement) -> None:
+        emitter = self.emitter
+        match statement:
+            case Assign():
+                emitter.assign(statement.target, emitter.value(statement.value))
+            case Store():
+                emitter.store(statement)
+            case If():
+                (self._masked_if if emitter.lanes else self._if)(statement)
+            case Scope():
+                (self._masked_scope if emitter.lanes else self._scope)(statement)
+            case Exit():
+                self._exit(statement)
+            case Loop() if emitter.lanes:
+                self._masked_loop(statement)
+            case Loop():
+                self.loop(statement)
+            case While():
+                self.while_loop(statement)
+
+    def iteration(self, loop: AnyLoop) -> None:
+        """One run of a loop's body, and the fuel for it."""
+        builder = self.builder
+        fuel = builder.sub(builder.load(self._fuel), i64(min(operations(loop.body), FUEL_REFILL)))
+        builder.store(fuel, self._fuel)
+        with builder.if_then(builder.icmp_signed("<", fuel, i64(0)), likely=False):
+            self.ask(Event.FUEL, loop)
+        self.begin_segment(self.plan.outline.body[loop])
+        self.block(loop.body)
+
+    def loop(self, loop: Loop) -> None:
+        self.runner(loop)(i64(0), self.emitter.value(loop.trips))
+
+    def runner(self, loop: Loop, peels: bool = True, one_lane: bool = False) -> Run:
+        if loop in self.plan.vectors:
+            code = VectorCode(self.emitter, loop, self.plan.vectors[loop], self.iteration, one_lane)
+            return lambda first, stop: code.run(first, stop, peels)
+
+        def run(first: Any, stop: Any) -> None:
+            with self.builder.count(first, stop) as iteration:
+                self.iteration_of[loop] = iteration
+                self._set_index(loop, iteration)
+                self.iteration(loop)
+
+        return run
+
+    def in_chunks(self, loop: AnyLoop, trips: Any, run: Callable[[Any, Any, Any], None]) -> None:
+        """Runs the chunks that the hook hands out. `run` also gets a chunk's place in its batch."""
+        builder, state = self.builder, self.emitter.state
+        self.ask(Event.ENTER, loop, trips)
+        with builder.repeat() as end:
+            self.ask(Event.NEXT, loop)
+            first, size, count = (
+                builder.read(state, s) for s in (Slot.FIRST, Slot.SIZE, Slot.COUNT)
+            )
+            builder.leave_unless(builder.icmp_signed(">", count, i64(0)), end)
+            with builder.count(i64(0), count) as chunk:
+                start = builder.add(first, builder.mul(chunk, size))
+                run(start, builder.minimum(builder.add(start, size), trips), chunk)
+
+    def _set_index(self, loop: Loop, iteration: Any) -> None:
+        builder, emitter = self.builder, self.emitter
+        start, step, iteration = builder.alike(
+            *map(emitter.value, (loop.start, loop.step)), iteration
+        )
+        emitter.assign(loop.index, builder.add(start, builder.mul(step, iteration)))
+
+    def while_loop(self, loop: While) -> None:
+        with self.builder.repeat() as end:
+            if self.emitter.lanes:
+                self.builder.leave_unless(self.builder.any(self.emitter.mask), end)
+            self.iteration(loop)
+
+    def _if(self, branch: If) -> None:
+        with self.builder.if_else(self.emitter.value(branch.condition)) as arms:
+            for arm, block in zip(arms, walk.blocks(branch), strict=True):
+                with arm:
+                    self.block(block)
+
+    def _scope(self, scope: Scope) -> None:
+        after = self._exits[scope.label] = self.builder.append_basic_block("after")
+        self.block(scope.body)
+        self.builder.branch(after)
+        self.builder.position_at_end(after)
+
+    def _exit(self, exit: Exit) -> None:
+        builder, target, mask = self.builder, self._exits[exit.label], self.emitter.mask
+        if mask is None:
+            builder.branch(target)
+            builder.position_at_end(builder.append_basic_block("unreachable"))
+        else:
+            builder.store(builder.or_(builder.load(target), mask), target)
+            self._set_mask(ir.Constant(mask.type, None))
+
+    def _set_mask(self, mask: Any) -> None:
+        assert self.emitter.lanes
+        self.builder.store(mask, self.emitter.lanes.mask)
+
+    def _masked_if(self, branch: If) -> None:
+        builder, emitter = self.builder, self.emitter
+        before, condition = builder.alike(emitter.mask, emitter.value(branch.condition))
+        self._set_mask(builder.and_(before, condition))
+        self.block(branch.then)
+        after_then = emitter.mask
+        self._set_mask(builder.and_(before, builder.not_(condition)))
+        self.block(branch.otherwise)
+        self._set_mask(builder.or_(after_then, emitter.mask) if walk.escapes((branch,)) else before)
+
+    def _masked_scope(self, scope: Scope) -> None:
+        builder, before = self.builder, self.emitter.mask
+        assert before is not None
+        left = self._exits[scope.label] = builder.holding(ir.Constant(before.type, None))
+        self.block(scope.body)
+        self._set_mask(builder.or_(builder.load(left), self.emitter.mask))
+
+    def _masked_loop(self, loop: Loop) -> None:
+        """An inner loop that each lane runs for its own number of trips."""
+        builder, emitter = self.builder, self.emitter
+        before, trips = builder.alike(emitter.mask, emitter.value(loop.trips))
+        finished = builder.holding(ir.Constant(before.type, None))
+        counter = builder.holding(ir.Constant(I64, 0))
+        with builder.repeat() as end:
+            iteration, mask = builder.load(counter), emitter.mask
+            more = builder.icmp_signed("<", *builder.alike(iteration, trips))
+            done = builder.and_(mask, builder.not_(more))
+            builder.store(builder.or_(builder.load(finished), done), finished)
+            self._set_mask(builder.and_(mask, more))
+            builder.leave_unless(builder.any(emitter.mask), end)
+            self._set_index(loop, iteration)
+            self.iteration(loop)
+            builder.store(builder.add(iteration, i64(1)), counter)
+        self._set_mask(builder.load(finished))

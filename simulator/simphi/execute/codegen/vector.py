@@ -1,0 +1,182 @@
+"""A vector loop: its run-time test, peel, masked body and reductions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from llvmlite import ir
+
+from simphi.execute.codegen import arithmetic
+from simphi.execute.codegen.arithmetic import constant, llvm_type
+from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.emitter import Emitter, Lanes
+from simphi.execute.codegen.protocol import Entry
+from simphi.ir import walk
+from simphi.ir.build import op
+from simphi.ir.nodes import Assign, Loop, Var
+from simphi.ir.types import Type
+from simphi.vectorize.accesses import Form, Stride
+from simphi.vectorize.scalars import Reduction
+from simphi.vectorize.vector_loop import PEEL_FROM, VectorLoop
+
+_FIRST, _LAST = Var(Type.I64, "#first"), Var(Type.I64, "#last")
+_NO_OVERFLOW = 2**31  # below this, a stride times a trip count cannot wrap around
+
+
+@dataclass(frozen=True)
+class _Stream:
+    """An affine access, as found before the loop."""
+
+    form: Form
+    first: Any  # its pointer in iteration 0
+    stride: Any
+    to_real: Any
+
+
+def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> Any:
+    variable = reduction.variable
+    return arithmetic.apply(
+        emitter.builder, op(reduction.operator, variable, variable), [left, right]
+    )
+
+
+class VectorCode:
+    """Emits the body twice: for addresses all checked beforehand, and with checks in each lane."""
+
+    def __init__(
+        self,
+        emitter: Emitter,
+        loop: Loop,
+        vector: VectorLoop,
+        body: Callable[[Loop], None],
+        one_lane: bool,
+    ) -> None:
+        self._emitter, self._builder = emitter, emitter.builder
+        self._loop, self._vector, self._body = loop, vector, body
+        self._one_lane = one_lane
+
+    def run(self, first: Any, stop: Any, peels: bool) -> None:
+        builder, emitter = self._builder, self._emitter
+        with builder.if_then(builder.icmp_signed("<", first, stop)):
+            with emitter.outside_lanes():
+                emitter.bound |= {_FIRST: first, _LAST: builder.sub(stop, i64(1))}
+                wide = BIT(0) if self._one_lane else emitter.value(self._vector.safe_if)
+                streams, in_bounds = self._check_streams(builder.sub(stop, first))
+                lanes = self._open_lanes(wide)
+            width = builder.select(wide, i64(lanes.count), i64(1))
+            opening = builder.minimum(self._peel(streams, first, stop), width) if peels else width
+            with builder.if_else(in_bounds, likely=True) as arms:
+                for arm, direct in zip(arms, (streams, []), strict=True):
+                    with arm:
+                        self._passes(replace(lanes, direct={}), direct, first, stop, opening, width)
+            self._close_lanes(lanes)
+
+    def _check_streams(self, trips: Any) -> tuple[list[_Stream], Any]:
+        """The affine accesses, and whether all stay in bounds from the first iteration to the last."""
+        builder, value = self._builder, self._emitter.value
+        streams, tests = [], [builder.icmp_signed("<", trips, i64(_NO_OVERFLOW))]
+        for form in self._vector.forms.values():
+            if not (form.known_at_entry and form.address and form.base):
+                continue
+            base, stride = value(form.base), form.address.slope.expression()
+            tests.append(value(op("lt", op("max", stride, op("neg", stride)), _NO_OVERFLOW)))
+            tests.append(value(op("gt", stride, -_NO_OVERFLOW)))
+            for end in (_FIRST, _LAST):
+                tests.append(self._emitter.within(base, value(form.address.at(end)), form.size))
+                for index, extent in zip(form.indices, form.extents, strict=True):
+                    assert index and extent
+                    lowest = op("neg", extent) if index.slope.constant == 0 else 0
+                    inside = op("ge", index.at(end), lowest), op("lt", index.at(end), extent)
+                    tests += map(value, inside)
+            to_real = self._emitter.entry(base, Entry.TO_REAL)
+            first = value(form.address.first.expression())
+            streams.append(_Stream(form, first, value(stride), to_real))
+        in_bounds = tests[0]
+        for test in tests[1:]:
+            in_bounds = builder.and_(in_bounds, test)
+        return streams, in_bounds
+
+    def _peel(self, streams: list[_Stream], first: Any, stop: Any) -> Any:
+        """The iterations of the first pass, as `VectorLoop.passes` counts them."""
+        builder, lanes = self._builder, self._vector.lanes
+        anchor = next((s for s in streams if s.form is self._vector.anchor), None)
+        if anchor is None:
+            return i64(lanes)
+        pointer = builder.add(anchor.first, builder.mul(first, anchor.stride))
+        ahead = builder.lshr(builder.neg(pointer), i64(anchor.form.size.bit_length() - 1))
+        peel = builder.and_(ahead, i64(lanes - 1))
+        long = builder.icmp_signed(">=", builder.sub(stop, first), i64(PEEL_FROM * lanes))
+        needed = builder.and_(long, builder.icmp_signed(">", peel, i64(0)))
+        return builder.select(needed, peel, i64(lanes))
+
+    def _open_lanes(self, wide: Any) -> Lanes:
+        """Gives each lane its own copy of the variables that the loop assigns."""
+        builder, loop, count = self._builder, self._loop, self._vector.lanes
+        scalars = self._vector.scalars
+        starts = {r.variable: r.start for r in scalars.reductions}
+        starts |= {variable: variable for variable in scalars.last_values}
+        variables = {}
+        for variable in sorted(walk.assigned((loop,)), key=repr):
+            variables[variable] = builder.local(llvm_type(variable.type, count))
+            if variable in starts:
+                start = builder.splat(self._emitter.value(starts[variable]), count)
+                builder.store(start, variables[variable])
+        never = ir.Constant(ir.VectorType(I64, count), None)
+        last_set = {variable: builder.holding(never) for variable in scalars.last_values}
+        inner = walk.assigned(tuple(s for s in loop.body if not isinstance(s, Assign)))
+        mask = builder.local(ir.VectorType(BIT, count))
+        blended = frozenset(inner | starts.keys())
+        return Lanes(count, mask, wide, variables, last_set=last_set, blended=blended)
+
+    def _passes(
+        self, lanes: Lanes, streams: list[_Stream], first: Any, stop: Any, opening: Any, width: Any
+    ) -> None:
+        builder, emitter, loop = self._builder, self._emitter, self._loop
+        numbers = builder.lane_numbers(lanes.count)
+        position, length = builder.holding(first), builder.holding(opening)
+        start, step = (
+            builder.splat(emitter.value(x), lanes.count) for x in (loop.start, loop.step)
+        )
+        with builder.repeat() as end:
+            at = builder.load(position)
+            builder.leave_unless(builder.icmp_signed("<", at, stop), end)
+            active = builder.minimum(builder.load(length), builder.sub(stop, at))
+            builder.store(builder.first_lanes(active, lanes.count), lanes.mask)
+            lanes.iterations = builder.add(builder.splat(at, lanes.count), numbers)
+            for stream in streams:
+                lanes.direct[stream.form.access.site] = self._addresses(stream, at, numbers)
+            emitter.lanes = lanes
+            emitter.assign(loop.index, builder.add(start, builder.mul(step, lanes.iterations)))
+            self._body(loop)
+            emitter.lanes = None
+            builder.store(builder.add(at, builder.load(length)), position)
+            builder.store(width, length)
+
+    def _addresses(self, stream: _Stream, at: Any, numbers: Any) -> tuple[Any, Any]:
+        builder = self._builder
+        pointer = builder.add(stream.first, builder.mul(at, stream.stride))
+        offsets = builder.mul(*builder.alike(numbers, stream.stride))
+        pointers = builder.add(*builder.alike(pointer, offsets))
+        start = pointer if stream.form.stride is Stride.UNIT else pointers
+        return pointers, builder.add(*builder.alike(start, stream.to_real))
+
+    def _close_lanes(self, lanes: Lanes) -> None:
+        builder, emitter = self._builder, self._emitter
+        for reduction in self._vector.scalars.reductions:
+            partial = builder.load(lanes.variables[reduction.variable])
+            parts = [builder.lane(partial, i64(lane)) for lane in range(lanes.count)]
+            while len(parts) > 1:
+                half = len(parts) // 2
+                parts = [
+                    combine(emitter, reduction, parts[k], parts[k + half]) for k in range(half)
+                ]
+            total = combine(emitter, reduction, emitter.value(reduction.variable), parts[0])
+            emitter.assign(reduction.variable, total)
+        for variable, stamps in lanes.last_set.items():
+            latest = builder.holding(constant(I64, 0))
+            with builder.count(i64(0), i64(lanes.count)) as lane:
+                stamp = builder.lane(builder.load(stamps), lane)
+                with builder.if_then(builder.icmp_signed(">", stamp, builder.load(latest))):
+                    builder.store(stamp, latest)
+                    value = builder.lane(builder.load(lanes.variables[variable]), lane)
+                    emitter.assign(variable, value)

@@ -1,0 +1,190 @@
+"""Counts a call: the frame runs, and each region is computed from its bounds, run, or sampled."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.diagnostics import refusal
+from simphi.execute import budget
+from simphi.execute.call import Batch, Call
+from simphi.execute.codegen.program import Program
+from simphi.execute.codegen.protocol import TRACE_LENGTH, Slot, Tally
+from simphi.execute.counts import Array, Counts, Profile, RegionCounts, Source, Stream
+from simphi.execute.memory import Arguments
+from simphi.execute.regular import RegularCounter
+from simphi.execute.steering import Steering
+from simphi.execute.streams import find_streams
+from simphi.ir import walk
+from simphi.ir.nodes import Loop, Var
+from simphi.ir.outline import AnyLoop, is_parallel
+from simphi.units import format_bytes
+
+_MOST_BUCKETS = 1 << 14
+_FEWEST_SAMPLES = 32  # buckets of a sampled region
+
+# So many different runs of a region are kept apart. After that, one is kept whenever their number
+# has grown by the factor, and stands for those that follow it.
+_KEPT_REGULAR, _GROWTH_REGULAR = 1024, 1.01
+_KEPT_EXECUTED, _GROWTH_EXECUTED = 16, 1.2
+
+
+@dataclass
+class _Kept:
+    loop: AnyLoop
+    entry: dict[Var, Any]
+    profile: Profile
+    streams: tuple[Stream, ...]
+    total: Array  # over all the runs that it stands for
+    repeats: int = 1
+
+    def add(self, total: Array) -> None:
+        self.total, self.repeats = self.total + total, self.repeats + 1
+
+
+class Counter(Call):
+    def __init__(self, program: Program, steering: Steering, arguments: Arguments) -> None:
+        super().__init__(program, arguments)
+        self._steering = steering
+        self._regular = RegularCounter(self.plan, steering.places)
+        self._kept: list[_Kept] = []
+        self._by_entry: dict[tuple[AnyLoop, bytes], _Kept] = {}
+        self._latest: dict[AnyLoop, _Kept] = {}
+        self._runs: dict[AnyLoop, tuple[int, int]] = {}  # how many, and which was last kept
+        self._source: Source = "bounds"
+        self._frame_row = np.zeros((len(self.plan.outline.segments), len(Tally)), np.int64)
+        self._traces = np.zeros((len(steering.traced), TRACE_LENGTH + 1), np.int64)
+        self.state[Slot.FRAME_ROW] = self._frame_row.ctypes.data
+        self.state[Slot.TRACES] = self._traces.ctypes.data
+
+    def count(self) -> Counts:
+        needed = [a for a in self.allocations if a.name in self._steering.places]
+        if (size := sum(allocation.size for allocation in needed)) > budget.STEERING_BYTES:
+            message = (
+                f"What this kernel does depends on the values of {needed[0].name}, and "
+                f"{format_bytes(size)} of them is more than the "
+                f"{format_bytes(budget.STEERING_BYTES)} that may be allocated. Make it smaller."
+            )
+            raise refusal("too-much-data", self.plan.kernel.position, message)
+        self._source = "executed" if needed else "bounds"
+        self.run(needed={allocation.name for allocation in needed})
+        total = self._frame_row.astype(float)
+        regions = []
+        for kept in self._kept:
+            total[self.plan.outline.regions[kept.loop]] += kept.total
+            profile = kept.profile
+            if kept.repeats > 1:
+                profile = profile.scaled_to(kept.total / kept.repeats)
+            regions.append(RegionCounts(kept.loop, profile, kept.streams, kept.repeats, kept.entry))
+        return Counts(tuple(regions), self._frame_row.astype(float), total, self._source)
+
+    def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
+        if not trips:
+            return
+        facts = self._steering.regions[region]
+        entry = {variable: self[variable] for variable in facts.entry}
+        key = region, b"".join(value.tobytes() for value in entry.values())
+        same = self._by_entry.get(key)
+        over_budget = facts.may_sample and self.operations > budget.SAMPLE_OPERATIONS
+        if same and (facts.regular or facts.repeats or over_budget):
+            self._note("bounds" if facts.regular or facts.repeats else "sampled")
+            same.add(same.profile.total)
+            return
+        keep = self._is_kept(region, facts.regular)
+        if facts.regular and not keep:
+            self._note("sampled")
+            self._latest[region].add(self._latest[region].profile.total)
+            return
+        if isinstance(region, Loop) and facts.regular:
+            profile, exact = self._regular.profile(region, entry)
+            self._note("bounds" if exact else "sampled")
+        else:
+            profile = yield from self._execute(region, trips, detailed=keep)
+        if keep:
+            kept = _Kept(
+                region, entry, profile, self._streams(region, entry, profile), profile.total
+            )
+            self._kept.append(kept)
+            self._by_entry[key] = self._latest[region] = kept
+        else:
+            (same or self._latest[region]).add(profile.total)
+
+    def _note(self, source: Source) -> None:
+        self._source = max(self._source, source, key=("bounds", "executed", "sampled").index)
+
+    def _is_kept(self, region: AnyLoop, regular: bool) -> bool:
+        number, last_kept = self._runs.get(region, (0, 0))
+        limit, growth = (
+            (_KEPT_REGULAR, _GROWTH_REGULAR) if regular else (_KEPT_EXECUTED, _GROWTH_EXECUTED)
+        )
+        keep = number < limit or number >= growth * last_kept
+        self._runs[region] = number + 1, number if keep else last_kept
+        return keep
+
+    def _execute(self, region: AnyLoop, trips: int, detailed: bool) -> Any:
+        """Yields the batches of a region that has to run, and returns its profile."""
+        self._note("executed")
+        self._traces[:, 0] = 0 if detailed else TRACE_LENGTH
+        may_sample = self._steering.regions[region].may_sample
+        lanes = self.plan.vectors[region].lanes if region in self.plan.vectors else 1
+        wanted = _MOST_BUCKETS if may_sample or (detailed and is_parallel(region)) else 1
+        size = -(-trips // (wanted * lanes)) * lanes
+        widths = np.diff(np.append(np.arange(0, trips, size), trips))
+        segments = self.plan.outline.regions[region]
+        rows = np.zeros((len(widths), segments.stop - segments.start, len(Tally)), np.int64)
+        done = np.zeros(len(widths), bool)
+        for first, count in self._order(len(widths), may_sample):
+            if not done[first]:
+                yield Batch(first * size, size, count, rows[first].ctypes.data)
+                done[first : first + count] = True
+        if done.all():
+            return Profile.of(widths, rows)
+        self._note("sampled")
+        return Profile.of(widths, _interpolated(rows, widths, done))
+
+    def _order(self, buckets: int, may_sample: bool) -> Iterator[tuple[int, int]]:
+        """Runs of buckets: the first ones together, for the traces, and then ever finer samples."""
+        if not may_sample:
+            yield 0, buckets
+            return
+        start = self.operations
+        allowance = max(budget.SAMPLE_OPERATIONS - start, budget.SAMPLE_OPERATIONS // 100)
+        first = 0
+        while first < buckets and self.operations - start < allowance / 4:
+            count = min(max(first // 2, 1), buckets - first)
+            yield first, count
+            first += count
+        bits = buckets.bit_length()
+        for sample in range(1 << bits if first < buckets else 0):
+            if sample >= _FEWEST_SAMPLES and self.operations - start > allowance:
+                return
+            bucket = int(f"{sample:0{bits}b}"[::-1], 2) * buckets >> bits
+            yield buckets - 1 - bucket, 1
+
+    def _streams(self, region: AnyLoop, entry: dict[Var, Any], profile: Profile) -> Any:
+        outline = self.plan.outline
+        first = outline.regions[region].start
+        runs = profile.total[:, Tally.LANES] + profile.total[:, Tally.SCALAR]
+        mean_trips = {}
+        for loop in walk.loops((region,)):
+            entries = 1 if loop is region else runs[outline.segment[loop].number - first]
+            if iterations := runs[outline.body[loop].number - first]:
+                mean_trips[loop] = iterations / entries
+        traces = {
+            site: trace[1 : 1 + trace[0]]
+            for site, trace in zip(self._steering.traced, self._traces, strict=True)
+        }
+        found = find_streams(
+            self.plan, self._steering.places, region, entry, mean_trips, traces, self.allocation_at
+        )
+        return tuple(s for s in found if runs[outline.site[s.access.site].number - first])
+
+
+def _interpolated(rows: NDArray[np.int64], widths: NDArray[np.int64], done: Any) -> Array:
+    """The rows, with those that did not run filled in from their neighbours."""
+    rates = rows[done].reshape(done.sum(), -1) / widths[done, None]
+    everywhere, known = np.arange(len(rows)), np.flatnonzero(done)
+    filled = np.stack([np.interp(everywhere, known, column) for column in rates.T], axis=1)
+    return np.asarray((filled * widths[:, None]).reshape(rows.shape))

@@ -1,0 +1,101 @@
+"""Simulated memory: allocations, views of them, and the pointers that reach them.
+
+A pointer has the number of its allocation in its upper bits. The lower bits count from the middle
+of their range, so a pointer may stray outside its allocation without becoming another's, and
+their last 12 are those of the simulated address.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.execute.arrays import PAGE
+from simphi.ir.types import Type
+
+OFFSET_BITS = 44
+
+Bytes = NDArray[np.uint8]
+
+
+def origin(number: int) -> int:
+    """The pointer to the 4 KiB boundary that allocation `number` starts at, or after."""
+    return (number << OFFSET_BITS) + (1 << OFFSET_BITS - 1)
+
+
+def zeroed(size: int, offset: int) -> Bytes:
+    """Real memory that is aligned as the simulated memory is."""
+    block = np.zeros(size + PAGE, np.uint8)
+    start = (offset - block.ctypes.data) % PAGE
+    return block[start : start + size]
+
+
+@dataclass(eq=False)
+class Allocation:
+    """A block of simulated memory. It has real bytes only once they are asked for."""
+
+    name: str
+    size: int
+    offset: int = 0  # from a 4 KiB boundary
+    initialize: Callable[[Bytes], None] | None = None
+
+    @cached_property
+    def data(self) -> Bytes:
+        data = zeroed(self.size, self.offset)
+        if self.initialize:
+            self.initialize(data)
+        return data
+
+
+@dataclass(frozen=True)
+class Window:
+    """The bytes of an allocation from `start` on, held somewhere else, such as on a card."""
+
+    start: int
+    data: Bytes
+
+
+@dataclass(frozen=True)
+class View:
+    """An array argument."""
+
+    allocation: Allocation
+    start: int  # bytes into the allocation, of the element whose indices are all 0
+    element: Type
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    @property
+    def span(self) -> range:
+        """The bytes of the allocation from its lowest element to its highest."""
+        if 0 in self.shape:
+            return range(self.start, self.start)
+        reach = [(n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)]
+        low, high = sum(min(r, 0) for r in reach), sum(max(r, 0) for r in reach)
+        return range(self.start + low, self.start + high + self.element.size)
+
+    def values(self) -> NDArray[Any]:
+        if not self.span:
+            return np.empty(self.shape, self.element.dtype)
+        data = self.allocation.data
+        return np.ndarray(self.shape, self.element.dtype, data, self.start, self.strides)
+
+
+Argument = np.generic | View | tuple["Argument", ...]
+Arguments = Mapping[str, Argument]
+
+
+def views(arguments: Arguments) -> Iterator[tuple[str, View]]:
+    for name, argument in arguments.items():
+        if isinstance(argument, View):
+            yield name, argument
+        elif isinstance(argument, tuple):
+            yield from views({f"{name}[{k}]": item for k, item in enumerate(argument)})
+
+
+def allocations(arguments: Arguments) -> list[Allocation]:
+    """Those that the arguments reach. An allocation's number is its place in this list."""
+    return list(dict.fromkeys(view.allocation for _, view in views(arguments)))

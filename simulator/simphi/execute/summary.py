@@ -1,0 +1,38 @@
+"""What a call's counts add up to, and the faults that they prove."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simphi.diagnostics import Diagnostic
+from simphi.execute.budget import own_operations
+from simphi.execute.codegen.protocol import Tally
+from simphi.execute.counts import Array, Counts
+from simphi.vectorize.instructions import Column
+from simphi.vectorize.plan import Plan
+
+
+def runs(tallies: Array) -> Array:
+    """How often each segment ran, with each active lane counted."""
+    return np.asarray(tallies[..., Tally.LANES] + tallies[..., Tally.SCALAR])
+
+
+def total(plan: Plan, tallies: Array, column: Column) -> int:
+    """Flops or bytes. They are those of the scalar code, so that SIMD does not change them."""
+    return round(float(runs(tallies) @ plan.scalar_code.table[:, column]))
+
+
+def operations(plan: Plan, counts: Counts) -> float:
+    """The work of running the call, in the unit of the budgets."""
+    times = runs(counts.total)
+    return float(sum(times[s.number] * own_operations(x) for x, s in plan.outline.segment.items()))
+
+
+def proved_races(plan: Plan, counts: Counts) -> Iterator[Diagnostic]:
+    times = runs(counts.total)
+    for region in counts.regions:
+        if region.loop in plan.parallels:
+            for race in plan.parallels[region.loop].conflicts.proved:
+                ran = race.site is None or times[plan.outline.site[race.site].number]
+                if ran and region.profile.trips > race.distance:
+                    yield race.diagnostic

@@ -1,0 +1,80 @@
+"""A call that computes a kernel's values, with its parallel loops cut as the threads cut them."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from simphi.diagnostics import Diagnostic
+from simphi.execute.call import Batch, Call
+from simphi.execute.codegen.program import Program
+from simphi.execute.codegen.protocol import Entry, Hazard, Slot
+from simphi.execute.memory import Argument, Arguments
+from simphi.ir import walk
+from simphi.ir.nodes import Loop
+from simphi.ir.outline import AnyLoop
+from simphi.vectorize.races import ARRAY_FIX, data_race
+
+# For a loop and a number of iterations: (chunk size, how many such chunks), in iteration order.
+Cut = Callable[[AnyLoop, int], list[tuple[int, int]]]
+
+
+class ValueCall(Call):
+    """Threads run one after another. Set `share` to run only some iterations of the one loop."""
+
+    def __init__(self, program: Program, arguments: Arguments, cut: Cut) -> None:
+        super().__init__(program, arguments)
+        self.cut = cut
+        self.share: range | None = None
+        self._stamps = 1
+        self._shadows = []
+        watched = {site for p in self.plan.parallels.values() for site in p.conflicts.watched}
+        accesses = [a for a in walk.accesses(self.plan.kernel.body) if a.site in watched]
+        for row, allocation in zip(self.table[1:], self.allocations, strict=True):
+            sizes = [
+                walk.element_size(a) for a in accesses if allocation.name in a.address.allocations
+            ]
+            if sizes:
+                self._shadows.append(np.zeros((allocation.size // min(sizes) + 1, 2), np.int64))
+                row[Entry.SHADOW] = self._shadows[-1].ctypes.data
+                row[Entry.SHADOW_LOW] = self.start_of(allocation)
+                row[Entry.SHADOW_SHIFT] = min(sizes).bit_length() - 1
+
+    def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
+        self.state[Slot.STAMP] = self._stamps
+        if self.share is None:  # shares are parts of one run of the loop
+            self._stamps += trips
+        share = range(trips) if self.share is None else self.share
+        first = share.start
+        for size, count in self.cut(region, len(share)) if share else ():
+            if size and count:
+                yield Batch(first, size, count)
+                first += size * count
+
+    @property
+    def result(self) -> Argument | None:
+        result = self.plan.kernel.result
+        return None if result is None else self.read(result)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """What the guards found that did not stop the run."""
+        found: dict[tuple[Hazard, object], Diagnostic] = {}
+        for number in np.flatnonzero(self.findings[:, 0]):
+            guard, (_, other, mine) = self.program.guards[number], self.findings[number]
+            if guard.hazard is Hazard.RACE:
+                loop = self.plan.outline.site[guard.site].region
+                assert isinstance(loop, Loop)
+                conflict = (
+                    f"Iterations {other} and {mine} (counted from 0) use the same element, here as "
+                    f"{guard.text}, and one of them writes it"
+                )
+                diagnostic = data_race(loop, guard.position, conflict, ARRAY_FIX)
+            elif guard.hazard is Hazard.ROUNDING:
+                message = (
+                    f"The reduction into '{guard.text}' is further off than rounding explains."
+                )
+                diagnostic = Diagnostic("rounding", "error", guard.position, message)
+            else:
+                message = "A floating-point number is divided by zero, which gives inf or NaN."
+                diagnostic = Diagnostic("division-by-zero", "warning", guard.position, message)
+            found.setdefault((guard.hazard, guard.position), diagnostic)
+        return list(found.values())
