@@ -1,0 +1,154 @@
+"""The footprint model: the lines that each thread misses in each cache."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simphi.execute.counts import Array
+from simphi.execute.memory import Allocation
+from simphi.machine.schema import Machine
+from simphi.timing.reuse import Group, RegionReuse
+from simphi.timing.shares import Shares
+
+
+@dataclass(frozen=True)
+class History:
+    """What the rest of the program has left in the caches."""
+
+    elsewhere: float  # lines that it touches between two runs of this region, beyond the region's
+    cold: Mapping[Allocation, float]  # the share of each allocation's lines that no cache has
+
+
+class CacheModel:
+    """Arrays here are [cache level, thread], or [thread]."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        reuse: RegionReuse,
+        shares: Shares,
+        cores: Any,
+        runs: Mapping[Group, tuple[Array, Array]],
+        history: History,
+    ) -> None:
+        """`runs` has, for each group, its innermost loop's iterations and those that reach it."""
+        self._machine, self._reuse, self._shares = machine, reuse, shares
+        self._runs, self._history = runs, history
+        caches = machine.caches.values()
+        self._capacity = np.array([[cache.size / machine.line_size] for cache in caches])
+        self._cache_of = [cores // cache.shared_by for cache in caches]
+        self._active = shares.iterations > 0
+        self.sharers = np.maximum(self._on_same_cache(self._active), 1)
+        self._touches = {group: self._touches_by_depth(group) for group in runs}
+        self._resident_misses = self._miss_share(self._resident())
+
+    def first_touches(self, group: Group) -> Array:
+        """The distinct lines of each thread."""
+        return self._touches[group][0]
+
+    def every_pass(self, group: Group) -> Array:
+        """The lines of each thread if no cache keeps any from one run of the innermost loop on."""
+        return self._touches[group][0 if group.reuse else -2]
+
+    def misses(self, group: Group, dirty: bool = False) -> Array:
+        """The lines that are fetched or, for a `dirty` group, written back."""
+        cold = 0 if dirty else self._history.cold.get(group.allocation, 0)
+        first, *touches = self._touches[group]
+        total = first * (cold + (1 - cold) * self._resident_misses)
+        if group.reuse:
+            total = total + self._irregular_misses(group, first)
+        else:
+            for depth, (outer, inner) in enumerate(zip([first, *touches], touches, strict=False)):
+                total = total + (inner - outer) * self._reuse_misses(group, depth)
+        return np.minimum.accumulate(total)
+
+    def is_common(self, group: Group) -> bool:
+        """Whether threads that share a cache also share the group's lines in it."""
+        if not group.reuse:
+            return group.is_common
+        everything = group.lines(0, self._shares.iterations.sum())
+        return bool(self.first_touches(group).max() > everything / 2)
+
+    def _on_same_cache(self, amounts: Any) -> Array:
+        return np.array([np.bincount(cache, amounts)[cache] for cache in self._cache_of])
+
+    def _miss_share(self, lines: Any) -> Array:
+        ramp = self._machine.miss_ramp
+        return np.asarray(
+            np.clip((lines / self._capacity - ramp.start) / (ramp.end - ramp.start), 0, 1)
+        )
+
+    def _length(self, group: Group, depth: int) -> Any:
+        """The iterations of a loop over which a thread can reuse the group's lines."""
+        if depth:
+            return group.trips[depth]
+        return (
+            np.maximum(self._shares.iterations, 1) if group.is_common else self._shares.chunk_length
+        )
+
+    def _touches_by_depth(self, group: Group) -> list[Array]:
+        """Item d + 1 is the lines summed over the iterations at depth d; item 0 the distinct ones."""
+        iterations, reached = self._runs[group]
+        if group.reuse:
+            distinct = np.minimum(
+                group.reuse.lines_in(reached), group.allocation.size / group.line + 1
+            )
+            return [distinct]
+        innermost = len(group.loops) - 1
+        per_line = (
+            group.trips[-1] * group.lines(innermost, 1) / group.lines(innermost, group.trips[-1])
+        )
+        skipped = 1 - np.divide(
+            reached, iterations, out=np.ones(len(reached)), where=iterations > 0
+        )
+        touches = [
+            iterations * group.lines(innermost, 1) * (1 - np.maximum(skipped, 0) ** per_line)
+        ]
+        for depth in range(innermost, -1, -1):
+            length = self._length(group, depth)
+            if group.follows is not None and depth <= group.follows:
+                kept = 0.0
+            elif group.strides[depth] == 0:
+                kept = 1 / length
+            else:
+                kept = group.lines(depth, length) / (length * group.lines(depth, 1))
+            touches.insert(0, touches[0] * np.minimum(kept, 1))
+        return touches
+
+    def _reuse_misses(self, group: Group, depth: int) -> Array:
+        """The share of the reuse carried by one loop that comes too late for each cache."""
+        distances = [(1, 1.0)]
+        if group.strides[depth] and depth != group.follows:
+            distances = group.distances(depth, self._length(group, depth))
+        total = np.zeros_like(self.sharers, float)
+        for iterations, share in distances:
+            own, common = self._reuse.working_set(group.loops[depth], depth, iterations)
+            total += share * self._miss_share(self.sharers * own + common)
+        return total
+
+    def _resident(self) -> Array:
+        """The lines that compete for each cache from one run of the region to the next."""
+        by_allocation: dict[Allocation, Any] = {}
+        for group in self._reuse.touched:
+            first = self.first_touches(group)
+            lines = first if self.is_common(group) else self._on_same_cache(first)
+            whole = group.allocation.size / group.line + 1
+            by_allocation[group.allocation] = np.minimum(
+                by_allocation.get(group.allocation, 0) + lines, whole
+            )
+        elsewhere = self._history.elsewhere * self.sharers / self._active.sum()
+        return np.asarray(sum(by_allocation.values()) + elsewhere)
+
+    def _irregular_misses(self, group: Group, first: Array) -> Array:
+        """An access hits if its line was used within the window that fills the cache."""
+        reuse, accesses = group.reuse, self._runs[group][1]
+        assert reuse
+        others = sum(self.first_touches(g).sum() for g in self._reuse.touched if g is not group)
+        filled = reuse.lines + reuse.windows * others / max(accesses.sum(), 1)
+        common = self.is_common(group)
+        room = self._capacity / (np.ones_like(self.sharers) if common else self.sharers)
+        repeated = np.maximum(accesses * np.interp(room, filled, reuse.misses) - first, 0)
+        crowding = np.maximum(first * (1 if common else self.sharers), filled[-1] * (first > 0))
+        return np.asarray(repeated * np.maximum(self._miss_share(crowding), room < filled[-1]))

@@ -1,0 +1,126 @@
+"""The time of one call: its regions one after another, with the frame's code between them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import simpy
+
+from simphi.execute.codegen.protocol import Tally
+from simphi.execute.counts import Array, Counts
+from simphi.execute.memory import Allocation
+from simphi.ir.outline import AnyLoop, is_parallel
+from simphi.timing.caches import History
+from simphi.timing.device import Device, Outcome
+from simphi.timing.region import RegionModel
+from simphi.timing.team import Team
+from simphi.timing.work import Work
+from simphi.vectorize.instructions import issue_cycles
+from simphi.vectorize.plan import Plan
+
+
+@dataclass
+class Account:
+    """Where the time of one or more calls went."""
+
+    causes: Counter[str] = field(default_factory=Counter)  # seconds, by bound
+    loops: Counter[AnyLoop] = field(default_factory=Counter)  # seconds, without inner loops
+    traffic: Counter[str] = field(default_factory=Counter)  # bytes
+    tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
+
+    @property
+    def bound(self) -> str:
+        return max(self.causes, key=self.causes.__getitem__, default="overhead")
+
+    def add_tallies(self, plan: Plan, segments: slice, tallies: Array) -> None:
+        if plan not in self.tallies:
+            self.tallies[plan] = np.zeros((len(plan.outline.segments), len(Tally)))
+        self.tallies[plan][segments] += tallies
+
+
+@dataclass(frozen=True)
+class Step:
+    """Identical runs of a region, which are timed as one."""
+
+    work: Work
+    repeats: int
+    tallies: Array
+
+
+class CallModel:
+    """A counted call, ready to be timed on any team of its machine."""
+
+    def __init__(self, plan: Plan, counts: Counts) -> None:
+        self.plan, self.counts = plan, counts
+        self.regions = [RegionModel(plan, region) for region in counts.regions]
+
+    def steps(self, team: Team, cold: bool, part: range | None = None) -> list[Step]:
+        """`cold`: no cache holds the data yet. `part`: only these iterations of the one region."""
+        parts = [part or range(region.counts.profile.trips) for region in self.regions]
+        pairs = list(zip(self.regions, parts, strict=True))
+        reuses = [region.reuse(region.streaming_sites(team, len(p))) for region, p in pairs]
+        footprints = [reuse.footprints(len(p)) for reuse, p in zip(reuses, parts, strict=True)]
+        whole = self._whole(footprints)
+        untouched = dict(whole) if cold else {}
+        flushed = {group.allocation: 1.0 for reuse in reuses for group in reuse.streamed}
+        steps = []
+        for (region, iterations), reuse, lines in zip(pairs, reuses, footprints, strict=True):
+            elsewhere = max(sum(whole.values()) - sum(lines.values()), 0)
+            new = {a: min(untouched.get(a, 0), n) for a, n in lines.items() if n}
+            untouched = {a: n - new.get(a, 0) for a, n in untouched.items()}
+            first = int(any(new.values()))
+            for repeats, fresh in ((first, new), (region.counts.repeats - first, {})):
+                if repeats:
+                    history = History(
+                        elsewhere, {a: n / lines[a] for a, n in fresh.items()} | flushed
+                    )
+                    shares = region.shares(team, iterations, reuse, history)
+                    work = region.work(team, shares, reuse, history)
+                    steps.append(Step(work, repeats, shares.tallies.sum(axis=0)))
+        return steps
+
+    def _whole(self, footprints: list[dict[Allocation, float]]) -> dict[Allocation, float]:
+        """The lines of each allocation that the call touches. Regions at one offset share theirs."""
+        places: dict[Allocation, dict[int, float]] = defaultdict(dict)
+        for region, lines in zip(self.regions, footprints, strict=True):
+            for allocation, count in lines.items():
+                start = min(s.offset for s in region.counts.streams if s.allocation is allocation)
+                places[allocation][start] = max(places[allocation].get(start, 0), count)
+        line = self.plan.machine.line_size
+        return {a: min(sum(found.values()), a.size / line + 1) for a, found in places.items()}
+
+    def run(
+        self, device: Device, steps: list[Step], account: Account
+    ) -> Generator[simpy.Event, Any, None]:
+        """A SimPy process for the steps."""
+        for step in steps:
+            work, region = step.work, step.work.loops[0]
+            outcome: Outcome = yield device.run(work, step.repeats)
+            waiting = max(step.repeats * work.least - outcome.seconds, 0)
+            overhead = waiting + step.repeats * 2 * work.team.barrier * is_parallel(region)
+            yield device.env.timeout(overhead)
+            dispatch = min(step.repeats * float(work.dispatch.max()), outcome.seconds)
+            account.causes.update({outcome.bound: outcome.seconds - dispatch})
+            account.causes.update({"overhead": overhead + dispatch})
+            account.loops.update(
+                dict(zip(work.loops, outcome.seconds * outcome.shares, strict=True))
+            )
+            account.loops.update({region: overhead})
+            account.traffic.update({name: step.repeats * n for name, n in work.traffic.items()})
+            account.add_tallies(
+                self.plan, self.plan.outline.regions[region], step.repeats * step.tallies
+            )
+
+    def frame_seconds(self, account: Account) -> float:
+        """Charges the code outside the regions, which one thread runs with its data at hand."""
+        plan, machine = self.plan, self.plan.machine
+        cycles = issue_cycles(plan.vector_code.table, machine.core)[0] * machine.core.issue_gap
+        seconds = self.counts.frame[:, Tally.SCALAR] * cycles / machine.clock
+        for segment in plan.outline.segments:
+            if segment.loops and segment.region is None:
+                account.loops.update({segment.loops[-1]: float(seconds[segment.number])})
+        account.causes.update({"issue": float(seconds.sum())})
+        account.add_tallies(plan, slice(None), self.counts.frame)
+        return float(seconds.sum())

@@ -1,0 +1,141 @@
+"""A processor in simulated time: the threads that run on it share its cores and its memory."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+import numpy as np
+import simpy
+from numpy.typing import NDArray
+
+from simphi.execute.counts import Array
+from simphi.machine.schema import Machine
+from simphi.timing.work import Work
+
+_TOGETHER = 0.02  # threads that end within this part of their region's time leave as one
+_MOST_DMA = 0.9  # of the memory's time
+_LEAST_QUEUEING = 1e-6  # stands for 0, which would make saturation a division by zero
+
+
+def neighbours(machine: Machine, cores: Any, active: Any) -> tuple[Array, Array]:
+    """For each thread, how many active ones are on its core, and on its tile."""
+    tiles = cores // machine.cores_per_tile
+    on_core, on_tile = np.bincount(cores, active)[cores], np.bincount(tiles, active)[tiles]
+    return np.maximum(on_core, 1), np.maximum(on_tile, 1)
+
+
+def queue_stretch(fixed: Array, memory: Array, busy: Array, queueing: float, other: float) -> float:
+    """The factor s = 1 + k u / (1 - u) by which the memory's queue stretches its latency.
+
+    The utilisation u is `other` plus the sum of busy / max(fixed, s * memory). Between two values
+    of s at which a thread becomes bound by memory that is a + b / s, so s solves a quadratic.
+    """
+    k, users = max(queueing, _LEAST_QUEUEING), busy > 0
+    order = np.argsort(fixed[users] / memory[users])
+    fixed, memory, busy = fixed[users][order], memory[users][order], busy[users][order]
+    turning = np.maximum(fixed / memory, 1)
+    a = other + np.append(np.cumsum((busy / fixed)[::-1])[::-1], 0)
+    b = np.append(0, np.cumsum(busy / memory))
+    bound = int(np.sum(a[1:] + b[1:] / turning > (turning - 1) / (turning - 1 + k)))
+    half = (1 + b[bound] + a[bound] * (k - 1)) / 2
+    root = sqrt(max(half**2 + (1 - a[bound]) * b[bound] * (k - 1), 0))
+    return max(float((half + root) / (1 - a[bound])), 1)
+
+
+def steady_seconds(work: Work) -> Array:
+    """Each thread's time, if none ended before another and nothing else ran."""
+    fixed, memory = work.pace(*neighbours(work.team.machine, work.cores, np.ones(len(work.cores))))
+    stretch = queue_stretch(fixed, memory, work.busy, work.team.memory.queueing, 0)
+    return np.asarray(np.maximum(fixed, stretch * memory) + work.dispatch)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    bound: str
+    shares: Array  # of the time, for each of the work's loops
+
+
+@dataclass(eq=False)
+class _Flow:
+    work: Work
+    repeats: int
+    done: simpy.Event
+    left: Array  # the part of each thread's work that is still to do
+    seconds: Any = None  # for the whole of it, at the present rates
+    elapsed: float = 0
+    start: tuple[Array, Array, float] | None = None  # its first neighbours and stretch
+    last: int = 0  # the thread that ends last
+
+
+class Device:
+    """Rates are computed anew whenever a thread or a transfer arrives or leaves."""
+
+    def __init__(self, env: simpy.Environment, machine: Machine) -> None:
+        self.env, self.machine = env, machine
+        self._flows: list[_Flow] = []
+        self._dma = 0.0
+        self._since: float = env.now
+        self._timer: simpy.Event | None = None
+        self._step = 0.0
+
+    def run(self, work: Work, repeats: int = 1) -> simpy.Event:
+        """Starts the threads. The event comes, with an `Outcome`, when the last has finished."""
+        self._advance(self.env.now - self._since)
+        left = (work.execution.sum(axis=1) > 0).astype(float)
+        self._flows.append(flow := _Flow(work, repeats, self.env.event(), left))
+        self._reschedule()
+        return flow.done
+
+    def add_dma(self, utilisation: float) -> None:
+        """Adds to, or if negative takes from, the part of the memory's time that transfers use."""
+        self._advance(self.env.now - self._since)
+        self._dma += utilisation
+        self._reschedule()
+
+    def _advance(self, seconds: float) -> None:
+        for flow in self._flows:
+            flow.elapsed += seconds
+            flow.left = flow.left - seconds / flow.seconds
+            flow.left[flow.left < 1e-9] = 0
+        self._since = self.env.now
+
+    def _on_timer(self, timer: simpy.Event) -> None:
+        if timer is self._timer:
+            self._advance(self._step)  # exact, where a difference of clock readings is not
+            self._reschedule()
+
+    def _reschedule(self) -> None:
+        for flow in [flow for flow in self._flows if not flow.left.any()]:
+            self._flows.remove(flow)
+            assert flow.start
+            flow.done.succeed(Outcome(flow.elapsed, *flow.work.explain(flow.last, *flow.start)))
+        self._timer = None
+        if self._flows:
+            self._set_rates()
+            self._step = min(map(_until_next_leave, self._flows))
+            self._timer = self.env.timeout(self._step)
+            self._timer.callbacks.append(self._on_timer)
+
+    def _set_rates(self) -> None:
+        flows = self._flows
+        active: NDArray[np.bool_] = np.concatenate([flow.left > 0 for flow in flows])
+        crowds = neighbours(self.machine, np.concatenate([f.work.cores for f in flows]), active)
+        ends = np.cumsum([0, *(len(flow.left) for flow in flows)])
+        parts = [slice(*pair) for pair in zip(ends, ends[1:], strict=False)]
+        paces = [f.work.pace(crowds[0][p], crowds[1][p]) for f, p in zip(flows, parts, strict=True)]
+        fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
+        busy = np.concatenate([flow.work.busy for flow in flows]) * active
+        queueing, dma = flows[0].work.team.memory.queueing, min(max(self._dma, 0), _MOST_DMA)
+        stretch = queue_stretch(fixed, memory, busy, queueing, dma)
+        seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
+        for flow, part in zip(flows, parts, strict=True):
+            flow.seconds = flow.repeats * (seconds[part] + flow.work.dispatch)
+            if flow.start is None:
+                flow.start = crowds[0][part], crowds[1][part], stretch
+                flow.last = int((flow.left * flow.seconds).argmax())
+
+
+def _until_next_leave(flow: _Flow) -> float:
+    ends = (flow.left * flow.seconds)[flow.left > 0]
+    return float(ends[ends <= ends.min() + _TOGETHER * (flow.elapsed + ends.max())].max())

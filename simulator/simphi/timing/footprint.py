@@ -1,0 +1,60 @@
+"""How many cache lines a box of iterations touches."""
+
+from collections.abc import Sequence
+from math import gcd, prod
+
+import numpy as np
+
+_MOST_CELLS = 1 << 16  # of the grid on which boxes are united
+
+
+def lines_touched(
+    offsets: Sequence[int], size: int, strides: Sequence[int], trips: Sequence[float], line: int
+) -> float:
+    """The lines of `size`-byte elements at `offset + sum(stride * i)`, for each i below its trips.
+
+    It is the mean over the alignments that the strides bring about.
+    """
+    run, grain = float(size), line  # contiguous bytes, and what their start is a multiple of
+    axes: list[tuple[int, float]] = []  # (stride, count) of the directions that leave gaps
+    shift = 0
+    for stride, count in sorted(zip(strides, trips, strict=True), key=lambda p: abs(p[0])):
+        shift += round(min(stride, 0) * (count - 1))
+        stride = abs(stride)
+        if count <= 1 or not stride:
+            grain = gcd(grain, stride)
+        elif not axes and stride <= run + line - size:
+            run += (count - 1) * stride
+        elif axes and stride <= axes[-1][0] * axes[-1][1] and stride % axes[-1][0] == 0:
+            axes[-1] = axes[-1][0], axes[-1][1] + (count - 1) * (stride // axes[-1][0])
+            grain = gcd(grain, stride)
+        else:
+            axes.append((stride, count))
+            grain = gcd(grain, stride)
+
+    boxes = set()
+    for offset in offsets:
+        rest, box = offset - offsets[0], []
+        for stride, count in reversed(axes):
+            place = round(rest / stride)
+            box.append((place, place + count))
+            rest -= place * stride
+        start = rest + offsets[0] + shift
+        end = -(-(start + run) // grain) * grain + line - grain
+        boxes.add((*box, (start // grain * grain, end)))
+    return _volume(boxes) / line
+
+
+def _volume(boxes: set[tuple[tuple[float, float], ...]]) -> float:
+    """Of the union of boxes, each a (low, high) for every axis."""
+    separately = sum(prod(high - low for low, high in box) for box in boxes)
+    cuts = [sorted({end for side in sides for end in side}) for sides in zip(*boxes, strict=True)]
+    if len(boxes) == 1 or prod(map(len, cuts)) > _MOST_CELLS:
+        return separately
+    covered = np.zeros([len(axis) - 1 for axis in cuts])
+    for box in boxes:
+        sides = zip(cuts, box, strict=True)
+        covered[tuple(slice(axis.index(low), axis.index(high)) for axis, (low, high) in sides)] = 1
+    for axis in reversed(cuts):
+        covered = covered @ np.diff(axis)
+    return float(covered)

@@ -1,0 +1,99 @@
+"""The memory modes: which memories serve the lines that miss the caches, and at what cost."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simphi.diagnostics import Position, refusal
+from simphi.machine.schema import Machine, Memory
+from simphi.units import format_bytes
+
+_FAST, _LARGE = "MCDRAM", "DDR"  # where a machine has both, one can be a cache for the other
+_AS_CACHE = {"cache": 1.0, "hybrid": 0.5}  # the share of the fast memory in each such mode
+
+
+@dataclass(frozen=True)
+class MemorySystem:
+    """A mode's memories as one resource, for a given amount of data."""
+
+    mode: str
+    machine: Machine
+    capacity: float
+    near: str  # the memory that every line passes through
+    cached: float = 0  # the share of the lines for which that is a cache of the large memory
+    missed: float = 0  # the share that miss it
+
+    @property
+    def latency(self) -> float:
+        memories = self.machine.memories
+        far = self.missed * memories[_LARGE].latency if self.missed else 0
+        return memories[self.near].latency + far
+
+    @property
+    def queueing(self) -> float:
+        return self.machine.memories[self.near].queueing
+
+    @property
+    def name(self) -> str:
+        """The memory that is the busier."""
+        lines = self.lines(1, 0, 0)
+        return max(lines, key=lambda name: _busy(self.machine.memories[name], *lines[name]))
+
+    def lines(self, read: Any, written: Any, streamed: Any) -> dict[str, tuple[Any, Any]]:
+        """The lines read from and written to each memory. A cache reads a tag for each store."""
+        found = {self.near: (read + self.cached * streamed, written + streamed)}
+        if self.missed:
+            found[_LARGE] = self.missed * read, self.missed * (written + streamed)
+        return found
+
+    def busy(self, read: Any, written: Any, streamed: Any) -> Any:
+        """The seconds for which so many lines occupy the memory."""
+        parts = self.lines(read, written, streamed).items()
+        seconds = sum(_busy(self.machine.memories[name], *lines) for name, lines in parts)
+        return seconds * self.machine.line_size
+
+
+def _busy(memory: Memory, read: Any, written: Any) -> Any:
+    combine = np.maximum if memory.duplex else np.add
+    return combine(read / memory.read_bandwidth, written / memory.write_bandwidth)
+
+
+def modes(machine: Machine) -> list[str]:
+    """Those that the machine has; its plain memories come fastest first."""
+    memories = machine.memories
+    plain = sorted(memories, key=lambda name: -memories[name].read_bandwidth)
+    mixed = _AS_CACHE if _FAST in memories and _LARGE in memories else {}
+    return [*(name.lower() for name in plain), *mixed]
+
+
+def memory_system(
+    machine: Machine, mode: str | None, size: int, position: Position
+) -> MemorySystem:
+    """The mode that was asked for, or else the fastest memory that holds `size` bytes."""
+    available = modes(machine)
+    if mode is not None and mode not in available:
+        message = f"{machine.name} has no '{mode}' mode. Choose from: {', '.join(available)}."
+        raise refusal("no-such-memory", position, message)
+    systems = {name: _system(machine, name, size) for name in available}
+    fitting = [name for name, system in systems.items() if size <= system.capacity]
+    if fitting and mode in (None, *fitting):
+        return systems[mode or fitting[0]]
+    tried = systems[mode] if mode else max(systems.values(), key=lambda system: system.capacity)
+    fix = f"Choose from: {', '.join(fitting)}." if fitting else "Make the problem smaller."
+    message = (
+        f"{format_bytes(size)} of data do not fit in the {format_bytes(tried.capacity)} of "
+        f"'{tried.mode}' on {machine.name}. {fix}"
+    )
+    raise refusal("out-of-memory", position, message)
+
+
+def _system(machine: Machine, mode: str, size: int) -> MemorySystem:
+    if mode not in _AS_CACHE:
+        return MemorySystem(mode, machine, machine.memories[mode.upper()].size, mode.upper())
+    cache = machine.memories[_FAST].size * _AS_CACHE[mode]
+    flat = machine.memories[_FAST].size - cache
+    behind = max(size - flat, 0)  # the flat part is filled first
+    cached = behind / size if size else _AS_CACHE[mode] == 1
+    missed = cached * min(max(behind / cache - 0.5, 0), 1)  # direct-mapped, so it misses early
+    return MemorySystem(mode, machine, machine.memories[_LARGE].size + flat, _FAST, cached, missed)

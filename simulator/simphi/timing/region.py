@@ -1,0 +1,165 @@
+"""From a region's counts to each thread's work."""
+
+import numpy as np
+
+from simphi.execute.codegen.protocol import Tally
+from simphi.execute.counts import Array, RegionCounts
+from simphi.ir import walk
+from simphi.ir.nodes import Loop, Store
+from simphi.ir.outline import is_parallel
+from simphi.timing.caches import CacheModel, History
+from simphi.timing.device import neighbours, steady_seconds
+from simphi.timing.lines import LineTraffic
+from simphi.timing.reuse import Group, RegionReuse
+from simphi.timing.shares import Chunks, Shares
+from simphi.timing.team import Team
+from simphi.timing.work import Work, outstanding_misses
+from simphi.vectorize.instructions import Column, issue_cycles
+from simphi.vectorize.plan import Plan
+from simphi.vectorize.vector_loop import PEEL_FROM
+
+_HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again
+
+
+class RegionModel:
+    """All about a region that no team changes."""
+
+    def __init__(self, plan: Plan, counts: RegionCounts) -> None:
+        self.plan, self.counts = plan, counts
+        self.loops = tuple(walk.loops((counts.loop,)))
+        span = plan.outline.regions[counts.loop]
+        self._first = span.start
+        self._reuse: dict[frozenset[int], RegionReuse] = {}
+        segments = plan.outline.segments[span]
+        self._in_loop = np.array([[s.loops[-1] is x for x in self.loops] for s in segments], float)
+        self._table = np.zeros((len(segments), len(Tally), len(Column)))
+        self._table[:, Tally.SCALAR] = plan.scalar_code.table[span]
+        self._table[:, Tally.PASSES] = plan.vector_code.table[span]
+        self._chains = np.zeros((len(segments), len(Tally), len(self.loops)))
+        for k, loop in enumerate(self.loops):
+            body = plan.outline.body[loop].number - self._first
+            self._chains[body, Tally.SCALAR, k] = plan.scalar_code.chains[loop].cycles
+            self._chains[body, Tally.PASSES, k] = plan.vector_code.chains[loop].cycles
+        self._use_vector_entries()
+        self._add_address_costs()
+
+    def _use_vector_entries(self) -> None:
+        """Scalar code around a vector loop also sets it up, and holds what was moved out of it."""
+        outline = self.plan.outline
+        for segment in outline.segments[outline.regions[self.counts.loop]]:
+            if not any(loop in self.plan.vectors for loop in segment.loops):
+                row = self._table[segment.number - self._first]
+                row[Tally.SCALAR] = row[Tally.PASSES]
+
+    def _add_address_costs(self) -> None:
+        """An unaligned vector takes a second instruction, and a gather may pay for each line."""
+        streams = {stream.access.site: stream for stream in self.counts.streams}
+        core, line = self.plan.machine.core, self.plan.machine.line_size
+        for move in self.plan.vector_code.moves:
+            if (stream := streams.get(move.site)) is None:
+                continue
+            if not 0 <= move.segment - self._first < len(self._table):
+                continue
+            row = self._table[move.segment - self._first, Tally.PASSES]
+            if move.contiguous:
+                row[Column.STORES if move.is_store else Column.LOADS] += (
+                    stream.misaligned * move.registers
+                )
+                continue
+            if stream.reuse:
+                lines = float(stream.reuse.lines_in(move.lanes))
+            else:
+                around = self.plan.outline.site[move.site].loops[-len(stream.strides) :]
+                depth = next(k for k, loop in enumerate(around) if loop in self.plan.vectors)
+                lines = min(move.lanes, 1 + (move.lanes - 1) * abs(stream.strides[depth]) / line)
+            cost = core.scatter_line_cost if move.is_store else core.gather_line_cost
+            row[Column.SLOW] += max(lines - move.registers, 0) * cost
+
+    def reuse(self, streamed: frozenset[int] = frozenset()) -> RegionReuse:
+        if streamed not in self._reuse:
+            self._reuse[streamed] = RegionReuse(self.plan, self.counts, streamed)
+        return self._reuse[streamed]
+
+    def streaming_sites(self, team: Team, iterations: int) -> frozenset[int]:
+        """The stores that bypass the caches. Only whole, unmasked vectors can."""
+        reuse = self.reuse()
+        outline, last = self.plan.outline, list(team.machine.caches.values())[-1]
+        cores = team.cores if is_parallel(self.counts.loop) else team.cores[:1]
+        room = len({core // last.shared_by for core in cores}) * last.size / team.machine.line_size
+        large = sum(reuse.footprints(iterations).values()) > room * team.machine.miss_ramp.end
+        read = {s.allocation for s in self.counts.streams if not isinstance(s.access, Store)}
+        whole = {m.site: m for m in self.plan.vector_code.moves if m.is_store and m.contiguous}
+        sites = set()
+        for group in reuse.dirty:
+            once = all(group.strides) and group.allocation not in read
+            for site in {stream.access.site for stream in group.streams} & whole.keys():
+                loop = group.loops[-1]
+                long = group.trips[-1] >= PEEL_FROM * whole[site].lanes
+                asked = isinstance(loop, Loop) and loop.directives.nontemporal
+                pays = team.streaming_stores == "auto" and large and once and long
+                if not outline.site[site].conditional and (
+                    asked or pays or team.streaming_stores == "always"
+                ):
+                    sites.add(site)
+        return frozenset() if team.streaming_stores == "never" else frozenset(sites)
+
+    def shares(self, team: Team, part: range, reuse: RegionReuse, history: History) -> Shares:
+        loop, threads = self.counts.loop, len(team.cores)
+        if not is_parallel(loop):
+            return Chunks(self.plan, self.counts, part, [(len(part), 1)]).in_turn(1)
+        chunks = Chunks(self.plan, self.counts, part, team.cut(loop, len(part)))
+        if team.schedule_of(loop).is_static or chunks.count <= threads:
+            return chunks.in_turn(threads)
+        even = self.work(team, chunks.in_proportion(np.ones(threads)), reuse, history)
+        cycles = np.maximum(
+            issue_cycles(self._table, team.machine.core)[0], self._chains.sum(axis=2)
+        )
+        return chunks.on_demand(1 / steady_seconds(even), cycles)
+
+    def work(self, team: Team, shares: Shares, reuse: RegionReuse, history: History) -> Work:
+        machine, cores = team.machine, team.core_of[: len(shares.iterations)]
+        by_segment = np.einsum("nst,stc->nsc", shares.tallies, self._table)
+        execution, limit = issue_cycles(self._in_loop.T @ by_segment, machine.core)
+        chain = np.tensordot(shares.tallies, self._chains)
+        groups = reuse.touched + reuse.dirty + reuse.streamed
+        runs = {group: self._runs(group, shares) for group in groups}
+        model = CacheModel(machine, reuse, shares, cores, runs, history)
+        on_core, _ = neighbours(machine, cores, shares.iterations > 0)
+        lines = LineTraffic(team, model, self.loops, shares.iterations > 0)
+        for group in reuse.touched:
+            chased = any(
+                stream.access.site in self.plan.scalar_code.chains[group.loops[-1]].loads
+                for stream in group.streams
+            )
+            lines.fetch(group, chased)
+        for group in reuse.dirty:
+            lines.write_back(group)
+        for group in reuse.streamed:
+            lines.stream_out(group)
+        contested = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
+        handover = contested * _HANDOVERS * machine.openmp.core_to_core
+        return Work(
+            team=team,
+            cores=cores,
+            loops=self.loops,
+            execution=execution,
+            limit=limit,
+            transfers=lines.transfers,
+            stalls=lines.waits / outstanding_misses(team, on_core)[:, None],
+            chain=chain + lines.chased,
+            fills=lines.fills,
+            stream=lines.stream,
+            queued=lines.queued,
+            unforeseen=lines.unforeseen,
+            busy=team.memory.busy(lines.read, lines.written, lines.streamed),
+            dispatch=handover * shares.chunks,
+            least=handover * float(shares.chunks.sum()),
+            traffic=lines.traffic(),
+        )
+
+    def _runs(self, group: Group, shares: Shares) -> tuple[Array, Array]:
+        outline = self.plan.outline
+        runs = shares.tallies[:, :, Tally.LANES] + shares.tallies[:, :, Tally.SCALAR]
+        iterations = runs[:, outline.body[group.loops[-1]].number - self._first]
+        segments = list({outline.site[s.access.site].number - self._first for s in group.streams})
+        return iterations, np.minimum(runs[:, segments].sum(axis=1), iterations)

@@ -1,0 +1,47 @@
+"""The threads that run a call, and the memory that they use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log2
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.ir.nodes import Loop
+from simphi.ir.outline import AnyLoop
+from simphi.machine.schedule import Schedule
+from simphi.machine.schema import Machine
+from simphi.timing.memory import MemorySystem
+
+StreamingStores = Literal["auto", "always", "never"]
+
+
+@dataclass(frozen=True)
+class Team:
+    machine: Machine
+    memory: MemorySystem
+    cores: tuple[int, ...]  # of each thread
+    schedule: Schedule
+    streaming_stores: StreamingStores
+
+    @cached_property
+    def core_of(self) -> NDArray[np.int64]:
+        return np.array(self.cores)
+
+    @cached_property
+    def barrier(self) -> float:
+        """Seconds for a barrier, which is a tree. A parallel loop has one at each end."""
+        openmp, threads = self.machine.openmp, len(self.cores)
+        if threads == 1:
+            return openmp.barrier_alone
+        crowd = int(np.bincount(self.core_of).max())
+        tree = openmp.barrier_base + openmp.barrier_per_doubling * log2(threads)
+        return tree * (1 + openmp.barrier_smt * (crowd - 1))
+
+    def schedule_of(self, loop: AnyLoop) -> Schedule:
+        own = loop.directives.schedule if isinstance(loop, Loop) else None
+        return Schedule.parse(own, loop.position) if own else self.schedule
+
+    def cut(self, loop: AnyLoop, iterations: int) -> list[tuple[int, int]]:
+        return self.schedule_of(loop).runs(iterations, len(self.cores))

@@ -1,0 +1,102 @@
+"""What each thread of a region asks of its core, its caches and the memory, and how long it takes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.execute.counts import Array
+from simphi.ir.outline import AnyLoop
+from simphi.timing.team import Team
+from simphi.vectorize.instructions import CORE_LIMITS
+
+
+@dataclass(frozen=True)
+class Work:
+    """Arrays are [thread, loop] or [thread], and hold cycles unless noted."""
+
+    team: Team
+    cores: NDArray[np.int64]
+    loops: tuple[AnyLoop, ...]
+    execution: Array  # of instructions
+    limit: NDArray[np.int64]  # what bounds those, in CORE_LIMITS
+    transfers: Array  # [level, thread, loop]: between each cache and the one nearer the core
+    stalls: Array  # waiting for lines from those that no prefetcher asked for
+    chain: Array
+    fills: Array  # [level, thread]: on each cache's port towards memory
+    stream: Array  # lines of the busiest stream from memory
+    queued: Array  # [thread, loop]: lines that occupy the core's requests, writes weighted
+    unforeseen: Array  # lines from memory that no prefetcher asked for
+    busy: Array  # seconds of the memory
+    dispatch: Array  # seconds spent fetching chunks
+    least: float  # seconds: the chunks' counter passes from core to core
+    traffic: dict[str, float]  # bytes
+
+    def core_cycles(self, on_core: Any) -> Array:
+        """[thread, loop]: threads take turns on a core, which hides their waiting."""
+        moving = self.transfers.sum(axis=0)
+        shared = on_core[:, None] * (self.execution + moving)
+        alone = self.team.machine.core.issue_gap * self.execution + moving + self.stalls
+        return np.asarray(np.maximum(np.maximum(shared, alone), self.chain))
+
+    def terms(self, on_core: Any, on_tile: Any) -> dict[str, Array]:
+        """The seconds that each resource alone would take. Queueing stretches the last two."""
+        machine, latency = self.team.machine, self.team.memory.latency
+        core = machine.core
+        terms = {
+            "core": self.core_cycles(on_core).sum(axis=1) / machine.clock,
+            "fill": 0 * self.busy,
+        }
+        for level, (name, cache) in enumerate(machine.caches.items()):
+            users = on_tile if 1 < cache.shared_by <= machine.cores_per_tile else on_core
+            terms[name] = users * self.transfers[level].sum(axis=1) / machine.clock
+            terms["fill"] = np.maximum(terms["fill"], users * self.fills[level] / machine.clock)
+        in_flight = on_core * self.queued.sum(axis=1) / core.lines_in_flight
+        prefetched = latency * np.maximum(self.stream / core.prefetch_depth, in_flight)
+        terms["memory"] = np.maximum(prefetched, self.busy)
+        terms["demand"] = latency * self.unforeseen / outstanding_misses(self.team, on_core)
+        return terms
+
+    def pace(self, on_core: Any, on_tile: Any) -> tuple[Array, Array]:
+        """The seconds that the core side takes, and those that an idle memory would."""
+        *fixed, memory, demand = self.terms(on_core, on_tile).values()
+        return np.maximum.reduce(fixed), np.maximum(memory, demand)
+
+    def explain(self, thread: int, on_core: Any, on_tile: Any, stretch: float) -> tuple[str, Array]:
+        """What bounds a thread, and each loop's share of its time."""
+        terms = {name: float(x[thread]) for name, x in self.terms(on_core, on_tile).items()}
+        terms["memory"] *= stretch
+        terms["demand"] *= stretch
+        worst = max(terms, key=terms.__getitem__)
+        cycles, queued = self.core_cycles(on_core)[thread], self.queued[thread]
+        in_memory = (
+            max(terms["memory"], terms["demand"], terms["fill"]) * queued / (queued.sum() or 1)
+        )
+        weights = np.maximum(cycles / self.team.machine.clock, in_memory)
+        if worst == "core":
+            worst = self._core_limit(thread, int(cycles.argmax()), cycles.max(), on_core[thread])
+        elif worst == "demand" and stretch < _SATURATED:
+            worst = "latency"
+        elif worst in ("demand", "memory", "fill"):
+            worst = self.team.memory.name
+        return worst, weights / (weights.sum() or 1)
+
+    def _core_limit(self, thread: int, loop: int, cycles: float, on_core: int) -> str:
+        machine = self.team.machine
+        execution, transfers = self.execution[thread, loop], self.transfers[:, thread, loop]
+        if self.chain[thread, loop] >= cycles or self.stalls[thread, loop] > cycles / 2:
+            return "latency"
+        if on_core * transfers.sum() > cycles / 2:
+            return list(machine.caches)[int(transfers.argmax())]
+        if execution and on_core < machine.core.issue_gap:
+            return "issue"
+        return CORE_LIMITS[self.limit[thread, loop]]
+
+
+_SATURATED = 1.5  # a memory whose queue stretches its latency this much is the bound itself
+
+
+def outstanding_misses(team: Team, on_core: Any) -> Any:
+    core = team.machine.core
+    return np.minimum(core.demand_misses, core.demand_misses_per_core / on_core)
