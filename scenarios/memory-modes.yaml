@@ -1,8 +1,8 @@
-# MCDRAM against DDR, for data that fits in MCDRAM and data that does not
+# STREAM triad in DDR, in MCDRAM, and with MCDRAM as a cache
 machine: knl-7250
 workload: triad
-threads: 68
+params: {n: 100e6}   # 2.4 GB; at 1000e6 it no longer fits in MCDRAM
 affinity: scatter
 sweep:
-  params.n: [100e6, 1000e6]   # 2.4 GB and 24 GB
+  threads: [8, 68]
   memory: [ddr, mcdram, cache]

@@ -88,7 +88,8 @@ def _loops(loops: tuple[LoopReport, ...]) -> list[str]:
     heading, *rows = table([header, *map(_loop_row, loops)], "<><<>")
     lines = [heading]
     for loop, row in zip(loops, rows, strict=True):
-        lines += [row, *wrapped(loop.reason, "  " * (loop.depth + 3))]
+        reason = "" if loop.reason == "vectorized" else loop.reason  # the row says that much
+        lines += [row, *wrapped(reason, "  " * (loop.depth + 3))]
     return lines
 
 
