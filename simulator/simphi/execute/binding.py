@@ -9,8 +9,17 @@ from numpy.typing import NDArray
 
 from simphi.diagnostics import Position, refusal
 from simphi.execute.arrays import Contents, DescribedArray
-from simphi.execute.memory import Allocation, Argument, Arguments, Bytes, View
+from simphi.execute.memory import (
+    Allocation,
+    Argument,
+    Arguments,
+    Bytes,
+    View,
+    allocations,
+    start_of,
+)
 from simphi.frontend.signature import ArgumentType, ArrayType
+from simphi.ir.nodes import Array, Const, Kernel, Value, Var
 from simphi.ir.types import Type
 
 _TYPES = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
@@ -18,12 +27,33 @@ _TYPES = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
 
 def bind(values: Mapping[str, Any], position: Position) -> dict[str, Argument]:
     """Arguments with memory of their own, which starts as a copy. Arrays that overlap still do."""
-    binder = _Binder(values, position)
+    binder = _Copier(values, position)
     return {name: binder.argument(name, value) for name, value in values.items()}
 
 
 def signature(arguments: Arguments) -> dict[str, ArgumentType]:
     return {name: _type_of(argument) for name, argument in arguments.items()}
+
+
+def parameter_values(kernel: Kernel, arguments: Arguments) -> dict[Var, Any]:
+    """The values of the variables that the kernel's parameters consist of."""
+    among, values = allocations(arguments), {}
+
+    def assign(parameter: Value | Const, argument: Any) -> None:
+        if isinstance(parameter, Array):
+            values[parameter.data] = start_of(argument.allocation, among) + argument.start
+            assign(parameter.shape, argument.shape)
+            for pair in zip(parameter.strides, argument.strides, strict=True):
+                assign(*pair)
+        elif isinstance(parameter, tuple):
+            for item in zip(parameter, argument, strict=True):
+                assign(*item)
+        elif isinstance(parameter, Var):
+            values[parameter] = argument
+
+    for name, parameter in kernel.parameters.items():
+        assign(parameter, arguments[name])
+    return values
 
 
 def plain(argument: Argument) -> Any:
@@ -53,22 +83,62 @@ def owner(array: NDArray[Any]) -> NDArray[Any]:
     return found
 
 
-def _arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
-    if isinstance(value, np.ndarray):
-        yield name, value
-    elif isinstance(value, tuple):
-        for k, item in enumerate(value):
-            yield from _arrays(f"{name}[{k}]", item)
+def arrays(values: Mapping[str, Any]) -> Iterator[tuple[str, NDArray[Any]]]:
+    """The NumPy arrays among some values, those in tuples too."""
+    for name, value in values.items():
+        if isinstance(value, np.ndarray):
+            yield name, value
+        elif isinstance(value, tuple):
+            yield from arrays({f"{name}[{k}]": item for k, item in enumerate(value)})
 
 
-class _Binder:
-    def __init__(self, values: Mapping[str, Any], position: Position) -> None:
-        self._position = position
+class Binder:
+    """Turns Python values into arguments. Subclasses say where a NumPy array lies."""
+
+    def __init__(self, position: Position) -> None:
+        self.position = position  # for refusals
         self._described: dict[Contents, Allocation] = {}
-        self._placed: dict[str, tuple[Allocation, int]] = {}  # with the real address of byte 0
-        named = [pair for name, value in values.items() for pair in _arrays(name, value)]
+
+    def locate(self, name: str, array: NDArray[Any]) -> tuple[Allocation, int]:
+        """The array's allocation, and the real address that its byte 0 stands for."""
+        raise NotImplementedError
+
+    def argument(self, name: str, value: Any) -> Argument:
+        if isinstance(value, tuple):
+            return tuple(self.argument(f"{name}[{k}]", item) for k, item in enumerate(value))
+        if isinstance(value, DescribedArray | np.ndarray):
+            return self.view(name, value)
+        if not isinstance(value, int | float | np.generic):
+            fix = " Make it an array with np.array()." if isinstance(value, list | range) else ""
+            message = f"'{name}' is a {type(value).__name__}, not a number or an array.{fix}"
+            raise refusal("unsupported-argument", self.position, message)
+        scalar: np.generic = np.asarray(value)[()]
+        self._type(name, np.asarray(value))
+        return scalar
+
+    def view(self, name: str, array: NDArray[Any] | DescribedArray) -> View:
+        element = self._type(name, array)
+        if isinstance(array, DescribedArray):
+            allocation = self._described.setdefault(array.contents, _fresh(name, array.contents))
+            return View(allocation, array.start, element, array.shape, array.strides)
+        allocation, low = self.locate(name, array)
+        strides = array.strides if array.size else (element.size,) * array.ndim
+        return View(allocation, array.ctypes.data - low, element, array.shape, strides)
+
+    def _type(self, name: str, value: NDArray[Any] | DescribedArray) -> Type:
+        if value.dtype not in _TYPES:
+            supported = ", ".join(map(str, _TYPES.values()))
+            message = f"'{name}' has the type {value.dtype}. Use one of: {supported}."
+            raise refusal("unsupported-argument", self.position, message)
+        return _TYPES[value.dtype]
+
+
+class _Copier(Binder):
+    def __init__(self, values: Mapping[str, Any], position: Position) -> None:
+        super().__init__(position)
+        self._placed: dict[str, tuple[Allocation, int]] = {}
         groups: list[tuple[int, int, dict[str, NDArray[Any]]]] = []
-        for name, array in named:
+        for name, array in arrays(values):
             ends = (*byte_bounds(array), *byte_bounds(owner(array)))
             low, high, members = min(ends), max(ends), {name: array}
             for other in [group for group in groups if group[0] < high and low < group[1]]:
@@ -76,36 +146,10 @@ class _Binder:
                 low, high, members = min(low, other[0]), max(high, other[1]), other[2] | members
             groups.append((low, high, members))
         for low, high, members in groups:
-            allocation = _copy_of(members, low, high)
-            self._placed.update(dict.fromkeys(members, (allocation, low)))
+            self._placed.update(dict.fromkeys(members, (_copy_of(members, low, high), low)))
 
-    def argument(self, name: str, value: Any) -> Argument:
-        if isinstance(value, tuple):
-            return tuple(self.argument(f"{name}[{k}]", item) for k, item in enumerate(value))
-        if isinstance(value, DescribedArray):
-            allocation = self._described.setdefault(value.contents, _fresh(name, value.contents))
-            return View(
-                allocation, value.start, self._type(name, value), value.shape, value.strides
-            )
-        if isinstance(value, np.ndarray):
-            allocation, low = self._placed[name]
-            element = self._type(name, value)
-            strides = value.strides if value.size else (element.size,) * value.ndim
-            return View(allocation, value.ctypes.data - low, element, value.shape, strides)
-        if not isinstance(value, int | float | np.generic):
-            fix = " Make it an array with np.array()." if isinstance(value, list | range) else ""
-            message = f"'{name}' is a {type(value).__name__}, not a number or an array.{fix}"
-            raise refusal("unsupported-argument", self._position, message)
-        scalar: np.generic = np.asarray(value)[()]
-        self._type(name, np.asarray(value))
-        return scalar
-
-    def _type(self, name: str, value: NDArray[Any] | DescribedArray) -> Type:
-        if value.dtype not in _TYPES:
-            supported = ", ".join(map(str, _TYPES.values()))
-            message = f"'{name}' has the type {value.dtype}. Use one of: {supported}."
-            raise refusal("unsupported-argument", self._position, message)
-        return _TYPES[value.dtype]
+    def locate(self, name: str, array: NDArray[Any]) -> tuple[Allocation, int]:
+        return self._placed[name]
 
 
 def _copy_of(members: dict[str, NDArray[Any]], low: int, high: int) -> Allocation:

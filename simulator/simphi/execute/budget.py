@@ -7,7 +7,8 @@ from simphi.ir.operators import LIBRARY_FUNCTIONS
 CHECK_OPERATIONS = 8 * 10**9  # the largest kernel that is compared with numba
 CHECK_BYTES = 10**9  # ... and the most data
 SAMPLE_OPERATIONS = 10**9  # counting runs this much, and then samples where it may
-STOP_OPERATIONS = 10**10  # any run ends here
+COUNT_OPERATIONS = 10**10  # counting ends here
+RUN_OPERATIONS = 3 * 10**10  # and computing values here; both charge for branches not taken
 STEERING_BYTES = 8 * 2**30  # the most data that is allocated because the counts depend on it
 REGION_OPERATIONS = 2000  # what starting a region is charged
 

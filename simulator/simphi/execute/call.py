@@ -8,6 +8,7 @@ import numpy as np
 
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import budget
+from simphi.execute.binding import parameter_values
 from simphi.execute.codegen.program import Hook, Program
 from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, Event, Guard, Hazard, Slot, Stage
 from simphi.execute.memory import (
@@ -18,9 +19,9 @@ from simphi.execute.memory import (
     View,
     Window,
     allocations,
-    origin,
+    start_of,
 )
-from simphi.ir.nodes import Array, Const, Value, Var, While
+from simphi.ir.nodes import Const, Value, Var, While
 from simphi.ir.outline import AnyLoop
 
 
@@ -51,6 +52,8 @@ def fault(guard: Guard, value: int = 0, limit: int = 0) -> ProgramError:
 class Call:
     """Subclasses say, in `batches`, which iterations of a region run."""
 
+    limit = budget.COUNT_OPERATIONS
+
     def __init__(self, program: Program, arguments: Arguments) -> None:
         self.program, self.plan = program, program.plan
         self.allocations = allocations(arguments)
@@ -62,15 +65,14 @@ class Call:
         self._loops = list(self.plan.outline.body)
         self._error: BaseException | None = None
         self.state[Slot.FINDINGS] = self.findings.ctypes.data
-        for name, parameter in self.plan.kernel.parameters.items():
-            self._pass(parameter, arguments[name])
+        for variable, value in parameter_values(self.plan.kernel, arguments).items():
+            self._frame[program.slots[variable]].view(variable.type.dtype)[0] = value
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         raise NotImplementedError
 
     def start_of(self, allocation: Allocation) -> int:
-        """The pointer to an allocation's first byte. Number 0 is left to the null pointer."""
-        return origin(self.allocations.index(allocation) + 1) + allocation.offset
+        return start_of(allocation, self.allocations)
 
     def allocation_at(self, pointer: int) -> Allocation:
         return self.allocations[(pointer >> OFFSET_BITS) - 1]
@@ -79,21 +81,6 @@ class Call:
         if isinstance(variable, Const):
             return variable.type.dtype.type(variable.value)
         return self._frame[self.program.slots[variable]].view(variable.type.dtype)[0]
-
-    def _pass(self, parameter: Value, argument: Argument | int) -> None:
-        if isinstance(parameter, Array) and isinstance(argument, View):
-            self._pass(parameter.data, self.start_of(argument.allocation) + argument.start)
-            sizes = zip(
-                parameter.shape + parameter.strides, argument.shape + argument.strides, strict=True
-            )
-            for variable, size in sizes:
-                if isinstance(variable, Var):
-                    self._pass(variable, size)
-        elif isinstance(parameter, tuple) and isinstance(argument, tuple):
-            for pair in zip(parameter, argument, strict=True):
-                self._pass(*pair)
-        elif isinstance(parameter, Var):
-            self._frame[self.program.slots[parameter]].view(parameter.type.dtype)[0] = argument
 
     def read(self, value: Value) -> Argument:
         """A parameter or a result, as the frame holds it now."""
@@ -149,7 +136,7 @@ class Call:
                 yield
                 event, subject, value, _, _, fuel = state[: Slot.FUEL + 1].tolist()
                 self.operations += FUEL_REFILL - fuel
-                if self.operations > budget.STOP_OPERATIONS:
+                if self.operations > self.limit:
                     raise self._too_long(self._loops[subject])
                 if event == Event.ENTER:
                     self.operations += budget.REGION_OPERATIONS
@@ -170,7 +157,7 @@ class Call:
             yield
 
     def _too_long(self, loop: AnyLoop) -> Exception:
-        limit = f"{budget.STOP_OPERATIONS:.0e} operations".replace("e+", "e")
+        limit = f"{self.limit:.0e} operations".replace("e+", "e")
         loops = self.plan.outline.body[loop].loops
         if endless := [outer for outer in loops if isinstance(outer, While)]:
             message = (

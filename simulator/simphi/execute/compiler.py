@@ -7,7 +7,10 @@ from typing import Any
 
 from simphi.diagnostics import refusal
 from simphi.execute.binding import bind, signature
+from simphi.execute.codegen.audit import AuditCode
 from simphi.execute.codegen.program import Program, compile_plan
+from simphi.execute.codegen.tracking import TrackingCode
+from simphi.execute.codegen.values import ValueCode
 from simphi.execute.counter import Counter
 from simphi.execute.counts import Counts
 from simphi.execute.memory import Argument, Arguments, View, views
@@ -39,11 +42,15 @@ class Compiled:
 
     @cached_property
     def values(self) -> Program:
-        return compile_plan(self.plan, "values")
+        return compile_plan(self.plan, ValueCode)
 
     @cached_property
     def audit(self) -> Program:
-        return compile_plan(self.plan, "audit")
+        return compile_plan(self.plan, AuditCode)
+
+    @cached_property
+    def tracking(self) -> Program:
+        return compile_plan(self.plan, TrackingCode)
 
     @cached_property
     def written(self) -> frozenset[str]:

@@ -41,6 +41,7 @@ class Allocation:
     size: int
     offset: int = 0  # from a 4 KiB boundary
     initialize: Callable[[Bytes], None] | None = None
+    hollow: bool = False  # only timed: its values are never computed
 
     @cached_property
     def data(self) -> Bytes:
@@ -97,5 +98,10 @@ def views(arguments: Arguments) -> Iterator[tuple[str, View]]:
 
 
 def allocations(arguments: Arguments) -> list[Allocation]:
-    """Those that the arguments reach. An allocation's number is its place in this list."""
+    """Those that the arguments reach."""
     return list(dict.fromkeys(view.allocation for _, view in views(arguments)))
+
+
+def start_of(allocation: Allocation, among: list[Allocation]) -> int:
+    """The pointer to an allocation's first byte. Number 0 is left to the null pointer."""
+    return origin(among.index(allocation) + 1) + allocation.offset

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from simphi.diagnostics import Diagnostic
+from simphi.execute import budget
+from simphi.execute.byteset import ByteSet, Use
 from simphi.execute.call import Batch, Call
 from simphi.execute.codegen.program import Program
 from simphi.execute.codegen.protocol import Entry, Hazard, Slot
-from simphi.execute.memory import Argument, Arguments
+from simphi.execute.codegen.tracking import Mark
+from simphi.execute.memory import Allocation, Argument, Arguments, Bytes
 from simphi.ir import walk
 from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop
@@ -21,23 +24,34 @@ Cut = Callable[[AnyLoop, int], list[tuple[int, int]]]
 class ValueCall(Call):
     """Threads run one after another. Set `share` to run only some iterations of the one loop."""
 
+    limit = budget.RUN_OPERATIONS
+
     def __init__(self, program: Program, arguments: Arguments, cut: Cut) -> None:
         super().__init__(program, arguments)
         self.cut = cut
         self.share: range | None = None
         self._stamps = 1
         self._shadows = []
+        self._marks: dict[Allocation, tuple[Bytes, int]] = {}  # with the size of an element
         watched = {site for p in self.plan.parallels.values() for site in p.conflicts.watched}
-        accesses = [a for a in walk.accesses(self.plan.kernel.body) if a.site in watched]
+        everything = walk.accesses(self.plan.kernel.body)
         for row, allocation in zip(self.table[1:], self.allocations, strict=True):
-            sizes = [
-                walk.element_size(a) for a in accesses if allocation.name in a.address.allocations
-            ]
-            if sizes:
-                self._shadows.append(np.zeros((allocation.size // min(sizes) + 1, 2), np.int64))
+            accesses = [a for a in everything if allocation.name in a.address.allocations]
+            size = min(map(walk.element_size, accesses), default=1)
+            row[[Entry.START, Entry.SHIFT]] = self.start_of(allocation), size.bit_length() - 1
+            if any(access.site in watched for access in accesses):
+                self._shadows.append(np.zeros((allocation.size // size + 1, 2), np.int64))
                 row[Entry.SHADOW] = self._shadows[-1].ctypes.data
-                row[Entry.SHADOW_LOW] = self.start_of(allocation)
-                row[Entry.SHADOW_SHIFT] = min(sizes).bit_length() - 1
+            if accesses and program.tracks:
+                self._marks[allocation] = np.zeros(allocation.size // size + 1, np.uint8), size
+                row[Entry.MARKS] = self._marks[allocation][0].ctypes.data
+
+    def uses(self) -> dict[Allocation, Use]:
+        """What a program that tracks its accesses has read and written."""
+        return {
+            allocation: Use(*(ByteSet.where(marks & int(mark), size) for mark in Mark))
+            for allocation, (marks, size) in self._marks.items()
+        }
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         self.state[Slot.STAMP] = self._stamps

@@ -128,6 +128,22 @@ def escapes(block: Block) -> list[Exit]:
     return [s for s in statements(block) if isinstance(s, Exit) and s.label not in inner]
 
 
+def always_exits(block: Block) -> bool:
+    return any(isinstance(statement, Exit) for statement in block)
+
+
+def always_stores(block: Block, address: Address) -> bool:
+    """Whether every path through the block, and through each iteration in it, stores there."""
+    for statement in block:
+        if isinstance(statement, Store) and statement.address == address:
+            return True
+        if blocks(statement) and all(always_stores(inner, address) for inner in blocks(statement)):
+            return not escapes((statement,))
+        if escapes((statement,)):
+            return False
+    return False
+
+
 def may_fault(expr: Expr) -> bool:
     """Whether evaluating an expression where the program does not could report a false fault."""
     for part in expressions(expr):

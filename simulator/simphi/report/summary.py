@@ -14,7 +14,7 @@ from simphi.report.text import (
     wrapped,
 )
 from simphi.report.timeline import timeline
-from simphi.study.result import Check, LoopReport, Result, ThreadPlacement
+from simphi.study.result import Check, LoopReport, OffloadReport, Result, ThreadPlacement
 from simphi.units import format_bytes, format_time
 
 _BOUNDS = {
@@ -44,6 +44,7 @@ def summary(result: Result) -> str:
             _section("Work and data", labelled(_data(result))),
             _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
             timeline(result.offload.timeline),
+            _section("Where that time goes", labelled(_split(result.offload))),
             _section("Output", [f"  {line}" for line in result.stdout.splitlines()]),
         ]
     )
@@ -62,6 +63,9 @@ def _answer(result: Result) -> Facts:
         yield "Time", f"{format_time(warm)} for a warm call{transfers}"
         flops, operands = giga_rate(result.flops, warm), giga_rate(result.bytes, warm)
         yield "Rate", f"{figure(flops)} GFLOP/s and {figure(operands)} GB/s of operands"
+    if warm and (alone := result.offload.host_only_s):
+        ratio, word = (alone / warm, "faster") if alone >= warm else (warm / alone, "slower")
+        yield "Host alone", f"{format_time(alone)}, so offloading is {figure(ratio)} times {word}"
     if result.bound:
         meaning = _BOUNDS.get(result.bound, f"the rate at which {result.bound} supplies data")
         yield "Bound by", f"{result.bound}: {meaning}"
@@ -117,6 +121,20 @@ def _placement(placement: ThreadPlacement) -> Facts:
     yield "Sharing", sharing
     yield "Affinity", placement.affinity
     yield "Schedule", placement.schedule
+
+
+def _split(offload: OffloadReport) -> Facts:
+    if not (split := offload.split):
+        return
+    transfers = split.transfer_s + split.hidden_transfer_s
+    hidden = f", and {format_time(split.hidden_transfer_s)} more hidden behind computing"
+    share = f" ({split.hidden_transfer_s / transfers:.0%})" if transfers else ""
+    yield "Start-up", format_time(split.startup_s)
+    yield "Allocation", format_time(split.allocation_s)
+    yield "Transfer", format_time(split.transfer_s) + (hidden + share if transfers else "")
+    yield "Compute", format_time(split.compute_s)
+    yield "Launch", format_time(split.launch_s)
+    yield "Idle", format_time(split.idle_s)
 
 
 def _data(result: Result) -> Facts:

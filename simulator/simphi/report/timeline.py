@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from simphi.report.text import WIDTH, wrapped
-from simphi.study.result import Span
+from simphi.offload.timeline import Span, covered
+from simphi.report.text import WIDTH
 from simphi.units import format_time
 
 _MARKS = {"compute": "#", "transfer": "=", "allocation": "a", "launch": "l", "startup": "s"}
@@ -14,7 +14,7 @@ _BUSY_SHARE, _IDLE_SHARE = 2 / 3, 1 / 20  # of a column, above and below which i
 
 def timeline(spans: Sequence[Span]) -> list[str]:
     """The call without its start-up, beside which nothing else would be visible."""
-    startup = _covered(span for span in spans if span.kind == "startup")
+    startup = covered(span for span in spans if span.kind == "startup")
     spans = _without_startup(spans)
     length = max((span.end_s for span in spans), default=0.0)
     if not length:
@@ -27,25 +27,12 @@ def timeline(spans: Sequence[Span]) -> list[str]:
     for lane in lanes:
         own = [span for span in spans if span.lane == lane]
         bar = _bar(own, length / columns, columns)
-        lines.append(f"  {lane:<{label_width}} |{bar}| {_covered(own) / length:4.0%}")
+        lines.append(f"  {lane:<{label_width}} |{bar}| {covered(own) / length:4.0%}")
     lines.append(f"  {'':<{label_width}} 0{format_time(length):>{columns + 1}} busy")
     kinds = {span.kind for span in spans}
     legend = [f"{mark} {kind}" for kind, mark in _MARKS.items() if kind in kinds]
     lines.append("  " + "   ".join([*legend, f"{_PARTLY} partly busy"]))
-    return lines + wrapped(_overlap(spans), "  ")
-
-
-def _overlap(spans: Sequence[Span]) -> str:
-    transfers = [span for span in spans if span.kind == "transfer"]
-    kernels = [span for span in spans if span.kind == "compute"]
-    moving, computing = _covered(transfers), _covered(kernels)
-    if not moving:
-        return ""
-    hidden = max(moving + computing - _covered(transfers + kernels), 0.0)
-    return (
-        f"Computing takes {format_time(computing)} and transfers {format_time(moving)}, "
-        f"of which {hidden / moving:.0%} is hidden behind computing."
-    )
+    return lines
 
 
 def _lane_order(lane: str) -> tuple[int, int]:
@@ -63,19 +50,10 @@ def _without_startup(spans: Sequence[Span]) -> list[Span]:
     cut = reached = others[0].start_s if others else 0.0
     for span in others:
         if span.start_s > reached:
-            cut += _covered(startups, reached, span.start_s)
+            cut += covered(startups, reached, span.start_s)
         reached = max(reached, span.end_s)
         moved.append(Span(span.lane, span.kind, span.label, span.start_s - cut, span.end_s - cut))
     return moved
-
-
-def _covered(spans: Iterable[Span], start: float = 0.0, end: float = float("inf")) -> float:
-    """The time between `start` and `end` in which any of the spans runs."""
-    total = 0.0
-    for first, last in sorted((span.start_s, min(span.end_s, end)) for span in spans):
-        total += max(last - max(first, start), 0.0)
-        start = max(start, last)
-    return total
 
 
 def _bar(spans: Iterable[Span], step: float, columns: int) -> str:

@@ -1,40 +1,38 @@
 """A kernel that runs on the device itself, with no host and no link."""
 
-from collections.abc import Generator
-from typing import Any
-
-import simpy
-
+from simphi.execute.check import Outputs
+from simphi.execute.codegen.program import Program
+from simphi.execute.compiler import Compiled
+from simphi.execute.values import ValueCall
 from simphi.ir.outline import is_parallel
+from simphi.offload.teams import Teams
 from simphi.study.calls import Calls
-from simphi.timing.call import Account, CallModel
-from simphi.timing.device import Device
-from simphi.timing.team import Team
+from simphi.study.problem import Problem
 
 
-def time_native(model: CallModel, team: Team, repeat: int) -> Calls:
-    """The first call starts the threads and finds the caches cold. All later ones are alike."""
-    (cold, cold_account), (warm, warm_account) = (
-        _call(model, team, cold) for cold in (True, False)
-    )
-    forks = any(is_parallel(region.loop) for region in model.counts.regions)
-    first = cold + forks * (len(team.cores) - 1) * team.machine.openmp.thread_start
-    return Calls(
-        total=first + (repeat - 1) * warm,
-        first=first,
-        last=warm if repeat > 1 else first,
-        warm=warm,
-        bound=warm_account.bound,
-        account=warm_account if repeat > 1 else cold_account,
-    )
+class NativeRun:
+    def __init__(self, problem: Problem, compiled: Compiled, teams: Teams) -> None:
+        self._problem, self._compiled = problem, compiled
+        self.team = teams.team(problem.size(compiled))
 
+    def time(self, repeat: int) -> Calls:
+        """The first call starts the threads and finds the caches cold. All later ones are alike."""
+        model, team = self._problem.model(self._compiled), self.team
+        cold, cold_account = model.alone(team, cold=True)
+        warm, warm_account = model.alone(team, cold=False)
+        forks = any(is_parallel(region.loop) for region in model.counts.regions)
+        first = cold + forks * (len(team.cores) - 1) * team.machine.openmp.thread_start
+        return Calls(
+            total=first + (repeat - 1) * warm,
+            first=first,
+            last=warm if repeat > 1 else first,
+            warm=warm,
+            bound=warm_account.bound,
+            account=warm_account if repeat > 1 else cold_account,
+        )
 
-def _call(model: CallModel, team: Team, cold: bool) -> tuple[float, Account]:
-    env, account = simpy.Environment(), Account()
-
-    def process() -> Generator[simpy.Event, Any, None]:
-        yield env.timeout(model.frame_seconds(account))
-        yield from model.run(Device(env, team.machine), model.steps(team, cold), account)
-
-    env.run(env.process(process()))
-    return float(env.now), account
+    def execute(self, program: Program) -> Outputs:
+        arguments = self._problem.arguments(self._compiled)
+        call = ValueCall(program, arguments, self.team.cut)
+        call.run()
+        return Outputs(arguments, call.result, call.diagnostics())

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from simphi.diagnostics import Diagnostic
+from simphi.offload.timeline import Span
 from simphi.study.plain import FORMAT_VERSION, plain
 
 
@@ -43,14 +44,16 @@ class ThreadPlacement:
 
 
 @dataclass(frozen=True)
-class Span:
-    """A stretch of the timeline."""
+class TimeSplit:
+    """Each moment of the timeline counts once, for the first of these that goes on in it."""
 
-    lane: str  # "host", "to card 0", "card 0", "from card 0"
-    kind: Literal["startup", "allocation", "launch", "transfer", "compute"]
-    label: str
-    start_s: float
-    end_s: float
+    compute_s: float
+    transfer_s: float
+    allocation_s: float
+    launch_s: float
+    startup_s: float
+    idle_s: float
+    hidden_transfer_s: float  # part of compute_s: transfers that go on meanwhile
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,9 @@ class OffloadReport:
     to_host_bytes: int = 0
     chunks: int | None = None
     buffers: int | None = None
+    cards: int = 0  # that were used
+    host_only_s: float | None = None  # the same kernels on the host alone, warm
+    split: TimeSplit | None = None  # of the timeline
     timeline: tuple[Span, ...] = ()  # of the last call; empty for a native run
 
 

@@ -113,6 +113,13 @@ class CallModel:
                 self.plan, self.plan.outline.regions[region], step.repeats * step.tallies
             )
 
+    def alone(self, team: Team, cold: bool) -> tuple[float, Account]:
+        """The seconds of the whole call on a processor that does nothing else."""
+        account = Account()
+        env = simpy.Environment(self.frame_seconds(account))
+        env.run(env.process(self.run(Device(env, team.machine), self.steps(team, cold), account)))
+        return float(env.now), account
+
     def frame_seconds(self, account: Account) -> float:
         """Charges the code outside the regions, which one thread runs with its data at hand."""
         plan, machine = self.plan, self.plan.machine
@@ -121,6 +128,7 @@ class CallModel:
         for segment in plan.outline.segments:
             if segment.loops and segment.region is None:
                 account.loops.update({segment.loops[-1]: float(seconds[segment.number])})
+        account.traffic.update(dict.fromkeys([*list(machine.caches)[1:], *machine.memories], 0))
         account.causes.update({"issue": float(seconds.sum())})
         account.add_tallies(plan, slice(None), self.counts.frame)
         return float(seconds.sum())

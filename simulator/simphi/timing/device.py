@@ -74,7 +74,7 @@ class Device:
     def __init__(self, env: simpy.Environment, machine: Machine) -> None:
         self.env, self.machine = env, machine
         self._flows: list[_Flow] = []
-        self._dma = 0.0
+        self._dma = np.zeros(2)  # bytes a second, read and written
         self._since: float = env.now
         self._timer: simpy.Event | None = None
         self._step = 0.0
@@ -87,10 +87,10 @@ class Device:
         self._reschedule()
         return flow.done
 
-    def add_dma(self, utilisation: float) -> None:
-        """Adds to, or if negative takes from, the part of the memory's time that transfers use."""
+    def add_dma(self, read: float = 0, written: float = 0) -> None:
+        """Adds to, or if negative takes from, the bytes a second that transfers ask of the memory."""
         self._advance(self.env.now - self._since)
-        self._dma += utilisation
+        self._dma += read, written
         self._reschedule()
 
     def _advance(self, seconds: float) -> None:
@@ -126,8 +126,9 @@ class Device:
         paces = [f.work.pace(crowds[0][p], crowds[1][p]) for f, p in zip(flows, parts, strict=True)]
         fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
         busy = np.concatenate([flow.work.busy for flow in flows]) * active
-        queueing, dma = flows[0].work.team.memory.queueing, min(max(self._dma, 0), _MOST_DMA)
-        stretch = queue_stretch(fixed, memory, busy, queueing, dma)
+        system = flows[0].work.team.memory
+        dma = system.busy(*np.maximum(self._dma, 0) / self.machine.line_size, 0)
+        stretch = queue_stretch(fixed, memory, busy, system.queueing, min(dma, _MOST_DMA))
         seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
         for flow, part in zip(flows, parts, strict=True):
             flow.seconds = flow.repeats * (seconds[part] + flow.work.dispatch)

@@ -67,23 +67,28 @@ def modes(machine: Machine) -> list[str]:
     return [*(name.lower() for name in plain), *mixed]
 
 
-def memory_system(
-    machine: Machine, mode: str | None, size: int, position: Position
-) -> MemorySystem:
-    """The mode that was asked for, or else the fastest memory that holds `size` bytes."""
+def capacity(machine: Machine, mode: str | None, position: Position) -> float:
+    """The most data that a mode holds or, if none is chosen, that any does."""
     available = modes(machine)
     if mode is not None and mode not in available:
         message = f"{machine.name} has no '{mode}' mode. Choose from: {', '.join(available)}."
         raise refusal("no-such-memory", position, message)
+    return max(_system(machine, name, 0).capacity for name in ([mode] if mode else available))
+
+
+def memory_system(
+    machine: Machine, mode: str | None, size: int, position: Position
+) -> MemorySystem:
+    """The mode that was asked for, or else the fastest memory that holds `size` bytes."""
+    most, available = capacity(machine, mode, position), modes(machine)
     systems = {name: _system(machine, name, size) for name in available}
     fitting = [name for name, system in systems.items() if size <= system.capacity]
     if fitting and mode in (None, *fitting):
         return systems[mode or fitting[0]]
-    tried = systems[mode] if mode else max(systems.values(), key=lambda system: system.capacity)
     fix = f"Choose from: {', '.join(fitting)}." if fitting else "Make the problem smaller."
     message = (
-        f"{format_bytes(size)} of data do not fit in the {format_bytes(tried.capacity)} of "
-        f"'{tried.mode}' on {machine.name}. {fix}"
+        f"{format_bytes(size)} of data do not fit in the {format_bytes(most)} of "
+        f"{mode or 'memory'} on {machine.name}. {fix}"
     )
     raise refusal("out-of-memory", position, message)
 

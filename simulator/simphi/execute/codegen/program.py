@@ -4,18 +4,18 @@ import ctypes
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import llvm_type
-from simphi.execute.codegen.audit import AuditCode
 from simphi.execute.codegen.builder import POINTER, Builder, i64
 from simphi.execute.codegen.counting import CountingCode
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.protocol import Guard, Slot, Stage
 from simphi.execute.codegen.statements import Statements
+from simphi.execute.codegen.tracking import TrackingCode
 from simphi.execute.codegen.values import ValueCode
 from simphi.execute.steering import Steering
 from simphi.ir import walk
@@ -33,6 +33,7 @@ class Program:
     run: Any
     slots: dict[Var, int]  # of the frame
     guards: list[Guard]
+    tracks: bool  # it marks the elements that it uses
     engine: Any  # owns the machine code
 
 
@@ -50,8 +51,8 @@ def stages(body: Block) -> dict[Stage, Block]:
     return {Stage.LOOP: body}
 
 
-def compile_plan(plan: Plan, purpose: Literal["values", "audit"] | Steering) -> Program:
-    """The code that computes values, the code that audits them, or, given a `Steering`, counts."""
+def compile_plan(plan: Plan, purpose: type[ValueCode] | Steering) -> Program:
+    """One of the kinds of code that compute values or, given a `Steering`, the code that counts."""
     kernel = plan.kernel
     module = ir.Module("kernel")
     hook_type = ir.FunctionType(ir.VoidType(), []).as_pointer()
@@ -77,7 +78,7 @@ def compile_plan(plan: Plan, purpose: Literal["values", "audit"] | Steering) -> 
     if isinstance(purpose, Steering):
         code = CountingCode(plan, emitter, hook, purpose, spill)
     else:
-        code = (AuditCode if purpose == "audit" else ValueCode)(plan, emitter, hook)
+        code = purpose(plan, emitter, hook)
     for stage, part in parts.items():
         wanted = builder.and_(builder.read(state, Slot.STAGES), i64(stage))
         with builder.if_then(builder.icmp_signed("!=", wanted, i64(0))):
@@ -85,7 +86,8 @@ def compile_plan(plan: Plan, purpose: Literal["values", "audit"] | Steering) -> 
     spill(sorted(kept, key=repr))
     builder.ret_void()
     engine = _machine_code(str(module))
-    return Program(plan, _Run(engine.get_function_address("run")), slots, emitter.guards, engine)
+    run = _Run(engine.get_function_address("run"))
+    return Program(plan, run, slots, emitter.guards, isinstance(code, TrackingCode), engine)
 
 
 @cache

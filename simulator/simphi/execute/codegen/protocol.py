@@ -54,9 +54,10 @@ class Entry(IntEnum):
     LOW = 0  # the pointers that may be used: LOW up to HIGH
     HIGH = auto()
     TO_REAL = auto()  # added to a pointer, gives its real address
-    SHADOW = auto()  # two stamps for each element from pointer SHADOW_LOW on: writer and reader
-    SHADOW_LOW = auto()
-    SHADOW_SHIFT = auto()  # log2 of an element's size
+    START = auto()  # the pointer to element 0
+    SHIFT = auto()  # log2 of an element's size
+    SHADOW = auto()  # two stamps for each element: its last writer and its first reader
+    MARKS = auto()  # a byte for each element
 
 
 class Tally(IntEnum):

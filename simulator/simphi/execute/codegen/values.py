@@ -17,6 +17,7 @@ class ValueCode(Statements):
         super().__init__(plan, emitter, hook)
         self._parallel: Loop | None = None
         self._watching = self.builder.holding(i64(0))  # the first stamp, or 0 for no watch
+        emitter.observe = self.observe
 
     def loop(self, loop: Loop) -> None:
         if loop not in self.plan.parallels:
@@ -38,15 +39,19 @@ class ValueCode(Statements):
                 partial = emitter.value(reduction.variable)
                 emitter.assign(reduction.variable, combine(emitter, reduction, total, partial))
 
-        self._parallel, emitter.observe = loop, self._watch
+        self._parallel = loop
         self.in_chunks(loop, emitter.value(loop.trips), run_chunk)
-        self._parallel = emitter.observe = None
+        self._parallel = None
 
-    def _watch(self, access: walk.Access, pointers: Any) -> None:
+    def element(self, pointer: Any) -> Any:
+        """The number of the element that a pointer reaches, in its allocation."""
+        offset = self.builder.sub(pointer, self.emitter.entry(pointer, Entry.START))
+        return self.builder.lshr(offset, self.emitter.entry(pointer, Entry.SHIFT))
+
+    def observe(self, access: walk.Access, pointers: Any) -> None:
         """Stamps an element with the iteration, and reports another iteration's stamp on it."""
         builder, emitter, loop = self.builder, self.emitter, self._parallel
-        assert loop
-        if access.site not in self.plan.parallels[loop].conflicts.watched:
+        if loop is None or access.site not in self.plan.parallels[loop].conflicts.watched:
             return
         first, mask = builder.load(self._watching), emitter.mask
         lanes = emitter.lanes if loop in self.plan.vectors else None
@@ -58,8 +63,7 @@ class ValueCode(Statements):
         ):
             pointer = builder.lane(pointers, lane)
             mine = builder.add(first, builder.lane(iterations, lane))
-            offset = builder.sub(pointer, emitter.entry(pointer, Entry.SHADOW_LOW))
-            element = builder.lshr(offset, emitter.entry(pointer, Entry.SHADOW_SHIFT))
+            element = self.element(pointer)
             stamps = builder.add(
                 emitter.entry(pointer, Entry.SHADOW), builder.mul(element, i64(16))
             )

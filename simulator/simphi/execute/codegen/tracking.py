@@ -1,0 +1,34 @@
+"""The value code, marking each element that it reads or writes."""
+
+from enum import IntFlag
+from typing import Any
+
+from simphi.execute.codegen.builder import I8
+from simphi.execute.codegen.protocol import Entry
+from simphi.execute.codegen.values import ValueCode
+from simphi.ir import walk
+from simphi.ir.nodes import Store
+
+
+class Mark(IntFlag):
+    READ = 1  # before any write
+    WRITTEN = 2
+    UNUSED = 4  # not read since it was last written
+
+
+class TrackingCode(ValueCode):
+    def observe(self, access: walk.Access, pointers: Any) -> None:
+        super().observe(access, pointers)
+        builder, emitter = self.builder, self.emitter
+        with builder.each_lane(emitter.mask) as lane, emitter.outside_lanes():
+            pointer = builder.lane(pointers, lane)
+            address = builder.add(emitter.entry(pointer, Entry.MARKS), self.element(pointer))
+            mark = builder.load_from(address, I8, None)
+            if isinstance(access, Store):
+                mark = builder.or_(mark, I8(int(Mark.WRITTEN | Mark.UNUSED)))
+            else:
+                used = builder.and_(mark, I8(int(Mark.READ | Mark.WRITTEN)))
+                mark = builder.select(
+                    builder.icmp_unsigned("==", mark, I8(0)), I8(int(Mark.READ)), used
+                )
+            builder.store_to(address, mark, None)

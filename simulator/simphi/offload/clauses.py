@@ -1,0 +1,122 @@
+"""One offload, as any host language hands it to the runtime."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from simphi.diagnostics import Position
+from simphi.execute.byteset import ByteSet
+from simphi.execute.memory import Allocation
+
+if TYPE_CHECKING:
+    from simphi.offload.operation import Operation
+    from simphi.offload.order import Step
+    from simphi.offload.table import Buffer
+    from simphi.offload.threads import Process
+
+Direction = Literal["in", "out", "inout", "nocopy"]
+
+# Whose rules an item follows: Intel's pragmas, or OpenMP's map, map(always), update, map(delete).
+Rule = Literal["pragma", "map", "always", "update", "delete"]
+
+
+@dataclass(frozen=True)
+class Section:
+    """Some bytes of host memory."""
+
+    name: str
+    allocation: Allocation
+    span: range  # where it is, even if it is empty
+    bytes: ByteSet
+    owner: Any = field(default=None, repr=False)  # keeps the real memory alive
+
+    @classmethod
+    def of(cls, name: str, allocation: Allocation, span: range) -> Section:
+        return cls(name, allocation, span, ByteSet.of(span))
+
+
+@dataclass(frozen=True)
+class Item:
+    """One variable of a clause."""
+
+    data: Section
+    direction: Direction
+    alloc_if: bool
+    free_if: bool
+    into: Section | None = None
+    alloc: range | None = None  # the bytes to allocate, if not just those on the card's side
+    align: int | None = None
+    rule: Rule = "pragma"
+
+    @property
+    def on_card(self) -> Section:
+        """The host memory whose buffer the card's side is."""
+        return self.into if self.into and self.direction == "in" else self.data
+
+    @property
+    def on_host(self) -> Section:
+        return self.into if self.into and self.direction == "out" else self.data
+
+
+@dataclass
+class Status:
+    """What the `status` clause fills in."""
+
+    result: str = "OFFLOAD_UNAVAILABLE"
+    device_number: int = -1
+    data_sent: int = 0
+    data_received: int = 0
+
+
+class Body(Protocol):
+    """The offloaded statement. Both ways to run it are SimPy processes that return its value."""
+
+    name: str
+    by_value: int  # bytes of the scalars that it takes
+
+    def find_buffers(self, operation: Operation) -> None:
+        """Called as the offload is issued, when the table is as the program expects it."""
+
+    def on_card(self, operation: Operation, step: Step) -> Process: ...
+
+    def on_host(self, lane: str, step: Step) -> Process: ...
+
+
+@dataclass(frozen=True)
+class Request:
+    position: Position
+    items: Sequence[Item] = ()
+    body: Body | None = None
+    target: int | None = None  # None: any card
+    condition: bool = True
+    optional: bool = False
+    status: Status | None = None
+    signal: Hashable | None = None
+    wait: Sequence[Hashable] = ()
+    nowait: bool = False  # asynchronous without a tag
+    after: Sequence[Operation] = ()  # like `wait`, but only the card waits
+
+
+@dataclass(frozen=True)
+class Placed:
+    """An item with its buffer, and what the table has decided."""
+
+    item: Item
+    buffer: Buffer
+    sends: bool
+    receives: bool
+    created: bool
+    frees: bool  # the buffer goes when the offload ends
+
+    @cached_property
+    def card_bytes(self) -> ByteSet:
+        return self.item.on_card.bytes.first(self.item.data.bytes.size).shifted(
+            -self.buffer.span.start
+        )
+
+    @cached_property
+    def host_bytes(self) -> ByteSet:
+        return self.item.on_host.bytes.first(self.item.data.bytes.size)

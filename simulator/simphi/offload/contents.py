@@ -1,0 +1,138 @@
+"""What is wrong with the data that moves: hazards, undefined or lost values, and waste."""
+
+import zlib
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from simphi.diagnostics import Position
+from simphi.execute.byteset import NOTHING, ByteSet, Use
+from simphi.execute.memory import Allocation
+from simphi.offload.clauses import Placed, Section
+from simphi.offload.hazards import Hazards
+from simphi.offload.journal import Journal
+from simphi.offload.order import Step
+from simphi.offload.table import Buffer
+from simphi.units import format_bytes
+
+_WORTH_A_NOTE = 4096  # bytes
+
+
+@dataclass
+class _Result:
+    """Bytes of a host allocation that a kernel wrote on a card, and nothing has used since."""
+
+    bytes: ByteSet
+    name: str
+    position: Position
+
+
+def checksum(allocation: Allocation, part: ByteSet) -> int:
+    return 0 if allocation.hollow else zlib.crc32(part.read(allocation.data))  # type: ignore[arg-type]
+
+
+class Contents:
+    def __init__(self, journal: Journal) -> None:
+        self._journal, self._hazards = journal, Hazards()
+        self._results: dict[Allocation, _Result] = {}
+        # The checksum of each host range as a card last held it, by (card, start, stop).
+        self._held: WeakKeyDictionary[Allocation, dict[tuple[int, range], int]] = (
+            WeakKeyDictionary()
+        )
+
+    @property
+    def awaits_results(self) -> bool:
+        return bool(self._results)
+
+    def access(self, step: Step, memory: Allocation, part: ByteSet, verb: str, name: str) -> bool:
+        """Whether the access is free of hazards."""
+        found = self._hazards.access(step, memory, part, verb, name)
+        self._journal.report(*found)
+        return not found
+
+    def host_used(self, step: Step, section: Section, use: Use, in_flight: bool) -> None:
+        """`in_flight`: some offload that the host has not waited for will bring data back."""
+        memory, name = section.allocation, section.name
+        self.access(step, memory, use.read, "reads", name)
+        self.access(step, memory, use.written, "writes", name)
+        result = self._results.get(memory)
+        if result and not in_flight and use.exact and result.bytes & use.read:
+            message = (
+                f"The host reads its old values of {result.name}: those that the card computed at "
+                f"line {result.position.line} were not copied back. List it as `out` or `inout`."
+            )
+            self._journal.say("error", "stale-result", step.stamp.position, message)
+            self._forget(memory, result.bytes)
+        self._forget(memory, use.written)
+
+    def card_used(self, step: Step, card: int, buffer: Buffer, use: Use, name: str) -> None:
+        position, where = step.stamp.position, f"{name} on card {card}"
+        ordered = self.access(step, buffer.memory, use.read, "reads", where)
+        self.access(step, buffer.memory, use.written, "writes", where)
+        if use.exact and ordered and (undefined := use.read - buffer.defined):
+            message = (
+                f"The kernel reads {format_bytes(undefined.size)} of {name} that have no values on "
+                "the card: `out` and `nocopy` send nothing. Send them with `in` or `inout`, and "
+                "wait for that transfer."
+            )
+            self._journal.say("error", "undefined-read", position, message)
+        buffer.defined |= use.written
+        host, start = buffer.host.allocation, buffer.span.start
+        self._forget(host, use.read.shifted(start))
+        if use.unused:
+            kept = self._results[host].bytes if host in self._results else NOTHING
+            self._results[host] = _Result(kept | use.unused.shifted(start), name, position)
+        if use.written:
+            self._held.pop(host, None)
+
+    def sent(self, step: Step, card: int, placed: Placed, issued_as: int | None) -> None:
+        """`issued_as`: the checksum of the source when it became the transfer's, if known."""
+        source, buffer, position = placed.item.on_host, placed.buffer, step.stamp.position
+        ordered = self.access(step, source.allocation, placed.host_bytes, "reads", source.name)
+        where = f"{placed.item.on_card.name} on card {card}"
+        self.access(step, buffer.memory, placed.card_bytes, "writes", where)
+        now = checksum(source.allocation, placed.host_bytes)
+        if ordered and issued_as not in (now, None):
+            message = (
+                f"The host changed {source.name} before this transfer had sent it. "
+                "Wait for the transfer first."
+            )
+            self._journal.say("error", "overwritten-in-flight", position, message)
+        held = self._held.setdefault(source.allocation, {})
+        if held.get((card, source.span)) == now and placed.host_bytes.size >= _WORTH_A_NOTE:
+            message = (
+                f"{source.name} ({format_bytes(placed.host_bytes.size)}) is sent again, though card "
+                f"{card} has had these very values. Keep it there with free_if false, and use nocopy."
+            )
+            self._journal.say("note", "sent-again", position, message)
+        held[card, source.span] = now
+        buffer.defined |= placed.card_bytes
+        self._forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
+
+    def received(self, step: Step, card: int, placed: Placed) -> None:
+        target, buffer = placed.item.on_host, placed.buffer
+        where = f"{placed.item.on_card.name} on card {card}"
+        ordered = self.access(step, buffer.memory, placed.card_bytes, "reads", where)
+        self.access(step, target.allocation, placed.host_bytes, "writes", target.name)
+        if ordered and (undefined := placed.card_bytes - buffer.defined):
+            message = (
+                f"{format_bytes(undefined.size)} of {target.name} come back though the card never "
+                "had values for them, and replace the host's. Use `inout`, or a smaller section."
+            )
+            self._journal.say("warning", "undefined-returned", step.stamp.position, message)
+        self._forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
+        held = self._held.setdefault(target.allocation, {})
+        held[card, target.span] = checksum(target.allocation, placed.host_bytes)
+
+    def finish(self) -> None:
+        for result in self._results.values():
+            message = (
+                f"The card computes {format_bytes(result.bytes.size)} of {result.name} that are "
+                "never used or copied back. If the host needs them, list it as `out` or `inout`."
+            )
+            self._journal.say("warning", "result-not-returned", result.position, message)
+
+    def _forget(self, memory: Allocation, part: ByteSet) -> None:
+        if result := self._results.get(memory):
+            result.bytes -= part
+            if not result.bytes:
+                del self._results[memory]

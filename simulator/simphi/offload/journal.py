@@ -1,0 +1,38 @@
+"""The record of a run: its timeline, its diagnostics and its output."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from io import StringIO
+
+from simphi.diagnostics import Diagnostic, Position, Severity
+from simphi.offload.timeline import Span
+from simphi.timing.call import Account
+
+MOST_OUTPUT = 2**20  # characters
+
+
+class _Output(StringIO):
+    def write(self, text: str) -> int:
+        room = MOST_OUTPUT - self.tell()
+        if room >= 0:
+            cut = f"\n[output cut at {MOST_OUTPUT:,} characters]\n"
+            super().write(text if len(text) <= room else text[:room] + cut)
+        return len(text)
+
+
+@dataclass
+class Journal:
+    spans: list[Span] = field(default_factory=list)
+    moved: Counter[str] = field(default_factory=Counter)  # array bytes, "to" and "from" the cards
+    card_work: Account = field(default_factory=Account)
+    host_work: Account = field(default_factory=Account)
+    diagnostics: dict[tuple[str, Position], Diagnostic] = field(default_factory=dict)
+    output: StringIO = field(default_factory=_Output)
+
+    def report(self, *diagnostics: Diagnostic) -> None:
+        """Keeps the first of each id at each line."""
+        for diagnostic in diagnostics:
+            self.diagnostics.setdefault((diagnostic.id, diagnostic.position), diagnostic)
+
+    def say(self, severity: Severity, id: str, position: Position, message: str) -> None:
+        self.report(Diagnostic(id, severity, position, message))

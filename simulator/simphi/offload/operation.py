@@ -1,0 +1,130 @@
+"""An offload under way: its inputs' DMA, its turn in the queue, and its outputs' DMA."""
+
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+from typing import Any
+
+import simpy
+
+from simphi.execute.byteset import ByteSet
+from simphi.execute.memory import Allocation
+from simphi.offload.card import Card, Queue
+from simphi.offload.clauses import Placed, Request
+from simphi.offload.contents import Contents, checksum
+from simphi.offload.link import Direction
+from simphi.offload.order import Clock, Order, Step
+from simphi.offload.processor import Processor
+from simphi.offload.threads import Process
+
+UNKNOWN_BYTE = 0xFF  # floats made of it are NaN
+_ADDRESS = 8  # bytes that tell the card which kept buffer to use
+
+
+class Operation:
+    """It starts when it is made. Only its own steps, the queue and `after` put it in order."""
+
+    def __init__(
+        self,
+        request: Request,
+        placed: list[Placed],
+        card: Card,
+        queue: Queue,
+        host: Processor,
+        contents: Contents,
+        issuer: str,
+    ) -> None:
+        self.request, self.placed, self.card, self.queue = request, placed, card, queue
+        self.issuer = issuer  # the host thread's name
+        self._host, self.contents, self._env = host, contents, card.env
+        self.asynchronous = request.nowait or request.signal is not None
+        self.sends = [p for p in placed if p.sends and p.host_bytes]
+        self.receives = [p for p in placed if p.receives and p.host_bytes]
+        self.needs_queue = request.body is not None or any(p.created or p.frees for p in placed)
+        self.sent = sum(p.host_bytes.size for p in self.sends)
+        self.received = sum(p.host_bytes.size for p in self.receives)
+        self.by_value = request.body.by_value if request.body else 0
+        self.by_value += _ADDRESS * self.needs_queue * sum(not p.created for p in placed)
+        self.value: Any = None  # the body's
+        self.returned = 0  # bytes of that
+        self.card_seconds = 0.0
+        self.clock = Clock()  # of its end
+        self.done: simpy.Event = self._env.event()
+
+    def start(self, order: Order, host_clock: Clock, after: "list[Operation]") -> None:
+        position = self.request.position
+        clock = reduce(or_, (earlier.clock for earlier in after), host_clock)
+        sending = order.step(clock, "the transfer to the card", position)
+        running, turn, ended = sending, None, None
+        if self.needs_queue:
+            queue = self.queue
+            running = order.step(sending.clock | queue.clock, "the kernel", position, queue.chain)
+            turn, ended = queue.tail, self._env.event()
+            queue.clock, queue.tail = running.clock, ended
+        receiving = order.step(running.clock, "the transfer to the host", position)
+        self.clock, self.stamp = receiving.clock, receiving.stamp
+        checksums = [checksum(p.item.on_host.allocation, p.host_bytes) for p in self.sends]
+
+        def process() -> Process:
+            for earlier in [earlier.done for earlier in after]:
+                yield earlier
+            if self.asynchronous and (self.sends or self.receives):
+                yield self._env.timeout(self.card.link_spec.async_latency)
+            for placed, issued_as in zip(self.sends, checksums, strict=True):
+                yield from self._copy("to", placed)
+                self.contents.sent(sending, self.card.number, placed, None if after else issued_as)
+            if ended:
+                yield turn or self._env.timeout(0)
+                yield from self._run(running)
+                ended.succeed()
+            for placed in self.receives:
+                yield from self._copy("from", placed)
+                self.contents.received(receiving, self.card.number, placed)
+            self._free(receiving)
+            self.done.succeed()
+
+        self._env.process(process())
+
+    def _run(self, step: Step) -> Process:
+        body, card = self.request.body, self.card
+        yield from card.delay(
+            card.lane, "launch", body.name if body else "buffers", card.costs.launch
+        )
+        start = self._env.now
+        self.value = (yield from body.on_card(self, step)) if body else None
+        self.card_seconds = self._env.now - start
+
+    def _copy(self, direction: Direction, placed: Placed) -> Process:
+        """The bytes move when the transfer ends, so what the source holds then is what arrives."""
+        item = placed.item
+        on_host = item.on_host.allocation, placed.host_bytes
+        on_card = placed.buffer.memory, placed.card_bytes
+        pieces = max(on_host[1].runs, on_card[1].runs)
+        with self.queue.engines[direction].request() as engine:
+            yield engine
+            yield from self.card.move(direction, item.on_host.name, on_host[1].size, pieces)
+        source, target = (on_host, on_card) if direction == "to" else (on_card, on_host)
+        (self.card if direction == "to" else self._host).invalidate(*target)
+        self._copy_bytes(source, target)
+
+    def _copy_bytes(
+        self, source: tuple[Allocation, ByteSet], target: tuple[Allocation, ByteSet]
+    ) -> None:
+        if target[0].hollow:
+            return
+        target[1].write(
+            target[0].data, UNKNOWN_BYTE if source[0].hollow else source[1].read(source[0].data)
+        )
+        if source[0].hollow:
+            message = f"{source[0].name} is only timed, so what is copied from it is NaN or -1."
+            self.card.journal.say("warning", "unknown-values", self.request.position, message)
+
+    def _free(self, step: Step) -> None:
+        for placed in self.placed:
+            if placed.frees:
+                memory = placed.buffer.memory
+                name = f"{memory.name} on card {self.card.number}"
+                freeing = Step(replace(step.stamp, what="the offload"), step.clock)
+                self.contents.access(freeing, memory, ByteSet.of(range(memory.size)), "frees", name)
+                self.card.table.used -= placed.buffer.footprint
+        self.placed = self.sends = self.receives = []  # lets the memory go

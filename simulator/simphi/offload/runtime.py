@@ -1,0 +1,230 @@
+"""The offload runtime, as the host's threads call it."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import simpy
+
+from simphi.diagnostics import Position, ProgramError
+from simphi.offload.card import Card, Queue
+from simphi.offload.clauses import Placed, Request
+from simphi.offload.contents import Contents
+from simphi.offload.journal import Journal
+from simphi.offload.operation import Operation
+from simphi.offload.order import Clock, Order
+from simphi.offload.processor import Processor
+from simphi.offload.report import Report
+from simphi.offload.table import OutOfMemory
+from simphi.offload.teams import Teams
+from simphi.offload.threads import Process, Threads
+
+
+class Runtime:
+    """Follows Intel's runtime of 2016. Call its methods from inside `run`."""
+
+    def __init__(self, teams: Teams) -> None:
+        """`teams` is for the cards. On a machine without any, it is for the host."""
+        machine, self.environment = teams.machine, teams.environment
+        self.env, self.journal, self._order = simpy.Environment(), Journal(), Order()
+        self.threads, self.contents = Threads(self.env, self._order), Contents(self.journal)
+        self.host_teams = teams
+        if machine.host:
+            self.host_teams = Teams(
+                machine.host, self.environment, schedule=teams.schedule,
+                streaming_stores=teams.streaming_stores,
+            )  # fmt: skip
+        host = self.host_teams.machine
+        self.host = Processor(self.env, host, self.journal, host.openmp.thread_start)
+        self._physical = self.environment.devices(machine.cards)
+        self.cards = [Card(number, teams, self.host) for number in range(len(self._physical))]
+        self.report = Report(self.environment.report_level, self.journal.output)
+        self.pending: dict[Operation, None] = {}  # asynchronous, and not waited for
+        self._waited: set[tuple[int, Hashable]] = set()
+        self._overwritten: dict[Operation, Position] = {}
+        self._freed_at: set[Position] = set()  # lines whose buffers have been freed
+        self._init = self.environment.init
+        self.journal.report(*self.environment.warnings())
+
+    def run(self, main: Callable[[], Any], position: Position) -> Any:
+        """Runs a host program to its end, and returns its value."""
+
+        def program() -> Any:
+            if self._init == "on_start":
+                self._start(self.cards, position)
+            return main()
+
+        thread = self.threads.spawn(program, "host")
+        self.threads.run()
+        self._finish(thread.clock)
+        return thread.finished and thread.finished.value
+
+    def block(self, process: Process, reason: str, position: Position) -> Any:
+        return self.threads.block(self.env.process(process), reason, position)
+
+    def offload(self, request: Request) -> Operation | Any:
+        """The body's value or, if the offload is asynchronous and has gone to a card, its handle."""
+        began, status = self.env.now, request.status
+        if status:
+            status.result = "OFFLOAD_UNAVAILABLE" if request.condition else "OFFLOAD_DISABLED"
+        if not request.condition or (not self.cards and request.optional):
+            return self.run_on_host(request)
+        if not self.cards and status:
+            return None
+        card = self.card(request.target, request.position)
+        after = list(request.after)
+        if request.signal is None or self.environment.always_waits:
+            self.wait(request.wait, request.target, request.position)
+        else:
+            after += self._take_signals(card, request.wait, request.position)
+        self._start(self.cards if self._init == "on_offload_all" else [card], request.position)
+        try:
+            placed = card.table.enter(list(request.items), request.position)
+        except OutOfMemory:
+            if not status:
+                raise
+            status.result, status.device_number = "OFFLOAD_OUT_OF_MEMORY", card.number
+            return self.run_on_host(request) if request.optional else None
+        queue, issuer = self._queue(card), self.threads.current.name
+        operation = Operation(request, placed, card, queue, self.host, self.contents, issuer)
+        if request.body:
+            request.body.find_buffers(operation)
+        self.report.begin(operation, began)
+        self._allocate(card, placed, request.position)
+        operation.start(self._order, self.threads.publish(), after)
+        if status:
+            status.result, status.device_number = "OFFLOAD_SUCCESS", card.number
+            status.data_sent = operation.sent + operation.by_value
+            status.data_received = operation.received
+        if not operation.asynchronous:
+            return self.join(operation, request.position)
+        self.pending[operation] = None
+        if request.signal is not None:
+            if request.signal in card.signals:
+                self._overwritten[card.signals[request.signal]] = request.position
+            card.signals[request.signal] = operation
+        return operation
+
+    def run_on_host(self, request: Request) -> Any:
+        if request.body is None:
+            return None
+        step, lane = self.threads.step("the host", request.position), self.threads.current.name
+        return self.block(request.body.on_host(lane, step), "its own kernel", request.position)
+
+    def card(self, target: int | None, position: Position) -> Card:
+        if target is not None and target < -1:
+            message = f"There is no card {target}. Use a number from 0 up, or -1 for any card."
+            raise ProgramError("bad-card-number", position, message)
+        if not self.cards:
+            message = (
+                "There is no card to offload to. Choose a machine that has one, or make the "
+                "offload optional so that the host runs it, as early runtimes did unasked."
+            )
+            raise ProgramError("no-card", position, message)
+        return self.cards[max(target or 0, 0) % len(self.cards)]
+
+    def wait(self, tags: Sequence[Hashable], target: int | None, position: Position) -> list[Any]:
+        """Blocks until the tagged offloads have ended, and returns their bodies' values."""
+        operations = self._take_signals(self.card(target, position), tags, position) if tags else []
+        return [self.join(operation, position) for operation in operations]
+
+    def join(self, operation: Operation, position: Position) -> Any:
+        reason = f"the offload of line {operation.request.position.line}"
+        self.threads.block(operation.done, reason, position)
+        self.threads.learn(operation.clock)
+        self.pending.pop(operation, None)
+        self.report.end(operation, self.env.now)
+        return operation.value
+
+    def signaled(self, tag: Hashable, target: int | None, position: Position, pause: float) -> bool:
+        """Polls, for at most `pause` seconds. Once true, it orders the host as a wait does."""
+        card = self.card(target, position)
+        if tag not in card.signals:
+            return self._check_waited(card, tag, position)
+        operation = card.signals[tag]
+        self.threads.block(operation.done | self.env.timeout(pause), "a poll", position)
+        if operation.done.triggered:
+            self.join(operation, position)
+        return operation.done.triggered
+
+    def _take_signals(
+        self, card: Card, tags: Sequence[Hashable], position: Position
+    ) -> list[Operation]:
+        operations = []
+        for tag in tags:
+            if tag in card.signals:
+                operations.append(card.signals.pop(tag))
+                self._waited.add((card.number, tag))
+            elif self._check_waited(card, tag, position):
+                message = (
+                    f"The tag {tag!r} has been waited for already. Late runtimes go on at once, "
+                    "but early ones abort. Wait once for each signal."
+                )
+                self.journal.say("warning", "version-dependent", position, message)
+        return operations
+
+    def _check_waited(self, card: Card, tag: Hashable, position: Position) -> bool:
+        if (card.number, tag) in self._waited:
+            return True
+        elsewhere = [other.number for other in self.cards if tag in other.signals]
+        fix = (
+            f"It is pending on card {elsewhere[0]}: give that target."
+            if elsewhere
+            else "Signal it first; an offload that ran on the host signals nothing."
+        )
+        message = f"The tag {tag!r} is not pending on card {card.number}. {fix}"
+        raise ProgramError("unknown-tag", position, message)
+
+    def _start(self, cards: list[Card], position: Position) -> None:
+        for card in cards:
+            if card.started is None:
+                self.report.card_started(card.number, self._physical[card.number])
+        if starting := [card.start() for card in cards if not card.start().processed]:
+            self.threads.block(self.env.all_of(starting), "the cards to start", position)
+
+    def _queue(self, card: Card) -> Queue:
+        thread = self.threads.current
+        if thread not in card.queues:
+            engines = {"to": simpy.Resource(self.env), "from": simpy.Resource(self.env)}
+            card.queues[thread] = Queue(self._order.new_chain(), engines, Clock())
+        return card.queues[thread]
+
+    def _allocate(self, card: Card, placed: list[Placed], position: Position) -> None:
+        """Allocation blocks the host, whatever the signal."""
+        buffers = [item.buffer for item in placed if item.created]
+        if buffers and position in self._freed_at:
+            message = (
+                "This line allocates card buffers again and again. Allocate them once, with "
+                "free_if false, and reuse them with alloc_if false."
+            )
+            self.journal.say("note", "allocation-in-loop", position, message)
+        self._freed_at.update(item.buffer.position for item in placed if item.frees)
+        if seconds := card.allocation_seconds([(b.footprint, b.page) for b in buffers]):
+            label = ", ".join(buffer.memory.name for buffer in buffers)
+            delay = card.delay(self.threads.current.name, "allocation", label, seconds)
+            self.block(delay, "an allocation", position)
+
+    def _finish(self, known: Clock) -> None:
+        """Reports what the program has left undone."""
+        for operation in self.pending:
+            line, lost = operation.request.position.line, operation.stamp not in known
+            self.report.end(operation, self.env.now)
+            if operation in self._overwritten:
+                message = (
+                    f"The tag {operation.request.signal!r} is still pending from line {line}, and "
+                    "that offload can now never be waited for. Wait first, or use another tag."
+                )
+                severity = "error" if operation.received or operation.sent else "warning"
+                self.journal.say(severity, "tag-overwritten", self._overwritten[operation], message)
+            elif lost and operation.received:
+                message = (
+                    "The program ends without waiting for this offload's results. Wait for it."
+                )
+                self.journal.say("warning", "never-waited", operation.request.position, message)
+        for card in self.cards:
+            for buffer in card.table:
+                message = (
+                    f"The buffer of {buffer.memory.name} on card {card.number} is never freed. Each "
+                    "alloc_if needs its free_if, and each enter_data its exit_data."
+                )
+                self.journal.say("warning", "leak", buffer.position, message)
+        self.contents.finish()

@@ -1,0 +1,28 @@
+"""What each resource did, and when."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["startup", "allocation", "launch", "transfer", "compute"]
+
+
+@dataclass(frozen=True)
+class Span:
+    lane: str  # "host", "host thread 1", "to card 0", "card 0", "from card 0"
+    kind: Kind
+    label: str
+    start_s: float
+    end_s: float
+
+    def delayed(self, seconds: float) -> "Span":
+        return Span(self.lane, self.kind, self.label, self.start_s + seconds, self.end_s + seconds)
+
+
+def covered(spans: Iterable[Span], start: float = 0.0, end: float = float("inf")) -> float:
+    """The time between `start` and `end` in which any of the spans runs."""
+    total = 0.0
+    for first, last in sorted((span.start_s, min(span.end_s, end)) for span in spans):
+        total += max(last - max(first, start), 0.0)
+        start = max(start, last)
+    return total

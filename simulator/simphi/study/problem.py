@@ -1,0 +1,43 @@
+"""A kernel with its arguments at one size, and all that a sweep need work out only once for it."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from simphi.execute.binding import bind
+from simphi.execute.compiler import Compiled, Compiler
+from simphi.execute.memory import Argument, allocations
+from simphi.machine.schema import Machine
+from simphi.study.workload import Workload
+from simphi.timing.call import CallModel
+from simphi.vectorize.plan import Simd
+
+
+class Problem:
+    def __init__(self, workload: Workload, params: dict[str, Any], compiler: Compiler) -> None:
+        self.workload, self.params, self._compiler = workload, params, compiler
+        self._values = workload.arguments(params)
+        self._compiled: dict[tuple[Machine, Simd], Compiled] = {}
+        self._models: dict[Compiled, CallModel] = {}
+        self.checks: dict[Hashable, Any] = {}
+
+    def compiled(self, machine: Machine, simd: Simd) -> Compiled:
+        if (machine, simd) not in self._compiled:
+            function, arguments = self.workload.function, bind(self._values, self.workload.position)
+            self._compiled[machine, simd] = self._compiler.compile(
+                function, arguments, machine, simd
+            )
+        return self._compiled[machine, simd]
+
+    def arguments(self, compiled: Compiled) -> dict[str, Argument]:
+        """A fresh copy, whose memory is allocated only if it is used."""
+        return compiled.with_constants(bind(self._values, self.workload.position))
+
+    def size(self, compiled: Compiled) -> int:
+        return sum(allocation.size for allocation in allocations(self.arguments(compiled)))
+
+    def model(self, compiled: Compiled) -> CallModel:
+        if compiled not in self._models:
+            self._models[compiled] = CallModel(
+                compiled.plan, compiled.count(self.arguments(compiled))
+            )
+        return self._models[compiled]
