@@ -89,7 +89,7 @@ class CacheModel:
         )
 
     def _touches_by_depth(self, group: Group) -> list[Array]:
-        """Item d + 1 is the lines summed over the iterations at depth d; item 0 the distinct ones."""
+        """Item 0 is the distinct lines; item d + 1 sums them over the iterations at depth d."""
         iterations, reached = self._runs[group]
         if group.reuse:
             distinct = np.minimum(

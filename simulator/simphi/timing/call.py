@@ -82,7 +82,7 @@ class CallModel:
         return steps
 
     def _whole(self, footprints: list[dict[Allocation, float]]) -> dict[Allocation, float]:
-        """The lines of each allocation that the call touches. Regions at one offset share theirs."""
+        """The lines of each allocation that the call touches. Regions at one offset share."""
         places: dict[Allocation, dict[int, float]] = defaultdict(dict)
         for region, lines in zip(self.regions, footprints, strict=True):
             for allocation, count in lines.items():

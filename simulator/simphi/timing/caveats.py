@@ -33,9 +33,9 @@ def _set_conflicts(group: Group, team: Team) -> Iterator[Diagnostic]:
         if spacing >= 16 * group.line and comes_back and trips > cache.size / spacing:
             access = group.streams[0].access
             message = (
-                f"{access.address.text} steps by {abs(stride)} bytes, so its lines crowd into a few "
-                f"sets of the {name}. Such conflicts are not modelled, and the real loop would be "
-                "slower. Pad the rows."
+                f"{access.address.text} steps by {abs(stride)} bytes, so its lines crowd into a "
+                f"few sets of the {name}. Such conflicts are not modelled, and the real loop would "
+                "be slower. Pad the rows."
             )
             yield Diagnostic("set-conflicts", "warning", access.position, message)
 

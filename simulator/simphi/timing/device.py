@@ -1,6 +1,7 @@
 """A processor in simulated time: the threads that run on it share its cores and its memory."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from math import sqrt
 from typing import Any
 
@@ -88,7 +89,7 @@ class Device:
         return flow.done
 
     def add_dma(self, read: float = 0, written: float = 0) -> None:
-        """Adds to, or if negative takes from, the bytes a second that transfers ask of the memory."""
+        """Changes the bytes a second that transfers ask of the memory by so much."""
         self._advance(self.env.now - self._since)
         self._dma += read, written
         self._reschedule()
@@ -122,12 +123,13 @@ class Device:
         active: NDArray[np.bool_] = np.concatenate([flow.left > 0 for flow in flows])
         crowds = neighbours(self.machine, np.concatenate([f.work.cores for f in flows]), active)
         ends = np.cumsum([0, *(len(flow.left) for flow in flows)])
-        parts = [slice(*pair) for pair in zip(ends, ends[1:], strict=False)]
+        parts = [slice(*pair) for pair in pairwise(ends)]
         paces = [f.work.pace(crowds[0][p], crowds[1][p]) for f, p in zip(flows, parts, strict=True)]
         fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
         busy = np.concatenate([flow.work.busy for flow in flows]) * active
         system = flows[0].work.team.memory
-        dma = system.busy(*np.maximum(self._dma, 0) / self.machine.line_size, 0)
+        read, written = np.maximum(self._dma, 0) / self.machine.line_size
+        dma = system.busy(read, written, 0)
         stretch = queue_stretch(fixed, memory, busy, system.queueing, min(dma, _MOST_DMA))
         seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
         for flow, part in zip(flows, parts, strict=True):

@@ -32,7 +32,7 @@ def lines_touched(
             axes.append((stride, count))
             grain = gcd(grain, stride)
 
-    boxes = set()
+    boxes: set[tuple[tuple[float, float], ...]] = set()
     for offset in offsets:
         rest, box = offset - offsets[0], []
         for stride, count in reversed(axes):

@@ -122,7 +122,7 @@ class RegionReuse:
         return self._working_sets[loop, iterations]
 
     def footprints(self, iterations: float) -> dict[Allocation, float]:
-        """The lines of each allocation that so many iterations of the region bring to the caches."""
+        """The lines of each allocation that so many iterations bring to the caches."""
         lines: dict[Allocation, float] = defaultdict(float)
         for group in self.touched:
             if group.follows is None:

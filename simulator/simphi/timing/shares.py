@@ -69,7 +69,7 @@ class Chunks:
     def _owned_by(self, owners: NDArray[np.int64], threads: int) -> Shares:
         tallies = np.zeros((threads, *self._tallies.shape[1:]))
         np.add.at(tallies, owners, self._tallies)
-        iterations = np.bincount(owners, np.diff(self._edges), threads)
+        iterations = np.bincount(owners, np.diff(self._edges), threads).astype(float)
         chunks = np.bincount(owners, minlength=threads).astype(float)
         return Shares(tallies, iterations, chunks, len(self._part) / self.count)
 

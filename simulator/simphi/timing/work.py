@@ -1,4 +1,4 @@
-"""What each thread of a region asks of its core, its caches and the memory, and how long it takes."""
+"""What each thread of a region asks of its core, caches and memory, and how long it takes."""
 
 from dataclasses import dataclass
 from typing import Any
