@@ -112,8 +112,7 @@ class Binder:
             fix = " Make it an array with np.array()." if isinstance(value, list | range) else ""
             message = f"'{name}' is a {type(value).__name__}, not a number or an array.{fix}"
             raise refusal("unsupported-argument", self.position, message)
-        scalar: np.generic = np.asarray(value)[()]
-        self._type(name, np.asarray(value))
+        scalar: np.generic = self._type(name, np.asarray(value)).dtype.type(value)
         return scalar
 
     def view(self, name: str, array: NDArray[Any] | DescribedArray) -> View:

@@ -96,7 +96,7 @@ class ByteSet:
 
     def read(self, data: Bytes) -> Bytes:
         span = self.span
-        return data[span.start : span.stop][self._selection()]
+        return np.asarray(data[span.start : span.stop][self._selection()])
 
     def write(self, data: Bytes, values: Bytes | int) -> None:
         span = self.span

@@ -49,8 +49,8 @@ def compare_with_numba(
         returned = run_reference(compiled.reference, given)
     except InputError:
         raise
-    except Exception as error:  # whatever the user's function raises under numba
-        return Comparison(False, f"numba stops with {type(error).__name__}: {error}.")
+    except Exception as stop:  # whatever the user's function raises under numba
+        return Comparison(False, f"numba stops with {type(stop).__name__}: {stop}.")
     expected = dict(_values(compiled, fresh, returned))
     actual = _simulated(compiled, found)
     elements = sum(values.size for values in expected.values())
@@ -59,7 +59,8 @@ def compare_with_numba(
         return Comparison(True, "They equal numba's exactly.", elements, 0.0)
     error = max(_relative_error(actual[name], expected[name]) for name in different)
     causes = _Causes(compiled, found.arguments)
-    audited, diagnostics = actual, ()
+    audited = actual
+    diagnostics: tuple[Diagnostic, ...] = ()
     if any(map(causes.reduction, different)):
         audit = rerun(compiled.audit)
         diagnostics = tuple(d for d in audit.diagnostics if d.id == "rounding")
@@ -144,5 +145,8 @@ class _Causes:
     def _sources(self, name: str) -> set[flow.Place]:
         if name in self._allocations:
             return flow.influences(self._kernel.body, [self._allocations[name]])
-        returned = [*walk.variables(self._kernel.result), *walk.written(self._kernel.body)]
+        returned: list[flow.Place] = [
+            *walk.variables(self._kernel.result),
+            *walk.written(self._kernel.body),
+        ]
         return flow.influences(self._kernel.body, returned)

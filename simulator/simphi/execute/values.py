@@ -48,10 +48,11 @@ class ValueCall(Call):
 
     def uses(self) -> dict[Allocation, Use]:
         """What a program that tracks its accesses has read and written."""
-        return {
-            allocation: Use(*(ByteSet.where(marks & int(mark), size) for mark in Mark))
-            for allocation, (marks, size) in self._marks.items()
-        }
+        uses = {}
+        for allocation, (marks, size) in self._marks.items():
+            read, written, unused = (ByteSet.where(marks & int(mark), size) for mark in Mark)
+            uses[allocation] = Use(read, written, unused)
+        return uses
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         self.state[Slot.STAMP] = self._stamps

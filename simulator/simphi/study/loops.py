@@ -1,6 +1,7 @@
 """The report on each source loop."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def loop_reports(account: Account) -> tuple[LoopReport, ...]:
     reports = []
     for same in copies.values():
         slowest = max(same, key=lambda report: report.time_s)
-        reports.append(LoopReport(**vars(slowest) | {"time_s": sum(r.time_s for r in same)}))
+        reports.append(replace(slowest, time_s=sum(report.time_s for report in same)))
     return tuple(reports)
 
 

@@ -129,7 +129,7 @@ def _decide(plan: Plan, loop: Loop, forms: list[Form], scalars: Scalars, simd: S
 
 def _enclosed(plan: Plan, loop: AnyLoop) -> str | None:
     outer = next((o for o in plan.outline.segment[loop].loops if o in plan.vectors), None)
-    return outer and f"it runs inside the lanes of the loop at line {outer.position.line}"
+    return f"it runs inside the lanes of the loop at line {outer.position.line}" if outer else None
 
 
 def _structural_obstacle(loop: Loop) -> str | None:

@@ -39,7 +39,7 @@ class VectorLoop:
 
     def passes(self, trips: Any, address: Any) -> Any:
         """Vector iterations for runs of `trips` iterations whose anchor starts at `address`."""
-        peel = 0
+        peel: Any = 0
         if self.anchor is not None:
             size = self.anchor.size
             peel = np.where(trips >= PEEL_FROM * self.lanes, -address // size % self.lanes, 0)

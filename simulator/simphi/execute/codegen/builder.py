@@ -139,7 +139,7 @@ class Builder(ir.IRBuilder):
         return self.inttoptr(addresses, ir.VectorType(POINTER, lanes) if lanes else POINTER)
 
     def load_from(self, addresses: Any, element: Any, mask: Any | None) -> Any:
-        """Without a mask a scalar; with one, consecutive elements or a gather. Other lanes are 0."""
+        """A scalar or, with a mask, consecutive elements or a gather. Other lanes are 0."""
         pointers = self._pointers(addresses)
         stored = I8 if element == BIT else element
         if mask is None:

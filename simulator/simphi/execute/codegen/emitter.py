@@ -124,7 +124,7 @@ class Emitter:
         `Lanes.direct` has the accesses that were checked before the loop: the pointers of their
         lanes, and what `load_from` and `store_to` take.
         """
-        builder, mask = self.builder, self.mask
+        mask = self.mask
         if self.lanes and access.site in self.lanes.direct:
             pointers, addresses = self.lanes.direct[access.site]
         else:
@@ -140,7 +140,7 @@ class Emitter:
         for subscript in address.subscripts:
             guard = Guard(Hazard.INDEX, access.position, address.text)
             index = self._checked_index(
-                *map(self.value, (subscript.index, subscript.extent)), guard
+                self.value(subscript.index), self.value(subscript.extent), guard
             )
             offset = builder.mul(*builder.alike(index, self.value(subscript.stride)))
             pointers = builder.add(*builder.alike(pointers, offset))
@@ -174,7 +174,7 @@ class Emitter:
         return builder.load_from(addresses, I64, self.mask)
 
     def check(self, bad: Any, guard: Guard, *values: Any, stops: bool = True) -> None:
-        """Reports the first active lane in which `bad` holds, with up to two values of that lane."""
+        """Reports the first active lane in which `bad` holds, with up to two of its values."""
         builder, number = self.builder, len(self.guards)
         self.guards.append(guard)
         if self.lanes:

@@ -72,7 +72,7 @@ class VectorCode:
             self._close_lanes(lanes)
 
     def _check_streams(self, trips: Any) -> tuple[list[_Stream], Any]:
-        """The affine accesses, and whether all stay in bounds from the first iteration to the last."""
+        """The affine accesses, and whether all stay in bounds in all these iterations."""
         builder, value = self._builder, self._emitter.value
         streams, tests = [], [builder.icmp_signed("<", trips, i64(_NO_OVERFLOW))]
         for form in self._vector.forms.values():
