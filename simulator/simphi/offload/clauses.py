@@ -37,6 +37,12 @@ class Section:
     def of(cls, name: str, allocation: Allocation, span: range) -> Section:
         return cls(name, allocation, span, ByteSet.of(span))
 
+    def meets(self, other: Section) -> bool:
+        """Whether their spans overlap. An empty one stands for the byte where it is."""
+        a, b = self.span, other.span
+        overlap = a.start < max(b.stop, b.start + 1) and b.start < max(a.stop, a.start + 1)
+        return overlap and self.allocation is other.allocation
+
 
 @dataclass(frozen=True)
 class Item:
@@ -74,8 +80,12 @@ class Status:
 class Body(Protocol):
     """The offloaded statement. Both ways to run it are SimPy processes that return its value."""
 
-    name: str
-    by_value: int  # bytes of the scalars that it takes
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def by_value(self) -> int:
+        """The bytes of the scalars that it takes."""
 
     def find_buffers(self, operation: Operation) -> None:
         """Called as the offload is issued, when the table is as the program expects it."""

@@ -1,13 +1,14 @@
 """What is wrong with the data that moves: hazards, undefined or lost values, and waste."""
 
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from simphi.diagnostics import Position
 from simphi.execute.byteset import NOTHING, ByteSet, Use
 from simphi.execute.memory import Allocation
-from simphi.offload.clauses import Placed, Section
+from simphi.offload.clauses import Placed
 from simphi.offload.hazards import Hazards
 from simphi.offload.journal import Journal
 from simphi.offload.order import Step
@@ -40,8 +41,9 @@ class Contents:
         )
 
     @property
-    def awaits_results(self) -> bool:
-        return bool(self._results)
+    def unreturned(self) -> Collection[Allocation]:
+        """The host allocations of which a card has newer values."""
+        return self._results.keys()
 
     def access(self, step: Step, memory: Allocation, part: ByteSet, verb: str, name: str) -> bool:
         """Whether the access is free of hazards."""
@@ -49,9 +51,9 @@ class Contents:
         self._journal.report(*found)
         return not found
 
-    def host_used(self, step: Step, section: Section, use: Use, in_flight: bool) -> None:
-        """`in_flight`: some offload that the host has not waited for will bring data back."""
-        memory, name = section.allocation, section.name
+    def host_used(self, step: Step, memory: Allocation, use: Use, in_flight: bool) -> None:
+        """`in_flight`: an offload that the host has not waited for uses the allocation."""
+        name = memory.name
         self.access(step, memory, use.read, "reads", name)
         self.access(step, memory, use.written, "writes", name)
         result = self._results.get(memory)
@@ -100,8 +102,9 @@ class Contents:
         held = self._held.setdefault(source.allocation, {})
         if held.get((card, source.span)) == now and placed.host_bytes.size >= _WORTH_A_NOTE:
             message = (
-                f"{source.name} ({format_bytes(placed.host_bytes.size)}) is sent again, though card "
-                f"{card} has had these very values. Keep it there with free_if false, and use nocopy."
+                f"{source.name} ({format_bytes(placed.host_bytes.size)}) is sent again, though "
+                f"card {card} has had these very values. Keep it there with free_if false, and "
+                "use nocopy."
             )
             self._journal.say("note", "sent-again", position, message)
         held[card, source.span] = now

@@ -66,8 +66,7 @@ class Operation:
         checksums = [checksum(p.item.on_host.allocation, p.host_bytes) for p in self.sends]
 
         def process() -> Process:
-            for earlier in [earlier.done for earlier in after]:
-                yield earlier
+            yield self._env.all_of([earlier.done for earlier in after])
             if self.asynchronous and (self.sends or self.receives):
                 yield self._env.timeout(self.card.link_spec.async_latency)
             for placed, issued_as in zip(self.sends, checksums, strict=True):

@@ -119,7 +119,7 @@ class Pipeline:
         return slots + sum(len(_span(t.whole(self._chunks).held, 0)) for t in self._shared)
 
     def _make_slots(self, traffic: Traffic) -> list[Allocation]:
-        """Host arrays that only name the card's buffers, with room to keep each slice's alignment."""
+        """Host arrays that only name the card's buffers, with room to align each slice."""
         allocation, line = traffic.allocation, self._card.machine.line_size
         size = int(np.diff(traffic.held[self._chunks]).max()) + line
         return [

@@ -1,17 +1,21 @@
 """The offload runtime, as the host's threads call it."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import simpy
 
-from simphi.diagnostics import Position, ProgramError
+from simphi.diagnostics import Position, ProgramError, Severity
+from simphi.execute.byteset import Use
+from simphi.execute.memory import Allocation
 from simphi.offload.card import Card, Queue
 from simphi.offload.clauses import Placed, Request
 from simphi.offload.contents import Contents
 from simphi.offload.journal import Journal
+from simphi.offload.link import Direction
 from simphi.offload.operation import Operation
-from simphi.offload.order import Clock, Order
+from simphi.offload.order import Clock, Order, Step
 from simphi.offload.processor import Processor
 from simphi.offload.report import Report
 from simphi.offload.table import OutOfMemory
@@ -38,7 +42,8 @@ class Runtime:
         self._physical = self.environment.devices(machine.cards)
         self.cards = [Card(number, teams, self.host) for number in range(len(self._physical))]
         self.report = Report(self.environment.report_level, self.journal.output)
-        self.pending: dict[Operation, None] = {}  # asynchronous, and not waited for
+        self.pending: dict[Operation, list[Allocation]] = {}  # asynchronous, not waited for
+        self._in_flight: Counter[Allocation] = Counter()  # host memory that those use
         self._waited: set[tuple[int, Hashable]] = set()
         self._overwritten: dict[Operation, Position] = {}
         self._freed_at: set[Position] = set()  # lines whose buffers have been freed
@@ -53,7 +58,7 @@ class Runtime:
                 self._start(self.cards, position)
             return main()
 
-        thread = self.threads.spawn(program, "host")
+        thread = self.threads.spawn(program)
         self.threads.run()
         self._finish(thread.clock)
         return thread.finished and thread.finished.value
@@ -62,7 +67,7 @@ class Runtime:
         return self.threads.block(self.env.process(process), reason, position)
 
     def offload(self, request: Request) -> Operation | Any:
-        """The body's value or, if the offload is asynchronous and has gone to a card, its handle."""
+        """The body's value or, if it has gone to a card asynchronously, its handle."""
         began, status = self.env.now, request.status
         if status:
             status.result = "OFFLOAD_UNAVAILABLE" if request.condition else "OFFLOAD_DISABLED"
@@ -97,12 +102,26 @@ class Runtime:
             status.data_received = operation.received
         if not operation.asynchronous:
             return self.join(operation, request.position)
-        self.pending[operation] = None
+        self.pending[operation] = [item.on_host.allocation for item in request.items]
+        self._in_flight.update(self.pending[operation])
         if request.signal is not None:
             if request.signal in card.signals:
                 self._overwritten[card.signals[request.signal]] = request.position
             card.signals[request.signal] = operation
         return operation
+
+    @property
+    def has_open_business(self) -> bool:
+        """Whether anything that the host's own code does to memory could be a mistake now."""
+        return bool(self._in_flight or self.contents.unreturned or len(self.threads.all) > 1)
+
+    def concerns(self, memory: Allocation) -> bool:
+        """The same, for one allocation."""
+        open_here = memory in self._in_flight or memory in self.contents.unreturned
+        return open_here or len(self.threads.all) > 1
+
+    def host_used(self, step: Step, memory: Allocation, use: Use) -> None:
+        self.contents.host_used(step, memory, use, in_flight=memory in self._in_flight)
 
     def run_on_host(self, request: Request) -> Any:
         if request.body is None:
@@ -131,13 +150,15 @@ class Runtime:
         reason = f"the offload of line {operation.request.position.line}"
         self.threads.block(operation.done, reason, position)
         self.threads.learn(operation.clock)
-        self.pending.pop(operation, None)
+        for allocation in self.pending.pop(operation, ()):
+            self._in_flight[allocation] -= 1
+            if not self._in_flight[allocation]:
+                del self._in_flight[allocation]
         self.report.end(operation, self.env.now)
         return operation.value
 
-    def signaled(self, tag: Hashable, target: int | None, position: Position, pause: float) -> bool:
+    def signaled(self, tag: Hashable, card: Card, position: Position, pause: float) -> bool:
         """Polls, for at most `pause` seconds. Once true, it orders the host as a wait does."""
-        card = self.card(target, position)
         if tag not in card.signals:
             return self._check_waited(card, tag, position)
         operation = card.signals[tag]
@@ -184,6 +205,7 @@ class Runtime:
     def _queue(self, card: Card) -> Queue:
         thread = self.threads.current
         if thread not in card.queues:
+            engines: dict[Direction, simpy.Resource]
             engines = {"to": simpy.Resource(self.env), "from": simpy.Resource(self.env)}
             card.queues[thread] = Queue(self._order.new_chain(), engines, Clock())
         return card.queues[thread]
@@ -213,7 +235,7 @@ class Runtime:
                     f"The tag {operation.request.signal!r} is still pending from line {line}, and "
                     "that offload can now never be waited for. Wait first, or use another tag."
                 )
-                severity = "error" if operation.received or operation.sent else "warning"
+                severity: Severity = "error" if operation.received or operation.sent else "warning"
                 self.journal.say(severity, "tag-overwritten", self._overwritten[operation], message)
             elif lost and operation.received:
                 message = (
@@ -223,8 +245,8 @@ class Runtime:
         for card in self.cards:
             for buffer in card.table:
                 message = (
-                    f"The buffer of {buffer.memory.name} on card {card.number} is never freed. Each "
-                    "alloc_if needs its free_if, and each enter_data its exit_data."
+                    f"The buffer of {buffer.memory.name} on card {card.number} is never freed. "
+                    "Each alloc_if needs its free_if, and each enter_data its exit_data."
                 )
                 self.journal.say("warning", "leak", buffer.position, message)
         self.contents.finish()

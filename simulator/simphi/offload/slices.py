@@ -57,7 +57,8 @@ def infer_traffic(
             continue
         held = _spans(hull(ends[0], ends[-1]), chunks, allocation, arguments)
         everything = int(held[:, 1].max() - held[:, 0].min())
-        returned, sent = None, held
+        sent: Spans | None = held
+        returned = None
         if allocation in reach.written:
             returned = _spans(reach.written[allocation], chunks, allocation, arguments)
             overwritten = _overwritten(plan, counts, allocation, whole_call=edges is None)

@@ -73,7 +73,7 @@ class Table:
             if item.free_if and buffer.count > 0:
                 buffer.count = 1 if item.rule == "delete" else buffer.count
                 ended |= {buffer} if self._release(buffer) else set()
-        placed = []
+        placed: list[Placed] = []
         for item, buffer, new in found:
             always = (
                 item.rule != "map"
@@ -127,8 +127,8 @@ class Table:
         copied = section.bytes.first(item.data.bytes.size).span
         if item.direction != "nocopy" and copied and not _contains(buffer.span, copied):
             message = (
-                f"Bytes {copied.start} to {copied.stop} of {section.name} are to be copied, but line "
-                f"{buffer.position.line} allocated {buffer.span.start} to {buffer.span.stop}. "
+                f"Bytes {copied.start} to {copied.stop} of {section.name} are to be copied, but "
+                f"line {buffer.position.line} allocated {buffer.span.start} to {buffer.span.stop}. "
                 "Allocate more, or copy less."
             )
             raise ProgramError("exceeds-allocation", position, message)
@@ -140,8 +140,9 @@ class Table:
         section = item.on_card
         if not wanted:
             message = (
-                f"A buffer of no bytes cannot be allocated for {section.name} (early runtimes let it "
-                "pass). To reach a kept buffer with a length of 0, make alloc_if and free_if false."
+                f"A buffer of no bytes cannot be allocated for {section.name} (early runtimes let "
+                "it pass). To reach a kept buffer with a length of 0, make alloc_if and free_if "
+                "false."
             )
             raise ProgramError("empty-allocation", position, message)
         if old and not _contains(old.span, wanted):

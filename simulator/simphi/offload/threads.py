@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import reduce
+from itertools import count
+from operator import or_
 from typing import Any
 
 import greenlet
@@ -27,15 +30,24 @@ class Threads:
         self.env, self._order = env, order
         self.all: list[HostThread] = []
         self._running: dict[Any, HostThread] = {}  # by greenlet
+        self._names: set[str] = set()  # of living threads; a new one takes over a free name
+        self._barriers: dict[int, tuple[simpy.Event, list[Clock]]] = {}  # by size
 
     @property
     def current(self) -> HostThread:
         return self._running[greenlet.getcurrent()]
 
-    def spawn(self, function: Callable[[], Any], name: str) -> HostThread:
+    @property
+    def living(self) -> int:
+        return len(self._names)
+
+    def spawn(self, function: Callable[[], Any]) -> HostThread:
         """Starts a thread, which knows all that the current one has done."""
         parent = self._running.get(greenlet.getcurrent())
         clock = self.publish() if parent else Clock()
+        names = ("host" if not k else f"host thread {k}" for k in count())
+        name = next(name for name in names if name not in self._names)
+        self._names.add(name)
         thread = HostThread(name, self._order.new_chain(), clock)
         self.all.append(thread)
         thread.finished = self.env.process(self._drive(thread, function))
@@ -46,6 +58,15 @@ class Threads:
         value = self.block(thread.finished, f"{thread.name} to end", position)
         self.learn(thread.clock)
         return value
+
+    def barrier(self, size: int, position: Position) -> None:
+        """Waits for `size` threads in all, and learns what each has done."""
+        opened, clocks = self._barriers.setdefault(size, (self.env.event(), []))
+        clocks.append(self.publish())
+        if len(clocks) == size:
+            del self._barriers[size]
+            opened.succeed(reduce(or_, clocks))
+        self.learn(self.block(opened, f"a barrier of {size} threads", position))
 
     def block(self, event: simpy.Event, reason: str, position: Position) -> Any:
         """Suspends the current thread until the event, and returns the event's value."""
@@ -91,4 +112,5 @@ class Threads:
         while not code.dead:
             result = code.switch((yield result))
         del self._running[code]
+        self._names.remove(thread.name)
         return result

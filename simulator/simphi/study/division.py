@@ -38,8 +38,8 @@ class Division:
             returned = [part.returned for part in parts if part.returned is not None]
             if returned and not apart(np.vstack([p.held for p in parts]), np.vstack(returned)):
                 message = (
-                    f"The iterations do not write separate slices of '{traffic.allocation.name}', so "
-                    "results from several cards, or from a card and the host, cannot be put "
+                    f"The iterations do not write separate slices of '{traffic.allocation.name}', "
+                    "so results from several cards, or from a card and the host, cannot be put "
                     "together. Use one card and no host_share, or make the first index the loop's."
                 )
                 raise refusal("cannot-divide", position, message)

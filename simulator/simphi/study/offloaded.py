@@ -158,10 +158,7 @@ class OffloadedRun:
             tasks = [partial(_perform, pipeline, actions) for pipeline in pipelines]
             if cold is not None and division.host is not None:
                 tasks.insert(0, partial(self._host_share, runtime, division, compute, cold))
-            threads = [
-                runtime.threads.spawn(task, f"host thread {k}")
-                for k, task in enumerate(tasks[1:], 1)
-            ]
+            threads = [runtime.threads.spawn(task) for task in tasks[1:]]
             for task in tasks[:1]:
                 task()
             for thread in threads:

@@ -1,0 +1,1 @@
+"""Python host programs: the `host` that `main` is given, on top of the runtime."""

@@ -1,0 +1,67 @@
+"""Shared virtual memory: allocations that host and cards keep alike, page by page."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from simphi.diagnostics import Position
+from simphi.execute.arrays import PAGE
+from simphi.execute.byteset import NOTHING, ByteSet, Use
+from simphi.execute.memory import Allocation, Bytes
+from simphi.offload.card import Card
+from simphi.offload.link import Direction
+from simphi.offload.threads import Process
+
+
+@dataclass
+class _Replica:
+    """A card's copy of a shared allocation. A page that it has never touched is zeros."""
+
+    data: Bytes
+    mapped: ByteSet = NOTHING
+
+
+class SharedMemory:
+    """A card fetches the stale pages that a call touches, and returns those that it writes."""
+
+    def __init__(self) -> None:
+        self._replicas: dict[Allocation, dict[Card, _Replica]] = {}
+        self._owners: list[object] = []
+
+    def add(self, allocation: Allocation, owner: object) -> None:
+        """`owner` is kept alive, as the cards' pages are, to the end of the program."""
+        self._replicas.setdefault(allocation, {})
+        self._owners.append(owner)
+
+    def __contains__(self, allocation: Allocation) -> bool:
+        return allocation in self._replicas
+
+    def acquire(self, card: Card, uses: Mapping[Allocation, Use], position: Position) -> Process:
+        for allocation, use in uses.items():
+            if card not in self._replicas[allocation]:
+                self._replicas[allocation][card] = _Replica(np.zeros(allocation.size, np.uint8))
+            replica = self._replicas[allocation][card]
+            touched = (use.read | use.written).widened(PAGE)
+            if new := (touched - replica.mapped).size:
+                card.table.take(new, allocation.name, position)
+                seconds = card.allocation_seconds([(new, PAGE)])
+                yield from card.delay(card.lane, "allocation", allocation.name, seconds)
+            replica.mapped |= touched
+            stale = ByteSet.where(replica.data != allocation.data, 1).widened(PAGE)
+            yield from self._move(card, "to", allocation, stale & touched)
+
+    def release(self, card: Card, uses: Mapping[Allocation, Use]) -> Process:
+        for allocation, use in uses.items():
+            yield from self._move(card, "from", allocation, use.written.widened(PAGE))
+
+    def _move(
+        self, card: Card, direction: Direction, allocation: Allocation, pages: ByteSet
+    ) -> Process:
+        """The values themselves stay in the host's memory. The replica tells which pages differ."""
+        if pages:
+            inside = pages & ByteSet.of(range(allocation.size))
+            inside.write(self._replicas[allocation][card].data, inside.read(allocation.data))
+            count = pages.size // PAGE
+            label = f"{allocation.name}: {count:,} pages"
+            yield from card.move(direction, label, pages.size, count, card.costs.page_fault)
