@@ -10,24 +10,27 @@ SAMPLE_OPERATIONS = 10**9  # counting runs this much, and then samples where it 
 COUNT_OPERATIONS = 10**10  # counting ends here
 RUN_OPERATIONS = 3 * 10**10  # and computing values here; both charge for branches not taken
 STEERING_BYTES = 8 * 2**30  # the most data that is allocated because the counts depend on it
-REGION_OPERATIONS = 2000  # what starting a region is charged
+REGION_OPERATIONS = 30_000  # what starting a region is charged
+BOUNDS_OPERATIONS = 100_000  # and working out its counts from its bounds
 
-_SLOW = LIBRARY_FUNCTIONS | {"div", "floordiv", "mod", "sqrt", "fmod", "powi"}
-_SLOW_WEIGHT = 10  # against an addition
+# Against an addition. What this computer does one lane at a time is charged for each lane.
+_WEIGHTS = {"div": 10, "sqrt": 10}
+_LANE_WEIGHTS = dict.fromkeys(["floordiv", "mod", "fmod", "powi"], 10)
+_LANE_WEIGHTS |= dict.fromkeys(LIBRARY_FUNCTIONS, 40)
 _LOOP_WEIGHT = 2
 
 
-def own_operations(statement: Statement) -> int:
-    names = [part.operator for part in walk.expressions(statement) if isinstance(part, Op)]
-    weights = (_SLOW_WEIGHT if name in _SLOW else 1 for name in names)
-    return sum(weights) + len(walk.own_accesses(statement))
+def operations(body: Block, lanes: int = 1) -> int:
+    """One pass through a loop with this body, if it takes every branch but no inner loop."""
+    return _LOOP_WEIGHT + _straight_line(body, lanes)
 
 
-def operations(body: Block) -> int:
-    """One iteration of a loop with this body, if it takes every branch but no inner loop."""
-    return _LOOP_WEIGHT + _straight_line(body)
-
-
-def _straight_line(block: Block) -> int:
+def _straight_line(block: Block, lanes: int) -> int:
     inner = (b for s in block if isinstance(s, If | Scope) for b in walk.blocks(s))
-    return sum(map(own_operations, block)) + sum(map(_straight_line, inner))
+    return sum(_own(s, lanes) for s in block) + sum(_straight_line(b, lanes) for b in inner)
+
+
+def _own(statement: Statement, lanes: int) -> int:
+    names = [part.operator for part in walk.expressions(statement) if isinstance(part, Op)]
+    weights = (lanes * _LANE_WEIGHTS.get(name, 0) or _WEIGHTS.get(name, 1) for name in names)
+    return sum(weights) + len(walk.own_accesses(statement))

@@ -1,8 +1,7 @@
 """One call of a compiled program: its memory, the answers to its requests, and its faults."""
 
 from collections.abc import Collection, Generator, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,13 +24,12 @@ from simphi.ir.nodes import Const, Value, Var, While
 from simphi.ir.outline import AnyLoop
 
 
-@dataclass(frozen=True)
-class Batch:
-    """`count` chunks of `size` iterations each, from iteration `first` on."""
+class Batch(NamedTuple):
+    """So many chunks of `size` iterations each, from iteration `first` on."""
 
     first: int
     size: int
-    count: int
+    chunks: int
     row: int = 0  # the address of the first chunk's counters
 
 
@@ -64,7 +62,9 @@ class Call:
         self._frame = np.zeros((len(program.slots), 8), np.uint8)
         self._loops = list(self.plan.outline.body)
         self._error: BaseException | None = None
+        self._begun = np.zeros(len(self._loops), np.int64)
         self.state[Slot.FINDINGS] = self.findings.ctypes.data
+        self.state[Slot.BEGUN] = self._begun.ctypes.data
         for variable, value in parameter_values(self.plan.kernel, arguments).items():
             self._frame[program.slots[variable]].view(variable.type.dtype)[0] = value
 
@@ -143,13 +143,9 @@ class Call:
                     batches = self.batches(self._loops[subject], value)
                 elif event == Event.NEXT:
                     batch = next(batches, Batch(0, 0, 0))
-                    state[Slot.FIRST : Slot.ROW + 1] = (
-                        batch.first,
-                        batch.size,
-                        batch.count,
-                        batch.row,
-                    )
+                    state[Slot.FIRST : Slot.ROW + 1] = batch
                 state[Slot.FUEL], state[Slot.GO] = FUEL_REFILL, 1
+                state[Slot.SPENT] = self.operations
         except GeneratorExit:
             return
         except BaseException as error:
@@ -159,7 +155,8 @@ class Call:
     def _too_long(self, loop: AnyLoop) -> Exception:
         limit = f"{self.limit:.0e} operations".replace("e+", "e")
         loops = self.plan.outline.body[loop].loops
-        if endless := [outer for outer in loops if isinstance(outer, While)]:
+        begun = dict(zip(self._loops, self._begun, strict=True))
+        if endless := [x for x in loops if isinstance(x, While) and begun[x] < self.limit / 2]:
             message = (
                 f"This loop had not ended after {limit}, so it is probably endless. "
                 "Check its condition, or make the problem smaller."

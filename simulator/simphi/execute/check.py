@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from simphi.diagnostics import Diagnostic, InputError
 from simphi.execute.binding import plain
-from simphi.execute.codegen.audit import reordered
+from simphi.execute.codegen.audit import interleaves, reordered
 from simphi.execute.codegen.program import Program
 from simphi.execute.compiler import Compiled
 from simphi.execute.memory import Argument, Arguments, views
@@ -54,24 +54,37 @@ def compare_with_numba(
     expected = dict(_values(compiled, fresh, returned))
     actual = _simulated(compiled, found)
     elements = sum(values.size for values in expected.values())
+    for name, values in expected.items():
+        if (shape := actual[name].shape) != values.shape:
+            return Comparison(
+                False, f"{name.capitalize()} has the shape {shape} but numba gives {values.shape}."
+            )
     different = [name for name in expected if not _same(actual[name], expected[name]).all()]
     if not different:
         return Comparison(True, "They equal numba's exactly.", elements, 0.0)
     error = max(_relative_error(actual[name], expected[name]) for name in different)
     causes = _Causes(compiled, found.arguments)
-    audited = actual
+    reduced = [name for name in different if causes.reduction(name)]
+    comparable = actual
     diagnostics: tuple[Diagnostic, ...] = ()
-    if any(map(causes.reduction, different)):
+    if reduced:
         audit = rerun(compiled.audit)
         diagnostics = tuple(d for d in audit.diagnostics if d.id == "rounding")
-        audited = _simulated(compiled, audit)
+        audited, serial = _simulated(compiled, audit), _simulated(compiled, rerun(compiled.serial))
+        explained = [
+            name
+            for name in reduced
+            if _same(actual[name], audited[name]).all()
+            and _relative_error(actual[name], expected[name]) <= causes.largest_error
+        ]
+        comparable = actual | {name: serial[name] for name in explained if not diagnostics}
     for name in different:
-        values = audited[name] if causes.reduction(name) and not diagnostics else actual[name]
-        wrong = ~_same(values, expected[name], LIBRARY_ULPS * causes.library(name))
+        wrong = ~_same(comparable[name], expected[name], LIBRARY_ULPS * causes.library(name))
         if wrong.any():
-            detail = _describe(name, wrong, actual[name], expected[name])
+            shown = wrong & ~_same(actual[name], expected[name])
+            detail = _describe(name, shown if shown.any() else wrong, actual[name], expected[name])
             return Comparison(False, detail, elements, error, diagnostics)
-    why = "reductions summed in another order" if audited is not actual else "math functions"
+    why = "reductions summed in another order" if reduced else "math functions"
     detail = f"They equal numba's but for the rounding of {why}, here {error:.1e} of the largest."
     return Comparison(True, detail, elements, error)
 
@@ -130,6 +143,12 @@ class _Causes:
         self._allocations = {name: view.allocation.name for name, view in views(arguments)}
         loops = [loop for loop in walk.loops(self._kernel.body) if isinstance(loop, Loop)]
         self._reduced = {r.variable for loop in loops for r in reordered(compiled.plan, loop)}
+        # The serial code runs these loops in one lane, which would hide a forced dependence.
+        unordered = [
+            r for x in loops if interleaves(compiled.plan, x) for r in reordered(compiled.plan, x)
+        ]
+        precisions = (float(np.finfo(r.variable.type.dtype).eps) for r in unordered)
+        self.largest_error: float = max(precisions, default=np.inf) ** 0.5
         self._approximate: set[flow.Place] = set()
         for statement in walk.statements(self._kernel.body):
             operators = {p.operator for p in walk.expressions(statement) if isinstance(p, Op)}

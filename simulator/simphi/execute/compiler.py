@@ -7,7 +7,7 @@ from typing import Any
 
 from simphi.diagnostics import refusal
 from simphi.execute.binding import bind, signature
-from simphi.execute.codegen.audit import AuditCode
+from simphi.execute.codegen.audit import AuditCode, SerialCode
 from simphi.execute.codegen.program import Program, compile_plan
 from simphi.execute.codegen.tracking import TrackingCode
 from simphi.execute.codegen.values import ValueCode
@@ -47,6 +47,10 @@ class Compiled:
     @cached_property
     def audit(self) -> Program:
         return compile_plan(self.plan, AuditCode)
+
+    @cached_property
+    def serial(self) -> Program:
+        return compile_plan(self.plan, SerialCode)
 
     @cached_property
     def tracking(self) -> Program:

@@ -17,6 +17,7 @@ from simphi.execute.memory import Arguments
 from simphi.execute.regular import RegularCounter
 from simphi.execute.steering import Steering
 from simphi.execute.streams import find_streams
+from simphi.execute.summary import loop_operations
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.outline import AnyLoop, is_parallel
@@ -93,14 +94,12 @@ class Counter(Call):
             same.add(same.profile.total)
             return
         keep = self._is_kept(region, facts.regular)
-        if facts.regular and not keep:
+        if facts.regular and not keep and self.operations > budget.SAMPLE_OPERATIONS:
             self._note("sampled")
             self._latest[region].add(self._latest[region].profile.total)
             return
-        if isinstance(region, Loop) and facts.regular:
-            profile, exact = self._regular.profile(region, entry)
-            self._note("bounds" if exact else "sampled")
-        else:
+        profile = self._from_bounds(region, entry) if facts.regular else None
+        if profile is None:
             profile = yield from self._execute(region, trips, detailed=keep)
         if keep:
             kept = _Kept(
@@ -111,6 +110,21 @@ class Counter(Call):
         else:
             (same or self._latest[region]).add(profile.total)
 
+    def _from_bounds(self, region: AnyLoop, entry: dict[Var, Any]) -> Profile | None:
+        """None if the bounds give only an estimate, and the budget lets the region be run."""
+        assert isinstance(region, Loop)
+        self.operations += budget.BOUNDS_OPERATIONS
+        profile, exact = self._regular.profile(region, entry)
+        if exact:
+            return profile
+        tallies = np.zeros(self._frame_row.shape)
+        tallies[self.plan.outline.regions[region]] = profile.total
+        if self.operations + loop_operations(self.plan, tallies) < budget.SAMPLE_OPERATIONS:
+            return None
+        self.operations += budget.SAMPLE_OPERATIONS // 10  # what so many samples take
+        self._note("sampled")
+        return profile
+
     def _note(self, source: Source) -> None:
         self._source = max(self._source, source, key=("bounds", "executed", "sampled").index)
 
@@ -119,7 +133,8 @@ class Counter(Call):
         limit, growth = (
             (_KEPT_REGULAR, _GROWTH_REGULAR) if regular else (_KEPT_EXECUTED, _GROWTH_EXECUTED)
         )
-        keep = number < limit or number >= growth * last_kept
+        affordable = not regular or self.operations < budget.SAMPLE_OPERATIONS
+        keep = (number < limit and affordable) or number >= growth * last_kept
         self._runs[region] = number + 1, number if keep else last_kept
         return keep
 
@@ -127,7 +142,8 @@ class Counter(Call):
         """Yields the batches of a region that has to run, and returns its profile."""
         self._note("executed")
         self._traces[:, 0] = 0 if detailed else TRACE_LENGTH
-        may_sample = self._steering.regions[region].may_sample
+        facts = self._steering.regions[region]
+        may_sample = facts.may_sample
         lanes = self.plan.vectors[region].lanes if region in self.plan.vectors else 1
         wanted = _MOST_BUCKETS if may_sample or (detailed and is_parallel(region)) else 1
         size = -(-trips // (wanted * lanes)) * lanes
@@ -135,7 +151,7 @@ class Counter(Call):
         segments = self.plan.outline.regions[region]
         rows = np.zeros((len(widths), segments.stop - segments.start, len(Tally)), np.int64)
         done = np.zeros(len(widths), bool)
-        for first, count in self._order(len(widths), may_sample):
+        for first, count in self._order(len(widths), may_sample and not facts.regular):
             if not done[first]:
                 yield Batch(first * size, size, count, rows[first].ctypes.data)
                 done[first : first + count] = True

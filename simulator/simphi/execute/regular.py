@@ -11,8 +11,9 @@ from simphi.execute.codegen.protocol import Guard, Hazard, Tally
 from simphi.execute.counts import Profile
 from simphi.execute.evaluate import Values, evaluate
 from simphi.execute.nest import GOLDEN, Choice, NestWalk, Points, spread
+from simphi.execute.steering import shapes_work
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Expr, If, Loop, Op, Statement
+from simphi.ir.nodes import Expr, Loop, Op, Statement
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.vectorize.plan import Plan
 
@@ -29,7 +30,7 @@ class _TooManyPoints(Exception):
 class RegularCounter:
     def __init__(self, plan: Plan, steering: set[flow.Place]) -> None:
         self.plan, self.steering = plan, steering
-        self.shapes_work = cache(self._shapes_work)
+        self.shapes_work = cache(shapes_work)
         self.shapes_lanes = cache(self._shapes_lanes)
 
     def profile(self, region: Loop, values: Values) -> tuple[Profile, bool]:
@@ -43,16 +44,8 @@ class RegularCounter:
             count.start(region, values)
         return Profile.of(count.widths, count.rows), not count.sampling
 
-    def _shapes_work(self, loop: Loop) -> bool:
-        """Whether a branch or a trip count inside depends on this loop's index."""
-        places: set[flow.Place] = set()
-        for statement in walk.statements(loop.body):
-            if isinstance(statement, If | Loop):
-                places |= flow.inputs(statement if isinstance(statement, If) else statement.trips)
-        return loop.index in flow.influences(loop.body, places)
-
     def _shapes_lanes(self, loop: Loop) -> bool:
-        """Whether an inner loop's peel or run-time test may."""
+        """Whether an inner loop's peel or run-time test may depend on this loop's index."""
         return any(inner in self.plan.vectors for inner in walk.loops(loop.body))
 
 
@@ -68,8 +61,8 @@ class _Count(NestWalk):
     def choose(self, loop: AnyLoop, points: Points, trips: NDArray[np.int64] | None) -> Choice:
         assert isinstance(loop, Loop) and trips is not None
         trips = trips * points.weights.any(axis=0)
-        shapes_work = self._counter.shapes_work(loop)
-        if shapes_work:
+        varies = self._counter.shapes_work(loop)
+        if varies:
             most = self._share_of_points(loop, trips)
         else:
             most = _ALIGNMENTS if self._counter.shapes_lanes(loop) else 1
@@ -78,7 +71,7 @@ class _Count(NestWalk):
         parent, rank = spread(counts)
         size, extra = np.divmod(trips[parent], counts[parent])
         first, width = rank * size + np.minimum(rank, extra), size + (rank < extra)
-        if shapes_work:
+        if varies:
             within = ((0.5 + np.arange(len(parent)) * GOLDEN) % 1 * width).astype(np.int64)
         else:
             within = (rank - first) % _ALIGNMENTS % width

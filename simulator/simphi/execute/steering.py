@@ -14,6 +14,7 @@ from simphi.vectorize.plan import Plan
 class RegionSteering:
     entry: tuple[Var, ...]  # the steering variables that it starts from
     regular: bool  # its counts follow from those alone, and it need not be run
+    uneven: bool  # a branch or a trip count inside depends on a loop's index
     may_sample: bool  # leaving iterations out can change no trip count and no address
     repeats: bool  # equal entry values give equal counts
 
@@ -53,6 +54,7 @@ class Steering:
         return RegionSteering(
             entry=tuple(sorted(used & plan.live.before[loop] & self.places, key=repr)),
             regular=decided and not (unbounded or traced or effects & self.places),
+            uneven=any(map(shapes_work, walk.loops((loop,)))),
             may_sample=not (walk.escapes((loop,)) or (effects | carried) & self._shaping),
             repeats=not (effects | walk.written(plan.kernel.body)) & self.places,
         )
@@ -99,6 +101,15 @@ class Steering:
         if isinstance(statement, Loop):
             return {statement.index}
         return {statement.target} if isinstance(statement, Assign) else set()
+
+
+def shapes_work(loop: AnyLoop) -> bool:
+    """Whether a branch or a trip count inside depends on this loop's index."""
+    places: set[flow.Place] = set()
+    for statement in walk.statements(loop.body):
+        if isinstance(statement, If | Loop):
+            places |= flow.inputs(statement if isinstance(statement, If) else statement.trips)
+    return isinstance(loop, Loop) and loop.index in flow.influences(loop.body, places)
 
 
 def _deciders(body: Block, counts_branch: Callable[[If], bool]) -> set[flow.Place]:

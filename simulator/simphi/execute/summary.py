@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simphi.diagnostics import Diagnostic
-from simphi.execute.budget import own_operations
+from simphi.execute import budget
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, Counts
 from simphi.vectorize.instructions import Column
@@ -24,8 +24,17 @@ def total(plan: Plan, tallies: Array, column: Column) -> int:
 
 def operations(plan: Plan, counts: Counts) -> float:
     """The work of running the call, in the unit of the budgets."""
-    times = runs(counts.total)
-    return float(sum(times[s.number] * own_operations(x) for x, s in plan.outline.segment.items()))
+    starts = sum(region.repeats for region in counts.regions)
+    return budget.REGION_OPERATIONS * starts + loop_operations(plan, counts.total)
+
+
+def loop_operations(plan: Plan, tallies: Array) -> float:
+    times, passes, work = runs(tallies), tallies[:, Tally.PASSES], 0.0
+    for loop, body in plan.outline.body.items():
+        lanes = max((plan.vectors[x].lanes for x in body.loops if x in plan.vectors), default=1)
+        in_lanes = passes[body.number] * budget.operations(loop.body, lanes)
+        work += max(times[body.number] * budget.operations(loop.body), in_lanes)
+    return work
 
 
 def proved_races(plan: Plan, counts: Counts) -> Iterator[Diagnostic]:
@@ -33,6 +42,6 @@ def proved_races(plan: Plan, counts: Counts) -> Iterator[Diagnostic]:
     for region in counts.regions:
         if region.loop in plan.parallels:
             for race in plan.parallels[region.loop].conflicts.proved:
-                ran = race.site is None or times[plan.outline.site[race.site].number]
+                ran = times[plan.outline.segment[race.writer].number]
                 if ran and region.profile.trips > race.distance:
                     yield race.diagnostic

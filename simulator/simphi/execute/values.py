@@ -9,13 +9,12 @@ from simphi.execute import budget
 from simphi.execute.byteset import ByteSet, Use
 from simphi.execute.call import Batch, Call
 from simphi.execute.codegen.program import Program
-from simphi.execute.codegen.protocol import Entry, Hazard, Slot
+from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
 from simphi.execute.codegen.tracking import Mark
 from simphi.execute.memory import Allocation, Argument, Arguments, Bytes
 from simphi.ir import walk
-from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop
-from simphi.vectorize.races import ARRAY_FIX, data_race
+from simphi.vectorize.races import ARRAY_FIX, SCALAR_FIX, data_race
 
 # For a loop and a number of iterations: (chunk size, how many such chunks), in iteration order.
 Cut = Callable[[AnyLoop, int], list[tuple[int, int]]]
@@ -40,7 +39,7 @@ class ValueCall(Call):
             size = min(map(walk.element_size, accesses), default=1)
             row[[Entry.START, Entry.SHIFT]] = self.start_of(allocation), size.bit_length() - 1
             if any(access.site in watched for access in accesses):
-                self._shadows.append(np.zeros((allocation.size // size + 1, 2), np.int64))
+                self._shadows.append(np.zeros((allocation.size // size + 1, STAMPS), np.int64))
                 row[Entry.SHADOW] = self._shadows[-1].ctypes.data
             if accesses and program.tracks:
                 self._marks[allocation] = np.zeros(allocation.size // size + 1, np.uint8), size
@@ -75,21 +74,20 @@ class ValueCall(Call):
         found: dict[tuple[Hazard, object], Diagnostic] = {}
         for number in np.flatnonzero(self.findings[:, 0]):
             guard, (_, other, mine) = self.program.guards[number], self.findings[number]
-            if guard.hazard is Hazard.RACE:
-                loop = self.plan.outline.site[guard.site].region
-                assert isinstance(loop, Loop)
-                conflict = (
-                    f"Iterations {other} and {mine} (counted from 0) use the same element, here as "
-                    f"{guard.text}, and one of them writes it"
-                )
-                diagnostic = data_race(loop, guard.position, conflict, ARRAY_FIX)
-            elif guard.hazard is Hazard.ROUNDING:
-                message = (
-                    f"The reduction into '{guard.text}' is further off than rounding explains."
-                )
-                diagnostic = Diagnostic("rounding", "error", guard.position, message)
-            else:
-                message = "A floating-point number is divided by zero, which gives inf or NaN."
-                diagnostic = Diagnostic("division-by-zero", "warning", guard.position, message)
-            found.setdefault((guard.hazard, guard.position), diagnostic)
+            found.setdefault((guard.hazard, guard.position), _finding(guard, other, mine))
         return list(found.values())
+
+
+def _finding(guard: Guard, other: int, mine: int) -> Diagnostic:
+    if guard.loop:
+        both = f"Iterations {other} and {mine} (counted from 0)"
+        if guard.hazard is Hazard.SCALAR_RACE:
+            conflict = f"{both} share '{guard.text}': one sets it, and the other only reads it"
+            return data_race(guard.loop, guard.position, conflict, SCALAR_FIX)
+        conflict = f"{both} use the same element, here as {guard.text}, and one of them writes it"
+        return data_race(guard.loop, guard.position, conflict, ARRAY_FIX)
+    if guard.hazard is Hazard.ROUNDING:
+        message = f"The reduction into '{guard.text}' is further off than rounding explains."
+        return Diagnostic("rounding", "error", guard.position, message)
+    message = "A floating-point number is divided by zero, which gives inf or NaN."
+    return Diagnostic("division-by-zero", "warning", guard.position, message)

@@ -7,6 +7,7 @@ equal only to themselves. A variable is zero until it is first assigned.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from math import copysign
 
 from simphi.diagnostics import Position
 from simphi.ir.types import Type
@@ -16,6 +17,10 @@ from simphi.ir.types import Type
 class Const:
     type: Type
     value: int | float
+    _sign: float = field(init=False, repr=False)  # tells 0.0 from -0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_sign", copysign(1, self.value))
 
 
 @dataclass(frozen=True)

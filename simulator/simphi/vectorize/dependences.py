@@ -7,7 +7,7 @@ from math import gcd
 
 from simphi.ir import walk
 from simphi.ir.build import FALSE, TRUE, all_of, any_of, op
-from simphi.ir.nodes import Expr, Loop
+from simphi.ir.nodes import Const, Expr, Loop
 from simphi.vectorize.accesses import Affine, Form
 from simphi.vectorize.polynomial import Polynomial
 
@@ -79,6 +79,8 @@ def find_dependences(loop: Loop, forms: list[Form], lanes: int) -> Iterator[Depe
 
     A store never blocks itself: a scatter writes its lanes in order.
     """
+    if isinstance(loop.trips, Const):
+        lanes = max(min(lanes, int(loop.trips.value)), 2)
     for early, late in combinations(forms, 2):
         if not may_conflict(early, late):
             continue
@@ -110,7 +112,7 @@ def _index_tests(loop: Loop, early: Form, late: Form, lanes: int) -> Iterator[Ex
         extent = early.extents[axis]
         if a is None or b is None or not (early.steady[axis] and late.steady[axis]):
             continue
-        unwrapped = all_of([_not_negative(loop, a), _not_negative(loop, b)])
+        unwrapped = all_of([not_negative(loop, a), not_negative(loop, b)])
         if not known and walk.may_fault(unwrapped):
             unwrapped = FALSE
         if gap := _gap(a, b):
@@ -128,7 +130,7 @@ def _never_equal(a: Affine, b: Affine) -> bool:
     return not (offset is None or left is None or right is None) and offset % gcd(left, right) != 0
 
 
-def _not_negative(loop: Loop, index: Affine) -> Expr:
+def not_negative(loop: Loop, index: Affine) -> Expr:
     first, slope = index.first.constant, index.slope.constant
     if first is not None and slope is not None and slope >= 0:
         return TRUE if first >= 0 else FALSE
@@ -152,4 +154,4 @@ def _address_test(loop: Loop, early: Form, late: Form, lanes: int) -> Expr:
         op("le", op("add", op("max", *ends[0]), early.size), op("min", *ends[1])),
         op("le", op("add", op("max", *ends[1]), late.size), op("min", *ends[0])),
     )
-    return all_of([disjoint, *(_not_negative(loop, index) for index in moving)])
+    return all_of([disjoint, *(not_negative(loop, index) for index in moving)])

@@ -118,7 +118,7 @@ def _decide(plan: Plan, loop: Loop, forms: list[Form], scalars: Scalars, simd: S
     if proved and (loop.directives.simd or loop.directives.safelen is not None):
         message = f"The directive forces {lanes} lanes over a {proved[0]}. Remove the directive."
         _warn(plan, loop, "forced-dependence", message)
-    elif refusal := (proved[0] if proved else _assumed(doubts)):
+    elif refusal := (proved[0] if proved else _assumed(loop, doubts, scalars)):
         plan.reasons[loop] = refusal
         return
     by_site = plan.forms[loop]
@@ -143,7 +143,13 @@ def _structural_obstacle(loop: Loop) -> str | None:
     return None
 
 
-def _assumed(doubts: list[Dependence]) -> str | None:
+def _assumed(loop: Loop, doubts: list[Dependence], scalars: Scalars) -> str | None:
+    if scalars.doubtful and not loop.directives.simd:
+        update = scalars.doubtful[0]
+        return (
+            f"assumed dependence: '{update.target}' (line {update.position.line}) is set only on "
+            "some paths, so it may pass to the next iteration; set it first in every iteration"
+        )
     fix = "if it never does, say ivdep=True"
     if untestable := [d for d in doubts if d.absent_if == FALSE]:
         return f"assumed dependence: {untestable[0]}; {fix}"

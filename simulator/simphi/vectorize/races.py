@@ -1,13 +1,14 @@
 """Conflicts between the iterations of a parallel loop: those proved, and those to watch for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 from simphi.diagnostics import Diagnostic, Position
-from simphi.ir.build import TRUE, all_of
-from simphi.ir.nodes import Expr, Loop
+from simphi.ir.build import FALSE, TRUE, all_of, any_of, op
+from simphi.ir.nodes import Expr, Loop, Statement, Store, Var
 from simphi.vectorize.accesses import Form
-from simphi.vectorize.dependences import apart, distance, may_conflict, same_array
+from simphi.vectorize.dependences import apart, distance, may_conflict, not_negative, same_array
 from simphi.vectorize.scalars import Scalars
 
 
@@ -17,14 +18,15 @@ class Race:
 
     diagnostic: Diagnostic
     distance: int
-    site: int | None  # the store, which must also have run; None for a scalar
+    writer: Statement  # which must also have run
 
 
 @dataclass(frozen=True)
 class Conflicts:
     proved: tuple[Race, ...]
     watched: frozenset[int]  # sites whose accesses execution must record
-    safe_if: Expr  # a test before the loop that makes the watching needless
+    safe_if: Expr  # a test before the loop that makes watching them needless
+    watched_scalars: frozenset[Var]
 
 
 def data_race(loop: Loop, position: Position, conflict: str, fix: str) -> Diagnostic:
@@ -33,6 +35,7 @@ def data_race(loop: Loop, position: Position, conflict: str, fix: str) -> Diagno
 
 
 ARRAY_FIX = "Give each iteration elements of its own, or make the loop serial."
+SCALAR_FIX = "Set it in each iteration before it is used, or only add to it, as in `s += x`."
 
 
 def find_conflicts(loop: Loop, forms: list[Form], scalars: Scalars) -> Conflicts:
@@ -40,10 +43,10 @@ def find_conflicts(loop: Loop, forms: list[Form], scalars: Scalars) -> Conflicts
     watched: set[int] = set()
     tests = []
     for a, b in combinations_with_replacement(forms, 2):
-        if not may_conflict(a, b) or _own_elements(loop, a, b):
+        if not may_conflict(a, b) or (own := any_of(_own_elements(loop, a, b))) == TRUE:
             continue
         watched |= {a.access.site, b.access.site}
-        tests.append(apart(a, b))
+        tests.append(any_of([own, apart(a, b)]))
         steps = distance(a, b)
         if steps and not (a.conditional or b.conditional) and _inner_loops_overlap(a, b):
             store, other = (a, b) if a.is_store else (b, a)
@@ -52,16 +55,21 @@ def find_conflicts(loop: Loop, forms: list[Form], scalars: Scalars) -> Conflicts
                 f"{'writes' if other.is_store else 'reads'} as {other.access.address.text}"
             )
             diagnostic = data_race(loop, store.access.position, conflict, ARRAY_FIX)
-            proved.append(Race(diagnostic, abs(steps), store.access.site))
-    return Conflicts(tuple(proved), frozenset(watched), all_of(tests) if tests else TRUE)
+            assert isinstance(store.access, Store)
+            proved.append(Race(diagnostic, abs(steps), store.access))
+    doubtful = frozenset(update.target for update in scalars.doubtful)
+    return Conflicts(tuple(proved), frozenset(watched), all_of(tests), doubtful)
 
 
-def _own_elements(loop: Loop, a: Form, b: Form) -> bool:
-    """Whether one index is the same in both and differs from iteration to iteration."""
-    return same_array(a, b) and any(
-        x is not None and x == y and steady and _never_zero(loop, x.slope.terms)
-        for x, y, steady in zip(a.indices, b.indices, a.steady, strict=True)
-    )
+def _own_elements(loop: Loop, a: Form, b: Form) -> Iterator[Expr]:
+    """For each index that both have and each iteration changes: a test that it does not wrap."""
+    if not same_array(a, b):
+        return
+    for x, y, extent, steady in zip(a.indices, b.indices, a.extents, a.steady, strict=True):
+        if x is not None and x == y and steady and _never_zero(loop, x.slope.terms):
+            travel = op("abs", op("mul", x.slope.expression(), op("sub", loop.trips, 1)))
+            rises_from_zero = not_negative(loop, x) == TRUE
+            yield TRUE if rises_from_zero else op("lt", travel, extent) if extent else FALSE
 
 
 def _never_zero(loop: Loop, terms: dict[tuple[Expr, ...], int]) -> bool:
@@ -75,14 +83,13 @@ def _inner_loops_overlap(a: Form, b: Form) -> bool:
 
 
 def _scalar_races(loop: Loop, scalars: Scalars) -> list[Race]:
-    fix = "Set it in each iteration before it is used, or only add to it, as in `s += x`."
-    carried = [
-        data_race(loop, s.position, f"'{s.target}' passes from one iteration to the next", fix)
-        for s in scalars.recurrences
+    use_reduction = "Use a reduction such as max(), or an array with an element for each iteration."
+    kinds = (
+        (scalars.recurrences, "'{}' passes from one iteration to the next", SCALAR_FIX),
+        (scalars.sometimes_set, "any iteration may set '{}', which is read later", use_reduction),
+    )
+    return [
+        Race(data_race(loop, update.position, conflict.format(update.target), fix), 1, update)
+        for updates, conflict, fix in kinds
+        for update in updates
     ]
-    fix = "Use a reduction such as max(), or an array with an element for each iteration."
-    kept = [
-        data_race(loop, s.position, f"any iteration may set '{s.target}', which is read later", fix)
-        for s in scalars.sometimes_set
-    ]
-    return [Race(diagnostic, 1, None) for diagnostic in carried + kept]

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Assign, Block, Const, Expr, Loop, Op, Var
+from simphi.ir.build import op
+from simphi.ir.nodes import Assign, Block, Const, Expr, If, Loop, Op, Statement, Var
 
 _REDUCTIONS = {"add", "mul", "min", "max", "and", "or", "xor"}
 
@@ -31,7 +32,8 @@ class Reduction:
 @dataclass(frozen=True)
 class Scalars:
     reductions: tuple[Reduction, ...]
-    recurrences: tuple[Assign, ...]  # the first assignment of each other carried variable
+    recurrences: tuple[Assign, ...]  # the first assignment of each variable that is read first
+    doubtful: tuple[Assign, ...]  # likewise if it is set first, but maybe not on every path
     last_values: tuple[Var, ...]  # read after the loop, and no reduction
     sometimes_set: tuple[Assign, ...]  # likewise for last values that an iteration may not set
 
@@ -43,18 +45,32 @@ def classify_scalars(loop: Loop, live_after: flow.Live) -> Scalars:
             assignments.setdefault(statement.target, []).append(statement)
     carried = flow.carried(loop)
     may_survive = flow.Liveness(loop.body, live_after).at_start
-    reductions, recurrences, last_values, sometimes_set = [], [], [], []
+    reductions, last_values, sometimes_set = [], [], []
+    recurrences: list[Assign] = []
+    doubtful: list[Assign] = []
     for variable, updates in assignments.items():
         if variable in carried and (operator := _reduction_operator(loop.body, updates)):
             reductions.append(Reduction(variable, operator, tuple(updates)))
             continue
         if variable in carried:
-            recurrences.append(updates[0])
+            (recurrences if _is_read_first(loop.body, updates[0]) else doubtful).append(updates[0])
         elif variable in may_survive:
             sometimes_set.append(updates[0])
         if variable in live_after or variable in carried:
             last_values.append(variable)
-    return Scalars(tuple(reductions), tuple(recurrences), tuple(last_values), tuple(sometimes_set))
+    return Scalars(
+        tuple(reductions),
+        tuple(recurrences),
+        tuple(doubtful),
+        tuple(last_values),
+        tuple(sometimes_set),
+    )
+
+
+def _is_read_first(body: Block, first_update: Assign) -> bool:
+    statements = list(walk.statements(body))
+    earlier = statements[: statements.index(first_update) + 1]
+    return any(first_update.target in walk.reads(statement) for statement in earlier)
 
 
 def split_update(update: Assign) -> tuple[Expr, dict[Var, Expr]]:
@@ -73,13 +89,27 @@ def split_update(update: Assign) -> tuple[Expr, dict[Var, Expr]]:
 
 def _reduction_operator(body: Block, updates: list[Assign]) -> str | None:
     variable = updates[0].target
-    if any(variable in walk.reads(s) for s in walk.statements(body) if s not in updates):
+    others = (
+        s for s in walk.statements(body) if s not in updates and not _short_circuits(s, updates)
+    )
+    if any(variable in walk.reads(statement) for statement in others):
         return None
     operators = {operator for u in updates for operator in _spine(u.value, variable)}
     if "cast" in operators and not variable.type.is_float and operators & {"min", "max"}:
         return None  # wrapping integers do not keep their order
     operators.discard("cast")
     return operators.pop() if len(operators) == 1 and operators <= _REDUCTIONS else None
+
+
+def _short_circuits(statement: Statement, updates: list[Assign]) -> bool:
+    """Whether it is the `if ok:` of `ok = ok and test`, which only saves evaluating the test."""
+    match statement:
+        case If(condition, (*test, Assign(variable, Op(_, operator)) as update), ()):
+            undecided = {"and": variable, "or": op("not", variable)}.get(operator)
+            unnamed = not any(map(str, walk.assigned(tuple(test))))
+            pure = unnamed and not (walk.written(tuple(test)) or walk.escapes(tuple(test)))
+            return update in updates and condition == undecided and pure
+    return False
 
 
 def _spine(expr: Expr, variable: Var) -> list[str]:
@@ -90,8 +120,8 @@ def _spine(expr: Expr, variable: Var) -> list[str]:
     if not isinstance(expr, Op) or len(holders) != 1:
         return ["other"]
     operator = expr.operator
-    if operator == "sub" and holders[0] is expr.operands[0]:
-        operator = "add"
+    if holders[0] is expr.operands[0]:
+        operator = {"sub": "add", "div": "mul"}.get(operator, operator)
     if operator == "cast" and expr.type.dtype.kind != holders[0].type.dtype.kind:
         operator = "cast" if expr.type.is_integer and holders[0].type.is_integer else "other"
     if operator == "cast" and expr.type.size < variable.type.size:

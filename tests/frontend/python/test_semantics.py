@@ -5,9 +5,9 @@ import math
 import numba
 import numpy as np
 import pytest
-from differential import assert_matches_numba
 from numba import njit
 
+from differential import assert_matches_numba
 from simphi import loop
 
 OFFSETS = ((0, 1), (1, 0), (-1, -1))

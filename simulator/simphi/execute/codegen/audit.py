@@ -1,7 +1,8 @@
-"""The value code, with each floating-point reduction also summed in the serial order.
+"""The value code, with each floating-point reduction also done in the serial order.
 
-When a reduction ends, the two results must agree within n * eps * sum(|x|), and the serial one is
-passed on. So all that follows can be compared with numba exactly, however it amplifies rounding.
+When a reduction ends, the two results must agree within n * eps * sum(|x|). `AuditCode` goes on
+with the result of the lanes and threads, and so computes what the value code does. `SerialCode`
+goes on with the serial one, and so computes what numba does, however the rest amplifies rounding.
 """
 
 from dataclasses import dataclass
@@ -9,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from simphi.execute.codegen.builder import i64
+from simphi.execute.codegen.builder import BIT
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.execute.codegen.statements import Run
 from simphi.execute.codegen.values import ValueCode
 from simphi.ir.build import DERIVED, op
 from simphi.ir.nodes import Assign, Const, Expr, Loop, Op, Statement, Var
+from simphi.ir.outline import AnyLoop
 from simphi.ir.types import Type
 from simphi.vectorize.plan import Plan
 from simphi.vectorize.scalars import Reduction, split_update
@@ -29,11 +31,29 @@ class _Books:
     terms: Var
 
 
-def reordered(plan: Plan, loop: Loop) -> list[Reduction]:
+@dataclass(frozen=True)
+class _Terms:
+    """One update of a reduction, with its terms evaluated."""
+
+    variable: Var
+    update: Expr
+    values: dict[Var, Any]
+    mask: Any | None
+
+
+def reordered(plan: Plan, loop: AnyLoop) -> list[Reduction]:
     """The loop's reductions whose rounding its lanes or its threads change."""
     owner = plan.vectors.get(loop) or plan.parallels.get(loop)
     return (
         [reduction for reduction in owner.scalars.reductions if reduction.rounds] if owner else []
+    )
+
+
+def interleaves(plan: Plan, loop: AnyLoop) -> bool:
+    """Whether its lanes add to a reduction in an inner loop, too often to be put back in order."""
+    updates = (update for reduction in reordered(plan, loop) for update in reduction.updates)
+    return loop in plan.vectors and any(
+        plan.outline.segment[u].loops[-1] is not loop for u in updates
     )
 
 
@@ -45,13 +65,7 @@ class AuditCode(ValueCode):
     def __init__(self, plan: Plan, emitter: Emitter, hook: Any) -> None:
         super().__init__(plan, emitter, hook)
         self._open: dict[Var, _Books] = {}
-
-    def runner(self, loop: Loop, peels: bool = True, one_lane: bool = False) -> Run:
-        """Lanes can be put in order only where an iteration has one update, in no inner loop."""
-        updates = [reduction.updates for reduction in reordered(self.plan, loop)]
-        segment = self.plan.outline.segment
-        several = any(len(u) > 1 or segment[u[0]].loops[-1] is not loop for u in updates)
-        return super().runner(loop, peels, one_lane or several)
+        self._waiting: list[_Terms] | None = None  # until the end of a pass of the lanes
 
     def loop(self, loop: Loop) -> None:
         opened = [r for r in reordered(self.plan, loop) if r.variable not in self._open]
@@ -70,33 +84,66 @@ class AuditCode(ValueCode):
         for reduction in opened:
             self._close(reduction, self._open.pop(reduction.variable))
 
+    def iteration(self, loop: AnyLoop) -> None:
+        if loop not in self.plan.vectors or interleaves(self.plan, loop):
+            super().iteration(loop)
+            return
+        waiting: list[_Terms] = []
+        mask, self._waiting = self.emitter.mask, waiting
+        super().iteration(loop)
+        self._waiting = None
+        if waiting:
+            self._enter(waiting, mask)
+
     def statement(self, statement: Statement) -> None:
         if not (isinstance(statement, Assign) and statement.target in self._open):
             super().statement(statement)
             return
-        builder, emitter, books = self.builder, self.emitter, self._open[statement.target]
+        emitter = self.emitter
         update, terms = split_update(statement)
         values = {name: emitter.value(term) for name, term in terms.items()}
         emitter.bound |= values
         self._set(statement.target, update)
-        with builder.each_lane(emitter.mask) as lane, emitter.outside_lanes():
-            emitter.bound |= {name: builder.lane(value, lane) for name, value in values.items()}
-            emitter.bound[statement.target] = emitter.value(books.serial)
-            self._set(books.serial, update)
-            del emitter.bound[statement.target]
-            for name in terms:
-                self._set(books.magnitude, op("add", books.magnitude, _size(name)))
-            self._set(books.terms, op("add", books.terms, Const(Type.F64, len(terms))))
+        found = _Terms(statement.target, update, values, emitter.mask)
+        if self._waiting is None:
+            self._enter([found], emitter.mask)
+        else:
+            self._waiting.append(found)
+
+    def _enter(self, updates: list[_Terms], mask: Any | None) -> None:
+        """Adds terms to the books: all those of one lane, and then those of the next."""
+        builder, emitter = self.builder, self.emitter
+        with builder.each_lane(mask) as lane, emitter.outside_lanes():
+            for terms in updates:
+                books = self._open[terms.variable]
+                with builder.if_then(BIT(1) if mask is None else builder.lane(terms.mask, lane)):
+                    emitter.bound |= {n: builder.lane(x, lane) for n, x in terms.values.items()}
+                    emitter.bound[terms.variable] = emitter.value(books.serial)
+                    self._set(books.serial, terms.update)
+                    del emitter.bound[terms.variable]
+                    for name in terms.values:
+                        self._set(books.magnitude, op("add", books.magnitude, _size(name)))
+                        self._set(books.terms, op("add", books.terms, Const(Type.F64, 1)))
 
     def _close(self, reduction: Reduction, books: _Books) -> None:
         variable = reduction.variable
-        epsilon = Const(Type.F64, float(np.finfo(variable.type.dtype).eps))
+        limits = np.finfo(variable.type.dtype)
+        epsilon, tiny = (Const(Type.F64, float(x)) for x in (limits.eps, limits.tiny))
         scale = books.magnitude if books.operator == "add" else _size(books.serial)
-        bound = op("mul", op("mul", books.terms, epsilon), scale)
-        beyond = op("gt", _size(op("sub", variable, books.serial)), bound)
+        bound = op("add", op("mul", op("mul", books.terms, epsilon), scale), tiny)
+        within = op("le", _size(op("sub", variable, books.serial)), bound)
+        finite = op("lt", _size(books.serial), Const(Type.F64, np.inf))
+        beyond = self.emitter.value(op("and", finite, op("not", within)))
         guard = Guard(Hazard.ROUNDING, reduction.updates[0].position, str(variable))
-        self.emitter.check(self.emitter.value(beyond), guard, i64(0), stops=False)
-        self._set(variable, books.serial)
+        self.emitter.check(beyond, guard, stops=False)
 
     def _set(self, variable: Var, value: Expr) -> None:
         self.emitter.assign(variable, self.emitter.value(value))
+
+
+class SerialCode(AuditCode):
+    def runner(self, loop: Loop, peels: bool = True, one_lane: bool = False) -> Run:
+        return super().runner(loop, peels, one_lane or interleaves(self.plan, loop))
+
+    def _close(self, reduction: Reduction, books: _Books) -> None:
+        self._set(reduction.variable, books.serial)

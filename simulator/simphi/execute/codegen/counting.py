@@ -8,7 +8,7 @@ from simphi.execute.codegen.protocol import TRACE_LENGTH, Slot, Tally
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.steering import Steering
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Assign, Loop, Statement, Store, Var, While
+from simphi.ir.nodes import Assign, Loop, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.vectorize.plan import Plan
 
@@ -52,12 +52,12 @@ class CountingCode(Statements):
 
     def _region(self, loop: AnyLoop) -> None:
         builder, emitter = self.builder, self.emitter
-        segments = self.plan.outline.regions[loop]
+        segments, facts = self.plan.outline.regions[loop], self._steering.regions[loop]
         row_bytes = 8 * len(Tally) * (segments.stop - segments.start)
         run = self.runner(loop, peels=False) if isinstance(loop, Loop) else None
 
         def run_chunk(first: Any, stop: Any, chunk: Any) -> None:
-            if self._steering.regions[loop].regular:
+            if facts.regular and not facts.uneven:
                 return
             row = builder.add(
                 builder.read(emitter.state, Slot.ROW), builder.mul(chunk, i64(row_bytes))
@@ -69,8 +69,7 @@ class CountingCode(Statements):
                 run(first, stop)
             self._row = self._frame_row, 0
 
-        entry: tuple[Var, ...] = self._steering.regions[loop].entry
-        self._spill(entry)
+        self._spill(facts.entry)
         self.in_chunks(
             loop, emitter.value(loop.trips) if isinstance(loop, Loop) else i64(1), run_chunk
         )

@@ -95,7 +95,9 @@ class Emitter:
     def _operate(self, op: Op, values: list[Any]) -> Any:
         builder = self.builder
         if op.operator == "index":
-            return self._checked_index(values[0], values[1], Guard(Hazard.INDEX, op.position))
+            index = self._checked_index(values[0], values[1], Guard(Hazard.INDEX, op.position))
+            inside = builder.icmp_unsigned("<", index, values[1])  # false only under a mask
+            return builder.select(inside, index, constant(index.type, 0))
         if op.operator == "apart":
             return builder.icmp_unsigned("!=", *map(self._allocation_number, values))
         last, zero = op.operands[-1], constant(values[-1].type, 0)
@@ -108,6 +110,10 @@ class Emitter:
             else:
                 hazard = Hazard.ZERO_STEP if op.operator == "trips" else Hazard.ZERO_DIVISOR
                 self.check(builder.icmp_signed("==", values[-1], zero), Guard(hazard, op.position))
+        if op.operator == "powi" and op.type.is_float:
+            at_zero = builder.fcmp_ordered("==", values[0], constant(values[0].type, 0))
+            infinite = builder.and_(at_zero, builder.icmp_signed("<", values[1], zero))
+            self.check(infinite, Guard(Hazard.FLOAT_ZERO_DIVISOR, op.position), stops=False)
         return arithmetic.apply(builder, op, values)
 
     def _checked_index(self, index: Any, extent: Any, guard: Guard) -> Any:
@@ -172,6 +178,11 @@ class Emitter:
         table = builder.splat(builder.ptrtoint(self._table, I64), lanes_of(base))
         addresses = builder.add(table, builder.mul(index, constant(base.type, 8)))
         return builder.load_from(addresses, I64, self.mask)
+
+    def element_number(self, pointer: Any) -> Any:
+        """The place in its allocation of the element that a pointer reaches."""
+        offset = self.builder.sub(pointer, self.entry(pointer, Entry.START))
+        return self.builder.lshr(offset, self.entry(pointer, Entry.SHIFT))
 
     def check(self, bad: Any, guard: Guard, *values: Any, stops: bool = True) -> None:
         """Reports the first active lane in which `bad` holds, with up to two of its values."""

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, IntFlag, auto
 
 from simphi.diagnostics import Position
+from simphi.ir.nodes import Loop
 
 FUEL_REFILL = 1 << 24  # operations between two calls of the hook
 TRACE_LENGTH = 1 << 18  # addresses kept of an access that depends on data
+STAMPS = 3  # of a watched element: its last writer, and two readers
 
 
 class Slot(IntEnum):
@@ -30,6 +32,8 @@ class Slot(IntEnum):
     STAMP = auto()  # what iteration 0 writes in the shadow memory; all older stamps are lower
     FINDINGS = auto()  # for each guard that does not stop the run: set, and two values
     TRACES = auto()  # for each traced site: a length, and TRACE_LENGTH pointers
+    SPENT = auto()  # operations, up to the last call of the hook
+    BEGUN = auto()  # for each while loop: SPENT as it last began
 
 
 class Event(IntEnum):
@@ -56,7 +60,7 @@ class Entry(IntEnum):
     TO_REAL = auto()  # added to a pointer, gives its real address
     START = auto()  # the pointer to element 0
     SHIFT = auto()  # log2 of an element's size
-    SHADOW = auto()  # two stamps for each element: its last writer and its first reader
+    SHADOW = auto()  # the stamps of each element
     MARKS = auto()  # a byte for each element
 
 
@@ -73,8 +77,9 @@ class Hazard(Enum):
     OUTSIDE = auto()  # of the allocation
     ZERO_DIVISOR = auto()
     ZERO_STEP = auto()
-    FLOAT_ZERO_DIVISOR = auto()  # this and the next two do not stop the run
+    FLOAT_ZERO_DIVISOR = auto()  # this and the following do not stop the run
     RACE = auto()
+    SCALAR_RACE = auto()
     ROUNDING = auto()
 
 
@@ -85,4 +90,4 @@ class Guard:
     hazard: Hazard
     position: Position
     text: str = ""  # the access or variable
-    site: int = -1
+    loop: Loop | None = None  # the parallel one, for a race

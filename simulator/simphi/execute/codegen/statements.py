@@ -79,8 +79,9 @@ class Statements:
 
     def iteration(self, loop: AnyLoop) -> None:
         """One run of a loop's body, and the fuel for it."""
-        builder = self.builder
-        fuel = builder.sub(builder.load(self._fuel), i64(min(operations(loop.body), FUEL_REFILL)))
+        builder, lanes = self.builder, self.emitter.lanes
+        cost = operations(loop.body, lanes.count if lanes else 1)
+        fuel = builder.sub(builder.load(self._fuel), i64(min(cost, FUEL_REFILL)))
         builder.store(fuel, self._fuel)
         with builder.if_then(builder.icmp_signed("<", fuel, i64(0)), likely=False):
             self.ask(Event.FUEL, loop)
@@ -125,9 +126,12 @@ class Statements:
         emitter.assign(loop.index, builder.add(start, builder.mul(step, iteration)))
 
     def while_loop(self, loop: While) -> None:
-        with self.builder.repeat() as end:
+        builder, state = self.builder, self.emitter.state
+        begun = builder.read(state, Slot.BEGUN)
+        builder.write(begun, self.loops.index(loop), builder.read(state, Slot.SPENT))
+        with builder.repeat() as end:
             if self.emitter.lanes:
-                self.builder.leave_unless(self.builder.any(self.emitter.mask), end)
+                builder.leave_unless(builder.any(self.emitter.mask), end)
             self.iteration(loop)
 
     def _if(self, branch: If) -> None:

@@ -22,7 +22,9 @@ class TrackingCode(ValueCode):
         builder, emitter = self.builder, self.emitter
         with builder.each_lane(emitter.mask) as lane, emitter.outside_lanes():
             pointer = builder.lane(pointers, lane)
-            address = builder.add(emitter.entry(pointer, Entry.MARKS), self.element(pointer))
+            address = builder.add(
+                emitter.entry(pointer, Entry.MARKS), emitter.element_number(pointer)
+            )
             mark = builder.load_from(address, I8, None)
             if isinstance(access, Store):
                 mark = builder.or_(mark, I8(int(Mark.WRITTEN | Mark.UNUSED)))

@@ -30,6 +30,7 @@ class Slice:
 
 
 Index = Value | Slice
+_NEAR = 1024  # a pointer that is so many steps beyond its array still tells which one it is
 
 
 def attribute(out: Emitter, view: View, name: str) -> Value:
@@ -170,7 +171,7 @@ def _offset(out: Emitter, value: Value, role: str) -> Expr:
 def _resolve_slice(out: Emitter, given: Slice, extent: Expr) -> tuple[Expr, Expr, Expr]:
     """The first index, the length and the step.
 
-    A bound is not clamped on the side where it empties the slice, so constants stay constant.
+    A small constant is not clamped on the side where it empties the slice, so it stays constant.
     """
     start, stop, step = (
         None if bound is None else out.once(_offset(out, bound, "A slice's bound"))
@@ -196,4 +197,7 @@ def _resolve_slice(out: Emitter, given: Slice, extent: Expr) -> tuple[Expr, Expr
     down = out.op("lt", step, zero)
     first = out.once(out.op("select", down, far(start, last), near(start, zero)))
     end = out.op("select", down, near(stop, before_first), far(stop, extent))
-    return first, out.once(out.op("trips", first, end, step)), step
+    length = out.once(out.op("trips", first, end, step))
+    if start is not None and not (isinstance(first, Const) and abs(first.value) < _NEAR):
+        first = out.once(out.op("max", out.op("min", first, extent), zero))  # if it is empty
+    return first, length, step

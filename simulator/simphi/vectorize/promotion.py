@@ -1,0 +1,96 @@
+"""Keeps in a variable an element that every iteration updates, as in `y[i] += x[j]`."""
+
+from dataclasses import replace
+
+from simphi.ir import walk
+from simphi.ir.build import op
+from simphi.ir.nodes import (
+    Address,
+    Assign,
+    Block,
+    Const,
+    Expr,
+    If,
+    Load,
+    Loop,
+    Statement,
+    Store,
+    Var,
+)
+from simphi.vectorize.accesses import Form, Stride, access_forms
+from simphi.vectorize.dependences import may_conflict, same_array
+
+
+def promote(block: Block) -> Block:
+    result = []
+    for statement in block:
+        statement = walk.map_blocks(statement, promote)
+        if isinstance(statement, Loop) and not walk.loops(statement.body):
+            statement = _promote_in(statement)
+        result.append(statement)
+    return tuple(result)
+
+
+def _promote_in(loop: Loop) -> Statement:
+    if loop.directives.parallel or walk.escapes(loop.body):
+        return loop
+    forms = access_forms(loop)
+    changed = walk.assigned((loop,))
+    before: list[Statement] = []
+    after: list[Statement] = []
+    body = loop.body
+    done: set[Address] = set()
+    for form in forms:
+        store = form.access
+        if not isinstance(store, Store) or store.address in done:
+            continue
+        same = [other for other in forms if other.access.address == store.address]
+        first = same[0].access
+        if (
+            isinstance(first, Load)
+            and not same[0].conditional
+            and form.stride is Stride.INVARIANT
+            and not any(walk.reads(part) & changed for part in walk.address_parts(store.address))
+            and all(o in same or _distinct(form, o) for o in forms if may_conflict(form, o))
+        ):
+            variable = Var(first.type, f"{store.address.text}#{store.site}")
+            before.append(Assign(variable, first, first.position))
+            after.append(replace(store, value=variable))
+            body = _in_variable(body, store.address, variable)
+            done.add(store.address)
+    if not done:
+        return loop
+    promoted = (*before, replace(loop, body=body), *after)
+    return If(op("gt", loop.trips, 0), promoted, (), loop.position)
+
+
+def _distinct(a: Form, b: Form) -> bool:
+    """Whether a literal index tells the two apart, as in `f[i, 0]` and `f[i, 1]`."""
+    pairs = zip(a.access.address.subscripts, b.access.address.subscripts, strict=False)
+    return same_array(a, b) and any(
+        isinstance(x.index, Const)
+        and isinstance(y.index, Const)
+        and x.index != y.index
+        and min(x.index.value, y.index.value) >= 0
+        for x, y in pairs
+    )
+
+
+def _in_variable(block: Block, address: Address, variable: Var) -> Block:
+    def change(part: Expr) -> Expr | None:
+        return variable if isinstance(part, Load) and part.address == address else None
+
+    result: list[Statement] = []
+    for statement in block:
+        statement = walk.map_blocks(statement, lambda inner: _in_variable(inner, address, variable))
+        if isinstance(statement, Assign | Store):
+            statement = replace(statement, value=walk.substitute(statement.value, change))
+        if isinstance(statement, If):
+            statement = replace(statement, condition=walk.substitute(statement.condition, change))
+        if isinstance(statement, Store) and statement.address == address:
+            statement = Assign(variable, statement.value, statement.position)
+        elif isinstance(statement, Store):
+            moved = walk.substitute_address(statement.address, change)
+            statement = replace(statement, address=moved)
+        result.append(statement)
+    return tuple(result)
