@@ -6,6 +6,7 @@ from simphi.ir import walk
 from simphi.ir.nodes import (
     Assign,
     Block,
+    Call,
     Exit,
     Expr,
     If,
@@ -46,6 +47,8 @@ class Liveness:
         match statement:
             case Assign():
                 return live - {statement.target}
+            case Call():
+                return live - {statement.result}
             case If():
                 return self._block(statement.then, live) | self._block(statement.otherwise, live)
             case Scope():
@@ -82,14 +85,9 @@ def inputs(node: Expr | Statement) -> set[Place]:
 
 def outputs(statement: Statement) -> set[Place]:
     """The variables and allocations that a statement itself changes."""
-    match statement:
-        case Assign():
-            return {statement.target}
-        case Loop():
-            return {statement.index}
-        case Store():
-            return set(statement.address.allocations)
-    return set()
+    if isinstance(statement, Store):
+        return set(statement.address.allocations)
+    return {variable} if (variable := walk.target(statement)) else set()
 
 
 def influences(block: Block, places: Iterable[Place]) -> set[Place]:

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from math import copysign
+from typing import Literal
 
 from simphi.diagnostics import Position
+from simphi.ir.constructs import Construct
 from simphi.ir.types import Type
 
 
@@ -50,7 +52,10 @@ class Subscript:
 
     index: Expr
     stride: Expr  # bytes
-    extent: Expr
+    extent: Expr  # UNBOUNDED in C, where only the allocation is a bound
+
+
+UNBOUNDED = Const(Type.I64, 0)
 
 
 @dataclass(frozen=True)
@@ -109,6 +114,10 @@ class Directives:
     aligned: bool = False
     nontemporal: bool = False
     unroll: int | None = None
+    vector_length: int | None = None
+    always: bool = False  # in lanes wherever that is legal, whether it pays or not
+    prefetch: bool | None = None  # None: the compiler decides
+    chunk: Var | None = None  # holds the schedule's chunk size, if only the run knows that
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +145,7 @@ class While:
     body: Block
     function: str
     position: Position
+    directives: Directives = Directives()  # for the `Loop` that it may turn out to be
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +155,8 @@ class Scope:
     label: int  # unique in the kernel
     body: Block
     position: Position
+    # One thread at a time runs the first three. A "call" is one that the compiler cannot inline.
+    kind: Literal["atomic", "critical", "combine", "call"] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +167,17 @@ class Exit:
     position: Position
 
 
-Statement = Assign | Store | If | Loop | While | Scope | Exit
+@dataclass(frozen=True, eq=False)
+class Call:
+    """Only a `Program` has calls. The callee is a symbol, a function pointer or a construct."""
+
+    callee: str | Var | Construct
+    arguments: tuple[Expr, ...]
+    result: Var | None
+    position: Position
+
+
+Statement = Assign | Store | If | Loop | While | Scope | Exit | Call
 Block = tuple[Statement, ...]
 
 

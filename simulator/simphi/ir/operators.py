@@ -12,6 +12,8 @@ ARITHMETIC = frozenset(
         "div",  # floats only
         "floordiv",  # rounds down, as in Python; an integer divisor of 0 is a fault
         "mod",  # has the sign of the divisor; an integer divisor of 0 is a fault
+        "quot",  # integers only; rounds towards 0, as in C; a divisor of 0 is a fault
+        "rem",  # what "quot" leaves
         "powi",  # the exponent is an int64
         "neg",
         "abs",
@@ -19,6 +21,7 @@ ARITHMETIC = frozenset(
         "max",  # b if b > a else a
     }
 )
+DIVISIONS = frozenset({"div", "floordiv", "mod", "quot", "rem", "trips"})  # by the last operand
 BITWISE = frozenset({"and", "or", "xor", "not", "shl", "shr"})  # the first four also on bool
 
 # Two operands of one type give a bool. Only "ne" holds for a NaN.

@@ -8,6 +8,7 @@ from simphi.ir.nodes import (
     Array,
     Assign,
     Block,
+    Call,
     Const,
     Exit,
     Expr,
@@ -22,6 +23,7 @@ from simphi.ir.nodes import (
     Var,
     While,
 )
+from simphi.ir.operators import DIVISIONS
 
 Access = Load | Store
 
@@ -73,7 +75,10 @@ def operands(node: Expr | Statement) -> tuple[Expr, ...]:
         case If():
             return (node.condition,)
         case Loop():
-            return node.start, node.step, node.trips
+            chunk = node.directives.chunk
+            return (node.start, node.step, node.trips, *([chunk] if chunk else []))
+        case Call():
+            return (*node.arguments, *([node.callee] if isinstance(node.callee, Var) else []))
     return ()
 
 
@@ -105,11 +110,23 @@ def element_size(access: Access) -> int:
 
 def assigned(block: Block) -> set[Var]:
     """The variables that a block changes, loop indices included."""
-    return {
-        s.target if isinstance(s, Assign) else s.index
-        for s in statements(block)
-        if isinstance(s, Assign | Loop)
-    }
+    return {variable for statement in statements(block) if (variable := target(statement))}
+
+
+def target(statement: Statement) -> Var | None:
+    """The variable that a statement itself sets."""
+    match statement:
+        case Assign():
+            return statement.target
+        case Loop():
+            return statement.index
+        case Call():
+            return statement.result
+    return None
+
+
+def calls(block: Block) -> list[Call]:
+    return [s for s in statements(block) if isinstance(s, Call)]
 
 
 def written(block: Block) -> frozenset[str]:
@@ -149,7 +166,7 @@ def may_fault(expr: Expr) -> bool:
     for part in expressions(expr):
         if isinstance(part, Load) or (isinstance(part, Op) and part.operator == "index"):
             return True
-        if isinstance(part, Op) and part.operator in ("div", "floordiv", "mod", "trips"):
+        if isinstance(part, Op) and part.operator in DIVISIONS:
             divisor = part.operands[-1]
             if not (isinstance(divisor, Const) and divisor.value):
                 return True

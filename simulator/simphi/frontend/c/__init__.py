@@ -1,0 +1,1 @@
+"""The C front end: source files to a `Program`."""
