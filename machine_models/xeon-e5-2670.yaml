@@ -40,6 +40,7 @@ core:
   writeback_weight: [0.4, fitted, one-core]
   streaming_weight: [1, assumed, "a streaming store holds a fill buffer as a read does"]
   prefetch_depth: [15, fitted, one-core]
+  prefetch_streams: [32, assumed, "the figure usually given, which no source at hand confirms"]
   demand_misses: [8, assumed, "a 168-entry window nearly fills the core's buffers"]
   demand_misses_per_core: [10, assumed, "L1 has ten fill buffers"]
   gather_line_cost: [0, assumed, lanes]
@@ -72,6 +73,12 @@ core:
       scalar64: {cost: 21.9, latency: 21.4}
       vector32: {cost: 28, latency: 29.5}
       vector64: {cost: 43.5, latency: 43.3}
+    reciprocal_root:
+      from: [assumed, "float32 refines an estimate by a Newton step; float64 divides by the root"]
+      scalar32: {cost: 4, latency: 23}
+      scalar64: {cost: 43.9, latency: 43.4}
+      vector32: {cost: 5, latency: 25}
+      vector64: {cost: 87.5, latency: 88.8}
     integer_divide:
       from: [measured, instlat]
       scalar32: {cost: 22.2, latency: 22.2}

@@ -39,6 +39,7 @@ core:
   writeback_weight: [0.31, fitted, streams]
   streaming_weight: [0.97, fitted, streams]
   prefetch_depth: [32, assumed, "the compiler prefetches far enough ahead to fill the core's queue"]
+  prefetch_streams: [16, documented, geometry]
   demand_misses: [1, assumed, "an in-order thread stalls at each miss"]
   demand_misses_per_core: [8, assumed, "a second-hand figure for outstanding L1 misses"]
   gather_line_cost: [8, measured, timings]  # 7 cycles for one line and 127 for sixteen
@@ -69,6 +70,12 @@ core:
       scalar64: {cost: 24, latency: 85}
       vector32: {cost: 10, latency: 42}
       vector64: {cost: 24, latency: 85}
+    reciprocal_root:
+      from: [assumed, "one instruction gives 23 bits; float64 takes conversions and Newton steps"]
+      scalar32: {cost: 1, latency: 6}
+      scalar64: {cost: 16, latency: 60}
+      vector32: {cost: 1, latency: 6}
+      vector64: {cost: 16, latency: 60}
     integer_divide:
       from: [assumed, refined]
       scalar32: {cost: 46, latency: 46, from: [assumed, pentium]}

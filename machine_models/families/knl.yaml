@@ -41,6 +41,7 @@ core:
   writeback_weight: [0, assumed, "write-backs leave the L2 without holding the core's requests"]
   streaming_weight: [0.34, fitted, streams]
   prefetch_depth: [14, measured, micperf]
+  prefetch_streams: [48, assumed, "the figure usually given, which no source at hand confirms"]
   demand_misses: [4, assumed, "a 72-entry window holds about four iterations of a short loop"]
   demand_misses_per_core: [12, assumed, "as in github.com/bsc-mem/PROFET, profet_model/model.py"]
   gather_line_cost: [0, assumed, "a gather loads lane by lane, wherever the lanes lie"]
@@ -73,6 +74,12 @@ core:
       scalar64: {cost: 33, latency: 43}
       vector32: {cost: 16, latency: 38}
       vector64: {cost: 16, latency: 37}
+    reciprocal_root:
+      from: [assumed, "an estimate of 28 bits, which a Newton step refines for float64"]
+      scalar32: {cost: 3, latency: 8}
+      scalar64: {cost: 6, latency: 31}
+      vector32: {cost: 3, latency: 8, from: [measured, instlat]}
+      vector64: {cost: 6, latency: 31}
     integer_divide:
       from: [assumed, "no such vector instruction: a library refines a float64 quotient"]
       scalar32: {cost: 37.5, latency: 37.5, from: [measured, instlat]}

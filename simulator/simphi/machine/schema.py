@@ -16,6 +16,7 @@ OPERATION_KINDS = (
     "convert",
     "divide",
     "sqrt",
+    "reciprocal_root",
     "integer_divide",
     "exp",
     "log",
@@ -71,6 +72,7 @@ class Core(_Part):
     writeback_weight: fields.Factor
     streaming_weight: fields.Factor
     prefetch_depth: fields.Lines
+    prefetch_streams: fields.Lines
     demand_misses: fields.Lines
     demand_misses_per_core: fields.Lines
     gather_line_cost: fields.Cycles

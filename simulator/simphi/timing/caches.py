@@ -1,7 +1,7 @@
 """The footprint model: the lines that each thread misses in each cache."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,16 +9,10 @@ import numpy as np
 from simphi.execute.counts import Array
 from simphi.execute.memory import Allocation
 from simphi.machine.schema import Machine
-from simphi.timing.reuse import Group, RegionReuse
+from simphi.timing.group import Group
+from simphi.timing.history import History
+from simphi.timing.reuse import RegionReuse
 from simphi.timing.shares import Shares
-
-
-@dataclass(frozen=True)
-class History:
-    """What the rest of the program has left in the caches."""
-
-    elsewhere: float  # lines that it touches between two runs of this region, beyond the region's
-    cold: Mapping[Allocation, float]  # the share of each allocation's lines that no cache has
 
 
 class CacheModel:
@@ -42,7 +36,8 @@ class CacheModel:
         self._active = shares.iterations > 0
         self.sharers = np.maximum(self._on_same_cache(self._active), 1)
         self._touches = {group: self._touches_by_depth(group) for group in runs}
-        self._resident_misses = self._miss_share(self._resident())
+        self._own = {group: self._own_lines(group) for group in runs}
+        self._resident = self._resident_lines()
 
     def first_touches(self, group: Group) -> Array:
         """The distinct lines of each thread."""
@@ -54,9 +49,10 @@ class CacheModel:
 
     def misses(self, group: Group, dirty: bool = False) -> Array:
         """The lines that are fetched or, for a `dirty` group, written back."""
-        cold = 0 if dirty else self._history.cold.get(group.allocation, 0)
+        if group in self._reuse.evicted:
+            return self.every_pass(group) * np.ones_like(self.sharers)
         first, *touches = self._touches[group]
-        total = first * (cold + (1 - cold) * self._resident_misses)
+        total = self._own[group] * self._first_misses(group, dirty)
         if group.reuse:
             total = total + self._irregular_misses(group, first)
         else:
@@ -64,12 +60,59 @@ class CacheModel:
                 total = total + (inner - outer) * self._reuse_misses(group, depth)
         return np.minimum.accumulate(total)
 
-    def is_common(self, group: Group) -> bool:
-        """Whether threads that share a cache also share the group's lines in it."""
-        if not group.reuse:
-            return group.is_common
+    def _is_one_table(self, group: Group) -> bool:
+        """Whether all threads pick their irregular accesses from the same lines."""
         everything = group.lines(0, self._shares.iterations.sum())
-        return bool(self.first_touches(group).max() > everything / 2)
+        picks = group.lines(0, self._shares.iterations.max() * self.sharers.max())
+        return bool(group.reuse) and picks > everything / 2
+
+    def _own_lines(self, group: Group) -> Array:
+        """A thread's distinct lines, less those that another brings to the same cache."""
+        first = self.first_touches(group)
+        if group.reuse and self._is_one_table(group):
+            together = group.reuse.lines_in(self._on_same_cache(self._runs[group][1]))
+            together = np.minimum(together, group.allocation.size / group.line + 1)
+            return np.asarray(first * together / np.maximum(self._on_same_cache(first), 1))
+        if group.reuse or group.is_common or not self._shares.in_order:
+            return first * np.ones_like(self.sharers)
+        length = self._shares.chunk_length
+        overlap = max(2 - group.lines(0, 2 * length) / group.lines(0, length), 0)
+        own, common = self._reuse.working_set(group.loops[0], 0, length)
+        still_there = 1 - self._miss_share(self.sharers * own + common)
+        return np.asarray(first * (1 - overlap * self._adjacent * still_there))
+
+    @cached_property
+    def _adjacent(self) -> Array:
+        """The share of a cache's threads that have the thread before them on the same cache."""
+        counts = [
+            np.bincount(cache, np.append(False, np.diff(cache) == 0) & self._active)[cache]
+            for cache in self._cache_of
+        ]
+        return np.asarray(np.array(counts) / self.sharers)
+
+    def _first_misses(self, group: Group, dirty: bool) -> Array:
+        """The share of the distinct lines that the caches have not kept from an earlier run."""
+        history = self._history
+        cold = 0 if dirty else history.cold.get(group.allocation, 0)
+        moved = max(history.moved.get(group.allocation, 0), cold)
+        crowded = self._conflicts(group, 0, self._length(group, 0)) * self._in_cache(group)
+        near, far = (
+            self._miss_share(self._resident + crowded + lines * self.sharers / self._active.sum())
+            for lines in (history.between, history.beyond)
+        )
+        return cold + (moved - cold) * far + (1 - moved) * near
+
+    def _in_cache(self, group: Group) -> Array:
+        """The group's lines in each cache, from all its threads."""
+        if group.is_common:
+            return self._own[group]
+        pairs = zip(self._cache_of, self._own[group], strict=True)
+        return np.array([np.bincount(cache, lines)[cache] for cache, lines in pairs])
+
+    def _conflicts(self, group: Group, depth: int, iterations: Any) -> Array:
+        """The extra room that each of the group's lines takes, as they use only some sets."""
+        caches, most = self._machine.caches.values(), float(np.max(iterations))
+        return np.array([[group.crowding(depth, most, cache) - 1] for cache in caches])
 
     def _on_same_cache(self, amounts: Any) -> Array:
         return np.array([np.bincount(cache, amounts)[cache] for cache in self._cache_of])
@@ -125,21 +168,19 @@ class CacheModel:
         total = np.zeros_like(self.sharers, float)
         for iterations, share in distances:
             own, common = self._reuse.working_set(group.loops[depth], depth, iterations)
-            total += share * self._miss_share(self.sharers * own + common)
+            crowded = self._conflicts(group, depth, iterations) * group.lines(depth, iterations)
+            total += share * self._miss_share(self.sharers * own + common + crowded)
         return total
 
-    def _resident(self) -> Array:
-        """The lines that compete for each cache from one run of the region to the next."""
+    def _resident_lines(self) -> Array:
+        """The lines that one run of the region puts in each cache."""
         by_allocation: dict[Allocation, Any] = {}
         for group in self._reuse.touched:
-            first = self.first_touches(group)
-            lines = first if self.is_common(group) else self._on_same_cache(first)
             whole = group.allocation.size / group.line + 1
             by_allocation[group.allocation] = np.minimum(
-                by_allocation.get(group.allocation, 0) + lines, whole
+                by_allocation.get(group.allocation, 0) + self._in_cache(group), whole
             )
-        elsewhere = self._history.elsewhere * self.sharers / self._active.sum()
-        return np.asarray(sum(by_allocation.values()) + elsewhere)
+        return np.asarray(sum(by_allocation.values()))
 
     def _irregular_misses(self, group: Group, first: Array) -> Array:
         """An access hits if its line was used within the window that fills the cache."""
@@ -147,7 +188,7 @@ class CacheModel:
         assert reuse
         others = sum(self.first_touches(g).sum() for g in self._reuse.touched if g is not group)
         filled = reuse.lines + reuse.windows * others / max(accesses.sum(), 1)
-        common = self.is_common(group)
+        common = self._is_one_table(group)
         room = self._capacity / (np.ones_like(self.sharers) if common else self.sharers)
         repeated = np.maximum(accesses * np.interp(room, filled, reuse.misses) - first, 0)
         crowding = np.maximum(first * (1 if common else self.sharers), filled[-1] * (first > 0))

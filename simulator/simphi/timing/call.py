@@ -1,6 +1,6 @@
 """The time of one call: its regions one after another, with the frame's code between them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,11 +10,11 @@ import simpy
 
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, Counts
-from simphi.execute.memory import Allocation
 from simphi.ir.outline import AnyLoop, is_parallel
-from simphi.timing.caches import History
 from simphi.timing.device import Device, Outcome
+from simphi.timing.history import Runs, histories
 from simphi.timing.region import RegionModel
+from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
 from simphi.timing.work import Work
 from simphi.vectorize.instructions import issue_cycles
@@ -60,36 +60,18 @@ class CallModel:
         """`cold`: no cache holds the data yet. `part`: only these iterations of the one region."""
         parts = [part or range(region.counts.profile.trips) for region in self.regions]
         pairs = list(zip(self.regions, parts, strict=True))
-        reuses = [region.reuse(region.streaming_sites(team, len(p))) for region, p in pairs]
-        footprints = [reuse.footprints(len(p)) for reuse, p in zip(reuses, parts, strict=True)]
-        whole = self._whole(footprints)
-        untouched = dict(whole) if cold else {}
-        flushed = {group.allocation: 1.0 for reuse in reuses for group in reuse.streamed}
+        call = []
+        for region, iterations in pairs:
+            reuse = region.reuse(streaming_sites(region, team, len(iterations)))
+            call.append(Runs(region.counts, reuse, reuse.footprints(len(iterations))))
         steps = []
-        for (region, iterations), reuse, lines in zip(pairs, reuses, footprints, strict=True):
-            elsewhere = max(sum(whole.values()) - sum(lines.values()), 0)
-            new = {a: min(untouched.get(a, 0), n) for a, n in lines.items() if n}
-            untouched = {a: n - new.get(a, 0) for a, n in untouched.items()}
-            first = int(any(new.values()))
-            for repeats, fresh in ((first, new), (region.counts.repeats - first, {})):
-                if repeats:
-                    history = History(
-                        elsewhere, {a: n / lines[a] for a, n in fresh.items()} | flushed
-                    )
-                    shares = region.shares(team, iterations, reuse, history)
-                    work = region.work(team, shares, reuse, history)
-                    steps.append(Step(work, repeats, shares.tallies.sum(axis=0)))
+        pasts = histories(call, cold, team.machine.line_size)
+        for (region, iterations), runs, past in zip(pairs, call, pasts, strict=True):
+            for repeats, history in past:
+                shares = region.shares(team, iterations, runs.reuse, history)
+                work = region.work(team, shares, runs.reuse, history)
+                steps.append(Step(work, repeats, shares.tallies.sum(axis=0)))
         return steps
-
-    def _whole(self, footprints: list[dict[Allocation, float]]) -> dict[Allocation, float]:
-        """The lines of each allocation that the call touches. Regions at one offset share."""
-        places: dict[Allocation, dict[int, float]] = defaultdict(dict)
-        for region, lines in zip(self.regions, footprints, strict=True):
-            for allocation, count in lines.items():
-                start = min(s.offset for s in region.counts.streams if s.allocation is allocation)
-                places[allocation][start] = max(places[allocation].get(start, 0), count)
-        line = self.plan.machine.line_size
-        return {a: min(sum(found.values()), a.size / line + 1) for a, found in places.items()}
 
     def run(
         self, device: Device, steps: list[Step], account: Account

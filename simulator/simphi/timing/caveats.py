@@ -1,15 +1,17 @@
-"""Where a prediction leaves out something that the kernel is likely to meet."""
+"""What a user should know of a prediction: hidden costs, and what the model leaves out."""
 
 from collections.abc import Iterator
-from math import gcd
 
 from simphi.diagnostics import Diagnostic
 from simphi.ir.nodes import Store
 from simphi.ir.outline import is_parallel
 from simphi.timing.call import CallModel
+from simphi.timing.group import Group
 from simphi.timing.region import RegionModel
-from simphi.timing.reuse import Group
+from simphi.timing.streaming import refused_stores
 from simphi.timing.team import Team
+
+_COMES_BACK = 1.5  # two iterations that touch less than this times the lines of one share them
 
 
 def caveats(model: CallModel, team: Team) -> Iterator[Diagnostic]:
@@ -21,23 +23,29 @@ def caveats(model: CallModel, team: Team) -> Iterator[Diagnostic]:
             yield from _set_conflicts(group, team)
             yield from _false_sharing(region, group, team)
         yield from _broken_promises(region)
+        for store, reason in refused_stores(region, team):
+            message = f"The store to {store.address.text} cannot be a streaming store: {reason}."
+            yield Diagnostic("not-streamed", "note", store.position, message)
 
 
 def _set_conflicts(group: Group, team: Team) -> Iterator[Diagnostic]:
-    """Lines that a loop comes back to, and that crowd into a few of the last cache's sets."""
-    name, cache = list(team.machine.caches.items())[min(1, len(team.machine.caches) - 1)]
-    way = int(cache.size // cache.ways)
-    for depth, (stride, trips) in enumerate(zip(group.strides, group.trips, strict=True)):
-        spacing = gcd(stride, way) if stride else 0
-        comes_back = any(abs(outer) < group.line for outer in group.strides[:depth])
-        if spacing >= 16 * group.line and comes_back and trips > cache.size / spacing:
-            access = group.streams[0].access
-            message = (
-                f"{access.address.text} steps by {abs(stride)} bytes, so its lines crowd into a "
-                f"few sets of the {name}. Such conflicts are not modelled, and the real loop would "
-                "be slower. Pad the rows."
-            )
-            yield Diagnostic("set-conflicts", "warning", access.position, message)
+    """Lines that a loop comes back to, and that a cache would keep if they used all its sets."""
+    ramp = team.machine.miss_ramp
+    for depth, trips in enumerate(group.trips):
+        lines = group.lines(depth, 1)
+        if trips < 2 or group.lines(depth, 2) > _COMES_BACK * lines:
+            continue
+        for name, cache in reversed(team.machine.caches.items()):
+            fullness = lines * group.line / cache.size
+            if fullness < ramp.start and fullness * group.crowding(depth, 1, cache) > ramp.end:
+                access = group.streams[0].access
+                message = (
+                    f"The rows of {access.address.text} are a multiple of a large power of two "
+                    f"apart, so its lines crowd into a few sets of the {name} and evict each "
+                    "other. Pad the rows by a cache line."
+                )
+                yield Diagnostic("set-conflicts", "warning", access.position, message)
+                return
 
 
 def _false_sharing(region: RegionModel, group: Group, team: Team) -> Iterator[Diagnostic]:

@@ -1,22 +1,24 @@
 """How many cache lines a box of iterations touches."""
 
 from collections.abc import Sequence
-from math import gcd, prod
+from math import ceil, gcd, prod
+from typing import NamedTuple
 
 import numpy as np
 
 _MOST_CELLS = 1 << 16  # of the grid on which boxes are united
 
 
-def lines_touched(
-    offsets: Sequence[int], size: int, strides: Sequence[int], trips: Sequence[float], line: int
-) -> float:
-    """The lines of `size`-byte elements at `offset + sum(stride * i)`, for each i below its trips.
+class _Layout(NamedTuple):
+    run: float  # contiguous bytes
+    grain: int  # what their start is a multiple of
+    axes: list[tuple[int, float]]  # (stride, count) of the directions that leave gaps
+    shift: int  # from the first iteration's address to the lowest
 
-    It is the mean over the alignments that the strides bring about.
-    """
-    run, grain = float(size), line  # contiguous bytes, and what their start is a multiple of
-    axes: list[tuple[int, float]] = []  # (stride, count) of the directions that leave gaps
+
+def _layout(size: int, strides: Sequence[int], trips: Sequence[float], line: int) -> _Layout:
+    run, grain = float(size), line
+    axes: list[tuple[int, float]] = []
     shift = 0
     for stride, count in sorted(zip(strides, trips, strict=True), key=lambda p: abs(p[0])):
         shift += round(min(stride, 0) * (count - 1))
@@ -31,7 +33,26 @@ def lines_touched(
         else:
             axes.append((stride, count))
             grain = gcd(grain, stride)
+    return _Layout(run, grain, axes, shift)
 
+
+def share_of_sets(
+    size: int, strides: Sequence[int], trips: Sequence[float], line: int, way: int
+) -> float:
+    """The share of a cache's sets that the box can use, if they repeat every `way` bytes."""
+    run, _, axes, _ = _layout(size, strides, trips, line)
+    period = gcd(way, *(stride for stride, _ in axes))
+    return min(ceil(run / line) * line / period, 1) if axes else 1
+
+
+def lines_touched(
+    offsets: Sequence[int], size: int, strides: Sequence[int], trips: Sequence[float], line: int
+) -> float:
+    """The lines of `size`-byte elements at `offset + sum(stride * i)`, for each i below its trips.
+
+    It is the mean over the alignments that the strides bring about.
+    """
+    run, grain, axes, shift = _layout(size, strides, trips, line)
     boxes: set[tuple[tuple[float, float], ...]] = set()
     for offset in offsets:
         rest, box = offset - offsets[0], []

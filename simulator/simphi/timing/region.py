@@ -5,18 +5,18 @@ import numpy as np
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, RegionCounts
 from simphi.ir import walk
-from simphi.ir.nodes import Loop, Store
 from simphi.ir.outline import is_parallel
-from simphi.timing.caches import CacheModel, History
+from simphi.timing.caches import CacheModel
 from simphi.timing.device import neighbours, steady_seconds
+from simphi.timing.group import Group
+from simphi.timing.history import History
 from simphi.timing.lines import LineTraffic
-from simphi.timing.reuse import Group, RegionReuse
+from simphi.timing.reuse import RegionReuse
 from simphi.timing.shares import Chunks, Shares
 from simphi.timing.team import Team
 from simphi.timing.work import Work, outstanding_misses
 from simphi.vectorize.instructions import Column, issue_cycles
 from simphi.vectorize.plan import Plan
-from simphi.vectorize.vector_loop import PEEL_FROM
 
 _HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again
 
@@ -80,29 +80,6 @@ class RegionModel:
             self._reuse[streamed] = RegionReuse(self.plan, self.counts, streamed)
         return self._reuse[streamed]
 
-    def streaming_sites(self, team: Team, iterations: int) -> frozenset[int]:
-        """The stores that bypass the caches. Only whole, unmasked vectors can."""
-        reuse = self.reuse()
-        outline, last = self.plan.outline, list(team.machine.caches.values())[-1]
-        cores = team.cores if is_parallel(self.counts.loop) else team.cores[:1]
-        room = len({core // last.shared_by for core in cores}) * last.size / team.machine.line_size
-        large = sum(reuse.footprints(iterations).values()) > room * team.machine.miss_ramp.end
-        read = {s.allocation for s in self.counts.streams if not isinstance(s.access, Store)}
-        whole = {m.site: m for m in self.plan.vector_code.moves if m.is_store and m.contiguous}
-        sites = set()
-        for group in reuse.dirty:
-            once = all(group.strides) and group.allocation not in read
-            for site in {stream.access.site for stream in group.streams} & whole.keys():
-                loop = group.loops[-1]
-                long = group.trips[-1] >= PEEL_FROM * whole[site].lanes
-                asked = isinstance(loop, Loop) and loop.directives.nontemporal
-                pays = team.streaming_stores == "auto" and large and once and long
-                if not outline.site[site].conditional and (
-                    asked or pays or team.streaming_stores == "always"
-                ):
-                    sites.add(site)
-        return frozenset() if team.streaming_stores == "never" else frozenset(sites)
-
     def shares(self, team: Team, part: range, reuse: RegionReuse, history: History) -> Shares:
         loop, threads = self.counts.loop, len(team.cores)
         if not is_parallel(loop):
@@ -151,6 +128,7 @@ class RegionModel:
             stream=lines.stream,
             queued=lines.queued,
             unforeseen=lines.unforeseen,
+            borrowed=lines.borrowed,
             busy=team.memory.busy(lines.read, lines.written, lines.streamed),
             dispatch=handover * shares.chunks,
             least=handover * float(shares.chunks.sum()),

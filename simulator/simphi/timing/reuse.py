@@ -2,101 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise
-from math import isclose, prod
+from math import isclose
 
 from simphi.execute.codegen.protocol import Tally
-from simphi.execute.counts import RegionCounts, Reuse, Stream
+from simphi.execute.counts import RegionCounts, Stream
 from simphi.execute.memory import Allocation
-from simphi.ir import walk
 from simphi.ir.nodes import Store
 from simphi.ir.outline import AnyLoop
-from simphi.timing.footprint import lines_touched
+from simphi.timing.group import Group
 from simphi.vectorize.plan import Plan
-
-
-@dataclass(eq=False)
-class Group:
-    """Accesses to one allocation that move alike in the same loops, and so share their lines."""
-
-    streams: list[Stream]
-    loops: tuple[AnyLoop, ...]  # around them, from the region's own loop inwards
-    trips: tuple[float, ...]  # the mean of each
-    line: int
-    follows: int | None = None  # an earlier loop, inside this depth, has just used the same lines
-    _lines: dict[tuple[int, float], float] = field(default_factory=dict)
-
-    @property
-    def allocation(self) -> Allocation:
-        return self.streams[0].allocation
-
-    @property
-    def strides(self) -> tuple[int, ...]:
-        return self.streams[0].strides
-
-    @property
-    def reuse(self) -> Reuse | None:
-        return self.streams[0].reuse
-
-    @cached_property
-    def offsets(self) -> list[int]:
-        return sorted({stream.offset for stream in self.streams})
-
-    @cached_property
-    def size(self) -> int:
-        return max(walk.element_size(stream.access) for stream in self.streams)
-
-    @property
-    def is_common(self) -> bool:
-        """Whether every iteration of the region, and so every thread, uses the same lines."""
-        return self.reuse is None and self.strides[0] == 0
-
-    def lines(self, depth: int, iterations: float) -> float:
-        """The lines touched by so many iterations of the loop at this depth."""
-        if (depth, iterations) not in self._lines:
-            trips = (*[1] * depth, iterations, *self.trips[depth + 1 :])
-            if self.reuse:
-                found = float(self.reuse.lines_in(prod(trips)))
-            else:
-                found = lines_touched(self.offsets, self.size, self.strides, trips, self.line)
-            self._lines[depth, iterations] = min(found, self.allocation.size / self.line + 1)
-        return self._lines[depth, iterations]
-
-    def distances(self, depth: int, trips: float) -> list[tuple[int, float]]:
-        """The reuse that one loop carries: (iterations between two uses, share of that reuse)."""
-        stride = abs(self.strides[depth])
-        gaps = {round((b - a) / stride) for a, b in pairwise(self.offsets)} if stride else set()
-        steps = sorted({1} | {gap for gap in gaps if 1 < gap < trips})
-        if len(steps) == 1:
-            return [(1, 1.0)]
-        new = [
-            self.lines(depth, 1),
-            *(self.lines(depth, t + 1) - self.lines(depth, t) for t in steps),
-        ]
-        saved = [
-            max(a - b, 0) * (trips - t) for (a, b), t in zip(pairwise(new), steps, strict=True)
-        ]
-        total = sum(saved)
-        return [(t, s / total) for t, s in zip(steps, saved, strict=True)] if total else [(1, 1.0)]
-
-    @cached_property
-    def rows(self) -> int:
-        """The separate streams that a prefetcher sees."""
-        return 1 + sum(b - a > 2 * self.line for a, b in pairwise(self.offsets))
-
-    @cached_property
-    def unforeseen(self) -> float:
-        """The share of new lines that no prefetcher expects: the first of each contiguous run."""
-        if self.reuse:
-            return 1 - self.reuse.streamed
-        run = 0.0
-        for stride, trips in zip(self.strides[::-1], self.trips[::-1], strict=True):
-            if trips > 1 and abs(stride) > run + 2 * self.line:
-                break
-            run += abs(stride) * (trips - 1)
-        return self.line / (run + self.line)
 
 
 class RegionReuse:
@@ -109,9 +23,14 @@ class RegionReuse:
         self.touched = self._groups(cached)
         self.dirty = self._groups(s for s in cached if isinstance(s.access, Store))
         self.streamed = self._groups(s for s in region.streams if s.access.site in streamed)
-        self._working_sets: dict[tuple[AnyLoop, int], tuple[float, float]] = {}
+        self.evicted = [  # a streaming store takes its line out of the caches
+            group
+            for group in self.touched
+            if any(_common_depth(store, group) == len(group.loops) - 1 for store in self.streamed)
+        ]
+        self._working_sets: dict[tuple[AnyLoop, float], tuple[float, float]] = {}
 
-    def working_set(self, loop: AnyLoop, depth: int, iterations: int) -> tuple[float, float]:
+    def working_set(self, loop: AnyLoop, depth: int, iterations: float) -> tuple[float, float]:
         """The lines that so many iterations of a loop touch: a thread's own, and common ones."""
         if (loop, iterations) not in self._working_sets:
             totals = [0.0, 0.0]

@@ -1,7 +1,7 @@
 """Each thread's share of a region's work, as a schedule hands it out."""
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ class Shares:
     iterations: Array  # of the region's loop, for each thread
     chunks: Array
     chunk_length: float
+    in_order: bool = False  # consecutive threads have consecutive chunks
 
 
 class Chunks:
@@ -43,10 +44,11 @@ class Chunks:
     def in_turn(self, threads: int) -> Shares:
         """Chunk j goes to thread j mod threads."""
         if self._exact:
-            return self._owned_by(np.arange(self.count) % threads, threads)
-        return self.in_proportion(
-            np.bincount(np.arange(self.count % threads), minlength=threads) + self.count // threads
-        )
+            shares = self._owned_by(np.arange(self.count) % threads, threads)
+        else:
+            rounds, rest = divmod(self.count, threads)
+            shares = self.in_proportion(rounds + (np.arange(threads) < rest))
+        return replace(shares, in_order=True)
 
     def in_proportion(self, weights: NDArray[np.number]) -> Shares:
         parts = weights / weights.sum()

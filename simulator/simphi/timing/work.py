@@ -22,12 +22,13 @@ class Work:
     execution: Array  # of instructions
     limit: NDArray[np.int64]  # what bounds those, in CORE_LIMITS
     transfers: Array  # [level, thread, loop]: between each cache and the one nearer the core
-    stalls: Array  # waiting for lines from those that no prefetcher asked for
+    stalls: Array  # waiting for lines that no prefetcher asked for
     chain: Array
     fills: Array  # [level, thread]: on each cache's port towards memory
     stream: Array  # lines of the busiest stream from memory
     queued: Array  # [thread, loop]: lines that occupy the core's requests, writes weighted
     unforeseen: Array  # lines from memory that no prefetcher asked for
+    borrowed: Array  # queued lines that another tile has already fetched from memory
     busy: Array  # seconds of the memory
     dispatch: Array  # seconds spent fetching chunks
     least: float  # seconds: the chunks' counter passes from core to core
@@ -74,9 +75,10 @@ class Work:
             max(terms["memory"], terms["demand"], terms["fill"]) * queued / (queued.sum() or 1)
         )
         weights = np.maximum(cycles / self.team.machine.clock, in_memory)
+        borrowed = worst in ("memory", "fill") and self.borrowed[thread] > queued.sum() / 2
         if worst == "core":
             worst = self._core_limit(thread, int(cycles.argmax()), cycles.max(), on_core[thread])
-        elif worst == "demand" and stretch < _SATURATED:
+        elif (worst == "demand" or borrowed) and stretch < _SATURATED:
             worst = "latency"
         elif worst in ("demand", "memory", "fill"):
             worst = self.team.memory.name

@@ -48,6 +48,8 @@ class Column(IntEnum):
     SLOW = 5  # cycles of operations that block the core
     FLOPS = 6
     BYTES = 7
+    NARROW_LOADS = 8  # those of the loads that move one element
+    NARROW_STORES = 9
 
 
 @dataclass(frozen=True)
@@ -122,8 +124,12 @@ class Instructions:
         if node.kind == "index" and not node.inputs:
             return "simple", int(node.varying)  # a scalar index is part of the loop's control
         if node.type.is_float:
-            invariant_divisor = node.kind == "div" and node.inputs[1].depth < node.depth
-            if node.kind in _FLOAT_ARITHMETIC or invariant_divisor:  # times its reciprocal
+            if _only_divides(node):
+                return "reciprocal_root", 1
+            by_reciprocal = node.kind == "div" and (
+                node.inputs[1].depth < node.depth or _only_divides(node.inputs[1])
+            )
+            if node.kind in _FLOAT_ARITHMETIC or by_reciprocal:
                 return "arithmetic", 1
             return _SLOW_FLOAT.get(node.kind, "simple"), 1
         if node.kind in ("floordiv", "mod"):
@@ -150,6 +156,7 @@ class Instructions:
         contiguous = stride not in (Stride.CONSTANT, Stride.INDEXED)
         if contiguous:
             row[Column.STORES if is_store else Column.LOADS] += registers
+            row[Column.NARROW_STORES if is_store else Column.NARROW_LOADS] += not node.varying
             row[Column.FUSED] += registers * (node in self._absorbed)
             row[Column.VECTOR] += registers * (stride is Stride.REVERSED)
         else:
@@ -225,6 +232,12 @@ def _used_only_by(user: Node, kind: str) -> list[Node]:
     return [node for node in alike if node.kind == kind and node.users == [user]]
 
 
+def _only_divides(node: Node) -> bool:
+    """Whether it is a square root that is used only as a divisor."""
+    divisions = (user.kind == "div" and user.inputs[0] is not node for user in node.users)
+    return node.kind == "sqrt" and bool(node.users) and all(divisions)
+
+
 def _feeds_own_address(load: Node) -> bool:
     pending, seen = list(load.address), set()
     while pending and load not in seen:
@@ -253,7 +266,15 @@ def issue_cycles(counts: NDArray[np.float64], core: Core) -> tuple[Any, Any]:
     moves = loads - fused + stores
     issue = np.maximum((vector + scalar + moves) * core.issue_cost, scalar * core.scalar_cost)
     vpu = (vector + core.moves_use_vector_unit * moves) * core.vector_cost
-    ports = np.maximum(loads * core.load_cost, stores * core.store_cost)
+    narrow_loads, narrow_stores = (
+        counts[..., Column.NARROW_LOADS],
+        counts[..., Column.NARROW_STORES],
+    )
+    load_one, store_one = (core.operations[kind].scalar64.cost for kind in ("gather", "scatter"))
+    ports = np.maximum(
+        (loads - narrow_loads) * core.load_cost + narrow_loads * load_one,
+        (stores - narrow_stores) * core.store_cost + narrow_stores * store_one,
+    )
     limit = np.maximum(np.maximum(issue, vpu), ports)
     on_vpu = vpu + slow >= _MOSTLY * (limit + slow)
     return limit + slow, np.where(on_vpu, 0, np.where(issue >= ports, 1, 2))
