@@ -20,8 +20,14 @@ from simphi.execute.memory import (
     allocations,
     start_of,
 )
+from simphi.frontend.python.failures import Failure
 from simphi.ir.nodes import Const, Value, Var, While
 from simphi.ir.outline import AnyLoop
+
+_FAILURES: dict[int, tuple[str, str]] = {
+    Failure.ASSERTION: ("assertion-failed", "This assertion does not hold."),
+    Failure.UNPACKING: ("bad-unpacking", "The array's length is not the number of targets."),
+}
 
 
 class Batch(NamedTuple):
@@ -35,6 +41,9 @@ class Batch(NamedTuple):
 
 def fault(guard: Guard, value: int = 0, limit: int = 0) -> ProgramError:
     """The error of a guard that stops the run."""
+    if guard.hazard is Hazard.INDEX and not limit and value in _FAILURES:
+        id, message = _FAILURES[value]
+        return ProgramError(id, guard.position, message)
     if guard.hazard is Hazard.INDEX:
         where = f" in {guard.text}" if guard.text else ""
         message = f"The index {value}{where} is out of bounds for a length of {limit}."

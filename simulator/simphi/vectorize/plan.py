@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from simphi.diagnostics import Diagnostic
+from simphi.frontend.python.failures import assertions
 from simphi.ir import flow, walk
 from simphi.ir.build import FALSE
 from simphi.ir.nodes import Const, If, Kernel, Loop, While
@@ -135,7 +136,7 @@ def _enclosed(plan: Plan, loop: AnyLoop) -> str | None:
 def _structural_obstacle(loop: Loop) -> str | None:
     if loop.directives.simd is False:
         return "simd=False"
-    if exits := walk.escapes(loop.body):
+    if exits := [*walk.escapes(loop.body), *assertions(loop.body)]:
         return f"it can end early, at line {exits[0].position.line}"
     inner = walk.loops(loop.body)
     if inner and (not loop.directives.simd or any(map(is_parallel, inner))):
@@ -180,7 +181,9 @@ def _describe(loop: Loop, vector: VectorLoop) -> str:
     moves = Counter(names.get((form.stride, form.is_store)) for form in vector.forms.values())
     traits = [f"{n} {name}{'s' * (n > 1)}" for name, n in moves.items() if name]
     traits += [f"reduction into '{r.variable}'" for r in vector.scalars.reductions]
-    traits += ["masks"] * any(isinstance(s, If) for s in walk.statements(loop.body))
+    conditions = (s.condition for s in walk.statements(loop.body) if isinstance(s, If))
+    varying = walk.assigned((loop,)) | walk.written(loop.body)
+    traits += ["masks"] * any(flow.inputs(condition) & varying for condition in conditions)
     traits += ["a run-time test for overlap"] * bool(vector.tested)
     how = "vectorized on its directive" if loop.directives.simd else "vectorized"
     return f"{how}, with {', '.join(traits)}" if traits else how

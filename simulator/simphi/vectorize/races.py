@@ -86,7 +86,7 @@ def _scalar_races(loop: Loop, scalars: Scalars) -> list[Race]:
     use_reduction = "Use a reduction such as max(), or an array with an element for each iteration."
     kinds = (
         (scalars.recurrences, "'{}' passes from one iteration to the next", SCALAR_FIX),
-        (scalars.sometimes_set, "any iteration may set '{}', which is read later", use_reduction),
+        (scalars.sometimes_set, "Any iteration may set '{}', which is read later", use_reduction),
     )
     return [
         Race(data_race(loop, update.position, conflict.format(update.target), fix), 1, update)

@@ -6,7 +6,15 @@ from simphi.ir import flow, walk
 from simphi.ir.build import op
 from simphi.ir.nodes import Assign, Block, Const, Expr, If, Loop, Op, Statement, Var
 
-_REDUCTIONS = {"add", "mul", "min", "max", "and", "or", "xor"}
+# NumPy's extremes of floats, which keep or drop a NaN: each is a select around min or max.
+_NUMPY_EXTREMES = {
+    "minimum": ("min", True),
+    "maximum": ("max", True),
+    "fmin": ("min", False),
+    "fmax": ("max", False),
+}
+_IDEMPOTENT = {"min", "max", "and", "or", *_NUMPY_EXTREMES}
+_REDUCTIONS = {"add", "mul", "xor", *_IDEMPOTENT}
 
 
 @dataclass(frozen=True)
@@ -24,9 +32,15 @@ class Reduction:
     def start(self) -> Expr:
         """What a partial result starts from."""
         kind = self.variable.type
-        if self.operator in ("min", "max", "and", "or"):
+        if self.operator in _IDEMPOTENT:
             return self.variable  # counting it twice changes nothing
         return Const(kind, 1 if self.operator == "mul" else -0.0 if kind.is_float else 0)
+
+    def combined(self, left: Expr, right: Expr) -> Expr:
+        """Two partial results as one."""
+        if self.operator in _NUMPY_EXTREMES:
+            return _numpy_extreme(self.operator, left, right)
+        return op(self.operator, left, right)
 
 
 @dataclass(frozen=True)
@@ -116,6 +130,8 @@ def _spine(expr: Expr, variable: Var) -> list[str]:
     """The operators between an expression's root and its one use of the variable."""
     if expr == variable:
         return []
+    if extreme := _numpy_extreme_of(expr, variable):
+        return [extreme]
     holders = [part for part in walk.operands(expr) if variable in walk.reads(part)]
     if not isinstance(expr, Op) or len(holders) != 1:
         return ["other"]
@@ -127,3 +143,17 @@ def _spine(expr: Expr, variable: Var) -> list[str]:
     if operator == "cast" and expr.type.size < variable.type.size:
         operator = "other"
     return [operator, *_spine(holders[0], variable)]
+
+
+def _numpy_extreme(name: str, a: Expr, b: Expr) -> Expr:
+    operator, keeps_nan = _NUMPY_EXTREMES[name]
+    decider = b if keeps_nan else a
+    return op("select", op("ne", decider, decider), b, op(operator, a, b))
+
+
+def _numpy_extreme_of(expr: Expr, variable: Var) -> str | None:
+    """The name of the NumPy extreme that the expression takes of the variable and another value."""
+    match expr:
+        case Op(_, "select", (_, _, Op(_, _, (a, b)))) if variable in (a, b):
+            return next((n for n in _NUMPY_EXTREMES if expr == _numpy_extreme(n, a, b)), None)
+    return None

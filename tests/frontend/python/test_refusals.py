@@ -76,7 +76,7 @@ def refusals(tmp_path):
         ("s += 1", "before it has a value"),
         ("p, q = m.shape[0]", "unpacked"),
         ("print(x)", "Return the value"),
-        ("assert n > 0", "'assert'"),
+        ("raise ValueError", "'assert'"),
         ("import os", "top of the file"),
         ("helper()", "no value for 'x'"),
         ("helper(1, z=2)", "'z'"),

@@ -91,6 +91,8 @@ class Emitter:
             self.touch(part)
         if isinstance(node, Load | Store):
             self._locate(node)
+        elif isinstance(node, Op) and all(isinstance(part, Const) for part in node.operands):
+            self.value(node)  # such as a failed assertion
 
     def _operate(self, op: Op, values: list[Any]) -> Any:
         builder = self.builder

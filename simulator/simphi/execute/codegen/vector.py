@@ -6,7 +6,6 @@ from typing import Any
 
 from llvmlite import ir
 
-from simphi.execute.codegen import arithmetic
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
@@ -34,10 +33,10 @@ class _Stream:
 
 
 def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> Any:
-    variable = reduction.variable
-    return arithmetic.apply(
-        emitter.builder, op(reduction.operator, variable, variable), [left, right]
-    )
+    names = [Var(reduction.variable.type, name) for name in ("#left", "#right")]
+    emitter.bound |= zip(names, (left, right), strict=True)
+    with emitter.outside_lanes():
+        return emitter.value(reduction.combined(*names))
 
 
 class VectorCode:

@@ -4,8 +4,18 @@ import ast
 from collections.abc import Sequence
 
 from simphi.frontend.python import arrays, operators
+from simphi.frontend.python.emitter import Emitter
 from simphi.frontend.python.expressions import Expressions
-from simphi.frontend.python.values import Unsupported, Value, View, describe, number, scalars
+from simphi.frontend.python.failures import Failure, require
+from simphi.frontend.python.values import (
+    Unsupported,
+    Value,
+    View,
+    describe,
+    integer,
+    number,
+    scalars,
+)
 from simphi.ir import walk
 from simphi.ir.nodes import Store
 
@@ -70,10 +80,11 @@ def _store(expressions: Expressions, target: ast.expr, element: View, value: Val
 
 def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value) -> None:
     frame = expressions.frame
+    if isinstance(value, View):
+        value = _items(frame.out, value, len(targets))
     if not isinstance(value, tuple) or len(value) != len(targets):
-        fix = "Index its elements one by one." if isinstance(value, View) else "Match the counts."
         raise Unsupported(
-            f"{len(targets)} targets cannot be unpacked from {describe(value)}. {fix}"
+            f"{len(targets)} targets cannot be unpacked from {describe(value)}. Match the counts."
         )
     # An item is set aside only if an earlier target may change it, so reductions keep their form.
     items = [
@@ -82,6 +93,13 @@ def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value)
     ]
     for target, item in zip(targets, items, strict=True):
         assign(expressions, target, item)
+
+
+def _items(out: Emitter, view: View, count: int) -> Value:
+    """The elements or rows of an array that has to have so many."""
+    require(out, out.op("eq", view.shape[0], integer(count)), Failure.UNPACKING)
+    parts = (arrays.select(out, view, [integer(k)]) for k in range(count))
+    return tuple(arrays.read(out, part, "the unpacked array") for part in parts)
 
 
 def _may_change(expressions: Expressions, targets: Sequence[ast.expr], value: Value) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from simphi.frontend.python import arrays, assignments, choices, loops
 from simphi.frontend.python.expressions import Expressions
+from simphi.frontend.python.failures import Failure, require
 from simphi.frontend.python.frame import RESULT, Edge, OpenLoop
 from simphi.frontend.python.source import assigned_names
 from simphi.frontend.python.values import NONE, REFUSED, Unsupported, Value, map_scalars
@@ -14,11 +15,9 @@ from simphi.ir.types import Type
 
 MOST_STATEMENTS = 5000
 
-_CHECK_OUTSIDE = "Check the arguments in inputs(), or return a status."
 _PASS_AND_RETURN = "Pass the value as an argument, and return the new one."
 _REFUSALS: dict[type[ast.stmt], str] = {
-    ast.Assert: f"'assert' is not supported. {_CHECK_OUTSIDE}",
-    ast.Raise: f"'raise' is not supported. {_CHECK_OUTSIDE}",
+    ast.Raise: "'raise' is not supported. Use 'assert', or return a status.",
     ast.Try: "'try' is not supported. Test for the case with 'if'.",
     ast.With: "'with' is not supported. Move it out of the kernel.",
     ast.Match: "'match' is not supported. Use 'if' and 'elif'.",
@@ -87,6 +86,8 @@ class Statements:
                     assignments.assign(expressions, target, value)
             case ast.AugAssign():
                 assignments.update(expressions, node)
+            case ast.Assert(test):
+                require(frame.out, expressions.condition(test), Failure.ASSERTION)
             case ast.Expr(source):
                 frame.out.loaded(expressions.value(source))
             case ast.FunctionDef(decorator_list=[]):
