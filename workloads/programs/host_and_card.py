@@ -4,9 +4,11 @@ import numpy as np
 from simphi.workloads.logistic import logistic
 
 
-def main(host, n=250_000, steps=5000, host_share=0.15):
+def main(host, n=20_000, steps=25_000, host_share=0.15):
     x = np.linspace(0.1, 0.9, n)
     y = np.empty(n)
+    # The first kernel starts the card's threads, and the host would be done long before them.
+    host.offload(logistic, y[:1], x[:1], 1)
     cut = round(n * (1 - host_share))
     on_card = cut > 0
     host.offload(

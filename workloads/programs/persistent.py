@@ -4,7 +4,7 @@ import numpy as np
 from simphi.workloads.stencil2d import stencil2d
 
 
-def main(host, n=1000, steps=20, keep=True):
+def main(host, n=1000, steps=40, keep=True):
     old = np.zeros((n, n))
     old[0] = 1.0
     new = old.copy()

@@ -4,7 +4,7 @@ import numpy as np
 from simphi.workloads.logistic import logistic
 
 
-def main(host, n=250_000, steps=5000):
+def main(host, n=20_000, steps=25_000):
     x = np.linspace(0.1, 0.9, n)
     y = np.empty(n)
     host.offload(logistic, y, x, steps, in_=x, out=y)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import simpy
@@ -29,6 +28,7 @@ class Queue:
     engines: dict[Direction, simpy.Resource]
     clock: Clock  # of the last body
     tail: simpy.Event | None = None  # that body's end
+    implied: list[Operation] = field(default_factory=list)  # offloads that are over by then
 
 
 class Card(Processor):
@@ -43,7 +43,6 @@ class Card(Processor):
         room = capacity(machine, teams.memory, environment.position("memory"))
         self.table = Table(number, room, environment.large_pages_from)
         self.queues: dict[HostThread, Queue] = {}
-        self.signals: dict[Hashable, Operation] = {}
         self.started: simpy.Event | None = None
         self._has_allocated = False
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -32,6 +32,7 @@ class Section:
     span: range  # where it is, even if it is empty
     bytes: ByteSet
     owner: Any = field(default=None, repr=False)  # keeps the real memory alive
+    read_only: bool = False
 
     @classmethod
     def of(cls, name: str, allocation: Allocation, span: range) -> Section:
@@ -65,6 +66,29 @@ class Item:
     @property
     def on_host(self) -> Section:
         return self.into if self.into and self.direction == "out" else self.data
+
+
+def pragma_defaults(
+    direction: Direction, alloc_if: bool | None, free_if: bool | None
+) -> tuple[bool, bool]:
+    """`alloc_if` and `free_if`. Each that is not given is true, except under `nocopy`."""
+    moves = direction != "nocopy"
+    return moves if alloc_if is None else bool(alloc_if), moves if free_if is None else bool(
+        free_if
+    )
+
+
+def unlisted_items(sections: list[Section], listed: list[Item], rule: Rule) -> list[Item]:
+    """What a body uses and no clause names goes both ways. Sections that overlap go as one."""
+    merged: list[Section] = []
+    for section in sections:
+        if section.span and not any(item.on_card.meets(section) for item in listed):
+            for other in [other for other in merged if other.meets(section)]:
+                merged = [kept for kept in merged if kept is not other]
+                both, read_only = section.bytes | other.bytes, section.read_only and other.read_only
+                section = replace(section, span=both.span, bytes=both, read_only=read_only)
+            merged.append(section)
+    return [Item(s, "in" if s.read_only else "inout", True, True, rule=rule) for s in merged]
 
 
 @dataclass

@@ -50,19 +50,26 @@ class Operation:
         self.card_seconds = 0.0
         self.clock = Clock()  # of its end
         self.done: simpy.Event = self._env.event()
+        self.implied: list[Operation] = []  # earlier offloads that are sure to be over when it is
 
     def start(self, order: Order, host_clock: Clock, after: "list[Operation]") -> None:
         position = self.request.position
         clock = reduce(or_, (earlier.clock for earlier in after), host_clock)
         sending = order.step(clock, "the transfer to the card", position)
         running, turn, ended = sending, None, None
+        self.implied = list(after)
         if self.needs_queue:
             queue = self.queue
             running = order.step(sending.clock | queue.clock, "the kernel", position, queue.chain)
             turn, ended = queue.tail, self._env.event()
             queue.clock, queue.tail = running.clock, ended
-        receiving = order.step(running.clock, "the transfer to the host", position)
-        self.clock, self.stamp = receiving.clock, receiving.stamp
+            self.implied += queue.implied
+            if not self.receives:  # the queue does not wait for outputs
+                queue.implied = [self]
+        receiving = running
+        if self.receives:
+            receiving = order.step(running.clock, "the transfer to the host", position)
+        self.clock = receiving.clock
         checksums = [checksum(p.item.on_host.allocation, p.host_bytes) for p in self.sends]
 
         def process() -> Process:

@@ -20,8 +20,8 @@ from simphi.offload.table import Buffer
 from simphi.offload.threads import Process
 from simphi.timing.team import Team
 
-# A chunk's number, the team, and whether its data is cold, to the work that it is.
-JobFor = Callable[[int, Team, bool], Job]
+# A chunk's number, the team, and the share of its data that is cold, to the work that it is.
+JobFor = Callable[[int, Team, float], Job]
 # Computes a chunk's values: on the windows that a card holds or, without any, on the host.
 Execute = Callable[[int, Team, dict[Allocation, Window] | None], None]
 
@@ -80,7 +80,7 @@ class _Chunk:
         team = card.teams.team(card.table.used)
         if self.pipeline.execute:
             self.pipeline.execute(self.number, team, windows)
-        job = self.pipeline.job_for(self.number, team, card.finds_cold(data))
+        job = self.pipeline.job_for(self.number, team, card.cold_share(data))
         yield from card.compute(card.lane, operation.issuer, job, card.journal.card_work)
 
     def on_host(self, lane: str, step: Step) -> Process:

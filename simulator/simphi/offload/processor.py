@@ -1,6 +1,7 @@
 """The host or a card, as a place where kernels take time."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import simpy
@@ -16,6 +17,8 @@ from simphi.timing.call import Account, CallModel, Step
 from simphi.timing.device import Device
 from simphi.timing.team import Team
 
+_COLD_LEVELS = 16  # to which the share of a kernel's data that is cold is rounded
+
 
 @dataclass(frozen=True)
 class Job:
@@ -28,6 +31,16 @@ class Job:
     whole: bool = True  # the code around the regions runs too
 
 
+def partly_cold(steps: Callable[[bool], list[Step]], cold: float) -> list[Step]:
+    """The share `cold` of a call at the pace of one with cold caches, and the rest as warm."""
+    return [
+        replace(step, repeats=share * step.repeats)  # type: ignore[arg-type]
+        for is_cold, share in ((True, cold), (False, 1 - cold))
+        if share
+        for step in steps(is_cold)
+    ]
+
+
 class Processor:
     def __init__(
         self, env: simpy.Environment, machine: Machine, journal: Journal, thread_start: float
@@ -37,6 +50,9 @@ class Processor:
         self._thread_start = thread_start
         self._threads: dict[str, int] = {}  # started so far, by owner
         self._cached: WeakKeyDictionary[Allocation, ByteSet] = WeakKeyDictionary()
+        self._brought_in = 0  # bytes, since the caches were last taken to be full
+        last = [*machine.caches.values()][-1]
+        self._cache_size = last.size * machine.cores / last.shared_by
 
     def delay(self, lane: str, kind: Kind, label: str, seconds: float) -> Process:
         if seconds:
@@ -56,13 +72,20 @@ class Processor:
         yield from job.model.run(self.device, job.steps, account)
         self.journal.spans.append(Span(lane, "compute", job.label, start, self.env.now))
 
-    def finds_cold(self, data: list[tuple[Allocation, ByteSet]]) -> bool:
-        """Whether most of a kernel's data is other than what the last kernel here left cached."""
-        held = sum((part & self._cached.get(memory, NOTHING)).size for memory, part in data)
-        self._cached.clear()
+    def cold_share(self, data: list[tuple[Allocation, ByteSet]]) -> float:
+        """The part of a kernel's data that earlier kernels here have not left in the caches.
+
+        Whether data that a kernel has just used fit there is for the timing model to say.
+        """
+        new = sum((part - self._cached.get(memory, NOTHING)).size for memory, part in data)
+        self._brought_in += new
+        size = sum(part.size for _, part in data)
+        if self._brought_in > self._cache_size:
+            self._cached.clear()
+            self._brought_in = size
         for memory, part in data:
             self._cached[memory] = part | self._cached.get(memory, NOTHING)
-        return 2 * held < sum(part.size for _, part in data)
+        return round(_COLD_LEVELS * new / max(size, 1)) / _COLD_LEVELS
 
     def invalidate(self, memory: Allocation, part: ByteSet) -> None:
         """A transfer has put new values in memory."""

@@ -1,12 +1,11 @@
 """The offload runtime, as the host's threads call it."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import simpy
 
-from simphi.diagnostics import Position, ProgramError, Severity
+from simphi.diagnostics import Position, ProgramError
 from simphi.execute.byteset import Use
 from simphi.execute.memory import Allocation
 from simphi.offload.card import Card, Queue
@@ -18,6 +17,8 @@ from simphi.offload.operation import Operation
 from simphi.offload.order import Clock, Order, Step
 from simphi.offload.processor import Processor
 from simphi.offload.report import Report
+from simphi.offload.shared import SharedMemory
+from simphi.offload.signals import Signals
 from simphi.offload.table import OutOfMemory
 from simphi.offload.teams import Teams
 from simphi.offload.threads import Process, Threads
@@ -42,10 +43,8 @@ class Runtime:
         self._physical = self.environment.devices(machine.cards)
         self.cards = [Card(number, teams, self.host) for number in range(len(self._physical))]
         self.report = Report(self.environment.report_level, self.journal.output)
-        self.pending: dict[Operation, list[Allocation]] = {}  # asynchronous, not waited for
-        self._in_flight: Counter[Allocation] = Counter()  # host memory that those use
-        self._waited: set[tuple[int, Hashable]] = set()
-        self._overwritten: dict[Operation, Position] = {}
+        self.shared = SharedMemory()
+        self._signals = Signals(self.threads, self.journal, self.report)
         self._freed_at: set[Position] = set()  # lines whose buffers have been freed
         self._init = self.environment.init
         self.journal.report(*self.environment.warnings())
@@ -60,7 +59,7 @@ class Runtime:
 
         thread = self.threads.spawn(program)
         self.threads.run()
-        self._finish(thread.clock)
+        self._finish()
         return thread.finished and thread.finished.value
 
     def block(self, process: Process, reason: str, position: Position) -> Any:
@@ -71,8 +70,10 @@ class Runtime:
         began, status = self.env.now, request.status
         if status:
             status.result = "OFFLOAD_UNAVAILABLE" if request.condition else "OFFLOAD_DISABLED"
-        if not request.condition or (not self.cards and request.optional):
+        if not request.condition:
             return self.run_on_host(request)
+        if not self.cards and request.optional:
+            return self._fall_back(request, "There is no card")
         if not self.cards and status:
             return None
         card = self.card(request.target, request.position)
@@ -80,7 +81,7 @@ class Runtime:
         if request.signal is None or self.environment.always_waits:
             self.wait(request.wait, request.target, request.position)
         else:
-            after += self._take_signals(card, request.wait, request.position)
+            after += self._signals.take(card.number, request.wait, request.position)
         self._start(self.cards if self._init == "on_offload_all" else [card], request.position)
         try:
             placed = card.table.enter(list(request.items), request.position)
@@ -88,7 +89,7 @@ class Runtime:
             if not status:
                 raise
             status.result, status.device_number = "OFFLOAD_OUT_OF_MEMORY", card.number
-            return self.run_on_host(request) if request.optional else None
+            return self._fall_back(request, "The card is full") if request.optional else None
         queue, issuer = self._queue(card), self.threads.current.name
         operation = Operation(request, placed, card, queue, self.host, self.contents, issuer)
         if request.body:
@@ -102,26 +103,23 @@ class Runtime:
             status.data_received = operation.received
         if not operation.asynchronous:
             return self.join(operation, request.position)
-        self.pending[operation] = [item.on_host.allocation for item in request.items]
-        self._in_flight.update(self.pending[operation])
-        if request.signal is not None:
-            if request.signal in card.signals:
-                self._overwritten[card.signals[request.signal]] = request.position
-            card.signals[request.signal] = operation
+        self._signals.add(operation)
         return operation
 
     @property
     def has_open_business(self) -> bool:
         """Whether anything that the host's own code does to memory could be a mistake now."""
-        return bool(self._in_flight or self.contents.unreturned or len(self.threads.all) > 1)
+        return bool(
+            self._signals.in_flight or self.contents.unreturned or len(self.threads.all) > 1
+        )
 
     def concerns(self, memory: Allocation) -> bool:
         """The same, for one allocation."""
-        open_here = memory in self._in_flight or memory in self.contents.unreturned
+        open_here = memory in self._signals.in_flight or memory in self.contents.unreturned
         return open_here or len(self.threads.all) > 1
 
     def host_used(self, step: Step, memory: Allocation, use: Use) -> None:
-        self.contents.host_used(step, memory, use, in_flight=memory in self._in_flight)
+        self.contents.host_used(step, memory, use, in_flight=memory in self._signals.in_flight)
 
     def run_on_host(self, request: Request) -> Any:
         if request.body is None:
@@ -143,57 +141,25 @@ class Runtime:
 
     def wait(self, tags: Sequence[Hashable], target: int | None, position: Position) -> list[Any]:
         """Blocks until the tagged offloads have ended, and returns their bodies' values."""
-        operations = self._take_signals(self.card(target, position), tags, position) if tags else []
+        operations = (
+            self._signals.take(self.card(target, position).number, tags, position) if tags else []
+        )
         return [self.join(operation, position) for operation in operations]
 
     def join(self, operation: Operation, position: Position) -> Any:
-        reason = f"the offload of line {operation.request.position.line}"
-        self.threads.block(operation.done, reason, position)
-        self.threads.learn(operation.clock)
-        for allocation in self.pending.pop(operation, ()):
-            self._in_flight[allocation] -= 1
-            if not self._in_flight[allocation]:
-                del self._in_flight[allocation]
-        self.report.end(operation, self.env.now)
+        """Blocks until the offload has ended, and returns its body's value."""
+        self._signals.join(operation, position)
         return operation.value
 
-    def signaled(self, tag: Hashable, card: Card, position: Position, pause: float) -> bool:
-        """Polls, for at most `pause` seconds. Once true, it orders the host as a wait does."""
-        if tag not in card.signals:
-            return self._check_waited(card, tag, position)
-        operation = card.signals[tag]
-        self.threads.block(operation.done | self.env.timeout(pause), "a poll", position)
-        if operation.done.triggered:
-            self.join(operation, position)
-        return operation.done.triggered
+    def signaled(self, tag: Hashable, card: Card, position: Position) -> bool:
+        """Polls, which takes a little time. Once true, it orders the host as a wait does."""
+        return self._signals.poll(card.number, tag, card.link_spec.async_latency, position)
 
-    def _take_signals(
-        self, card: Card, tags: Sequence[Hashable], position: Position
-    ) -> list[Operation]:
-        operations = []
-        for tag in tags:
-            if tag in card.signals:
-                operations.append(card.signals.pop(tag))
-                self._waited.add((card.number, tag))
-            elif self._check_waited(card, tag, position):
-                message = (
-                    f"The tag {tag!r} has been waited for already. Late runtimes go on at once, "
-                    "but early ones abort. Wait once for each signal."
-                )
-                self.journal.say("warning", "version-dependent", position, message)
-        return operations
-
-    def _check_waited(self, card: Card, tag: Hashable, position: Position) -> bool:
-        if (card.number, tag) in self._waited:
-            return True
-        elsewhere = [other.number for other in self.cards if tag in other.signals]
-        fix = (
-            f"It is pending on card {elsewhere[0]}: give that target."
-            if elsewhere
-            else "Signal it first; an offload that ran on the host signals nothing."
-        )
-        message = f"The tag {tag!r} is not pending on card {card.number}. {fix}"
-        raise ProgramError("unknown-tag", position, message)
+    def _fall_back(self, request: Request, reason: str) -> Any:
+        if request.body:
+            message = f"{reason}, so the host runs {request.body.name} itself."
+            self.journal.say("note", "ran-on-host", request.position, message)
+        return self.run_on_host(request)
 
     def _start(self, cards: list[Card], position: Position) -> None:
         for card in cards:
@@ -225,23 +191,9 @@ class Runtime:
             delay = card.delay(self.threads.current.name, "allocation", label, seconds)
             self.block(delay, "an allocation", position)
 
-    def _finish(self, known: Clock) -> None:
+    def _finish(self) -> None:
         """Reports what the program has left undone."""
-        for operation in self.pending:
-            line, lost = operation.request.position.line, operation.stamp not in known
-            self.report.end(operation, self.env.now)
-            if operation in self._overwritten:
-                message = (
-                    f"The tag {operation.request.signal!r} is still pending from line {line}, and "
-                    "that offload can now never be waited for. Wait first, or use another tag."
-                )
-                severity: Severity = "error" if operation.received or operation.sent else "warning"
-                self.journal.say(severity, "tag-overwritten", self._overwritten[operation], message)
-            elif lost and operation.received:
-                message = (
-                    "The program ends without waiting for this offload's results. Wait for it."
-                )
-                self.journal.say("warning", "never-waited", operation.request.position, message)
+        self._signals.finish()
         for card in self.cards:
             for buffer in card.table:
                 message = (

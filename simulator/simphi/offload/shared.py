@@ -10,6 +10,7 @@ from simphi.execute.arrays import PAGE
 from simphi.execute.byteset import NOTHING, ByteSet, Use
 from simphi.execute.memory import Allocation, Bytes
 from simphi.offload.card import Card
+from simphi.offload.clauses import Body, Request
 from simphi.offload.link import Direction
 from simphi.offload.threads import Process
 
@@ -20,6 +21,11 @@ class _Replica:
 
     data: Bytes
     mapped: ByteSet = NOTHING
+
+
+def implicit_offload(position: Position, body: Body, target: int | None) -> Request:
+    """`_Cilk_offload` falls back to the host. With a target, as `_Cilk_offload_to`, it does not."""
+    return Request(position, (), body, target, optional=target is None)
 
 
 class SharedMemory:
@@ -49,6 +55,7 @@ class SharedMemory:
                 yield from card.delay(card.lane, "allocation", allocation.name, seconds)
             replica.mapped |= touched
             stale = ByteSet.where(replica.data != allocation.data, 1).widened(PAGE)
+            card.invalidate(allocation, stale)
             yield from self._move(card, "to", allocation, stale & touched)
 
     def release(self, card: Card, uses: Mapping[Allocation, Use]) -> Process:

@@ -75,9 +75,8 @@ class Table:
                 ended |= {buffer} if self._release(buffer) else set()
         placed: list[Placed] = []
         for item, buffer, new in found:
-            always = (
-                item.rule != "map"
-            )  # a map copies only into a new buffer, or out of a dying one
+            # A map copies only into a new buffer, or out of a dying one.
+            always = item.rule != "map"
             sends = item.direction in ("in", "inout") and (always or buffer in created)
             receives = item.direction in ("out", "inout") and (always or buffer in ended)
             frees = buffer in ended and not any(p.frees and p.buffer is buffer for p in placed)

@@ -43,7 +43,9 @@ def summary(result: Result) -> str:
             _section("Threads", labelled(_placement(result.placement))),
             _section("Work and data", labelled(_data(result))),
             _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
-            timeline(result.offload.timeline),
+            timeline(
+                result.offload.timeline, "the program" if result.is_program else "the last call"
+            ),
             _section("Where that time goes", labelled(_split(result.offload))),
             _section("Output", [f"  {line}" for line in result.stdout.splitlines()]),
         ]
@@ -59,8 +61,7 @@ def _answer(result: Result) -> Facts:
     if warm is None:
         yield "Time", "none: the program stopped at a fault, which is given below"
     else:
-        transfers = ", transfers included" if result.offload.timeline else ""
-        yield "Time", f"{format_time(warm)} for a warm call{transfers}"
+        yield "Time", f"{format_time(warm)} for {_timed(result)}"
         flops, operands = giga_rate(result.flops, warm), giga_rate(result.bytes, warm)
         yield "Rate", f"{figure(flops)} GFLOP/s and {figure(operands)} GB/s of operands"
     if warm and (alone := result.offload.host_only_s):
@@ -73,10 +74,21 @@ def _answer(result: Result) -> Facts:
     if result.value is not None:
         yield "Returned", str(result.value)
     if result.first_call_s is not None:
-        yield "First call", f"{format_time(result.first_call_s)}, start-up included"
+        yield (
+            "In all" if result.is_program else "First call",
+            f"{format_time(result.first_call_s)}, start-up included",
+        )
     if result.repeat > 1 and result.last_call_s is not None and result.time_s is not None:
         yield "Last call", format_time(result.last_call_s)
         yield "In all", f"{format_time(result.time_s)} for {counted(result.repeat, 'call')}"
+
+
+def _timed(result: Result) -> str:
+    if result.is_program:
+        return "the program, without start-up"
+    if result.offload.resident:
+        return "a warm call, with the data already on the card"
+    return "a warm call, transfers included" if result.offload.timeline else "a warm call"
 
 
 def _check(check: Check) -> str:
@@ -126,12 +138,15 @@ def _placement(placement: ThreadPlacement) -> Facts:
 def _split(offload: OffloadReport) -> Facts:
     if not (split := offload.split):
         return
-    transfers = split.transfer_s + split.hidden_transfer_s
-    hidden = f", and {format_time(split.hidden_transfer_s)} more hidden behind computing"
-    share = f" ({split.hidden_transfer_s / transfers:.0%})" if transfers else ""
+    transfer = format_time(split.transfer_s)
+    if hidden := split.hidden_transfer_s:
+        share = hidden / (split.transfer_s + hidden)
+        transfer += f", and {format_time(hidden)} more ({share:.0%}) hidden behind computing"
+    elif split.transfer_s:
+        transfer += ", none of it hidden behind computing"
     yield "Start-up", format_time(split.startup_s)
     yield "Allocation", format_time(split.allocation_s)
-    yield "Transfer", format_time(split.transfer_s) + (hidden + share if transfers else "")
+    yield "Transfer", transfer
     yield "Compute", format_time(split.compute_s)
     yield "Launch", format_time(split.launch_s)
     yield "Idle", format_time(split.idle_s)
@@ -140,12 +155,12 @@ def _split(offload: OffloadReport) -> Facts:
 def _data(result: Result) -> Facts:
     if result.flops is not None and result.bytes is not None and result.counts:
         work = f"{result.flops:,} flops and {format_bytes(result.bytes)} of operands"
-        yield "A call", f"{work}, {_COUNTS[result.counts]}"
+        yield "All kernels" if result.is_program else "A call", f"{work}, {_COUNTS[result.counts]}"
     if result.memory:
         yield "Memory mode", result.memory
     if result.traffic:
         levels = ", ".join(f"{name} {format_bytes(size)}" for name, size in result.traffic.items())
-        yield "Traffic", f"{levels} in the last call"
+        yield "Traffic", levels if result.is_program else f"{levels} in the last call"
     offload = result.offload
     if offload.chunks and offload.buffers:
         yield "Offload", f"{counted(offload.chunks, 'chunk')}, {counted(offload.buffers, 'buffer')}"

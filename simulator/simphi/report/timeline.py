@@ -12,7 +12,7 @@ _PARTLY, _IDLE = ":", " "
 _BUSY_SHARE, _IDLE_SHARE = 2 / 3, 1 / 20  # of a column, above and below which it is drawn so
 
 
-def timeline(spans: Sequence[Span]) -> list[str]:
+def timeline(spans: Sequence[Span], subject: str = "the last call") -> list[str]:
     """The call without its start-up, beside which nothing else would be visible."""
     startup = covered(span for span in spans if span.kind == "startup")
     spans = _without_startup(spans)
@@ -22,7 +22,7 @@ def timeline(spans: Sequence[Span]) -> list[str]:
     lanes = sorted({span.lane for span in spans}, key=_lane_order)
     label_width = max(map(len, lanes))
     columns = WIDTH - label_width - len("   || 100%")
-    title = "Timeline of the last call"
+    title = f"Timeline of {subject}"
     lines = [f"{title}, without {format_time(startup)} of start-up" if startup else title]
     for lane in lanes:
         own = [span for span in spans if span.lane == lane]
@@ -35,11 +35,11 @@ def timeline(spans: Sequence[Span]) -> list[str]:
     return lines
 
 
-def _lane_order(lane: str) -> tuple[int, int]:
-    """The host first, then each card's lanes in the order that data passes through them."""
+def _lane_order(lane: str) -> tuple[bool, int, int]:
+    """The host's threads, then each card's lanes in the order that data passes through them."""
     words = lane.split()
-    card = int(words[-1]) if words[-1].isdigit() else -1
-    return card, {"to": 0, "from": 2}.get(words[0], 1)
+    number = int(words[-1]) if words[-1].isdigit() else 0
+    return words[0] != "host", number, {"to": 0, "from": 2}.get(words[0], 1)
 
 
 def _without_startup(spans: Sequence[Span]) -> list[Span]:

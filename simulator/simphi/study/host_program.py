@@ -13,7 +13,7 @@ from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
 from simphi.study.calls import Calls
 from simphi.study.loops import loop_reports
-from simphi.study.offload_report import offload_bound, split_time, unprofitable
+from simphi.study.offload_report import offload_bound, split_time, start_up_in_the_way, unprofitable
 from simphi.study.result import Check, OffloadReport, Result
 from simphi.study.scenario import Scenario
 from simphi.study.user_code import beside
@@ -37,7 +37,9 @@ def run_program(scenario: Scenario, teams: Teams, compiler: Compiler, blank: Res
     else:
         result = _finished(scenario, runtime, kernels.totals, blank, value)
     diagnostics = (*journal.diagnostics.values(), *result.diagnostics)
-    return replace(result, diagnostics=diagnostics, stdout=journal.output.getvalue())
+    return replace(
+        result, diagnostics=diagnostics, stdout=journal.output.getvalue(), is_program=True
+    )
 
 
 def _refuse_kernel_settings(scenario: Scenario) -> None:
@@ -82,7 +84,10 @@ def _finished(
         counts=totals.source,
         check=_check(totals, scenario),
         loops=(*result.loops, *host_loops),
-        diagnostics=tuple(unprofitable(journal.spans, report.host_only_s, position)),
+        diagnostics=(
+            *start_up_in_the_way(journal.spans, position),
+            *unprofitable(journal.spans, report.host_only_s, position),
+        ),
         value=value,
     )
 

@@ -41,6 +41,18 @@ def offload_bound(spans: Sequence[Span], card_work: Account, duplex: bool) -> st
     return max(resources, key=lambda key: covered(resources[key]), default=("overhead",))[0]
 
 
+def start_up_in_the_way(spans: Sequence[Span], position: Position) -> Iterator[Diagnostic]:
+    """A note if the host's kernels run while a card starts its threads, not while it computes."""
+    own = [span for span in spans if span.kind == "compute" and span.lane.startswith("host")]
+    starts = [span for span in spans if span.kind == "startup" and span.lane.startswith("card")]
+    if 2 * sum(covered(own, span.start_s, span.end_s) for span in starts) > covered(own):
+        message = (
+            "The host computes while a card is still starting, so the time shows less overlap "
+            "than later calls would. Warm the card up first, with a small offload or `repeat`."
+        )
+        yield Diagnostic("start-up-in-the-way", "note", position, message)
+
+
 def unprofitable(
     spans: Sequence[Span], host_only: float | None, position: Position
 ) -> Iterator[Diagnostic]:

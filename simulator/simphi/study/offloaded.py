@@ -12,14 +12,14 @@ from simphi.execute.compiler import Compiled
 from simphi.execute.memory import Allocation, Arguments, Window, allocations
 from simphi.execute.values import ValueCall
 from simphi.offload.pipeline import Execute, Pipeline
-from simphi.offload.processor import Job
+from simphi.offload.processor import Job, partly_cold
 from simphi.offload.runtime import Runtime
 from simphi.offload.slices import infer_traffic
 from simphi.offload.teams import Teams
 from simphi.offload.timeline import Span
 from simphi.study.calls import Calls
 from simphi.study.division import Division, divide, shared_array_notes
-from simphi.study.offload_report import offload_bound, split_time, unprofitable
+from simphi.study.offload_report import offload_bound, split_time, start_up_in_the_way, unprofitable
 from simphi.study.problem import Problem
 from simphi.study.result import OffloadReport
 from simphi.study.scenario import Scenario
@@ -85,6 +85,7 @@ class OffloadedRun:
             to_host_bytes=sum(phase.returned * times for phase, times in calls),
             chunks=sum(map(len, division.cards)),
             buffers=self._settings.buffers,
+            resident=self._settings.resident,
             cards=len(division.cards),
             host_only_s=host_only,
             split=split_time(last.spans, last.seconds),
@@ -94,6 +95,7 @@ class OffloadedRun:
         notes = [
             *division.notes,
             *shared_array_notes(traffic, self._settings, self._position),
+            *start_up_in_the_way(last.spans, self._position),
             *unprofitable(warm.spans, host_only, self._position),
             *(d for d in runtime.journal.diagnostics.values() if d.severity != "note"),
         ]
@@ -178,14 +180,17 @@ class OffloadedRun:
         runtime.run(main, self._position)
         return phases
 
-    def _job(self, division: Division, chunk: int, team: Team, cold: bool) -> Job:
-        part = division.part(chunk)
+    def _job(self, division: Division, chunk: int, team: Team, cold: float) -> Job:
+        steps = partly_cold(partial(self._chunk_steps, division.part(chunk), team), cold)
+        return Job(f"chunk {chunk}", self._model, team, steps, whole=chunk == 0)
+
+    def _chunk_steps(self, part: range | None, team: Team, cold: bool) -> list[Step]:
         key: object = part
         if part and len(self._model.counts.regions[0].profile.edges) == 2:  # iterations are alike
             key = len(part), part.start % team.machine.line_size
         if (key := (key, team, cold)) not in self._steps:
             self._steps[key] = self._model.steps(team, cold, part)
-        return Job(f"chunk {chunk}", self._model, team, self._steps[key], whole=chunk == 0)
+        return self._steps[key]
 
     def _host_share(
         self, runtime: Runtime, division: Division, compute: Execute | None, cold: bool

@@ -62,6 +62,7 @@ class OffloadReport:
     to_host_bytes: int = 0
     chunks: int | None = None
     buffers: int | None = None
+    resident: bool = False
     cards: int = 0  # that were used
     host_only_s: float | None = None  # the same kernels on the host alone, warm
     split: TimeSplit | None = None  # of the timeline
@@ -94,6 +95,7 @@ class Result:
     loops: tuple[LoopReport, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
     stdout: str = ""
+    is_program: bool = False  # a host program, the whole of which counts as the one call
     value: Any = None  # what the kernel returned, if it was run at full size
     arrays: dict[str, Any] = field(default_factory=dict, repr=False)  # its arguments afterwards
 

@@ -15,8 +15,16 @@ _C_SUFFIXES = (".c", ".cc", ".cpp", ".h")
 
 
 def bundled_workloads() -> dict[str, Path]:
-    folder = Path(str(files("simphi.workloads")))
-    return {path.stem: path for path in sorted(folder.glob("[!_]*.py"))}
+    """The kernels and the host programs."""
+    return _modules("simphi.workloads") | bundled_programs()
+
+
+def bundled_programs() -> dict[str, Path]:
+    return _modules("simphi.workloads.programs")
+
+
+def _modules(package: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(str(files(package))).glob("[!_]*.py"))}
 
 
 def split_spec(spec: str) -> tuple[str, str]:
@@ -53,6 +61,9 @@ def _has_source_suffix(file: str) -> bool:
 
 def _bundled(spec: str, position: Position, folder: Path) -> Workload:
     name = spec.lower().replace("-", "_")
+    if name in bundled_programs():
+        module = importlib.import_module(f"simphi.workloads.programs.{name}")
+        return _workload(name, module, "main", position)
     if name in bundled_workloads():
         return _workload(name, importlib.import_module(f"simphi.workloads.{name}"), name, position)
     stem, colon, function = spec.partition(":")

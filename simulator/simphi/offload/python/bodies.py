@@ -15,9 +15,7 @@ from simphi.offload.order import Step
 from simphi.offload.processor import Job, Processor
 from simphi.offload.python.kernels import Effects, Kernels
 from simphi.offload.python.layout import Homes
-from simphi.offload.python.memory import is_read_only
 from simphi.offload.runtime import Runtime
-from simphi.offload.shared import SharedMemory
 from simphi.offload.table import Buffer
 from simphi.offload.threads import Process
 from simphi.timing.team import Team
@@ -83,13 +81,13 @@ class KernelBody:
     def _on_host(self) -> dict[View, tuple[Allocation, int]]:
         return {view: (view.allocation, 0) for _, view in views(self.arguments)}
 
-    def _launch(self, homes: Homes, team: Team) -> tuple[Effects, Callable[[bool], Job]]:
+    def _launch(self, homes: Homes, team: Team) -> tuple[Effects, Callable[[float], Job]]:
         return self.kernels.launch(self.function, self.arguments, homes, team, self.position)
 
     def _record_host_use(self, step: Step, effects: Effects) -> None:
         for section in self.sections.values():
             if (
-                is_read_only(section)
+                section.read_only
                 and effects.uses.get(section.allocation, Use()).written & section.bytes
             ):
                 message = f"{self.name} writes to {section.name}, which is read-only."
@@ -98,16 +96,12 @@ class KernelBody:
             self.runtime.host_used(step, memory, use)
 
 
-@dataclass
 class SharedBody(KernelBody):
     """Its arrays are shared allocations, whose pages follow it to the card and back."""
 
-    shared: SharedMemory | None = None
-
     def find_buffers(self, operation: Operation) -> None:
-        assert self.shared
         for section in self.sections.values():
-            if section.allocation not in self.shared:
+            if section.allocation not in self.runtime.shared:
                 message = (
                     f"{section.name} is ordinary host memory, which the card cannot reach. "
                     "Allocate it with host.shared(), or copy it with host.offload()."
@@ -115,22 +109,21 @@ class SharedBody(KernelBody):
                 raise ProgramError("not-shared", self.position, message)
 
     def on_card(self, operation: Operation, step: Step) -> Process:
-        assert self.shared
         card = operation.card
         effects, job = self._launch(self._on_host(), card.teams.team(card.table.used, self.threads))
         self._record_host_use(step, effects)
-        yield from self.shared.acquire(card, effects.uses, self.position)
+        yield from self.runtime.shared.acquire(card, effects.uses, self.position)
         yield from card.compute(
             card.lane, operation.issuer, _timed(job, card, effects), card.journal.card_work
         )
         effects.commit()
-        yield from self.shared.release(card, effects.uses)
+        yield from self.runtime.shared.release(card, effects.uses)
         return effects.value
 
 
-def _timed(job: Callable[[bool], Job], processor: Processor, effects: Effects) -> Job:
+def _timed(job: Callable[[float], Job], processor: Processor, effects: Effects) -> Job:
     data = [(memory, use.read | use.written) for memory, use in effects.uses.items()]
-    return job(processor.finds_cold(data))
+    return job(processor.cold_share(data))
 
 
 def _scalar_bytes(argument: object) -> int:

@@ -1,6 +1,5 @@
 """The `host` that a Python program's `main` is given. docs/offload.md describes its methods."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,27 +7,26 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from simphi.diagnostics import refusal
-from simphi.offload.clauses import Direction, Request, Status
+from simphi.offload.clauses import Direction, Request, Status, unlisted_items
 from simphi.offload.operation import Operation
 from simphi.offload.python.bodies import SharedBody
-from simphi.offload.python.items import MODIFIERS, Clauses, Listed, unlisted_items
+from simphi.offload.python.items import MODIFIERS, Clauses, Listed
 from simphi.offload.python.memory import UNNAMED
-from simphi.offload.python.openmp import OpenMP
+from simphi.offload.python.openmp import TargetConstructs
 from simphi.offload.python.session import Session
+from simphi.offload.shared import implicit_offload
 from simphi.offload.threads import HostThread
 
 MOST_THREADS = 256
 _CONTROLS = ("target", "if_", "optional", "mandatory", "status", "signal", "wait")
 _CLAUSES: dict[str, Direction] = {"in_": "in", "out": "out", "inout": "inout", "nocopy": "nocopy"}
-_LONGEST_POLL = 1e-3  # seconds
 
 
-class Host(OpenMP):
+class Host(TargetConstructs):
     def __init__(self, session: Session, argv: Sequence[str], env: Mapping[str, str]) -> None:
         super().__init__(session)
         self._runtime = session.runtime
         self.argv, self.env, self.cards = list(argv), dict(env), len(self._runtime.cards)
-        self._failed_polls: dict[HostThread, int] = defaultdict(int)
 
     def time(self) -> float:
         """Simulated seconds since the program began."""
@@ -72,14 +70,10 @@ class Host(OpenMP):
         return values
 
     def signaled(self, tag: Any, *, target: int | None = None) -> bool:
-        """`_Offload_signaled`. Polls in a row take ever longer, but none outlasts the offload."""
+        """`_Offload_signaled`. A poll takes a little time, so that a loop of them ends."""
         session, position = self._session, self._session.enter()
         card = self._runtime.card(session.number(target, "target"), position)
-        thread = self._runtime.threads.current
-        pause = min(card.link_spec.async_latency * 1.1 ** self._failed_polls[thread], _LONGEST_POLL)
-        done = self._runtime.signaled(session.tag(tag), card, position, pause or _LONGEST_POLL)
-        self._failed_polls[thread] = 0 if done else min(self._failed_polls[thread] + 1, 1000)
-        return done
+        return self._runtime.signaled(session.tag(tag), card, position)
 
     def report(self, on: bool) -> None:
         """`_Offload_report`: switches the output of OFFLOAD_REPORT off and on."""
@@ -89,7 +83,7 @@ class Host(OpenMP):
         """`_Offload_shared_malloc`: zeros in shared memory. Given an array, a shared copy of it."""
         self._session.enter()
         array = shape.copy() if isinstance(shape, np.ndarray) else np.zeros(shape, dtype)
-        self._session.shared.add(self._session.memory.view(UNNAMED, array).allocation, array)
+        self._runtime.shared.add(self._session.memory.view(UNNAMED, array).allocation, array)
         return array
 
     def offload_shared(
@@ -98,9 +92,8 @@ class Host(OpenMP):
         """`_Cilk_offload`, or with a target `_Cilk_offload_to`."""
         session, position = self._session, self._session.enter()
         body = session.body(*session.kernel(kernel, args), threads, SharedBody)
-        assert isinstance(body, SharedBody)
-        body.shared, number = session.shared, session.number(target, "target")
-        return self._runtime.offload(Request(position, (), body, number, optional=target is None))
+        number = session.number(target, "target")
+        return self._runtime.offload(implicit_offload(position, body, number))
 
     def spawn(self, function: Any, /, *args: Any, **keywords: Any) -> HostThread:
         """Starts `function(*args)` as another host thread."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from simphi.diagnostics import ProgramError, refusal, suggest
 from simphi.execute.byteset import ByteSet
-from simphi.offload.clauses import Direction, Item, Rule, Section
-from simphi.offload.python.memory import UNNAMED, HostMemory, is_read_only
+from simphi.offload.clauses import Direction, Item, Rule, Section, pragma_defaults
+from simphi.offload.python.memory import UNNAMED, HostMemory
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,8 @@ class Clauses:
         for direction, clause in clauses.items():
             for listed in self._listed(clause):
                 unset = {key: x for key, x in modifiers.items() if getattr(listed, key) is None}
-                listed, moves = replace(listed, **unset), direction != "nocopy"
-                alloc_if, free_if = (
-                    moves if x is None else bool(x) for x in (listed.alloc_if, listed.free_if)
-                )
+                listed = replace(listed, **unset)
+                alloc_if, free_if = pragma_defaults(direction, listed.alloc_if, listed.free_if)
                 items.append(self._item(listed, direction, alloc_if, free_if, "pragma"))
         targets = [item.into for item in items if item.into]
         if modifiers.get("into") is not None and len(targets) > 1:
@@ -104,7 +102,7 @@ class Clauses:
             self._whole(listed.align, "align").bit_count() != 1 or listed.align < 0
         ):
             raise self._refuse(f"`align` must be a power of two, not {listed.align}.")
-        if direction in ("out", "inout") and is_read_only(item.on_host):
+        if direction in ("out", "inout") and item.on_host.read_only:
             raise self._refuse(
                 f"{item.on_host.name} is read-only, so nothing can come back into it."
             )
@@ -151,16 +149,3 @@ class Clauses:
         if not isinstance(number, Integral):
             raise self._refuse(f"`{modifier}` takes whole numbers, not {number!r}.")
         return int(number)
-
-
-def unlisted_items(sections: list[Section], listed: list[Item], rule: Rule) -> list[Item]:
-    """Arguments that no clause names go both ways. Those that overlap go as one."""
-    merged: list[Section] = []
-    for section in sections:
-        if section.span and not any(item.on_card.meets(section) for item in listed):
-            for other in [other for other in merged if other.meets(section)]:
-                merged = [kept for kept in merged if kept is not other]
-                both = section.bytes | other.bytes
-                section = replace(section, span=both.span, bytes=both)
-            merged.append(section)
-    return [Item(s, "in" if is_read_only(s) else "inout", True, True, rule=rule) for s in merged]

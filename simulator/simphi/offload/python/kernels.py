@@ -20,7 +20,7 @@ from simphi.execute.values import ValueCall
 from simphi.ir.types import Type
 from simphi.offload.journal import Journal
 from simphi.offload.operation import UNKNOWN_BYTE
-from simphi.offload.processor import Job
+from simphi.offload.processor import Job, partly_cold
 from simphi.offload.python.layout import Area, Homes, Layout
 from simphi.offload.teams import Teams
 from simphi.timing.call import CallModel, Step
@@ -69,8 +69,8 @@ class Kernels:
 
     def launch(
         self, function: Any, arguments: Arguments, homes: Homes, team: Team, position: Position
-    ) -> tuple[Effects, Callable[[bool], Job]]:
-        """The call's effects, and its work given whether the caches are cold."""
+    ) -> tuple[Effects, Callable[[float], Job]]:
+        """The call's effects, and its work given the share of its data that is cold."""
         call = Layout(arguments, homes)
         compiled, model = self._count(function, call, team, position)
         plan, totals = compiled.plan, self.totals
@@ -83,14 +83,17 @@ class Kernels:
         )
         self._add_host_time(function, call, position)
 
-        def job(cold: bool) -> Job:
+        def steps(cold: bool) -> list[Step]:
             if (key := (model, team, cold)) not in self._steps:
                 self._steps[key] = model.steps(team, cold)
                 self._journal.report(
                     *summary.proved_races(plan, model.counts), *caveats(model, team)
                 )
                 self._journal.report(*compiled.lowered.diagnostics, *plan.diagnostics)
-            return Job(plan.kernel.name, model, team, self._steps[key])
+            return self._steps[key]
+
+        def job(cold: float) -> Job:
+            return Job(plan.kernel.name, model, team, partly_cold(steps, cold))
 
         work = summary.operations(plan, model.counts)
         if work > budget.CHECK_OPERATIONS or any(memory.hollow for memory in call.areas):

@@ -63,9 +63,11 @@ class HostMemory(Binder):
         if array.size > _MOST_RUNS and view.element.size not in map(abs, view.strides):
             message = f"A strided array may have at most {_MOST_RUNS:,} elements. Copy it first."
             raise refusal("bad-clause", self.position, message)
-        return Section(
-            view.allocation.name, view.allocation, view.span, ByteSet.of_view(view), array
+        memory, read_only = (
+            view.allocation,
+            isinstance(array, np.ndarray) and not array.flags.writeable,
         )
+        return Section(memory.name, memory, view.span, ByteSet.of_view(view), array, read_only)
 
     def _name_of(self, whole: object) -> str | None:
         """What the calling code calls the array, or a list that holds it."""
@@ -83,7 +85,3 @@ class HostMemory(Binder):
             if (k := next((k for k, item in enumerate(items) if is_it(item)), None)) is not None:
                 return f"{name}[{k}]"
         return None
-
-
-def is_read_only(section: Section) -> bool:
-    return isinstance(section.owner, np.ndarray) and not section.owner.flags.writeable

@@ -1,70 +1,24 @@
 """OpenMP's target constructs, for a Python host program."""
 
-from collections import defaultdict
-from collections.abc import Hashable
-from types import TracebackType
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from simphi.diagnostics import Position, ProgramError
-from simphi.offload.clauses import Direction, Item, Request, Rule
-from simphi.offload.operation import Operation
+from simphi.diagnostics import Position
+from simphi.offload.clauses import Direction, Item, Rule, unlisted_items
+from simphi.offload.openmp import Construct, OpenMP, entering, leaving
 from simphi.offload.python.bodies import KernelBody
-from simphi.offload.python.items import Clauses, unlisted_items
+from simphi.offload.python.items import Clauses
 from simphi.offload.python.session import Session
-from simphi.offload.threads import HostThread
+
+_KEYWORDS = ("to", "from_", "tofrom", "alloc", "device", "if_", "nowait", "depend_in", "depend_out")
 
 
-class _Tasks:
-    """A host thread's `nowait` constructs, and the order that their `depend` clauses give."""
-
-    def __init__(self) -> None:
-        self.running: list[Operation] = []
-        self._writer: dict[Hashable, Operation] = {}
-        self._readers: dict[Hashable, list[Operation]] = defaultdict(list)
-
-    def before(self, reads: list[Hashable], writes: list[Hashable]) -> list[Operation]:
-        writers = [self._writer[key] for key in reads + writes if key in self._writer]
-        return writers + [reader for key in writes for reader in self._readers[key]]
-
-    def add(self, operation: Operation, reads: list[Hashable], writes: list[Hashable]) -> None:
-        self.running.append(operation)
-        for key in reads:
-            self._readers[key].append(operation)
-        for key in writes:
-            self._writer[key], self._readers[key] = operation, []
-
-
-class _DataRegion:
-    def __init__(self, host: "OpenMP", items: list[Item], control: dict[str, Any]) -> None:
-        self._host, self._items, self._control = host, items, control
-
-    def __enter__(self) -> None:
-        self._half("in", "nocopy", enters=True)
-
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        if error is None:
-            self._half("out", "nocopy", enters=False)
-
-    def _half(self, moving: Direction, resting: Direction, enters: bool) -> None:
-        items = [
-            Item(
-                i.data,
-                moving if i.direction in (moving, "inout") else resting,
-                enters,
-                not enters,
-                rule=i.rule,
-            )
-            for i in self._items
-        ]
-        self._host._construct(self._host._session.enter(), items, None, **self._control)
-
-
-class OpenMP:
+class TargetConstructs:
     """Every construct also takes `device`, `if_`, `nowait`, `depend_in` and `depend_out`."""
 
     def __init__(self, session: Session) -> None:
-        self._session = session
-        self._tasks: dict[HostThread, _Tasks] = defaultdict(_Tasks)
+        self._session, self._openmp = session, OpenMP(session.runtime)
 
     def target(
         self,
@@ -88,6 +42,7 @@ class OpenMP:
         items += unlisted_items(list(body.sections.values()), items, "map")
         return self._construct(position, items, body, **control)
 
+    @contextmanager
     def target_data(
         self,
         *,
@@ -98,12 +53,15 @@ class OpenMP:
         always: bool = False,
         device: int | None = None,
         if_: bool = True,
-    ) -> _DataRegion:
+    ) -> Iterator[None]:
         """`#pragma omp target data`, for a `with` statement."""
-        self._session.enter()
+        position = self._session.enter()
         maps: dict[Direction, Any] = {"in": to, "out": from_, "inout": tofrom, "nocopy": alloc}
         items = self._items(maps, True, True, _rule(always))
-        return _DataRegion(self, items, {"device": device, "if_": if_})
+        self._construct(position, entering(items), None, device, if_)
+        yield
+        self._session.enter()
+        self._construct(position, leaving(items), None, device, if_)
 
     def enter_data(
         self, *, to: Any = None, alloc: Any = None, always: bool = False, **control: Any
@@ -136,10 +94,7 @@ class OpenMP:
 
     def taskwait(self) -> list[Any]:
         """Waits for this thread's `nowait` constructs, and returns their kernels' values."""
-        position, runtime = self._session.enter(), self._session.runtime
-        tasks = self._tasks.pop(runtime.threads.current, _Tasks())
-        values = [(op.request.body, runtime.join(op, position)) for op in tasks.running]
-        return [value for body, value in values if body]
+        return self._openmp.taskwait(self._session.enter())
 
     def _items(
         self, maps: dict[Direction, Any], enters: bool, leaves: bool, rule: Rule
@@ -158,49 +113,13 @@ class OpenMP:
         depend_out: Any = None,
         **unknown: Any,
     ) -> Any:
-        session, runtime = self._session, self._session.runtime
-        valid = (
-            "to",
-            "from_",
-            "tofrom",
-            "alloc",
-            "device",
-            "if_",
-            "nowait",
-            "depend_in",
-            "depend_out",
+        session = self._session
+        Clauses(session.memory, {}).refuse_unknown(unknown, _KEYWORDS)
+        number = session.number(device, "device")
+        depend = session.tags(depend_in), session.tags(depend_out)
+        return self._openmp.run(
+            Construct(position, items, body, number, bool(if_), bool(nowait), *depend)
         )
-        Clauses(session.memory, {}).refuse_unknown(unknown, valid)
-        number = (
-            runtime.environment.default_device
-            if device is None
-            else session.number(device, "device")
-        )
-        if number is not None and number < 0:
-            raise ProgramError(
-                "bad-card-number", position, f"There is no device {number}. Count from 0."
-            )
-        tasks = self._tasks[runtime.threads.current]
-        reads, writes = session.tags(depend_in), session.tags(depend_out)
-        after = tasks.before(reads, writes)
-        if not (nowait and if_ and runtime.cards):
-            for operation in after:
-                runtime.join(operation, position)
-        request = Request(
-            position,
-            items,
-            body,
-            number,
-            bool(if_),
-            optional=True,
-            nowait=bool(nowait),
-            after=after,
-        )
-        result = runtime.offload(request)
-        if not isinstance(result, Operation):
-            return result
-        tasks.add(result, reads, writes)
-        return None
 
 
 def _rule(always: bool) -> Rule:

@@ -1,10 +1,10 @@
 """One run of a Python host program: what the methods of `host` have in common."""
 
+import contextlib
 import inspect
 import sys
 import traceback
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -23,24 +23,23 @@ from simphi.offload.python.memory import UNNAMED, HostMemory
 from simphi.offload.python.rewrite import WATCHER, Twins
 from simphi.offload.python.watch import Watch
 from simphi.offload.runtime import Runtime
-from simphi.offload.shared import SharedMemory
 
 MOST_CALLS = 1_000_000  # of the methods of `host`
-_PACKAGE = str(Path(__file__).parent)
+_NOT_THE_USERS = (str(Path(__file__).parent), contextlib.__file__)
 
 
 class Session:
     def __init__(self, runtime: Runtime, kernels: Kernels, main: FunctionType) -> None:
         self.runtime, self.kernels, self._main = runtime, kernels, main
         self._start = Position(main.__code__.co_filename, main.__code__.co_firstlineno)
-        self.memory, self.shared, self._twins = HostMemory(self._start), SharedMemory(), Twins(main)
+        self.memory, self._twins = HostMemory(self._start), Twins(main)
         self._watch = Watch(runtime, self.memory, self._twins)
         self._calls = 0
 
     def run(self, *arguments: Any, **keywords: Any) -> Any:
         self._main.__globals__[WATCHER] = self._watch
         try:
-            with redirect_stdout(self.runtime.journal.output):
+            with contextlib.redirect_stdout(self.runtime.journal.output):
                 return self.runtime.run(
                     self.as_thread(self._main, arguments, keywords), self._start
                 )
@@ -78,7 +77,7 @@ class Session:
     def enter(self) -> Position:
         """Begins a call of one of `host`'s methods, and returns the user's line."""
         frame = sys._getframe(1)
-        while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        while frame.f_back and frame.f_code.co_filename.startswith(_NOT_THE_USERS):
             frame = frame.f_back
         position = Position(frame.f_code.co_filename, frame.f_lineno)
         self._watch.flush()
