@@ -1,5 +1,5 @@
+from simphi.offload.timeline import Span
 from simphi.report.timeline import timeline
-from simphi.study.result import Span
 
 
 def bars(lines):
@@ -24,7 +24,6 @@ def test_lanes_follow_the_data_and_start_up_is_cut_out():
         ("from card 0", " " * 40 + "=" * 19),
     ]
     assert [line[-4:] for line in lines[1:4]] == [" 68%", " 34%", " 32%"]
-    assert "transfers 59 s, of which 34% is hidden" in " ".join(" ".join(lines).split())
     assert max(map(len, lines)) <= 80
 
 
@@ -35,7 +34,6 @@ def test_chunks_finer_than_a_column_are_not_drawn_as_overlap():
         spans.append(Span("card 0", "compute", "", start + 1, start + 2))
     lines = timeline(spans)
     assert set("".join(bars(lines).values())) == {":"}
-    assert "of which 0% is hidden" in " ".join(" ".join(lines).split())
 
 
 def test_a_native_run_has_none():

@@ -41,3 +41,42 @@ def test_a_second_buffer_pays_and_the_best_chunk_count_is_in_between():
     chunks, buffers = min(time, key=time.get)
     assert buffers == 2
     assert min(time)[0] < chunks < max(time)[0]
+
+
+def faster(name, changes, **common):
+    """How many times faster the scenario is as it stands. Both ways give the same answer."""
+    result, changed = simphi.run(name, **common), simphi.run(name, **common, **changes)
+    assert result.check.status == "match"
+    assert [d for d in result.diagnostics + changed.diagnostics if d.severity != "note"] == []
+    assert result.value == changed.value
+    return changed.warm_call_s / result.warm_call_s
+
+
+def test_a_synchronous_offload_hides_nothing():
+    result = simphi.run("offload-synchronous", params={"steps": 100})
+    assert result.ok and "[MIC Time]" in result.stdout
+    assert result.offload.split.hidden_transfer_s == 0
+
+
+def test_persistent_data_pay():
+    assert faster("offload-persistent", {"params.keep": False}, params={"n": 300}) > 3
+
+
+def test_hiding_both_directions_gains_more_than_hiding_the_input():
+    input_alone = faster("offload-prefetch", {"params.overlap": False})
+    assert 1.1 < input_alone < faster("offload-pipeline", {"params.overlap": False})
+
+
+def test_host_and_card_together_beat_either_alone():
+    for share in (0, 1):
+        assert faster("offload-host-and-card", {"params.host_share": share}) > 1.1
+
+
+def test_a_second_card_pays():
+    assert faster("offload-halo-exchange", {"machine.cards": 1}) > 1.3
+
+
+def test_shared_memory_suits_sparse_updates_only():
+    time = warm_calls("offload-shared-memory")
+    assert time[100_000, True] < time[100_000, False] / 5
+    assert time[1, True] > 2 * time[1, False]

@@ -10,7 +10,7 @@ import simphi.workloads
 
 import simphi
 
-NAMES = [module.name for module in pkgutil.iter_modules(simphi.workloads.__path__)]
+NAMES = [m.name for m in pkgutil.iter_modules(simphi.workloads.__path__) if not m.ispkg]
 
 
 def stencil(old, centre, neighbour):
@@ -55,6 +55,12 @@ def sparse_product(y, values, columns, starts, x):
     return y, dense @ x
 
 
+def logistic_map(y, x):
+    for _ in range(200):
+        x = 3.7 * x * (1.0 - x)
+    return y, x
+
+
 # From a kernel's arrays after the run: what it gave (None: its result) and what NumPy gives.
 ORACLES = {
     "copy": lambda a, c: (c, a),
@@ -73,12 +79,14 @@ ORACLES = {
     "black_scholes": options,
     "mandelbrot": escape_times,
     "spmv": sparse_product,
+    "logistic": logistic_map,
 }
 
 
+@pytest.mark.parametrize("threads", [1, 7, 272])
 @pytest.mark.parametrize("name", NAMES)
-def test_it_agrees_with_numpy(name):
-    result = simphi.run({"workload": name, "params": {"n": 37}, "threads": 7})
+def test_it_agrees_with_numba_and_numpy(name, threads):
+    result = simphi.run({"workload": name, "params": {"n": 37}, "threads": threads})
     assert result.check.status == "match", result.check.detail
     assert not result.diagnostics
     arrays = {key: value for key, value in result.arrays.items() if isinstance(value, np.ndarray)}

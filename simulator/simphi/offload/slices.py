@@ -100,7 +100,8 @@ def _overwritten(plan: Plan, counts: Counts, allocation: Allocation, whole_call:
     ):
         return 0
     for region in counts.regions:
-        if streams := [stream for stream in region.streams if stream.allocation is allocation]:
+        # The counts were made on another copy of the arguments.
+        if streams := [s for s in region.streams if s.allocation.name == allocation.name]:
             return _stored_first(plan, region, streams)
     return 0
 

@@ -1,0 +1,25 @@
+from functools import partial
+
+import pytest
+from host_programs import run_program
+from written_kernels import arguments, kernel_of
+
+import simphi
+
+
+@pytest.fixture
+def program(tmp_path):
+    """Runs the body of a host program, which finds `x` = 0, 1, ... 999 and `y` = 0."""
+    return partial(run_program, tmp_path)
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    """Simulates the body of `kernel(a, b, index, n, k)`."""
+
+    def simulate(body, given=None, **settings):
+        defaults = {"machine": "knl-7250", "threads": 7}
+        function = kernel_of(tmp_path, body)
+        return simphi.simulate(function, *(given or arguments()), **defaults | settings)
+
+    return simulate
