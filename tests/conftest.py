@@ -1,10 +1,10 @@
 from functools import partial
 
 import pytest
-from host_programs import run_program
-from written_kernels import arguments, kernel_of
 
 import simphi
+from host_programs import run_program
+from written_kernels import arguments, kernel_of
 
 
 @pytest.fixture

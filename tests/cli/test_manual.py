@@ -1,4 +1,4 @@
-"""The examples in the README and in the page on scenarios work as they are written."""
+"""The examples in the manual work as they are written, and its links hold."""
 
 import re
 import runpy
@@ -38,3 +38,17 @@ def test_the_page_on_scenarios(tmp_path):
     assert simphi.run(tmp_path / "k.py", params={"n": 3, "s": 2}).arrays["a"].tolist() == [2, 2, 2]
     (tmp_path / "script.py").write_text(script)
     assert len(runpy.run_path(str(tmp_path / "script.py"))["sweep"].points) == 7
+
+
+def test_the_page_on_offload(tmp_path):
+    (tmp_path / "program.py").write_text(blocks("docs/offload.md", "python")[0])
+    result = simphi.run(tmp_path / "program.py", params={"n": 5})
+    assert result.ok and result.stdout.startswith("285 after")  # the squares of 0 to 9
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / (file or page)).read_text(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            assert anchor in ["", *anchors], (page.name, file, anchor)

@@ -3,14 +3,17 @@
 import signal
 
 import pytest
-from written_kernels import FIRST_LINE, arguments
 
+import simphi
 from simphi.execute import budget
 from simphi.execute.values import ValueCall
+from written_kernels import FIRST_LINE, arguments
 
 
 def errors(result):
-    return [(d.id, d.position.line - FIRST_LINE) for d in result.diagnostics if d.severity == "error"]
+    return [
+        (d.id, d.position.line - FIRST_LINE) for d in result.diagnostics if d.severity == "error"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,8 +50,6 @@ def test_a_lane_that_is_masked_off_cannot_fault(kernel, body):
 
 
 def test_a_wild_index_is_found_in_a_kernel_too_large_to_run(kernel):
-    import simphi
-
     huge = simphi.array(10**9), simphi.array(10**9), arguments()[2], 10**9, 0
     assert errors(kernel("for i in prange(n):\n  a[i] = b[i + 1]", huge)) == [("out-of-bounds", 1)]
 

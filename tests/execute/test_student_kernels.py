@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from execute.harness import Run
-from execute.student_kernels import CASES
 
 import simphi
+from execute.harness import Run
+from execute.student_kernels import CASES
 from simphi.execute import summary
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from host_programs import seconds, spans
 from numba import prange
 
 import simphi
+from host_programs import seconds, spans
 
 TWO_CARDS = {"extends": "knl-pcie", "cards": 2}
 N = 1003

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from host_programs import faults, seconds, spans
 
 MB = 2**20
@@ -132,10 +133,16 @@ def test_the_host_computes_meanwhile_at_its_own_pace(program):
 
 @pytest.mark.parametrize(
     ("init", "expected"),
-    [("on_start", (0.1, 0.1, 0.1)), ("on_offload_all", (0, 0.1, 0.1)), ("on_offload", (0, 0.1, 0.2))],
+    [
+        ("on_start", (0.1, 0.1, 0.1)),
+        ("on_offload_all", (0, 0.1, 0.1)),
+        ("on_offload", (0, 0.1, 0.2)),
+    ],
 )
 def test_offload_init_says_when_cards_start(program, init, expected):
-    body = "return host.time(), host.transfer() or host.time(), host.transfer(target=1) or host.time()"
+    body = (
+        "return host.time(), host.transfer() or host.time(), host.transfer(target=1) or host.time()"
+    )
     result = program(body, machine=machine(cards=2), env={"OFFLOAD_INIT": init})
     assert result.value == pytest.approx(expected, abs=1e-3)
 

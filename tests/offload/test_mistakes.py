@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from host_programs import TWO_CARDS, faults, source
 
 # «wrong|right» is where the twins differ, and "# here" is the line to report.

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+
 from host_programs import faults, seconds, spans
 
 ARRAYS, CARDS, SIZE = 4, 2, 20_000
@@ -73,7 +74,9 @@ class RandomProgram:
         if self.forgets_a_wait and in_flight and in_flight[0] == max(self.pending):
             self.lines.append(f"a[{i}].sum()")
         self.clear_way({(None, i)}, {(None, j)})
-        self.lines.append(f"host.run(double, a[{j}], a[{i}])" if tag % 2 else f"a[{j}][:] = 2 * a[{i}]")
+        self.lines.append(
+            f"host.run(double, a[{j}], a[{i}])" if tag % 2 else f"a[{j}][:] = 2 * a[{i}]"
+        )
         self.values[None, j] = 2 * self.values[None, i]
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from host_programs import TWO_CARDS, faults, spans
 
 import simphi
+from host_programs import TWO_CARDS, faults, spans
 
 X = np.arange(1000.0)
 NO_CARDS = {"OFFLOAD_DEVICES": "none"}
@@ -12,7 +12,7 @@ NO_CARDS = {"OFFLOAD_DEVICES": "none"}
 # A program, then the elements that go to the card and back, and the `x` and `y` that it leaves.
 TRANSFERS = {
     "in and out": ("host.offload(double, y, x, in_=x, out=y)", 1000, 1000, X, 2 * X),
-    "by the parameter's name": ("host.offload(double, y, x, in_='x', out='y')", 1000, 1000, X, 2 * X),
+    "by name": ("host.offload(double, y, x, in_='x', out='y')", 1000, 1000, X, 2 * X),
     "unlisted is inout": ("host.offload(double, y, x)", 2000, 2000, X, 2 * X),
     "length": ("host.offload(bump, x[:10], inout=x, length=10)", 10, 10, X + (X < 10), 0),
     "section": (
@@ -110,7 +110,9 @@ def test_what_moves(program, case):
 def test_alloc_takes_only_the_listed_elements(program):
     def allocated(clause):
         body = f"host.transfer(in_=x, section=(900, 100){clause})"
-        return program(body, env={"OFFLOAD_REPORT": 3}).stdout.partition("on target: ")[2].split()[0]
+        return (
+            program(body, env={"OFFLOAD_REPORT": 3}).stdout.partition("on target: ")[2].split()[0]
+        )
 
     assert (allocated(""), allocated(", alloc=(900, 100)")) == ("size=8000", "size=800")
 
@@ -165,7 +167,7 @@ def test_openmp_and_cilk_fall_back_to_the_host(program, call):
 
 
 def test_a_value_comes_back_from_the_offload_or_from_its_wait(program):
-    body = 'a = host.offload(total, x)\nhost.offload(total, x, signal=1)\nreturn a, host.wait(1)'
+    body = "a = host.offload(total, x)\nhost.offload(total, x, signal=1)\nreturn a, host.wait(1)"
     result = program(body, check=True)
     assert result.value == (499_500, 499_500) and result.check.status == "match"
 

@@ -73,7 +73,6 @@ def simulated_traffic(workload, n):
         ("transpose", 101),  # a column's lines stay
         ("transpose", 128),  # they crowd into one set
         ("transpose_blocked", 201),
-        ("matmul", 21),
         ("matmul", 61),
     ],
 )

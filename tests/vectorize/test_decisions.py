@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from written_kernels import N, arguments
 
 # A loop, its lanes, and a part of the reason.
@@ -16,7 +17,6 @@ LOOPS = [
     ("for i in range(n):\n  if b[i]: a[i] /= b[i]", 8, "masks"),
     ("s = 0.0\nfor i in range(n): s += a[i] * b[i]\nreturn s", 8, "reduction into 's'"),
     ("s = 0.0\nfor i in range(n): s = max(s, a[i])\nreturn s", 8, "reduction into 's'"),
-    ("for i in range(k, n): a[i] = a[i - k] + 1", 8, "run-time test"),
     ("for i in loop(4, n, simd=True, safelen=4): a[i] = a[i - 4] + 1", 4, "on its directive"),
     ("for i in range(1, n): a[i] = a[i - 1] + 1", 1, "proved dependence: a[i - 1] (line 7) reads"),
     ("for i in loop(2, n, ivdep=True): a[i] = a[i - 2] + 1", 1, "2 iterations earlier"),
@@ -45,6 +45,12 @@ def test_the_decision(kernel, body, lanes, reason):
 def test_the_lanes_follow_the_width_and_the_type(kernel, dtype, simd, lanes):
     result = kernel("for i in range(n): a[i] += b[i]", arguments(dtype), simd=simd, check=False)
     assert result.loops[0].vector_length == lanes
+
+
+@pytest.mark.parametrize(("k", "lanes"), [(7, 1), (8, 8), (0, 8)])
+def test_a_distance_that_only_the_run_knows_is_tested_before_the_loop(kernel, k, lanes):
+    result = kernel("for i in range(k, n): a[i] = a[i - k] + 1", arguments(k=k), simd=512)
+    assert result.loops[0].vector_length == lanes and result.check.status == "match"
 
 
 def test_simd_forced_over_a_dependence_gives_the_hardwares_wrong_numbers(kernel):

@@ -39,6 +39,9 @@ class Batch(NamedTuple):
     row: int = 0  # the address of the first chunk's counters
 
 
+_NO_MORE = Batch(0, 0, 0)
+
+
 def fault(guard: Guard, value: int = 0, limit: int = 0) -> ProgramError:
     """The error of a guard that stops the run."""
     if guard.hazard is Hazard.INDEX and not limit and value in _FAILURES:
@@ -69,6 +72,9 @@ class Call:
         self.table = np.zeros((len(self.allocations) + 1, len(Entry)), np.int64)
         self.findings = np.zeros((len(program.guards), 3), np.int64)
         self._frame = np.zeros((len(program.slots), 8), np.uint8)
+        self._state = self.state.data  # far quicker than NumPy for single words
+        self._addresses = [array.ctypes.data for array in (self.state, self._frame, self.table)]
+        self._is_mapped_whole = False
         self._loops = list(self.plan.outline.body)
         self._error: BaseException | None = None
         self._begun = np.zeros(len(self._loops), np.int64)
@@ -115,6 +121,23 @@ class Call:
 
         `needed` names the only allocations whose bytes the code uses.
         """
+        if not (self._is_mapped_whole and windows is None and needed is None):
+            self._map(windows, needed)
+        state = self._state
+        state[Slot.STAGES], state[Slot.FUEL], state[Slot.EVENT] = stages, FUEL_REFILL, 0
+        server = self._serve()
+        next(server)
+        self.program.run(*self._addresses, Hook(server.__next__))
+        server.close()
+        if self._error:
+            raise self._error
+        if state[Slot.EVENT] == Event.FAULT:
+            guard = self.program.guards[state[Slot.SUBJECT]]
+            raise fault(guard, state[Slot.VALUE], state[Slot.LIMIT])
+
+    def _map(
+        self, windows: Mapping[Allocation, Window] | None, needed: Collection[str] | None
+    ) -> None:
         for row, allocation in zip(self.table[1:], self.allocations, strict=True):
             low, size, real = self.start_of(allocation), allocation.size, 0
             if windows is not None:
@@ -124,21 +147,11 @@ class Call:
             elif needed is None or allocation.name in needed:
                 real = allocation.data.ctypes.data
             row[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
-        self.state[[Slot.STAGES, Slot.FUEL, Slot.EVENT]] = stages, FUEL_REFILL, 0
-        server = self._serve()
-        next(server)
-        arrays = (array.ctypes.data for array in (self.state, self._frame, self.table))
-        self.program.run(*arrays, Hook(server.__next__))
-        server.close()
-        if self._error:
-            raise self._error
-        if self.state[Slot.EVENT] == Event.FAULT:
-            guard = self.program.guards[self.state[Slot.SUBJECT]]
-            raise fault(guard, int(self.state[Slot.VALUE]), int(self.state[Slot.LIMIT]))
+        self._is_mapped_whole = windows is None and needed is None
 
     def _serve(self) -> Generator[None, None, None]:
         """The hook. As a generator it is always inside its `try`, where Ctrl-C can be caught."""
-        state = self.state
+        state = self._state
         batches: Iterator[Batch] = iter(())
         try:
             while True:
@@ -151,8 +164,8 @@ class Call:
                     self.operations += budget.REGION_OPERATIONS
                     batches = self.batches(self._loops[subject], value)
                 elif event == Event.NEXT:
-                    batch = next(batches, Batch(0, 0, 0))
-                    state[Slot.FIRST : Slot.ROW + 1] = batch
+                    batch = next(batches, _NO_MORE)
+                    state[Slot.FIRST], state[Slot.SIZE], state[Slot.COUNT], state[Slot.ROW] = batch
                 state[Slot.FUEL], state[Slot.GO] = FUEL_REFILL, 1
                 state[Slot.SPENT] = self.operations
         except GeneratorExit:

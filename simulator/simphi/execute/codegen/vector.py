@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -12,7 +13,7 @@ from simphi.execute.codegen.emitter import Emitter, Lanes
 from simphi.execute.codegen.protocol import Entry
 from simphi.ir import walk
 from simphi.ir.build import op
-from simphi.ir.nodes import Assign, Loop, Var
+from simphi.ir.nodes import Assign, Loop, Store, Var
 from simphi.ir.types import Type
 from simphi.vectorize.accesses import Form, Stride
 from simphi.vectorize.scalars import Reduction
@@ -40,7 +41,7 @@ def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> An
 
 
 class VectorCode:
-    """Emits the body twice: for addresses all checked beforehand, and with checks in each lane."""
+    """Emits the body for addresses all checked beforehand, and again with checks in each lane."""
 
     def __init__(
         self,
@@ -90,10 +91,7 @@ class VectorCode:
             to_real = self._emitter.entry(base, Entry.TO_REAL)
             first = value(form.address.first.expression())
             streams.append(_Stream(form, first, value(stride), to_real))
-        in_bounds = tests[0]
-        for test in tests[1:]:
-            in_bounds = builder.and_(in_bounds, test)
-        return streams, in_bounds
+        return streams, reduce(builder.and_, tests)
 
     def _peel(self, streams: list[_Stream], first: Any, stop: Any) -> Any:
         """The iterations of the first pass, as `VectorLoop.passes` counts them."""
@@ -136,11 +134,9 @@ class VectorCode:
         start, step = (
             builder.splat(emitter.value(x), lanes.count) for x in (loop.start, loop.step)
         )
-        with builder.repeat() as end:
-            at = builder.load(position)
-            builder.leave_unless(builder.icmp_signed("<", at, stop), end)
-            active = builder.minimum(builder.load(length), builder.sub(stop, at))
-            builder.store(builder.first_lanes(active, lanes.count), lanes.mask)
+
+        def one_pass(at: Any, mask: Any) -> None:
+            builder.store(mask, lanes.mask)
             lanes.iterations = builder.add(builder.splat(at, lanes.count), numbers)
             for stream in streams:
                 lanes.direct[stream.form.access.site] = self._addresses(stream, at, numbers)
@@ -148,8 +144,35 @@ class VectorCode:
             emitter.assign(loop.index, builder.add(start, builder.mul(step, lanes.iterations)))
             self._body(loop)
             emitter.lanes = None
+
+        with builder.repeat() as end:
+            if streams and self._is_streaming:
+                self._whole_vectors(one_pass, position, builder.load(length), stop)
+            at = builder.load(position)
+            builder.leave_unless(builder.icmp_signed("<", at, stop), end)
+            active = builder.minimum(builder.load(length), builder.sub(stop, at))
+            one_pass(at, builder.first_lanes(active, lanes.count))
             builder.store(builder.add(at, builder.load(length)), position)
             builder.store(width, length)
+
+    @property
+    def _is_streaming(self) -> bool:
+        """Whether the body is so plain that working out its mask would be much of its time."""
+        simple = all(isinstance(statement, Assign | Store) for statement in self._loop.body)
+        forms = self._vector.forms.values()
+        return simple and all(form.stride is Stride.UNIT and form.known_at_entry for form in forms)
+
+    def _whole_vectors(
+        self, one_pass: Callable[[Any, Any], None], position: Any, length: Any, stop: Any
+    ) -> None:
+        builder, count = self._builder, self._vector.lanes
+        with builder.if_then(builder.icmp_signed("==", length, i64(count))):
+            last = builder.sub(stop, i64(count))
+            with builder.repeat() as end:
+                at = builder.load(position)
+                builder.leave_unless(builder.icmp_signed("<=", at, last), end)
+                one_pass(at, ir.Constant(ir.VectorType(BIT, count), [1] * count))
+                builder.store(builder.add(at, i64(count)), position)
 
     def _addresses(self, stream: _Stream, at: Any, numbers: Any) -> tuple[Any, Any]:
         builder = self._builder
