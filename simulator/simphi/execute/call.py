@@ -148,6 +148,7 @@ class Call:
                 real = allocation.data.ctypes.data
             row[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
         self._is_mapped_whole = windows is None and needed is None
+        self.state[Slot.WINDOWS] = windows is not None
 
     def _serve(self) -> Generator[None, None, None]:
         """The hook. As a generator it is always inside its `try`, where Ctrl-C can be caught."""

@@ -28,6 +28,7 @@ class Slot(IntEnum):
     SIZE = auto()
     COUNT = auto()
     ROW = auto()  # the counters of the first of them; each further chunk has the next row
+    WINDOWS = auto()  # whether an index within its extent can still lie outside its allocation
     FRAME_ROW = auto()  # the counters of the code outside regions
     STAMP = auto()  # what iteration 0 writes in the shadow memory; all older stamps are lower
     FINDINGS = auto()  # for each guard that does not stop the run: set, and two values

@@ -1,6 +1,6 @@
 """A vector loop: its run-time test, peel, masked body and reductions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -10,7 +10,7 @@ from llvmlite import ir
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
-from simphi.execute.codegen.protocol import Entry
+from simphi.execute.codegen.protocol import Entry, Slot
 from simphi.ir import walk
 from simphi.ir.build import op
 from simphi.ir.nodes import Assign, Loop, Store, Var
@@ -82,7 +82,6 @@ class VectorCode:
             tests.append(value(op("lt", op("max", stride, op("neg", stride)), _NO_OVERFLOW)))
             tests.append(value(op("gt", stride, -_NO_OVERFLOW)))
             for end in (_FIRST, _LAST):
-                tests.append(self._emitter.within(base, value(form.address.at(end)), form.size))
                 for index, extent in zip(form.indices, form.extents, strict=True):
                     assert index and extent
                     lowest = op("neg", extent) if index.slope.constant == 0 else 0
@@ -91,7 +90,20 @@ class VectorCode:
             to_real = self._emitter.entry(base, Entry.TO_REAL)
             first = value(form.address.first.expression())
             streams.append(_Stream(form, first, value(stride), to_real))
-        return streams, reduce(builder.and_, tests)
+        in_bounds = builder.holding(reduce(builder.and_, tests))
+        windows = builder.read(self._emitter.state, Slot.WINDOWS)
+        with builder.if_then(builder.icmp_signed("!=", windows, i64(0))):
+            builder.store(reduce(builder.and_, self._within(streams, in_bounds)), in_bounds)
+        return streams, builder.load(in_bounds)
+
+    def _within(self, streams: list[_Stream], in_bounds: Any) -> Iterator[Any]:
+        emitter = self._emitter
+        yield self._builder.load(in_bounds)
+        for form in (stream.form for stream in streams):
+            assert form.base and form.address
+            for end in (_FIRST, _LAST):
+                pointer = emitter.value(form.address.at(end))
+                yield emitter.within(emitter.value(form.base), pointer, form.size)
 
     def _peel(self, streams: list[_Stream], first: Any, stop: Any) -> Any:
         """The iterations of the first pass, as `VectorLoop.passes` counts them."""
