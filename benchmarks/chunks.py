@@ -1,5 +1,6 @@
 """Simulating a double-buffered offload in 10,000 chunks against one in 1,000.
 
+The small case runs ten times in a row, so that both meet the computer's noise for equally long.
 Exits with 1 if the ratio is above the target.
 """
 
@@ -9,20 +10,21 @@ import time
 import simphi
 
 TARGET = 12
-REPEATS = 3
+REPEATS = 2
 CHUNKS = 1000, 10_000
 
 
-def seconds(chunks):
+def seconds(chunks, runs=1):
     offload = {"chunks": chunks, "buffers": 2}
     start = time.perf_counter()
-    simphi.run({"workload": "triad", "params": {"n": 1e8}, "offload": offload, "check": False})
-    return time.perf_counter() - start
+    for _ in range(runs):
+        simphi.run({"workload": "triad", "params": {"n": 1e8}, "offload": offload, "check": False})
+    return (time.perf_counter() - start) / runs
 
 
 def main():
     seconds(2)  # imports all that a run needs
-    pairs = [[seconds(chunks) for chunks in CHUNKS] for _ in range(REPEATS)]
+    pairs = [[seconds(chunks, CHUNKS[-1] // chunks) for chunks in CHUNKS] for _ in range(REPEATS)]
     few, many = (min(column) for column in zip(*pairs, strict=True))
     for chunks, took in zip(CHUNKS, (few, many), strict=True):
         print(f"{chunks:>6,} chunks: {took:.2f} s")

@@ -51,6 +51,8 @@ class ByteSet:
 
     @property
     def size(self) -> int:
+        if len(self.edges) <= 2:
+            return len(self.span)
         return int((self.edges[1::2] - self.edges[::2]).sum())
 
     @property

@@ -1,9 +1,8 @@
 """Accesses to the same bytes that the program does not put in order, however they were timed."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
-
-import numpy as np
 
 from simphi.diagnostics import Diagnostic
 from simphi.execute.byteset import ByteSet
@@ -11,10 +10,11 @@ from simphi.execute.memory import Allocation
 from simphi.offload.order import Stamp, Step
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Access:
     stamp: Stamp
     bytes: ByteSet
+    span: range
     verb: str  # reads, writes or frees
 
     @property
@@ -26,27 +26,22 @@ class _Log:
     """The accesses to one allocation that no later one stands in for."""
 
     def __init__(self) -> None:
-        self.accesses: dict[int, _Access] = {}  # by column of the spans
-        self._spans = np.zeros((2, 0), np.int64)
-        self._free: list[int] = []
+        self._accesses: list[_Access] = []  # by rising start
+        self._longest = 0
 
-    def overlapping(self, span: range) -> list[int]:
-        starts, stops = self._spans
-        return list(np.flatnonzero((starts < span.stop) & (stops > span.start)))
+    def overlapping(self, span: range) -> list[_Access]:
+        first, stop = map(self._place, (span.start - self._longest, span.stop))
+        return [access for access in self._accesses[first:stop] if access.span.stop > span.start]
 
-    def remove(self, column: int) -> None:
-        del self.accesses[column]
-        self._spans[:, column] = 0
-        self._free.append(column)
+    def remove(self, access: _Access) -> None:
+        del self._accesses[self._accesses.index(access, self._place(access.span.start))]
 
     def add(self, access: _Access) -> None:
-        if not self._free:
-            size = self._spans.shape[1]
-            self._spans = np.pad(self._spans, ((0, 0), (0, size + 4)))
-            self._free = list(range(size, 2 * size + 4))
-        column, span = self._free.pop(), access.bytes.span
-        self.accesses[column] = access
-        self._spans[:, column] = span.start, span.stop
+        self._longest = max(self._longest, len(access.span))
+        self._accesses.insert(self._place(access.span.start + 1), access)
+
+    def _place(self, start: int) -> int:
+        return bisect_left(self._accesses, start, key=lambda access: access.span.start)
 
 
 class Hazards:
@@ -62,15 +57,15 @@ class Hazards:
             return []
         if allocation not in self._logs:
             self._logs[allocation] = _Log()
-        log, new, found = self._logs[allocation], _Access(step.stamp, touched, verb), []
-        for column in log.overlapping(touched.span):
-            old = log.accesses[column]
+        log, found = self._logs[allocation], []
+        new = _Access(step.stamp, touched, touched.span, verb)
+        for old in log.overlapping(new.span):
             racing = old.stamp not in step.clock
             conflict = racing and (new.changes or old.changes) and bool(old.bytes & touched)
             if conflict:
                 found.append(_hazard(old, new, name))
             if (conflict or not racing) and new.changes >= old.changes and not old.bytes - touched:
-                log.remove(column)
+                log.remove(old)
         log.add(new)
         return found
 

@@ -7,7 +7,7 @@ from typing import Literal
 Kind = Literal["startup", "allocation", "launch", "transfer", "compute"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Span:
     lane: str  # "host", "host thread 1", "to card 0", "card 0", "from card 0"
     kind: Kind

@@ -1,19 +1,20 @@
 """A processor in simulated time: the threads that run on it share its cores and its memory."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import sqrt
 from typing import Any
 
 import numpy as np
 import simpy
-from numpy.typing import NDArray
 
 from simphi.execute.counts import Array
 from simphi.machine.schema import Machine
 from simphi.timing.work import Work
 
 _TOGETHER = 0.02  # threads that end within this part of their region's time leave as one
+_RATES_KEPT = 1024
 _MOST_DMA = 0.9  # of the memory's time
 _LEAST_QUEUEING = 1e-6  # stands for 0, which would make saturation a division by zero
 
@@ -65,8 +66,7 @@ class _Flow:
     left: Array  # the part of each thread's work that is still to do
     seconds: Any = None  # for the whole of it, at the present rates
     elapsed: float = 0
-    start: tuple[Array, Array, float] | None = None  # its first neighbours and stretch
-    last: int = 0  # the thread that ends last
+    start: "_Rate | None" = None
 
 
 class Device:
@@ -79,6 +79,7 @@ class Device:
         self._since: float = env.now
         self._timer: simpy.Event | None = None
         self._step = 0.0
+        self._rates = lru_cache(_RATES_KEPT)(_rates)
 
     def run(self, work: Work, repeats: int = 1) -> simpy.Event:
         """Starts the threads. The event comes, with an `Outcome`, when the last has finished."""
@@ -110,7 +111,7 @@ class Device:
         for flow in [flow for flow in self._flows if not flow.left.any()]:
             self._flows.remove(flow)
             assert flow.start
-            flow.done.succeed(Outcome(flow.elapsed, *flow.work.explain(flow.last, *flow.start)))
+            flow.done.succeed(Outcome(flow.elapsed, *flow.start.explanation))
         self._timer = None
         if self._flows:
             self._set_rates()
@@ -120,25 +121,50 @@ class Device:
 
     def _set_rates(self) -> None:
         flows = self._flows
-        active: NDArray[np.bool_] = np.concatenate([flow.left > 0 for flow in flows])
-        crowds = neighbours(self.machine, np.concatenate([f.work.cores for f in flows]), active)
-        ends = np.cumsum([0, *(len(flow.left) for flow in flows)])
-        parts = [slice(*pair) for pair in pairwise(ends)]
-        paces = [f.work.pace(crowds[0][p], crowds[1][p]) for f, p in zip(flows, parts, strict=True)]
-        fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
-        busy = np.concatenate([flow.work.busy for flow in flows]) * active
-        system = flows[0].work.team.memory
+        active = np.concatenate([flow.left > 0 for flow in flows]).tobytes()
         read, written = np.maximum(self._dma, 0) / self.machine.line_size
-        dma = system.busy(read, written, 0)
-        stretch = queue_stretch(fixed, memory, busy, system.queueing, min(dma, _MOST_DMA))
-        seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
-        for flow, part in zip(flows, parts, strict=True):
-            flow.seconds = flow.repeats * (seconds[part] + flow.work.dispatch)
-            if flow.start is None:
-                flow.start = crowds[0][part], crowds[1][part], stretch
-                flow.last = int((flow.left * flow.seconds).argmax())
+        rates = self._rates(tuple(flow.work for flow in flows), active, read, written)
+        for flow, rate in zip(flows, rates, strict=True):
+            flow.seconds = flow.repeats * rate.seconds
+            flow.start = flow.start or rate
+
+
+@dataclass(frozen=True, eq=False)
+class _Rate:
+    """How one work goes on while nothing arrives or leaves."""
+
+    work: Work
+    seconds: Array  # for the whole of each thread's part
+    on_core: Array
+    on_tile: Array
+    stretch: float
+
+    @cached_property
+    def explanation(self) -> tuple[str, Array]:
+        last = int((self.seconds * self.work.execution.any(axis=1)).argmax())
+        return self.work.explain(last, self.on_core, self.on_tile, self.stretch)
+
+
+def _rates(works: tuple[Work, ...], flags: bytes, read: float, written: float) -> list[_Rate]:
+    """`flags` says which threads are active. Transfers ask for so many lines a second."""
+    active, team = np.frombuffer(flags, bool), works[0].team
+    on_core, on_tile = neighbours(team.machine, np.concatenate([w.cores for w in works]), active)
+    parts = [slice(*pair) for pair in pairwise(np.cumsum([0, *(len(w.cores) for w in works)]))]
+    paces = [work.pace(on_core[p], on_tile[p]) for work, p in zip(works, parts, strict=True)]
+    fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
+    busy = np.concatenate([work.busy for work in works]) * active
+    dma = min(team.memory.busy(read, written, 0), _MOST_DMA)
+    stretch = queue_stretch(fixed, memory, busy, team.memory.queueing, dma)
+    seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
+    return [
+        _Rate(work, seconds[p] + work.dispatch, on_core[p], on_tile[p], stretch)
+        for work, p in zip(works, parts, strict=True)
+    ]
 
 
 def _until_next_leave(flow: _Flow) -> float:
     ends = (flow.left * flow.seconds)[flow.left > 0]
-    return float(ends[ends <= ends.min() + _TOGETHER * (flow.elapsed + ends.max())].max())
+    first, last = ends.min(), ends.max()
+    barriers = 2 * flow.repeats * flow.work.team.barrier * (len(flow.left) > 1)
+    limit = first + _TOGETHER * (flow.elapsed + last + barriers)
+    return float(last if last <= limit else ends[ends <= limit].max())

@@ -12,7 +12,7 @@ from simphi.timing.team import Team
 from simphi.vectorize.instructions import CORE_LIMITS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Work:
     """Arrays are [thread, loop] or [thread], and hold cycles unless noted."""
 
