@@ -63,7 +63,7 @@ def run(
         str,
         typer.Argument(
             metavar="SCENARIO",
-            help="A YAML file, a name from `simphi list`, or FILE.py[:FUNCTION].",
+            help="A YAML file, a name from `simphi list`, FILE.py[:FUNCTION] or FILE.c.",
         ),
     ],
     settings: Annotated[

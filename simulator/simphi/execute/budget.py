@@ -1,7 +1,7 @@
 """Limits on the work done on the user's computer, in operations so that results do not vary."""
 
 from simphi.ir import walk
-from simphi.ir.nodes import Block, If, Op, Scope, Statement
+from simphi.ir.nodes import Block, If, Loop, Op, Scope, Statement, While
 from simphi.ir.operators import LIBRARY_FUNCTIONS
 
 CHECK_OPERATIONS = 8 * 10**9  # the largest kernel that is compared with numba
@@ -13,9 +13,19 @@ STEERING_BYTES = 8 * 2**30  # the most data that is allocated because the counts
 REGION_OPERATIONS = 30_000  # what starting a region is charged
 BOUNDS_OPERATIONS = 100_000  # and working out its counts from its bounds
 
+# For C programs, in which RUN_OPERATIONS is the most for one run of a loop nest:
+PROGRAM_OPERATIONS = 6 * 10**10  # after these, only runs of SHORT_OPERATIONS are computed
+SHORT_OPERATIONS = 10**6
+FRAME_OPERATIONS = 2 * 10**10  # of all the code outside loop nests
+CALL_OPERATIONS = 6
+HOOK_OPERATIONS = 10_000  # of a library call, a reported run or a waiting thread
+OFFLOAD_OPERATIONS = 300_000
+PROGRAM_BYTES = 6 * 2**30  # of real memory
+_VECTOR_ACCESS_WEIGHT = 8  # which may have to wait for this computer's memory
+
 # Against an addition. What this computer does one lane at a time is charged for each lane.
 _WEIGHTS = {"div": 10, "sqrt": 10}
-_LANE_WEIGHTS = dict.fromkeys(["floordiv", "mod", "fmod", "powi"], 10)
+_LANE_WEIGHTS = dict.fromkeys(["floordiv", "mod", "quot", "rem", "fmod", "powi"], 10)
 _LANE_WEIGHTS |= dict.fromkeys(LIBRARY_FUNCTIONS, 40)
 _LOOP_WEIGHT = 2
 
@@ -23,6 +33,12 @@ _LOOP_WEIGHT = 2
 def operations(body: Block, lanes: int = 1) -> int:
     """One pass through a loop with this body, if it takes every branch but no inner loop."""
     return _LOOP_WEIGHT + _straight_line(body, lanes)
+
+
+def program_operations(body: Block, lanes: int) -> int:
+    own = tuple(statement for statement in body if not isinstance(statement, Loop | While))
+    accesses = 0 if lanes == 1 or walk.loops(own) else len(walk.accesses(own))
+    return operations(body, lanes) + _VECTOR_ACCESS_WEIGHT * accesses
 
 
 def _straight_line(block: Block, lanes: int) -> int:

@@ -20,13 +20,20 @@ from simphi.execute.memory import (
     allocations,
     start_of,
 )
-from simphi.frontend.python.failures import Failure
+from simphi.ir.failures import Failure
 from simphi.ir.nodes import Const, Value, Var, While
 from simphi.ir.outline import AnyLoop
 
 _FAILURES: dict[int, tuple[str, str]] = {
     Failure.ASSERTION: ("assertion-failed", "This assertion does not hold."),
     Failure.UNPACKING: ("bad-unpacking", "The array's length is not the number of targets."),
+    Failure.ASSUMPTION: ("false-promise", "What this line tells the compiler to assume is false."),
+    Failure.ALIGNMENT: (
+        "misaligned",
+        "The pointer is promised to be aligned, but is not. Real hardware would fault. "
+        "Allocate it with _mm_malloc, or remove the promise.",
+    ),
+    Failure.SECTIONS: ("section-mismatch", "The sections of this line have different lengths."),
 }
 
 
@@ -55,7 +62,17 @@ def fault(guard: Guard, value: int = 0, limit: int = 0) -> ProgramError:
         message = f"{guard.text} lies outside the memory that was allocated for the array here."
         return ProgramError("out-of-bounds", guard.position, message)
     if guard.hazard is Hazard.ZERO_STEP:
-        return ProgramError("zero-step", guard.position, "The step of this range is 0.")
+        message = "The step of this loop is 0, or leads away from its end."
+        return ProgramError("zero-step", guard.position, message)
+    if guard.hazard is Hazard.MISALIGNED:
+        message = (
+            f"The loop promises that {guard.text} is aligned, but a thread's first element is "
+            f"{value} bytes past a vector's boundary. Real hardware would fault. Align the data "
+            "and the threads' chunks, or remove the promise."
+        )
+        return ProgramError("misaligned", guard.position, message)
+    if guard.hazard is Hazard.NO_FUNCTION:
+        return ProgramError("bad-pointer", guard.position, "This pointer leads to no function.")
     return ProgramError("division-by-zero", guard.position, "An integer is divided by zero.")
 
 

@@ -5,20 +5,27 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simphi.diagnostics import refusal
 from simphi.execute import budget
 from simphi.execute.call import Batch, Call
 from simphi.execute.codegen.program import Program
 from simphi.execute.codegen.protocol import TRACE_LENGTH, Slot, Tally
-from simphi.execute.counts import Array, Counts, Profile, RegionCounts, Source, Stream
+from simphi.execute.counts import (
+    Array,
+    Counts,
+    Profile,
+    RegionCounts,
+    Source,
+    Stream,
+    interpolated,
+    spread_evenly,
+)
 from simphi.execute.memory import Arguments
 from simphi.execute.regular import RegularCounter
 from simphi.execute.steering import Steering
-from simphi.execute.streams import find_streams
+from simphi.execute.streams import region_streams
 from simphi.execute.summary import loop_operations
-from simphi.ir import walk
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.units import format_bytes
@@ -158,7 +165,7 @@ class Counter(Call):
         if done.all():
             return Profile.of(widths, rows)
         self._note("sampled")
-        return Profile.of(widths, _interpolated(rows, widths, done))
+        return Profile.of(widths, interpolated(rows, widths, done))
 
     def _order(self, buckets: int, may_sample: bool) -> Iterator[tuple[int, int]]:
         """Runs of buckets: the first ones together, for the traces, and then ever finer samples."""
@@ -172,35 +179,15 @@ class Counter(Call):
             count = min(max(first // 2, 1), buckets - first)
             yield first, count
             first += count
-        bits = buckets.bit_length()
-        for sample in range(1 << bits if first < buckets else 0):
+        for sample, bucket in enumerate(spread_evenly(buckets) if first < buckets else ()):
             if sample >= _FEWEST_SAMPLES and self.operations - start > allowance:
                 return
-            bucket = int(f"{sample:0{bits}b}"[::-1], 2) * buckets >> bits
-            yield buckets - 1 - bucket, 1
+            yield bucket, 1
 
     def _streams(self, region: AnyLoop, entry: dict[Var, Any], profile: Profile) -> Any:
-        outline = self.plan.outline
-        first = outline.regions[region].start
-        runs = profile.total[:, Tally.LANES] + profile.total[:, Tally.SCALAR]
-        mean_trips = {}
-        for loop in walk.loops((region,)):
-            entries = 1 if loop is region else runs[outline.segment[loop].number - first]
-            if iterations := runs[outline.body[loop].number - first]:
-                mean_trips[loop] = iterations / entries
         traces = {
             site: trace[1 : 1 + trace[0]]
             for site, trace in zip(self._steering.traced, self._traces, strict=True)
         }
-        found = find_streams(
-            self.plan, self._steering.places, region, entry, mean_trips, traces, self.allocation_at
-        )
-        return tuple(s for s in found if runs[outline.site[s.access.site].number - first])
-
-
-def _interpolated(rows: NDArray[np.int64], widths: NDArray[np.int64], done: Any) -> Array:
-    """The rows, with those that did not run filled in from their neighbours."""
-    rates = rows[done].reshape(done.sum(), -1) / widths[done, None]
-    everywhere, known = np.arange(len(rows)), np.flatnonzero(done)
-    filled = np.stack([np.interp(everywhere, known, column) for column in rates.T], axis=1)
-    return np.asarray((filled * widths[:, None]).reshape(rows.shape))
+        places = self._steering.places
+        return region_streams(self.plan, places, region, entry, profile, traces, self.allocation_at)

@@ -41,6 +41,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 _INTEGER_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "floordiv": np.floor_divide,
     "mod": np.mod,
+    "quot": lambda a, b: (a - np.fmod(a, b)) // b,
+    "rem": np.fmod,
     "and": np.bitwise_and,
     "or": np.bitwise_or,
     "xor": np.bitwise_xor,
@@ -84,5 +86,5 @@ def evaluate_address(address: Address, values: Values) -> Any:
     if pointer is None or any(part is None for part in parts):
         return None
     for index, stride, extent in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        pointer = pointer + _wrapped(index, extent) * stride
+        pointer = pointer + (_wrapped(index, extent) if address.is_bounded else index) * stride
     return pointer

@@ -8,7 +8,7 @@ their last 12 are those of the simulated address.
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,11 @@ from numpy.typing import NDArray
 from simphi.execute.arrays import PAGE
 from simphi.ir.types import Type
 
+if TYPE_CHECKING:
+    from simphi.execute.byteset import ByteSet
+
 OFFSET_BITS = 44
+UNKNOWN_BYTE = 0xFF  # floats made of it are NaN
 
 Bytes = NDArray[np.uint8]
 
@@ -49,6 +53,22 @@ class Allocation:
         if self.initialize:
             self.initialize(data)
         return data
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has no bytes that are worth looking at."""
+        return self.hollow
+
+    def twin(self, name: str, size: int, offset: int) -> "Allocation":
+        """Memory elsewhere that stands for some of this."""
+        return Allocation(name, size, offset, hollow=self.hollow)
+
+    def receive(self, part: "ByteSet", source: "Allocation", source_part: "ByteSet") -> None:
+        if not self.hollow:
+            part.write(self.data, UNKNOWN_BYTE if source.hollow else source_part.read(source.data))
+
+    def release(self) -> None:
+        """Nothing may use it any more."""
 
 
 @dataclass(frozen=True)

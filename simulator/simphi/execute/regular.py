@@ -14,6 +14,7 @@ from simphi.execute.nest import GOLDEN, Choice, NestWalk, Points, spread
 from simphi.execute.steering import shapes_work
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Expr, Loop, Op, Statement
+from simphi.ir.operators import DIVISIONS
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.vectorize.plan import Plan
 
@@ -35,7 +36,7 @@ class RegularCounter:
 
     def profile(self, region: Loop, values: Values) -> tuple[Profile, bool]:
         """The region's counts, and whether they are exact. It raises a fault at its ends."""
-        _Ends(self.steering).start(region, values)
+        Ends(self.steering).start(region, values)
         try:
             count = _Count(self, region, sampling=False)
             count.start(region, values)
@@ -118,7 +119,7 @@ class _Count(NestWalk):
             self.rows[:, segment.number - self._segments.start, tally] = sums
 
 
-class _Ends(NestWalk):
+class Ends(NestWalk):
     """Looks for faults in the first and the last iteration of each loop."""
 
     def choose(self, loop: AnyLoop, points: Points, trips: NDArray[np.int64] | None) -> Choice:
@@ -130,14 +131,14 @@ class _Ends(NestWalk):
         for part in walk.expressions(statement):
             if isinstance(part, Op) and part.operator == "index":
                 self._check_index(part.operands, Guard(Hazard.INDEX, part.position), points)
-            elif isinstance(part, Op) and part.operator in ("floordiv", "mod", "trips"):
+            elif isinstance(part, Op) and part.operator in DIVISIONS:
                 divisor = None if part.type.is_float else evaluate(part.operands[-1], points.values)
                 if divisor is not None and self._reached(divisor == 0, points).any():
                     hazard = Hazard.ZERO_STEP if part.operator == "trips" else Hazard.ZERO_DIVISOR
                     raise fault(Guard(hazard, part.position))
         for access in walk.own_accesses(statement):
             guard = Guard(Hazard.INDEX, access.position, access.address.text)
-            for subscript in access.address.subscripts:
+            for subscript in access.address.subscripts * access.address.is_bounded:
                 self._check_index((subscript.index, subscript.extent), guard, points)
 
     def _check_index(self, parts: tuple[Expr, ...], guard: Guard, points: Points) -> None:

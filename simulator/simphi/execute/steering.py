@@ -13,19 +13,24 @@ from simphi.vectorize.plan import Plan
 @dataclass(frozen=True)
 class RegionSteering:
     entry: tuple[Var, ...]  # the steering variables that it starts from
-    regular: bool  # its counts follow from those alone, and it need not be run
+    countable: bool  # its counts follow from those alone
+    regular: bool  # and it need not be run, since nothing that it computes steers
     uneven: bool  # a branch or a trip count inside depends on a loop's index
     may_sample: bool  # leaving iterations out can change no trip count and no address
     repeats: bool  # equal entry values give equal counts
 
 
 class Steering:
-    def __init__(self, plan: Plan) -> None:
-        self._plan, body = plan, plan.kernel.body
+    def __init__(self, plan: Plan, only: AnyLoop | None = None) -> None:
+        """`only` is a region to look at as if nothing else ran."""
+        self._plan, body = plan, (only,) if only else plan.kernel.body
+        self._written = walk.written(body)
         self.places = flow.influences(body, _deciders(body, lambda _: True))
         self._shaping = self._find_shaping(body)
         self.traced: list[int] = []  # the sites whose addresses only execution can tell
-        self.regions = {loop: self._region(loop) for loop in plan.outline.regions}
+        self.regions = {
+            loop: self._region(loop) for loop in ([only] if only else plan.outline.regions)
+        }
 
     def _find_shaping(self, body: Block) -> set[flow.Place]:
         """What steers more than the choice between two pieces of arithmetic."""
@@ -49,14 +54,16 @@ class Steering:
         effects = {*walk.written(loop.body), *(changed & plan.live.after[loop])}
         decided = all(map(known, self._control(loop))) and not self._diverges(loop)
         unbounded = any(isinstance(s, While | Exit) for s in walk.statements((loop,)))
+        countable = decided and not (unbounded or traced)
         carried = set() if is_parallel(loop) else flow.carried(loop)
         used = set().union(*map(walk.reads, walk.statements((loop,))))
         return RegionSteering(
             entry=tuple(sorted(used & plan.live.before[loop] & self.places, key=repr)),
-            regular=decided and not (unbounded or traced or effects & self.places),
+            countable=countable,
+            regular=countable and not effects & self.places,
             uneven=any(map(shapes_work, walk.loops((loop,)))),
             may_sample=not (walk.escapes((loop,)) or (effects | carried) & self._shaping),
-            repeats=not (effects | walk.written(plan.kernel.body)) & self.places,
+            repeats=not (effects | self._written) & self.places,
         )
 
     def _control(self, region: AnyLoop) -> list[Expr]:

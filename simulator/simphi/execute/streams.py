@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.execute.codegen.protocol import TRACE_LENGTH
-from simphi.execute.counts import Reuse, Stream
+from simphi.execute.codegen.protocol import TRACE_LENGTH, Tally
+from simphi.execute.counts import Profile, Reuse, Stream
 from simphi.execute.evaluate import Values, evaluate_address
 from simphi.execute.memory import OFFSET_BITS, Allocation, origin
 from simphi.execute.nest import Choice, NestWalk, Points, spread
@@ -26,22 +26,29 @@ _STREAMS_FOLLOWED = 16  # new lines among which a prefetcher would find a neighb
 Pointers = NDArray[np.int64]
 
 
-def find_streams(
+def region_streams(
     plan: Plan,
     steering: set[flow.Place],
     region: AnyLoop,
     values: Values,
-    mean_trips: Mapping[AnyLoop, float],
+    profile: Profile,
     traces: Mapping[int, Pointers],
     allocation_at: Callable[[int], Allocation],
 ) -> tuple[Stream, ...]:
-    """`mean_trips` has the loops that ran, and `traces` the sites that execution traced."""
+    """Of the accesses that ran. `traces` has the sites that execution traced."""
+    outline, first = plan.outline, plan.outline.regions[region].start
+    times = profile.total[:, Tally.LANES] + profile.total[:, Tally.SCALAR]
+    mean_trips = {}
+    for loop in walk.loops((region,)):
+        entries = 1 if loop is region else times[outline.segment[loop].number - first]
+        if iterations := times[outline.body[loop].number - first]:
+            mean_trips[loop] = iterations / entries
     probes = _Probes(plan, steering, region, mean_trips)
     probes.start(region, values)
     streams = []
     for access in walk.accesses(region.body):
         loops = probes.loops_around(access.site)
-        if not all(loop in mean_trips for loop in loops):
+        if not times[outline.site[access.site].number - first]:
             continue
         affine = None if access.site in traces else probes.affine(access.site, loops)
         if affine:

@@ -1,19 +1,16 @@
 """What a program asks of the OpenMP and offload runtimes, as the callee of a `Call`.
 
 A construct is the fixed description. Its values are the call's arguments, and a field of the type
-`Argument` is a place among those. Lesser services are calls of these names:
-
-    __barrier()            also ends a work-sharing construct that has no `nowait`
-    __single() -> bool     true for the first thread that gets here
-    __section(n) -> int64  the next of n sections for this thread to run, or -1 after the last
-    __ran_last() -> bool   whether this thread ran the last iteration of its latest shared loop
-    __taskwait()           also _Cilk_sync, and the end of a function that spawns
-    __stack(old, size) -> pointer   a variable-length array, in place of `old` if that is not null
-    __aligned(pointer, n)  a promise that the pointer is a multiple of n
+`Argument` is a place among those. Lesser services are calls of the names below.
 """
 
 from dataclasses import dataclass
 from typing import Literal
+
+BARRIER = "__barrier"  # also ends a work-sharing construct that has no `nowait`
+TASKWAIT = "__taskwait"  # also _Cilk_sync, and the end of a function that spawns
+LOCK, UNLOCK = "__lock", "__unlock"  # what lies between is a critical section
+STACK = "__stack"  # (size) -> pointer: a variable-length array, in place of this call's last one
 
 Argument = int
 Direction = Literal["in", "out", "inout", "nocopy"]
@@ -31,7 +28,6 @@ class Parallel:
     """
 
     body: str
-    one_loop: bool = False  # `parallel for`: each thread meets one shared loop, and no barrier
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,7 @@ class Task:
     """Calls `body` with the arguments, now or later: `omp task`, or `_Cilk_spawn`."""
 
     body: str
-    cilk: bool = False
+    cilk: bool = False  # outside a team, the other threads take such tasks too
 
 
 @dataclass(frozen=True)
@@ -50,7 +46,6 @@ class Captured:
     kind: Literal["scalar", "array", "pointer"]  # a struct is a scalar
     address: Argument  # of the variable itself
     size: Argument  # in bytes, of the variable itself
-    symbol: str | None = None  # if it is a global
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ class Piece:
     variable: Captured
     origin: Argument  # the pointer to its element 0
     start: Argument  # the pointer to the first element that is named
-    element: int  # bytes
+    element: Argument  # bytes
     dimensions: tuple[tuple[Argument, Argument], ...]  # elements and bytes between, outermost first
 
 
@@ -72,8 +67,8 @@ class Transfer:
     direction: Direction
     rule: Rule = "pragma"
     listed: bool = True
-    alloc_if: Argument | bool = True
-    free_if: Argument | bool = True
+    alloc_if: Argument | None = None  # None: the default of the direction
+    free_if: Argument | None = None
     into: Piece | None = None
     alloc: Piece | None = None
     align: Argument | None = None
@@ -83,7 +78,7 @@ class Transfer:
 class Offload:
     """`offload`, `offload_transfer`, `offload_wait`, or one of OpenMP's `target` constructs.
 
-    In each image, `body` takes the address of each of `captured` that is no global, in that order.
+    In each image, a parameter `&x` of `body` takes the address of the captured variable `x`.
     """
 
     body: str | None

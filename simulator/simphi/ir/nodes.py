@@ -52,10 +52,10 @@ class Subscript:
 
     index: Expr
     stride: Expr  # bytes
-    extent: Expr  # UNBOUNDED in C, where only the allocation is a bound
+    extent: Expr  # UNBOUNDED in C, where only the allocation is a bound and nothing wraps
 
 
-UNBOUNDED = Const(Type.I64, 0)
+UNBOUNDED = Const(Type.I64, -1)
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,10 @@ class Address:
     subscripts: tuple[Subscript, ...]
     allocations: frozenset[str]  # those that `base` may point into
     text: str = field(compare=False)  # as the user wrote it: "a[i - 1]"
+
+    @property
+    def is_bounded(self) -> bool:
+        return all(subscript.extent != UNBOUNDED for subscript in self.subscripts)
 
 
 @dataclass(frozen=True)
@@ -107,7 +111,7 @@ class Directives:
     """What the user asked of a loop, or promised about it."""
 
     parallel: bool = False
-    schedule: str | None = None  # as in a scenario; None: the scenario's
+    schedule: str | None = None  # as in a scenario, or "runtime"; None: the scenario's
     simd: bool | None = None  # True: whatever the dependences; False: never
     safelen: int | None = None
     ivdep: bool = False
@@ -155,7 +159,8 @@ class Scope:
     label: int  # unique in the kernel
     body: Block
     position: Position
-    # One thread at a time runs the first three. A "call" is one that the compiler cannot inline.
+    # One thread at a time runs a "critical" one, or an "atomic" one for the same element. A
+    # "combine" is the runtime's own work. A "call" is one that the compiler cannot inline.
     kind: Literal["atomic", "critical", "combine", "call"] | None = None
 
 

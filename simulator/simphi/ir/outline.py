@@ -23,8 +23,8 @@ class Outline:
     """A kernel's segments and regions.
 
     A region is a loop nest that is counted and timed as one piece: a parallel loop, or a serial
-    nest. The code between regions is the frame. It holds the loops around parallel loops, and
-    those that swap arrays between the runs of their inner loops.
+    nest. The code between regions is the frame. It holds the loops around parallel loops or
+    calls, and those that swap arrays between the runs of their inner loops.
     """
 
     def __init__(self, kernel: Kernel) -> None:
@@ -68,6 +68,8 @@ def is_parallel(loop: AnyLoop) -> bool:
 
 def _belongs_to_frame(loop: AnyLoop) -> bool:
     inner = walk.loops(loop.body)
+    if walk.calls(loop.body):
+        return True
     if is_parallel(loop) or not inner:
         return False
     swaps_arrays = any(variable.type is Type.POINTER for variable in flow.carried(loop))

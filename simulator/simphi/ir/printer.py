@@ -8,6 +8,7 @@ from simphi.ir.nodes import (
     Array,
     Assign,
     Block,
+    Call,
     Const,
     Exit,
     Expr,
@@ -100,6 +101,9 @@ def _statements(block: Block) -> Iterator[str]:
                 yield from _block(body)
             case Exit(label):
                 yield f"exit {label}"
+            case Call(callee, arguments, result):
+                call = f"{callee}({', '.join(map(format_expression, arguments))})"
+                yield f"{result.name} = {call}" if result else call
 
 
 def _loop_heading(loop: Loop) -> str:

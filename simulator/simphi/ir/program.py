@@ -1,23 +1,46 @@
-"""A whole program: functions that call each other, the objects in memory, and runtime constructs.
+"""A whole program: functions that call each other, and the objects in memory.
 
-Structs travel by pointer: the caller passes a copy, and for a result a first argument that says
-where to put it.
+Structs travel by pointer: the callee copies an argument, and a first argument says where to put a
+result. The names in an address's `allocations` are each made of a `Kind`, an object and a
+type.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from simphi.diagnostics import Diagnostic, Position
 from simphi.ir.nodes import Block, Var
+from simphi.ir.types import Type
 
 LIBRARY_FILE = "<library>"  # the file of the library's functions that are written in C
-MOST_ARGUMENTS = 512  # of one call
+MOST_ARGUMENTS = 60  # of one call
+MOST_VALUES = 512  # of one offload's clauses
+
+# Any function may read these, and none assigns them. They are of the innermost team.
+THREAD, THREADS = Var(Type.I32, "#thread"), Var(Type.I32, "#threads")
+
+ANY_TYPE = "any"  # of an access that may meet one of every other type
+
+
+class Kind(StrEnum):
+    """What is known of the memory that a pointer reaches."""
+
+    UNKNOWN = "*"  # anything of the same type that is not PRIVATE
+    GIVEN = "?"  # likewise, but a parameter or a global, and so not made from a RESTRICTED one
+    OBJECT = "@"  # one array, scalar or call of malloc
+    STRUCT = "."  # one struct, whose members of different types lie apart
+    PRIVATE = "="  # a scalar whose address is never taken
+    RESTRICTED = "!"  # what nothing else in its function reaches
+
+    def named(self, name: str, type: str) -> str:
+        return f"{self}{name}:{type}"
 
 
 @dataclass(frozen=True)
 class Local:
-    """An object of fixed size that lives as long as one call of its function. It starts as 0."""
+    """An object of fixed size that lives as long as one call of its function."""
 
     pointer: Var  # nothing assigns it
     name: str
@@ -33,14 +56,13 @@ class Global:
     symbol: str  # unique in the program, and the same in both images
     name: str
     size: int
-    align: int
     position: Position
     data: bytes = b""  # its first bytes; the rest are 0
     pointers: tuple[tuple[int, str, int], ...] = ()  # at an offset: an object or function, + bytes
+    is_array: bool = False
     read_only: bool = False
     on_cards: bool = False  # it has the target attribute
     shared: bool = False  # _Cilk_shared: one object for the host and the cards
-    per_thread: bool = False  # threadprivate
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +77,11 @@ class Function:
     position: Position
     locals: tuple[Local, ...] = ()
     addresses: dict[Var, str] = field(default_factory=dict)  # of globals and functions, by symbol
-    restricted: frozenset[Var] = frozenset()  # pointers through which alone their data is reached
-    whole_scalars: frozenset[Var] = frozenset()  # parameters that point at a captured variable
+    captured: frozenset[Var] = frozenset()  # parameters that point at an outer function's variable
+    unit: str = ""  # the source file that it was compiled with
     never_inlined: bool = False  # it has the noinline attribute
     simd_enabled: bool = False  # declare simd, or the vector attribute
+    on_cards: bool = False  # it has the target attribute
 
 
 @dataclass(frozen=True, eq=False)

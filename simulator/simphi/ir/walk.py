@@ -129,6 +129,14 @@ def calls(block: Block) -> list[Call]:
     return [s for s in statements(block) if isinstance(s, Call)]
 
 
+def is_watched(block: Block) -> bool:
+    """Whether a call, or another thread, may rightly look at memory in the middle of the block."""
+    return any(
+        isinstance(s, Call) or (isinstance(s, Scope) and s.kind in ("atomic", "critical"))
+        for s in statements(block)
+    )
+
+
 def written(block: Block) -> frozenset[str]:
     """The allocations that a block may store to."""
     stores = (s for s in statements(block) if isinstance(s, Store))
@@ -187,7 +195,8 @@ def substitute(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
     if (changed := change(expr)) is not None:
         return changed
     if isinstance(expr, Op):
-        return replace(expr, operands=tuple(substitute(part, change) for part in expr.operands))
+        parts = tuple(substitute(part, change) for part in expr.operands)
+        return Op(expr.type, expr.operator, parts, expr.position)
     if isinstance(expr, Load):
         return replace(expr, address=substitute_address(expr.address, change))
     return expr

@@ -1,1 +1,6 @@
-"""The part of the C library that is written in Python. See `caller` for its view of a program."""
+"""The C library that simulated programs call. Some of it is Python, and some is C in `source/`."""
+
+from simphi.libc import files, printing, scanning, system
+from simphi.libc.catalog import FUNCTIONS, REFUSED, header, source_of
+
+__all__ = ["FUNCTIONS", "REFUSED", "files", "header", "printing", "scanning", "source_of", "system"]

@@ -47,14 +47,14 @@ class Caller(Protocol):
     def string(self, pointer: int, most: int | None = None) -> bytes:
         """The bytes up to a 0, or `most` of them."""
 
-    def allocate(self, size: int, align: int = 16, fast: bool = False) -> int:
-        """Heap memory that is all 0, or null if there is no room. `fast` asks for MCDRAM."""
+    def allocate(self, size: int, align: int = 16) -> int:
+        """Heap memory that is all 0, or null if there is no room."""
 
     def release(self, pointer: int) -> None:
         """Reports a pointer that is not the start of living heap memory."""
 
-    def size_of(self, pointer: int) -> int:
-        """Of a heap block, with the same checks as `release`."""
+    def resize(self, pointer: int, size: int) -> int:
+        """As `realloc`, with the same checks as `release`."""
 
     def constant(self, data: bytes) -> int:
         """A pointer to these bytes, which lives to the end. Equal bytes give the same pointer."""
@@ -71,7 +71,4 @@ class Caller(Protocol):
         """A diagnostic at the call's line."""
 
     def state(self, kind: Callable[[], State]) -> State:
-        """The one `kind()` of this run. If it has a `close` method, that is called at the end."""
-
-
-Function = Callable[..., Value]  # takes a `Caller`, and then the arguments
+        """The one `kind()` of this run."""

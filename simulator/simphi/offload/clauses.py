@@ -5,22 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from simphi.diagnostics import Position
 from simphi.execute.byteset import ByteSet
 from simphi.execute.memory import Allocation
+from simphi.ir.constructs import Direction, Rule
 
 if TYPE_CHECKING:
     from simphi.offload.operation import Operation
     from simphi.offload.order import Step
     from simphi.offload.table import Buffer
     from simphi.offload.threads import Process
-
-Direction = Literal["in", "out", "inout", "nocopy"]
-
-# Whose rules an item follows: Intel's pragmas, or OpenMP's map, map(always), update, map(delete).
-Rule = Literal["pragma", "map", "always", "update", "delete"]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from simphi.offload.table import Buffer
 from simphi.units import format_bytes
 
 _WORTH_A_NOTE = 4096  # bytes
+_SCALAR = 8  # bytes of a variable that a card may well leave behind, as it does a loop's counter
 
 
 @dataclass
@@ -28,7 +29,7 @@ class _Result:
 
 
 def checksum(allocation: Allocation, part: ByteSet) -> int:
-    return 0 if allocation.hollow else zlib.crc32(part.read(allocation.data))  # type: ignore[arg-type]
+    return 0 if allocation.is_blank else zlib.crc32(part.read(allocation.data))  # type: ignore[arg-type]
 
 
 class Contents:
@@ -63,23 +64,32 @@ class Contents:
                 f"line {result.position.line} were not copied back. List it as `out` or `inout`."
             )
             self._journal.say("error", "stale-result", step.stamp.position, message)
-            self._forget(memory, result.bytes)
-        self._forget(memory, use.written)
+            self.forget(memory, result.bytes)
+        self.forget(memory, use.written)
 
-    def card_used(self, step: Step, card: int, buffer: Buffer, use: Use, name: str) -> None:
+    def card_used(
+        self,
+        step: Step,
+        card: int,
+        buffer: Buffer,
+        use: Use,
+        name: str,
+        read_at: Position | None = None,
+    ) -> None:
         position, where = step.stamp.position, f"{name} on card {card}"
         ordered = self.access(step, buffer.memory, use.read, "reads", where)
         self.access(step, buffer.memory, use.written, "writes", where)
         if use.exact and ordered and (undefined := use.read - buffer.defined):
             message = (
-                f"The kernel reads {format_bytes(undefined.size)} of {name} that have no values on "
-                "the card: `out` and `nocopy` send nothing. Send them with `in` or `inout`, and "
-                "wait for that transfer."
+                f"{f'Line {read_at.line}' if read_at else 'The kernel'} reads "
+                f"{format_bytes(undefined.size)} of {name} that have no values on the card: `out` "
+                "and `nocopy` send nothing. Send them with `in` or `inout`, and wait for that "
+                "transfer."
             )
             self._journal.say("error", "undefined-read", position, message)
         buffer.defined |= use.written
         host, start = buffer.host.allocation, buffer.span.start
-        self._forget(host, use.read.shifted(start))
+        self.forget(host, use.read.shifted(start))
         if use.unused:
             kept = self._results[host].bytes if host in self._results else NOTHING
             self._results[host] = _Result(kept | use.unused.shifted(start), name, position)
@@ -109,7 +119,7 @@ class Contents:
             self._journal.say("note", "sent-again", position, message)
         held[card, source.span] = now
         buffer.defined |= placed.card_bytes
-        self._forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
+        self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
 
     def received(self, step: Step, card: int, placed: Placed) -> None:
         target, buffer = placed.item.on_host, placed.buffer
@@ -122,19 +132,19 @@ class Contents:
                 "had values for them, and replace the host's. Use `inout`, or a smaller section."
             )
             self._journal.say("warning", "undefined-returned", step.stamp.position, message)
-        self._forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
+        self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
         held = self._held.setdefault(target.allocation, {})
         held[card, target.span] = checksum(target.allocation, placed.host_bytes)
 
     def finish(self) -> None:
-        for result in self._results.values():
+        for result in (r for memory, r in self._results.items() if memory.size > _SCALAR):
             message = (
                 f"The card computes {format_bytes(result.bytes.size)} of {result.name} that are "
                 "never used or copied back. If the host needs them, list it as `out` or `inout`."
             )
             self._journal.say("warning", "result-not-returned", result.position, message)
 
-    def _forget(self, memory: Allocation, part: ByteSet) -> None:
+    def forget(self, memory: Allocation, part: ByteSet) -> None:
         if result := self._results.get(memory):
             result.bytes -= part
             if not result.bytes:

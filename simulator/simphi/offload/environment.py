@@ -46,12 +46,17 @@ class Environment:
 
     @property
     def large_pages_from(self) -> float:
-        """The size from which buffers get 2 MiB pages. A bare number is KiB."""
-        value = self._get("MIC_USE_2MB_BUFFERS").upper()
+        """The size from which buffers get 2 MiB pages."""
+        size = self.size("MIC_USE_2MB_BUFFERS")
+        return float("inf") if size is None else size
+
+    def size(self, name: str) -> int | None:
+        """Of a variable such as MIC_STACKSIZE. A bare number is KiB."""
+        value = self._get(name).upper()
         if not value:
-            return float("inf")
+            return None
         if not (found := re.fullmatch(r"([0-9]{1,15})\s*(?:([BKMGT])(?:I?B)?)?", value)):
-            raise self._refuse("MIC_USE_2MB_BUFFERS", f"must be a size such as 64K, not '{value}'.")
+            raise self._refuse(name, f"must be a size such as 64K, not '{value}'.")
         return int(found[1]) * _SUFFIXES[found[2] or ""]
 
     def devices(self, installed: int) -> list[int]:

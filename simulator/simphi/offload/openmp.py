@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from simphi.diagnostics import Position, ProgramError
-from simphi.offload.clauses import Body, Direction, Item, Request
+from simphi.ir.constructs import Direction
+from simphi.offload.clauses import Body, Item, Request
 from simphi.offload.operation import Operation
 from simphi.offload.runtime import Runtime
 from simphi.offload.threads import HostThread

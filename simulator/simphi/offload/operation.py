@@ -8,7 +8,6 @@ from typing import Any
 import simpy
 
 from simphi.execute.byteset import ByteSet
-from simphi.execute.memory import Allocation
 from simphi.offload.card import Card, Queue
 from simphi.offload.clauses import Placed, Request
 from simphi.offload.contents import Contents, checksum
@@ -17,7 +16,6 @@ from simphi.offload.order import Clock, Order, Step
 from simphi.offload.processor import Processor
 from simphi.offload.threads import Process
 
-UNKNOWN_BYTE = 0xFF  # floats made of it are NaN
 _ADDRESS = 8  # bytes that tell the card which kept buffer to use
 
 
@@ -111,17 +109,8 @@ class Operation:
             yield from self.card.move(direction, item.on_host.name, on_host[1].size, pieces)
         source, target = (on_host, on_card) if direction == "to" else (on_card, on_host)
         (self.card if direction == "to" else self._host).invalidate(*target)
-        self._copy_bytes(source, target)
-
-    def _copy_bytes(
-        self, source: tuple[Allocation, ByteSet], target: tuple[Allocation, ByteSet]
-    ) -> None:
-        if target[0].hollow:
-            return
-        target[1].write(
-            target[0].data, UNKNOWN_BYTE if source[0].hollow else source[1].read(source[0].data)
-        )
-        if source[0].hollow:
+        target[0].receive(target[1], *source)
+        if source[0].hollow and not target[0].hollow:
             message = f"{source[0].name} is only timed, so what is copied from it is NaN or -1."
             self.card.journal.say("warning", "unknown-values", self.request.position, message)
 
@@ -133,4 +122,5 @@ class Operation:
                 freeing = Step(replace(step.stamp, what="the offload"), step.clock)
                 self.contents.access(freeing, memory, ByteSet.of(range(memory.size)), "frees", name)
                 self.card.table.used -= placed.buffer.footprint
+                memory.release()
         self.placed = self.sends = self.receives = []  # lets the memory go

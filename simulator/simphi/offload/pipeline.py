@@ -9,8 +9,9 @@ import numpy as np
 from simphi.diagnostics import Position
 from simphi.execute.byteset import NOTHING, ByteSet, Use
 from simphi.execute.memory import Allocation, Window
+from simphi.ir.constructs import Direction
 from simphi.offload.card import Card
-from simphi.offload.clauses import Direction, Item, Request, Section
+from simphi.offload.clauses import Item, Request, Section
 from simphi.offload.operation import Operation
 from simphi.offload.order import Step
 from simphi.offload.processor import Job

@@ -15,6 +15,7 @@ from simphi.offload.threads import Process
 from simphi.offload.timeline import Kind, Span
 from simphi.timing.call import Account, CallModel, Step
 from simphi.timing.device import Device
+from simphi.timing.recency import Piece, Recency
 from simphi.timing.team import Team
 
 _COLD_LEVELS = 16  # to which the share of a kernel's data that is cold is rounded
@@ -47,6 +48,7 @@ class Processor:
     ) -> None:
         self.env, self.machine, self.journal = env, machine, journal
         self.device = Device(env, machine)
+        self.recency = Recency(machine)  # for C programs, which are timed loop by loop
         self._thread_start = thread_start
         self._threads: dict[str, int] = {}  # started so far, by owner
         self._cached: WeakKeyDictionary[Allocation, ByteSet] = WeakKeyDictionary()
@@ -60,12 +62,15 @@ class Processor:
             yield self.env.timeout(seconds)
             self.journal.spans.append(Span(lane, kind, label, start, self.env.now))
 
+    def start_threads(self, lane: str, owner: str, threads: int) -> Process:
+        """Each `owner`, the host thread that asks for work, starts a team of its own once."""
+        new = max(threads - self._threads.get(owner, 1), 0)
+        self._threads[owner] = self._threads.get(owner, 1) + new
+        yield from self.delay(lane, "startup", f"start {new} threads", new * self._thread_start)
+
     def compute(self, lane: str, owner: str, job: Job, account: Account) -> Process:
-        """Each `owner`, the host thread that asks for the job, starts a team of its own once."""
         if any(is_parallel(step.work.loops[0]) for step in job.steps):
-            new = max(len(job.team.cores) - self._threads.get(owner, 1), 0)
-            self._threads[owner] = self._threads.get(owner, 1) + new
-            yield from self.delay(lane, "startup", f"start {new} threads", new * self._thread_start)
+            yield from self.start_threads(lane, owner, len(job.team.cores))
         start = self.env.now
         if job.whole:
             yield self.env.timeout(job.model.frame_seconds(account))
@@ -89,5 +94,6 @@ class Processor:
 
     def invalidate(self, memory: Allocation, part: ByteSet) -> None:
         """A transfer has put new values in memory."""
+        self.recency.invalidate(Piece(memory, part.shifted(memory.offset).span, 0))
         if memory in self._cached:
             self._cached[memory] -= part

@@ -1,6 +1,6 @@
 """The offload runtime, as the host's threads call it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any
 
 import simpy
@@ -27,20 +27,20 @@ from simphi.offload.threads import Process, Threads
 class Runtime:
     """Follows Intel's runtime of 2016. Call its methods from inside `run`."""
 
-    def __init__(self, teams: Teams) -> None:
-        """`teams` is for the cards. On a machine without any, it is for the host."""
+    def __init__(self, teams: Teams, is_native: bool = False) -> None:
+        """`teams` is for the cards. It is for the host if there are none, or if `is_native`."""
         machine, self.environment = teams.machine, teams.environment
         self.env, self.journal, self._order = simpy.Environment(), Journal(), Order()
         self.threads, self.contents = Threads(self.env, self._order), Contents(self.journal)
         self.host_teams = teams
-        if machine.host:
+        if machine.host and not is_native:
             self.host_teams = Teams(
                 machine.host, self.environment, schedule=teams.schedule,
                 streaming_stores=teams.streaming_stores,
             )  # fmt: skip
         host = self.host_teams.machine
         self.host = Processor(self.env, host, self.journal, host.openmp.thread_start)
-        self._physical = self.environment.devices(machine.cards)
+        self._physical = [] if is_native else self.environment.devices(machine.cards)
         self.cards = [Card(number, teams, self.host) for number in range(len(self._physical))]
         self.report = Report(self.environment.report_level, self.journal.output)
         self.shared = SharedMemory()
@@ -117,6 +117,11 @@ class Runtime:
         """The same, for one allocation."""
         open_here = memory in self._signals.in_flight or memory in self.contents.unreturned
         return open_here or len(self.threads.all) > 1
+
+    @property
+    def in_flight(self) -> Collection[Allocation]:
+        """The host memory of offloads that no thread has waited for."""
+        return self._signals.in_flight.keys()
 
     def host_used(self, step: Step, memory: Allocation, use: Use) -> None:
         self.contents.host_used(step, memory, use, in_flight=memory in self._signals.in_flight)

@@ -43,10 +43,21 @@ class SharedMemory:
     def __contains__(self, allocation: Allocation) -> bool:
         return allocation in self._replicas
 
-    def acquire(self, card: Card, uses: Mapping[Allocation, Use], position: Position) -> Process:
+    def stale(self, card: Card, allocation: Allocation) -> ByteSet:
+        """The pages that differ from the card's."""
+        if card not in self._replicas[allocation]:
+            self._replicas[allocation][card] = _Replica(np.zeros(allocation.size, np.uint8))
+        differ = self._replicas[allocation][card].data != allocation.data
+        return ByteSet.where(differ, 1).widened(PAGE)
+
+    def acquire(
+        self,
+        card: Card,
+        uses: Mapping[Allocation, Use],
+        stale: Mapping[Allocation, ByteSet],
+        position: Position,
+    ) -> Process:
         for allocation, use in uses.items():
-            if card not in self._replicas[allocation]:
-                self._replicas[allocation][card] = _Replica(np.zeros(allocation.size, np.uint8))
             replica = self._replicas[allocation][card]
             touched = (use.read | use.written).widened(PAGE)
             if new := (touched - replica.mapped).size:
@@ -54,9 +65,8 @@ class SharedMemory:
                 seconds = card.allocation_seconds([(new, PAGE)])
                 yield from card.delay(card.lane, "allocation", allocation.name, seconds)
             replica.mapped |= touched
-            stale = ByteSet.where(replica.data != allocation.data, 1).widened(PAGE)
-            card.invalidate(allocation, stale)
-            yield from self._move(card, "to", allocation, stale & touched)
+            card.invalidate(allocation, stale[allocation])
+            yield from self._move(card, "to", allocation, stale[allocation] & touched)
 
     def release(self, card: Card, uses: Mapping[Allocation, Use]) -> Process:
         for allocation, use in uses.items():

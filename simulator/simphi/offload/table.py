@@ -26,6 +26,7 @@ class Buffer:
     position: Position  # where it was allocated
     count: int = 1
     defined: ByteSet = NOTHING  # of `memory`: bytes that were sent or written
+    lasting: bool = False  # a C variable's own, which no clause frees
 
     @property
     def footprint(self) -> int:
@@ -43,7 +44,9 @@ class Table:
         self.used = 0
 
     def __iter__(self) -> Iterator[Buffer]:
-        return (buffer for buffers in self._buffers.values() for buffer in buffers)
+        return (
+            buffer for buffers in self._buffers.values() for buffer in buffers if not buffer.lasting
+        )
 
     def overlapping(self, allocation: Allocation, span: range) -> Buffer | None:
         """The first buffer with a byte of the span or, if that is empty, with its start."""
@@ -70,7 +73,7 @@ class Table:
         created = {buffer for _, buffer, new in found if new}
         ended = set()
         for item, buffer, _ in found:
-            if item.free_if and buffer.count > 0:
+            if item.free_if and buffer.count > 0 and not buffer.lasting:
                 buffer.count = 1 if item.rule == "delete" else buffer.count
                 ended |= {buffer} if self._release(buffer) else set()
         placed: list[Placed] = []
@@ -82,6 +85,15 @@ class Table:
             frees = buffer in ended and not any(p.frees and p.buffer is buffer for p in placed)
             placed.append(Placed(item, buffer, sends, receives, new, frees))
         return placed
+
+    def add(self, buffer: Buffer) -> None:
+        self.take(buffer.footprint, buffer.host.name, buffer.position)
+        insort(self._buffers[buffer.host.allocation], buffer, key=lambda entry: entry.span.start)
+
+    def drop(self, buffer: Buffer) -> None:
+        buffer.count = 1
+        self._release(buffer)
+        self.used -= buffer.footprint
 
     def take(self, size: int, name: str, position: Position) -> None:
         if self.used + size > self.capacity:
@@ -155,11 +167,10 @@ class Table:
             return old
         offset = (section.allocation.offset + wanted.start) % PAGE
         offset = 0 if item.align and offset % item.align else offset
-        memory = Allocation(section.name, len(wanted), offset, hollow=section.allocation.hollow)
+        memory = section.allocation.twin(section.name, len(wanted), offset)
         page = LARGE_PAGE if len(wanted) >= self._large_pages_from else PAGE
         buffer = Buffer(section, wanted, memory, page, position)
-        self.take(buffer.footprint, section.name, position)
-        insort(self._buffers[section.allocation], buffer, key=lambda entry: entry.span.start)
+        self.add(buffer)
         return buffer
 
 

@@ -22,7 +22,6 @@ class HostThread:
     chain: int  # of its own steps
     clock: Clock  # what it knows to have happened
     finished: simpy.Event | None = None
-    waiting: tuple[str, Position] | None = None  # for what, and where
 
 
 class Threads:
@@ -30,6 +29,7 @@ class Threads:
         self.env, self._order = env, order
         self.all: list[HostThread] = []
         self._running: dict[Any, HostThread] = {}  # by greenlet
+        self._waiting: dict[Any, tuple[str, Position]] = {}  # for what, and where
         self._names: set[str] = set()  # of living threads; a new one takes over a free name
         self._barriers: dict[int, tuple[simpy.Event, list[Clock]]] = {}  # by size
 
@@ -70,10 +70,10 @@ class Threads:
 
     def block(self, event: simpy.Event, reason: str, position: Position) -> Any:
         """Suspends the current thread until the event, and returns the event's value."""
-        thread = self.current
-        thread.waiting = reason, position
-        value = greenlet.getcurrent().parent.switch(event)
-        thread.waiting = None
+        code = greenlet.getcurrent()
+        self._waiting[code] = reason, position
+        value = code.parent.switch(event)
+        del self._waiting[code]
         return value
 
     def step(self, what: str, position: Position) -> Step:
@@ -94,7 +94,8 @@ class Threads:
         """Runs until nothing more can happen."""
         try:
             self.env.run()
-            waits = [(thread.name, *thread.waiting) for thread in self.all if thread.waiting]
+            waiting = (code for code in self._running if code in self._waiting)
+            waits = list(dict.fromkeys((self._running[c].name, *self._waiting[c]) for c in waiting))
         finally:
             for suspended in list(self._running):
                 suspended.throw()
@@ -106,11 +107,16 @@ class Threads:
             raise ProgramError("deadlock", waits[0][2], message)
 
     def _drive(self, thread: HostThread, function: Callable[[], Any]) -> Process:
+        result = yield from self.on_behalf_of(thread, function)
+        self._names.remove(thread.name)
+        return result
+
+    def on_behalf_of(self, thread: HostThread, function: Callable[[], Any]) -> Process:
+        """Runs code that may block, and that counts as this thread's."""
         code = greenlet.greenlet(function)
         self._running[code] = thread
         result = code.switch()
         while not code.dead:
             result = code.switch((yield result))
         del self._running[code]
-        self._names.remove(thread.name)
         return result

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from simphi.diagnostics import Position, refusal
+from simphi.diagnostics import Position
 from simphi.documents import Document
 from simphi.machine.loading import load_machine
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
+from simphi.study.c_workload import CWorkload
 from simphi.study.scenario_files import DEFAULT_MACHINE, Draft
 from simphi.study.settings import Settings
 from simphi.study.workload import Workload
@@ -24,7 +25,7 @@ class ScenarioKeys(Settings):
     """A simphi scenario."""
 
     workload: Annotated[str | list[str], _PathAsText] = Field(
-        description="A bundled name, FILE.py:FUNCTION or FILE.py"
+        description="A bundled name, FILE.py:FUNCTION, FILE.py, FILE.c or a list of C files"
     )
     machine: Annotated[str | dict[str, Any] | None, _PathAsText] = Field(
         DEFAULT_MACHINE, description="A bundled name, a path, or {extends: NAME, ...overrides}"
@@ -38,7 +39,7 @@ class ScenarioKeys(Settings):
 class Scenario:
     settings: Settings
     machine: Machine
-    workload: Workload
+    workload: Workload | CWorkload
     document: Document = field(repr=False)
 
     def position(self, dotted_key: str) -> Position:
@@ -53,7 +54,7 @@ class ScenarioBuilder:
         """`workload`, if given, stands in for whichever the drafts name."""
         self._given = workload
         self._machines: dict[str, Machine] = {}
-        self._workloads: dict[str, Workload] = {}
+        self._workloads: dict[str, Workload | CWorkload] = {}
 
     def build(self, draft: Draft) -> Scenario:
         document = draft.document
@@ -78,20 +79,16 @@ class ScenarioBuilder:
             )
         return self._machines[repr(spec)]
 
-    def workload(self, draft: Draft, spec: str | list[str]) -> Workload:
+    def workload(self, draft: Draft, spec: str | list[str]) -> Workload | CWorkload:
         if self._given:
             return self._given
         position = draft.document.position(("workload",))
-        if isinstance(spec, list):
-            message = (
-                "A list would be the files of a C program, which is not supported. "
-                "To compare several workloads, list them under `sweep`."
+        if repr(spec) not in self._workloads:
+            first = split_spec(spec if isinstance(spec, str) else "".join(spec[:1]))[0]
+            self._workloads[repr(spec)] = load_workload(
+                spec, position, draft.folder_of(first, position)
             )
-            raise refusal("unsupported-workload", position, message)
-        if spec not in self._workloads:
-            folder = draft.folder_of(split_spec(spec)[0], position)
-            self._workloads[spec] = load_workload(spec, position, folder)
-        return self._workloads[spec]
+        return self._workloads[repr(spec)]
 
 
 def validated(document: Document) -> ScenarioKeys:

@@ -9,9 +9,10 @@ from typing import Any
 from simphi.diagnostics import Diagnostic, InputError, Position, refusal
 from simphi.documents import Document
 from simphi.study.result import Result
-from simphi.study.scenario import Scenario, ScenarioBuilder, positions_under, validated
+from simphi.study.scenario import ScenarioBuilder, positions_under, validated
 from simphi.study.scenario_files import Draft, leaves
 from simphi.study.settings import switch
+from simphi.study.simulator import Simulator
 from simphi.study.sweep import Point, Sweep
 from simphi.study.sweep_values import MAX_POINTS, sweep_values
 from simphi.study.workload import Workload
@@ -58,13 +59,13 @@ class Study:
     def run(self, progress: Progress = lambda done, count: None) -> Result | Sweep:
         if not self._axes:
             scenario = self._builder.build(self._at({}))
-            return _simulation()(scenario)
+            return Simulator().run(scenario)
         count = math.prod(len(axis.values) for axis in self._axes.values())
         if count > MAX_POINTS:
             message = f"This sweep has {count:,} points, and the limit is {MAX_POINTS:,}."
             raise refusal("sweep-too-large", list(self._axes.values())[-1].position, message)
         self._check_axes()
-        simulate = _simulation()
+        simulate = Simulator().run
         points: list[Point] = []
         for values in itertools.product(*(axis.values for axis in self._axes.values())):
             progress(len(points), count)
@@ -102,13 +103,6 @@ class Study:
                 workload.typed_params(known, positions_under("params", draft.document))
                 if key == "machine":
                     self._builder.machine(self._draft.with_setting(key, value, axis.position))
-
-
-def _simulation() -> Callable[[Scenario], Result]:
-    """One simulator's `run`. It is imported late, so that bad input is refused at once."""
-    from simphi.study.simulator import Simulator
-
-    return Simulator().run
 
 
 def _written_axes(block: Document) -> dict[str, _Axis]:

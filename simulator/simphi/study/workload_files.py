@@ -8,15 +8,21 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from simphi.diagnostics import Position, refusal, suggest
+from simphi.study.c_workload import CWorkload
 from simphi.study.user_code import load_module
 from simphi.study.workload import Function, Workload, python_function
 
-_C_SUFFIXES = (".c", ".cc", ".cpp", ".h")
+_C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h")
+_FORTRAN_SUFFIXES = (".f", ".for", ".f77", ".f90", ".f95", ".f03")
 
 
 def bundled_workloads() -> dict[str, Path]:
-    """The kernels and the host programs."""
-    return _modules("simphi.workloads") | bundled_programs()
+    """The kernels, the host programs and the C programs."""
+    return _modules("simphi.workloads") | bundled_programs() | bundled_c_programs()
+
+
+def bundled_c_programs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(str(files("simphi.workloads"))).glob("c/*.c"))}
 
 
 def bundled_programs() -> dict[str, Path]:
@@ -37,30 +43,55 @@ def is_source_file(spec: str) -> bool:
     return _has_source_suffix(split_spec(spec)[0])
 
 
-def load_workload(spec: str, position: Position, folder: Path) -> Workload:
-    """The workload of a bundled name, FILE.py or FILE.py:FUNCTION, relative to `folder`."""
+def load_workload(spec: str | list[str], position: Position, folder: Path) -> Workload | CWorkload:
+    """A bundled name, FILE.py, FILE.py:FUNCTION, or C files, relative to `folder`."""
+    if isinstance(spec, list):
+        return _c_program(spec, position, folder)
     file, function = split_spec(spec)
+    if file.lower().endswith(_FORTRAN_SUFFIXES):
+        raise refusal(
+            "unsupported-workload", position, "Fortran is not supported. Give C or Python."
+        )
     if file.lower().endswith(_C_SUFFIXES):
-        message = "C programs are not supported. Give a Python kernel, as FILE.py:FUNCTION."
-        raise refusal("unsupported-workload", position, message)
+        return _c_program([spec.strip()], position, folder)
     if not is_source_file(spec):
         return _bundled(file, position, folder)
-    path = folder / os.path.expanduser(file)
-    if not os.path.isfile(path):
-        neighbours = [neighbour.name for neighbour in path.parent.glob("*.py")]
-        hint = suggest(path.name, neighbours) if neighbours else "Paths start at the scenario file."
-        raise refusal("missing-file", position, f"There is no file {path}. {hint}")
+    path = _existing(file, position, folder)
     module = load_module(path)
     function = function or _only_kernel(module, path, position)
     return _workload(f"{path.name}:{function}", module, function, position)
 
 
+def _existing(file: str, position: Position, folder: Path) -> Path:
+    path = folder / os.path.expanduser(file)
+    if not os.path.isfile(path):
+        neighbours = [neighbour.name for neighbour in path.parent.glob(f"*{path.suffix}")]
+        hint = suggest(path.name, neighbours) if neighbours else "Paths start at the scenario file."
+        raise refusal("missing-file", position, f"There is no file {path}. {hint}")
+    return path
+
+
+def _c_program(names: list[str], position: Position, folder: Path) -> CWorkload:
+    if not names or not all(name.lower().endswith(_C_SUFFIXES) for name in names):
+        message = (
+            "A C program is a .c, .cc or .cpp file or a list of them, and starts at main(). "
+            "To compare several workloads, list them under `sweep`."
+        )
+        raise refusal("unsupported-workload", position, message)
+    paths = tuple(dict.fromkeys(_existing(name, position, folder) for name in names))
+    sources = tuple(path for path in paths if path.suffix.lower() != ".h") or paths
+    is_near = sources[0].resolve().is_relative_to(folder.resolve())
+    return CWorkload(sources[0].name, sources, folder if is_near else sources[0].parent)
+
+
 def _has_source_suffix(file: str) -> bool:
-    return file.lower().endswith((".py", *_C_SUFFIXES))
+    return file.lower().endswith((".py", *_C_SUFFIXES, *_FORTRAN_SUFFIXES))
 
 
-def _bundled(spec: str, position: Position, folder: Path) -> Workload:
+def _bundled(spec: str, position: Position, folder: Path) -> Workload | CWorkload:
     name = spec.lower().replace("-", "_")
+    if name in bundled_c_programs():
+        return CWorkload(name, (bundled_c_programs()[name],), folder)
     if name in bundled_programs():
         module = importlib.import_module(f"simphi.workloads.programs.{name}")
         return _workload(name, module, "main", position)

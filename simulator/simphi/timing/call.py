@@ -49,6 +49,22 @@ class Step:
     tallies: Array
 
 
+def timed(
+    device: Device, work: Work, repeats: float, account: Account, overhead: float, least: float = 0
+) -> Generator[simpy.Event, Any, Outcome]:
+    """Runs work, which takes at least `least` seconds, and then waits for `overhead` more."""
+    outcome: Outcome = yield device.run(work, repeats)
+    overhead += max(repeats * work.least + least - outcome.seconds, 0)
+    yield device.env.timeout(overhead)
+    dispatch = min(repeats * float(work.dispatch.max()), outcome.seconds)
+    account.causes.update({outcome.bound: outcome.seconds - dispatch})
+    account.causes.update({"overhead": overhead + dispatch})
+    account.loops.update(dict(zip(work.loops, outcome.seconds * outcome.shares, strict=True)))
+    account.loops.update({work.loops[0]: overhead})
+    account.traffic.update({name: repeats * n for name, n in work.traffic.items()})
+    return outcome
+
+
 class CallModel:
     """A counted call, ready to be timed on any team of its machine."""
 
@@ -79,18 +95,8 @@ class CallModel:
         """A SimPy process for the steps."""
         for step in steps:
             work, region = step.work, step.work.loops[0]
-            outcome: Outcome = yield device.run(work, step.repeats)
-            waiting = max(step.repeats * work.least - outcome.seconds, 0)
-            overhead = waiting + step.repeats * 2 * work.team.barrier * is_parallel(region)
-            yield device.env.timeout(overhead)
-            dispatch = min(step.repeats * float(work.dispatch.max()), outcome.seconds)
-            account.causes.update({outcome.bound: outcome.seconds - dispatch})
-            account.causes.update({"overhead": overhead + dispatch})
-            account.loops.update(
-                dict(zip(work.loops, outcome.seconds * outcome.shares, strict=True))
-            )
-            account.loops.update({region: overhead})
-            account.traffic.update({name: step.repeats * n for name, n in work.traffic.items()})
+            barriers = step.repeats * 2 * work.team.barrier * is_parallel(region)
+            yield from timed(device, work, step.repeats, account, barriers)
             account.add_tallies(
                 self.plan, self.plan.outline.regions[region], step.repeats * step.tallies
             )

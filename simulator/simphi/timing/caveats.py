@@ -19,13 +19,17 @@ def caveats(model: CallModel, team: Team) -> Iterator[Diagnostic]:
         message = "The work is too large to count in full, so the figures come from a sample of it."
         yield Diagnostic("sampled-counts", "note", model.plan.kernel.position, message)
     for region in {region.counts.loop: region for region in reversed(model.regions)}.values():
-        for group in region.reuse().touched:
-            yield from _set_conflicts(group, team)
-            yield from _false_sharing(region, group, team)
+        yield from hidden_costs(region, team)
         yield from _broken_promises(region)
-        for store, reason in refused_stores(region, team):
-            message = f"The store to {store.address.text} cannot be a streaming store: {reason}."
-            yield Diagnostic("not-streamed", "note", store.position, message)
+
+
+def hidden_costs(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
+    for group in region.reuse().touched:
+        yield from _set_conflicts(group, team)
+        yield from _false_sharing(region, group, team)
+    for store, reason in refused_stores(region, team):
+        message = f"The store to {store.address.text} cannot be a streaming store: {reason}."
+        yield Diagnostic("not-streamed", "note", store.position, message)
 
 
 def _set_conflicts(group: Group, team: Team) -> Iterator[Diagnostic]:

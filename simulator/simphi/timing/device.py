@@ -56,14 +56,16 @@ class Outcome:
     seconds: float
     bound: str
     shares: Array  # of the time, for each of the work's loops
+    ends: Array  # the seconds of each thread
 
 
 @dataclass(eq=False)
 class _Flow:
     work: Work
-    repeats: int
+    repeats: float
     done: simpy.Event
     left: Array  # the part of each thread's work that is still to do
+    ends: Array
     seconds: Any = None  # for the whole of it, at the present rates
     elapsed: float = 0
     start: "_Rate | None" = None
@@ -81,11 +83,11 @@ class Device:
         self._step = 0.0
         self._rates = lru_cache(_RATES_KEPT)(_rates)
 
-    def run(self, work: Work, repeats: int = 1) -> simpy.Event:
+    def run(self, work: Work, repeats: float = 1) -> simpy.Event:
         """Starts the threads. The event comes, with an `Outcome`, when the last has finished."""
         self._advance(self.env.now - self._since)
         left = (work.execution.sum(axis=1) > 0).astype(float)
-        self._flows.append(flow := _Flow(work, repeats, self.env.event(), left))
+        self._flows.append(flow := _Flow(work, repeats, self.env.event(), left, 0 * left))
         self._reschedule()
         return flow.done
 
@@ -98,6 +100,7 @@ class Device:
     def _advance(self, seconds: float) -> None:
         for flow in self._flows:
             flow.elapsed += seconds
+            flow.ends += np.minimum(flow.left * flow.seconds, seconds)
             flow.left = flow.left - seconds / flow.seconds
             flow.left[flow.left < 1e-9] = 0
         self._since = self.env.now
@@ -111,7 +114,7 @@ class Device:
         for flow in [flow for flow in self._flows if not flow.left.any()]:
             self._flows.remove(flow)
             assert flow.start
-            flow.done.succeed(Outcome(flow.elapsed, *flow.start.explanation))
+            flow.done.succeed(Outcome(flow.elapsed, *flow.start.explanation, flow.ends))
         self._timer = None
         if self._flows:
             self._set_rates()

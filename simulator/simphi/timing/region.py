@@ -18,7 +18,7 @@ from simphi.timing.work import Work, outstanding_misses
 from simphi.vectorize.instructions import Column, issue_cycles
 from simphi.vectorize.plan import Plan
 
-_HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again
+HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again
 
 
 class RegionModel:
@@ -114,7 +114,7 @@ class RegionModel:
         for group in reuse.streamed:
             lines.stream_out(group)
         contested = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
-        handover = contested * _HANDOVERS * machine.openmp.core_to_core
+        handover = contested * HANDOVERS * machine.openmp.core_to_core
         return Work(
             team=team,
             cores=cores,

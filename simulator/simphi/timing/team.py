@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
@@ -40,8 +39,9 @@ class Team:
         return tree * (1 + openmp.barrier_smt * (crowd - 1))
 
     def schedule_of(self, loop: AnyLoop) -> Schedule:
-        own = loop.directives.schedule if isinstance(loop, Loop) else None
-        return Schedule.parse(own, loop.position) if own else self.schedule
+        own = loop.directives.schedule
+        is_settled = own and own != "runtime" and not loop.directives.chunk
+        return Schedule.parse(own, loop.position) if own and is_settled else self.schedule
 
     def cut(self, loop: AnyLoop, iterations: int) -> list[tuple[int, int]]:
         return self.schedule_of(loop).runs(iterations, len(self.cores))

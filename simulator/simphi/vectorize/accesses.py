@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import Enum
 
 from simphi.ir import walk
-from simphi.ir.build import op
+from simphi.ir.build import DERIVED, op
+from simphi.ir.folding import constant
 from simphi.ir.nodes import Assign, Block, Const, Expr, If, Load, Loop, Op, Scope, Store, Var
 from simphi.ir.types import Type
 from simphi.vectorize.polynomial import Polynomial
@@ -49,6 +50,15 @@ class Form:
     @property
     def is_store(self) -> bool:
         return isinstance(self.access, Store)
+
+    @property
+    def is_broadcast(self) -> bool:
+        return self.stride is Stride.INVARIANT and not self.is_store
+
+    @property
+    def wraps(self) -> bool:
+        """Whether a negative index counts from the end."""
+        return self.access.address.is_bounded
 
     @property
     def size(self) -> int:
@@ -127,7 +137,7 @@ class _Substitution:
             indices.append(_affine(index))
             extents.append(extent if self._is_fixed(extent, conditional) else None)
             steady.append(not walk.reads(index) & self._inner_indices)
-            if ITERATION not in walk.reads(index):
+            if access.address.is_bounded and ITERATION not in walk.reads(index):
                 index = _wrapped(index, extent)
             address = op("add", address, op("mul", index, stride))
         affine = _affine(address)
@@ -169,8 +179,8 @@ def _polynomial(expr: Expr) -> Polynomial | None:
     """None if the iteration is inside something other than sums and products."""
     moves = ITERATION in walk.reads(expr)
     if isinstance(expr, Op) and expr.type.size == 8:
-        if expr.operator == "cast" and moves:
-            return _through_cast(expr.operands[0])
+        if expr.operator == "cast" and (inner := _through_cast(expr.operands[0])) is not None:
+            return inner
         shift = expr.operands[-1]
         if expr.operator == "shl" and isinstance(shift, Const) and 0 <= shift.value < 63:
             return _polynomial(op("mul", expr.operands[0], 1 << int(shift.value)))
@@ -184,8 +194,19 @@ def _polynomial(expr: Expr) -> Polynomial | None:
     return None if moves and expr != ITERATION else Polynomial.of(expr)
 
 
+def _widened(part: Expr) -> Expr:
+    if isinstance(part, Const) and part.type.is_integer and part.type.size == 4:
+        return Const(Type.I64, constant(Type.I32, part.value).value)  # i + -1, if it is unsigned
+    return Op(Type.I64, "cast", (part,), DERIVED)
+
+
 def _through_cast(inner: Expr) -> Polynomial | None:
-    """A counter that passed through int32 or uint64 on its way to being an index is unchanged."""
-    if isinstance(inner, Op) and inner.operator == "cast" and inner.type in (Type.I32, Type.U32):
-        inner = inner.operands[0]
-    return _polynomial(inner) if inner.type.is_integer and inner.type.size == 8 else None
+    """An index that passes through 32 bits or uint64 is taken not to overflow on its way."""
+    if not inner.type.is_integer or inner.type.size < 4:
+        return None
+    if inner.type.size == 8:
+        return _polynomial(inner)
+    if isinstance(inner, Op) and inner.operator in ("add", "sub", "mul", "neg", "shl", "cast"):
+        wide = [_widened(part) for part in inner.operands]
+        return _polynomial(wide[0] if inner.operator == "cast" else op(inner.operator, *wide))
+    return None

@@ -112,7 +112,7 @@ def _index_tests(loop: Loop, early: Form, late: Form, lanes: int) -> Iterator[Ex
         extent = early.extents[axis]
         if a is None or b is None or not (early.steady[axis] and late.steady[axis]):
             continue
-        unwrapped = all_of([not_negative(loop, a), not_negative(loop, b)])
+        unwrapped = all_of([not_negative(loop, a), not_negative(loop, b)] * early.wraps)
         if not known and walk.may_fault(unwrapped):
             unwrapped = FALSE
         if gap := _gap(a, b):
@@ -154,4 +154,4 @@ def _address_test(loop: Loop, early: Form, late: Form, lanes: int) -> Expr:
         op("le", op("add", op("max", *ends[0]), early.size), op("min", *ends[1])),
         op("le", op("add", op("max", *ends[1]), late.size), op("min", *ends[0])),
     )
-    return all_of([disjoint, *(not_negative(loop, index) for index in moving)])
+    return all_of([disjoint, *(not_negative(loop, index) for index in moving if early.wraps)])

@@ -7,6 +7,7 @@ from simphi.ir import flow, walk
 from simphi.ir.nodes import (
     Assign,
     Block,
+    Call,
     Const,
     Exit,
     Expr,
@@ -31,7 +32,7 @@ class Node:
 
     given: a constant or an argument; index: a loop's; carried: a variable as an iteration finds
     it; merge: a variable where paths meet; after: a variable as a loop leaves it; load; store;
-    branch.
+    branch; call.
     """
 
     kind: str
@@ -158,6 +159,11 @@ class Graph:
                     self._values.update(dict.fromkeys(statement.address.allocations, store))
                 case If():
                     self._branch(statement, parts[0])
+                case Call():
+                    self._call(statement, parts)
+                case Scope(kind="combine"):  # the barrier's cost includes it
+                    used = set().union(*map(walk.reads, walk.statements(statement.body)))
+                    self._roots += map(self._value, sorted(used, key=repr))
                 case Scope():
                     self._exits[statement.label] = []
                     self._block(statement.body)
@@ -168,6 +174,13 @@ class Graph:
                 case Loop() | While():
                     self._roots += parts
                     self._loop(statement)
+
+    def _call(self, call: Call, arguments: tuple[Node, ...]) -> None:
+        node = self._add("call", call.result.type if call.result else Type.I64, *arguments)
+        self._roots.append(node)
+        self._known = {key: n for key, n in self._known.items() if n.kind != "load"}
+        if call.result:
+            self._values[call.result] = node
 
     def _branch(self, branch: If, condition: Node) -> None:
         self._roots.append(self._add("branch", Type.BOOL, condition))

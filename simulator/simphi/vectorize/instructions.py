@@ -20,6 +20,7 @@ _UNROLL = 4
 _LOOP_CONTROL = 2  # scalar instructions: a step, and a compare with its branch
 _LOOP_ENTRY = 4  # scalar instructions that set up the pointers and the count
 _VECTOR_ENTRY = 6  # further ones for the peel, the remainder and their masks
+_CALL = 6  # instructions: the call, the return, and registers saved and restored
 _TIMED_ITERATIONS = 32
 
 _FREE = {"given", "carried", "merge", "after"}
@@ -105,7 +106,8 @@ class Instructions:
         if node in self._absorbed or not count:
             return
         cost = self._cost(kind, node)
-        on_vector_unit = node.varying or any(n.type.is_float for n in (node, *node.inputs))
+        floats = node.kind != "call" and any(n.type.is_float for n in (node, *node.inputs))
+        on_vector_unit = node.varying or floats
         count *= self._registers(node)
         self._latency[node] = cost.latency
         if kind in ("arithmetic", "simple") or cost.cost <= self._machine.core.vector_cost:
@@ -121,6 +123,8 @@ class Instructions:
             if source.is_float or node.type.is_float:
                 return "convert", 1
             return "simple", 0
+        if node.kind == "call":
+            return "simple", _CALL + len(node.inputs)
         if node.kind == "index" and not node.inputs:
             return "simple", int(node.varying)  # a scalar index is part of the loop's control
         if node.type.is_float:
@@ -132,7 +136,7 @@ class Instructions:
             if node.kind in _FLOAT_ARITHMETIC or by_reciprocal:
                 return "arithmetic", 1
             return _SLOW_FLOAT.get(node.kind, "simple"), 1
-        if node.kind in ("floordiv", "mod"):
+        if node.kind in ("floordiv", "mod", "quot", "rem"):
             constant = node.inputs[1] in self._graph.constants
             return ("simple", _BY_CONSTANT) if constant else ("integer_divide", 1)
         return {"mul": ("multiply", 1), "powi": ("multiply", 4)}.get(node.kind, ("simple", 1))

@@ -9,10 +9,11 @@ from typing import Literal
 import numpy as np
 
 from simphi.diagnostics import Diagnostic
-from simphi.frontend.python.failures import assertions
 from simphi.ir import flow, walk
 from simphi.ir.build import FALSE
-from simphi.ir.nodes import Const, If, Kernel, Loop, While
+from simphi.ir.constructs import Parallel, Task
+from simphi.ir.failures import assertions
+from simphi.ir.nodes import Const, If, Kernel, Loop, Scope, Var, While
 from simphi.ir.outline import AnyLoop, Outline, is_parallel
 from simphi.machine.schema import Machine
 from simphi.vectorize.accesses import Form, Stride, access_forms
@@ -77,8 +78,9 @@ def make_plan(kernel: Kernel, machine: Machine, simd: Simd) -> Plan:
     kernel = prepare(kernel)
     plan = Plan(kernel, machine, Outline(kernel), flow.Liveness.of(kernel))
     for loop in walk.loops(kernel.body):
-        if isinstance(loop, While):
-            plan.reasons[loop] = _enclosed(plan, loop) or "its trip count is unknown at its start"
+        if isinstance(loop, While) or walk.calls(loop.body):
+            uncounted = _enclosed(plan, loop) or "its trip count is unknown at its start"
+            _leave_scalar(plan, loop, _call_in(loop) or uncounted)
             continue
         forms = access_forms(loop)
         scalars = classify_scalars(loop, plan.live.after[loop])
@@ -96,12 +98,11 @@ def _decide(plan: Plan, loop: Loop, forms: list[Form], scalars: Scalars, simd: S
         plan.reasons[loop] = "simd is off"
         return
     if obstacle := _enclosed(plan, loop) or _structural_obstacle(loop):
-        plan.reasons[loop] = obstacle
-        if loop.directives.simd:
-            _warn(plan, loop, "directive-ignored", f"simd=True cannot apply: {obstacle}.")
+        _leave_scalar(plan, loop, obstacle)
         return
     widest = _widest(loop, forms, plan.machine)
     lanes = (plan.machine.vector_bits if simd == "auto" else simd) // (8 * widest)
+    lanes = loop.directives.vector_length or lanes
     if loop.directives.safelen is not None:
         lanes = min(lanes, 1 << (loop.directives.safelen.bit_length() - 1))
     if lanes < 2:
@@ -128,6 +129,21 @@ def _decide(plan: Plan, loop: Loop, forms: list[Form], scalars: Scalars, simd: S
     plan.reasons[loop] = _describe(loop, vector)
 
 
+def _leave_scalar(plan: Plan, loop: AnyLoop, obstacle: str) -> None:
+    plan.reasons[loop] = obstacle
+    if loop.directives.simd:
+        _warn(plan, loop, "directive-ignored", f"The simd directive cannot apply: {obstacle}.")
+
+
+def _call_in(loop: AnyLoop) -> str | None:
+    for call in walk.calls(loop.body):
+        what = {Parallel: "a parallel region", Task: "a task"}.get(type(call.callee), "an offload")
+        if isinstance(call.callee, str | Var):
+            what = f"a call of {str(call.callee).partition('#')[0] or 'a function pointer'}"
+        return f"it holds {what}, at line {call.position.line}"
+    return None
+
+
 def _enclosed(plan: Plan, loop: AnyLoop) -> str | None:
     outer = next((o for o in plan.outline.segment[loop].loops if o in plan.vectors), None)
     return f"it runs inside the lanes of the loop at line {outer.position.line}" if outer else None
@@ -135,7 +151,12 @@ def _enclosed(plan: Plan, loop: AnyLoop) -> str | None:
 
 def _structural_obstacle(loop: Loop) -> str | None:
     if loop.directives.simd is False:
-        return "simd=False"
+        return "simd=False, or #pragma novector"
+    for scope in (s for s in walk.statements(loop.body) if isinstance(s, Scope)):
+        if scope.kind in ("atomic", "critical"):
+            return f"one thread at a time runs line {scope.position.line}"
+        if scope.kind == "call" and not loop.directives.simd:
+            return f"the call at line {scope.position.line} is neither inlined nor SIMD-enabled"
     if exits := [*walk.escapes(loop.body), *assertions(loop.body)]:
         return f"it can end early, at line {exits[0].position.line}"
     inner = walk.loops(loop.body)
@@ -151,7 +172,8 @@ def _assumed(loop: Loop, doubts: list[Dependence], scalars: Scalars) -> str | No
             f"assumed dependence: '{update.target}' (line {update.position.line}) is set only on "
             "some paths, so it may pass to the next iteration; set it first in every iteration"
         )
-    fix = "if it never does, say ivdep=True"
+    in_python = not doubts or doubts[0].source.wraps
+    fix = f"if it never does, say {'ivdep=True' if in_python else 'restrict or #pragma ivdep'}"
     if untestable := [d for d in doubts if d.absent_if == FALSE]:
         return f"assumed dependence: {untestable[0]}; {fix}"
     if len({d.absent_if for d in doubts}) > MOST_TESTED_PAIRS:
@@ -193,7 +215,7 @@ def _drop_unprofitable(plan: Plan) -> None:
     """Leaves scalar each loop that the machine's costs say would be no faster in lanes."""
     as_vectors = plan.instructions(plan.vectors)
     for loop, vector in list(plan.vectors.items()):
-        if not isinstance(loop, Loop) or loop.directives.simd:
+        if not isinstance(loop, Loop) or loop.directives.simd or loop.directives.always:
             continue
         trips = int(loop.trips.value) if isinstance(loop.trips, Const) else 64 * vector.lanes
         scalar = _cycles(plan, plan.scalar_code, loop, trips, branches_taken=0.5)
@@ -217,5 +239,5 @@ def _cycles(plan: Plan, code: Instructions, loop: Loop, runs: int, branches_take
     return max(float(cycles), runs * code.chains[loop].cycles)
 
 
-def _warn(plan: Plan, loop: Loop, id: str, message: str) -> None:
+def _warn(plan: Plan, loop: AnyLoop, id: str, message: str) -> None:
     plan.diagnostics.append(Diagnostic(id, "warning", loop.position, message))

@@ -68,7 +68,7 @@ def _absorb(user: Assign, before: list[Statement], uses: Counter[Var], live: flo
             definition: dict[Expr, Expr] = {earlier.target: earlier.value}
             user = replace(user, value=walk.substitute(user.value, definition.get))
             before.remove(earlier)
-        elif walk.escapes((earlier,)):
+        elif walk.escapes((earlier,)) or walk.calls((earlier,)):
             break
         else:
             changed |= walk.assigned((earlier,)) | walk.written((earlier,))

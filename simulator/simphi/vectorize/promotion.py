@@ -32,7 +32,7 @@ def promote(block: Block) -> Block:
 
 
 def _promote_in(loop: Loop) -> Statement:
-    if loop.directives.parallel or walk.escapes(loop.body):
+    if loop.directives.parallel or walk.escapes(loop.body) or walk.is_watched(loop.body):
         return loop
     forms = access_forms(loop)
     changed = walk.assigned((loop,))
@@ -71,7 +71,7 @@ def _distinct(a: Form, b: Form) -> bool:
         isinstance(x.index, Const)
         and isinstance(y.index, Const)
         and x.index != y.index
-        and min(x.index.value, y.index.value) >= 0
+        and (min(x.index.value, y.index.value) >= 0 or not a.wraps)
         for x, y in pairs
     )
 

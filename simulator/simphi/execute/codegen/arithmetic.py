@@ -129,10 +129,12 @@ def _integer_operation(builder: Any, name: str, type: Type, values: Sequence[Any
         return (builder.shl if name == "shl" else right)(a, count)
     if name in ("floordiv", "mod"):
         return _integer_divmod(builder, type, a, b)[name == "mod"]
+    if name in ("quot", "rem"):
+        return _truncating_divmod(builder, type, a, b)[name == "rem"]
     return getattr(builder, _INTEGER_INSTRUCTIONS[name])(a, b)
 
 
-def _integer_divmod(builder: Any, type: Type, a: Any, b: Any) -> tuple[Any, Any]:
+def _truncating_divmod(builder: Any, type: Type, a: Any, b: Any) -> tuple[Any, Any]:
     zero, one = constant(a.type, 0), constant(a.type, 1)
     b = builder.select(_compare(builder, "eq", type, b, 0), one, b)
     if not type.is_signed:
@@ -140,7 +142,12 @@ def _integer_divmod(builder: Any, type: Type, a: Any, b: Any) -> tuple[Any, Any]
     lowest = _compare(builder, "eq", type, a, -(1 << (8 * type.size - 1)))
     overflows = builder.and_(lowest, _compare(builder, "eq", type, b, -1))
     a = builder.select(overflows, zero, a)  # numba gives (0, 0)
-    quotient, remainder = builder.sdiv(a, b), builder.srem(a, b)
+    return builder.sdiv(a, b), builder.srem(a, b)
+
+
+def _integer_divmod(builder: Any, type: Type, a: Any, b: Any) -> tuple[Any, Any]:
+    quotient, remainder = _truncating_divmod(builder, type, a, b)
+    one = constant(a.type, 1)
     rounded_up = builder.and_(
         _compare(builder, "ne", type, remainder, 0),
         _compare(builder, "lt", type, builder.xor(remainder, b), 0),

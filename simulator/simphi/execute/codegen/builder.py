@@ -94,6 +94,9 @@ class Builder(ir.IRBuilder):
     def minimum(self, a: Any, b: Any) -> Any:
         return self.select(self.icmp_signed("<", a, b), a, b)
 
+    def maximum(self, a: Any, b: Any) -> Any:
+        return self.select(self.icmp_signed(">", a, b), a, b)
+
     @contextmanager
     def repeat(self) -> Iterator[Any]:
         """An endless loop. It yields the block that follows it, for `leave_unless`."""

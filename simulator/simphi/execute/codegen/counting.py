@@ -26,16 +26,8 @@ class CountingCode(Statements):
         self.begin_segment(plan.outline.segments[0])
 
     def begin_segment(self, segment: Segment) -> None:
-        builder, lanes, (row, first) = self.builder, self.emitter.lanes, self._row
-        amounts = {Tally.SCALAR: i64(1)}
-        if lanes:
-            active = builder.population(self.emitter.mask)
-            amounts = {
-                Tally.PASSES: builder.select(lanes.wide, i64(1), i64(0)),
-                Tally.LANES: builder.select(lanes.wide, active, i64(0)),
-                Tally.SCALAR: builder.select(lanes.wide, i64(0), active),
-            }
-        for tally, amount in amounts.items():
+        builder, (row, first) = self.builder, self._row
+        for tally, amount in self.amounts().items():
             index = (segment.number - first) * len(Tally) + tally
             builder.write(row, index, builder.add(builder.read(row, index), amount))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from simphi.execute.codegen import arithmetic
 from simphi.execute.codegen.arithmetic import constant, llvm_type
@@ -12,6 +12,15 @@ from simphi.execute.codegen.protocol import Entry, Event, Guard, Hazard, Slot
 from simphi.execute.memory import OFFSET_BITS
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load, Op, Store, Var
+from simphi.ir.operators import DIVISIONS
+
+
+class Direct(NamedTuple):
+    """An access that was checked before its loop."""
+
+    pointers: Any  # of its lanes
+    addresses: Any  # what `load_from` and `store_to` take
+    is_broadcast: bool  # one scalar load serves all lanes
 
 
 @dataclass
@@ -23,7 +32,7 @@ class Lanes:
     wide: Any  # false while a run-time test has cut the loop down to one lane
     variables: dict[Var, Any]  # those that have a value for each lane
     iterations: Any = None  # the number of each lane's iteration
-    direct: dict[int, tuple[Any, Any]] = field(default_factory=dict)  # see Emitter._locate
+    direct: dict[int, Direct] = field(default_factory=dict)
     last_set: dict[Var, Any] = field(default_factory=dict)  # in each lane, that iteration + 1
     blended: frozenset[Var] = frozenset()  # those that must keep their value in inactive lanes
 
@@ -103,9 +112,7 @@ class Emitter:
         if op.operator == "apart":
             return builder.icmp_unsigned("!=", *map(self._allocation_number, values))
         last, zero = op.operands[-1], constant(values[-1].type, 0)
-        if op.operator in ("div", "floordiv", "mod", "trips") and not (
-            isinstance(last, Const) and last.value
-        ):
+        if op.operator in DIVISIONS and not (isinstance(last, Const) and last.value):
             if op.type.is_float:
                 guard = Guard(Hazard.FLOAT_ZERO_DIVISOR, op.position)
                 self.check(builder.fcmp_ordered("==", values[-1], zero), guard, stops=False)
@@ -127,14 +134,11 @@ class Emitter:
         return wrapped
 
     def _locate(self, access: walk.Access) -> tuple[Any, Any | None]:
-        """The real address or addresses of an access, and the mask to use them with.
-
-        `Lanes.direct` has the accesses that were checked before the loop: the pointers of their
-        lanes, and what `load_from` and `store_to` take.
-        """
+        """The real address or addresses of an access, and the mask to use them with."""
         mask = self.mask
         if self.lanes and access.site in self.lanes.direct:
-            pointers, addresses = self.lanes.direct[access.site]
+            pointers, addresses, is_broadcast = self.lanes.direct[access.site]
+            mask = None if is_broadcast else mask
         else:
             pointers, addresses = self._checked(access)
         if self.observe:

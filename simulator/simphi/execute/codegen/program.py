@@ -3,16 +3,15 @@
 import ctypes
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
-import llvmlite.binding as llvm
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.builder import POINTER, Builder, i64
 from simphi.execute.codegen.counting import CountingCode
 from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import Guard, Slot, Stage
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.codegen.tracking import TrackingCode
@@ -85,32 +84,6 @@ def compile_plan(plan: Plan, purpose: type[ValueCode] | Steering) -> Program:
             code.block(part)
     spill(sorted(kept, key=repr))
     builder.ret_void()
-    engine = _machine_code(str(module))
+    engine = machine_code(str(module))
     run = _Run(engine.get_function_address("run"))
     return Program(plan, run, slots, emitter.guards, isinstance(code, TrackingCode), engine)
-
-
-@cache
-def _native_target() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    return llvm.Target.from_triple(llvm.get_process_triple())
-
-
-def _machine_code(text: str) -> Any:
-    machine = _native_target().create_target_machine(
-        cpu=llvm.get_host_cpu_name(),
-        features=llvm.get_host_cpu_features().flatten(),
-        opt=2,
-        jit=True,
-    )
-    module = llvm.parse_assembly(text)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=1)
-    options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
-    passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
-    engine = llvm.create_mcjit_compiler(module, machine)
-    engine.finalize_object()
-    return engine

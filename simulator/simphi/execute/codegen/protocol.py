@@ -78,6 +78,10 @@ class Hazard(Enum):
     OUTSIDE = auto()  # of the allocation
     ZERO_DIVISOR = auto()
     ZERO_STEP = auto()
+    UNKNOWN = auto()  # a value that steers
+    MISALIGNED = auto()
+    STACK = auto()
+    NO_FUNCTION = auto()
     FLOAT_ZERO_DIVISOR = auto()  # this and the following do not stop the run
     RACE = auto()
     SCALAR_RACE = auto()

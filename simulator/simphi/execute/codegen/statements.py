@@ -8,7 +8,7 @@ from llvmlite import ir
 from simphi.execute.budget import operations
 from simphi.execute.codegen.builder import I64, i64
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot
+from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot, Tally
 from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
@@ -25,12 +25,25 @@ class Statements:
         self.plan, self.emitter, self.builder = plan, emitter, emitter.builder
         self.loops = list(plan.outline.body)  # by number
         self.iteration_of: dict[Loop, Any] = {}  # the current one, in each scalar loop
+        self.vector_code = VectorCode
         self._hook = hook
         self._fuel = self.builder.holding(self.builder.read(emitter.state, Slot.FUEL))
         self._exits: dict[int, Any] = {}  # the block after a scope, or the lanes that have left it
 
     def begin_segment(self, segment: Segment) -> None:
         """Called where each segment starts."""
+
+    def amounts(self) -> dict[Tally, Any]:
+        """What the segment that starts here adds to its tallies."""
+        builder, lanes = self.builder, self.emitter.lanes
+        if not lanes:
+            return {Tally.SCALAR: i64(1)}
+        active = builder.population(self.emitter.mask)
+        return {
+            Tally.PASSES: builder.select(lanes.wide, i64(1), i64(0)),
+            Tally.LANES: builder.select(lanes.wide, active, i64(0)),
+            Tally.SCALAR: builder.select(lanes.wide, i64(0), active),
+        }
 
     def ask(self, event: Event, loop: AnyLoop, value: Any = 0) -> None:
         """Calls the hook, and returns from the kernel unless it says to go on."""
@@ -64,8 +77,10 @@ class Statements:
                 emitter.assign(statement.target, emitter.value(statement.value))
             case Store():
                 emitter.store(statement)
+            case If() if emitter.lanes:
+                self._masked_if(statement)
             case If():
-                (self._masked_if if emitter.lanes else self._if)(statement)
+                self.branch(statement, emitter.value(statement.condition))
             case Scope():
                 (self._masked_scope if emitter.lanes else self._scope)(statement)
             case Exit():
@@ -77,14 +92,20 @@ class Statements:
             case While():
                 self.while_loop(statement)
 
+    def cost(self, loop: AnyLoop, lanes: int) -> int:
+        return operations(loop.body, lanes)
+
+    def refuel(self, loop: AnyLoop) -> None:
+        self.ask(Event.FUEL, loop)
+
     def iteration(self, loop: AnyLoop) -> None:
         """One run of a loop's body, and the fuel for it."""
         builder, lanes = self.builder, self.emitter.lanes
-        cost = operations(loop.body, lanes.count if lanes else 1)
+        cost = self.cost(loop, lanes.count if lanes else 1)
         fuel = builder.sub(builder.load(self._fuel), i64(min(cost, FUEL_REFILL)))
         builder.store(fuel, self._fuel)
         with builder.if_then(builder.icmp_signed("<", fuel, i64(0)), likely=False):
-            self.ask(Event.FUEL, loop)
+            self.refuel(loop)
         self.begin_segment(self.plan.outline.body[loop])
         self.block(loop.body)
 
@@ -93,7 +114,8 @@ class Statements:
 
     def runner(self, loop: Loop, peels: bool = True, one_lane: bool = False) -> Run:
         if loop in self.plan.vectors:
-            code = VectorCode(self.emitter, loop, self.plan.vectors[loop], self.iteration, one_lane)
+            vector = self.plan.vectors[loop]
+            code = self.vector_code(self.emitter, loop, vector, self.iteration, one_lane)
             return lambda first, stop: code.run(first, stop, peels)
 
         def run(first: Any, stop: Any) -> None:
@@ -134,8 +156,8 @@ class Statements:
                 builder.leave_unless(builder.any(self.emitter.mask), end)
             self.iteration(loop)
 
-    def _if(self, branch: If) -> None:
-        with self.builder.if_else(self.emitter.value(branch.condition)) as arms:
+    def branch(self, branch: If, condition: Any) -> None:
+        with self.builder.if_else(condition) as arms:
             for arm, block in zip(arms, walk.blocks(branch), strict=True):
                 with arm:
                     self.block(block)

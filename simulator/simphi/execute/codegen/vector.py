@@ -9,7 +9,7 @@ from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
-from simphi.execute.codegen.emitter import Emitter, Lanes
+from simphi.execute.codegen.emitter import Direct, Emitter, Lanes
 from simphi.execute.codegen.protocol import Entry, Slot
 from simphi.ir import walk
 from simphi.ir.build import op
@@ -19,12 +19,12 @@ from simphi.vectorize.accesses import Form, Stride
 from simphi.vectorize.scalars import Reduction
 from simphi.vectorize.vector_loop import PEEL_FROM, VectorLoop
 
-_FIRST, _LAST = Var(Type.I64, "#first"), Var(Type.I64, "#last")
-_NO_OVERFLOW = 2**31  # below this, a stride times a trip count cannot wrap around
+FIRST, LAST = Var(Type.I64, "#first"), Var(Type.I64, "#last")
+NO_OVERFLOW = 2**31  # below this, a stride times a trip count cannot wrap around
 
 
 @dataclass(frozen=True)
-class _Stream:
+class Stream:
     """An affine access, as found before the loop."""
 
     form: Form
@@ -59,7 +59,7 @@ class VectorCode:
         builder, emitter = self._builder, self._emitter
         with builder.if_then(builder.icmp_signed("<", first, stop)):
             with emitter.outside_lanes():
-                emitter.bound |= {_FIRST: first, _LAST: builder.sub(stop, i64(1))}
+                emitter.bound |= {FIRST: first, LAST: builder.sub(stop, i64(1))}
                 wide = BIT(0) if self._one_lane else emitter.value(self._vector.safe_if)
                 streams, in_bounds = self._check_streams(builder.sub(stop, first))
                 lanes = self._open_lanes(wide)
@@ -71,17 +71,17 @@ class VectorCode:
                         self._passes(replace(lanes, direct={}), direct, first, stop, opening, width)
             self._close_lanes(lanes)
 
-    def _check_streams(self, trips: Any) -> tuple[list[_Stream], Any]:
+    def _check_streams(self, trips: Any) -> tuple[list[Stream], Any]:
         """The affine accesses, and whether all stay in bounds in all these iterations."""
         builder, value = self._builder, self._emitter.value
-        streams, tests = [], [builder.icmp_signed("<", trips, i64(_NO_OVERFLOW))]
+        streams, tests = [], [builder.icmp_signed("<", trips, i64(NO_OVERFLOW))]
         for form in self._vector.forms.values():
             if not (form.known_at_entry and form.address and form.base):
                 continue
             base, stride = value(form.base), form.address.slope.expression()
-            tests.append(value(op("lt", op("max", stride, op("neg", stride)), _NO_OVERFLOW)))
-            tests.append(value(op("gt", stride, -_NO_OVERFLOW)))
-            for end in (_FIRST, _LAST):
+            tests.append(value(op("lt", op("max", stride, op("neg", stride)), NO_OVERFLOW)))
+            tests.append(value(op("gt", stride, -NO_OVERFLOW)))
+            for end in (FIRST, LAST):
                 for index, extent in zip(form.indices, form.extents, strict=True):
                     assert index and extent
                     lowest = op("neg", extent) if index.slope.constant == 0 else 0
@@ -89,23 +89,23 @@ class VectorCode:
                     tests += map(value, inside)
             to_real = self._emitter.entry(base, Entry.TO_REAL)
             first = value(form.address.first.expression())
-            streams.append(_Stream(form, first, value(stride), to_real))
+            streams.append(Stream(form, first, value(stride), to_real))
         in_bounds = builder.holding(reduce(builder.and_, tests))
         windows = builder.read(self._emitter.state, Slot.WINDOWS)
         with builder.if_then(builder.icmp_signed("!=", windows, i64(0))):
             builder.store(reduce(builder.and_, self._within(streams, in_bounds)), in_bounds)
         return streams, builder.load(in_bounds)
 
-    def _within(self, streams: list[_Stream], in_bounds: Any) -> Iterator[Any]:
+    def _within(self, streams: list[Stream], in_bounds: Any) -> Iterator[Any]:
         emitter = self._emitter
         yield self._builder.load(in_bounds)
         for form in (stream.form for stream in streams):
             assert form.base and form.address
-            for end in (_FIRST, _LAST):
+            for end in (FIRST, LAST):
                 pointer = emitter.value(form.address.at(end))
                 yield emitter.within(emitter.value(form.base), pointer, form.size)
 
-    def _peel(self, streams: list[_Stream], first: Any, stop: Any) -> Any:
+    def _peel(self, streams: list[Stream], first: Any, stop: Any) -> Any:
         """The iterations of the first pass, as `VectorLoop.passes` counts them."""
         builder, lanes = self._builder, self._vector.lanes
         anchor = next((s for s in streams if s.form is self._vector.anchor), None)
@@ -138,7 +138,7 @@ class VectorCode:
         return Lanes(count, mask, wide, variables, last_set=last_set, blended=blended)
 
     def _passes(
-        self, lanes: Lanes, streams: list[_Stream], first: Any, stop: Any, opening: Any, width: Any
+        self, lanes: Lanes, streams: list[Stream], first: Any, stop: Any, opening: Any, width: Any
     ) -> None:
         builder, emitter, loop = self._builder, self._emitter, self._loop
         numbers = builder.lane_numbers(lanes.count)
@@ -148,10 +148,13 @@ class VectorCode:
         )
 
         def one_pass(at: Any, mask: Any) -> None:
-            builder.store(mask, lanes.mask)
             lanes.iterations = builder.add(builder.splat(at, lanes.count), numbers)
             for stream in streams:
                 lanes.direct[stream.form.access.site] = self._addresses(stream, at, numbers)
+            self._under(mask, run_body)
+
+        def run_body(mask: Any) -> None:
+            builder.store(mask, lanes.mask)
             emitter.lanes = lanes
             emitter.assign(loop.index, builder.add(start, builder.mul(step, lanes.iterations)))
             self._body(loop)
@@ -167,12 +170,16 @@ class VectorCode:
             builder.store(builder.add(at, builder.load(length)), position)
             builder.store(width, length)
 
+    def _under(self, mask: Any, body: Callable[[Any], None]) -> None:
+        body(mask)
+
     @property
     def _is_streaming(self) -> bool:
         """Whether the body is so plain that working out its mask would be much of its time."""
         simple = all(isinstance(statement, Assign | Store) for statement in self._loop.body)
         forms = self._vector.forms.values()
-        return simple and all(form.stride is Stride.UNIT and form.known_at_entry for form in forms)
+        plain = (form.stride is Stride.UNIT or form.is_broadcast for form in forms)
+        return simple and all(plain) and all(form.known_at_entry for form in forms)
 
     def _whole_vectors(
         self, one_pass: Callable[[Any, Any], None], position: Any, length: Any, stop: Any
@@ -186,13 +193,16 @@ class VectorCode:
                 one_pass(at, ir.Constant(ir.VectorType(BIT, count), [1] * count))
                 builder.store(builder.add(at, i64(count)), position)
 
-    def _addresses(self, stream: _Stream, at: Any, numbers: Any) -> tuple[Any, Any]:
+    def _addresses(self, stream: Stream, at: Any, numbers: Any) -> Direct:
         builder = self._builder
         pointer = builder.add(stream.first, builder.mul(at, stream.stride))
         offsets = builder.mul(*builder.alike(numbers, stream.stride))
         pointers = builder.add(*builder.alike(pointer, offsets))
-        start = pointer if stream.form.stride is Stride.UNIT else pointers
-        return pointers, builder.add(*builder.alike(start, stream.to_real))
+        form = stream.form
+        start = pointer if form.stride is Stride.UNIT or form.is_broadcast else pointers
+        return Direct(
+            pointers, builder.add(*builder.alike(start, stream.to_real)), form.is_broadcast
+        )
 
     def _close_lanes(self, lanes: Lanes) -> None:
         builder, emitter = self._builder, self._emitter

@@ -1,1 +1,1 @@
-"""The C front end: source files to a `Program`."""
+"""C, with Intel's and OpenMP's pragmas, to IR."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from simphi.frontend.python import arrays, operators
 from simphi.frontend.python.emitter import Emitter
 from simphi.frontend.python.expressions import Expressions
-from simphi.frontend.python.failures import Failure, require
+from simphi.frontend.python.failures import require
 from simphi.frontend.python.values import (
     Unsupported,
     Value,
@@ -17,6 +17,7 @@ from simphi.frontend.python.values import (
     scalars,
 )
 from simphi.ir import walk
+from simphi.ir.failures import Failure
 from simphi.ir.nodes import Store
 
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from simphi.diagnostics import Diagnostic, Position, Severity
-from simphi.frontend.python.folding import fold
 from simphi.frontend.python.values import FALSE, TRUE, Value, integer, map_scalars
 from simphi.ir import walk
+from simphi.ir.folding import fold
 from simphi.ir.nodes import Assign, Const, Exit, Expr, Load, Op, Statement, Var
 from simphi.ir.operators import COMPARISONS
 from simphi.ir.types import Type

@@ -12,7 +12,6 @@ import numpy as np
 from simphi.diagnostics import suggest
 from simphi.frontend.helpers import python_function
 from simphi.frontend.python import arrays, choices, library, operators
-from simphi.frontend.python.folding import constant
 from simphi.frontend.python.frame import Closure, Frame
 from simphi.frontend.python.promotion import from_numba
 from simphi.frontend.python.source import Definition, Source
@@ -28,6 +27,7 @@ from simphi.frontend.python.values import (
     number,
 )
 from simphi.ir import walk
+from simphi.ir.folding import constant
 from simphi.ir.nodes import Expr
 
 Inliner = Callable[[Frame, object, Sequence[Value], dict[str, Value]], Value]

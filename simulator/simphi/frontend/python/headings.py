@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
@@ -26,6 +26,17 @@ from simphi.frontend.python.values import (
 from simphi.ir.nodes import Const, Directives, Expr, Var
 from simphi.ir.types import Type
 from simphi.machine.schedule import Schedule
+
+_DIRECTIVES = (
+    "parallel",
+    "schedule",
+    "simd",
+    "safelen",
+    "ivdep",
+    "aligned",
+    "nontemporal",
+    "unroll",
+)
 
 
 @dataclass(frozen=True)
@@ -120,11 +131,11 @@ def _directives(expressions: Expressions, keywords: Sequence[ast.keyword]) -> Di
     given: dict[str, Any] = {}
     for keyword in keywords:
         with frame.recovering(), frame.at(keyword.value):
-            names = [known.name for known in fields(Directives)]
             if keyword.arg is None:
                 raise Unsupported("** is not supported in loop(). Write each directive out.")
-            if keyword.arg not in names:
-                raise Unsupported(f"'{keyword.arg}' is no directive. {suggest(keyword.arg, names)}")
+            if keyword.arg not in _DIRECTIVES:
+                hint = suggest(keyword.arg, _DIRECTIVES)
+                raise Unsupported(f"'{keyword.arg}' is no directive. {hint}")
             if (value := expressions.value(keyword.value)) is not NONE:
                 given[keyword.arg] = _setting(keyword.arg, value, frame.out.position)
     if "schedule" in given and not given.get("parallel"):

@@ -10,7 +10,6 @@ import numpy as np
 
 from simphi.frontend.python import operators
 from simphi.frontend.python.emitter import Emitter
-from simphi.frontend.python.folding import constant
 from simphi.frontend.python.promotion import from_numba, promote, resolve, unify
 from simphi.frontend.python.values import (
     Static,
@@ -21,6 +20,7 @@ from simphi.frontend.python.values import (
     integer,
     number,
 )
+from simphi.ir.folding import constant
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
 

@@ -6,9 +6,9 @@ import operator
 from typing import Any
 
 from simphi.frontend.python.emitter import Emitter
-from simphi.frontend.python.folding import constant
 from simphi.frontend.python.promotion import from_numba, promote, resolve
 from simphi.frontend.python.values import FALSE, NONE, TRUE, Unsupported, Value, number
+from simphi.ir.folding import constant
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from simphi.frontend.python.folding import constant
 from simphi.frontend.python.promotion import from_numba
 from simphi.frontend.python.source import Source, read_source
 from simphi.frontend.python.values import NONE, Static, Unsupported, Value, View, integer
 from simphi.frontend.signature import ArgumentType, ArrayType
 from simphi.ir import nodes, walk
+from simphi.ir.folding import constant
 from simphi.ir.nodes import Array, Const, Var
 from simphi.ir.types import Type
 

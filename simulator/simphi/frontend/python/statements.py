@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from simphi.frontend.python import arrays, assignments, choices, loops
 from simphi.frontend.python.expressions import Expressions
-from simphi.frontend.python.failures import Failure, require
+from simphi.frontend.python.failures import require
 from simphi.frontend.python.frame import RESULT, Edge, OpenLoop
 from simphi.frontend.python.source import assigned_names
 from simphi.frontend.python.values import NONE, REFUSED, Unsupported, Value, map_scalars
+from simphi.ir.failures import Failure
 from simphi.ir.nodes import Const, Expr, If, Var
 from simphi.ir.types import Type
 

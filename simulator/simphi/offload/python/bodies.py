@@ -112,7 +112,8 @@ class SharedBody(KernelBody):
         card = operation.card
         effects, job = self._launch(self._on_host(), card.teams.team(card.table.used, self.threads))
         self._record_host_use(step, effects)
-        yield from self.runtime.shared.acquire(card, effects.uses, self.position)
+        stale = {memory: self.runtime.shared.stale(card, memory) for memory in effects.uses}
+        yield from self.runtime.shared.acquire(card, effects.uses, stale, self.position)
         yield from card.compute(
             card.lane, operation.issuer, _timed(job, card, effects), card.journal.card_work
         )

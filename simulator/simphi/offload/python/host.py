@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from simphi.diagnostics import refusal
-from simphi.offload.clauses import Direction, Request, Status, unlisted_items
+from simphi.ir.constructs import Direction
+from simphi.offload.clauses import Request, Status, unlisted_items
 from simphi.offload.operation import Operation
 from simphi.offload.python.bodies import SharedBody
 from simphi.offload.python.items import MODIFIERS, Clauses, Listed

@@ -7,7 +7,8 @@ from typing import Any
 
 from simphi.diagnostics import ProgramError, refusal, suggest
 from simphi.execute.byteset import ByteSet
-from simphi.offload.clauses import Direction, Item, Rule, Section, pragma_defaults
+from simphi.ir.constructs import Direction, Rule
+from simphi.offload.clauses import Item, Section, pragma_defaults
 from simphi.offload.python.memory import UNNAMED, HostMemory
 
 

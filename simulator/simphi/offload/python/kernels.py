@@ -14,12 +14,11 @@ from simphi.execute.check import Comparison, Outputs, compare_with_numba
 from simphi.execute.codegen.program import Program
 from simphi.execute.compiler import Compiled, Compiler
 from simphi.execute.counts import Source
-from simphi.execute.memory import Allocation, Arguments, Bytes, Window, views
+from simphi.execute.memory import UNKNOWN_BYTE, Allocation, Arguments, Bytes, Window, views
 from simphi.execute.reach import Reach
 from simphi.execute.values import ValueCall
 from simphi.ir.types import Type
 from simphi.offload.journal import Journal
-from simphi.offload.operation import UNKNOWN_BYTE
 from simphi.offload.processor import Job, partly_cold
 from simphi.offload.python.layout import Area, Homes, Layout
 from simphi.offload.teams import Teams

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from simphi.diagnostics import Position
-from simphi.offload.clauses import Direction, Item, Rule, unlisted_items
+from simphi.ir.constructs import Direction, Rule
+from simphi.offload.clauses import Item, unlisted_items
 from simphi.offload.openmp import Construct, OpenMP, entering, leaving
 from simphi.offload.python.bodies import KernelBody
 from simphi.offload.python.items import Clauses

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simphi.ir.nodes import Const
+from simphi.ir.nodes import Const, Expr, Op
 from simphi.ir.operators import COMPARISONS
 from simphi.ir.types import Type
 
@@ -57,6 +57,27 @@ def fold(name: str, type: Type, operands: Sequence[Const]) -> Const | None:
     return None if result is None else constant(type, result)
 
 
+def simplified(op: Op) -> Expr:
+    """The operation, or something simpler with the same value. Pointer sums keep their shape."""
+    constants = [operand for operand in op.operands if isinstance(operand, Const)]
+    if op.operator == "select" and isinstance(op.operands[0], Const):
+        return op.operands[1 if op.operands[0].value else 2]
+    if len(constants) == len(op.operands):
+        return fold(op.operator, op.type, constants) or op
+    match op.operator, *op.operands:
+        case "cast", operand if operand.type is op.type:
+            return op.operands[0]
+        case "not", Op(operator="not", operands=(inner,)):
+            return inner
+        case _ if not op.type.is_integer or op.type is Type.POINTER:
+            return op
+        case ("add" | "sub", _, Const(_, 0)) | ("mul" | "quot", _, Const(_, 1)):
+            return op.operands[0]
+        case ("add", Const(_, 0), _) | ("mul", Const(_, 1), _):
+            return op.operands[1]
+    return op
+
+
 def _cast(operand: Const, type: Type) -> Const | None:
     value = operand.value
     if operand.type.is_float and type.is_integer:
@@ -83,6 +104,9 @@ def _integer_result(name: str, type: Type, values: Sequence[int]) -> Any:
     match name, *values:
         case "floordiv" | "mod", int(a), int(b) if b not in (0, -1):
             return divmod(a, b)[name == "mod"]
+        case "quot" | "rem", int(a), int(b) if b not in (0, -1):
+            quotient = abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+            return quotient if name == "quot" else a - quotient * b
         case "shl" | "shr", int(a), int(b) if 0 <= b < 8 * type.size:
             return a << b if name == "shl" else a >> b
         case "trips", int(start), int(stop), int(step) if step:

@@ -1,0 +1,96 @@
+"""A program for one machine. Each function is compiled when it is first called."""
+
+from functools import cache
+
+import numpy as np
+
+from simphi.diagnostics import refusal
+from simphi.execute.program.catalog import Catalog, Unit
+from simphi.execute.program.function import NATIVE_SERVICES, compile_unit
+from simphi.execute.program.protocol import MOST_TALLIES
+from simphi.ir import walk
+from simphi.ir.constructs import Offload, SharedOffload
+from simphi.ir.nodes import Kernel, Var
+from simphi.ir.outline import is_parallel
+from simphi.ir.program import Image, Program
+from simphi.machine.schema import Machine
+from simphi.optimize.function import optimized
+from simphi.optimize.inlining import Inliner
+from simphi.vectorize.plan import Plan, Simd, make_plan
+
+
+class Binary:
+    def __init__(
+        self, image: Image, catalog: Catalog, machine: Machine, simd: Simd, is_reference: bool
+    ) -> None:
+        self.image, self._catalog, self._machine, self._simd = image, catalog, machine, simd
+        self._is_reference, self._inliner = is_reference, Inliner(image)
+        self.code = np.zeros(len(catalog.symbols), np.int64)
+        self.units: dict[str, Unit] = {}
+        self.offloads = cache(self._offloads)
+
+    def unit(self, symbol: str) -> Unit:
+        if symbol not in self.units:
+            function, catalog = optimized(self._inliner, symbol), self._catalog
+            kernel = Kernel(function.name, {}, function.body, function.result, function.position)
+            plan = make_plan(kernel, self._machine, self._simd)
+            unit = Unit(
+                function, _without_lanes(plan) if self._is_reference else plan, catalog.tallies
+            )
+            if unit.tallies.stop > MOST_TALLIES:
+                raise refusal(
+                    "source-limit", function.position, "The program has too many branches."
+                )
+            catalog.units.append(unit)
+            compile_unit(unit, catalog, self.image, self.offloads, self._is_reference)
+            self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address
+        return self.units[symbol]
+
+    def _offloads(self, symbol: str) -> bool:
+        """Whether a function can reach an offload. A call through a pointer may lead to any."""
+        functions, pending, seen = self.image.functions, [symbol], {symbol}
+        for current in pending:  # grows
+            for call in walk.calls(functions[current].body) if current in functions else ():
+                if isinstance(call.callee, Offload | SharedOffload):
+                    return True
+                if isinstance(call.callee, Var):
+                    targets = {link for f in functions.values() for link in f.addresses.values()}
+                else:
+                    targets = {call.callee if isinstance(call.callee, str) else call.callee.body}
+                pending += targets - seen
+                seen |= targets
+        return False
+
+    def is_one_loop(self, symbol: str) -> bool:
+        """Whether the threads of a team can run this one after another, all with the same state."""
+        plan = self.unit(symbol).plan
+        outer = [loop for loop in plan.outline.body if not plan.outline.segment[loop].loops]
+        is_simple = all(call.callee in NATIVE_SERVICES for call in walk.calls(plan.kernel.body))
+        shared = all(is_parallel(loop) and loop in plan.outline.regions for loop in outer)
+        return is_simple and shared and len(outer) <= 1
+
+
+def _without_lanes(plan: Plan) -> Plan:
+    """Only loops whose lanes change how a sum is rounded keep them, to run them one by one."""
+    for loop, vector in list(plan.vectors.items()):
+        scalars = vector.scalars
+        if scalars.recurrences or scalars.doubtful or not any(r.rounds for r in scalars.reductions):
+            del plan.vectors[loop]
+    return plan
+
+
+class Build:
+    """A program's binaries, for a host and its cards or for a machine by itself."""
+
+    def __init__(
+        self, program: Program, host: Machine, card: Machine | None, simd: Simd, is_reference: bool
+    ) -> None:
+        images = [image for image in (program.host, program.card) if image]
+        symbols = dict.fromkeys(s for image in images for s in (*image.functions, *image.globals))
+        self.catalog = catalog = Catalog({symbol: k for k, symbol in enumerate(symbols)})
+        self.host = Binary(program.host, catalog, host, simd, is_reference)
+        self.card = (
+            Binary(program.card, catalog, card, simd, is_reference)
+            if card and program.card
+            else None
+        )

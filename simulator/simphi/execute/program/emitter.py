@@ -1,0 +1,198 @@
+"""A program's expressions and accesses.
+
+Outside regions, each variable has a shadow that says whether it is unknown, and each access calls
+`locate`. Inside, each site remembers the window of pointers that `locate` last allowed it.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from simphi.execute.codegen.builder import BIT, I64, i64, lanes_of
+from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
+from simphi.execute.program.protocol import SITE_SHIFT, Event, Use, Word
+from simphi.execute.program.support import Code, address_of
+from simphi.ir import flow, walk
+from simphi.ir.nodes import Const, Expr, Store, Var
+from simphi.ir.program import THREADS
+
+
+@dataclass(frozen=True)
+class _Window:
+    low: Any
+    span: Any
+    to_real: Any
+
+
+class ProgramEmitter(Emitter):
+    builder: Code
+
+    def __init__(self, builder: Code, catalog: Catalog, unit: Unit) -> None:
+        super().__init__(builder, builder.state, None)
+        self._catalog, self._unit, self.guards = catalog, unit, catalog.guards
+        self.region: Nest | None = None
+        self._taint: Any = BIT(0)  # of the expression so far
+        self._shadows: dict[Var, Any] = {}
+        self._windows: dict[int, _Window] = {}
+        self._uses: dict[int, int] = {}
+        self._fault = [builder.local(I64) for _ in range(3)]
+        self._faulted, self._stopped = (builder.append_basic_block(n) for n in ("fault", "stop"))
+        with builder.goto_block(self._faulted):
+            guard, value, limit = map(builder.load, self._fault)
+            builder.put(Word.LIMIT, limit)
+            builder.hook(Event.FAULT, guard, value)
+            builder.branch(self._stopped)
+        with builder.goto_block(self._stopped):
+            builder.ret(i64(0))
+
+    def _unless(self, bad: Any, target: Any) -> None:
+        rest = self.builder.append_basic_block()
+        self.builder.cbranch(bad, target, rest).set_weights([1, 1000])
+        self.builder.position_at_end(rest)
+
+    def go_on_if(self, answer: Any) -> Any:
+        """Leaves the function if a call has returned 0."""
+        self._unless(self.builder.test(answer, "==", 0), self._stopped)
+        return answer
+
+    def check(self, bad: Any, guard: Guard, *values: Any, stops: bool = True) -> None:
+        if not stops:  # C divides floats by zero without a word
+            return
+        builder = self.builder
+        if self.lanes:
+            bad = builder.and_(builder.splat(bad, self.lanes.count), self.mask)
+        elif guard.hazard is Hazard.ZERO_DIVISOR:
+            bad = builder.and_(bad, builder.not_(self._taint))
+        found = [builder.lane(value, builder.first_lane(bad)) for value in values]
+        for home, value in zip(
+            self._fault, [i64(len(self.guards)), *found, i64(0), i64(0)], strict=False
+        ):
+            builder.store(value, home)
+        self.guards.append(guard)
+        self._unless(builder.any(bad), self._faulted)
+
+    # Unknown values
+
+    def shadow(self, variable: Var) -> Any:
+        if variable not in self._shadows:
+            self._shadows[variable] = self.builder.local(BIT)
+        return self._shadows[variable]
+
+    def value(self, expr: Expr) -> Any:
+        if isinstance(expr, Var) and not self.region:
+            self._taint = self.builder.or_(self._taint, self.builder.load(self.shadow(expr)))
+        return super().value(expr)
+
+    def traced(self, expr: Expr) -> tuple[Any, Any]:
+        """The value, and whether it is unknown."""
+        outer, self._taint = self._taint, BIT(0)
+        value = self.value(expr)
+        taint, self._taint = self._taint, outer
+        return value, taint
+
+    def known(self, expr: Expr, guard: Guard) -> Any:
+        value, taint = self.traced(expr)
+        if not (self.region or isinstance(expr, Const)):
+            self.check(taint, guard)
+        return value
+
+    def forget_taint(self) -> None:
+        self._taint = BIT(0)
+
+    # Accesses
+
+    def open_windows(self, region: Nest) -> None:
+        self.region, local = region, self.builder.local
+        sites = (access.site for access in walk.accesses(region.loop.body))
+        self._windows = {site: _Window(local(I64), local(I64), local(I64)) for site in sites}
+        self.forget_taint()
+        self.close_windows()
+
+    def close_windows(self) -> None:
+        """After the hook, which may have changed the allocations."""
+        for window in self._windows.values():
+            self.builder.store(i64(0), window.span)
+
+    def _ask(self, access: walk.Access, pointer: Any, flags: Any) -> Any:
+        if access.site not in self._uses:
+            is_store, sites = isinstance(access, Store), self._catalog.sites
+            is_benign = isinstance(access, Store) and flow.inputs(access.value) <= {THREADS}
+            segment = self._unit.plan.outline.site[access.site]
+            sites.append(Site(access, self._unit, self.region, segment.conditional, is_benign))
+            self._uses[access.site] = (
+                len(sites) << SITE_SHIFT | walk.element_size(access) << 4 | is_store
+            )
+        trace = self.region.traces.get(access.site) if self.region else None
+        use = self.builder.or_(i64(self._uses[access.site]), flags)
+        return self.builder.invoke(
+            address_of("locate"), pointer, use, 0 if trace is None else trace.ctypes.data
+        )
+
+    def _remember(self, window: _Window) -> None:
+        for word, home in zip(
+            (Word.LOW, Word.SPAN, Word.TO_REAL), vars(window).values(), strict=True
+        ):
+            self.builder.store(self.builder.get(word), home)
+
+    def _outside(self, window: _Window, pointers: Any) -> Any:
+        builder = self.builder
+        pointers, low, span = builder.alike(
+            pointers, builder.load(window.low), builder.load(window.span)
+        )
+        return builder.icmp_unsigned(">=", builder.sub(pointers, low), span)
+
+    def _pointers(self, access: walk.Access) -> Any:
+        builder, address = self.builder, access.address
+        outer, self._taint = self._taint, BIT(0)
+        pointers = builder.splat(self.value(address.base), self.lanes.count if self.lanes else 0)
+        for subscript in address.subscripts:
+            offset = builder.mul(
+                *builder.alike(self.value(subscript.index), self.value(subscript.stride))
+            )
+            pointers = builder.add(*builder.alike(pointers, offset))
+        if not self.region:
+            self.check(
+                self._taint,
+                Guard(Hazard.UNKNOWN, access.position, f"The address of {address.text}"),
+            )
+        self._taint = outer
+        return pointers
+
+    def _checked(self, access: walk.Access) -> tuple[Any, Any]:
+        builder, pointers = self.builder, self._pointers(access)
+        if not self.region:
+            unknown = self._taint if isinstance(access, Store) else BIT(0)
+            flags = builder.select(unknown, i64(Use.ONCE | Use.UNKNOWN), i64(Use.ONCE))
+            real = self.go_on_if(self._ask(access, pointers, flags))
+            self._taint = builder.or_(self._taint, builder.is_set(builder.get(Word.TAINT)))
+            return pointers, real
+        window = self._windows[access.site]
+        if not lanes_of(pointers):
+            with builder.if_then(self._outside(window, pointers), likely=False):
+                self.go_on_if(self._ask(access, pointers, i64(0)))
+                self._remember(window)
+            return pointers, builder.add(pointers, builder.load(window.to_real))
+        mask, real = (
+            self.mask,
+            builder.holding(builder.add(*builder.alike(pointers, builder.load(window.to_real)))),
+        )
+        with builder.if_then(
+            builder.any(builder.and_(self._outside(window, pointers), mask)), False
+        ):
+            with builder.each_lane(mask) as lane:
+                found = self.go_on_if(self._ask(access, builder.lane(pointers, lane), i64(0)))
+                builder.store(builder.insert_element(builder.load(real), found, lane), real)
+            self._remember(window)
+        return pointers, builder.load(real)
+
+    def window_for(self, access: walk.Access, first: Any, last: Any) -> tuple[Any, Any]:
+        """Whether all pointers between two may go unchecked, and what makes them real addresses."""
+        builder, window = self.builder, self._windows[access.site]
+        with builder.if_then(self._outside(window, first), likely=False):
+            builder.store(i64(0), window.span)
+            with builder.if_then(builder.is_set(self._ask(access, first, i64(Use.PROBE)))):
+                self._remember(window)
+            self.go_on_if(builder.get(Word.HOOK))  # which is cleared when the run stops
+        outside = builder.or_(self._outside(window, first), self._outside(window, last))
+        return builder.not_(outside), builder.load(window.to_real)

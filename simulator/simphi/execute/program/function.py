@@ -1,0 +1,246 @@
+"""The code of a whole function: its frame, its calls and its constructs."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llvmlite import ir
+
+from simphi.execute import budget
+from simphi.execute.codegen.arithmetic import llvm_type
+from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.native import machine_code
+from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.memory import origin
+from simphi.execute.program.catalog import Catalog, Unit
+from simphi.execute.program.emitter import ProgramEmitter
+from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word
+from simphi.execute.program.regions import RegionCode
+from simphi.execute.program.support import Code, address_of, function_type
+from simphi.ir import walk
+from simphi.ir.constructs import BARRIER, LOCK, STACK, TASKWAIT, UNLOCK, Offload, Parallel, Task
+from simphi.ir.nodes import Assign, Call, Expr, If, Loop, Scope, Statement, Var, While
+from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Image, Local
+
+NATIVE_SERVICES = (STACK, LOCK, UNLOCK)  # they never ask the hook
+_ARRAY_ALIGN = 64
+
+
+def compile_unit(
+    unit: Unit, catalog: Catalog, image: Image, offloads: Callable[[str], bool], in_turn: bool
+) -> None:
+    """`offloads` tells whether a function can reach an offload."""
+    module = ir.Module("function")
+    emitter = ProgramEmitter(Code(ir.Function(module, function_type(1), "run")), catalog, unit)
+    FunctionCode(unit, catalog, emitter, in_turn, image, offloads).function()
+    unit.engine = machine_code(str(module))
+    unit.address = unit.engine.get_function_address("run")
+
+
+class FunctionCode(RegionCode):
+    def __init__(
+        self,
+        unit: Unit,
+        catalog: Catalog,
+        emitter: ProgramEmitter,
+        in_turn: bool,
+        image: Image,
+        offloads: Callable[[str], bool],
+    ) -> None:
+        super().__init__(unit, catalog, emitter, in_turn)
+        self._image, self._offloads = image, offloads
+
+    def function(self) -> None:
+        builder, emitter, function = self.builder, self.emitter, self.unit.function
+        unknown, body = builder.get(Word.UNKNOWN), self.plan.kernel.body
+        for k, parameter in enumerate(function.parameters):
+            self._receive(parameter, Word.ARGUMENTS + k, builder.is_set(unknown, 1 << k))
+        self._receive(THREAD, Word.THREAD, BIT(0))
+        self._receive(THREADS, Word.THREADS, BIT(0))
+        for pointer, symbol in function.addresses.items():
+            emitter.assign(
+                pointer, builder.read(builder.get(Word.SYMBOLS), self.catalog.symbols[symbol])
+            )
+        stack, locals = builder.get(Word.STACK), builder.get(Word.LOCALS)
+        if calls := walk.calls(body):
+            self._enter_call(stack)
+        for local in function.locals:
+            emitter.assign(local.pointer, self._push(local, i64(local.size)))
+        self.begin_segment(self.plan.outline.segments[0])
+        self.block(body)
+        if function.result:
+            value, taint = emitter.traced(function.result)
+            builder.put(Word.RESULT, value)
+            builder.put(Word.RESULT_UNKNOWN, builder.zext(taint, I64))
+        if function.locals or any(call.callee == STACK for call in calls):
+            builder.invoke(address_of("pop"), locals)
+        builder.put(Word.STACK, stack)
+        builder.put(Word.FUEL, builder.load(self._fuel))
+        builder.ret(i64(1))
+
+    def _receive(self, variable: Var, word: int, taint: Any) -> None:
+        self.emitter.assign(variable, self.builder.get(word, llvm_type(variable.type)))
+        self.builder.store(taint, self.emitter.shadow(variable))
+
+    def _enter_call(self, stack: Any) -> None:
+        """Recursion takes stack and fuel."""
+        builder, position = self.builder, self.unit.function.position
+        builder.put(Word.STACK, top := builder.add(stack, i64(CALL_BYTES)))
+        is_full = builder.test(top, ">", builder.get(Word.STACK_END))
+        here = builder.ptrtoint(builder.local(I64), I64)
+        is_full = builder.or_(
+            is_full, builder.icmp_unsigned("<", here, builder.get(Word.REAL_LIMIT))
+        )
+        self.emitter.check(is_full, Guard(Hazard.STACK, position, self.unit.function.name))
+        cost = budget.operations(self.plan.kernel.body) + budget.CALL_OPERATIONS
+        builder.store(fuel := builder.sub(builder.load(self._fuel), i64(cost)), self._fuel)
+        with builder.if_then(builder.test(fuel, "<", 0), likely=False):
+            self.request(Event.FUEL, -1 - self.catalog.units.index(self.unit))
+
+    def _push(self, local: Local, size: Any) -> Any:
+        self.catalog.locals.append(local)
+        pointer = self.builder.invoke(
+            address_of("push"), size, local.align, len(self.catalog.locals)
+        )
+        return self.emitter.go_on_if(pointer)
+
+    def statement(self, statement: Statement) -> None:
+        builder, emitter = self.builder, self.emitter
+        emitter.forget_taint()
+        if isinstance(statement, Scope) and statement.kind in ("atomic", "critical", "combine"):
+            builder.bump(builder.state, Word.LOCKED, 1)
+            super().statement(statement)
+            builder.bump(builder.state, Word.LOCKED, -1)
+        elif emitter.region:
+            super().statement(statement)
+        elif isinstance(statement, Assign):
+            value, taint = emitter.traced(statement.value)
+            emitter.assign(statement.target, value)
+            builder.store(taint, emitter.shadow(statement.target))
+        elif isinstance(statement, If):
+            guard = Guard(Hazard.UNKNOWN, statement.position, "This branch")
+            self.branch(statement, emitter.known(statement.condition, guard))
+        elif isinstance(statement, Loop | While):
+            self.nest(statement)
+        elif isinstance(statement, Call):
+            self._call(statement)
+        else:
+            super().statement(statement)
+
+    def _call(self, call: Call) -> None:
+        builder, callee = self.builder, call.callee
+        if callee in (LOCK, UNLOCK):
+            builder.bump(builder.state, Word.LOCKED, 1 if callee == LOCK else -1)
+        elif callee == STACK:
+            self._variable_array(call)
+            return
+        elif callee == BARRIER:
+            with builder.if_then(builder.is_set(builder.get(Word.SHARING))):
+                self._ask(call)
+        elif callee == TASKWAIT:
+            self._taskwait(call)
+        elif isinstance(callee, Parallel):
+            self._parallel(call, callee)
+        elif isinstance(callee, Task) and not self._offloads(callee.body):
+            self._task(call, callee)
+        elif isinstance(callee, Var):
+            pointer = self.emitter.known(callee, Guard(Hazard.UNKNOWN, call.position, "This call"))
+            number = builder.sub(pointer, i64(origin(FUNCTION_ROW)))
+            is_wild = builder.icmp_unsigned(">=", number, i64(len(self.catalog.symbols)))
+            self.emitter.check(is_wild, Guard(Hazard.NO_FUNCTION, call.position))
+            self._enter(call, number, call.arguments, notes_caller=True)
+        elif isinstance(callee, str) and callee in self._image.functions:
+            is_library = self._image.functions[callee].unit == LIBRARY_FILE
+            self._enter(call, i64(self.catalog.symbols[callee]), call.arguments, is_library)
+        else:
+            self._ask(call)
+        if call.result:
+            self._receive(
+                call.result, Word.RESULT, builder.is_set(builder.get(Word.RESULT_UNKNOWN))
+            )
+
+    def _number(self, call: Call) -> int:
+        self.catalog.calls.append(call)
+        return len(self.catalog.calls) - 1
+
+    def _pass(self, call: Call, arguments: Sequence[Expr]) -> None:
+        builder, unknown = self.builder, i64(0)
+        for k, argument in enumerate(arguments):
+            if isinstance(call.callee, Offload):
+                value = self.emitter.known(
+                    argument, Guard(Hazard.UNKNOWN, call.position, "This offload")
+                )
+            else:
+                value, taint = self.emitter.traced(argument)
+                unknown = builder.or_(unknown, builder.select(taint, i64(1 << k), i64(0)))
+            builder.put(Word.ARGUMENTS + k, value)
+        builder.put(Word.UNKNOWN, unknown)
+
+    def _ask(self, call: Call) -> None:
+        self._pass(call, call.arguments)
+        self.request(Event.CALL, self._number(call))
+
+    def _enter(
+        self, call: Call, number: Any, arguments: Sequence[Expr], notes_caller: bool = False
+    ) -> None:
+        builder = self.builder
+        self._pass(call, arguments)
+        if notes_caller and self.unit.function.unit != LIBRARY_FILE:
+            builder.put(Word.CALLER, self._number(call))
+        with builder.if_then(
+            builder.test(builder.read(builder.get(Word.CODE), number), "==", 0), False
+        ):
+            self.request(Event.COMPILE, self._number(call), number)
+        self.with_fuel(lambda: builder.invoke(builder.read(builder.get(Word.CODE), number)))
+
+    def _variable_array(self, call: Call) -> None:
+        """The locals from this one's last on have gone out of scope."""
+        assert call.result
+        builder, guard = self.builder, Guard(Hazard.UNKNOWN, call.position, "This array's length")
+        size, mark = self.emitter.known(call.arguments[0], guard), builder.local(I64)
+        with builder.if_then(builder.test(builder.load(mark), "==", 0)):
+            builder.store(builder.add(builder.get(Word.LOCALS), i64(1)), mark)
+        builder.invoke(address_of("pop"), builder.sub(builder.load(mark), i64(1)))
+        local = Local(
+            call.result, str(call.result).removeprefix("&"), 0, _ARRAY_ALIGN, call.position
+        )
+        self.emitter.assign(call.result, self._push(local, size))
+
+    def _parallel(self, call: Call, parallel: Parallel) -> None:
+        """Inside another team, it has one thread."""
+        builder, alone = self.builder, {Word.THREAD: 0, Word.THREADS: 1, Word.SHARING: 0}
+        with builder.if_else(builder.is_set(builder.get(Word.IN_TEAM))) as (nested, outermost):
+            with nested:
+                saved = {word: builder.get(word) for word in alone}
+                for word, value in alone.items():
+                    builder.put(word, value)
+                self._enter(call, i64(self.catalog.symbols[parallel.body]), call.arguments[1:])
+                for word, value in saved.items():
+                    builder.put(word, value)
+            with outermost:
+                self._ask(call)
+
+    def _span(self) -> Any:
+        """The operations on the longest path to here."""
+        return self.builder.sub(self.spent(), self.builder.get(Word.SAVED))
+
+    def _task(self, call: Call, task: Task) -> None:
+        builder = self.builder
+        builder.bump(builder.state, Word.TASKS, 1 if task.cilk else builder.get(Word.IN_TEAM))
+        start, longest = self._span(), builder.get(Word.LONGEST)
+        builder.put(Word.LONGEST, 0)
+        self._enter(call, i64(self.catalog.symbols[task.body]), call.arguments)
+        end = self._span()
+        builder.put(
+            Word.LONGEST, builder.maximum(builder.maximum(end, builder.get(Word.LONGEST)), longest)
+        )
+        builder.bump(builder.state, Word.SAVED, builder.sub(end, start))
+
+    def _taskwait(self, call: Call) -> None:
+        builder = self.builder
+        builder.bump(
+            builder.state,
+            Word.SAVED,
+            builder.minimum(builder.sub(self._span(), builder.get(Word.LONGEST)), i64(0)),
+        )
+        with builder.if_then(builder.is_set(builder.get(Word.CHILDREN))):
+            self._ask(call)

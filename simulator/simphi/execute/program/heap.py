@@ -1,0 +1,238 @@
+"""A running program's memory: one table of the allocations of the host and of all the cards."""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+from collections import Counter, deque
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simphi.diagnostics import Position, ProgramError
+from simphi.execute.byteset import NOTHING, ByteSet
+from simphi.execute.memory import OFFSET_BITS, Allocation, Bytes, origin
+from simphi.execute.program.catalog import Catalog
+from simphi.execute.program.protocol import ANY_SIDE, FUNCTION_ROW, ROWS, Column, Flag, Pool
+
+LAZY_FROM = 2**20  # bytes from which an allocation gets real memory only when it is used
+MOST_BLOCKS = 500_000  # alive at once
+
+
+def lazy_zeros(size: int) -> Bytes:
+    """Its pages take no memory until they are written."""
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | getattr(mmap, "MAP_NORESERVE", 0)
+    return np.frombuffer(mmap.mmap(-1, size, flags), np.uint8)
+
+
+@dataclass(eq=False)
+class Block(Allocation):
+    """An allocation with a row in the table."""
+
+    heap: Heap | None = None
+    kind: str = "heap"  # or global, local, buffer
+    position: Position | None = None  # where it was made
+    side: int = 0
+    number: int = 0  # of its row; 0 while it has none
+    serial: int = 0  # of a local
+    freed_at: Position | None = None
+    _unknown: ByteSet = NOTHING
+
+    @cached_property
+    def data(self) -> Bytes:
+        if self.size < LAZY_FROM:
+            return np.zeros(self.size + 1, np.uint8)[:-1]
+        assert self.heap
+        data = lazy_zeros(self.size + self.offset)[self.offset :]
+        self.heap.backed += self.size
+        if self.number:
+            self.heap.table[self.number, Column.TO_REAL] = data.ctypes.data - self.pointer
+            self.flag(Flag.UNBACKED, False)
+        return data
+
+    @property
+    def pointer(self) -> int:
+        return origin(self.number) + self.offset
+
+    @property
+    def is_alive(self) -> bool:
+        assert self.heap
+        row = self.heap.table[self.number]
+        return bool(row[Column.HIGH]) and (
+            self.kind != "local" or row[Column.SERIAL] == self.serial
+        )
+
+    @property
+    def unknown(self) -> ByteSet:
+        return self._unknown
+
+    @unknown.setter
+    def unknown(self, part: ByteSet) -> None:
+        self._unknown = part
+        self.flag(Flag.UNKNOWN, bool(part))
+
+    @property
+    def is_read_only(self) -> bool:
+        assert self.heap
+        return bool(self.heap.table[self.number, Column.FLAGS] & int(Flag.READ_ONLY))
+
+    def flag(self, flag: Flag, on: bool) -> None:
+        if self.heap and self.number and self.is_alive:
+            flags = self.heap.table[self.number, Column.FLAGS]
+            self.heap.table[self.number, Column.FLAGS] = (
+                flags | int(flag) if on else flags & ~int(flag)
+            )
+
+    def twin(self, name: str, size: int, offset: int) -> Block:
+        return Block(name, size, offset, heap=self.heap, kind="buffer")
+
+    def receive(self, part: ByteSet, source: Allocation, source_part: ByteSet) -> None:
+        assert isinstance(source, Block)
+        if not (source.is_blank and self.is_blank):
+            part.write(self.data, 0 if source.is_blank else source_part.read(source.data))
+        lost = source.unknown & source_part
+        if lost and part.runs == source_part.runs == 1:
+            self.unknown = (self.unknown - part) | lost.shifted(
+                part.span.start - source_part.span.start
+            )
+        elif lost or self.unknown:
+            self.unknown = self.unknown | part if lost else self.unknown - part
+
+    @property
+    def is_blank(self) -> bool:
+        return self.size >= LAZY_FROM and "data" not in vars(self)
+
+    def release(self) -> None:
+        if self.heap:
+            self.heap.free(self)
+
+
+class Heap:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self.table = lazy_zeros(8 * ROWS * len(Column)).view(np.int64).reshape(ROWS, -1)
+        self.pool = np.zeros(len(Pool), np.int64)
+        self.pool[Pool.FRESH] = FUNCTION_ROW + 1
+        self.blocks: dict[int, Block] = {}  # by row: the living, and the freed until it is reused
+        self._freed: deque[int] = deque()
+        self.used: Counter[int] = Counter()  # bytes of each side
+        self.backed = 0  # bytes of large allocations that have real memory
+
+    def enter(self, block: Block, side: int, position: Position) -> Block:
+        """Gives it a row. Those of freed blocks are reused last, so that old pointers are caught."""
+        if self.pool[Pool.FRESH] < MOST_BLOCKS:
+            number, self.pool[Pool.FRESH] = int(self.pool[Pool.FRESH]), self.pool[Pool.FRESH] + 1
+        elif self._freed:
+            number = self._freed.popleft()
+        else:
+            message = f"A program may have {MOST_BLOCKS:,} allocations at once. Allocate in arrays."
+            raise ProgramError("too-much-data", position, message)
+        block.heap, block.side, block.number, block.position = self, side, number, position
+        low, flags = (
+            block.pointer,
+            Flag.UNKNOWN * bool(block.unknown) | Flag.UNBACKED * block.is_blank,
+        )
+        to_real = 0 if block.is_blank else block.data.ctypes.data - low
+        self.table[number, : Column.LOCAL] = low, low + block.size, to_real, side, flags, 0
+        self.blocks[number] = block
+        self.used[side] += block.size * (block.kind != "buffer")
+        return block
+
+    def free(self, block: Block) -> None:
+        self.backed -= block.size * (block.size >= LAZY_FROM and not block.is_blank)
+        if block.number:
+            self.table[block.number, Column.HIGH] = 0
+            self.used[block.side] -= block.size * (block.kind != "buffer")
+            self._freed.append(block.number)
+            self.blocks[block.number] = Block(
+                block.name, block.size, block.offset, None, True, self, block.kind, block.position,
+                block.side, block.number, freed_at=block.freed_at,
+            )  # fmt: skip
+
+    def at(self, pointer: int) -> Block | None:
+        """The allocation that a pointer belongs to, even if it has ended."""
+        number = pointer >> OFFSET_BITS
+        if not FUNCTION_ROW < number < ROWS:
+            return None
+        low, high, to_real, side, _, _, local, serial = self.table[number, : Column.BELOW].tolist()
+        block = self.blocks.get(number)
+        if local and not (block and block.serial == serial):
+            origin_of, size = self._catalog.local(local), max(high - low, 0)
+            block = self.blocks[number] = Block(
+                origin_of.name, size, low - origin(number), None, False, self, "local",
+                origin_of.position, side, number, serial,
+            )  # fmt: skip
+            block.data = np.frombuffer(
+                (ctypes.c_uint8 * size).from_address(low + to_real), np.uint8
+            )
+        return block
+
+    def reach(self, pointer: int, size: int, side: int, text: str, position: Position) -> Block:
+        """The allocation that holds these bytes. Anything else is the program's fault."""
+        block = self.at(pointer)
+        if block is None:
+            what = (
+                "a null pointer" if -(2**32) < pointer < 2**32 else "a pointer that leads nowhere"
+            )
+            hint = " On a card, a pointer has a value only once a clause has given it a buffer." * (
+                side > 0
+            )
+            raise ProgramError("bad-pointer", position, f"{text} follows {what}.{hint}")
+        name = describe(block)
+        if not block.is_alive:
+            ended = (
+                f"was freed at line {block.freed_at.line}" if block.freed_at else "no longer exists"
+            )
+            raise ProgramError("use-after-free", position, f"{text} uses {name}, which {ended}.")
+        if block.side not in (side, ANY_SIDE):
+            raise _foreign(block, side, text, position)
+        offset = pointer - block.pointer
+        if offset < 0 or offset + size > block.size:
+            place = (
+                f"element {offset // size:,} of {block.size // size:,}"
+                if size and offset % size == 0 and size <= 8
+                else f"bytes {offset:,} to {offset + size:,} of {block.size:,}"
+            )
+            hint = " The card has only what `length` or the section named." * (
+                block.kind == "buffer"
+            )
+            raise ProgramError(
+                "out-of-bounds", position, f"{text} is outside {name}: it is {place}.{hint}"
+            )
+        return block
+
+    def written_by(self, sites: range | list[int]) -> list[Block]:
+        """The living allocations that one of these sites was the last to store to."""
+        rows = self.table[: self.pool[Pool.FRESH]]
+        numbers = np.flatnonzero(
+            np.isin(rows[:, Column.WRITER], sites) & (rows[:, Column.HIGH] != 0)
+        )
+        return [block for number in numbers.tolist() if (block := self.at(origin(number)))]
+
+    def siblings(self, block: Block) -> list[Block]:
+        """All that the same line has allocated, as the rows of a matrix are."""
+        if block.kind != "heap":
+            return [block]
+        alike = (
+            b for b in self.blocks.values() if (b.position, b.side) == (block.position, block.side)
+        )
+        return [other for other in alike if not other.hollow]
+
+
+def describe(block: Block) -> str:
+    if block.kind == "buffer":
+        return f"the card's buffer of {block.name}"
+    return block.name if " " in block.name else f"'{block.name}'"
+
+
+def _foreign(block: Block, side: int, text: str, position: Position) -> ProgramError:
+    if block.side == 0:
+        message = (
+            f"{text} uses a host pointer on the card: it points at {describe(block)}. Copy the data "
+            "with in(p : length(n)), or allocate them with _Offload_shared_malloc."
+        )
+        return ProgramError("host-pointer", position, message)
+    here = f"card {side - 1}" if side else "the host"
+    message = f"{text} uses, on {here}, a pointer into the memory of card {block.side - 1}."
+    return ProgramError("card-pointer", position, message)

@@ -1,0 +1,177 @@
+"""What a program's generated code and the Python that drives it agree on.
+
+Every function is `int64 f(state)`, and returns 0 if the run has to stop. `state` is the address of
+one simulated thread's words. To ask for something, code calls `hook(state, event, subject, value)`.
+"""
+
+import ctypes
+from enum import IntEnum, IntFlag, auto
+
+from simphi.execute.codegen.protocol import Slot
+from simphi.ir.program import MOST_VALUES
+
+ROWS = 1 << 19  # of the allocation table
+MOST_TALLIES = 3 << 16  # of all the segments of a program
+FUNCTION_ROW = 1  # a pointer to a function is its number, as an offset in this empty allocation
+ANY_SIDE = -1
+CALL_BYTES = 48  # of the simulated stack that a call takes
+
+Hook = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 4)
+Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+class Word(IntEnum):
+    """Of a thread's state."""
+
+    FUEL = Slot.FUEL.value
+    SPENT = auto()  # less FUEL, the operations so far
+    HOOK = auto()
+    LIMIT = auto()  # a second value for the hook
+    SIDE = auto()  # 0 on the host, and 1 + n on card n
+    TABLE = auto()
+    POOL = auto()
+    SYMBOLS = auto()  # the pointer to each global and function
+    CODE = auto()  # the real address of each function that has been compiled
+    TALLIES = auto()  # of the work that no hook has been told of
+    CALLER = auto()  # the latest call of a library function that is written in C
+    # What `locate` has found. Pointers from LOW on, and fewer than SPAN, need not ask again.
+    LOW = auto()
+    SPAN = auto()
+    TO_REAL = auto()
+    TAINT = auto()  # the bytes are unknown
+    LOG = auto()
+    QUOTA = auto()  # how many more accesses are logged one by one
+    QUOTA_EACH = auto()
+    # The stack
+    STACK = auto()
+    STACK_END = auto()
+    STACK_REAL = auto()
+    REAL_LIMIT = auto()  # how far this computer's own stack may grow down
+    LOCALS = auto()  # how many there are
+    TOP = auto()  # the newest one's row
+    # The team
+    THREAD = auto()
+    THREADS = auto()
+    MEMBER = auto()  # THREAD in the outermost team
+    IN_TEAM = auto()
+    SHARING = auto()  # the innermost team is the outermost
+    LOCKED = auto()
+    # The current shared loop: chunk j starts at EDGES[j], and from LISTED on each has SIZE.
+    PLANNED = auto()  # these words hold for every thread, so the hook need not be asked again
+    EDGES = auto()
+    LISTED = auto()
+    SIZE = auto()
+    CHUNKS = auto()
+    TRIPS = auto()
+    ROWS = auto()  # tallies: each row is of 2**ROW_SHIFT chunks
+    ROW_BYTES = auto()
+    ROW_SHIFT = auto()
+    CHUNK = auto()  # this thread's next one
+    FIRST = auto()  # the iterations to run now, and the row for their tallies
+    STOP = auto()
+    ROW = auto()
+    # Tasks run at once. Work that another thread could have done meanwhile is SAVED.
+    TASKS = auto()
+    SAVED = auto()
+    LONGEST = auto()  # when the last child would end, counted as SPENT - FUEL - SAVED is
+    CHILDREN = auto()  # there are tasks that the hook has to wait for
+    # Calls
+    RESULT = auto()
+    RESULT_UNKNOWN = auto()
+    UNKNOWN = auto()  # a bit for each argument
+    ARGUMENTS = auto()
+
+
+STATE_WORDS = Word.ARGUMENTS + MOST_VALUES
+
+
+class Event(IntEnum):
+    FAULT = 1  # of a guard
+    FUEL = auto()  # in a loop, or with subject -1 - n at the start of function n
+    COMPILE = auto()
+    CALL = auto()
+    WILD = auto()  # `locate` has been given a bad pointer
+    TOUCH = auto()  # or one into an allocation that needs attention
+    STACK = auto()  # it is full
+    ENTER = auto()  # a region, with a bit for each input that is unknown
+    SHARE = auto()
+    SAMPLE = auto()  # which iterations run next? STOP if none
+    LEAVE = auto()
+
+
+class Answer(IntEnum):
+    STOP = 0
+    GO = auto()
+    OTHER = auto()  # FUEL: abandon the region. TOUCH: unknown. SAMPLE: no more
+
+
+class Column(IntEnum):
+    """Of the allocation table."""
+
+    LOW = 0
+    HIGH = auto()  # 0 once it is gone
+    TO_REAL = auto()
+    SIDE = auto()
+    FLAGS = auto()
+    WRITER = auto()  # the last site that was allowed to store here
+    # Only for locals, which generated code makes by itself:
+    LOCAL = auto()  # its number in the catalog, from 1
+    SERIAL = auto()
+    BELOW = auto()  # the next row of the stack, or of the free rows
+    MARK = auto()  # STACK before it was made
+
+
+class Flag(IntFlag):
+    UNBACKED = 1  # it has no real memory yet
+    UNKNOWN = auto()  # some of its bytes are
+    READ_ONLY = auto()
+    WATCHED = auto()
+
+
+class Pool(IntEnum):
+    FREE = 0  # the first free row, or 0
+    FRESH = auto()  # the first that has never been used
+    SERIAL = auto()
+
+
+class Use(IntFlag):
+    """How a pointer is used. `locate` takes these, the size from bit 4 on and the site from bit 8."""
+
+    STORE = 1
+    PROBE = auto()  # it only asks whether many accesses may go unchecked
+    UNKNOWN = auto()  # the value that is stored
+    ONCE = auto()  # nothing will remember the answer
+
+
+class Log(IntEnum):
+    """The head of a log. Each record is a pointer, and its use with the fields below."""
+
+    LENGTH = 0
+    ROOM = auto()
+    ALL = auto()  # not only WATCHED allocations
+    RECORDS = auto()
+
+
+SITE_SHIFT, MEMBER_SHIFT = 8, 32
+LOCKED_BIT = 1 << 48
+WINDOW_BIT = 1 << 49  # the site may go on to use the allocation without being logged
+
+
+class Record(IntEnum):
+    """The words of a region. Its steering values follow, then its outputs, then its tallies."""
+
+    CREDIT = 0  # so many more runs are reported, however short
+    THRESHOLD = auto()  # and any of more operations than this
+    EAGER = auto()  # ask before it runs
+    REPORT = auto()  # tell of the end of this run
+    SAMPLING = auto()
+    BEGAN = auto()
+    TRIPS = auto()
+    CHUNK = auto()
+    SPOILT = auto()  # a bit for each output that is unknown
+    VALUES = auto()
+
+
+def bit(number: int) -> int:
+    """Of an input or an output. The last bit stands for all the rest."""
+    return 1 << min(number, 62)

@@ -1,0 +1,124 @@
+"""One simulated thread, as generated code sees it."""
+
+import ctypes
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simphi.execute.codegen.protocol import FUEL_REFILL
+from simphi.execute.counts import Array, RegionCounts
+from simphi.execute.memory import Allocation
+from simphi.execute.program.catalog import Nest, Words
+from simphi.execute.program.heap import lazy_zeros
+from simphi.execute.program.protocol import MOST_TALLIES, STATE_WORDS, Word
+from simphi.ir.types import Type
+from simphi.machine.schedule import Schedule
+
+if TYPE_CHECKING:
+    from simphi.execute.program.visits import SharedLoop, Visit
+
+Value = int | float | None
+_FORMATS = {type: struct.Struct(type.dtype.char) for type in Type}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One run of a region. `model` is that run, or a like one that stands for it."""
+
+    nest: Nest
+    model: RegionCounts
+    tallies: Array  # [segment, tally] of this run itself
+    moved: dict[Allocation, tuple[Allocation, int]]  # the model's data to this run's, and how far
+    threads: int = 1
+    schedule: Schedule | None = None  # if a team has shared it
+    barriers: int = 0  # that are this loop's own
+
+
+@dataclass
+class Work:
+    """What a thread has done since its time was last worked out."""
+
+    runs: list[Run] = field(default_factory=list)
+    loose: Words | None = None  # the tallies of all else
+    spread: dict[int, Words] = field(default_factory=dict)  # those of whole teams, by their size
+    barriers: list[int] = field(default_factory=list)  # the size of a team, for each of its own
+    tasks: int = 0
+    operations: int = 0
+    span: int = 0  # the operations on the longest path through the tasks
+    is_pooled: bool = False  # it came from a loop whose chunks go to whichever thread is free
+
+
+class Thread:
+    def __init__(self, stack_bytes: int) -> None:
+        self.words = np.zeros(STATE_WORDS, np.int64)
+        self.state, self.address = self.words.data, int(self.words.ctypes.data)
+        self._bytes = self.state.cast("B")
+        self._memory = lazy_zeros(16 * MOST_TALLIES + stack_bytes + 4096)
+        both = self._memory[: 16 * MOST_TALLIES].view(np.int64)
+        self.tallies, self.team_tallies = both.reshape(2, -1)
+        self.stack_bytes = stack_bytes
+        self.work = Work()
+        self.visit: Visit | None = None
+        self.shared: SharedLoop | None = None
+        self._settled = 0, 0
+        self.counted = 0  # operations that the program's budget has been told of
+
+    def reset(self, words: dict[Word, int]) -> None:
+        self.words[: Word.ARGUMENTS] = 0
+        self._settled, self.counted, self.shared = (0, 0), 0, None
+        own = {
+            Word.FUEL: FUEL_REFILL,
+            Word.SPENT: FUEL_REFILL,
+            Word.THREADS: 1,
+            Word.TALLIES: self.tallies.ctypes.data,
+            Word.STACK_REAL: self._memory.ctypes.data + 16 * MOST_TALLIES,
+            Word.STACK_END: self.stack_bytes,
+        }
+        for word, value in (own | words).items():
+            self.state[word] = value
+
+    @property
+    def operations(self) -> int:
+        return int(self.state[Word.SPENT] - self.state[Word.FUEL])
+
+    def refuel(self) -> None:
+        self.state[Word.SPENT] += FUEL_REFILL - self.state[Word.FUEL]
+        self.state[Word.FUEL] = FUEL_REFILL
+
+    def arguments(self, types: Sequence[Type]) -> list[Value]:
+        unknown, start = self.state[Word.UNKNOWN], 8 * Word.ARGUMENTS
+        return [
+            None if unknown >> k & 1 else _FORMATS[type].unpack_from(self._bytes, start + 8 * k)[0]
+            for k, type in enumerate(types)
+        ]
+
+    def raw_arguments(self, first: int, count: int) -> tuple[Words, int]:
+        """Their words and which are unknown, to pass them on."""
+        words = self.words[Word.ARGUMENTS + first : Word.ARGUMENTS + count].copy()
+        return words, self.state[Word.UNKNOWN] >> first
+
+    def give(self, words: Sequence[int] | Words, unknown: int = 0) -> None:
+        self.words[Word.ARGUMENTS : Word.ARGUMENTS + len(words)] = words
+        self.state[Word.UNKNOWN] = unknown
+
+    def set_result(self, type: Type, value: Value) -> None:
+        self.state[Word.RESULT_UNKNOWN] = 0
+        if type is Type.F32:
+            value = ctypes.c_float(value or 0).value
+        if type.is_float:
+            _FORMATS[type].pack_into(self._bytes, 8 * Word.RESULT, value)
+        else:
+            self.state[Word.RESULT] = ctypes.c_int64(int(value or 0)).value
+
+    def take_work(self, tallies: int) -> Work:
+        """`tallies` is how many are in use."""
+        work, self.work, state = self.work, Work(), self.state
+        work.loose, self.tallies[:tallies] = self.tallies[:tallies].copy(), 0
+        operations = self.operations
+        span = max(operations - state[Word.SAVED], state[Word.LONGEST])
+        work.operations, work.span = operations - self._settled[0], span - self._settled[1]
+        work.tasks, state[Word.TASKS], self._settled = state[Word.TASKS], 0, (operations, span)
+        return work

@@ -1,0 +1,53 @@
+"""A program's vector loops."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from simphi.execute.codegen.builder import i64
+from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, Stream, VectorCode
+from simphi.execute.program.emitter import ProgramEmitter
+from simphi.ir.build import op
+from simphi.vectorize.accesses import Stride
+
+_LINE = 64
+
+
+class ProgramVectorCode(VectorCode):
+    _emitter: ProgramEmitter
+
+    def _check_streams(self, trips: Any) -> tuple[list[Stream], Any]:
+        builder, emitter = self._builder, self._emitter
+        streams, tests = [], [builder.icmp_signed("<", trips, i64(NO_OVERFLOW))]
+        for form in self._vector.forms.values():
+            if not (form.known_at_entry and form.address):
+                continue
+            stride = form.address.slope.expression()
+            tests += map(
+                emitter.value, (op("lt", stride, NO_OVERFLOW), op("gt", stride, -NO_OVERFLOW))
+            )
+            first, last = (emitter.value(form.address.at(end)) for end in (FIRST, LAST))
+            inside, to_real = emitter.window_for(form.access, first, last)
+            tests.append(inside)
+            start = emitter.value(form.address.first.expression())
+            streams.append(Stream(form, start, emitter.value(stride), to_real))
+            if self._vector.promised_aligned and form.stride is Stride.UNIT:
+                offset = builder.and_(first, i64(min(form.size * self._vector.lanes, _LINE) - 1))
+                guard = Guard(Hazard.MISALIGNED, form.access.position, form.access.address.text)
+                emitter.check(builder.icmp_signed("!=", offset, i64(0)), guard, offset)
+        return streams, reduce(builder.and_, tests)
+
+
+class LaneByLaneCode(ProgramVectorCode):
+    """The serial order of all accesses, with the same partial results as the lanes have."""
+
+    @property
+    def _is_streaming(self) -> bool:
+        return False
+
+    def _under(self, mask: Any, body: Callable[[Any], None]) -> None:
+        builder = self._builder
+        with builder.each_lane(mask) as lane:
+            numbers = builder.lane_numbers(self._vector.lanes)
+            body(builder.icmp_signed("==", *builder.alike(numbers, lane)))

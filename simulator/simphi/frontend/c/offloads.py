@@ -1,0 +1,298 @@
+"""Intel's offload pragmas, and OpenMP's target constructs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pycparser import c_ast
+
+from simphi.diagnostics import suggest
+from simphi.frontend.c import expressions, functions, notation, places, sharing, statements
+from simphi.frontend.c.context import Context, Symbol, Value, integer
+from simphi.frontend.c.problems import CError, unsupported
+from simphi.frontend.c.shared_loops import counter_name
+from simphi.frontend.c.syntax import Clause, Directive, Node, Section, descendants, text_of
+from simphi.frontend.c.types import LONG, Array, CType, Pointer, Scalar, Signature, Struct
+from simphi.ir.constructs import Argument, Captured, Direction, Offload, Piece, Rule, Transfer
+from simphi.ir.nodes import Call, Const, Expr
+from simphi.ir.program import MOST_VALUES
+from simphi.ir.types import Type
+
+_DIRECTIONS: dict[str, Direction] = {"in": "in", "out": "out", "inout": "inout", "nocopy": "nocopy"}
+_MAPS: dict[str, Direction] = {"to": "in", "from": "out", "tofrom": "inout", "": "inout"}
+_MAPS |= {"alloc": "nocopy", "release": "nocopy", "delete": "nocopy"}
+_STATUS_BYTES = 24
+
+
+def _bad(message: str) -> CError:
+    return CError(message, "bad-pragma")
+
+
+class _Builder:
+    """The description of one offload, and the values that go with it."""
+
+    def __init__(self, cx: Context, node: Directive) -> None:
+        self.cx, self.node = cx, node
+        self.values: list[Expr] = []
+        self.captured: dict[Symbol, Captured] = {}
+        self.transfers: list[Transfer] = []
+        cx.linker.needs_host = True
+
+    def argument(self, value: Expr) -> Argument:
+        value = self.cx.pinned(self.cx.cast(value, Type.I64) if value.type.size < 8 else value)
+        if value not in self.values:
+            self.values.append(value)
+        return self.values.index(value)
+
+    def number(self, clause: Clause | None) -> Argument | None:
+        if clause is None or not clause.items:
+            return None
+        if len(clause.items) > 1:
+            raise _bad(f"{clause.name}() takes one expression.")
+        if clause.name in ("if", "alloc_if", "free_if"):
+            return self.argument(expressions.condition(self.cx, clause.items[0]))
+        return self.argument(expressions.whole_number(self.cx, clause.items[0], f"{clause.name}()"))
+
+    def tag(self, node: Node) -> tuple[Argument, str]:
+        value = expressions.value(self.cx, node)
+        if not isinstance(value.type, Scalar) or value.type.ir.is_float:
+            raise _bad(f"A tag is an address or an integer, but {text_of(node)} is neither.")
+        return self.argument(value.expr), text_of(node)
+
+    def capture(self, symbol: Symbol) -> Captured:
+        if isinstance(symbol.type, Signature):
+            raise _bad(f"{symbol.name} is a function. A clause lists variables.")
+        if symbol not in self.captured:
+            cx, type = self.cx, symbol.type
+            self.captured[symbol] = Captured(
+                symbol.name,
+                "array"
+                if isinstance(type, Array)
+                else "pointer"
+                if isinstance(type, Pointer)
+                else "scalar",
+                self.argument(places.of_symbol(cx, symbol).pointer),
+                self.argument(places.size_of(cx, type)),
+            )
+        return self.captured[symbol]
+
+    def piece(self, node: Node, length: Expr | None = None) -> Piece:
+        """A variable, `*pointer`, or either with sections and indices."""
+        cx, subscripts, whole = self.cx, list[Node](), node
+        while isinstance(node, c_ast.ArrayRef):
+            subscripts, node = [node, *subscripts], node.name
+        if isinstance(node, c_ast.UnaryOp) and node.op == "*" and not subscripts:
+            node = node.expr
+        if not isinstance(node, c_ast.ID):
+            raise unsupported(f"Copy {text_of(node)} to a variable of its own, and list that.")
+        return self._piece(expressions.symbol_of(cx, node), subscripts, length, text_of(whole))
+
+    def _piece(
+        self, symbol: Symbol, subscripts: list[Node], length: Expr | None, text: str
+    ) -> Piece:
+        cx, variable, place = self.cx, self.capture(symbol), places.of_symbol(self.cx, symbol)
+        is_pointer = isinstance(symbol.type, Pointer)
+        start = origin = cx.pinned(places.load(cx, place).expr if is_pointer else place.pointer)
+        type: CType = (
+            Array(symbol.type.to, None) if isinstance(symbol.type, Pointer) else symbol.type
+        )
+        steps: list[tuple[Expr, Expr, Expr] | Node] = list(subscripts)
+        if not steps and (is_pointer or length):
+            steps = [(integer(0), length or integer(1), integer(1))]
+            type = type if isinstance(type, Array) else Array(type, None)
+        dimensions, known = [], cx.known
+        for step in steps:
+            if not isinstance(type, Array):
+                raise _bad(f"{text} goes through a pointer or a scalar. List contiguous memory.")
+            if isinstance(step, tuple):
+                first, count, stride = step
+            elif isinstance(step.subscript, Section):
+                first, count, stride = notation.bounds(cx, step)
+                cx.known = cx.known | {step.subscript: Value(LONG, first)}
+            else:
+                first = expressions.whole_number(cx, step.subscript, "An index")
+                count, stride = length if length and step is steps[-1] else integer(1), integer(1)
+            type, size = type.of, places.size_of(cx, type.of)
+            start = places.moved(cx, start, first, size)
+            dimensions.append((self.argument(count), self.argument(cx.op("mul", stride, size))))
+        cx.known = known
+        element = self.argument(places.size_of(cx, type))
+        return Piece(
+            variable, self.argument(origin), self.argument(start), element, tuple(dimensions)
+        )
+
+    def unlisted(self, symbol: Symbol, direction: Direction, rule: Rule) -> None:
+        length = integer(0) if isinstance(symbol.type, Pointer) else None
+        piece = self._piece(symbol, [], length, symbol.name)
+        self.transfers.append(Transfer(piece, direction, rule, listed=False))
+
+    def outline(self, lower: Callable[[], None], rule: Rule, is_asynchronous: bool) -> str:
+        """Variables that the statement uses in either pass, and that no clause lists, go too."""
+        cx = self.cx
+        with cx.inside(functions.child(cx, "offload")) as frame, cx.scope():
+            lower()
+            read = functions.only_read(tuple(frame.block), list(frame.captured))
+            functions.finish(
+                cx, [s.pointer for s in frame.captured if s.pointer not in frame.addresses], None
+            )
+        changes = {symbol: symbol not in read for symbol in frame.captured}
+        for name, is_changed in cx.linker.captured_on_card.get(frame.symbol, {}).items():
+            if symbol := cx.lookup(name):
+                changes[symbol] = changes.get(symbol, False) or is_changed
+        cx.linker.captured[frame.symbol] = {
+            symbol.name: changed for symbol, changed in changes.items()
+        }
+        counters = {counter_name(node) for node in descendants(self.node.statement)}
+        for symbol, is_changed in changes.items():
+            self._check(symbol, rule)
+            if symbol not in self.captured and "_Cilk_shared" not in symbol.attributes:
+                is_dead = is_asynchronous and symbol.name in counters
+                returns = is_changed and not (symbol.is_const or is_dead)
+                self.unlisted(symbol, "inout" if returns else "in", rule)
+        return frame.symbol
+
+    def _check(self, symbol: Symbol, rule: Rule) -> None:
+        name, is_shared = symbol.name, "_Cilk_shared" in symbol.attributes
+        if rule != "pragma" or is_shared:
+            return
+        if isinstance(symbol.type, Pointer) and symbol not in self.captured:
+            message = (
+                f"The offload uses the pointer '{name}', which no clause lists. Say how much to "
+                f"copy, as in in({name} : length(n)), or use nocopy({name})."
+            )
+            self.cx.problems.add(CError(message, "unlisted-pointer"), self.cx.position)
+        if symbol.link and "target" not in symbol.attributes and not symbol.is_const:
+            message = (
+                f"The global '{name}' is used on the card. Give it __attribute__((target(mic)))."
+            )
+            self.cx.warn("no-target-attribute", message)
+
+    def emit(self, offload: Offload) -> None:
+        if len(self.values) > MOST_VALUES:
+            raise _bad(f"An offload may name about {MOST_VALUES // 4} variables at most.")
+        whole = replace(
+            offload, captured=tuple(self.captured.values()), transfers=tuple(self.transfers)
+        )
+        self.cx.emit(Call(whole, tuple(self.values), None, self.cx.position))
+
+
+def pragma(cx: Context, node: Directive) -> None:
+    builder, target, status = _Builder(cx, node), node.get("target"), node.items("status")
+    if target is None or target.word.lower() != "mic":
+        raise _bad(f"#pragma {node} needs target(mic), or target(mic:n).")
+    if node.get("optional") and node.get("mandatory"):
+        raise _bad("An offload is optional or mandatory, not both.")
+    if len(node.items("signal")) > 1:
+        raise _bad("An offload has one signal at most.")
+    for clause in node.all(*_DIRECTIONS):
+        _list(builder, clause)
+    moving = {transfer.direction for transfer in builder.transfers} - {"nocopy"}
+    if node.statement is None and moving not in (set(), {"in"}, {"out"}):
+        raise _bad("A transfer goes one way: list variables under in() or under out(), not both.")
+    offload = Offload(
+        None,
+        target=builder.number(target),
+        condition=builder.number(node.get("if")),
+        optional=bool(node.get("optional")),
+        status=builder.argument(_status(cx, status[0])) if status else None,
+        signal=next(map(builder.tag, node.items("signal")), None),
+        wait=tuple(map(builder.tag, node.items("wait"))),
+    )
+    if node.statement is not None:
+        body = builder.outline(
+            lambda: cx.emit(*statements.block(cx, node.statement)), "pragma", bool(offload.signal)
+        )
+        offload = replace(offload, body=body)
+    builder.emit(offload)
+
+
+def _status(cx: Context, node: Node) -> Expr:
+    place = expressions.place(cx, node)
+    if not (isinstance(place.type, Struct) and place.type.size == _STATUS_BYTES):
+        raise _bad("status() takes a variable of the type _Offload_status, from offload.h.")
+    return place.pointer
+
+
+def _list(builder: _Builder, clause: Clause) -> None:
+    modifiers, direction = clause.modifiers, _DIRECTIONS[clause.name]
+    given = builder.number(modifiers.get("length"))
+    length = None if given is None else builder.values[given]
+    alloc_if, free_if, align = (
+        builder.number(modifiers.get(m)) for m in ("alloc_if", "free_if", "align")
+    )
+    if "into" in modifiers and (direction not in ("in", "out") or len(clause.items) > 1):
+        raise _bad("into() needs in() or out(), with a single variable.")
+    boundary = None if align is None else builder.values[align]
+    if isinstance(boundary, Const) and (boundary.value < 1 or int(boundary.value).bit_count() != 1):
+        raise _bad(f"align() must be a power of two, not {boundary.value}.")
+    into, alloc = (
+        builder.piece(modifiers[name].items[0], length) if name in modifiers else None
+        for name in ("into", "alloc")
+    )
+    for item in clause.items:
+        piece = builder.piece(item, length)
+        builder.transfers.append(
+            Transfer(piece, direction, "pragma", True, alloc_if, free_if, into, alloc, align)
+        )
+
+
+def target(cx: Context, node: Directive, rest: Callable[[], None]) -> None:
+    builder, words = _Builder(cx, node), node.words
+    for clause in node.all("map", "to", "from"):
+        kind = clause.word if clause.name == "map" else clause.name
+        if kind not in _MAPS:
+            raise _bad(f"'{kind}' is no type of map. {suggest(kind, filter(None, _MAPS))}")
+        rule: Rule = "always" if clause.modifiers else "map"
+        rule = "update" if "update" in words else "delete" if kind == "delete" else rule
+        builder.transfers += [
+            Transfer(builder.piece(item), _MAPS[kind], rule) for item in clause.items
+        ]
+    depends = [(c.word, builder.piece(item).start) for c in node.all("depend") for item in c.items]
+    if depends:  # a dependence alone maps nothing
+        listed = {transfer.piece.variable for transfer in builder.transfers}
+        builder.captured = {s: c for s, c in builder.captured.items() if c in listed}
+    offload = Offload(
+        None,
+        target=builder.number(node.get("device")),
+        condition=builder.number(next((c for c in node.all("if") if c.word != "parallel"), None)),
+        openmp=True,
+        nowait=bool(node.get("nowait")),
+        depend_in=tuple(start for word, start in depends if word == "in"),
+        depend_out=tuple(start for word, start in depends if word != "in"),
+    )
+
+    def phase(enters: bool, leaves: bool, dropped: Direction | None = None) -> None:
+        """The start of `target data` drops the direction out, and its end the direction in."""
+        flags = [builder.argument(integer(int(flag))) for flag in (enters, leaves)]
+        maps = builder.transfers
+        builder.transfers = [
+            replace(
+                t, direction=_without(t.direction, dropped), alloc_if=flags[0], free_if=flags[1]
+            )
+            for t in maps
+        ]
+        builder.emit(offload)
+        builder.transfers = maps
+
+    def body() -> None:
+        if len(words) == 2:
+            with sharing.privatized(cx, node):
+                rest()
+        else:
+            rest()
+
+    if words[2:] == ("data",):
+        phase(True, False, "out")
+        with statements.closed(cx):
+            cx.emit(*statements.block(cx, node.statement))
+        phase(False, True, "in")
+    elif node.statement is None:
+        phase("enter" in words, "exit" in words)
+    else:
+        offload = replace(offload, body=builder.outline(body, "map", offload.nowait))
+        phase(True, True)
+
+
+def _without(direction: Direction, dropped: Direction | None) -> Direction:
+    if direction == "inout" and dropped:
+        return "in" if dropped == "out" else "out"
+    return "nocopy" if direction == dropped else direction

@@ -1,0 +1,225 @@
+"""OpenMP's constructs. A combined one is its first word around the rest."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pycparser import c_ast
+
+from simphi.diagnostics import suggest
+from simphi.frontend.c import (
+    directives,
+    expressions,
+    functions,
+    offloads,
+    places,
+    shared_loops,
+    sharing,
+    statements,
+)
+from simphi.frontend.c.context import Context, Symbol, integer
+from simphi.frontend.c.problems import CError
+from simphi.frontend.c.syntax import Directive, Node, descendants
+from simphi.ir.build import FALSE, TRUE
+from simphi.ir.constructs import BARRIER, TASKWAIT, Parallel, Task
+from simphi.ir.nodes import Call, Const, Directives, Expr, If, Scope, Var
+from simphi.ir.program import THREAD, THREADS
+from simphi.ir.types import Type
+
+_SCHEDULES = ("static", "dynamic", "guided", "runtime", "auto")
+
+
+def construct(cx: Context, node: Directive, words: tuple[str, ...], hints: Directives) -> None:
+    def rest() -> None:
+        construct(cx, node, words[1:], hints)
+
+    match words[0] if words else "":
+        case "" | "teams" | "distribute" if len(words) <= 1:  # there is one team
+            directives.governed(cx, node.statement, hints)
+        case "teams" | "distribute":
+            rest()
+        case "target":
+            offloads.target(cx, node, rest)
+        case "parallel":
+            _parallel(cx, node, rest, has_own_data=len(words) == 1)
+        case "for":
+            _for(cx, node, hints)
+        case "simd":
+            directives.governed(cx, node.statement, directives.with_simd(cx, node, hints))
+        case "sections":
+            _sections(cx, node)
+        case "single" | "master":
+            _single(cx, node)
+        case "critical" | "ordered" | "atomic":
+            _exclusive(cx, node)
+        case "task":
+            _task(cx, node)
+        case "taskgroup":
+            directives.governed(cx, node.statement, hints)
+            _service(cx, TASKWAIT)
+        case "barrier" | "taskwait":
+            _service(cx, BARRIER if words[0] == "barrier" else TASKWAIT)
+        case "section":
+            raise CError("A section must stand directly in a `sections` block.", "bad-pragma")
+
+
+def _service(cx: Context, name: str) -> None:
+    cx.emit(Call(name, (), None, cx.position))
+
+
+def _end(cx: Context, node: Directive) -> None:
+    if not node.get("nowait") or "target" in node.words:
+        _service(cx, BARRIER)
+
+
+def fork(cx: Context, body: Callable[[], None], threads: Expr) -> None:
+    def lower() -> None:
+        body()
+        block = cx.frame.block
+        if block and isinstance(block[-1], Call) and block[-1].callee == BARRIER:
+            block.pop()  # the team's own follows
+
+    symbol, arguments = functions.outline(cx, "parallel", lower)
+    cx.emit(Call(Parallel(symbol), (threads, *arguments), None, cx.position))
+
+
+def _parallel(cx: Context, node: Directive, rest: Callable[[], None], has_own_data: bool) -> None:
+    threads: Expr = integer(0)
+    for item in node.items("num_threads"):
+        threads = cx.op("max", expressions.whole_number(cx, item, "num_threads"), integer(1))
+    for clause in node.all("if"):
+        if clause.word == "parallel" or not (clause.word or "target" in node.words):
+            threads = cx.op(
+                "select", expressions.condition(cx, clause.items[0]), threads, integer(1)
+            )
+    if node.get("proc_bind"):
+        cx.warn("setting-ignored", "proc_bind has no effect here. Set the scenario's `affinity`.")
+
+    def with_own_data() -> None:
+        with sharing.privatized(cx, node):
+            rest()
+
+    fork(cx, with_own_data if has_own_data else rest, cx.pinned(threads))
+
+
+def _flag(cx: Context, node: Directive) -> Var | None:
+    """For whether this thread ran the last iteration or section, if a clause needs that."""
+    return cx.assign(cx.variable(Type.BOOL), FALSE) if node.get("lastprivate") else None
+
+
+def _for(cx: Context, node: Directive, hints: Directives) -> None:
+    loop, hints = directives.loop_under(cx, node.statement, _scheduled(cx, node, hints))
+    if "simd" in node.words:
+        hints = directives.with_simd(cx, node, hints)
+    linear = [
+        (
+            expressions.symbol_of(cx, item),
+            places.pinned(cx, expressions.value(cx, item)),
+            clause.step,
+        )
+        for clause in node.all("linear")
+        for item in clause.items
+    ]
+    ran_last, depth = _flag(cx, node), directives.positive(cx, node, "collapse") or 1
+    with sharing.privatized(cx, node, ran_last):
+        own = [expressions.symbol_of(cx, item) for item in node.items("private", "lastprivate")]
+        stepped = tuple(
+            (
+                sharing.own_copy(cx, symbol),
+                first,
+                expressions.value(cx, step) if step else expressions.ONE,
+            )
+            for symbol, first, step in linear
+        )
+        shared_loops.shared_loop(cx, loop, hints, depth, frozenset(own), ran_last, stepped)
+    _end(cx, node)
+
+
+def _scheduled(cx: Context, node: Directive, hints: Directives) -> Directives:
+    """An ordered loop gets one chunk for each thread, and threads run in their order."""
+    hints, clause = replace(hints, parallel=True), node.get("schedule")
+    if clause and clause.word not in _SCHEDULES:
+        hint = suggest(clause.word, _SCHEDULES)
+        raise CError(f"'{clause.word}' is no schedule. {hint}", "bad-pragma")
+    if node.get("ordered") or (clause and clause.word == "auto"):
+        return replace(hints, schedule="static")
+    if clause is None or not clause.items or clause.word == "runtime":
+        return replace(hints, schedule=clause and clause.word)
+    size = expressions.whole_number(cx, clause.items[0], "A chunk size")
+    if not isinstance(size, Const):
+        return replace(hints, schedule=clause.word, chunk=cx.assign(cx.variable(Type.I64), size))
+    if size.value < 1:
+        raise CError(f"A chunk size must be at least 1, not {size.value}.", "bad-pragma")
+    return replace(hints, schedule=f"{clause.word},{size.value}")
+
+
+def _is_mine(cx: Context, number: int) -> Expr:
+    return cx.op("eq", cx.op("rem", Const(Type.I32, number), THREADS), THREAD)
+
+
+def _sections(cx: Context, node: Directive) -> None:
+    """Section k goes to thread k, modulo the team's size."""
+    if not isinstance(node.statement, c_ast.Compound):
+        raise CError("A block in braces must follow `sections`.", "bad-pragma")
+    sections: list[list[Node]] = []
+    for item in node.statement.block_items or ():
+        opens = isinstance(item, Directive) and item.words == ("omp", "section")
+        sections += [[]] if opens or not sections else []
+        sections[-1].append(item.statement if opens else item)
+    ran_last = _flag(cx, node)
+    with sharing.privatized(cx, node, ran_last):
+        for number, items in enumerate(sections):
+            with cx.nested() as body, cx.scope(), statements.closed(cx):
+                statements.sequence(cx, items)
+                if ran_last and items is sections[-1]:
+                    cx.assign(ran_last, TRUE)
+            cx.emit(If(_is_mine(cx, number), tuple(body), (), cx.position))
+    _end(cx, node)
+
+
+def _single(cx: Context, node: Directive) -> None:
+    """Thread 0 takes it, but those with `nowait` go to the threads in turn."""
+    number = cx.frame.singles if node.get("nowait") else 0
+    cx.frame.singles += bool(node.get("nowait"))
+    with cx.nested() as body, statements.closed(cx), sharing.privatized(cx, node):
+        cx.emit(*statements.block(cx, node.statement))
+    test = _is_mine(cx, number) if number else cx.op("eq", THREAD, Const(Type.I32, 0))
+    cx.emit(If(test, tuple(body), (), cx.position))
+    if "single" in node.words:
+        _end(cx, node)
+
+
+def _exclusive(cx: Context, node: Directive) -> None:
+    with statements.closed(cx):
+        body = statements.block(cx, node.statement)
+    updated = getattr(node.statement, "lvalue", None) or getattr(node.statement, "expr", None)
+    is_element = isinstance(updated, c_ast.ArrayRef) and "atomic" in node.words
+    cx.emit(Scope(next(cx.numbers), body, cx.position, "atomic" if is_element else "critical"))
+
+
+def _task(cx: Context, node: Directive) -> None:
+    """What is a thread's own outside the task is `firstprivate` in it, unless a clause says not."""
+    listed = {expressions.symbol_of(cx, i) for i in node.items("shared", "private", "firstprivate")}
+    all_shared = any(clause.word == "shared" for clause in node.all("default"))
+    names = (n.name for n in descendants(node.statement) if isinstance(n, c_ast.ID))
+    used = [symbol for name in dict.fromkeys(names) if (symbol := cx.lookup(name))]
+    copied = [s for s in used if not all_shared and s not in listed and _is_own(cx, s)]
+
+    def lower() -> None:
+        for symbol in copied:
+            sharing.first_private(cx, symbol)
+        with sharing.privatized(cx, node):
+            cx.emit(*statements.block(cx, node.statement))
+
+    symbol, arguments = functions.outline(cx, "task", lower)
+    if node.get("depend"):
+        message = "This task waits for all earlier ones, which is more than `depend` asks."
+        cx.problems.say("note", "setting-ignored", cx.position, message)
+        _service(cx, TASKWAIT)
+    cx.emit(Call(Task(symbol), tuple(arguments), None, cx.position))
+
+
+def _is_own(cx: Context, symbol: Symbol) -> bool:
+    frame = cx.frame
+    while frame is not symbol.frame and frame.kind != "parallel" and frame.parent:
+        frame = frame.parent
+    return frame is symbol.frame

@@ -1,0 +1,87 @@
+"""A pass that rebuilds statements. Subclasses override the parts that they change."""
+
+from dataclasses import replace
+
+from simphi.ir import walk
+from simphi.ir.nodes import (
+    Address,
+    Assign,
+    Block,
+    Call,
+    Const,
+    Expr,
+    If,
+    Load,
+    Loop,
+    Op,
+    Statement,
+    Store,
+    Subscript,
+    Var,
+)
+
+
+class Rewriter:
+    def variable(self, variable: Var) -> Expr:
+        """For one that is read."""
+        return variable
+
+    def target(self, variable: Var) -> Var:
+        """For one that is assigned."""
+        return variable
+
+    def operation(self, op: Op) -> Expr:
+        """Its operands have been rewritten."""
+        return op
+
+    def address(self, address: Address) -> Address:
+        subscripts = tuple(
+            Subscript(self.expr(s.index), self.expr(s.stride), s.extent) for s in address.subscripts
+        )
+        return Address(self.expr(address.base), subscripts, address.allocations, address.text)
+
+    def load(self, load: Load) -> Expr:
+        return Load(load.type, self.address(load.address), load.site, load.position)
+
+    def store(self, store: Store) -> Statement:
+        value = self.expr(store.value)
+        return Store(self.address(store.address), value, store.site, store.position)
+
+    def expr(self, expr: Expr) -> Expr:
+        if isinstance(expr, Op):
+            operands = tuple(map(self.expr, expr.operands))
+            return self.operation(Op(expr.type, expr.operator, operands, expr.position))
+        if isinstance(expr, Load):
+            return self.load(expr)
+        return self.variable(expr) if isinstance(expr, Var) else expr
+
+    def block(self, block: Block) -> Block:
+        return tuple(new for statement in block for new in self.statement(statement))
+
+    def statement(self, statement: Statement) -> Block:
+        return (walk.map_blocks(self.heading(statement), self.block),)
+
+    def heading(self, statement: Statement) -> Statement:
+        """The statement with its own expressions rewritten, but not its inner blocks."""
+        match statement:
+            case Assign(target, value, position):
+                value = self.expr(value)
+                return Assign(self.target(target), value, position)
+            case Store():
+                return self.store(statement)
+            case If():
+                return replace(statement, condition=self.expr(statement.condition))
+            case Loop(index, start, step, trips):
+                start, step, trips = map(self._simple, (start, step, trips))
+                index = self.target(index)
+                return replace(statement, index=index, start=start, step=step, trips=trips)
+            case Call(callee, arguments, result, position):
+                callee = self.target(callee) if isinstance(callee, Var) else callee
+                arguments = tuple(map(self.expr, arguments))
+                return Call(callee, arguments, result and self.target(result), position)
+        return statement
+
+    def _simple(self, operand: Const | Var) -> Const | Var:
+        changed = self.expr(operand)
+        assert isinstance(changed, Const | Var)
+        return changed

@@ -1,0 +1,2 @@
+#define ENOMEM 12
+#define EINVAL 22

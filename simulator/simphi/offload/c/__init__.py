@@ -1,0 +1,1 @@
+"""A C program in simulated time: its threads, its library calls and its offloads."""

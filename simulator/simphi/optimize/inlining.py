@@ -1,0 +1,187 @@
+"""Puts callees into their callers' loops, so that a loop nest can be seen whole."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from simphi.ir import walk
+from simphi.ir.nodes import (
+    Address,
+    Assign,
+    Block,
+    Call,
+    Const,
+    Exit,
+    Expr,
+    Load,
+    Loop,
+    Scope,
+    Statement,
+    Store,
+    Var,
+    While,
+)
+from simphi.ir.outline import is_parallel
+from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Function, Image
+from simphi.ir.registers import InRegisters, plain_accesses
+from simphi.ir.rewrite import Rewriter
+
+INSTANCE = "|"  # in an allocation's name, before the number of each inlined call around the access
+
+_LARGEST_CALLEE = 400  # statements
+_SMALL_CALLEE = 12  # is inlined outside loops too
+_MOST_GROWTH = 4000  # statements, of one function
+_FIRST_NUMBER = 10**12  # above the front end's
+
+
+def _size(block: Block) -> int:
+    return sum(1 for _ in walk.statements(block))
+
+
+class Inliner:
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.numbers = count(_FIRST_NUMBER)
+        self._flat: dict[str, Function | None] = {}
+
+    def expanded(self, symbol: str, in_loop: bool = False) -> Function:
+        expansion = _Expansion(self, self.image.functions[symbol], in_loop)
+        body = expansion.block(expansion.function.body)
+        return _tidied(replace(expansion.function, body=body))
+
+    def flat(self, callee: object) -> Function | None:
+        """The function with no call left in it, if that can be had and is not too large."""
+        if not (isinstance(callee, str) and callee in self.image.functions):
+            return None
+        if callee not in self._flat:
+            self._flat[callee] = None  # which is what a recursive call finds
+            calls = walk.calls(self.image.functions[callee].body)
+            if all(self.flat(call.callee) for call in calls):
+                function = self.expanded(callee, in_loop=True)
+                is_plain = not (
+                    walk.calls(function.body) or any(map(is_parallel, walk.loops(function.body)))
+                )
+                self._flat[callee] = (
+                    function if is_plain and _size(function.body) <= _LARGEST_CALLEE else None
+                )
+        return self._flat[callee]
+
+
+class _Expansion(Rewriter):
+    def __init__(self, inliner: Inliner, function: Function, in_loop: bool) -> None:
+        self._inliner, self.function, self._in_loop = inliner, function, in_loop
+        self._room = _MOST_GROWTH
+
+    def heading(self, statement: Statement) -> Statement:
+        return statement
+
+    def statement(self, statement: Statement) -> Block:
+        if isinstance(statement, Loop | While):
+            outer = self._in_loop
+            self._in_loop = all(self._inliner.flat(c.callee) for c in walk.calls(statement.body))
+            inner = super().statement(statement)
+            self._in_loop = outer
+            return inner
+        if isinstance(statement, Call) and (callee := self._inliner.flat(statement.callee)):
+            size = _size(callee.body)
+            is_small = size <= _SMALL_CALLEE and not (
+                walk.loops(callee.body) or self._is_closed(callee)
+            )
+            if (self._in_loop or is_small) and size <= self._room:
+                self._room -= size
+                return self._inlined(statement, callee)
+        return super().statement(statement)
+
+    def _is_closed(self, callee: Function) -> bool:
+        """Whether the real compiler would have had to call it."""
+        is_elsewhere = callee.unit not in (self.function.unit, LIBRARY_FILE)
+        return (callee.never_inlined or is_elsewhere) and not callee.simd_enabled
+
+    def _inlined(self, call: Call, callee: Function) -> Block:
+        copy, at = _Copy(callee, call, self._inliner.numbers), call.position
+        locals = (replace(local, pointer=copy.target(local.pointer)) for local in callee.locals)
+        self.function = replace(
+            self.function,
+            locals=(*self.function.locals, *locals),
+            addresses=self.function.addresses | callee.addresses,
+        )
+        block: Block = tuple(
+            Assign(copy.target(parameter), argument, at)
+            for parameter, argument in zip(callee.parameters, call.arguments, strict=True)
+        )
+        if callee.result:
+            block += (Assign(copy.target(callee.result), Const(callee.result.type, 0), at),)
+        block += copy.block(callee.body)
+        if call.result and callee.result:
+            block += (Assign(call.result, copy.target(callee.result), at),)
+        if self._is_closed(callee):
+            return (Scope(next(self._inliner.numbers), block, at, "call"),)
+        return block
+
+
+class _Copy(Rewriter):
+    """A callee's body, with variables, sites and labels of its own."""
+
+    def __init__(self, callee: Function, call: Call, numbers: Iterator[int]) -> None:
+        self._kept, self._numbers = {THREAD, THREADS, *callee.addresses}, numbers
+        self._instance, self._labels = next(numbers), dict[int, int]()
+        self._position = call.position if callee.unit == LIBRARY_FILE else None
+
+    def variable(self, variable: Var) -> Var:
+        return (
+            variable
+            if variable in self._kept
+            else Var(variable.type, f"{variable.name}#{self._instance}")
+        )
+
+    target = variable
+
+    def address(self, address: Address) -> Address:
+        names = (f"{name}{INSTANCE}{self._instance}" for name in address.allocations)
+        return replace(super().address(address), allocations=frozenset(names))
+
+    def load(self, load: Load) -> Expr:
+        position = self._position or load.position
+        return Load(load.type, self.address(load.address), next(self._numbers), position)
+
+    def heading(self, statement: Statement) -> Statement:
+        copy = super().heading(statement)
+        if isinstance(copy, Scope):
+            self._labels[copy.label] = next(self._numbers)
+        if isinstance(copy, Scope | Exit):
+            copy = replace(copy, label=self._labels[copy.label])
+        elif isinstance(copy, Store):
+            copy = replace(copy, site=next(self._numbers))
+        return replace(copy, position=self._position or copy.position)
+
+
+def _tidied(function: Function) -> Function:
+    """A local whose address only went to inlined callees can now be a variable."""
+    objects = {local.pointer for local in function.locals}
+    statements = list(walk.statements(function.body))
+    assignments = Counter(walk.target(statement) for statement in statements)
+    copies: dict[Var, Var] = {}
+    for s in statements:
+        if isinstance(s, Assign) and isinstance(s.value, Var) and assignments[s.target] == 1:
+            original = copies.get(s.value, s.value)
+            if original in objects and s.target not in (function.result, *function.parameters):
+                copies[s.target] = original
+    if not copies:
+        return function
+    body = _WithoutCopies(copies).block(function.body)
+    plain = plain_accesses(body, {local.pointer: local.size for local in function.locals})
+    locals = tuple(local for local in function.locals if local.pointer not in plain)
+    return replace(function, body=InRegisters(plain).block(body), locals=locals)
+
+
+class _WithoutCopies(Rewriter):
+    def __init__(self, copies: dict[Var, Var]) -> None:
+        self._copies = copies
+
+    def variable(self, variable: Var) -> Var:
+        return self._copies.get(variable, variable)
+
+    def statement(self, statement: Statement) -> Block:
+        is_copy = isinstance(statement, Assign) and statement.target in self._copies
+        return () if is_copy else super().statement(statement)

@@ -1,0 +1,193 @@
+"""A C program, from its scenario to its result."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from threading import Event
+
+from simphi.diagnostics import Diagnostic, ProgramError, refusal
+from simphi.execute import summary
+from simphi.execute.program.binary import Build
+from simphi.execute.program.protocol import Entry
+from simphi.execute.program.support import address_of
+from simphi.frontend.c.program import compile_program
+from simphi.ir.program import LIBRARY_FILE, Program
+from simphi.libc.files import Files
+from simphi.offload.c.checkpoints import Compared
+from simphi.offload.c.run import ProgramRun, Surroundings
+from simphi.offload.runtime import Runtime
+from simphi.offload.teams import Teams
+from simphi.study.c_workload import CWorkload, macro_text
+from simphi.study.large_stack import STACK_BYTES, with_large_stack
+from simphi.study.programs import finished, offload_report, refuse_kernel_settings
+from simphi.study.result import Check, OffloadReport, Result
+from simphi.study.scenario import Scenario
+from simphi.study.setup import blank_result, teams_of
+from simphi.timing.caveats import hidden_costs
+from simphi.vectorize.instructions import Column
+
+_STACK_RESERVE = 32 * 2**20  # for Python's own frames above generated code
+_BUILDS_KEPT = 8
+_NOT_INDEPENDENT = "The reference is the same program with SIMD off, so it is not independent."
+
+
+class CSimulator:
+    """Keeps what it has compiled, for the next point of a sweep."""
+
+    def __init__(self) -> None:
+        self._programs: dict[Hashable, Program] = {}
+        self._builds: dict[Hashable, Build] = {}
+
+    def run(self, scenario: Scenario, workload: CWorkload) -> Result:
+        refuse_kernel_settings(scenario)
+        try:
+            return with_large_stack(lambda interrupted: self._run(scenario, workload, interrupted))
+        except RecursionError:
+            message = "Statements or expressions are nested too deeply."
+            raise refusal("source-limit", workload.position, message) from None
+
+    def _program(self, scenario: Scenario, workload: CWorkload) -> Program:
+        macros = {
+            name: (macro_text(value), scenario.position(f"params.{name}"))
+            for name, value in scenario.settings.params.items()
+        }
+        if (key := (workload, *macros.items())) not in self._programs:
+            self._programs = {key: compile_program(workload.files, macros, workload.folder)}
+        return self._programs[key]
+
+    def _start(
+        self,
+        program: Program,
+        scenario: Scenario,
+        teams: Teams,
+        outside: Surroundings,
+        real: ProgramRun | None,
+    ) -> ProgramRun:
+        runtime, simd = Runtime(teams, is_native=not program.card), scenario.settings.simd
+        machines = runtime.host.machine, scenario.machine if runtime.cards else None
+        if (key := (program, *machines, simd, real is None)) not in self._builds:
+            self._builds = dict(list(self._builds.items())[-_BUILDS_KEPT:])
+            self._builds[key] = Build(program, *machines, simd, is_reference=real is not None)
+        return ProgramRun(
+            self._builds[key], runtime, outside, scenario.settings.check is True, real
+        )
+
+    def _run(self, scenario: Scenario, workload: CWorkload, interrupted: Event) -> Result:
+        program = self._program(scenario, workload)
+        teams = teams_of(scenario, offloads=bool(program.card))
+        result = blank_result(scenario, teams)
+        limit = Entry(address_of("real_stack"))(0) - STACK_BYTES + _STACK_RESERVE
+        outside = Surroundings(
+            [workload.name, *scenario.settings.argv], workload.folder, limit, interrupted
+        )
+        run = self._start(program, scenario, teams, outside, None)
+        journal = run.runtime.journal
+        try:
+            status = run.main()
+        except ProgramError as error:
+            journal.report(error.diagnostic)
+            result = replace(result, offload=offload_report(run.runtime, None))
+        else:
+            if status:
+                position = program.host.functions["main"].position
+                journal.say(
+                    "error", "exit-status", position, f"The program exits with status {status}."
+                )
+            result = _finished(scenario, run, result)
+            result = replace(result, check=self._check(program, scenario, teams, outside, run))
+        _save_files(run, workload)
+        diagnostics = (
+            *result.diagnostics,
+            *program.diagnostics,
+            *journal.diagnostics.values(),
+            *_remarks(run),
+        )
+        return replace(
+            result,
+            offload=result.offload if program.card else OffloadReport(),
+            diagnostics=tuple(d for d in diagnostics if d.position.file != LIBRARY_FILE),
+            stdout=journal.output.getvalue(),
+            is_program=True,
+        )
+
+    def _check(
+        self,
+        program: Program,
+        scenario: Scenario,
+        teams: Teams,
+        outside: Surroundings,
+        real: ProgramRun,
+    ) -> Check:
+        vectorized = real.checkpoints.vectorized
+        if not scenario.settings.check:
+            return Check("skipped", "The scenario says `check: false`.")
+        if not vectorized:
+            return Check("skipped", "No loop ran in SIMD lanes, so there is nothing to compare.")
+        if not real.checkpoints.kept:
+            return Check(
+                "skipped", "The program is too long to run twice. Make it smaller to check it."
+            )
+        reference = self._start(program, scenario, teams, outside, real)
+        found, params = reference.checkpoints, scenario.settings.params
+        try:
+            reference.main()
+        except Compared:
+            pass
+        except ProgramError as error:
+            return Check("mismatch", f"With SIMD off it stops: {error} {_NOT_INDEPENDENT}", params)
+        if found.mismatch:
+            position, difference = found.mismatch
+            detail = f"After line {position.line}, {difference}. {_NOT_INDEPENDENT}"
+            return Check("mismatch", detail, params, found.elements)
+        detail = f"The first runs of {len(found.compared)} of {len(vectorized)} vectorized nests leave the same data. {_NOT_INDEPENDENT}"
+        return Check("match", detail, params, found.elements, 0.0)
+
+
+def _finished(scenario: Scenario, run: ProgramRun, blank: Result) -> Result:
+    journal, sides = run.runtime.journal, [run.host, *run.cards.values()]
+    for side in sides:
+        side.ledger.close(side.binary.units.values())
+    counted = [
+        item for work in (journal.card_work, journal.host_work) for item in work.tallies.items()
+    ]
+    flops, operands = (
+        sum(summary.total(plan, tallies, column) for plan, tallies in counted)
+        for column in (Column.FLOPS, Column.BYTES)
+    )
+    result = finished(scenario, run.runtime, blank, None, run.end_s)
+    is_native = not run.build.card
+    return replace(
+        result,
+        memory=sides[-1].team(1).memory.mode if run.cards or is_native else blank.memory,
+        flops=flops,
+        bytes=operands,
+        counts=run.visits.source,
+        bound=journal.host_work.bound if is_native else result.bound,
+        loops=tuple(
+            sorted(
+                (x for x in result.loops if x.file != LIBRARY_FILE), key=lambda x: (x.file, x.line)
+            )
+        ),
+    )
+
+
+def _remarks(run: ProgramRun) -> Iterator[Diagnostic]:
+    for side in (run.host, *run.cards.values()):
+        for unit in side.binary.units.values():
+            yield from unit.plan.diagnostics
+        firsts = {
+            model.counts.loop: (model, team) for model, team in side.ledger.first_teams.items()
+        }
+        for model, team in firsts.values():
+            yield from hidden_costs(model, team)
+    for position in run.visits.skipped:
+        message = "This loop is too long to run, so it is only timed. What it computes is unknown, and prints as ?."
+        yield Diagnostic("unknown-values", "note", position, message)
+
+
+def _save_files(run: ProgramRun, workload: CWorkload) -> None:
+    try:
+        run.state(Files).save()
+    except OSError as error:
+        raise refusal(
+            "bad-file", workload.position, f"Cannot write {error.filename}: {error.strerror}."
+        ) from None

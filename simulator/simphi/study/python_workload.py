@@ -1,0 +1,107 @@
+"""A Python workload's way through the layers: compile, count, place, time and check."""
+
+from dataclasses import replace
+from typing import Any
+
+from simphi.diagnostics import ProgramError
+from simphi.execute import summary
+from simphi.execute.compiler import Compiler
+from simphi.offload.teams import Teams
+from simphi.study.checking import Checked, check_values, over_budget
+from simphi.study.host_program import run_program
+from simphi.study.native import NativeRun
+from simphi.study.offloaded import OffloadedRun
+from simphi.study.problem import Problem
+from simphi.study.result import Check, Result
+from simphi.study.scenario import Scenario
+from simphi.study.setup import blank_result, teams_of
+from simphi.study.workload import Workload
+from simphi.timing.caveats import caveats
+from simphi.vectorize.instructions import Column
+
+_PROBLEMS_KEPT = 8  # each may hold large arrays
+
+
+class PythonSimulator:
+    """Keeps what it has compiled, counted and checked, for the next point of a sweep."""
+
+    def __init__(self) -> None:
+        self._compiler = Compiler()
+        self._problems: dict[tuple[Any, str], Problem] = {}
+
+    def run(self, scenario: Scenario, workload: Workload) -> Result:
+        teams = teams_of(scenario, bool(scenario.settings.offload or workload.is_program))
+        blank = blank_result(scenario, teams)
+        if workload.is_program:
+            result = run_program(scenario, workload, teams, self._compiler, blank)
+        else:
+            try:
+                result = self._run_kernel(scenario, teams, blank)
+            except ProgramError as error:
+                result = replace(blank, diagnostics=(error.diagnostic,))
+        return replace(result, diagnostics=blank.diagnostics + result.diagnostics)
+
+    def _run_kernel(self, scenario: Scenario, teams: Teams, blank: Result) -> Result:
+        settings = scenario.settings
+        problem = self._problem(scenario, settings.params)
+        compiled = problem.compiled(scenario.machine, settings.simd)
+        run = _runner(problem, scenario, teams)
+        model, calls = problem.model(compiled), run.time(settings.repeat)
+        checked = self._check(scenario, teams, problem, run)
+        plan, counts = compiled.plan, model.counts
+        return replace(
+            calls.applied_to(blank),
+            memory=run.team.memory.mode,
+            flops=summary.total(plan, counts.total, Column.FLOPS),
+            bytes=summary.total(plan, counts.total, Column.BYTES),
+            counts=counts.source,
+            check=checked.check,
+            diagnostics=(
+                *summary.proved_races(plan, counts),
+                *checked.diagnostics,
+                *compiled.lowered.diagnostics,
+                *plan.diagnostics,
+                *caveats(model, run.team),
+                *calls.diagnostics,
+            ),
+            value=checked.value,
+            arrays=checked.arrays,
+        )
+
+    def _check(
+        self, scenario: Scenario, teams: Teams, timed: Problem, run: NativeRun | OffloadedRun
+    ) -> Checked:
+        """Threads change no value but by rounding, so a sweep over them checks its first point."""
+        settings = scenario.settings
+        if settings.check is False:
+            return Checked(Check("skipped", "The scenario says `check: false`."))
+        smaller = settings.check if isinstance(settings.check, dict) else {}
+        problem = self._problem(scenario, settings.params | smaller)
+        compiled = problem.compiled(scenario.machine, settings.simd)
+        if skipped := over_budget(problem, compiled):
+            return skipped
+        key = compiled, settings.offload
+        checked: Checked | None = problem.checks.get(key)
+        if checked is None:
+            run = run if problem is timed else _runner(problem, scenario, teams)
+            checked = check_values(problem, compiled, run.execute)
+            problem.checks[key] = replace(checked, arrays={})
+        return checked if problem is timed else replace(checked, value=None, arrays={})
+
+    def _problem(self, scenario: Scenario, params: dict[str, Any]) -> Problem:
+        assert isinstance(scenario.workload, Workload)
+        key = scenario.workload, repr(sorted(params.items()))
+        problem = self._problems.pop(key, None) or Problem(
+            scenario.workload, params, self._compiler
+        )
+        self._problems[key] = problem
+        if len(self._problems) > _PROBLEMS_KEPT:
+            del self._problems[next(iter(self._problems))]
+        return problem
+
+
+def _runner(problem: Problem, scenario: Scenario, teams: Teams) -> NativeRun | OffloadedRun:
+    compiled = problem.compiled(scenario.machine, scenario.settings.simd)
+    if scenario.settings.offload:
+        return OffloadedRun(problem, compiled, teams, scenario)
+    return NativeRun(problem, compiled, teams)

@@ -1,0 +1,48 @@
+"""What is known of a run before anything is compiled."""
+
+from simphi.diagnostics import refusal
+from simphi.offload.environment import Environment
+from simphi.offload.teams import Teams
+from simphi.study.result import Check, Result, ThreadPlacement
+from simphi.study.scenario import Scenario
+
+
+def teams_of(scenario: Scenario, offloads: bool) -> Teams:
+    settings, machine = scenario.settings, scenario.machine
+    if settings.offload and not machine.link:
+        message = f"{machine.name} is no card. Remove `offload`, or use a machine such as knl-pcie."
+        raise refusal("no-card", scenario.position("offload"), message)
+    return Teams(
+        machine,
+        Environment(settings.env, scenario.position),
+        offload=bool(machine.link and offloads),
+        threads=settings.threads,
+        affinity=settings.affinity,
+        schedule=settings.schedule,
+        memory=settings.memory,
+        streaming_stores=settings.streaming_stores,
+    )
+
+
+def blank_result(scenario: Scenario, teams: Teams) -> Result:
+    """All that is known before anything runs."""
+    teams = teams.on_card(0) if teams.offload else teams
+    placement, machine = teams.placement(), scenario.machine
+    schedule = str(teams.default_schedule())
+    return Result(
+        workload=scenario.workload.name,
+        machine=machine.name,
+        memory=teams.team(0).memory.mode,
+        repeat=scenario.settings.repeat,
+        time_s=None,
+        first_call_s=None,
+        last_call_s=None,
+        warm_call_s=None,
+        flops=None,
+        bytes=None,
+        bound=None,
+        counts=None,
+        placement=ThreadPlacement(placement.cores, placement.affinity, schedule, machine.cores),
+        check=Check("skipped", "The program stopped at a fault."),
+        diagnostics=placement.diagnostics,
+    )
