@@ -24,7 +24,7 @@ def asked(monkeypatch):
             raise refusal("too-many", scenario.position("threads"), f"{threads} is too many.")
         return sample_result(warm_call_s=1 / threads)
 
-    monkeypatch.setattr(study, "_simulation", lambda: record)
+    monkeypatch.setattr(study.Simulator, "run", staticmethod(record))
     return scenarios
 
 

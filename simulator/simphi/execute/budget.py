@@ -14,13 +14,14 @@ REGION_OPERATIONS = 30_000  # what starting a region is charged
 BOUNDS_OPERATIONS = 100_000  # and working out its counts from its bounds
 
 # For C programs, in which RUN_OPERATIONS is the most for one run of a loop nest:
-PROGRAM_OPERATIONS = 6 * 10**10  # after these, only runs of SHORT_OPERATIONS are computed
+PROGRAM_OPERATIONS = 10**11  # after these, only runs of SHORT_OPERATIONS are computed
 SHORT_OPERATIONS = 10**6
 FRAME_OPERATIONS = 2 * 10**10  # of all the code outside loop nests
 CALL_OPERATIONS = 6
 HOOK_OPERATIONS = 10_000  # of a library call, a reported run or a waiting thread
 OFFLOAD_OPERATIONS = 300_000
-PROGRAM_BYTES = 6 * 2**30  # of real memory
+PROGRAM_BYTES = 6 * 10**9  # of arrays in use, beyond which regular nests are only timed
+MAPPED_BYTES = 10**11  # and beyond which nothing else may begin to use one
 _VECTOR_ACCESS_WEIGHT = 8  # which may have to wait for this computer's memory
 
 # Against an addition. What this computer does one lane at a time is charged for each lane.

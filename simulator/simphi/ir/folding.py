@@ -65,7 +65,7 @@ def simplified(op: Op) -> Expr:
     if len(constants) == len(op.operands):
         return fold(op.operator, op.type, constants) or op
     match op.operator, *op.operands:
-        case "cast", operand if operand.type is op.type:
+        case "cast", _ if op.operands[0].type is op.type:
             return op.operands[0]
         case "not", Op(operator="not", operands=(inner,)):
             return inner

@@ -125,7 +125,11 @@ class Contents:
         target, buffer = placed.item.on_host, placed.buffer
         where = f"{placed.item.on_card.name} on card {card}"
         ordered = self.access(step, buffer.memory, placed.card_bytes, "reads", where)
-        self.access(step, target.allocation, placed.host_bytes, "writes", target.name)
+        held = self._held.setdefault(target.allocation, {})
+        now = checksum(target.allocation, placed.host_bytes)
+        verb = "copies back" if held.get((card, target.span)) == now else "writes"
+        held[card, target.span] = now
+        self.access(step, target.allocation, placed.host_bytes, verb, target.name)
         if ordered and (undefined := placed.card_bytes - buffer.defined):
             message = (
                 f"{format_bytes(undefined.size)} of {target.name} come back though the card never "
@@ -133,8 +137,6 @@ class Contents:
             )
             self._journal.say("warning", "undefined-returned", step.stamp.position, message)
         self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
-        held = self._held.setdefault(target.allocation, {})
-        held[card, target.span] = checksum(target.allocation, placed.host_bytes)
 
     def finish(self) -> None:
         for result in (r for memory, r in self._results.items() if memory.size > _SCALAR):

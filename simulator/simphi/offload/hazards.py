@@ -15,11 +15,11 @@ class _Access:
     stamp: Stamp
     bytes: ByteSet
     span: range
-    verb: str  # reads, writes or frees
+    verb: str  # reads, writes, frees, or "copies back" what the card has left as it was
 
     @property
     def changes(self) -> bool:
-        return self.verb != "reads"
+        return self.verb in ("writes", "frees")
 
 
 class _Log:
@@ -75,6 +75,7 @@ def _hazard(a: _Access, b: _Access, name: str) -> Diagnostic:
     ids = {
         "reads": "read-before-wait",
         "writes": "overwritten-in-flight",
+        "copies back": "overwritten-in-flight",
         "frees": "freed-in-flight",
     }
     line = earlier.stamp.position.line

@@ -156,11 +156,8 @@ def _ends(relation: str, compared: Type, bound: Expr, step: Expr) -> bool:
     """Whether the counter cannot wrap around, or jump over its bound."""
     size = step.value if isinstance(step, Const) else None
     if relation == "ne":
-        return (
-            size in (1, -1)
-            and (compared.is_signed or size == 1 or bound == Const(compared, 0))
-            or (compared is Type.POINTER and bool(size))
-        )
+        lands_on_it = compared.is_signed or size == 1 or bound == Const(compared, 0)
+        return bool(size) if compared is Type.POINTER else size in (1, -1) and lands_on_it
     if relation in ("lt", "le"):
         return size is None or size > 0
     above_zero = relation == "gt" or (isinstance(bound, Const) and bound.value > 0)

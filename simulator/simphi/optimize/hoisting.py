@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from simphi.ir import flow, walk
-from simphi.ir.build import FALSE, TRUE, op
+from simphi.ir.build import DERIVED, FALSE, TRUE, op
 from simphi.ir.nodes import (
     Address,
     Assign,
@@ -106,7 +106,7 @@ def _with_scalars(nest: Statement, always_there: set[Var], numbers: Iterator[int
             before.append(Assign(variable, Load(cell[1], cell[0], next(numbers), at), at))
         if stores:
             back = replace(stores[0], value=variable)
-            after.append(If(dirty[variable], (back,), (), at) if variable in dirty else back)
+            after.append(If(dirty[variable], (back,), (), DERIVED) if variable in dirty else back)
     return (*before, *_InVariables(cells, dirty).block((nest,)), *after)
 
 

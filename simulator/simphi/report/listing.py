@@ -8,12 +8,17 @@ from simphi.diagnostics import Position
 from simphi.machine.loading import bundled_machines, load_machine
 from simphi.report.text import document, wrapped
 from simphi.study.scenario_files import bundled_scenarios
-from simphi.study.workload_files import bundled_programs, bundled_workloads
+from simphi.study.workload_files import bundled_c_programs, bundled_programs, bundled_workloads
 
 
 def listing() -> str:
     scenarios = {name: _first_comment(path) for name, path in bundled_scenarios().items()}
-    workloads = {name: _docstring_title(path) for name, path in bundled_workloads().items()}
+    in_c = {name: _first_comment(path) for name, path in bundled_c_programs().items()}
+    workloads = {
+        name: _docstring_title(path)
+        for name, path in bundled_workloads().items()
+        if name not in in_c
+    }
     programs = {name: workloads.pop(name) for name in bundled_programs()}
     machines = {
         name: load_machine(name, Position(name), Path()).description for name in bundled_machines()
@@ -23,6 +28,7 @@ def listing() -> str:
             _section("Scenarios: simphi run NAME", scenarios),
             _section("Workloads: `workload: NAME` in a scenario, or simphi run NAME", workloads),
             _section("Host programs: `workload: NAME` in a scenario", programs),
+            _section("C programs: `workload: NAME` in a scenario, or simphi run NAME", in_c),
             _section("Machines: `machine: NAME` in a scenario, or --set machine=NAME", machines),
         ]
     )
@@ -35,7 +41,7 @@ def _section(title: str, descriptions: Mapping[str, str]) -> list[str]:
 
 
 def _first_comment(path: Path) -> str:
-    return path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("#/ ")
 
 
 def _docstring_title(path: Path) -> str:

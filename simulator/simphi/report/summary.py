@@ -1,5 +1,6 @@
 """One run, as a student reads it: the answer first, then the reasons."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -31,6 +32,7 @@ _COUNTS = {
     "sampled": "estimated from a sample of the iterations",
 }
 
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 Facts = Iterator[tuple[str, str]]
 
 
@@ -47,7 +49,9 @@ def summary(result: Result) -> str:
                 result.offload.timeline, "the program" if result.is_program else "the last call"
             ),
             _section("Where that time goes", labelled(_split(result.offload))),
-            _section("Output", [f"  {line}" for line in result.stdout.splitlines()]),
+            _section(
+                "Output", [f"  {line}" for line in _COLOURS.sub("", result.stdout).splitlines()]
+            ),
         ]
     )
 
@@ -155,7 +159,7 @@ def _split(offload: OffloadReport) -> Facts:
 def _data(result: Result) -> Facts:
     if result.flops is not None and result.bytes is not None and result.counts:
         work = f"{result.flops:,} flops and {format_bytes(result.bytes)} of operands"
-        yield "All kernels" if result.is_program else "A call", f"{work}, {_COUNTS[result.counts]}"
+        yield "All code" if result.is_program else "A call", f"{work}, {_COUNTS[result.counts]}"
     if result.memory:
         yield "Memory mode", result.memory
     if result.traffic:

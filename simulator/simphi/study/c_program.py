@@ -138,7 +138,10 @@ class CSimulator:
             position, difference = found.mismatch
             detail = f"After line {position.line}, {difference}. {_NOT_INDEPENDENT}"
             return Check("mismatch", detail, params, found.elements)
-        detail = f"The first runs of {len(found.compared)} of {len(vectorized)} vectorized nests leave the same data. {_NOT_INDEPENDENT}"
+        detail = (
+            f"The first runs of {len(found.compared)} of {len(vectorized)} vectorized nests leave "
+            f"the same data. {_NOT_INDEPENDENT}"
+        )
         return Check("match", detail, params, found.elements, 0.0)
 
 
@@ -180,7 +183,7 @@ def _remarks(run: ProgramRun) -> Iterator[Diagnostic]:
         for model, team in firsts.values():
             yield from hidden_costs(model, team)
     for position in run.visits.skipped:
-        message = "This loop is too long to run, so it is only timed. What it computes is unknown, and prints as ?."
+        message = "This loop is too long to run, so it is only timed. Its results print as ?."
         yield Diagnostic("unknown-values", "note", position, message)
 
 

@@ -38,7 +38,7 @@ def pieces(reuse: RegionReuse, iterations: int, threads: int) -> tuple[list[Piec
     """What a run brings to the caches, and what its streaming stores take out of them."""
 
     def span(allocation: Allocation, groups: list[Group]) -> range:
-        ends = []
+        ends: list[float] = []
         for group in (group for group in groups if group.allocation is allocation):
             travels = [s * (n - 1) for s, n in zip(group.strides, group.trips, strict=True)]
             low = group.offsets[0] + sum(min(travel, 0) for travel in travels)

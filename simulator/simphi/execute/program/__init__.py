@@ -1,1 +1,1 @@
-"""Whole programs as guarded LLVM code, which computes their values and counts their work at once."""
+"""Whole programs as guarded LLVM code, which computes values and counts work at once."""

@@ -17,6 +17,7 @@ from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Wor
 from simphi.execute.program.regions import RegionCode
 from simphi.execute.program.support import Code, address_of, function_type
 from simphi.ir import walk
+from simphi.ir.build import DERIVED
 from simphi.ir.constructs import BARRIER, LOCK, STACK, TASKWAIT, UNLOCK, Offload, Parallel, Task
 from simphi.ir.nodes import Assign, Call, Expr, If, Loop, Scope, Statement, Var, While
 from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Image, Local
@@ -116,6 +117,8 @@ class FunctionCode(RegionCode):
             value, taint = emitter.traced(statement.value)
             emitter.assign(statement.target, value)
             builder.store(taint, emitter.shadow(statement.target))
+        elif isinstance(statement, If) and statement.position == DERIVED:
+            self.branch(statement, builder.or_(*emitter.traced(statement.condition)))  # in doubt
         elif isinstance(statement, If):
             guard = Guard(Hazard.UNKNOWN, statement.position, "This branch")
             self.branch(statement, emitter.known(statement.condition, guard))

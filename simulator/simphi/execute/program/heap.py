@@ -120,7 +120,7 @@ class Heap:
         self.backed = 0  # bytes of large allocations that have real memory
 
     def enter(self, block: Block, side: int, position: Position) -> Block:
-        """Gives it a row. Those of freed blocks are reused last, so that old pointers are caught."""
+        """Gives it a row. Those of freed blocks are reused last, to catch old pointers."""
         if self.pool[Pool.FRESH] < MOST_BLOCKS:
             number, self.pool[Pool.FRESH] = int(self.pool[Pool.FRESH]), self.pool[Pool.FRESH] + 1
         elif self._freed:
@@ -163,9 +163,8 @@ class Heap:
                 origin_of.name, size, low - origin(number), None, False, self, "local",
                 origin_of.position, side, number, serial,
             )  # fmt: skip
-            block.data = np.frombuffer(
-                (ctypes.c_uint8 * size).from_address(low + to_real), np.uint8
-            )
+            memory = (ctypes.c_uint8 * size).from_address(low + to_real)
+            block.data = np.frombuffer(memoryview(memory), np.uint8)
         return block
 
     def reach(self, pointer: int, size: int, side: int, text: str, position: Position) -> Block:
@@ -229,8 +228,8 @@ def describe(block: Block) -> str:
 def _foreign(block: Block, side: int, text: str, position: Position) -> ProgramError:
     if block.side == 0:
         message = (
-            f"{text} uses a host pointer on the card: it points at {describe(block)}. Copy the data "
-            "with in(p : length(n)), or allocate them with _Offload_shared_malloc."
+            f"{text} uses a host pointer on the card: it points at {describe(block)}. Copy the "
+            "data with in(p : length(n)), or allocate them with _Offload_shared_malloc."
         )
         return ProgramError("host-pointer", position, message)
     here = f"card {side - 1}" if side else "the host"

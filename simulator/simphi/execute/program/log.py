@@ -67,7 +67,7 @@ class Records:
         is_sure = is_first & ~stores & (own < unseen_from[0] if writes_unseen else True)
         is_unused = is_last & stores & (not (reads_unseen or self.is_cut))
 
-        def part(chosen: np.ndarray) -> ByteSet:  # type: ignore[type-arg]
+        def part(chosen: np.ndarray) -> ByteSet:
             starts, sizes = pointers[chosen] - block.pointer, self._fields[own[chosen]] >> 4 & 15
             return ByteSet.of_runs(starts, starts + sizes) if len(starts) else NOTHING
 

@@ -123,7 +123,7 @@ class Models:
         return replace(stream, allocation=family)
 
     def _moved(self, model: _Model, entry: Entry) -> dict[Allocation, tuple[Allocation, int]]:
-        moved = {}
+        moved: dict[Allocation, tuple[Allocation, int]] = {}
         for variable, old in model.places.items():
             pointer, was = int(entry[variable]), int(model.counts.entry[variable])
             if old and (new := self._heap.at(pointer)) and (new is not old or pointer != was):

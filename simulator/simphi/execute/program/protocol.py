@@ -135,7 +135,7 @@ class Pool(IntEnum):
 
 
 class Use(IntFlag):
-    """How a pointer is used. `locate` takes these, the size from bit 4 on and the site from bit 8."""
+    """How a pointer is used. `locate` takes these, a size from bit 4 and a site from bit 8."""
 
     STORE = 1
     PROBE = auto()  # it only asks whether many accesses may go unchecked

@@ -124,10 +124,10 @@ class Visits:
         assert site.region
         visit = self._visit(thread, site.region)
         visit.meets_unknown = True
-        if isinstance(site.access, Load) and site.access.site not in visit.loads:
-            if block.unknown & self._corners(visit).part(site.access, block):
-                visit.loads.add(site.access.site)
-                self._taint(visit)
+        is_new = isinstance(site.access, Load) and site.access.site not in visit.loads
+        if is_new and block.unknown & self._corners(visit).part(site.access, block):
+            visit.loads.add(site.access.site)
+            self._taint(visit)
 
     def _corners(self, visit: Visit) -> unknown.Corners:
         visit.corners = visit.corners or unknown.Corners(visit.nest, visit.entry)

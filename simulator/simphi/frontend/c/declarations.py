@@ -1,5 +1,6 @@
 """Declarations of variables, types and functions, in a block or in a file."""
 
+import numpy as np
 from pycparser import c_ast
 
 from simphi.frontend.c import cilk, declarators, expressions, initializers, places
@@ -106,7 +107,7 @@ def _remember_constant(cx: Context, symbol: Symbol, init: Node) -> None:
         found = initializers.contents(cx, symbol.type, init, is_static=False)
         if found.data and not found.rest:
             kind = symbol.type.ir
-            symbol.constant = Const(kind, memoryview(found.data).cast(kind.dtype.char)[0])
+            symbol.constant = Const(kind, np.frombuffer(found.data, kind.dtype).item())
 
 
 def _local(cx: Context, node: Node, type: CType, attributes: dict[str, int]) -> None:

@@ -103,6 +103,7 @@ class _Builder:
         for step in steps:
             if not isinstance(type, Array):
                 raise _bad(f"{text} goes through a pointer or a scalar. List contiguous memory.")
+            type = type.of
             if isinstance(step, tuple):
                 first, count, stride = step
             elif isinstance(step.subscript, Section):
@@ -111,7 +112,7 @@ class _Builder:
             else:
                 first = expressions.whole_number(cx, step.subscript, "An index")
                 count, stride = length if length and step is steps[-1] else integer(1), integer(1)
-            type, size = type.of, places.size_of(cx, type.of)
+            size = places.size_of(cx, type)
             start = places.moved(cx, start, first, size)
             dimensions.append((self.argument(count), self.argument(cx.op("mul", stride, size))))
         cx.known = known

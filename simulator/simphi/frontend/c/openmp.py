@@ -143,7 +143,7 @@ def _scheduled(cx: Context, node: Directive, hints: Directives) -> Directives:
     if node.get("ordered") or (clause and clause.word == "auto"):
         return replace(hints, schedule="static")
     if clause is None or not clause.items or clause.word == "runtime":
-        return replace(hints, schedule=clause and clause.word)
+        return replace(hints, schedule=clause.word if clause else None)
     size = expressions.whole_number(cx, clause.items[0], "A chunk size")
     if not isinstance(size, Const):
         return replace(hints, schedule=clause.word, chunk=cx.assign(cx.variable(Type.I64), size))
@@ -210,12 +210,12 @@ def _task(cx: Context, node: Directive) -> None:
         with sharing.privatized(cx, node):
             cx.emit(*statements.block(cx, node.statement))
 
-    symbol, arguments = functions.outline(cx, "task", lower)
+    body, arguments = functions.outline(cx, "task", lower)
     if node.get("depend"):
         message = "This task waits for all earlier ones, which is more than `depend` asks."
         cx.problems.say("note", "setting-ignored", cx.position, message)
         _service(cx, TASKWAIT)
-    cx.emit(Call(Task(symbol), tuple(arguments), None, cx.position))
+    cx.emit(Call(Task(body), tuple(arguments), None, cx.position))
 
 
 def _is_own(cx: Context, symbol: Symbol) -> bool:

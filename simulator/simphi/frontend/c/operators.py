@@ -83,9 +83,10 @@ def binary(cx: Context, operator: str, left: Value, right: Value) -> Value:
         names = _ARITHMETIC | (_INTEGER if is_integer(a) and is_integer(b) else {})
         if operator in names or operator in ("min", "max"):
             return Value(type, cx.op(names.get(operator, operator), *operands))
-    elif all(isinstance(type, Pointer) or is_integer(type) for type in (a, b)):
-        if result := _on_pointers(cx, operator, left, right):
-            return result
+    elif all(isinstance(type, Pointer) or is_integer(type) for type in (a, b)) and (
+        result := _on_pointers(cx, operator, left, right)
+    ):
+        return result
     raise CError(f"'{operator}' does not apply to the types {a} and {b}.")
 
 

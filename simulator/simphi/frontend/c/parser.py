@@ -170,7 +170,7 @@ class Parser(c_parser.CParser):
     def _parse_expression(self) -> Node:
         if not self._mark() or self._near(1).type != "LBRACKET":
             return super()._parse_expression()
-        coord, parts = self._tok_coord(self._near()), []
+        coord, parts = self._tok_coord(self._near()), list[Node]()
         while True:
             is_missing = self._peek_type() in ("COLON", "RBRACKET") and (
                 parts or self._peek_type() == "COLON"

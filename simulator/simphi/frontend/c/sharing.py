@@ -60,13 +60,13 @@ def privatized(cx: Context, node: Directive, ran_last: Var | None = None) -> Ite
             first_private(cx, symbol)
         partial = [own_copy(cx, symbol) for _, symbol in reductions]
         for (operator, _), copy in zip(reductions, partial, strict=True):
-            _each(cx, [copy], lambda p, o=operator: places.store(cx, p, start(o, p.type)))  # type: ignore[misc]
+            _each(cx, [copy], lambda p, o=operator: places.store(cx, p, start(o, p.type)))
         copies = {symbol: cx.lookup(symbol.name) or symbol for symbol in last}
         yield
         with runtime_work(cx):
             for (operator, symbol), copy in zip(reductions, partial, strict=True):
                 both = [places.of_symbol(cx, symbol), copy]
-                _each(cx, both, lambda a, b, o=operator: combine(cx, o, a, places.load(cx, b)))  # type: ignore[misc]
+                _each(cx, both, lambda a, b, o=operator: combine(cx, o, a, places.load(cx, b)))
             with cx.nested() as back:
                 for symbol, own in copies.items():
                     places.copy(cx, places.of_symbol(cx, symbol), places.of_symbol(cx, own))

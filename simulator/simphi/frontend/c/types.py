@@ -72,9 +72,9 @@ class Struct:
         for member in self.members or ():
             if member.name == name:
                 return [member]
-            if member.name is None and isinstance(member.type, Struct):
-                if inner := member.type.path(name):
-                    return [member, *inner]
+            is_open = member.name is None
+            if is_open and isinstance(member.type, Struct) and (inner := member.type.path(name)):
+                return [member, *inner]
         return []
 
 

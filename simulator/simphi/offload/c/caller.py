@@ -45,7 +45,7 @@ class LibraryCaller:
     def _reach(self, pointer: int, size: int) -> tuple[Block, range]:
         block = self._heap.reach(pointer, size, self.side.number, _WHO, self.position)
         if block.is_blank:
-            self.run.back(block, self.strand, None, self.position)
+            self.run.back(block, None, self.position)
         return block, range(pointer - block.pointer, pointer - block.pointer + size)
 
     def read(self, pointer: int, size: int) -> bytes:
@@ -106,7 +106,7 @@ class LibraryCaller:
             raise ProgramError("double-free", self.position, message)
         block = self._heap.reach(pointer, 0, self.side.number, _WHO, self.position)
         if block.kind != "heap" or pointer != block.pointer:
-            message = f"Only what an allocator returned can be freed, and this points into {describe(block)}."
+            message = f"This frees a pointer into {describe(block)}, which no allocator returned."
             raise ProgramError("bad-free", self.position, message)
         return block
 

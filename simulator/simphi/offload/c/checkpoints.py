@@ -105,7 +105,7 @@ class Checkpoints:
         assert isinstance(store, Store)
         self._bytes += block.size
         data = block.data.tobytes() if block.size <= _COPIED_UP_TO else b""
-        return _Memory(block.number, store.value.type.dtype, zlib.crc32(block.data), data)  # type: ignore[arg-type]
+        return _Memory(block.number, store.value.type.dtype, zlib.crc32(block.data.data), data)
 
     def _compare(self, key: Hashable, position: Position, scalars: dict[str, bytes]) -> None:
         assert self._real
@@ -130,7 +130,7 @@ class Checkpoints:
 
     def _difference(self, memory: _Memory) -> str | None:
         block = self._heap.at(origin(memory.row))
-        if block is None or not block.is_alive or zlib.crc32(block.data) == memory.checksum:  # type: ignore[arg-type]
+        if block is None or not block.is_alive or zlib.crc32(block.data.data) == memory.checksum:
             return None
         if len(memory.data) != block.size or block.size < memory.element.itemsize:
             return f"{describe(block)} differs"
@@ -140,4 +140,7 @@ class Checkpoints:
         )
         wrong = in_lanes.view(f"u{in_lanes.itemsize}") != serial.view(f"u{in_lanes.itemsize}")
         k = int(wrong.argmax())
-        return f"element {k} of {describe(block)} is {in_lanes[k]}, not {serial[k]}; {wrong.sum():,} of its {len(wrong):,} values differ"
+        return (
+            f"element {k} of {describe(block)} is {in_lanes[k]}, not {serial[k]}; "
+            f"{wrong.sum():,} of its {len(wrong):,} values differ"
+        )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 import simpy
 
 from simphi.diagnostics import Position
@@ -189,9 +190,7 @@ class Crew:
         )
         groups: dict[Hashable, list[_Stop]] = defaultdict(list)
         for stop in stops:
-            stop.strand.lead = (
-                leads[stop.strand.number] if runs and not self._run.is_reference else 0.0
-            )  # type: ignore[index]
+            stop.strand.lead = float(np.broadcast_to(leads, self._size)[stop.strand.number])
             groups[self._likeness(stop, is_pooled)].append(stop)
         for group in groups.values():
             self._env.process(self._time(group, is_pooled, start))

@@ -98,7 +98,7 @@ class Clauses:
     def _add(self, transfer: Transfer, alloc_if: bool, free_if: bool) -> None:
         moves, goes_in = transfer.direction != "nocopy", transfer.direction == "in"
         data = self._section(transfer.piece, is_read=moves and not (transfer.into and not goes_in))
-        into = transfer.into and self._section(transfer.into, is_read=not goes_in)
+        into = self._section(transfer.into, is_read=not goes_in) if transfer.into else None
         piece = transfer.into if transfer.into and goes_in else transfer.piece
         align = None if transfer.align is None else self.values[transfer.align]
         item = Item(data, transfer.direction, alloc_if, free_if, into, None, align, transfer.rule)
@@ -144,8 +144,8 @@ class Clauses:
             and not 0 <= span.start < span.stop <= block.size
         ):
             message = (
-                f"Bytes {span.start:,} to {span.stop:,} of {name} are listed, but {describe(block)} "
-                f"has {block.size:,}. A length counts elements, not bytes."
+                f"Bytes {span.start:,} to {span.stop:,} of {name} are listed, but "
+                f"{describe(block)} has {block.size:,}. A length counts elements, not bytes."
             )
             raise ProgramError("out-of-bounds", position, message)
         if span.stop - span.start > 2**40 or (max(shape) > _MOST_RUNS and strides[-2] != shape[-1]):

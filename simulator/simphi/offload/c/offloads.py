@@ -151,6 +151,8 @@ class _Body(HostOrCard):
                 operation.returned += memory.size
             if transfer.direction in ("out", "inout") or not transfer.listed:
                 contents.forget(own.block, own.bytes)
+        for own in (clauses.variable(c) for c in self._offload.captured if c.kind == "pointer"):
+            contents.forget(own.block, own.bytes)  # each side's pointer keeps its own value
 
 
 def _memory(side: CardSide, block: Block, span: range, position: Position) -> Block:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import ctypes
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -71,12 +71,14 @@ class ProgramRun:
         self.is_reference, self.diagnoses = real is not None, real is None
         self.heap, self.weights = Heap(self.catalog), Weights(self.catalog)
         self.visits, self.openmp = Visits(self.catalog, self.heap), OpenMP(runtime)
-        self.checkpoints = Checkpoints(
-            self.catalog, self.heap, self.visits, real and real.checkpoints, checks
+        self.checkpoints: Checkpoints = Checkpoints(
+            self.catalog, self.heap, self.visits, real.checkpoints if real else None, checks
         )
         self.wakings: Wakings = real.wakings if real else Wakings()
-        self.serials, self.phases = count(), Counter[Position]()
-        self.allowance, self.spare_logs = ALLOWANCE, list[Log]()
+        self.serials: Iterator[int] = count()
+        self.phases: Counter[Position] = Counter()
+        self.allowance = ALLOWANCE
+        self.spare_logs: list[Log] = []
         self.watched: dict[int, Block] = {}  # host memory whose use could be a mistake now
         self.awaited: set[Block] = set()  # variables that asynchronous offloads return
         self.shared: dict[int, Block] = {}
@@ -91,7 +93,9 @@ class ProgramRun:
         for nest in self.catalog.nests:
             nest.reset()
         journal = runtime.journal
-        self.host = Side(self, 0, build.host, runtime.host, runtime.host_teams, journal.host_work)
+        self.host: Side = Side(
+            self, 0, build.host, runtime.host, runtime.host_teams, journal.host_work
+        )
         self.cards: dict[Card, CardSide] = {}
 
     def side_of(self, card: Card) -> CardSide:
@@ -198,15 +202,14 @@ class ProgramRun:
     def is_short_of_memory(self) -> bool:
         return self.heap.backed > budget.PROGRAM_BYTES
 
-    def back(self, block: Block, strand: Strand, region: Nest | None, position: Position) -> None:
+    def back(self, block: Block, region: Nest | None, position: Position) -> None:
         """Gives a large allocation real memory. A countable region will be abandoned instead."""
-        is_too_much = self.heap.backed + block.size > 4 * budget.PROGRAM_BYTES and not (
-            region and region.facts.countable
-        )
-        block.data  # noqa: B018
-        if is_too_much:
-            message = f"The program uses more than {format_bytes(budget.PROGRAM_BYTES)} of data. Make it smaller."
+        is_abandoned = region and region.facts.countable
+        if self.heap.backed + block.size > budget.MAPPED_BYTES and not is_abandoned:
+            limit = format_bytes(budget.MAPPED_BYTES)
+            message = f"The program uses arrays of more than {limit} in all. Make it smaller."
             raise ProgramError("too-much-data", position, message)
+        block.data  # noqa: B018
 
     # Memory
 
@@ -223,8 +226,8 @@ class ProgramRun:
         for card in runtime.cards if not strand.side.number else ():
             if card.table.overlapping(block, range(block.size)):
                 message = (
-                    f"{block.name} is freed while card {card.number} keeps a buffer for it, which a "
-                    "later block at the same address would get. Free that first, with free_if(1)."
+                    f"{block.name} is freed while card {card.number} keeps a buffer for it, which "
+                    "a later block at the same address would get. Free that first, with free_if(1)."
                 )
                 runtime.journal.say("warning", "freed-while-mapped", position, message)
         self.shared.pop(block.number, None)

@@ -83,8 +83,9 @@ class Side:
     def stack_bytes(self, in_team: bool) -> int:
         size = self.teams.environment.size("OMP_STACKSIZE") or TEAM_STACK
         if not in_team:
-            size = self.run.runtime.environment.size("MIC_STACKSIZE") if self.number else HOST_STACK  # type: ignore[assignment]
-        return min(size or CARD_STACK, _LARGEST_STACK)
+            on_card = self.run.runtime.environment.size("MIC_STACKSIZE") or CARD_STACK
+            size = on_card if self.number else HOST_STACK
+        return min(size, _LARGEST_STACK)
 
     @property
     def default_threads(self) -> int:

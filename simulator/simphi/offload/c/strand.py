@@ -148,7 +148,7 @@ class Strand:
                 "read-only", position, f"{text} writes to {describe(block)}, which is constant."
             )
         if block.is_blank:
-            run.back(block, self, site.region, position)
+            run.back(block, site.region, position)
         if site.region:
             if block.unknown:
                 run.visits.touch(self.thread, site, block)

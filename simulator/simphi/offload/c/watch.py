@@ -46,7 +46,7 @@ class Watch:
     def race(self, region: Position | None) -> None:
         """Begins or ends looking for races."""
         self.flush()
-        self._racing = region and (int(self._run.heap.pool[Pool.SERIAL]), region)
+        self._racing = (int(self._run.heap.pool[Pool.SERIAL]), region) if region else None
         self.reopen()
 
     @property
@@ -58,10 +58,7 @@ class Watch:
         if self._step or block.number in self._run.watched:
             self._extra.append(Usage(block, position, use, NOTHING, False, False))
 
-    def flush(self, ends_phase: bool = True) -> None:
-        """Between two barriers, the log is kept whole for the races in it."""
-        if self._racing and not ends_phase:
-            return
+    def flush(self) -> None:
         records, extra, self._extra = self.log.take(), self._extra, []
         if records and self._racing:
             self._run.runtime.journal.report(*records.races(*self._racing))
