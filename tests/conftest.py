@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 import simphi
+from c_programs import run_c
 from host_programs import run_program
 from written_kernels import arguments, kernel_of
 
@@ -23,3 +24,9 @@ def kernel(tmp_path):
         return simphi.simulate(function, *(given or arguments()), **defaults | settings)
 
     return simulate
+
+
+@pytest.fixture
+def c(tmp_path):
+    """Runs C statements, or a whole program."""
+    return partial(run_c, tmp_path)

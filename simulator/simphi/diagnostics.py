@@ -62,7 +62,8 @@ def refusal(id: str, position: Position, message: str) -> InputError:
 def suggest(name: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or lists them if none is near."""
     names = sorted(valid)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1)
+    spellings = {each.lower(): each for each in names}
+    nearest = difflib.get_close_matches(name.lower(), spellings, n=1)
     if nearest:
-        return f"Did you mean '{nearest[0]}'?"
+        return f"Did you mean '{spellings[nearest[0]]}'?"
     return f"Choose from: {', '.join(names)}." if names else "There is nothing to choose from."

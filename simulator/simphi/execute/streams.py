@@ -120,7 +120,7 @@ class _Probes(NestWalk):
 
     def choose(self, loop: AnyLoop, points: Points, trips: Pointers | None) -> Choice:
         size = self._rows * _PROBES
-        if trips is None:
+        if trips is None or walk.escapes(loop.body):
             trips = points.each(max(round(self._mean_trips.get(loop, 0)), 1))
         self._trips[loop] = trips = np.resize(trips, _PROBES)
         chosen = self._random.random(_PROBES) * np.maximum(trips - 1, 0)
@@ -188,7 +188,7 @@ class _Beginning(NestWalk):
         return self._found
 
     def choose(self, loop: AnyLoop, points: Points, trips: Pointers | None) -> Choice:
-        if trips is None:
+        if trips is None or walk.escapes(loop.body):
             trips = points.each(max(round(self._mean_trips.get(loop, 0)), 1))
         reached = np.minimum(np.cumsum(np.minimum(trips, TRACE_LENGTH)), TRACE_LENGTH)
         parent, rank = spread(np.diff(reached, prepend=0))

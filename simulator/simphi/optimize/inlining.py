@@ -86,7 +86,7 @@ class _Expansion(Rewriter):
         if isinstance(statement, Call) and (callee := self._inliner.flat(statement.callee)):
             size = _size(callee.body)
             is_small = size <= _SMALL_CALLEE and not (
-                walk.loops(callee.body) or self._is_closed(callee)
+                walk.loops(callee.body) or callee.locals or self._is_closed(callee)
             )
             if (self._in_loop or is_small) and size <= self._room:
                 self._room -= size

@@ -11,6 +11,7 @@ from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
 from simphi.frontend.c.program import compile_program
 from simphi.ir.program import LIBRARY_FILE, Program
+from simphi.libc import source_of
 from simphi.libc.files import Files
 from simphi.offload.c.checkpoints import Compared
 from simphi.offload.c.run import ProgramRun, Surroundings
@@ -19,7 +20,7 @@ from simphi.offload.teams import Teams
 from simphi.study.c_workload import CWorkload, macro_text
 from simphi.study.large_stack import STACK_BYTES, with_large_stack
 from simphi.study.programs import finished, offload_report, refuse_kernel_settings
-from simphi.study.result import Check, OffloadReport, Result
+from simphi.study.result import Check, LoopReport, OffloadReport, Result
 from simphi.study.scenario import Scenario
 from simphi.study.setup import blank_result, teams_of
 from simphi.timing.caveats import hidden_costs
@@ -166,11 +167,14 @@ def _finished(scenario: Scenario, run: ProgramRun, blank: Result) -> Result:
         counts=run.visits.source,
         bound=journal.host_work.bound if is_native else result.bound,
         loops=tuple(
-            sorted(
-                (x for x in result.loops if x.file != LIBRARY_FILE), key=lambda x: (x.file, x.line)
-            )
+            sorted(filter(_is_worth_showing, result.loops), key=lambda x: (x.file, x.line))
         ),
     )
+
+
+def _is_worth_showing(loop: LoopReport) -> bool:
+    """The library's loops are, if they were inlined at a line of the user's and took time."""
+    return loop.file != LIBRARY_FILE and bool(loop.time_s or not source_of(loop.function))
 
 
 def _remarks(run: ProgramRun) -> Iterator[Diagnostic]:

@@ -54,7 +54,7 @@ def compile_program(
         problems.say("error", "no-main", Position(str(files[0]), 1), message)
     for name, (_, position) in macros.items():
         if name not in words:
-            hint = suggest(name, [word for word in words if word.lower() == name.lower()] or words)
+            hint = suggest(name, words)
             message = f"The program has no macro '{name}'. {hint if hint.startswith('Did') else ''}"
             problems.say("error", "unknown-param", position, message.strip())
     if card and not problems.errors:

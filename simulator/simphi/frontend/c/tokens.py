@@ -105,7 +105,18 @@ def _with_attributes(tokens: list[Any]) -> Iterator[Any]:
                     attribute.tokens, place = tokens[place:stop], stop
                     yield _like(token, "VOLATILE", attribute)
         else:
+            if _is_old_definition(tokens, place - 1):
+                yield _like(token, "INT", "int")
             yield token
+
+
+def _is_old_definition(tokens: list[Any], place: int) -> bool:
+    """Whether `f(a) float a; {` starts here, which the parser takes only with a result's type."""
+    before = tokens[place - 1].type if place else "SEMI"
+    if before not in ("SEMI", "RBRACE") or tokens[place].type != "ID":
+        return False
+    end = group_end(tokens, place + 1)
+    return place + 3 < end < len(tokens) and tokens[end].type in _ARITHMETIC
 
 
 def _like(token: Any, kind: str, value: str) -> Any:
