@@ -1,5 +1,7 @@
 """The commands and their options. Each imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import json
 import sys
@@ -11,6 +13,8 @@ import typer
 
 from simphi.cli.output import show
 from simphi.diagnostics import InputError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # importing makes many, and frees none
 
 app = typer.Typer(
     add_completion=False,
@@ -28,6 +32,8 @@ class SchemaKind(StrEnum):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit with its status."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # spares the last collection, which takes a tenth of a second
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

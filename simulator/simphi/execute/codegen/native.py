@@ -13,11 +13,11 @@ def _native_target() -> Any:
     return llvm.Target.from_triple(llvm.get_process_triple())
 
 
-def machine_code(text: str) -> Any:
+def machine_code(text: str, optimizes: bool = True) -> Any:
     machine = _native_target().create_target_machine(
         cpu=llvm.get_host_cpu_name(),
         features=llvm.get_host_cpu_features().flatten(),
-        opt=2,
+        opt=2 * optimizes,
         jit=True,
     )
     module = llvm.parse_assembly(text)
@@ -25,8 +25,9 @@ def machine_code(text: str) -> Any:
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=1)
     options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
-    passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
+    if optimizes:
+        passes = llvm.create_pass_builder(machine, options)
+        passes.getModulePassManager().run(module, passes)
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
     return engine

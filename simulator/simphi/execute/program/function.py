@@ -33,7 +33,9 @@ def compile_unit(
     module = ir.Module("function")
     emitter = ProgramEmitter(Code(ir.Function(module, function_type(1), "run")), catalog, unit)
     FunctionCode(unit, catalog, emitter, in_turn, image, offloads).function()
-    unit.engine = machine_code(str(module))
+    callees = [call.callee for call in walk.calls(unit.function.body)]
+    may_be_hot = unit.plan.outline.body or not callees or unit.function.symbol in callees
+    unit.engine = machine_code(str(module), optimizes=bool(may_be_hot))
     unit.address = unit.engine.get_function_address("run")
 
 

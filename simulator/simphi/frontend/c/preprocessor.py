@@ -11,6 +11,7 @@ import pcpp
 
 from simphi.diagnostics import InputError, Position, suggest
 from simphi.frontend.c.problems import CError, Problems, refused
+from simphi.ir.program import LIBRARY_FILE
 from simphi.libc import header
 
 MOST_BYTES = 2**20  # of a file
@@ -48,7 +49,7 @@ class Preprocessor(pcpp.Preprocessor):
         super().__init__()
         self._fixed, self._problems = fixed, problems
         self._roots = [Path(os.path.realpath(root)) for root in roots]
-        self._here = Position("")
+        self._here = self._included_at = Position("")
         self._tokens = self._includes = self._nesting = 0
         self.words: set[str] = set()  # every name in the user's files, in skipped lines too
         self.rewrite_paths: list[str] = []
@@ -57,6 +58,7 @@ class Preprocessor(pcpp.Preprocessor):
 
     def run(self, text: str, file: str) -> Iterator[tuple[str, Position]]:
         """The text of each token."""
+        self._included_at = Position(file, 1)
         try:
             yield from self._words(self._system_header("prelude.h"))
             yield from self._words(self.parsegen(text, file, file))
@@ -68,7 +70,8 @@ class Preprocessor(pcpp.Preprocessor):
     def _words(self, tokens: Any) -> Iterator[tuple[str, Position]]:
         visible = (token for token in tokens if token.type not in self.t_WS)
         for token in visible:
-            position = Position(token.source, token.lineno)
+            is_system = token.source.startswith("<") and token.source != LIBRARY_FILE
+            position = self._included_at if is_system else Position(token.source, token.lineno)
             if token.value != "_Pragma":
                 yield str(token.value), position
                 continue
@@ -142,6 +145,7 @@ class Preprocessor(pcpp.Preprocessor):
         path = Path(os.path.normpath(Path(position.file).parent / name.replace("\\", "/")))
         is_own = any(Path(os.path.realpath(path)).is_relative_to(root) for root in self._roots)
         if header(name) is not None and (spelling[2] or not os.path.isfile(path)):
+            self._included_at = position
             yield from self._system_header(name)
         elif not (is_own and os.path.isfile(path)):
             self._problems.add(refused(name) or _missing(name, path, is_own), position)
