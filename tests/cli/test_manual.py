@@ -46,6 +46,12 @@ def test_the_page_on_offload(tmp_path):
     assert result.ok and result.stdout.startswith("285 after")  # the squares of 0 to 9
 
 
+def test_the_page_on_c(tmp_path):
+    (tmp_path / "lab.c").write_text(blocks("docs/c.md", "c")[0])
+    result = simphi.run(tmp_path / "lab.c", params={"N": 6})
+    assert result.ok and result.stdout.startswith("10 after")
+
+
 def test_every_link_leads_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
