@@ -28,6 +28,9 @@ class Simulator:
 
     @cached_property
     def _c(self) -> "CSimulator":
+        from simphi.execute.program.support import begin_compiling
+
+        begin_compiling()
         from simphi.study.c_program import CSimulator
 
         return CSimulator()

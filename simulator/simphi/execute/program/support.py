@@ -1,6 +1,7 @@
 """The routines that all generated code calls. They are compiled once."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -227,8 +228,7 @@ _ROUTINES: list[Callable[..., None]] = [_locate, _push, _pop, _next_chunk, _each
 _ROUTINES += [_keep_tallies, _real_stack]
 
 
-@cache
-def _engine() -> Any:
+def _compiled() -> Any:
     module = ir.Module("support")
     for routine in _ROUTINES:
         type = function_type(routine.__code__.co_argcount)
@@ -237,5 +237,11 @@ def _engine() -> Any:
     return machine_code(str(module))
 
 
+@cache
+def begin_compiling() -> Future[Any]:
+    """LLVM works beside Python, which meanwhile reads the program."""
+    return ThreadPoolExecutor(1).submit(_compiled)
+
+
 def address_of(routine: str) -> int:
-    return int(_engine().get_function_address(routine))
+    return int(begin_compiling().result().get_function_address(routine))
