@@ -27,6 +27,7 @@ vector_bits: [256, documented, system]
 narrowest_lane_bits: [16, assumed, "AVX has bytes in 128 bits only, which gives as many lanes"]
 vector_units: [2, measured, instlat]  # one adds and one multiplies
 fma: [false, documented, system]
+conflict_detection: [false, documented, system]
 
 core:
   issue_cost: [0.25, assumed, "four instructions issue in a cycle"]

@@ -26,6 +26,7 @@ vector_bits: [512, documented, geometry]
 narrowest_lane_bits: [32, assumed, "there is no 512-bit arithmetic on bytes or 16-bit words"]
 vector_units: [1, documented, geometry]
 fma: [true, documented, geometry]
+conflict_detection: [false, documented, geometry]
 
 core:
   issue_cost: [0.5, documented, geometry]

@@ -27,6 +27,7 @@ vector_bits: [512, documented, hot-chips]
 narrowest_lane_bits: [32, assumed, "there is no 512-bit arithmetic on bytes or 16-bit words"]
 vector_units: [2, documented, hot-chips]
 fma: [true, documented, hot-chips]
+conflict_detection: [true, documented, hot-chips]
 
 core:
   # Two vector units, but the core sustains only 12 instructions in 7 cycles.

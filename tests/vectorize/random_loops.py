@@ -7,6 +7,7 @@ import numpy as np
 
 LENGTH = 400  # of each vector; indices stay well inside it
 TYPES = [np.float64, np.float64, np.float32, np.int64, np.int32, np.int16, np.uint8]
+RETURN = "return s, t, best, count, flag, j"
 HEADER = """\
 from numba import prange
 def kernel(a, b, c, m, index, n, k):
@@ -110,6 +111,39 @@ class ParallelWriter(Writer):
         body = indented(self.statement(1))
         rows = ["for j in prange(1, 4):", "    for i in range(3, n):", *indented(body)]
         return self.pick(rows, *[[f"for i in prange({self.pick('n', '3, n, 2')}):", *body]] * 3)
+
+
+class TangledWriter(Writer):
+    """One loop with near subscripts and carried scalars, which needs a transformation."""
+
+    def subscript(self):
+        near = f"i + {self.pick(0, 0, 0, 1, 1, 2, 4, -1, 'k')}"
+        return self.pick(*[near] * 14, "j", "index[i]", "n - i", "5")
+
+    def element(self):
+        return f"{self.pick('a', 'b', 'c', 'm[0]', 'm[1]')}[{self.subscript()}]"
+
+    def statement(self, depth):
+        target, x, test = self.element(), self.value(1), self.condition()
+        update = f"{self.pick('a', 'b', 'm[2]')}[{self.pick('index[i]', 'i // 3')}]"
+        rare = f"{self.element()} + {self.element()} > 14"
+        return self.pick(
+            *[[f"{target} = {x} % 11"]] * 8,
+            [f"t = {x} % 7"],
+            [f"s += {x}"],
+            [f"j += {self.pick(1, 2, 'k')}"],
+            [f"{update} += 1"],
+            [f"if {update} < 6:", f"    {update} = {x} % 9"],
+            [f"if {test}:", *self.pick(list, reversed)(["    j += 1", f"    m[3, j] = {x} % 5"])],
+            [f"if {x} {self.pick('>', '>=', '<')} best:", f"    best = {x}", "    count = i"],
+            [f"if {self.pick(rare, rare, 't == 6')}:", f"    {self.pick('break', RETURN)}"],
+            *[super().statement(depth)] * 2,
+        )
+
+    def source(self):
+        body = [line for _ in range(self.pick(1, 2, 2, 3, 4)) for line in self.statement(1)]
+        heading = f"for i in range({self.pick('1, n', '1, n', '2, n, 2', 'n, 0, -1')}):"
+        return HEADER + "\n".join(indented([heading, *indented(body), f"{RETURN}\n"]))
 
 
 def indented(lines):

@@ -9,7 +9,7 @@ import simphi
 from execute.harness import Run
 from simphi.execute import summary
 from simphi.execute.binding import plain
-from vectorize.random_loops import ParallelWriter, Writer, random_kernel
+from vectorize.random_loops import ParallelWriter, TangledWriter, Writer, random_kernel
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -19,9 +19,10 @@ def test_they_match_numba(seed, tmp_path):
     assert result.check.status == "match", result.check.detail
 
 
+@pytest.mark.parametrize("writer", [Writer, TangledWriter])
 @pytest.mark.parametrize("seed", range(100, 120))
-def test_lanes_change_no_value_and_bounds_give_the_executed_counts(seed, tmp_path):
-    kernel, arguments = random_kernel(Writer(seed), tmp_path)
+def test_lanes_change_no_value_and_bounds_give_the_executed_counts(seed, writer, tmp_path):
+    kernel, arguments = random_kernel(writer(seed), tmp_path)
     vector, scalar = (Run(kernel, *arguments, simd=simd) for simd in (512, "off"))
     in_lanes, in_order = vector.execute(), scalar.execute()
     for name, argument in in_order.arguments.items():

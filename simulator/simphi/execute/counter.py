@@ -26,6 +26,7 @@ from simphi.execute.regular import RegularCounter
 from simphi.execute.steering import Steering
 from simphi.execute.streams import region_streams
 from simphi.execute.summary import loop_operations
+from simphi.ir import walk
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.units import format_bytes
@@ -162,6 +163,8 @@ class Counter(Call):
             if not done[first]:
                 yield Batch(first * size, size, count, rows[first].ctypes.data)
                 done[first : first + count] = True
+        if isinstance(region, Loop) and walk.escapes((region,)):
+            widths = rows[:, 0, Tally.LANES] + rows[:, 0, Tally.SCALAR]
         if done.all():
             return Profile.of(widths, rows)
         self._note("sampled")

@@ -1,5 +1,6 @@
 """A walk through a loop nest that visits many chosen iterations at once, without running it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,8 +49,9 @@ def spread(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int
 class NestWalk:
     """Subclasses choose the iterations, and look at what they want."""
 
-    def __init__(self, steering: set[flow.Place]) -> None:
-        self._steering = steering
+    def __init__(self, steering: set[flow.Place], serial: Collection[Statement] = ()) -> None:
+        """`serial` are the statements of vector loops that run lane by lane."""
+        self._steering, self._serial = steering, serial
 
     def choose(self, loop: AnyLoop, points: Points, trips: NDArray[np.int64] | None) -> Choice:
         """`trips` is None if it depends on data."""
@@ -70,6 +72,10 @@ class NestWalk:
     def _block(self, block: Block, points: Points) -> None:
         for statement in block:
             self.visit(statement, points)
+            weights = points.weights
+            if statement in self._serial:
+                points.weights = np.zeros_like(weights)
+                points.weights[Tally.SCALAR] = weights[Tally.LANES] + weights[Tally.SCALAR]
             if isinstance(statement, Assign) and statement.target in self._steering:
                 points.values[statement.target] = evaluate(statement.value, points.values)
             elif isinstance(statement, If):
@@ -80,6 +86,7 @@ class NestWalk:
                 else:
                     self._block(walk.blocks(statement)[0], points)
                 points.values.update(dict.fromkeys(walk.assigned((statement,))))
+            points.weights = weights
 
     def _branch(self, branch: If, points: Points) -> None:
         condition = evaluate(branch.condition, points.values)

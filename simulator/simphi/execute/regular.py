@@ -52,7 +52,8 @@ class RegularCounter:
 
 class _Count(NestWalk):
     def __init__(self, counter: RegularCounter, region: Loop, sampling: bool) -> None:
-        super().__init__(counter.steering)
+        serial = {s for vector in counter.plan.vectors.values() for s in vector.serial}
+        super().__init__(counter.steering, serial)
         self._counter, self._region, self.sampling = counter, region, sampling
         self._outline = counter.plan.outline
         self._segments = self._outline.regions[region]

@@ -54,7 +54,8 @@ class Steering:
         effects = {*walk.written(loop.body), *(changed & plan.live.after[loop])}
         decided = all(map(known, self._control(loop))) and not self._diverges(loop)
         unbounded = any(isinstance(s, While | Exit) for s in walk.statements((loop,)))
-        countable = decided and not (unbounded or traced)
+        vectors = [plan.vectors[x] for x in walk.loops((loop,)) if x in plan.vectors]
+        countable = decided and not (unbounded or traced or any(v.is_irregular for v in vectors))
         carried = set() if is_parallel(loop) else flow.carried(loop)
         used = set().union(*map(walk.reads, walk.statements((loop,))))
         return RegionSteering(

@@ -86,6 +86,8 @@ def _finding(guard: Guard, other: int, mine: int) -> Diagnostic:
             return data_race(guard.loop, guard.position, conflict, SCALAR_FIX)
         conflict = f"{both} use the same element, here as {guard.text}, and one of them writes it"
         return data_race(guard.loop, guard.position, conflict, ARRAY_FIX)
+    if guard.hazard is Hazard.FALSE_PROMISE:
+        return Diagnostic("false-promise", "warning", guard.position, guard.text)
     if guard.hazard is Hazard.ROUNDING:
         message = f"The reduction into '{guard.text}' is further off than rounding explains."
         return Diagnostic("rounding", "error", guard.position, message)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from simphi.ir import walk
 from simphi.ir.nodes import (
+    Address,
     Assign,
     Block,
     Call,
@@ -81,6 +82,10 @@ def inputs(node: Expr | Statement) -> set[Place]:
         if isinstance(part, Load):
             places |= part.address.allocations
     return places
+
+
+def address_inputs(address: Address) -> set[Place]:
+    return set().union(*map(inputs, walk.address_parts(address)))
 
 
 def outputs(statement: Statement) -> set[Place]:

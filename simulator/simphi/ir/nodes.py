@@ -122,6 +122,22 @@ class Directives:
     always: bool = False  # in lanes wherever that is legal, whether it pays or not
     prefetch: bool | None = None  # None: the compiler decides
     chunk: Var | None = None  # holds the schedule's chunk size, if only the run knows that
+    sections: bool = False  # it is a statement of array notation, whose sections may not overlap
+    # Clauses of `simd`, for variables by their names in the source.
+    private: tuple[str, ...] = ()
+    linear: tuple[tuple[str, int], ...] = ()  # with the step
+    reductions: tuple[tuple[str, str], ...] = ()  # with the operator
+    position: Position | None = field(default=None, compare=False)  # if not the loop's own
+
+    @property
+    def forces(self) -> bool:
+        """Whether proved dependences are overridden too."""
+        return bool(self.simd) or self.safelen is not None
+
+    @property
+    def trusts(self) -> bool:
+        """Whether assumed dependences are ignored."""
+        return self.forces or self.ivdep or self.sections
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,8 +176,11 @@ class Scope:
     body: Block
     position: Position
     # One thread at a time runs a "critical" one, or an "atomic" one for the same element. A
-    # "combine" is the runtime's own work. A "call" is one that the compiler cannot inline.
-    kind: Literal["atomic", "critical", "combine", "call"] | None = None
+    # "combine" is the runtime's own work. A "call" is one that the compiler cannot inline, and
+    # a "simd" is such a call of a SIMD-enabled function.
+    kind: Literal["atomic", "critical", "combine", "call", "simd"] | None = None
+    # Of a "simd": each one's name, and its step from lane to lane if that is declared.
+    parameters: tuple[tuple[str, int | None], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -81,6 +81,7 @@ class Function:
     unit: str = ""  # the source file that it was compiled with
     never_inlined: bool = False  # it has the noinline attribute
     simd_enabled: bool = False  # declare simd, or the vector attribute
+    simd_steps: dict[str, int] = field(default_factory=dict)  # of linear parameters; 0: uniform
     on_cards: bool = False  # it has the target attribute
 
 

@@ -36,7 +36,7 @@ class Rewriter:
 
     def address(self, address: Address) -> Address:
         subscripts = tuple(
-            Subscript(self.expr(s.index), self.expr(s.stride), s.extent) for s in address.subscripts
+            Subscript(*map(self.expr, (s.index, s.stride, s.extent))) for s in address.subscripts
         )
         return Address(self.expr(address.base), subscripts, address.allocations, address.text)
 

@@ -168,6 +168,7 @@ class Machine(_Part):
     vector_units: fields.SmallCount
     narrowest_lane_bits: Annotated[int, fields.one_of((8, 16, 32))]
     fma: fields.Flag
+    conflict_detection: fields.Flag = False
     core: Core
     line_size: fields.LineSize
     caches: dict[Annotated[str, fields.one_of(CACHE_NAMES)], Cache]

@@ -102,7 +102,7 @@ def _as_counted(loop: While, label: int, numbers: Iterator[int]) -> Block | None
     steps = _steps(body)
     if _uncast(a) not in steps:
         a, b, relation = b, a, _MIRRORED[relation]
-    counter, trusts = _uncast(a), bool(loop.directives.simd or loop.directives.ivdep)
+    counter, trusts = _uncast(a), loop.directives.trusts
     if not (isinstance(counter, Var) and counter in steps and _is_invariant(b, body, trusts)):
         return None
     step, at = steps[counter], loop.position
@@ -125,7 +125,12 @@ def _as_counted(loop: While, label: int, numbers: Iterator[int]) -> Block | None
         Const(Type.I64, 0),
         Const(Type.I64, 1),
     )
-    stepped = {v: s for v, s in steps.items() if v == counter or _is_used(v, body)}
+    claimed = {*loop.directives.private, *dict(loop.directives.linear)}  # the vectorizer's to judge
+    stepped = {
+        v: s
+        for v, s in steps.items()
+        if v == counter or (_is_used(v, body) and str(v) not in claimed)
+    }
     if len(stepped) == 1 and counter.type is not Type.POINTER:
         first, each, firsts = start, step, {counter: start}
         opening: Block = (Assign(counter, _cast(index, counter.type, loop), at),)

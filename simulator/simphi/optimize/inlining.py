@@ -95,8 +95,9 @@ class _Expansion(Rewriter):
 
     def _is_closed(self, callee: Function) -> bool:
         """Whether the real compiler would have had to call it."""
-        is_elsewhere = callee.unit not in (self.function.unit, LIBRARY_FILE)
-        return (callee.never_inlined or is_elsewhere) and not callee.simd_enabled
+        if callee.unit == LIBRARY_FILE:
+            return bool(callee.addresses and walk.written(callee.body))  # it has a state
+        return callee.never_inlined or callee.unit != self.function.unit
 
     def _inlined(self, call: Call, callee: Function) -> Block:
         copy, at = _Copy(callee, call, self._inliner.numbers), call.position
@@ -115,9 +116,13 @@ class _Expansion(Rewriter):
         block += copy.block(callee.body)
         if call.result and callee.result:
             block += (Assign(call.result, copy.target(callee.result), at),)
-        if self._is_closed(callee):
-            return (Scope(next(self._inliner.numbers), block, at, "call"),)
-        return block
+        if not self._is_closed(callee):
+            return block
+        label = next(self._inliner.numbers)
+        if not callee.simd_enabled:
+            return (Scope(label, block, at, "call"),)
+        steps = tuple((str(p), callee.simd_steps.get(str(p))) for p in callee.parameters)
+        return (Scope(label, block, at, "simd", steps),)
 
 
 class _Copy(Rewriter):

@@ -186,6 +186,9 @@ def _remarks(run: ProgramRun) -> Iterator[Diagnostic]:
         }
         for model, team in firsts.values():
             yield from hidden_costs(model, team)
+    for guard, broken in run.build.catalog.promises.items():
+        if broken.any():
+            yield Diagnostic("false-promise", "warning", guard.position, guard.text)
     for position in run.visits.skipped:
         message = "This loop is too long to run, so it is only timed. Its results print as ?."
         yield Diagnostic("unknown-values", "note", position, message)

@@ -32,7 +32,8 @@ def _report(plan: Plan, loop: AnyLoop, tallies: Array, account: Account) -> Loop
     outline, vector, reason = plan.outline, plan.vectors.get(loop), plan.reasons[loop]
     _, in_lanes, as_scalar = tallies[outline.body[loop].number]
     if vector and as_scalar > in_lanes:
-        reason = f"a run-time test chose its scalar version: {vector.tested[0]}"
+        cause = "".join(map(str, vector.tested[:1])) or "its range goes beyond an array"
+        reason = f"a run-time test chose its scalar version: {cause}"
         vector = None
     inside = [inner for inner, body in outline.body.items() if loop in body.loops]
     return LoopReport(

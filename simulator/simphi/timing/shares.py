@@ -78,7 +78,7 @@ class Chunks:
     def _with_own_peels(self, tallies: Array, scale: float) -> Array:
         """If the region's own loop is in lanes, each chunk has its own peel and remainder."""
         vector = self._plan.vectors.get(self._region.loop)
-        if vector is None:
+        if vector is None or vector.is_irregular:
             return tallies
         anchor = next(
             (s for s in self._region.streams if vector.anchor and s.access is vector.anchor.access),

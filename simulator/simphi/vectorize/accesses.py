@@ -32,6 +32,7 @@ class Stride(Enum):
     REVERSED = "reversed"
     CONSTANT = "constant stride"
     INDEXED = "indexed"
+    PACKED = "packed"  # the active lanes use consecutive elements
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Form:
     conditional: bool
     steady: tuple[bool, ...]  # for each index: inner loops do not move it
     known_at_entry: bool  # all of it is affine, and can safely be evaluated before the loop
+    imposed: Stride | None = None  # what the vector code takes it for, whatever `address` says
 
     @property
     def is_store(self) -> bool:
@@ -66,8 +68,8 @@ class Form:
 
     @property
     def stride(self) -> Stride:
-        if self.address is None:
-            return Stride.INDEXED
+        if self.imposed or self.address is None:
+            return self.imposed or Stride.INDEXED
         kinds = {0: Stride.INVARIANT, self.size: Stride.UNIT, -self.size: Stride.REVERSED}
         step = self.address.slope.constant
         return Stride.CONSTANT if step is None else kinds.get(step, Stride.CONSTANT)
@@ -78,11 +80,24 @@ def access_forms(loop: Loop) -> list[Form]:
     return _Substitution(loop).forms
 
 
+def lane_steps(loop: Loop) -> dict[Assign, int | None]:
+    """How each assigned value changes with the iteration, if that is known. None: irregularly."""
+    steps: dict[Assign, int | None] = {}
+    for assignment, value in _Substitution(loop).assigned.items():
+        wide = Op(Type.I64, "cast", (value,), DERIVED) if value.type.is_integer else value
+        if ITERATION in walk.reads(value):
+            steps[assignment] = affine.slope.constant if (affine := _affine(wide)) else None
+        elif _UNKNOWN not in walk.reads(value):
+            steps[assignment] = 0
+    return steps
+
+
 class _Substitution:
     """Rewrites the loop's values in terms of its iteration and of what it does not change."""
 
     def __init__(self, loop: Loop) -> None:
         self.forms: list[Form] = []
+        self.assigned: dict[Assign, Expr] = {}
         self._written = walk.written(loop.body)
         self._inner_indices: set[Var] = set()
         self._values: dict[Var, Expr] = dict.fromkeys(walk.assigned(loop.body), _UNKNOWN)
@@ -93,7 +108,7 @@ class _Substitution:
         for statement in block:
             self.forms += [self._form(a, conditional) for a in walk.own_accesses(statement)]
             if isinstance(statement, Assign):
-                value = self._resolve(statement.value)
+                value = self.assigned[statement] = self._resolve(statement.value)
                 large = sum(1 for _ in walk.expressions(value)) > _LARGEST_EXPRESSION
                 self._values[statement.target] = _UNKNOWN if large else value
             elif isinstance(statement, Scope) and not walk.escapes(statement.body):
@@ -138,7 +153,7 @@ class _Substitution:
             extents.append(extent if self._is_fixed(extent, conditional) else None)
             steady.append(not walk.reads(index) & self._inner_indices)
             if access.address.is_bounded and ITERATION not in walk.reads(index):
-                index = _wrapped(index, extent)
+                index = wrapped(index, extent)
             address = op("add", address, op("mul", index, stride))
         affine = _affine(address)
         known = (
@@ -163,7 +178,7 @@ class _Substitution:
         return ITERATION not in walk.reads(expr) and self._is_safe(expr, conditional)
 
 
-def _wrapped(index: Expr, extent: Expr) -> Expr:
+def wrapped(index: Expr, extent: Expr) -> Expr:
     if isinstance(index, Const):
         return index if index.value >= 0 else op("add", index, extent)
     return op("select", op("lt", index, 0), op("add", index, extent), index)

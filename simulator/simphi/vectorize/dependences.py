@@ -8,34 +8,43 @@ from math import gcd
 from simphi.ir import walk
 from simphi.ir.build import FALSE, TRUE, all_of, any_of, op
 from simphi.ir.nodes import Const, Expr, Loop
+from simphi.ir.types import Type
 from simphi.vectorize.accesses import Affine, Form
 from simphi.vectorize.polynomial import Polynomial
 
 
 @dataclass(frozen=True)
 class Dependence:
-    """`source` may touch an element that `sink` touches in a later iteration.
-
-    The sink stands first in the body, so running each access for all lanes at once would swap
-    their order.
-    """
+    """`source` may touch an element that `sink` touches in a later iteration."""
 
     source: Form
     sink: Form
     distance: int | None  # in iterations, if the dependence is proved
     absent_if: Expr  # a test before the loop that rules it out; FALSE if there is none
 
-    def __str__(self) -> str:
+    @property
+    def kind(self) -> str:
+        verb = {True: "write", False: "read"}
+        return f"{verb[self.sink.is_store]} after {verb[self.source.is_store]}"
+
+    @property
+    def is_testable(self) -> bool:
+        return self.absent_if != FALSE
+
+    @property
+    def what(self) -> str:
         source, sink = self.source.access, self.sink.access
         verb = {True: "writes", False: "reads"}
         past = {True: "wrote", False: "read"}
-        what = (
+        return (
             f"{sink.address.text} (line {sink.position.line}) {verb[self.sink.is_store]} what "
             f"{source.address.text} (line {source.position.line}) {past[self.source.is_store]}"
         )
+
+    def __str__(self) -> str:
         if self.distance is None:
-            return f"it may be that {what} in an earlier iteration"
-        return f"{what} {self.distance} iteration{'s' * (self.distance > 1)} earlier"
+            return f"it may be that {self.what} in an earlier iteration"
+        return f"{self.what} {self.distance} iteration{'s' * (self.distance > 1)} earlier"
 
 
 def may_conflict(a: Form, b: Form) -> bool:
@@ -75,24 +84,39 @@ def distance(early: Form, late: Form) -> int | None:
 
 
 def find_dependences(loop: Loop, forms: list[Form], lanes: int) -> Iterator[Dependence]:
-    """The dependences that stand, or may stand, in the way of running `lanes` iterations at once.
+    """Those whose order would be swapped if each access ran for `lanes` iterations at once.
 
     A store never blocks itself: a scatter writes its lanes in order.
     """
+    for early, late in combinations(forms, 2):
+        if may_conflict(early, late) and (found := between(loop, late, early, lanes)):
+            yield found
+
+
+def between(loop: Loop, source: Form, sink: Form, lanes: int) -> Dependence | None:
+    """A dependence within fewer than `lanes` iterations, whatever is known of their allocations."""
     if isinstance(loop.trips, Const):
         lanes = max(min(lanes, int(loop.trips.value)), 2)
-    for early, late in combinations(forms, 2):
-        if not may_conflict(early, late):
-            continue
-        steps = distance(early, late) if all(early.steady + late.steady) else None
-        if steps is not None and 0 < steps < lanes:
-            yield Dependence(late, early, steps, FALSE)
-            continue
-        by_index = any_of(_index_tests(loop, early, late, lanes))
-        if by_index == FALSE:
-            by_index = any_of([apart(early, late), _address_test(loop, early, late, lanes)])
-        if by_index != TRUE:
-            yield Dependence(late, early, None, by_index)
+    steps = distance(sink, source) if all(source.steady + sink.steady) else None
+    if steps is not None and 0 < steps < lanes:
+        return Dependence(source, sink, steps, FALSE)
+    test = never_meet(loop, source, sink, range(1, lanes))
+    return None if test == TRUE else Dependence(source, sink, None, test)
+
+
+def never_meet(loop: Loop, source: Form, sink: Form, steps: range) -> Expr:
+    """A test that `sink` does not touch what `source` did so many iterations before."""
+    by_index = any_of(_index_tests(loop, sink, source, steps))
+    if by_index != FALSE or (distance(sink, source) in steps and all(source.steady + sink.steady)):
+        return by_index
+    return any_of([apart(sink, source), _address_test(loop, sink, source, steps)])
+
+
+def never_passed(loop: Loop, source: Form, sink: Form, lanes: int, same_iteration: bool) -> Expr:
+    """A test that `sink` may run for all lanes before `source` runs for any."""
+    carried = between(loop, source, sink, lanes)
+    within = never_meet(loop, source, sink, range(1)) if same_iteration else TRUE
+    return all_of([carried.absent_if if carried else TRUE, within])
 
 
 def _gap(a: Affine | None, b: Affine | None) -> tuple[int, int] | None:
@@ -103,7 +127,7 @@ def _gap(a: Affine | None, b: Affine | None) -> tuple[int, int] | None:
     return None if offset is None or slope is None else (offset, slope)
 
 
-def _index_tests(loop: Loop, early: Form, late: Form, lanes: int) -> Iterator[Expr]:
+def _index_tests(loop: Loop, early: Form, late: Form, steps: range) -> Iterator[Expr]:
     """For each dimension that keeps the two apart, the test that no wrapping index undoes it."""
     if not same_array(early, late):
         return
@@ -117,17 +141,21 @@ def _index_tests(loop: Loop, early: Form, late: Form, lanes: int) -> Iterator[Ex
             unwrapped = FALSE
         if gap := _gap(a, b):
             offset, slope = gap
-            if all(offset + slope * steps for steps in range(1, lanes)):
-                reach = abs(offset) + abs(slope) * (lanes - 1)
+            if (offset % slope or -offset // slope not in steps) if slope else offset:
+                reach = abs(offset) + abs(slope) * steps[-1]
                 yield any_of([unwrapped, FALSE if extent is None else op("lt", reach, extent)])
-        elif _never_equal(a, b):
+        elif _never_equal(a, b, steps):
             yield unwrapped
 
 
-def _never_equal(a: Affine, b: Affine) -> bool:
-    """The greatest-common-divisor test."""
+def _never_equal(a: Affine, b: Affine, steps: range) -> bool:
+    """By their greatest common divisor, or because they start apart and only move further apart."""
     offset, left, right = (a.first - b.first).constant, a.slope.constant, b.slope.constant
-    return not (offset is None or left is None or right is None) and offset % gcd(left, right) != 0
+    if offset is None or left is None or right is None:
+        return False
+    nearest, farthest = offset + left * steps[0], offset + left * steps[-1]
+    diverge = nearest * farthest > 0 and nearest * (left - right) >= 0
+    return diverge or offset % gcd(left, right) != 0
 
 
 def not_negative(loop: Loop, index: Affine) -> Expr:
@@ -137,7 +165,7 @@ def not_negative(loop: Loop, index: Affine) -> Expr:
     return op("ge", op("min", index.first.expression(), index.at(op("sub", loop.trips, 1))), 0)
 
 
-def _address_test(loop: Loop, early: Form, late: Form, lanes: int) -> Expr:
+def _address_test(loop: Loop, early: Form, late: Form, steps: range) -> Expr:
     """A test on the addresses themselves, for distances that only the run knows."""
     a, b = early.address, late.address
     if a is None or b is None or not (early.known_at_entry and late.known_at_entry):
@@ -146,9 +174,12 @@ def _address_test(loop: Loop, early: Form, late: Form, lanes: int) -> Expr:
     last = op("sub", loop.trips, 1)
     ends = [(a.first.expression(), a.at(last)), (b.first.expression(), b.at(last))]
     if a.slope == b.slope:  # only the iterations that share a vector matter
-        gap = Affine(a.first - b.first + a.slope, a.slope)
+        gap = Affine(a.first - b.first, a.slope)
         zero = Polynomial.of(0).expression()
-        ends = [(gap.first.expression(), gap.at(op("sub", lanes, 2))), (zero, zero)]
+        ends = [
+            (gap.at(Const(Type.I64, steps[0])), gap.at(Const(Type.I64, steps[-1]))),
+            (zero, zero),
+        ]
     disjoint = op(
         "or",
         op("le", op("add", op("max", *ends[0]), early.size), op("min", *ends[1])),

@@ -16,6 +16,7 @@ from simphi.ir.nodes import (
     Load,
     Loop,
     Scope,
+    Statement,
     Store,
     Var,
     While,
@@ -32,7 +33,7 @@ class Node:
 
     given: a constant or an argument; index: a loop's; carried: a variable as an iteration finds
     it; merge: a variable where paths meet; after: a variable as a loop leaves it; load; store;
-    branch; call.
+    branch; call; lane: a value on its way into or out of statements that run lane by lane.
     """
 
     kind: str
@@ -46,6 +47,7 @@ class Node:
     final: "Node | None" = None  # of a carried variable: its value at the end of the iteration
     users: list["Node"] = field(default_factory=list)
     needed: bool = False
+    repeats: int = 1  # in each pass of a vector loop, if it runs lane by lane
 
     @property
     def depth(self) -> int:
@@ -77,6 +79,7 @@ class Graph:
         self._exits: dict[int, list[_Values]] = {}
         self._path = [outline.segments[0]]  # the current segment at each depth
         self._roots: list[Node] = []
+        self._repeats = 1
         self._block(kernel.body)
         self._roots += [self._value(variable) for variable in walk.variables(kernel.result)]
         self._mark_needed()
@@ -92,6 +95,7 @@ class Graph:
     def _add(self, kind: str, type: Type, *inputs: Node, depth: int = -1) -> Node:
         varying = any(node.varying for node in inputs)
         self.nodes.append(Node(kind, type, self._path[depth], inputs, varying=varying))
+        self.nodes[-1].repeats = self._repeats if self.vector_loop(self._path[depth]) else 1
         return self.nodes[-1]
 
     def _value(self, place: flow.Place | Const) -> Node:
@@ -143,12 +147,19 @@ class Graph:
         stepping = next((loop for loop in loops if loop in self._vectors), loops and loops[-1])
         node.form = self._forms.get(stepping, {}).get(access.site) if stepping else None
         node.address, node.site = address, access.site
-        node.varying |= any(part.varying for part in address)
+        is_gathered = node.form and node.form.imposed and self.vector_loop(node.segment)
+        node.varying |= any(part.varying for part in address) or bool(
+            is_gathered and self._repeats == 1
+        )
         return node
 
     def _block(self, block: Block) -> None:
         for statement in block:
             self._path[-1] = self._outline.segment[statement]
+            vector = self.vector_loop(self._path[-1])
+            if vector and statement in vector.serial and self._repeats == 1:
+                self._lane_by_lane(statement, vector)
+                continue
             parts = tuple(self._expr(part) for part in walk.operands(statement))
             match statement:
                 case Assign():
@@ -166,6 +177,8 @@ class Graph:
                     self._roots += map(self._value, sorted(used, key=repr))
                 case Scope():
                     self._exits[statement.label] = []
+                    if statement.kind in ("call", "simd"):
+                        self._roots.append(self._add("call", Type.I64))
                     self._block(statement.body)
                     self._path[-1] = self._outline.segment[statement]
                     self._merge([self._values, *self._exits.pop(statement.label)])
@@ -174,6 +187,21 @@ class Graph:
                 case Loop() | While():
                     self._roots += parts
                     self._loop(statement)
+
+    def _lane_by_lane(self, statement: Statement, vector: VectorLoop) -> None:
+        changed, self._repeats = walk.assigned((statement,)), vector.lanes
+        used = set().union(*map(walk.reads, walk.statements((statement,))))
+        wide = {v: node for v in sorted(used, key=repr) if (node := self._value(v)).varying}
+        for variable, node in wide.items():
+            is_free = node.kind in ("index", "cast") or variable in vector.passed
+            self._values[variable] = self._add("merge" if is_free else "lane", node.type, node)
+            self.nodes[-1].varying = False
+        self._block((statement,))
+        self._values.update({v: node for v, node in wide.items() if v not in changed})
+        for variable in sorted(changed - set(vector.passed), key=repr):
+            self._values[variable] = self._add("lane", variable.type, self._value(variable))
+            self.nodes[-1].varying = True
+        self._repeats = 1
 
     def _call(self, call: Call, arguments: tuple[Node, ...]) -> None:
         node = self._add("call", call.result.type if call.result else Type.I64, *arguments)
@@ -203,7 +231,7 @@ class Graph:
 
     def _loop(self, loop: AnyLoop) -> None:
         self._path.append(self._outline.body[loop])
-        in_lanes = self.vector_loop(self._path[-1]) is not None
+        in_lanes = self.vector_loop(self._path[-1]) is not None and self._repeats == 1
         heads: _Values = {}
         for place in sorted(walk.assigned(loop.body) | walk.written(loop.body), key=repr):
             first = self._value(place)

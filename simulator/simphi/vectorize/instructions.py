@@ -9,17 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.ir.nodes import Loop
-from simphi.ir.outline import AnyLoop, Outline
+from simphi.ir.nodes import Assign, Loop
+from simphi.ir.outline import AnyLoop, Outline, Segment
 from simphi.machine.schema import Core, Cost, Machine
 from simphi.vectorize.accesses import Stride
+from simphi.vectorize.carries import Role
 from simphi.vectorize.graph import Graph, Node
+from simphi.vectorize.vector_loop import VectorLoop
 
 # The modelled compiler: it unrolls inner loops, and keeps several partial results of a reduction.
 _UNROLL = 4
 _LOOP_CONTROL = 2  # scalar instructions: a step, and a compare with its branch
 _LOOP_ENTRY = 4  # scalar instructions that set up the pointers and the count
 _VECTOR_ENTRY = 6  # further ones for the peel, the remainder and their masks
+_OVERLAP_TEST = 4
 _CALL = 6  # instructions: the call, the return, and registers saved and restored
 _TIMED_ITERATIONS = 32
 
@@ -87,20 +90,23 @@ class Instructions:
         self.moves: list[VectorMove] = []
         self._graph, self._machine = graph, machine
         self._latency: dict[Node, float] = {}
+        self.kinds: dict[Node, str] = {}  # of operation in the machine file, or "fma"
         self._absorbed: set[Node] = set()  # multiplications inside an FMA, and fused loads
         needed = [node for node in graph.nodes if node.needed and node.kind not in _FREE]
         for node in reversed(needed):  # a user decides what it absorbs before its inputs are seen
-            self._select(node)
+            row = np.zeros(len(Column))
+            self._select(node, row)
+            self.table[node.segment.number] += node.repeats * row
         for loop in outline.body:
             self._add_control(loop, outline)
-        self.chains = {loop: self._chain(loop, recurrences) for loop in outline.body}
+        self.chains = {x: self._chain(x, body, recurrences) for x, body in outline.body.items()}
 
-    def _select(self, node: Node) -> None:
-        row = self.table[node.segment.number]
+    def _select(self, node: Node, row: NDArray[np.float64]) -> None:
         if node.kind in ("load", "store"):
             self._move(node, row)
             return
         kind, count = self._operation(node)
+        self.kinds[node] = "fma" if node in self._absorbed else kind
         if node.type.is_float and (node.kind in _FLOAT_ARITHMETIC or node.kind in _SLOW_FLOAT):
             row[Column.FLOPS] += 1
         if node in self._absorbed or not count:
@@ -162,13 +168,13 @@ class Instructions:
             row[Column.STORES if is_store else Column.LOADS] += registers
             row[Column.NARROW_STORES if is_store else Column.NARROW_LOADS] += not node.varying
             row[Column.FUSED] += registers * (node in self._absorbed)
-            row[Column.VECTOR] += registers * (stride is Stride.REVERSED)
+            row[Column.VECTOR] += registers * (stride in (Stride.REVERSED, Stride.PACKED))
         else:
             cost = self._cost("scatter" if is_store else "gather", node)
             row[Column.SLOW] += registers * cost.cost
             self._latency[node] = cost.latency
         vector = self._graph.vector_loop(node.segment)
-        if vector and stride is not Stride.INVARIANT:
+        if vector and stride not in (Stride.INVARIANT, Stride.PACKED):
             number = node.segment.number
             move = VectorMove(node.site, number, is_store, contiguous, vector.lanes, registers)
             self.moves.append(move)
@@ -205,13 +211,19 @@ class Instructions:
         if vector and not self._graph.vector_loop(outline.segment[loop]):
             entry[Column.SCALAR] += _VECTOR_ENTRY
             folds = 2 * log2(vector.lanes) + unroll - 1  # a shuffle and an operation a halving
-            entry[Column.VECTOR] += len(vector.scalars.reductions) * folds
+            extremes = sum(carry.role is Role.EXTREME for carry in vector.lookahead.carries)
+            entry[Column.VECTOR] += (len(vector.scalars.reductions) + 2 * extremes) * folds
+            entry[Column.SCALAR] += _OVERLAP_TEST * len({d.absent_if for d in vector.tested})
+            self.table[body.number, Column.VECTOR] += _across_lanes(vector, self._machine)
 
-    def _chain(self, loop: AnyLoop, recurrences: Mapping[int, tuple[int, int]]) -> Chain:
+    def _chain(
+        self, loop: AnyLoop, body: Segment, recurrences: Mapping[int, tuple[int, int]]
+    ) -> Chain:
         """The pace that iterations settle to on a core of unlimited width."""
         nodes = [n for n in self._graph.nodes if n.needed and n.segment.loops[-1:] == (loop,)]
         stores = {node.site: node for node in nodes if node.kind == "store"}
         split = self._graph.partial_results(loop)
+        lanes = vector.lanes if (vector := self._graph.vector_loop(body)) else 1
         history: list[dict[Node, float]] = []
         for _ in range(_TIMED_ITERATIONS):
             ready: dict[Node, float] = {}
@@ -221,14 +233,29 @@ class Instructions:
                     back = _unroll(loop) if node in split else 1
                     waits = [history[-back].get(node.final, 0)] if len(history) >= back else []
                 store, back = recurrences.get(node.site, (-1, 0))
+                back = max(back * node.repeats // lanes, 1)
                 if node.kind == "load" and store in stores and len(history) >= back:
                     waits.append(history[-back][stores[store]])
-                ready[node] = max(waits, default=0) + self._latency.get(node, 0)
+                ready[node] = max(waits, default=0) + node.repeats * self._latency.get(node, 0)
             history.append(ready)
         half = _TIMED_ITERATIONS // 2
         pace = {node: (history[-1][node] - history[half - 1][node]) / half for node in nodes}
         chased = [n.site for n in nodes if n.kind == "load" and _feeds_own_address(n)]
         return Chain(max(pace.values(), default=0), tuple(chased))
+
+
+def _across_lanes(vector: VectorLoop, machine: Machine) -> float:
+    """The instructions of a pass with which its lanes learn of each other."""
+    ahead, halvings = vector.lookahead, log2(vector.lanes)
+    is_packed = Stride.INDEXED not in {form.stride for form in vector.forms.values()}
+    count = 3.0 * bool(ahead.exits)  # test the mask, find its first lane, and cut it there
+    for carry in ahead.carries:
+        is_plain = all(isinstance(statement, Assign) for statement in carry.probe.block)
+        counts_mask = carry.role is Role.COUNTER and is_packed
+        is_scan = not (is_plain or counts_mask or carry.role is Role.EXTREME)
+        count += 2 * halvings if is_scan else 1 if is_plain else 2
+    compares = 1 if machine.conflict_detection else 2 * vector.lanes  # or a broadcast for each lane
+    return count + len(ahead.keys) * (compares + 3)
 
 
 def _used_only_by(user: Node, kind: str) -> list[Node]:

@@ -1,6 +1,6 @@
 """The decision for each loop: in SIMD lanes or not, and why."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations
@@ -10,23 +10,24 @@ import numpy as np
 
 from simphi.diagnostics import Diagnostic
 from simphi.ir import flow, walk
-from simphi.ir.build import FALSE
-from simphi.ir.constructs import Parallel, Task
-from simphi.ir.failures import assertions
-from simphi.ir.nodes import Const, If, Kernel, Loop, Scope, Var, While
+from simphi.ir.nodes import Const, Kernel, Loop
 from simphi.ir.outline import AnyLoop, Outline, is_parallel
 from simphi.machine.schema import Machine
 from simphi.vectorize.accesses import Form, Stride, access_forms
-from simphi.vectorize.dependences import Dependence, distance, find_dependences
+from simphi.vectorize.calls import unmatched
+from simphi.vectorize.dependences import distance
+from simphi.vectorize.description import describe
 from simphi.vectorize.graph import Graph
 from simphi.vectorize.instructions import Instructions, issue_cycles
+from simphi.vectorize.legality import in_lanes
 from simphi.vectorize.prepare import prepare
+from simphi.vectorize.promises import directive_name
 from simphi.vectorize.races import Conflicts, find_conflicts
+from simphi.vectorize.refusals import Refusal, Remark, check_shape
 from simphi.vectorize.scalars import Scalars, classify_scalars
 from simphi.vectorize.vector_loop import VectorLoop
 
 Simd = Literal["auto", "off", 128, 256, 512]
-MOST_TESTED_PAIRS = 64  # of accesses, in the test before one loop
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Plan:
     vectors: dict[AnyLoop, VectorLoop] = field(default_factory=dict)
     parallels: dict[AnyLoop, ParallelLoop] = field(default_factory=dict)
     reasons: dict[AnyLoop, str] = field(default_factory=dict)
+    remarks: dict[AnyLoop, Remark | None] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def instructions(self, vectors: dict[AnyLoop, VectorLoop]) -> Instructions:
@@ -78,107 +80,69 @@ def make_plan(kernel: Kernel, machine: Machine, simd: Simd) -> Plan:
     kernel = prepare(kernel)
     plan = Plan(kernel, machine, Outline(kernel), flow.Liveness.of(kernel))
     for loop in walk.loops(kernel.body):
-        if isinstance(loop, While) or walk.calls(loop.body):
-            uncounted = _enclosed(plan, loop) or "its trip count is unknown at its start"
-            _leave_scalar(plan, loop, _call_in(loop) or uncounted)
-            continue
-        forms = access_forms(loop)
-        scalars = classify_scalars(loop, plan.live.after[loop])
-        plan.forms[loop] = {form.access.site: form for form in forms}
-        if is_parallel(loop):
-            plan.parallels[loop] = ParallelLoop(scalars, find_conflicts(loop, forms, scalars))
-        _decide(plan, loop, forms, scalars, simd)
+        try:
+            _decide(plan, loop, simd)
+        except Refusal as refusal:
+            plan.reasons[loop], plan.remarks[loop] = str(refusal), refusal.remark
     if simd == "auto":
         _drop_unprofitable(plan)
+    for loop in plan.outline.body if simd != "off" else ():
+        plan.diagnostics += _on_directives(plan, loop)
+        if plan.remarks[loop] is Remark.OUTER and plan.vectors.keys() & walk.loops(loop.body):
+            plan.remarks[loop] = Remark.INNER_VECTORIZED
     return plan
 
 
-def _decide(plan: Plan, loop: Loop, forms: list[Form], scalars: Scalars, simd: Simd) -> None:
-    if simd == "off":
-        plan.reasons[loop] = "simd is off"
-        return
-    if obstacle := _enclosed(plan, loop) or _structural_obstacle(loop):
-        _leave_scalar(plan, loop, obstacle)
-        return
+def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
+    if isinstance(loop, Loop) and not walk.calls(loop.body):
+        forms = access_forms(loop)
+        at_exits = (plan.live.before[way] for way in walk.escapes(loop.body))
+        scalars = classify_scalars(loop, plan.live.after[loop].union(*at_exits))
+        plan.forms[loop] = {form.access.site: form for form in forms}
+        if is_parallel(loop):
+            plan.parallels[loop] = ParallelLoop(scalars, find_conflicts(loop, forms, scalars))
+        if simd == "off":
+            raise Refusal("simd is off")
+    if outer := [x for x in plan.outline.segment[loop].loops if x in plan.vectors]:
+        raise Refusal(f"it runs inside the lanes of the loop at line {outer[0].position.line}")
+    check_shape(loop)
+    assert isinstance(loop, Loop) and simd != "off"
     widest = _widest(loop, forms, plan.machine)
     lanes = (plan.machine.vector_bits if simd == "auto" else simd) // (8 * widest)
     lanes = loop.directives.vector_length or lanes
     if loop.directives.safelen is not None:
         lanes = min(lanes, 1 << (loop.directives.safelen.bit_length() - 1))
     if lanes < 2:
-        plan.reasons[loop] = "safelen leaves fewer than two lanes"
+        raise Refusal("safelen or vectorlength leaves fewer than two lanes")
+    vector = plan.vectors[loop] = in_lanes(loop, forms, scalars, lanes, widest)
+    plan.forms[loop], plan.reasons[loop] = vector.forms, describe(loop, vector)
+    is_qualified = loop.directives.simd or (vector.order and vector.order.serial)
+    plan.remarks[loop] = Remark.QUALIFIED if is_qualified else Remark.VECTORIZED
+
+
+def _on_directives(plan: Plan, loop: AnyLoop) -> Iterator[Diagnostic]:
+    """Warnings of those that cannot apply, and of those that are false."""
+    asked, vector = loop.directives, plan.vectors.get(loop)
+    at = asked.position or loop.position
+    if vector is None or not isinstance(loop, Loop):
+        names = {
+            "simd": asked.simd, "safelen": asked.safelen, "ivdep": asked.ivdep,
+            "vector": asked.always, "aligned": asked.aligned, "vectorlength": asked.vector_length,
+        }  # fmt: skip
+        if name := next(filter(names.get, names), None):
+            message = f"The {name} directive cannot apply: {plan.reasons[loop]}."
+            yield Diagnostic("directive-ignored", "warning", at, message)
         return
-    dependences = list(find_dependences(loop, forms, lanes))
-    proved = [f"proved dependence: {d}" for d in dependences if d.distance is not None]
-    proved += [
-        f"proved dependence: '{s.target}' (line {s.position.line}) passes from one iteration to "
-        "the next, and is no reduction"
-        for s in scalars.recurrences
-    ]
-    trusted = loop.directives.simd or loop.directives.ivdep or loop.directives.safelen is not None
-    doubts = [] if trusted else [d for d in dependences if d.distance is None]
-    if proved and (loop.directives.simd or loop.directives.safelen is not None):
-        message = f"The directive forces {lanes} lanes over a {proved[0]}. Remove the directive."
-        _warn(plan, loop, "forced-dependence", message)
-    elif refusal := (proved[0] if proved else _assumed(loop, doubts, scalars)):
-        plan.reasons[loop] = refusal
-        return
-    by_site = plan.forms[loop]
-    vector = VectorLoop(lanes, widest, by_site, scalars, tuple(doubts), loop.directives.aligned)
-    plan.vectors[loop] = vector
-    plan.reasons[loop] = _describe(loop, vector)
-
-
-def _leave_scalar(plan: Plan, loop: AnyLoop, obstacle: str) -> None:
-    plan.reasons[loop] = obstacle
-    if loop.directives.simd:
-        _warn(plan, loop, "directive-ignored", f"The simd directive cannot apply: {obstacle}.")
-
-
-def _call_in(loop: AnyLoop) -> str | None:
-    for call in walk.calls(loop.body):
-        what = {Parallel: "a parallel region", Task: "a task"}.get(type(call.callee), "an offload")
-        if isinstance(call.callee, str | Var):
-            what = f"a call of {str(call.callee).partition('#')[0] or 'a function pointer'}"
-        return f"it holds {what}, at line {call.position.line}"
-    return None
-
-
-def _enclosed(plan: Plan, loop: AnyLoop) -> str | None:
-    outer = next((o for o in plan.outline.segment[loop].loops if o in plan.vectors), None)
-    return f"it runs inside the lanes of the loop at line {outer.position.line}" if outer else None
-
-
-def _structural_obstacle(loop: Loop) -> str | None:
-    if loop.directives.simd is False:
-        return "simd=False, or #pragma novector"
-    for scope in (s for s in walk.statements(loop.body) if isinstance(s, Scope)):
-        if scope.kind in ("atomic", "critical"):
-            return f"one thread at a time runs line {scope.position.line}"
-        if scope.kind == "call" and not loop.directives.simd:
-            return f"the call at line {scope.position.line} is neither inlined nor SIMD-enabled"
-    if exits := [*walk.escapes(loop.body), *assertions(loop.body)]:
-        return f"it can end early, at line {exits[0].position.line}"
-    inner = walk.loops(loop.body)
-    if inner and (not loop.directives.simd or any(map(is_parallel, inner))):
-        return f"it is an outer loop, around line {inner[0].position.line}"
-    return None
-
-
-def _assumed(loop: Loop, doubts: list[Dependence], scalars: Scalars) -> str | None:
-    if scalars.doubtful and not loop.directives.simd:
-        update = scalars.doubtful[0]
-        return (
-            f"assumed dependence: '{update.target}' (line {update.position.line}) is set only on "
-            "some paths, so it may pass to the next iteration; set it first in every iteration"
-        )
-    in_python = not doubts or doubts[0].source.wraps
-    fix = f"if it never does, say {'ivdep=True' if in_python else 'restrict or #pragma ivdep'}"
-    if untestable := [d for d in doubts if d.absent_if == FALSE]:
-        return f"assumed dependence: {untestable[0]}; {fix}"
-    if len({d.absent_if for d in doubts}) > MOST_TESTED_PAIRS:
-        return f"assumed dependence, among too many to test: {doubts[0]}; {fix}"
-    return None
+    for clause in vector.false_clauses:
+        message = f"{clause}. The results are wrong: correct the clause, or remove the directive."
+        yield Diagnostic("false-promise", "warning", at, message)
+    for cause in vector.overridden[:1]:
+        name = directive_name(asked)
+        message = f"The {name} directive forces {vector.lanes} lanes over a {cause}. Remove it."
+        yield Diagnostic("forced-dependence", "warning", at, message)
+    for call, cause in unmatched(loop).items():
+        message = f"No vector variant matches this call, so it is made lane by lane: {cause}."
+        yield Diagnostic("directive-ignored", "warning", call.position, message)
 
 
 def _widest(loop: Loop, forms: list[Form], machine: Machine) -> int:
@@ -191,39 +155,22 @@ def _widest(loop: Loop, forms: list[Form], machine: Machine) -> int:
     return max(max(sizes, default=8), machine.narrowest_lane_bits // 8)
 
 
-def _describe(loop: Loop, vector: VectorLoop) -> str:
-    names = {
-        (Stride.INDEXED, False): "gather",
-        (Stride.INDEXED, True): "scatter",
-        (Stride.CONSTANT, False): "strided load",
-        (Stride.CONSTANT, True): "strided store",
-        (Stride.REVERSED, False): "reversed load",
-        (Stride.REVERSED, True): "reversed store",
-    }
-    moves = Counter(names.get((form.stride, form.is_store)) for form in vector.forms.values())
-    traits = [f"{n} {name}{'s' * (n > 1)}" for name, n in moves.items() if name]
-    traits += [f"reduction into '{r.variable}'" for r in vector.scalars.reductions]
-    conditions = (s.condition for s in walk.statements(loop.body) if isinstance(s, If))
-    varying = walk.assigned((loop,)) | walk.written(loop.body)
-    traits += ["masks"] * any(flow.inputs(condition) & varying for condition in conditions)
-    traits += ["a run-time test for overlap"] * bool(vector.tested)
-    how = "vectorized on its directive" if loop.directives.simd else "vectorized"
-    return f"{how}, with {', '.join(traits)}" if traits else how
-
-
 def _drop_unprofitable(plan: Plan) -> None:
     """Leaves scalar each loop that the machine's costs say would be no faster in lanes."""
     as_vectors = plan.instructions(plan.vectors)
     for loop, vector in list(plan.vectors.items()):
         if not isinstance(loop, Loop) or loop.directives.simd or loop.directives.always:
             continue
+        if walk.loops(loop.body):  # of a SIMD-enabled function, which is a directive too
+            continue
         trips = int(loop.trips.value) if isinstance(loop.trips, Const) else 64 * vector.lanes
         scalar = _cycles(plan, plan.scalar_code, loop, trips, branches_taken=0.5)
-        in_lanes = _cycles(plan, as_vectors, loop, -(-trips // vector.lanes), branches_taken=1)
-        if in_lanes >= scalar:
+        wide = _cycles(plan, as_vectors, loop, -(-trips // vector.lanes), branches_taken=1)
+        if wide >= scalar:
             del plan.vectors[loop]
+            plan.remarks[loop] = Remark.INEFFICIENT
             plan.reasons[loop] = (
-                f"it would not pay: an estimated speed-up of {scalar / in_lanes:.2f} on "
+                f"it would not pay: an estimated speed-up of {scalar / wide:.2f} on "
                 f"{vector.lanes} lanes"
             )
 
@@ -237,7 +184,3 @@ def _cycles(plan: Plan, code: Instructions, loop: Loop, runs: int, branches_take
             weights[segment.number] = runs * (branches_taken if segment.conditional else 1)
     cycles, _ = issue_cycles(weights @ code.table, plan.machine.core)
     return max(float(cycles), runs * code.chains[loop].cycles)
-
-
-def _warn(plan: Plan, loop: AnyLoop, id: str, message: str) -> None:
-    plan.diagnostics.append(Diagnostic(id, "warning", loop.position, message))

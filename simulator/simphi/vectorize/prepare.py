@@ -9,9 +9,12 @@ from simphi.ir.nodes import (
     Block,
     Expr,
     Kernel,
+    Scope,
     Statement,
     Var,
 )
+from simphi.vectorize.inductions import with_inductions
+from simphi.vectorize.privatization import privatized
 from simphi.vectorize.promotion import promote
 from simphi.vectorize.spellings import expose_reductions
 
@@ -28,7 +31,7 @@ def prepare(kernel: Kernel) -> Kernel:
     )
     uses.update(2 * walk.variables(kernel.result))
     body = _forward(kernel.body, uses, flow.Liveness.of(kernel))
-    return replace(kernel, body=expose_reductions(promote(body), uses))
+    return replace(kernel, body=privatized(expose_reductions(promote(with_inductions(body)), uses)))
 
 
 def _drop_dead(block: Block, live: flow.Liveness) -> Block:
@@ -46,7 +49,9 @@ def _forward(block: Block, uses: Counter[Var], live: flow.Liveness) -> Block:
     """
     result: list[Statement] = []
     for original in block:
-        statement = walk.map_blocks(original, lambda inner: _forward(inner, uses, live))
+        statement = original
+        if not (isinstance(original, Scope) and original.parameters):  # which must stay assigned
+            statement = walk.map_blocks(original, lambda inner: _forward(inner, uses, live))
         if isinstance(statement, Assign):
             statement = _absorb(statement, result, uses, live.after[original])
         result.append(statement)

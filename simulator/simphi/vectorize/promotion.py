@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from simphi.ir import walk
-from simphi.ir.build import op
+from simphi.ir.build import TRUE, op
+from simphi.ir.failures import Failure
 from simphi.ir.nodes import (
     Address,
     Assign,
@@ -17,8 +18,9 @@ from simphi.ir.nodes import (
     Store,
     Var,
 )
+from simphi.ir.types import Type
 from simphi.vectorize.accesses import Form, Stride, access_forms
-from simphi.vectorize.dependences import may_conflict, same_array
+from simphi.vectorize.dependences import may_conflict, never_meet, same_array
 
 
 def promote(block: Block) -> Block:
@@ -46,15 +48,18 @@ def _promote_in(loop: Loop) -> Statement:
             continue
         same = [other for other in forms if other.access.address == store.address]
         first = same[0].access
+        rivals = [o for o in forms if may_conflict(form, o) and o not in same]
+        rivals = [o for o in rivals if not _distinct(loop, form, o)]
         if (
-            isinstance(first, Load)
+            any(isinstance(other.access, Load) for other in same)
             and not same[0].conditional
             and form.stride is Stride.INVARIANT
             and not any(walk.reads(part) & changed for part in walk.address_parts(store.address))
-            and all(o in same or _distinct(form, o) for o in forms if may_conflict(form, o))
+            and all(loop.directives.trusts and o.stride is not Stride.INVARIANT for o in rivals)
         ):
-            variable = Var(first.type, f"{store.address.text}#{store.site}")
-            before.append(Assign(variable, first, first.position))
+            variable = Var(store.value.type, f"{store.address.text}#{store.site}")
+            before += [check for rival in rivals for check in _promise_kept(loop, form, rival)]
+            before += [Assign(variable, first, first.position)] if isinstance(first, Load) else []
             after.append(replace(store, value=variable))
             body = _in_variable(body, store.address, variable)
             done.add(store.address)
@@ -64,8 +69,31 @@ def _promote_in(loop: Loop) -> Statement:
     return If(op("gt", loop.trips, 0), promoted, (), loop.position)
 
 
-def _distinct(a: Form, b: Form) -> bool:
-    """Whether a literal index tells the two apart, as in `f[i, 0]` and `f[i, 1]`."""
+def _promise_kept(loop: Loop, element: Form, rival: Form) -> Block:
+    """Stops the run if a directive has hidden that a row of elements holds this one."""
+    if rival.stride is not Stride.UNIT or rival.conditional or not rival.known_at_entry:
+        return ()
+    assert element.address and rival.address
+    here, at = element.address.first.expression(), loop.directives.position or loop.position
+    inside = op(
+        "and",
+        op("ge", here, rival.address.first.expression()),
+        op("lt", here, rival.address.at(loop.trips)),
+    )
+    return (
+        If(
+            inside,
+            (Assign(Var(Type.I64, "#broken"), Failure.ASSUMPTION.expression(at), at),),
+            (),
+            at,
+        ),
+    )
+
+
+def _distinct(loop: Loop, a: Form, b: Form) -> bool:
+    """Whether their indices tell the two apart, as in `f[i, 0]` and `f[i, 1]`."""
+    if never_meet(loop, b, a, range(1)) == TRUE:  # `a` stays put, so one iteration tells for all
+        return True
     pairs = zip(a.access.address.subscripts, b.access.address.subscripts, strict=False)
     return same_array(a, b) and any(
         isinstance(x.index, Const)

@@ -63,7 +63,7 @@ def classify_scalars(loop: Loop, live_after: flow.Live) -> Scalars:
     recurrences: list[Assign] = []
     doubtful: list[Assign] = []
     for variable, updates in assignments.items():
-        if variable in carried and (operator := _reduction_operator(loop.body, updates)):
+        if variable in carried and (operator := update_operator(loop.body, updates)):
             reductions.append(Reduction(variable, operator, tuple(updates)))
             continue
         if variable in carried:
@@ -101,7 +101,8 @@ def split_update(update: Assign) -> tuple[Expr, dict[Var, Expr]]:
     return walk.substitute(update.value, name_term), terms
 
 
-def _reduction_operator(body: Block, updates: list[Assign]) -> str | None:
+def update_operator(body: Block, updates: list[Assign]) -> str | None:
+    """That of a reduction, if these are all of a variable's updates and it is one."""
     variable = updates[0].target
     others = (
         s for s in walk.statements(body) if s not in updates and not _short_circuits(s, updates)

@@ -76,15 +76,15 @@ def _extreme(test: Expr, target: Var, value: Expr, position: Position) -> Op | N
     test = walk.operands(test)[0] if negated else test
     if not (isinstance(test, Op) and test.operator in ("lt", "gt", "le", "ge")):
         return None
-    left, right = map(_unwidened, test.operands)
-    if {left, right} != {target, _unwidened(value)}:
+    left, right = map(unwidened, test.operands)
+    if {left, right} != {target, unwidened(value)}:
         return None
     kept, winner = (value, target) if negated else (target, value)
-    larger = (test.operator in ("gt", "ge")) == (left == _unwidened(winner))
+    larger = (test.operator in ("gt", "ge")) == (left == unwidened(winner))
     return Op(target.type, "max" if larger else "min", (kept, winner), position)
 
 
-def _unwidened(expr: Expr) -> Expr:
+def unwidened(expr: Expr) -> Expr:
     """The expression without a cast that loses nothing."""
     if isinstance(expr, Op) and expr.operator == "cast":
         inner = expr.operands[0]

@@ -1,14 +1,17 @@
 """How one loop runs in SIMD lanes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from simphi.ir.build import all_of
-from simphi.ir.nodes import Expr
+from simphi.ir.nodes import Expr, Statement, Var
 from simphi.vectorize.accesses import Form, Stride
 from simphi.vectorize.dependences import Dependence
+from simphi.vectorize.lookahead import Lookahead
+from simphi.vectorize.ordering import Order
+from simphi.vectorize.promises import Promise
 from simphi.vectorize.scalars import Scalars
 
 PEEL_FROM = 4  # vectors; aligning a shorter run costs more than it saves
@@ -24,10 +27,29 @@ class VectorLoop:
     scalars: Scalars
     tested: tuple[Dependence, ...]  # if a test before the loop finds one, it runs as scalar code
     promised_aligned: bool
+    lookahead: Lookahead = field(default_factory=Lookahead)
+    order: Order | None = None  # None: the source's
+    serial: frozenset[Statement] = frozenset()  # these run lane by lane
+    passed: tuple[Var, ...] = ()  # from lane to lane, inside those
+    promises: tuple[Promise, ...] = ()
+    overridden: tuple[str, ...] = ()  # the proved dependences that a directive forces it over
+    false_clauses: tuple[str, ...] = ()
+    shortened_by: Dependence | None = None  # whose distance limits the lanes
 
     @property
     def safe_if(self) -> Expr:
         return all_of(dependence.absent_if for dependence in self.tested)
+
+    @property
+    def plain(self) -> "VectorLoop":
+        """For running one lane wide."""
+        serial = self.serial - self.order.serial if self.order else self.serial
+        return replace(self, lookahead=Lookahead(), order=None, serial=serial, promises=())
+
+    @property
+    def is_irregular(self) -> bool:
+        """Whether its passes depend on more than its trips and its alignment."""
+        return bool(self.lookahead.exits or self.lookahead.keys)
 
     @property
     def anchor(self) -> Form | None:

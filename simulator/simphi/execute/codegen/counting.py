@@ -1,10 +1,11 @@
 """The code that counts a kernel's work. It computes only what steers control and addresses."""
 
+from collections.abc import Set
 from typing import Any
 
 from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import TRACE_LENGTH, Slot, Tally
+from simphi.execute.codegen.protocol import TRACE_LENGTH, Event, Slot, Tally
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.steering import Steering
 from simphi.ir import flow, walk
@@ -34,13 +35,13 @@ class CountingCode(Statements):
     def statement(self, statement: Statement) -> None:
         if isinstance(statement, Loop | While) and statement in self.plan.outline.regions:
             self._region(statement)
-        elif isinstance(statement, Assign | Store) and not self._steers(statement):
+        elif isinstance(statement, Assign | Store) and not self.needs(flow.outputs(statement)):
             self.emitter.touch(statement if isinstance(statement, Store) else statement.value)
         else:
             super().statement(statement)
 
-    def _steers(self, statement: Statement) -> bool:
-        return bool(flow.outputs(statement) & self._steering.places)
+    def needs(self, places: Set[flow.Place]) -> bool:
+        return bool(places & self._steering.places)
 
     def _region(self, loop: AnyLoop) -> None:
         builder, emitter = self.builder, self.emitter
@@ -62,9 +63,15 @@ class CountingCode(Statements):
             self._row = self._frame_row, 0
 
         self._spill(facts.entry)
-        self.in_chunks(
-            loop, emitter.value(loop.trips) if isinstance(loop, Loop) else i64(1), run_chunk
-        )
+        targets = {way.label: self._exits[way.label] for way in walk.escapes((loop,))}
+        for label, target in targets.items():  # the hook must hear that the one chunk has ended
+            self._exits[label] = builder.append_basic_block("leaving")
+            with builder.goto_block(self._exits[label]):
+                self.ask(Event.NEXT, loop)
+                builder.branch(target)
+        trips = emitter.value(loop.trips) if isinstance(loop, Loop) else i64(1)
+        self.in_chunks(loop, trips, run_chunk)
+        self._exits |= targets
 
     def _trace(self, access: walk.Access, pointers: Any) -> None:
         if access.site not in self._steering.traced:

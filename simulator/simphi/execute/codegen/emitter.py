@@ -11,8 +11,9 @@ from simphi.execute.codegen.builder import I64, Builder, i64, lanes_of
 from simphi.execute.codegen.protocol import Entry, Event, Guard, Hazard, Slot
 from simphi.execute.memory import OFFSET_BITS
 from simphi.ir import walk
-from simphi.ir.nodes import Const, Expr, Load, Op, Store, Var
+from simphi.ir.nodes import Const, Expr, Load, Op, Statement, Store, Var
 from simphi.ir.operators import DIVISIONS
+from simphi.vectorize.ordering import Order
 
 
 class Direct(NamedTuple):
@@ -35,6 +36,12 @@ class Lanes:
     direct: dict[int, Direct] = field(default_factory=dict)
     last_set: dict[Var, Any] = field(default_factory=dict)  # in each lane, that iteration + 1
     blended: frozenset[Var] = frozenset()  # those that must keep their value in inactive lanes
+    running: dict[Var, Any] = field(default_factory=dict)  # what the last lane so far has left
+    serial: frozenset[Statement] = frozenset()  # those that run lane by lane
+    passed: frozenset[Var] = frozenset()  # from lane to lane, inside those
+    order: Order | None = None
+    loaded: dict[int, Any] = field(default_factory=dict)  # by site, ahead of their statements
+    touched: dict[int, tuple[Any, Any]] = field(default_factory=dict)  # pointers and their mask
 
 
 class Emitter:
@@ -84,6 +91,8 @@ class Emitter:
             return (
                 self.bound[expr] if expr in self.bound else self.builder.load(self.variable(expr))
             )
+        if isinstance(expr, Load) and self.lanes and expr.site in self.lanes.loaded:
+            return self.lanes.loaded[expr.site]
         if isinstance(expr, Load):
             addresses, mask = self._locate(expr)
             return self.builder.load_from(addresses, llvm_type(expr.type), mask)
@@ -96,6 +105,8 @@ class Emitter:
 
     def touch(self, node: Expr | Store) -> None:
         """Checks and observes the addresses in a node whose values are not wanted."""
+        if isinstance(node, Load) and self.lanes and node.site in self.lanes.loaded:
+            return
         for part in (node.value,) if isinstance(node, Store) else getattr(node, "operands", ()):
             self.touch(part)
         if isinstance(node, Load | Store):
@@ -141,6 +152,8 @@ class Emitter:
             mask = None if is_broadcast else mask
         else:
             pointers, addresses = self._checked(access)
+        if self.lanes:
+            self.lanes.touched[access.site] = pointers, self.mask
         if self.observe:
             self.observe(access, pointers)
         return addresses, mask

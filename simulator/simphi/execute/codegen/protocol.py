@@ -86,6 +86,7 @@ class Hazard(Enum):
     RACE = auto()
     SCALAR_RACE = auto()
     ROUNDING = auto()
+    FALSE_PROMISE = auto()  # its guard's text is the whole message
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,23 @@
 """Control flow: branches in scalar code, and masks in lanes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import reduce
+from itertools import groupby
 from typing import Any
 
 from llvmlite import ir
 
 from simphi.execute.budget import operations
-from simphi.execute.codegen.builder import I64, i64
-from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.emitter import Emitter, Lanes
 from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot, Tally
 from simphi.execute.codegen.vector import VectorCode
-from simphi.ir import walk
+from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
+from simphi.vectorize.ordering import Order
 from simphi.vectorize.plan import Plan
 
 Run = Callable[[Any, Any], None]  # emits a loop's iterations from a first one up to a stop
@@ -68,7 +73,18 @@ class Statements:
         for statement in block:
             if statement in self.plan.outline.openers:
                 self.begin_segment(self.plan.outline.segment[statement])
-            self.statement(statement)
+            if (lanes := self.emitter.lanes) and statement in lanes.serial:
+                self._lane_by_lane(lanes, (statement,))
+            else:
+                self.statement(statement)
+
+    def needs(self, places: Set[flow.Place]) -> bool:
+        """Whether this code computes the values of one of these."""
+        return True
+
+    def plain(self, block: Block) -> None:
+        """Emits code that is no part of the simulated program."""
+        Statements(self.plan, self.emitter, self._hook).block(block)
 
     def statement(self, statement: Statement) -> None:
         emitter = self.emitter
@@ -107,7 +123,10 @@ class Statements:
         with builder.if_then(builder.icmp_signed("<", fuel, i64(0)), likely=False):
             self.refuel(loop)
         self.begin_segment(self.plan.outline.body[loop])
-        self.block(loop.body)
+        if lanes and lanes.order:
+            self._in_order(lanes, lanes.order)
+        else:
+            self.block(loop.body)
 
     def loop(self, loop: Loop) -> None:
         self.runner(loop)(i64(0), self.emitter.value(loop.trips))
@@ -115,7 +134,7 @@ class Statements:
     def runner(self, loop: Loop, peels: bool = True, one_lane: bool = False) -> Run:
         if loop in self.plan.vectors:
             vector = self.plan.vectors[loop]
-            code = self.vector_code(self.emitter, loop, vector, self.iteration, one_lane)
+            code = self.vector_code(self, loop, vector, one_lane)
             return lambda first, stop: code.run(first, stop, peels)
 
         def run(first: Any, stop: Any) -> None:
@@ -197,6 +216,67 @@ class Statements:
         left = self._exits[scope.label] = builder.holding(ir.Constant(before.type, None))
         self.block(scope.body)
         self._set_mask(builder.or_(builder.load(left), self.emitter.mask))
+
+    def _in_order(self, lanes: Lanes, order: Order) -> None:
+        builder, emitter = self.builder, self.emitter
+        whole, conditions = emitter.mask, dict[If, Any]()
+        for is_serial, steps in groupby(order.steps, lambda step: step.statement in order.serial):
+            if is_serial:
+                self._set_mask(whole)
+                self._lane_by_lane(lanes, tuple(step.statement for step in steps))
+                continue
+            for step in steps:
+                arms = (
+                    conditions[x] if holds else builder.not_(conditions[x])
+                    for x, holds in step.guards
+                )
+                self._set_mask(reduce(builder.and_, arms, whole))
+                if step.load and self.needs(step.load.address.allocations):
+                    lanes.loaded[step.load.site] = emitter.value(step.load)
+                elif step.is_test and isinstance(branch := step.statement, If):
+                    if branch in self.plan.outline.openers:
+                        self.begin_segment(self.plan.outline.segment[branch])
+                    conditions[branch] = builder.splat(emitter.value(branch.condition), lanes.count)
+                self.block(step.block)
+        lanes.loaded.clear()
+
+    def _lane_by_lane(self, lanes: Lanes, block: Block) -> None:
+        """As scalar code would run it, and counted as that."""
+        builder, emitter, mask = self.builder, self.emitter, self.emitter.mask
+        passed = [
+            (lanes.variables[v], x)
+            for v, x in lanes.running.items()
+            if v in lanes.passed & walk.assigned(block)
+        ]
+        with builder.each_lane(mask) as lane:
+            only = builder.icmp_signed(
+                "==", *builder.alike(builder.lane_numbers(lanes.count), lane)
+            )
+            emitter.lanes = replace(
+                lanes, mask=builder.holding(only), wide=BIT(0), serial=frozenset(), order=None,
+                blended=frozenset(lanes.variables),
+            )  # fmt: skip
+            for home, running in passed:
+                builder.store(
+                    builder.insert_element(builder.load(home), builder.load(running), lane), home
+                )
+            for statement in block:
+                self.statement(statement)
+            for home, running in passed:
+                builder.store(builder.lane(builder.load(home), lane), running)
+        emitter.lanes = lanes
+
+    @contextmanager
+    def catching_exits(self, loop: Loop, lanes: int) -> Iterator[list[Any]]:
+        """Yields a mask of the lanes that have taken each way out, and afterwards follows it."""
+        builder, none = self.builder, ir.Constant(ir.VectorType(BIT, lanes), None)
+        targets = {way.label: self._exits[way.label] for way in walk.escapes(loop.body)}
+        taken = {label: builder.holding(none) for label in targets}
+        self._exits |= taken
+        yield list(taken.values())
+        self._exits |= targets
+        for label, target in targets.items():
+            builder.leave_unless(builder.not_(builder.any(builder.load(taken[label]))), target)
 
     def _masked_loop(self, loop: Loop) -> None:
         """An inner loop that each lane runs for its own number of trips."""

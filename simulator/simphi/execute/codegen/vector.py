@@ -1,19 +1,21 @@
 """A vector loop: its run-time test, peel, masked body and reductions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Direct, Emitter, Lanes
+from simphi.execute.codegen.lookahead import AcrossLanes
 from simphi.execute.codegen.protocol import Entry, Slot
-from simphi.ir import walk
-from simphi.ir.build import op
-from simphi.ir.nodes import Assign, Loop, Store, Var
+from simphi.ir import flow, walk
+from simphi.ir.build import all_of, op
+from simphi.ir.nodes import Assign, Block, Loop, Store, Var
 from simphi.ir.types import Type
 from simphi.vectorize.accesses import Form, Stride
 from simphi.vectorize.scalars import Reduction
@@ -33,6 +35,15 @@ class Stream:
     to_real: Any
 
 
+class _Span(NamedTuple):
+    """The iterations of one run, and how many the first pass and each later one take."""
+
+    first: Any
+    stop: Any
+    opening: Any
+    width: Any
+
+
 def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> Any:
     names = [Var(reduction.variable.type, name) for name in ("#left", "#right")]
     emitter.bound |= zip(names, (left, right), strict=True)
@@ -40,35 +51,67 @@ def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> An
         return emitter.value(reduction.combined(*names))
 
 
-class VectorCode:
-    """Emits the body for addresses all checked beforehand, and again with checks in each lane."""
+class Body(Protocol):
+    """What emits the statements of a vector loop."""
 
-    def __init__(
-        self,
-        emitter: Emitter,
-        loop: Loop,
-        vector: VectorLoop,
-        body: Callable[[Loop], None],
-        one_lane: bool,
-    ) -> None:
-        self._emitter, self._builder = emitter, emitter.builder
+    emitter: Emitter
+
+    def iteration(self, loop: Loop) -> None: ...
+    def needs(self, places: Set[flow.Place]) -> bool: ...
+    def plain(self, block: Block) -> None: ...
+    def catching_exits(self, loop: Loop, lanes: int) -> AbstractContextManager[list[Any]]: ...
+
+
+class VectorCode:
+    """Emits the body for addresses all checked beforehand, and again with checks in each lane.
+
+    If a run-time test fails, that code runs one lane wide. A loop that looks ahead, or that has
+    another order than the source's, has a plain twin for that.
+    """
+
+    def __init__(self, body: Body, loop: Loop, vector: VectorLoop, one_lane: bool) -> None:
+        self._emitter, self._builder = body.emitter, body.emitter.builder
         self._loop, self._vector, self._body = loop, vector, body
         self._one_lane = one_lane
+        self._left: list[Any] = []  # masks of the lanes that have left the loop
+        self._promises_hold: Any = None  # by a test before the loop
 
     def run(self, first: Any, stop: Any, peels: bool) -> None:
-        builder, emitter = self._builder, self._emitter
-        with builder.if_then(builder.icmp_signed("<", first, stop)):
+        builder, emitter, vector = self._builder, self._emitter, self._vector
+        with (
+            builder.if_then(builder.icmp_signed("<", first, stop)),
+            self._body.catching_exits(self._loop, vector.lanes) as self._left,
+        ):
             with emitter.outside_lanes():
                 emitter.bound |= {FIRST: first, LAST: builder.sub(stop, i64(1))}
-                wide = BIT(0) if self._one_lane else emitter.value(self._vector.safe_if)
+                wide = BIT(0) if self._one_lane else emitter.value(vector.safe_if)
+                self._promises_hold = emitter.value(
+                    all_of(p.dependence.absent_if for p in vector.promises)
+                )
                 streams, in_bounds = self._check_streams(builder.sub(stop, first))
+                wide = builder.and_(wide, in_bounds) if vector.lookahead.exits else wide
                 lanes = self._open_lanes(wide)
             width = builder.select(wide, i64(lanes.count), i64(1))
             opening = builder.minimum(self._peel(streams, first, stop), width) if peels else width
-            with builder.if_else(in_bounds, likely=True) as arms:
-                for arm, direct in zip(arms, (streams, []), strict=True):
-                    with arm:
-                        self._passes(replace(lanes, direct={}), direct, first, stop, opening, width)
+
+            def emit(how: VectorLoop, direct: list[Stream]) -> None:
+                own = replace(lanes, direct={}, order=how.order, serial=how.serial)
+                self._passes(how, own, direct, _Span(first, stop, opening, width))
+
+            def both_ways() -> None:
+                with builder.if_else(in_bounds, likely=True) as arms:
+                    for arm, direct in zip(arms, (streams, []), strict=True):
+                        with arm:
+                            emit(vector, direct)
+
+            if (vector.lookahead or vector.order) and (vector.tested or vector.lookahead.exits):
+                with builder.if_else(wide, likely=True) as (in_lanes, twin):
+                    with in_lanes:
+                        emit(vector, streams) if vector.lookahead.exits else both_ways()
+                    with twin:
+                        emit(vector.plain, [])
+            else:
+                both_ways()
             self._close_lanes(lanes)
 
     def _check_streams(self, trips: Any) -> tuple[list[Stream], Any]:
@@ -124,6 +167,9 @@ class VectorCode:
         scalars = self._vector.scalars
         starts = {r.variable: r.start for r in scalars.reductions}
         starts |= {variable: variable for variable in scalars.last_values}
+        passed = self._vector.passed
+        carried = (*passed, *(carry.variable for carry in self._vector.lookahead.carries))
+        running = {variable: builder.holding(self._emitter.value(variable)) for variable in carried}
         variables = {}
         for variable in sorted(walk.assigned((loop,)), key=repr):
             variables[variable] = builder.local(llvm_type(variable.type, count))
@@ -135,12 +181,21 @@ class VectorCode:
         inner = walk.assigned(tuple(s for s in loop.body if not isinstance(s, Assign)))
         mask = builder.local(ir.VectorType(BIT, count))
         blended = frozenset(inner | starts.keys())
-        return Lanes(count, mask, wide, variables, last_set=last_set, blended=blended)
+        return Lanes(
+            count,
+            mask,
+            wide,
+            variables,
+            last_set=last_set,
+            blended=blended,
+            running=running,
+            passed=frozenset(passed),
+        )
 
-    def _passes(
-        self, lanes: Lanes, streams: list[Stream], first: Any, stop: Any, opening: Any, width: Any
-    ) -> None:
+    def _passes(self, vector: VectorLoop, lanes: Lanes, streams: list[Stream], span: _Span) -> None:
         builder, emitter, loop = self._builder, self._emitter, self._loop
+        first, stop, opening, width = span
+        ahead, across = vector.lookahead, AcrossLanes(emitter, lanes, self._body.plain)
         numbers = builder.lane_numbers(lanes.count)
         position, length = builder.holding(first), builder.holding(opening)
         start, step = (
@@ -151,14 +206,26 @@ class VectorCode:
             lanes.iterations = builder.add(builder.splat(at, lanes.count), numbers)
             for stream in streams:
                 lanes.direct[stream.form.access.site] = self._addresses(stream, at, numbers)
-            self._under(mask, run_body)
-
-        def run_body(mask: Any) -> None:
             builder.store(mask, lanes.mask)
             emitter.lanes = lanes
             emitter.assign(loop.index, builder.add(start, builder.mul(step, lanes.iterations)))
-            self._body(loop)
+            for carry in ahead.carries:
+                if self._body.needs({carry.variable}):
+                    across.carry(carry)
+            if ahead.exits:
+                builder.store(mask := across.until_exit(ahead.exits), lanes.mask)
+            if ahead.keys:
+                across.in_rounds(ahead.keys, lambda part: self._under(part, run_body))
+            else:
+                self._under(mask, run_body)
             emitter.lanes = None
+
+        def run_body(mask: Any) -> None:
+            builder.store(mask, lanes.mask)
+            self._body.iteration(loop)
+            if vector.promises:
+                with builder.if_then(builder.not_(self._promises_hold), likely=False):
+                    across.watch(vector.promises)
 
         with builder.repeat() as end:
             if streams and self._is_streaming:
@@ -169,6 +236,8 @@ class VectorCode:
             one_pass(at, builder.first_lanes(active, lanes.count))
             builder.store(builder.add(at, builder.load(length)), position)
             builder.store(width, length)
+            for left in self._left:
+                builder.leave_unless(builder.not_(builder.any(builder.load(left))), end)
 
     def _under(self, mask: Any, body: Callable[[Any], None]) -> None:
         body(mask)
@@ -179,7 +248,12 @@ class VectorCode:
         simple = all(isinstance(statement, Assign | Store) for statement in self._loop.body)
         forms = self._vector.forms.values()
         plain = (form.stride is Stride.UNIT or form.is_broadcast for form in forms)
-        return simple and all(plain) and all(form.known_at_entry for form in forms)
+        return (
+            simple
+            and not self._vector.serial
+            and all(plain)
+            and all(form.known_at_entry for form in forms)
+        )
 
     def _whole_vectors(
         self, one_pass: Callable[[Any, Any], None], position: Any, length: Any, stop: Any

@@ -17,6 +17,7 @@ from simphi.machine.schema import Machine
 from simphi.optimize.function import optimized
 from simphi.optimize.inlining import Inliner
 from simphi.vectorize.plan import Plan, Simd, make_plan
+from simphi.vectorize.vector_loop import VectorLoop
 
 
 class Binary:
@@ -73,10 +74,16 @@ class Binary:
 def _without_lanes(plan: Plan) -> Plan:
     """Only loops whose lanes change how a sum is rounded keep them, to run them one by one."""
     for loop, vector in list(plan.vectors.items()):
-        scalars = vector.scalars
-        if scalars.recurrences or scalars.doubtful or not any(r.rounds for r in scalars.reductions):
+        if not (_follows_scalars(vector) and any(r.rounds for r in vector.scalars.reductions)):
             del plan.vectors[loop]
     return plan
+
+
+def _follows_scalars(vector: VectorLoop) -> bool:
+    """Whether each lane finds in them what the serial order would have left."""
+    followed = {*vector.passed, *(carry.variable for carry in vector.lookahead.carries)}
+    carried = {u.target for u in (*vector.scalars.recurrences, *vector.scalars.doubtful)}
+    return carried <= followed and not vector.false_clauses
 
 
 class Build:

@@ -110,10 +110,18 @@ class Catalog:
     calls: list[Call] = field(default_factory=list)
     locals: list[Local] = field(default_factory=list)
     nests: list[Nest] = field(default_factory=list)
+    promises: dict[Guard, Words] = field(default_factory=dict)  # set if the run breaks one
 
     @property
     def tallies(self) -> int:
         return self.units[-1].tallies.stop if self.units else 0
+
+    def reset(self) -> None:
+        """Forgets what an earlier run of the same code has left."""
+        for nest in self.nests:
+            nest.reset()
+        for broken in self.promises.values():
+            broken[0] = 0
 
     def site(self, number: int) -> Site:
         return self.sites[number - 1]

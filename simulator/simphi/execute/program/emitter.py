@@ -7,6 +7,8 @@ Outside regions, each variable has a shadow that says whether it is unknown, and
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from simphi.execute.codegen.builder import BIT, I64, i64, lanes_of
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.protocol import Guard, Hazard
@@ -57,9 +59,13 @@ class ProgramEmitter(Emitter):
         return answer
 
     def check(self, bad: Any, guard: Guard, *values: Any, stops: bool = True) -> None:
+        builder = self.builder
+        if guard.hazard is Hazard.FALSE_PROMISE:
+            broken = self._catalog.promises.setdefault(guard, np.zeros(1, np.int64))
+            with builder.if_then(bad, likely=False):
+                builder.write(i64(broken.ctypes.data), 0, 1)
         if not stops:  # C divides floats by zero without a word
             return
-        builder = self.builder
         if self.lanes:
             bad = builder.and_(builder.splat(bad, self.lanes.count), self.mask)
         elif guard.hazard is Hazard.ZERO_DIVISOR:

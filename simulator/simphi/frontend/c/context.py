@@ -39,6 +39,7 @@ class Symbol:
     restricted: bool = False
     escapes: bool = False  # its address is taken
     attributes: dict[str, int] = field(default_factory=dict)
+    simd_steps: dict[int, int] = field(default_factory=dict)  # by the parameter's place
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ class Context:
         self.scopes = [Names()]
         self.frame = Frame("", "", "scratch")
         self.position = Position(file)
+        self.variant: tuple[list[str], Position] | None = None  # a `declare simd` and its words
         self.pushed: list[str] = []  # attributes that pragmas give to all that follows
         self.known: dict[Node, Value] = {}  # parts of array notation that have been evaluated
         self.axes: list[Expr] = []  # the element of a section that is being worked on

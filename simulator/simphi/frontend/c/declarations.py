@@ -3,7 +3,7 @@
 import numpy as np
 from pycparser import c_ast
 
-from simphi.frontend.c import cilk, declarators, expressions, initializers, places
+from simphi.frontend.c import cilk, declarators, expressions, initializers, places, variants
 from simphi.frontend.c.context import Context, Symbol, Value
 from simphi.frontend.c.problems import CError, unsupported
 from simphi.frontend.c.syntax import Cilk, Node
@@ -66,6 +66,8 @@ def linked(cx: Context, node: Node, type: CType, attributes: dict[str, int]) -> 
     if isinstance(symbol.type, Signature) != isinstance(type, Signature):
         raise CError(f"'{node.name}' is something else at {symbol.position}.")
     symbol.attributes |= attributes | dict.fromkeys(cx.pushed, 1)
+    if isinstance(type, Signature) and (cx.variant or "vector" in attributes):
+        symbol.attributes["vector"], symbol.simd_steps = 1, variants.steps(cx, node, type)
     if link not in cx.linker.defined:
         symbol.type = type
     return cx.declare(symbol)

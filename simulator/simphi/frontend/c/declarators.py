@@ -179,20 +179,25 @@ def _enum(cx: Context, node: Node) -> CType:
 
 def attributes(cx: Context, declaration: Node) -> dict[str, int]:
     """Those anywhere in it, and those of its typedef. All but "aligned" have the value 1."""
-    words, node = list(declaration.quals), declaration.type
-    while isinstance(node, c_ast.PtrDecl | c_ast.ArrayDecl | c_ast.FuncDecl):
-        words += getattr(node, "quals", [])
-        node = node.type
-    found: dict[str, int] = {}
-    if isinstance(node, c_ast.TypeDecl):
-        words += node.align or []
-        words += getattr(node.type, "attributes", None) or []
-        found |= named.attributes if (named := _typedef(cx, node)) else {}
+    words, node = qualifiers(declaration)
+    found = dict(named.attributes) if (named := _typedef(cx, node)) else {}
     for specifier in getattr(declaration, "align", None) or ():
         given = specifier.alignment
         is_type = isinstance(given, c_ast.Typename)
         found["aligned"] = alignment(type_of(cx, given)) if is_type else _alignment(cx, given)
     return found | _read(cx, words)
+
+
+def qualifiers(declaration: Node) -> tuple[list[object], Node]:
+    """With the attributes among them, and its innermost node."""
+    words, node = list(declaration.quals), declaration.type
+    while isinstance(node, c_ast.PtrDecl | c_ast.ArrayDecl | c_ast.FuncDecl):
+        words += getattr(node, "quals", [])
+        node = node.type
+    if isinstance(node, c_ast.TypeDecl):
+        words += node.align or []
+        words += getattr(node.type, "attributes", None) or []
+    return words, node
 
 
 def _typedef(cx: Context, node: Node) -> Symbol | None:

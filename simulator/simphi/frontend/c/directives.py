@@ -1,14 +1,19 @@
 """Pragmas in a function: which module takes each, and the hints for loops."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from simphi.frontend.c import builtins, cilk, expressions, offloads, openmp, pragmas, statements
 from simphi.frontend.c.context import Context, integer
 from simphi.frontend.c.problems import CError
-from simphi.frontend.c.syntax import Directive, Node
-from simphi.ir.nodes import Directives
+from simphi.frontend.c.syntax import Directive, Node, text_of, where
+from simphi.frontend.c.types import is_integer
+from simphi.ir.nodes import Const, Directives
 
 _LONGEST_VECTOR = 64
+_SIZES = {"char": 1, "short": 2, "int": 4, "float": 4, "long": 8, "double": 8}
+_OPERATORS = {"+": "add", "-": "add", "*": "mul", "&": "and", "|": "or", "^": "xor"}
+_OPERATORS |= {"min": "min", "max": "max"}
 _VECTOR_BYTES = 64  # what `aligned` promises if it names no boundary
 
 
@@ -44,7 +49,7 @@ def attribute(cx: Context, node: Directive) -> None:
             raise CError(f"#pragma {node} ends nothing that was begun.", "bad-pragma")
         cx.pushed.pop()
     elif node.words[-1] == "simd":
-        cx.pushed += ["vector"] * ("vector" not in cx.pushed)
+        cx.variant = (words, cx.position)
     elif node.words[-1] == "target" and words:
         for name in words:
             if symbol := cx.lookup(name):
@@ -66,6 +71,10 @@ def loop_under(cx: Context, node: Node, hints: Directives) -> tuple[Node, Direct
 
 
 def with_hint(cx: Context, node: Directive, hints: Directives) -> Directives:
+    if node.words[0] in ("ivdep", "vector"):
+        hints = replace(hints, position=hints.position or where(node))
+    if node.words[0] == ("novector" if hints.simd else "simd" if hints.simd is False else None):
+        raise CError("A loop cannot have both #pragma simd and #pragma novector.", "bad-pragma")
     match node.words[0]:
         case "ivdep":
             return replace(hints, ivdep=True)
@@ -90,7 +99,6 @@ def with_hint(cx: Context, node: Directive, hints: Directives) -> Directives:
 
 
 def with_simd(cx: Context, node: Directive, hints: Directives) -> Directives:
-    """The vectorizer finds private, linear and reduction variables for itself."""
     for item in node.items("private", "firstprivate", "lastprivate", "linear", "reduction"):
         expressions.type_of(cx, item)
     for clause in node.all("aligned"):
@@ -101,7 +109,45 @@ def with_simd(cx: Context, node: Directive, hints: Directives) -> Directives:
     if length and (length.bit_count() != 1 or length > _LONGEST_VECTOR):
         message = f"A vector length must be a power of two up to {_LONGEST_VECTOR}, not {length}."
         raise CError(message, "bad-pragma")
-    return replace(hints, simd=True, vector_length=length, safelen=positive(cx, node, "safelen"))
+    if length and length > (positive(cx, node, "safelen") or length):
+        raise CError("simdlen must not be more than safelen.", "bad-pragma")
+    reductions = ((text_of(x), c.word) for c in node.all("reduction") for x in c.items)
+    return replace(
+        hints,
+        simd=True,
+        vector_length=length or _length_for(node),
+        safelen=positive(cx, node, "safelen"),
+        private=tuple(map(text_of, node.items("private", "lastprivate"))),
+        linear=tuple(_constant_steps(cx, node)),
+        reductions=tuple((x, _OPERATORS[word]) for x, word in reductions if _is_operator(word)),
+        position=where(node),
+    )
+
+
+def _length_for(node: Directive) -> int | None:
+    if not (clause := node.get("vectorlengthfor")):
+        return None
+    if clause.word not in _SIZES:
+        raise CError(f"vectorlengthfor takes one of {', '.join(_SIZES)}.", "bad-pragma")
+    return _VECTOR_BYTES // _SIZES[clause.word]
+
+
+def _is_operator(word: str) -> bool:
+    """The vectorizer finds the logical reductions for itself."""
+    if word not in (*_OPERATORS, "&&", "||"):
+        raise CError(f"reduction needs an operator such as +, not '{word}'.", "bad-pragma")
+    return word in _OPERATORS
+
+
+def _constant_steps(cx: Context, node: Directive) -> Iterator[tuple[str, int]]:
+    """Of the linear integers. The vectorizer finds other steps for itself."""
+    for clause in node.all("linear"):
+        is_ambiguous = node.words[0] == "simd" and len({*clause.steps.values()}) < len(clause.steps)
+        for item in () if is_ambiguous else clause.items:  # Intel's `a, b:2` is not OpenMP's
+            given = clause.steps.get(item)
+            step = expressions.whole_number(cx, given, "A step") if given else integer(1)
+            if is_integer(expressions.type_of(cx, item)) and isinstance(step, Const):
+                yield text_of(item), int(step.value)
 
 
 def positive(cx: Context, node: Directive, name: str, least: int = 1) -> int | None:

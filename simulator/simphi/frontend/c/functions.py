@@ -121,6 +121,9 @@ def finish(
         cx.file,
         never_inlined="noinline" in attributes,
         simd_enabled="vector" in attributes,
+        simd_steps={str(parameters[k]): step for k, step in symbol.simd_steps.items()}
+        if symbol
+        else {},
         on_cards=symbol is None or bool({"target", "_Cilk_shared"} & attributes.keys()),
     )
 

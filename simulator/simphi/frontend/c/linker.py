@@ -56,8 +56,10 @@ class Linker:
         for node in nodes:
             with cx.at(node):
                 self._external(cx, node)
-            if not isinstance(node, Directive) and "vector" in cx.pushed:
-                cx.pushed.remove("vector")  # `declare simd` marks one function
+            if not isinstance(node, Directive) and cx.variant:
+                message = "#pragma omp declare simd has no effect, since no function follows it."
+                self.problems.say("warning", "directive-ignored", cx.variant[1], message)
+                cx.variant = None
         return cx
 
     def _external(self, cx: Context, node: Node) -> None:

@@ -164,7 +164,7 @@ class _Nest:
         for number, index in reversed(list(enumerate(indices))):
             trips = cx.op("max", self.lengths[number], integer(0))
             count = trips if isinstance(trips, Const) else cx.assign(cx.variable(Type.I64), trips)
-            own = replace(hints, ivdep=True) if index is indices[-1] else Directives()
+            own = replace(hints, sections=True) if index is indices[-1] else Directives()
             loops = (
                 Loop(index, integer(0), integer(1), count, loops, own, cx.frame.name, cx.position),
             )

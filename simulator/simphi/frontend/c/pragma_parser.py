@@ -131,6 +131,7 @@ class PragmaParser(Parser):
         elif clause.name in ("linear", "aligned"):
             while self._accept("COLON"):
                 clause.step = self._parse_assignment_expression()
+                clause.steps |= dict.fromkeys(clause.items[len(clause.steps) :], clause.step)
                 clause.items += self._expressions() if self._accept("COMMA") else []
 
     def _expressions(self) -> list[Node]:

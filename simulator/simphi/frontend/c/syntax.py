@@ -37,7 +37,8 @@ class Clause:
     name: str
     word: str = ""
     items: list[Node] = field(default_factory=list)
-    step: Node = None
+    step: Node = None  # the last one
+    steps: dict[Node, Node] = field(default_factory=dict)  # of the items before each
     modifiers: dict[str, "Clause"] = field(default_factory=dict)
 
 

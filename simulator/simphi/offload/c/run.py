@@ -90,8 +90,7 @@ class ProgramRun:
         self._states: dict[Any, Any] = {}
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._hook = Hook(self._serve)
-        for nest in self.catalog.nests:
-            nest.reset()
+        self.catalog.reset()
         journal = runtime.journal
         self.host: Side = Side(
             self, 0, build.host, runtime.host, runtime.host_teams, journal.host_work

@@ -1,0 +1,113 @@
+"""The code with which a vector's lanes learn of each other: before a pass, and after it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from llvmlite import ir
+
+from simphi.execute.codegen.arithmetic import constant, llvm_type
+from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.emitter import Emitter, Lanes
+from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.ir import walk
+from simphi.ir.nodes import Block
+from simphi.vectorize.carries import Carry, term
+from simphi.vectorize.probes import Probe
+from simphi.vectorize.promises import Promise
+
+
+class AcrossLanes:
+    """For the pass that the emitter is in. `plain` emits a block with no counting or watching."""
+
+    def __init__(self, emitter: Emitter, lanes: Lanes, plain: Callable[[Block], None]) -> None:
+        self._emitter, self._builder, self._lanes, self._plain = (
+            emitter,
+            emitter.builder,
+            lanes,
+            plain,
+        )
+        self._numbers = emitter.builder.lane_numbers(lanes.count)
+
+    def _run(self, probe: Probe) -> tuple[Any, Any]:
+        """Its results, and the lanes that have one."""
+        builder, emitter, lanes = self._builder, self._emitter, self._lanes
+        result = probe.result
+        own = {
+            v: builder.local(llvm_type(v.type, lanes.count))
+            for v in sorted(walk.assigned(probe.block) | {result}, key=repr)
+        }
+        for variable in sorted(own.keys() & lanes.variables.keys() & probe.inputs, key=repr):
+            builder.store(builder.load(lanes.variables[variable]), own[variable])
+        zero = constant(llvm_type(result.type, lanes.count), -0.0 if result.type.is_float else 0)
+        builder.store(zero, own[result])
+        stamps = builder.holding(ir.Constant(ir.VectorType(I64, lanes.count), None))
+        with emitter.outside_lanes():
+            emitter.lanes = replace(
+                lanes, mask=builder.holding(builder.load(lanes.mask)), variables=lanes.variables | own,
+                last_set={result: stamps}, blended=frozenset(own), touched={},
+            )  # fmt: skip
+            self._plain(probe.block)
+        is_set = builder.icmp_signed("!=", *builder.alike(builder.load(stamps), i64(0)))
+        return builder.load(own[result]), is_set
+
+    def _following(self, comparison: str, lane: Any) -> Any:
+        return self._builder.icmp_signed(comparison, *self._builder.alike(self._numbers, lane))
+
+    def carry(self, carry: Carry) -> None:
+        """Gives each lane the value that the lanes before it leave."""
+        builder, emitter, variable = self._builder, self._emitter, carry.variable
+        terms, is_set = self._run(carry.probe)
+        home, running = self._lanes.variables[variable], self._lanes.running[variable]
+        starts, value = builder.load(home), builder.load(running)
+        with emitter.outside_lanes():
+            for lane in map(i64, range(self._lanes.count)):
+                starts = builder.insert_element(starts, value, lane)
+                emitter.bound |= {variable: value, term(variable): builder.lane(terms, lane)}
+                value = builder.select(
+                    builder.lane(is_set, lane), emitter.value(carry.following), value
+                )
+        del emitter.bound[variable]
+        builder.store(value, running)
+        builder.store(builder.select(emitter.mask, starts, builder.load(home)), home)
+
+    def until_exit(self, probe: Probe) -> Any:
+        """The active lanes up to the first that leaves the loop."""
+        first = self._builder.first_lane(self._run(probe)[1])
+        return self._builder.and_(self._emitter.mask, self._following("<=", first))
+
+    def in_rounds(self, keys: tuple[Probe, ...], body: Callable[[Any], None]) -> None:
+        """A round ends before the first lane whose key an earlier lane of that round has."""
+        builder, found = self._builder, [self._run(key) for key in keys]
+        waiting = builder.holding(self._emitter.mask)
+        with builder.repeat() as end:
+            mask = builder.load(waiting)
+            builder.leave_unless(builder.any(mask), end)
+            used = [(pointers, builder.and_(is_set, mask)) for pointers, is_set in found]
+            clash = builder.first_lane(reduce(builder.or_, (self._meeting(x, x) for x in used)))
+            builder.store(builder.and_(mask, self._following(">=", clash)), waiting)
+            body(builder.and_(mask, self._following("<", clash)))
+
+    def _meeting(self, earlier: tuple[Any, Any], later: tuple[Any, Any]) -> Any:
+        """The lanes of `later` with the pointer of a lower lane of `earlier`. Each has its mask."""
+        builder = self._builder
+        met = builder.holding(ir.Constant(ir.VectorType(BIT, self._lanes.count), None))
+        with builder.each_lane(earlier[1]) as lane:
+            same = builder.icmp_signed(
+                "==", *builder.alike(later[0], builder.lane(earlier[0], lane))
+            )
+            builder.store(
+                builder.or_(builder.load(met), builder.and_(same, self._following(">", lane))), met
+            )
+        return builder.and_(builder.load(met), later[1])
+
+    def watch(self, promises: tuple[Promise, ...]) -> None:
+        """Reports those that this pass has broken."""
+        touched = self._lanes.touched
+        for promise in promises:
+            source, sink = promise.dependence.source.access, promise.dependence.sink.access
+            broken = self._builder.any(self._meeting(touched[source.site], touched[sink.site]))
+            with self._emitter.outside_lanes():
+                guard = Guard(Hazard.FALSE_PROMISE, promise.position or sink.position, str(promise))
+                self._emitter.check(broken, guard, stops=False)

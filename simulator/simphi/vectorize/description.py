@@ -1,0 +1,64 @@
+"""How a loop is vectorized, in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from simphi.ir import flow, walk
+from simphi.ir.nodes import If, Loop
+from simphi.vectorize.accesses import Stride
+from simphi.vectorize.calls import calls_in
+from simphi.vectorize.carries import Role
+from simphi.vectorize.vector_loop import VectorLoop
+
+_MOVES = {  # a load, and a store
+    Stride.INDEXED: ("gather", "scatter"),
+    Stride.CONSTANT: ("strided load", "strided store"),
+    Stride.REVERSED: ("reversed load", "reversed store"),
+    Stride.PACKED: ("expanding load", "compressing store"),
+}
+_ROLES = {
+    Role.WRAP_AROUND: "wrap-around scalar '{}'",
+    Role.COUNTER: "induction of '{}'",
+    Role.EXTREME: "reduction into '{}' with its position",
+}
+
+
+def describe(loop: Loop, vector: VectorLoop) -> str:
+    how = "vectorized on its directive" if loop.directives.simd else "vectorized"
+    if vector.order and vector.order.serial:
+        how = "partly vectorized"
+    traits = ", ".join(_traits(loop, vector))
+    return f"{how}, with {traits}" if traits else how
+
+
+def move_names(vector: VectorLoop) -> Counter[str]:
+    """The loads and stores that are not of consecutive lanes."""
+    forms = vector.forms.values()
+    return Counter(_MOVES[form.stride][form.is_store] for form in forms if form.stride in _MOVES)
+
+
+def has_masks(loop: Loop) -> bool:
+    conditions = (s.condition for s in walk.statements(loop.body) if isinstance(s, If))
+    varying = walk.assigned((loop,)) | walk.written(loop.body)
+    return any(flow.inputs(condition) & varying for condition in conditions)
+
+
+def _traits(loop: Loop, vector: VectorLoop) -> Iterator[str]:
+    order, ahead = vector.order, vector.lookahead
+    if order and order.serial:
+        lines = sorted({statement.position.line for statement in order.serial})
+        yield f"distribution (a dependence keeps line {' and '.join(map(str, lines))} scalar)"
+    elif order:
+        yield "node splitting" if order.splits_nodes else "reordered statements"
+    if found := vector.shortened_by:
+        yield f"only {vector.lanes} lanes ({found})"
+    yield from (f"{n} {name}{'s' * (n > 1)}" for name, n in move_names(vector).items())
+    yield from (f"reduction into '{r.variable}'" for r in vector.scalars.reductions)
+    yield from (_ROLES[carry.role].format(carry.variable) for carry in ahead.carries)
+    for call in (*calls_in(loop, "call"), *calls_in(loop, "simd")):
+        kind = "serialized" if call in vector.serial else "SIMD"
+        yield f"a {kind} call at line {call.position.line}"
+    yield from ["conflict detection"] * bool(ahead.keys)
+    yield from ["an early exit"] * bool(ahead.exits)
+    yield from ["masks"] * has_masks(loop)
+    yield from ["a run-time test for overlap"] * bool(vector.tested)

@@ -1,0 +1,51 @@
+"""Why a loop stays scalar, and the reasons that its shape alone gives."""
+
+from enum import IntEnum
+
+from simphi.ir import walk
+from simphi.ir.constructs import Parallel, Task
+from simphi.ir.nodes import Scope, Var, While
+from simphi.ir.outline import AnyLoop, is_parallel
+
+
+class Remark(IntEnum):
+    """The numbers that Intel's compiler gave its verdicts."""
+
+    VECTORIZED = 15300
+    QUALIFIED = 15301
+    INEFFICIENT = 15335
+    DEPENDENCE = 15344
+    SEVERAL_EXITS = 15520
+    TRIPS_UNKNOWN = 15523
+    OUTER = 15541
+    INNER_VECTORIZED = 15542
+    CALL = 15543
+
+
+class Refusal(Exception):
+    def __init__(self, reason: str, remark: Remark | None = None) -> None:
+        super().__init__(reason)
+        self.remark = remark
+
+
+def check_shape(loop: AnyLoop) -> None:
+    for call in walk.calls(loop.body):
+        what = {Parallel: "a parallel region", Task: "a task"}.get(type(call.callee), "an offload")
+        if isinstance(call.callee, str | Var):
+            what = f"a call of {str(call.callee).partition('#')[0] or 'a function pointer'}"
+        raise Refusal(f"it holds {what}, at line {call.position.line}", Remark.CALL)
+    if isinstance(loop, While):
+        raise Refusal("its trip count is unknown at its start", Remark.TRIPS_UNKNOWN)
+    if loop.directives.simd is False:
+        raise Refusal("simd=False, or #pragma novector")
+    inner = walk.loops(loop.body)
+    for scope in (s for s in walk.statements(loop.body) if isinstance(s, Scope)):
+        if scope.kind in ("atomic", "critical"):
+            raise Refusal(f"one thread at a time runs line {scope.position.line}")
+        if scope.kind == "call" and not loop.directives.simd:
+            reason = f"the call at line {scope.position.line} is neither inlined nor SIMD-enabled"
+            raise Refusal(reason, Remark.CALL)
+        if scope.kind == "simd":
+            inner = [x for x in inner if x not in walk.loops(scope.body)]
+    if inner and (not loop.directives.simd or any(map(is_parallel, inner))):
+        raise Refusal(f"it is an outer loop, around line {inner[0].position.line}", Remark.OUTER)
