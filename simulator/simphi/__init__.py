@@ -7,15 +7,16 @@ if TYPE_CHECKING:
     from simphi.diagnostics import InputError
     from simphi.execute.arrays import array
     from simphi.frontend.loop import loop
-    from simphi.study.api import run, simulate
+    from simphi.study.api import advise, run, simulate
     from simphi.study.result import Result
 
-__all__ = ["InputError", "Result", "array", "loop", "run", "simulate"]
+__all__ = ["InputError", "Result", "advise", "array", "loop", "run", "simulate"]
 
 # Each name is imported on first use, which keeps `import simphi` quick.
 _HOMES = {
     "InputError": "simphi.diagnostics",
     "Result": "simphi.study.result",
+    "advise": "simphi.study.api",
     "array": "simphi.execute.arrays",
     "loop": "simphi.frontend.loop",
     "run": "simphi.study.api",

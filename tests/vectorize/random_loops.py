@@ -150,6 +150,55 @@ def indented(lines):
     return [f"    {line}" for line in lines]
 
 
+def random_c_loops(seed, count=8):
+    """A C program of loops over pointers into one array. It prints a hash after each."""
+    chance = random.Random(seed)
+
+    def pick(*options):
+        return chance.choice(options)
+
+    def element():
+        near = f"i + {pick(0, 0, 0, 1, 1, -1, 2, 4, 'k')}"
+        return (
+            f"{pick('a', 'a', 'b', 'c')}[{pick(*[near] * 12, '2 * i', 'j', 'at[i]', 'n - i', '3')}]"
+        )
+
+    def value():
+        x, y = element(), pick(element(), element(), "t", "i")
+        return pick(x, f"({x} + {y}) % 13", f"({x} > 5 ? {y} : 2)")
+
+    def statement():
+        store, test, x = f"{element()} = {value()};", f"{element()} > {pick(3, 6)}", element()
+        return pick(
+            *[store] * 6, f"t = {value()};", f"s += {value()};", f"j += {pick(1, 2)};",
+            f"if ({test}) {store}", f"if ({test}) {store} else {element()} = 1;",
+            f"if ({test}) c[j++] = {value()};", f"if ({test}) continue;", "b[at[i]] += 2;",
+            f"if ({x} > top) top = {x}, place = i;", f"if ({x} == 12 && i > 20) break;",
+            f"if ({x} == 11) goto end;", f"a[3] += {x};",
+        )  # fmt: skip
+
+    text, calls = "int pool[3000], at[300];\n", ""
+    for k in range(count):
+        kind = pick("int", "int", "long", "unsigned")
+        heading = pick(
+            "i = 1; i < n; i++", "i = 1; i < n; i++", "i = 2; i <= n; i += 2", "i = n; i > 0; i--"
+        )
+        body = " ".join(statement() for _ in range(pick(1, 2, 2, 3, 4)))
+        text += f"""int f{k}(int *a, int *b, int *c, int n, int k) {{
+            int s = 0, t = 1, j = 2, top = 0, place = 0;
+            for ({kind} {heading}) {{ {body} }}
+            end: return s + 3 * t + 5 * j + 7 * top + 11 * place; }}\n"""
+        for _ in range(3):
+            starts = (f"pool + {pick(0, 900, 1800) + pick(9, 9, 10, 12, 16, 25)}" for _ in "abc")
+            calls += (
+                f"fill(); show(f{k}({', '.join(starts)}, {pick(5, 67, 99)}, {pick(0, 1, 20)}));\n"
+            )
+    return f"""{text}
+        void fill(void) {{ for (int i = 0; i < 3000; i++) pool[i] = rand() % 12, at[i / 10] = rand() % 40; }}
+        void show(unsigned h) {{ for (int i = 0; i < 3000; i++) h = 31 * h + pool[i]; printf("%u\\n", h); }}
+        int main(void) {{ {calls} return 0; }}"""
+
+
 def random_kernel(writer, folder):
     """A kernel, whose source goes into the folder, and its arguments."""
     path = folder / f"kernel{writer.random.getrandbits(48)}.py"

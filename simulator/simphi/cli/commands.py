@@ -23,6 +23,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+_Scenario = Annotated[
+    str,
+    typer.Argument(
+        metavar="SCENARIO",
+        help="A YAML file, a name from `simphi list`, FILE.py[:FUNCTION] or FILE.c.",
+    ),
+]
+_Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in params.n=1e6."),
+]
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
 
 class SchemaKind(StrEnum):
@@ -65,17 +77,8 @@ def _options(
 
 @app.command()
 def run(
-    scenario: Annotated[
-        str,
-        typer.Argument(
-            metavar="SCENARIO",
-            help="A YAML file, a name from `simphi list`, FILE.py[:FUNCTION] or FILE.c.",
-        ),
-    ],
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in params.n=1e6."),
-    ] = None,
+    scenario: _Scenario,
+    settings: _Settings = None,
     sweeps: Annotated[
         list[str] | None,
         typer.Option(
@@ -84,7 +87,7 @@ def run(
             help="Try each of a list or range: 1,2,4 or 1..272 or 4..272:4 or '1..1024*2'.",
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")] = False,
+    as_json: _Json = False,
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a row for each run.")
     ] = None,
@@ -96,6 +99,26 @@ def run(
     from simphi.cli.run import run_command
 
     if not run_command(scenario, settings or [], sweeps or [], as_json, csv):
+        raise typer.Exit(1)
+
+
+@app.command()
+def advise(
+    scenario: _Scenario,
+    settings: _Settings = None,
+    as_json: _Json = False,
+    report: Annotated[
+        bool, typer.Option("--report", help="Print it as a compiler's report.")
+    ] = False,
+    lanes: Annotated[bool, typer.Option("--lanes", help="Show each loop's first vectors.")] = False,
+) -> None:
+    """Survey each loop: its time, lanes, dependences and strides.
+
+    Exits as `run` does.
+    """
+    from simphi.cli.run import advise_command
+
+    if not advise_command(scenario, settings or [], as_json, report, lanes):
         raise typer.Exit(1)
 
 

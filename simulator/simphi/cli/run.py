@@ -1,4 +1,4 @@
-"""`simphi run`."""
+"""`simphi run` and `simphi advise`."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from simphi.documents import parse_value
 from simphi.report.csv_table import csv_text
 from simphi.report.summary import summary
 from simphi.report.sweep_table import sweep_summary
+from simphi.study.result import Result
 from simphi.study.scenario_files import read_scenario
 from simphi.study.study import Progress, Study
 from simphi.study.sweep import Point, Sweep
@@ -33,11 +34,37 @@ def run_command(
         points = outcome.points if isinstance(outcome, Sweep) else [Point({}, outcome)]
         replace_file(csv, csv_text(points))
     if as_json:
-        text = json.dumps(outcome.to_dict(), indent=2, allow_nan=False) + "\n"
+        text = _json(outcome)
     else:
         text = sweep_summary(outcome) if isinstance(outcome, Sweep) else summary(outcome)
     show(text)
     return outcome.ok
+
+
+def advise_command(
+    scenario: str, settings: list[str], as_json: bool, as_report: bool, shows_lanes: bool
+) -> bool:
+    """Survey and print. False if the simulated program is at fault."""
+    if as_report and (as_json or shows_lanes):
+        raise refusal(
+            "bad-option", Position("--report"), "It goes with neither --json nor --lanes."
+        )
+    single = _study(scenario, settings, []).single()
+    from simphi.report.remarks import vectorization_report
+    from simphi.report.survey import survey_text
+    from simphi.study.survey.advice import advise
+
+    with _prints_to_stderr():
+        advice = advise(single)
+    if as_json:
+        show(_json(advice))
+    else:
+        show(vectorization_report(advice) if as_report else survey_text(advice, shows_lanes))
+    return advice.ok
+
+
+def _json(outcome: Result | Sweep) -> str:
+    return json.dumps(outcome.to_dict(), indent=2, allow_nan=False) + "\n"
 
 
 def _study(scenario: str, settings: list[str], sweeps: list[str]) -> Study:

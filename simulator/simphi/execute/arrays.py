@@ -39,15 +39,18 @@ class Contents:
     def write(self, target: NDArray[Any], name: str) -> None:
         """Fills a zeroed array of this shape. `name` seeds random values."""
         random = np.random.default_rng(zlib.crc32(name.encode()))
-        if callable(self.fill):
-            target[...] = self.fill(*np.indices(self.shape, sparse=True))
+        if target.dtype.names:
+            for field in target.dtype.names:
+                self.write(target[field], f"{name}.{field}")
+        elif callable(self.fill):
+            target[...] = self.fill(*np.indices(target.shape, sparse=True)[: len(self.shape)])
         elif self.fill == "index":
-            target.reshape(-1)[:] = np.arange(target.size)
-        elif self.fill == "random" and self.dtype.kind == "f":
-            random.random(dtype=self.dtype, out=target)
+            target[...] = np.arange(target.size).reshape(target.shape)
+        elif self.fill == "random" and target.dtype.kind == "f":
+            target[...] = random.random(target.shape, target.dtype)
         elif self.fill == "random":
-            high = 2 if self.dtype.kind == "b" else _RANDOM_INTEGERS
-            target[...] = random.integers(high, size=self.shape, dtype=np.int8)
+            high = 2 if target.dtype.kind == "b" else _RANDOM_INTEGERS
+            target[...] = random.integers(high, size=target.shape, dtype=np.int8)
         elif self.fill != 0:
             target[...] = self.fill
 
@@ -115,8 +118,8 @@ def array(
     if not (isinstance(fill, str | int | float | np.number | np.bool_) or callable(fill)):
         raise TypeError(f'fill is a number, "random", "index" or a function, not {type(fill)}')
     element = np.dtype(dtype)
-    if not 0 <= offset < PAGE or offset % element.itemsize:
-        raise ValueError(f"offset must be a multiple of {element.itemsize} bytes below {PAGE}")
+    if not 0 <= offset < PAGE or offset % element.alignment:
+        raise ValueError(f"offset must be a multiple of {element.alignment} bytes below {PAGE}")
     caller = sys._getframe(1)
     position = Position(caller.f_code.co_filename, caller.f_lineno)
     contents = Contents(tuple(map(int, extents)), element, fill, int(offset), position)

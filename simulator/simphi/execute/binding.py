@@ -20,7 +20,7 @@ from simphi.execute.memory import (
 )
 from simphi.frontend.signature import ArgumentType, ArrayType
 from simphi.ir.nodes import Array, Const, Kernel, Value, Var
-from simphi.ir.types import Type
+from simphi.ir.types import Element, Type, element_of
 
 _TYPES = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
 
@@ -112,6 +112,9 @@ class Binder:
             fix = " Make it an array with np.array()." if isinstance(value, list | range) else ""
             message = f"'{name}' is a {type(value).__name__}, not a number or an array.{fix}"
             raise refusal("unsupported-argument", self.position, message)
+        if isinstance(value, np.void):
+            message = f"'{name}' is a single record. Pass its fields, or an array of it."
+            raise refusal("unsupported-argument", self.position, message)
         scalar: np.generic = self._type(name, np.asarray(value)).dtype.type(value)
         return scalar
 
@@ -124,12 +127,12 @@ class Binder:
         strides = array.strides if array.size else (element.size,) * array.ndim
         return View(allocation, array.ctypes.data - low, element, array.shape, strides)
 
-    def _type(self, name: str, value: NDArray[Any] | DescribedArray) -> Type:
-        if value.dtype not in _TYPES:
+    def _type(self, name: str, value: NDArray[Any] | DescribedArray) -> Element:
+        if (element := element_of(value.dtype)) is None:
             supported = ", ".join(map(str, _TYPES.values()))
-            message = f"'{name}' has the type {value.dtype}. Use one of: {supported}."
+            message = f"'{name}' has the type {value.dtype}. Use fields or elements of {supported}."
             raise refusal("unsupported-argument", self.position, message)
-        return _TYPES[value.dtype]
+        return element
 
 
 class _Copier(Binder):

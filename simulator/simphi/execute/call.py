@@ -33,7 +33,10 @@ _FAILURES: dict[int, tuple[str, str]] = {
         "The pointer is promised to be aligned, but is not. Real hardware would fault. "
         "Allocate it with _mm_malloc, or remove the promise.",
     ),
-    Failure.SECTIONS: ("section-mismatch", "The sections of this line have different lengths."),
+    Failure.SECTIONS: (
+        "section-mismatch",
+        "The slices or sections of this line have different lengths.",
+    ),
 }
 
 
@@ -49,8 +52,14 @@ class Batch(NamedTuple):
 _NO_MORE = Batch(0, 0, 0)
 
 
-def fault(guard: Guard, value: int = 0, limit: int = 0) -> ProgramError:
+def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
     """The error of a guard that stops the run."""
+    if guard.hazard is Hazard.INDEX and not limit and value == Failure.OVERLAP:
+        message = (
+            "This line reads elements that it also writes, so it needs a temporary array. "
+            "Write to a second array, or write the loop."
+        )
+        return refusal("overlapping-slices", guard.position, message)
     if guard.hazard is Hazard.INDEX and not limit and value in _FAILURES:
         id, message = _FAILURES[value]
         return ProgramError(id, guard.position, message)

@@ -97,7 +97,7 @@ def _simulated(compiled: Compiled, outputs: Outputs) -> dict[str, NDArray[Any]]:
 def _values(compiled: Compiled, arguments: Arguments, result: Any) -> Iterator[tuple[str, Any]]:
     for name, view in views(arguments):
         if view.allocation.name in compiled.written:
-            yield name, view.values()
+            yield from _flattened(name, view.values())
     yield from _flattened(_RETURNED, result)
 
 
@@ -105,6 +105,9 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, tuple):
         for k, item in enumerate(value):
             yield from _flattened(f"{name}[{k}]", item)
+    elif isinstance(value, np.ndarray) and value.dtype.names:
+        for part in value.dtype.names:
+            yield from _flattened(f"{name}.{part}", value[part])
     elif value is not None:
         yield name, np.asarray(value)
 
@@ -162,7 +165,7 @@ class _Causes:
         return bool(self._sources(name) & self._approximate)
 
     def _sources(self, name: str) -> set[flow.Place]:
-        if name in self._allocations:
+        if (name := name.partition(".")[0]) in self._allocations:
             return flow.influences(self._kernel.body, [self._allocations[name]])
         returned: list[flow.Place] = [
             *walk.variables(self._kernel.result),

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.execute.arrays import PAGE
-from simphi.ir.types import Type
+from simphi.ir.types import Element
 
 if TYPE_CHECKING:
     from simphi.execute.byteset import ByteSet
@@ -85,7 +85,7 @@ class View:
 
     allocation: Allocation
     start: int  # bytes into the allocation, of the element whose indices are all 0
-    element: Type
+    element: Element
     shape: tuple[int, ...]
     strides: tuple[int, ...]
 

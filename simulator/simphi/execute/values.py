@@ -1,6 +1,7 @@
 """A call that computes a kernel's values, with its parallel loops cut as the threads cut them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from math import gcd
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from simphi.execute.call import Batch, Call
 from simphi.execute.codegen.program import Program
 from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
 from simphi.execute.codegen.tracking import Mark
-from simphi.execute.memory import Allocation, Argument, Arguments, Bytes
+from simphi.execute.memory import Allocation, Argument, Arguments, Bytes, View, views
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop
+from simphi.ir.types import leaves
 from simphi.vectorize.races import ARRAY_FIX, SCALAR_FIX, data_race
 
 # For a loop and a number of iterations: (chunk size, how many such chunks), in iteration order.
@@ -31,12 +33,12 @@ class ValueCall(Call):
         self.share: range | None = None
         self._stamps = 1
         self._shadows = []
-        self._marks: dict[Allocation, tuple[Bytes, int]] = {}  # with the size of an element
+        self._marks: dict[Allocation, tuple[Bytes, int]] = {}  # with the bytes that each stands for
         watched = {site for p in self.plan.parallels.values() for site in p.conflicts.watched}
         everything = walk.accesses(self.plan.kernel.body)
         for row, allocation in zip(self.table[1:], self.allocations, strict=True):
             accesses = [a for a in everything if allocation.name in a.address.allocations]
-            size = min(map(walk.element_size, accesses), default=1)
+            size = _granule(view for _, view in views(arguments) if view.allocation is allocation)
             row[[Entry.START, Entry.SHIFT]] = self.start_of(allocation), size.bit_length() - 1
             if any(access.site in watched for access in accesses):
                 self._shadows.append(np.zeros((allocation.size // size + 1, STAMPS), np.int64))
@@ -76,6 +78,17 @@ class ValueCall(Call):
             guard, (_, other, mine) = self.program.guards[number], self.findings[number]
             found.setdefault((guard.hazard, guard.position), _finding(guard, other, mine))
         return list(found.values())
+
+
+def _granule(among: Iterable[View]) -> int:
+    """The most bytes of which all their elements and fields are made, and at which they start."""
+    sizes = [8]
+    for view in among:
+        sizes += [view.start, *view.strides, view.element.size]
+        sizes += [
+            n for start, kind in leaves(view.element.dtype) for n in (start, kind.base.itemsize)
+        ]
+    return gcd(*sizes)
 
 
 def _finding(guard: Guard, other: int, mine: int) -> Diagnostic:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from simphi.ir.types import Type
+from simphi.ir.types import Element, Type
 
 
 @dataclass(frozen=True)
 class ArrayType:
-    element: Type
+    element: Element
     strides: tuple[int | None, ...]  # in bytes for the fastest dimension; None for the others
     allocation: str  # the same for all arguments that share memory
 

@@ -12,7 +12,7 @@ from typing import Literal
 
 from simphi.diagnostics import Position
 from simphi.ir.constructs import Construct
-from simphi.ir.types import Type
+from simphi.ir.types import Element, Type
 
 
 @dataclass(frozen=True)
@@ -209,7 +209,7 @@ Block = tuple[Statement, ...]
 class Array:
     """An array that a kernel takes or returns. A stride that is a constant is not passed."""
 
-    element: Type
+    element: Element
     data: Var  # points at the element whose indices are all 0
     shape: tuple[Var, ...]
     strides: tuple[Const | Var, ...]

@@ -1,6 +1,9 @@
 """The types of IR values."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -35,3 +38,38 @@ class Type(Enum):
 
     def __str__(self) -> str:
         return str(self.value)
+
+
+@dataclass(frozen=True)
+class Record:
+    """An element of a structured array. Only its fields are loaded and stored."""
+
+    dtype: np.dtype[Any]
+
+    @property
+    def size(self) -> int:
+        return self.dtype.itemsize
+
+    def __str__(self) -> str:
+        return "structured"
+
+
+Element = Type | Record
+
+
+def leaves(dtype: np.dtype[Any], offset: int = 0) -> Iterator[tuple[int, np.dtype[Any]]]:
+    """The offset and type of each field that has no fields itself, nested ones too."""
+    if dtype.base.fields is None:
+        yield offset, dtype
+    for part, start, *_ in (dtype.base.fields or {}).values():
+        yield from leaves(part, offset + start)
+
+
+def element_of(dtype: np.dtype[Any]) -> Element | None:
+    """None if it is, or holds, what is no number of ours, or if its fields overlap."""
+    numbers = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
+    parts = sorted(leaves(dtype), key=lambda leaf: leaf[0])
+    overlap = any(a + kind.itemsize > b for (a, kind), (b, _) in pairwise(parts))
+    if overlap or not parts or any(kind.base not in numbers for _, kind in parts):
+        return None
+    return Record(dtype) if dtype.fields else numbers[dtype]

@@ -40,7 +40,7 @@ def summary(result: Result) -> str:
     return document(
         [
             wrapped(f"{result.workload} on {result.machine}"),
-            labelled(_answer(result)),
+            labelled(answer(result)),
             _loops(result.loops),
             _section("Threads", labelled(_placement(result.placement))),
             _section("Work and data", labelled(_data(result))),
@@ -60,7 +60,7 @@ def _section(title: str, lines: list[str]) -> list[str]:
     return [title, *lines] if lines else []
 
 
-def _answer(result: Result) -> Facts:
+def answer(result: Result) -> Facts:
     warm = result.warm_call_s
     if warm is None:
         yield "Time", "none: the program stopped at a fault, which is given below"

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simphi.diagnostics import Position, refusal
 from simphi.study.result import Result
@@ -10,6 +10,9 @@ from simphi.study.scenario_files import ScenarioSpec, read_scenario
 from simphi.study.study import Study
 from simphi.study.sweep import Sweep
 from simphi.study.workload import Workload, python_function
+
+if TYPE_CHECKING:
+    from simphi.study.survey.records import Advice
 
 
 def run(scenario: ScenarioSpec, /, **overrides: Any) -> Result | Sweep:
@@ -19,6 +22,16 @@ def run(scenario: ScenarioSpec, /, **overrides: Any) -> Result | Sweep:
     A scenario with a sweep gives a `Sweep`. Bad input raises `InputError`.
     """
     return _run_with(Study(read_scenario(scenario)), overrides, Position("simphi.run"))
+
+
+def advise(scenario: ScenarioSpec, /, **overrides: Any) -> "Advice":
+    """Run a scenario as `run` does, and survey each of its loops."""
+    from simphi.study.survey import advice
+
+    study = Study(read_scenario(scenario))
+    for key, value in overrides.items():
+        study.set(key, value, Position("simphi.advise"))
+    return advice.advise(study.single())
 
 
 def simulate(function: Callable[..., Any], /, *args: Any, **settings: Any) -> Result | Sweep:

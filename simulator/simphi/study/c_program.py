@@ -18,6 +18,7 @@ from simphi.offload.c.run import ProgramRun, Surroundings
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
 from simphi.study.c_workload import CWorkload, macro_text
+from simphi.study.evidence import Evidence
 from simphi.study.large_stack import STACK_BYTES, with_large_stack
 from simphi.study.programs import finished, offload_report, refuse_kernel_settings
 from simphi.study.result import Check, LoopReport, OffloadReport, Result
@@ -34,7 +35,8 @@ _NOT_INDEPENDENT = "The reference is the same program with SIMD off, so it is no
 class CSimulator:
     """Keeps what it has compiled, for the next point of a sweep."""
 
-    def __init__(self) -> None:
+    def __init__(self, evidence: Evidence | None) -> None:
+        self._evidence = evidence
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
 
@@ -67,7 +69,10 @@ class CSimulator:
         machines = runtime.host.machine, scenario.machine if runtime.cards else None
         if (key := (program, *machines, simd, real is None)) not in self._builds:
             self._builds = dict(list(self._builds.items())[-_BUILDS_KEPT:])
-            self._builds[key] = Build(program, *machines, simd, is_reference=real is not None)
+            build = self._builds[key] = Build(program, *machines, simd, is_reference=bool(real))
+            if self._evidence and not real:
+                for binary in filter(None, (build.host, build.card)):
+                    binary.recordings = self._evidence.recordings
         return ProgramRun(
             self._builds[key], runtime, outside, scenario.settings.check is True, real
         )
@@ -94,6 +99,8 @@ class CSimulator:
                     "error", "exit-status", position, f"The program exits with status {status}."
                 )
             result = _finished(scenario, run, result)
+            if self._evidence:
+                self._evidence.accounts += journal.card_work, journal.host_work
             result = replace(result, check=self._check(program, scenario, teams, outside, run))
         _save_files(run, workload)
         diagnostics = (

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from simphi.diagnostics import ProgramError
 from simphi.execute.compiler import Compiler
+from simphi.execute.surveyor import Surveyor
 from simphi.offload.python.host import Host
 from simphi.offload.python.kernels import Kernels, Totals
 from simphi.offload.python.session import Session
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
+from simphi.study.evidence import Evidence
 from simphi.study.programs import finished, offload_report, refuse_kernel_settings
 from simphi.study.result import Check, Result
 from simphi.study.scenario import Scenario
@@ -18,7 +20,12 @@ from simphi.study.workload import Workload, python_function
 
 
 def run_program(
-    scenario: Scenario, workload: Workload, teams: Teams, compiler: Compiler, blank: Result
+    scenario: Scenario,
+    workload: Workload,
+    teams: Teams,
+    compiler: Compiler,
+    blank: Result,
+    evidence: Evidence | None,
 ) -> Result:
     """A program that stops at a fault has no figures, but keeps its output and its timeline."""
     settings = scenario.settings
@@ -26,6 +33,9 @@ def run_program(
     runtime = Runtime(teams)
     journal, params = runtime.journal, workload.arguments(settings.params)
     kernels = Kernels(compiler, settings.simd, settings.check is True, runtime.host_teams, journal)
+    if evidence:
+        kernels.surveyor = Surveyor(evidence.recordings)
+        evidence.accounts += journal.card_work, journal.host_work
     session = Session(runtime, kernels, python_function(workload.function))
     try:
         with beside(Path(workload.position.file)):

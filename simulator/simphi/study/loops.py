@@ -1,13 +1,17 @@
 """The report on each source loop."""
 
-from collections import defaultdict
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from simphi.diagnostics import Position
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array
+from simphi.execute.summary import runs
+from simphi.ir import walk
+from simphi.ir.constructs import Parallel, Task
+from simphi.ir.nodes import Block
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.study.result import LoopReport
 from simphi.timing.call import Account
@@ -15,38 +19,85 @@ from simphi.vectorize.instructions import Column
 from simphi.vectorize.plan import Plan
 
 
-def loop_reports(account: Account) -> tuple[LoopReport, ...]:
-    """A loop that was inlined or compiled several times is reported once, by its slowest copy."""
-    copies: dict[tuple[str, Position], list[LoopReport]] = defaultdict(list)
+class Copy(NamedTuple):
+    """A source loop as it was inlined or compiled once."""
+
+    plan: Plan
+    loop: AnyLoop
+    tallies: Array  # of the whole plan
+    seconds: float  # with its inner loops and the loops of what it calls
+
+
+def source_loops(account: Account) -> dict[Hashable, list[Copy]]:
+    """The copies of each, the slowest first. A nest that is written on one line has several."""
+    copies: dict[Hashable, list[Copy]] = defaultdict(list)
+    in_callees = _Callees(account).seconds
     for plan, tallies in account.tallies.items():
-        for loop in plan.outline.body:
-            copies[loop.function, loop.position].append(_report(plan, loop, tallies, account))
-    reports = []
-    for same in copies.values():
-        slowest = max(same, key=lambda report: report.time_s)
-        reports.append(replace(slowest, time_s=sum(report.time_s for report in same)))
-    return tuple(reports)
+        for loop, body in plan.outline.body.items():
+            own = sum(account.loops[inner] for inner in walk.loops((loop,)))
+            level = sum(outer.position == loop.position for outer in body.loops)
+            seconds = float(own + in_callees(plan, loop.body))
+            copies[loop.function, loop.position, level].append(Copy(plan, loop, tallies, seconds))
+    return {key: sorted(same, key=lambda copy: -copy.seconds) for key, same in copies.items()}
 
 
-def _report(plan: Plan, loop: AnyLoop, tallies: Array, account: Account) -> LoopReport:
-    outline, vector, reason = plan.outline, plan.vectors.get(loop), plan.reasons[loop]
-    _, in_lanes, as_scalar = tallies[outline.body[loop].number]
-    if vector and as_scalar > in_lanes:
+class _Callees:
+    """Shares a function's time among its callers by their numbers of calls."""
+
+    def __init__(self, account: Account) -> None:
+        self._account = account
+        self._plans = {plan.kernel.name: plan for plan in account.tallies}
+        self._totals: dict[str, float] = {}
+        self._calls: Counter[str] = Counter()
+        for plan in account.tallies:
+            for callee, times in self._made(plan, plan.kernel.body):
+                self._calls[callee] += times
+
+    def _made(self, plan: Plan, block: Block) -> Iterator[tuple[str, int]]:
+        times = runs(self._account.tallies[plan])
+        for call in walk.calls(block):
+            callee = call.callee.body if isinstance(call.callee, Parallel | Task) else call.callee
+            if isinstance(callee, str) and callee in self._plans and callee != plan.kernel.name:
+                yield callee, round(times[plan.outline.segment[call].number])
+
+    def _total(self, symbol: str) -> float:
+        if symbol not in self._totals:
+            plan, self._totals[symbol] = self._plans[symbol], 0  # which a recursive call finds
+            own = sum(self._account.loops[loop] for loop in plan.outline.body)
+            self._totals[symbol] = own + self.seconds(plan, plan.kernel.body)
+        return self._totals[symbol]
+
+    def seconds(self, plan: Plan, block: Block) -> float:
+        return sum(self._total(f) * n / self._calls[f] for f, n in self._made(plan, block) if n)
+
+
+def loop_reports(account: Account) -> tuple[LoopReport, ...]:
+    return tuple(map(loop_report, source_loops(account).values()))
+
+
+def ran_in_lanes(copy: Copy) -> bool:
+    _, in_lanes, as_scalar = copy.tallies[copy.plan.outline.body[copy.loop].number]
+    return copy.loop in copy.plan.vectors and bool(in_lanes >= as_scalar)
+
+
+def loop_report(copies: list[Copy]) -> LoopReport:
+    """The slowest copy speaks for all."""
+    plan, loop, tallies, _ = copies[0]
+    vector, reason = plan.vectors.get(loop), plan.reasons[loop]
+    if vector and not ran_in_lanes(copies[0]):
         cause = "".join(map(str, vector.tested[:1])) or "its range goes beyond an array"
-        reason = f"a run-time test chose its scalar version: {cause}"
-        vector = None
-    inside = [inner for inner, body in outline.body.items() if loop in body.loops]
+        vector, reason = None, f"a run-time test chose its scalar version: {cause}"
     return LoopReport(
         function=loop.function,
         file=loop.position.file,
         line=loop.position.line,
-        depth=len(outline.segment[loop].loops),
+        depth=len(plan.outline.segment[loop].loops),
         parallel=is_parallel(loop),
         vectorized=vector is not None,
         vector_length=vector.lanes if vector else 1,
         reason=reason,
         mask_utilization=_mask_utilization(plan, loop, tallies),
-        time_s=float(sum(account.loops[inner] for inner in inside)),
+        time_s=sum(copy.seconds for copy in copies),
     )
 
 

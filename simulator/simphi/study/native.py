@@ -14,6 +14,7 @@ class NativeRun:
     def __init__(self, problem: Problem, compiled: Compiled, teams: Teams) -> None:
         self._problem, self._compiled = problem, compiled
         self.team = teams.team(problem.size(compiled))
+        self.cut = self.team.cut
 
     def time(self, repeat: int) -> Calls:
         """The first call starts the threads and finds the caches cold. All later ones are alike."""

@@ -11,6 +11,7 @@ from simphi.execute.codegen.protocol import Stage
 from simphi.execute.compiler import Compiled
 from simphi.execute.memory import Allocation, Arguments, Window, allocations
 from simphi.execute.values import ValueCall
+from simphi.ir.outline import AnyLoop
 from simphi.offload.pipeline import Execute, Pipeline
 from simphi.offload.processor import Job, partly_cold
 from simphi.offload.runtime import Runtime
@@ -64,6 +65,15 @@ class OffloadedRun:
         pipelines = self._pipelines(runtime, self._division, arguments, None)
         card = runtime.cards[0]
         self.team = card.teams.team(max((pipeline.memory for pipeline in pipelines), default=0))
+
+    def cut(self, loop: AnyLoop, trips: int) -> list[tuple[int, int]]:
+        """The threads' chunks of each of the cards' chunks."""
+        parts = (self._division.part(chunk) for card in self._division.cards for chunk in card)
+        return [
+            run
+            for part in parts
+            for run in self.team.cut(loop, trips if part is None else len(part))
+        ]
 
     def time(self, repeat: int) -> Calls:
         """Simulates the first call and a warm one. All later calls are like that one."""

@@ -6,8 +6,10 @@ from typing import Any
 from simphi.diagnostics import ProgramError
 from simphi.execute import summary
 from simphi.execute.compiler import Compiler
+from simphi.execute.surveyor import Surveyor
 from simphi.offload.teams import Teams
 from simphi.study.checking import Checked, check_values, over_budget
+from simphi.study.evidence import Evidence
 from simphi.study.host_program import run_program
 from simphi.study.native import NativeRun
 from simphi.study.offloaded import OffloadedRun
@@ -25,7 +27,8 @@ _PROBLEMS_KEPT = 8  # each may hold large arrays
 class PythonSimulator:
     """Keeps what it has compiled, counted and checked, for the next point of a sweep."""
 
-    def __init__(self) -> None:
+    def __init__(self, evidence: Evidence | None) -> None:
+        self._evidence = evidence
         self._compiler = Compiler()
         self._problems: dict[tuple[Any, str], Problem] = {}
 
@@ -33,7 +36,7 @@ class PythonSimulator:
         teams = teams_of(scenario, bool(scenario.settings.offload or workload.is_program))
         blank = blank_result(scenario, teams)
         if workload.is_program:
-            result = run_program(scenario, workload, teams, self._compiler, blank)
+            result = run_program(scenario, workload, teams, self._compiler, blank, self._evidence)
         else:
             try:
                 result = self._run_kernel(scenario, teams, blank)
@@ -48,6 +51,11 @@ class PythonSimulator:
         run = _runner(problem, scenario, teams)
         model, calls = problem.model(compiled), run.time(settings.repeat)
         checked = self._check(scenario, teams, problem, run)
+        if self._evidence:
+            self._evidence.accounts.append(calls.account)
+            Surveyor(self._evidence.recordings).record(
+                compiled, problem.arguments(compiled), run.cut
+            )
         plan, counts = compiled.plan, model.counts
         return replace(
             calls.applied_to(blank),

@@ -12,11 +12,16 @@ from simphi.study.scenario import Scenario
 
 if TYPE_CHECKING:
     from simphi.study.c_program import CSimulator
+    from simphi.study.evidence import Evidence
     from simphi.study.python_workload import PythonSimulator
 
 
 class Simulator:
     """Each is imported late, so that bad input is refused at once."""
+
+    def __init__(self, evidence: "Evidence | None" = None) -> None:
+        """With `evidence` to fill in, it is for one run."""
+        self._evidence = evidence
 
     def run(self, scenario: Scenario) -> Result:
         workload = scenario.workload
@@ -33,13 +38,13 @@ class Simulator:
         begin_compiling()
         from simphi.study.c_program import CSimulator
 
-        return CSimulator()
+        return CSimulator(self._evidence)
 
     @cached_property
     def _python(self) -> "PythonSimulator":
         from simphi.study.python_workload import PythonSimulator
 
-        return PythonSimulator()
+        return PythonSimulator(self._evidence)
 
 
 def _in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:

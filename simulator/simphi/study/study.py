@@ -9,7 +9,7 @@ from typing import Any
 from simphi.diagnostics import Diagnostic, InputError, Position, refusal
 from simphi.documents import Document
 from simphi.study.result import Result
-from simphi.study.scenario import ScenarioBuilder, positions_under, validated
+from simphi.study.scenario import Scenario, ScenarioBuilder, positions_under, validated
 from simphi.study.scenario_files import Draft, leaves
 from simphi.study.settings import switch
 from simphi.study.simulator import Simulator
@@ -58,8 +58,7 @@ class Study:
 
     def run(self, progress: Progress = lambda done, count: None) -> Result | Sweep:
         if not self._axes:
-            scenario = self._builder.build(self._at({}))
-            return Simulator().run(scenario)
+            return Simulator().run(self.single())
         count = math.prod(len(axis.values) for axis in self._axes.values())
         if count > MAX_POINTS:
             message = f"This sweep has {count:,} points, and the limit is {MAX_POINTS:,}."
@@ -78,6 +77,13 @@ class Study:
         if not any(point.result for point in points):
             raise InputError(*_first_of_each_kind(points))
         return Sweep(tuple(points))
+
+    def single(self) -> Scenario:
+        """For what cannot be swept."""
+        for key, axis in self._axes.items():
+            message = f"This is for one run, but '{key}' is swept. Set it, or use --set sweep=null."
+            raise refusal("unexpected-sweep", axis.position, message)
+        return self._builder.build(self._at({}))
 
     def _at(self, settings: Mapping[str, Any]) -> Draft:
         """The scenario with its changes, and with these values for the swept keys."""

@@ -28,6 +28,7 @@ class Account:
     causes: Counter[str] = field(default_factory=Counter)  # seconds, by bound
     loops: Counter[AnyLoop] = field(default_factory=Counter)  # seconds, without inner loops
     traffic: Counter[str] = field(default_factory=Counter)  # bytes
+    from_memory: Counter[AnyLoop] = field(default_factory=Counter)  # bytes, without inner loops
     tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
 
     @property
@@ -62,6 +63,11 @@ def timed(
     account.loops.update(dict(zip(work.loops, outcome.seconds * outcome.shares, strict=True)))
     account.loops.update({work.loops[0]: overhead})
     account.traffic.update({name: repeats * n for name, n in work.traffic.items()})
+    moved = repeats * sum(work.traffic.get(name, 0) for name in work.team.machine.memories)
+    lines = work.queued.sum(axis=0)
+    account.from_memory.update(
+        dict(zip(work.loops, moved * lines / (lines.sum() or 1), strict=True))
+    )
     return outcome
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from math import gcd
 
 from simphi.ir import walk
 from simphi.ir.build import FALSE, TRUE, all_of, any_of, op
 from simphi.ir.nodes import Const, Expr, Loop
 from simphi.ir.types import Type
-from simphi.vectorize.accesses import Affine, Form
+from simphi.vectorize.accesses import Affine, Form, Stride
 from simphi.vectorize.polynomial import Polynomial
+
+_FAR = 2**40  # iterations
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,22 @@ def find_dependences(loop: Loop, forms: list[Form], lanes: int) -> Iterator[Depe
     for early, late in combinations(forms, 2):
         if may_conflict(early, late) and (found := between(loop, late, early, lanes)):
             yield found
+
+
+def all_dependences(loop: Loop, forms: list[Form]) -> Iterator[Dependence]:
+    """At any distance and in either order, but not those that only a wrapping index would make."""
+    for source, sink in product(forms, repeat=2):
+        is_told_apart = any_of(_index_tests(loop, sink, source, range(1, _FAR))) != FALSE
+        if may_conflict(source, sink) and not is_told_apart and not _owns_elements(source, sink):
+            yield from filter(None, [between(loop, source, sink, _FAR)])
+
+
+def _owns_elements(source: Form, sink: Form) -> bool:
+    """Whether both have one address, and each iteration moves it on."""
+    return source.address == sink.address and source.stride not in (
+        Stride.INVARIANT,
+        Stride.INDEXED,
+    )
 
 
 def between(loop: Loop, source: Form, sink: Form, lanes: int) -> Dependence | None:

@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import permutations
 from typing import Literal
 
-import numpy as np
-
 from simphi.diagnostics import Diagnostic
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Const, Kernel, Loop
@@ -17,8 +15,9 @@ from simphi.vectorize.accesses import Form, Stride, access_forms
 from simphi.vectorize.calls import unmatched
 from simphi.vectorize.dependences import distance
 from simphi.vectorize.description import describe
+from simphi.vectorize.estimate import cycles, typical_runs
 from simphi.vectorize.graph import Graph
-from simphi.vectorize.instructions import Instructions, issue_cycles
+from simphi.vectorize.instructions import Instructions
 from simphi.vectorize.legality import in_lanes
 from simphi.vectorize.prepare import prepare
 from simphi.vectorize.promises import directive_name
@@ -164,8 +163,11 @@ def _drop_unprofitable(plan: Plan) -> None:
         if walk.loops(loop.body):  # of a SIMD-enabled function, which is a directive too
             continue
         trips = int(loop.trips.value) if isinstance(loop.trips, Const) else 64 * vector.lanes
-        scalar = _cycles(plan, plan.scalar_code, loop, trips, branches_taken=0.5)
-        wide = _cycles(plan, as_vectors, loop, -(-trips // vector.lanes), branches_taken=1)
+        outline, core, passes = plan.outline, plan.machine.core, -(-trips // vector.lanes)
+        scalar = cycles(
+            outline, core, plan.scalar_code, loop, typical_runs(outline, loop, trips, 0.5)
+        )
+        wide = cycles(outline, core, as_vectors, loop, typical_runs(outline, loop, passes, 1))
         if wide >= scalar:
             del plan.vectors[loop]
             plan.remarks[loop] = Remark.INEFFICIENT
@@ -173,14 +175,3 @@ def _drop_unprofitable(plan: Plan) -> None:
                 f"it would not pay: an estimated speed-up of {scalar / wide:.2f} on "
                 f"{vector.lanes} lanes"
             )
-
-
-def _cycles(plan: Plan, code: Instructions, loop: Loop, runs: int, branches_taken: float) -> float:
-    """A compiler's estimate for one entry of a loop, from instructions alone."""
-    weights = np.zeros(len(plan.outline.segments))
-    weights[plan.outline.segment[loop].number] = 1
-    for segment in plan.outline.segments:
-        if loop in segment.loops:
-            weights[segment.number] = runs * (branches_taken if segment.conditional else 1)
-    cycles, _ = issue_cycles(weights @ code.table, plan.machine.core)
-    return max(float(cycles), runs * code.chains[loop].cycles)

@@ -6,7 +6,9 @@ from typing import Any
 from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.protocol import TRACE_LENGTH, Event, Slot, Tally
+from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Statements
+from simphi.execute.recording import Recording
 from simphi.execute.steering import Steering
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Loop, Statement, Store, While
@@ -25,6 +27,11 @@ class CountingCode(Statements):
         self._row = self._frame_row, 0  # its address, and the segment that it starts with
         emitter.observe = self._trace
         self.begin_segment(plan.outline.segments[0])
+
+    def record(self, recording: Recording) -> None:
+        regular = tuple(loop for loop, facts in self._steering.regions.items() if facts.regular)
+        innermost = [loop for loop in walk.loops(regular) if not walk.loops(loop.body)]
+        self.recorder = Recorder(recording, self.emitter, self.iteration_of, innermost)
 
     def begin_segment(self, segment: Segment) -> None:
         builder, (row, first) = self.builder, self._row
@@ -46,11 +53,12 @@ class CountingCode(Statements):
     def _region(self, loop: AnyLoop) -> None:
         builder, emitter = self.builder, self.emitter
         segments, facts = self.plan.outline.regions[loop], self._steering.regions[loop]
-        row_bytes = 8 * len(Tally) * (segments.stop - segments.start)
-        run = self.runner(loop, peels=False) if isinstance(loop, Loop) else None
+        is_survey = self.recorder is not None  # which has no use for the tallies
+        row_bytes = 0 if is_survey else 8 * len(Tally) * (segments.stop - segments.start)
+        run = self.runner(loop, peels=is_survey) if isinstance(loop, Loop) else None
 
         def run_chunk(first: Any, stop: Any, chunk: Any) -> None:
-            if facts.regular and not facts.uneven:
+            if facts.regular and not (facts.uneven or is_survey):
                 return
             row = builder.add(
                 builder.read(emitter.state, Slot.ROW), builder.mul(chunk, i64(row_bytes))
@@ -63,15 +71,9 @@ class CountingCode(Statements):
             self._row = self._frame_row, 0
 
         self._spill(facts.entry)
-        targets = {way.label: self._exits[way.label] for way in walk.escapes((loop,))}
-        for label, target in targets.items():  # the hook must hear that the one chunk has ended
-            self._exits[label] = builder.append_basic_block("leaving")
-            with builder.goto_block(self._exits[label]):
-                self.ask(Event.NEXT, loop)
-                builder.branch(target)
         trips = emitter.value(loop.trips) if isinstance(loop, Loop) else i64(1)
-        self.in_chunks(loop, trips, run_chunk)
-        self._exits |= targets
+        with self.before_exits(loop, lambda: self.ask(Event.NEXT, loop)):  # which ends its chunk
+            self.in_chunks(loop, trips, run_chunk)
 
     def _trace(self, access: walk.Access, pointers: Any) -> None:
         if access.site not in self._steering.traced:

@@ -45,9 +45,13 @@ class AcrossLanes:
         stamps = builder.holding(ir.Constant(ir.VectorType(I64, lanes.count), None))
         with emitter.outside_lanes():
             emitter.lanes = replace(
-                lanes, mask=builder.holding(builder.load(lanes.mask)), variables=lanes.variables | own,
-                last_set={result: stamps}, blended=frozenset(own), touched={},
-            )  # fmt: skip
+                lanes,
+                mask=builder.holding(builder.load(lanes.mask)),
+                variables=lanes.variables | own,
+                last_set={result: stamps},
+                blended=frozenset(own),
+                touched={},
+            )
             self._plain(probe.block)
         is_set = builder.icmp_signed("!=", *builder.alike(builder.load(stamps), i64(0)))
         return builder.load(own[result]), is_set

@@ -16,6 +16,7 @@ from simphi.execute.codegen.protocol import Guard, Slot, Stage
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.codegen.tracking import TrackingCode
 from simphi.execute.codegen.values import ValueCode
+from simphi.execute.recording import Recording
 from simphi.execute.steering import Steering
 from simphi.ir import walk
 from simphi.ir.nodes import Block, Var
@@ -50,7 +51,9 @@ def stages(body: Block) -> dict[Stage, Block]:
     return {Stage.LOOP: body}
 
 
-def compile_plan(plan: Plan, purpose: type[ValueCode] | Steering) -> Program:
+def compile_plan(
+    plan: Plan, purpose: type[ValueCode] | Steering, recording: Recording | None = None
+) -> Program:
     """One of the kinds of code that compute values or, given a `Steering`, the code that counts."""
     kernel = plan.kernel
     module = ir.Module("kernel")
@@ -76,6 +79,8 @@ def compile_plan(plan: Plan, purpose: type[ValueCode] | Steering) -> Program:
     code: Statements
     if isinstance(purpose, Steering):
         code = CountingCode(plan, emitter, hook, purpose, spill)
+        if recording:
+            code.record(recording)
     else:
         code = purpose(plan, emitter, hook)
     for stage, part in parts.items():

@@ -13,6 +13,7 @@ from simphi.execute.budget import operations
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
 from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot, Tally
+from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
@@ -31,6 +32,7 @@ class Statements:
         self.loops = list(plan.outline.body)  # by number
         self.iteration_of: dict[Loop, Any] = {}  # the current one, in each scalar loop
         self.vector_code = VectorCode
+        self.recorder: Recorder | None = None
         self._hook = hook
         self._fuel = self.builder.holding(self.builder.read(emitter.state, Slot.FUEL))
         self._exits: dict[int, Any] = {}  # the block after a scope, or the lanes that have left it
@@ -73,10 +75,31 @@ class Statements:
         for statement in block:
             if statement in self.plan.outline.openers:
                 self.begin_segment(self.plan.outline.segment[statement])
+            if self.recorder:
+                self.recorder.statement(statement)
             if (lanes := self.emitter.lanes) and statement in lanes.serial:
                 self._lane_by_lane(lanes, (statement,))
+            elif self.recorder and isinstance(statement, Loop | While):
+                with self.before_exits(statement, leave := self.recorder.enter(statement)):
+                    self.statement(statement)
+                leave()
             else:
                 self.statement(statement)
+
+    @contextmanager
+    def before_exits(self, loop: AnyLoop, action: Callable[[], None]) -> Iterator[None]:
+        """Emits an action on each jump out of the loop. In lanes there are none."""
+        ways = () if self.emitter.lanes else walk.escapes((loop,))
+        targets = {way.label: self._exits[way.label] for way in ways}
+        resume = self.builder.block
+        for label, target in targets.items():
+            self._exits[label] = self.builder.append_basic_block("leaving")
+            self.builder.position_at_end(self._exits[label])
+            action()
+            self.builder.branch(target)
+        self.builder.position_at_end(resume)
+        yield
+        self._exits |= targets
 
     def needs(self, places: Set[flow.Place]) -> bool:
         """Whether this code computes the values of one of these."""
@@ -123,6 +146,8 @@ class Statements:
         with builder.if_then(builder.icmp_signed("<", fuel, i64(0)), likely=False):
             self.refuel(loop)
         self.begin_segment(self.plan.outline.body[loop])
+        if self.recorder:
+            self.recorder.iteration(loop)
         if lanes and lanes.order:
             self._in_order(lanes, lanes.order)
         else:
@@ -138,6 +163,7 @@ class Statements:
             return lambda first, stop: code.run(first, stop, peels)
 
         def run(first: Any, stop: Any) -> None:
+            stop = self.recorder.stop(loop, first, stop) if self.recorder else stop
             with self.builder.count(first, stop) as iteration:
                 self.iteration_of[loop] = iteration
                 self._set_index(loop, iteration)

@@ -3,7 +3,7 @@
 from enum import IntFlag
 from typing import Any
 
-from simphi.execute.codegen.builder import I8
+from simphi.execute.codegen.builder import I8, i64
 from simphi.execute.codegen.protocol import Entry
 from simphi.execute.codegen.values import ValueCode
 from simphi.ir import walk
@@ -22,15 +22,23 @@ class TrackingCode(ValueCode):
         builder, emitter = self.builder, self.emitter
         with builder.each_lane(emitter.mask) as lane, emitter.outside_lanes():
             pointer = builder.lane(pointers, lane)
-            address = builder.add(
+            first = builder.add(
                 emitter.entry(pointer, Entry.MARKS), emitter.element_number(pointer)
             )
-            mark = builder.load_from(address, I8, None)
-            if isinstance(access, Store):
-                mark = builder.or_(mark, I8(int(Mark.WRITTEN | Mark.UNUSED)))
-            else:
-                used = builder.and_(mark, I8(int(Mark.READ | Mark.WRITTEN)))
-                mark = builder.select(
-                    builder.icmp_unsigned("==", mark, I8(0)), I8(int(Mark.READ)), used
-                )
-            builder.store_to(address, mark, None)
+            count = builder.lshr(
+                i64(walk.element_size(access)), emitter.entry(pointer, Entry.SHIFT)
+            )
+            with builder.count(first, builder.add(first, count)) as address:
+                self._mark(address, isinstance(access, Store))
+
+    def _mark(self, address: Any, is_store: bool) -> None:
+        builder = self.builder
+        mark = builder.load_from(address, I8, None)
+        if is_store:
+            mark = builder.or_(mark, I8(int(Mark.WRITTEN | Mark.UNUSED)))
+        else:
+            used = builder.and_(mark, I8(int(Mark.READ | Mark.WRITTEN)))
+            mark = builder.select(
+                builder.icmp_unsigned("==", mark, I8(0)), I8(int(Mark.READ)), used
+            )
+        builder.store_to(address, mark, None)

@@ -13,6 +13,7 @@ from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Direct, Emitter, Lanes
 from simphi.execute.codegen.lookahead import AcrossLanes
 from simphi.execute.codegen.protocol import Entry, Slot
+from simphi.execute.codegen.recorder import Recorder
 from simphi.ir import flow, walk
 from simphi.ir.build import all_of, op
 from simphi.ir.nodes import Assign, Block, Loop, Store, Var
@@ -55,6 +56,7 @@ class Body(Protocol):
     """What emits the statements of a vector loop."""
 
     emitter: Emitter
+    recorder: Recorder | None
 
     def iteration(self, loop: Loop) -> None: ...
     def needs(self, places: Set[flow.Place]) -> bool: ...
@@ -93,6 +95,9 @@ class VectorCode:
                 lanes = self._open_lanes(wide)
             width = builder.select(wide, i64(lanes.count), i64(1))
             opening = builder.minimum(self._peel(streams, first, stop), width) if peels else width
+            if recorder := self._body.recorder:
+                recorder.vector_run(self._loop, builder.sub(stop, first), opening, wide)
+                stop = recorder.stop(self._loop, first, stop)
 
             def emit(how: VectorLoop, direct: list[Stream]) -> None:
                 own = replace(lanes, direct={}, order=how.order, serial=how.serial)

@@ -8,6 +8,7 @@ from simphi.diagnostics import refusal
 from simphi.execute.program.catalog import Catalog, Unit
 from simphi.execute.program.function import NATIVE_SERVICES, compile_unit
 from simphi.execute.program.protocol import MOST_TALLIES
+from simphi.execute.recording import Recordings
 from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Kernel, Var
@@ -28,12 +29,13 @@ class Binary:
         self._is_reference, self._inliner = is_reference, Inliner(image)
         self.code = np.zeros(len(catalog.symbols), np.int64)
         self.units: dict[str, Unit] = {}
+        self.recordings: Recordings | None = None  # set it before anything is compiled
         self.offloads = cache(self._offloads)
 
     def unit(self, symbol: str) -> Unit:
         if symbol not in self.units:
             function, catalog = optimized(self._inliner, symbol), self._catalog
-            kernel = Kernel(function.name, {}, function.body, function.result, function.position)
+            kernel = Kernel(symbol, {}, function.body, function.result, function.position)
             plan = make_plan(kernel, self._machine, self._simd)
             unit = Unit(
                 function, _without_lanes(plan) if self._is_reference else plan, catalog.tallies
@@ -43,7 +45,8 @@ class Binary:
                     "source-limit", function.position, "The program has too many branches."
                 )
             catalog.units.append(unit)
-            compile_unit(unit, catalog, self.image, self.offloads, self._is_reference)
+            recording = None if self.recordings is None else self.recordings[plan]
+            compile_unit(unit, catalog, self.image, self.offloads, self._is_reference, recording)
             self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address
         return self.units[symbol]
 

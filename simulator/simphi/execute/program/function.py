@@ -16,6 +16,7 @@ from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word
 from simphi.execute.program.regions import RegionCode
 from simphi.execute.program.support import Code, address_of, function_type
+from simphi.execute.recording import Recording
 from simphi.ir import walk
 from simphi.ir.build import DERIVED
 from simphi.ir.constructs import BARRIER, LOCK, STACK, TASKWAIT, UNLOCK, Offload, Parallel, Task
@@ -27,12 +28,20 @@ _ARRAY_ALIGN = 64
 
 
 def compile_unit(
-    unit: Unit, catalog: Catalog, image: Image, offloads: Callable[[str], bool], in_turn: bool
+    unit: Unit,
+    catalog: Catalog,
+    image: Image,
+    offloads: Callable[[str], bool],
+    in_turn: bool,
+    recording: Recording | None,
 ) -> None:
     """`offloads` tells whether a function can reach an offload."""
     module = ir.Module("function")
     emitter = ProgramEmitter(Code(ir.Function(module, function_type(1), "run")), catalog, unit)
-    FunctionCode(unit, catalog, emitter, in_turn, image, offloads).function()
+    code = FunctionCode(unit, catalog, emitter, in_turn, image, offloads)
+    if recording:
+        code.record(recording)
+    code.function()
     callees = [call.callee for call in walk.calls(unit.function.body)]
     may_be_hot = unit.plan.outline.body or not callees or unit.function.symbol in callees
     unit.engine = machine_code(str(module), optimizes=bool(may_be_hot))

@@ -6,12 +6,14 @@ from typing import Any
 from simphi.execute import budget
 from simphi.execute.codegen.builder import BIT, i64
 from simphi.execute.codegen.protocol import Guard, Hazard, Tally
+from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Run, Statements
 from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import Answer, Event, Record, Word, bit
 from simphi.execute.program.support import Code, address_of
 from simphi.execute.program.vector import LaneByLaneCode, ProgramVectorCode
+from simphi.execute.recording import Recording
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, While
 from simphi.ir.outline import AnyLoop, Segment, is_parallel
@@ -32,6 +34,14 @@ class RegionCode(Statements):
         self._counters: dict[int, Any] = {}  # of the current region, by their place in a row
         self._finished: Any = None  # the block where they are added to their row
         self._abandoned: Any = None  # and the one after it
+
+    def record(self, recording: Recording) -> None:
+        def reports(loop: Loop) -> Any:
+            """A team's call of a loop that it shares is one call."""
+            return builder.test(builder.get(Word.THREAD), "==", 0) if is_parallel(loop) else BIT(1)
+
+        builder, self.recorder = self.builder, Recorder(recording, self.emitter, self.iteration_of)
+        self.recorder.reports = reports
 
     def cost(self, loop: AnyLoop, lanes: int) -> int:
         return budget.program_operations(loop.body, lanes)

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from simphi.diagnostics import suggest
 from simphi.frontend.python.emitter import Emitter
 from simphi.frontend.python.values import (
     NONE,
+    Elementwise,
     Static,
     Unsupported,
     Value,
@@ -15,11 +18,12 @@ from simphi.frontend.python.values import (
     describe,
     integer,
     map_scalars,
+    number,
     scalars,
     whole_number,
 )
-from simphi.ir.nodes import Address, Const, Expr, Load, Subscript
-from simphi.ir.types import Type
+from simphi.ir.nodes import Address, Const, Expr, Load, Store, Subscript
+from simphi.ir.types import Record, Type, element_of
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,12 @@ _NEAR = 1024  # a pointer that is so many steps beyond its array still tells whi
 
 
 def attribute(out: Emitter, view: View, name: str) -> Value:
+    if name in (view.element.dtype.names or ()):
+        return read(out, field(view, name), f"{view.text}.{name}")
+    if not view.shape:
+        raise Unsupported(
+            f"This record has no field '{name}'. {suggest(name, view.element.dtype.names or ())}"
+        )
     size: Expr = integer(1)
     for extent in view.shape:
         size = out.op("mul", size, extent)
@@ -50,15 +60,43 @@ def attribute(out: Emitter, view: View, name: str) -> Value:
         return attributes[name]
     if name in ("ravel", "reshape", "flatten", "flat", "astype", "copy"):
         fix = "Pass the array in that form from inputs()."
-    elif name in ("sum", "prod", "mean", "min", "max", "argmin", "argmax", "dot", "fill"):
+    elif name in ("dot", "std", "var", "cumsum", "cumprod", "sort", "argsort"):
         fix = "Write a loop over the elements."
     else:
-        fix = suggest(name, attributes)
+        fix = suggest(name, [*attributes, *(view.element.dtype.names or ())])
     raise Unsupported(f"An array's .{name} is not supported. {fix}")
+
+
+def field(view: View, name: str) -> View:
+    """Of a record, or of each in a structured array."""
+    fields = dict(view.element.dtype.fields or {})
+    if name not in fields:
+        hint = suggest(name, fields) if fields else "It has none."
+        raise Unsupported(f"{view.text} has no field '{name}'. {hint}")
+    kind, offset, *_ = fields[name]
+    element, strides = element_of(kind.base), np.empty(kind.shape, kind.base).strides
+    assert element
+    return replace(
+        view,
+        element=element,
+        shape=(*view.shape, *map(integer, kind.shape)),
+        strides=(*view.strides, *map(integer, strides)),
+        fixed=(*view.fixed, Subscript(integer(offset), integer(1), integer(view.element.size))),
+    )
+
+
+def _is_field(subscript: Subscript) -> bool:
+    match subscript:
+        case Subscript(Const(_, index), Const(_, 1), Const(_, extent)):
+            return 0 <= index < extent
+    return False
 
 
 def select(out: Emitter, view: View, indices: Sequence[Index]) -> View:
     """The part of an array that the indices choose; it has no dimensions if it is one element."""
+    match indices:
+        case [Static(str(name))]:
+            return field(view, name)
     indices = _fill_dimensions(view, indices)
     is_element = not any(isinstance(index, Slice) for index in indices)
     base, fixed, shape, strides = view.base, list(view.fixed), [], []
@@ -78,26 +116,53 @@ def select(out: Emitter, view: View, indices: Sequence[Index]) -> View:
 
 
 def address(element: View, text: str) -> Address:
-    return Address(element.base, element.fixed, element.allocations, text)
-
-
-def read(out: Emitter, part: View, text: str) -> Value:
-    """A load if the part is one element, or else the part itself."""
-    return (
-        part if part.shape else Load(part.element, address(part, text), out.unique(), out.position)
+    """`p[i].x` and `p.x[i]` have the same one."""
+    return Address(
+        element.base, tuple(sorted(element.fixed, key=_is_field)), element.allocations, text
     )
 
 
+def read(out: Emitter, part: View, text: str) -> Value:
+    """A load if the part is one number, or else the part itself."""
+    if part.shape or isinstance(part.element, Record):
+        return replace(part, text=text)
+    return Load(part.element, address(part, text), out.unique(), out.position)
+
+
+def write(out: Emitter, part: View, value: Value, text: str) -> None:
+    """Stores one number, or copies one record."""
+    if isinstance(part.element, Type):
+        stored = out.cast(number(value), part.element)
+        out.block.append(Store(address(part, text), stored, out.unique(), out.position))
+        return
+    if not (isinstance(value, View) and not value.shape and value.element == part.element):
+        raise Unsupported(f"{text} is a record. Assign its fields, or a record of the same type.")
+    for name in part.element.dtype.names or ():
+        target, source = field(part, name), field(value, name)
+        for place in np.ndindex(part.element.dtype[name].shape):
+            indices = list(map(integer, place))
+            item = read(out, select(out, source, indices), f"{value.text}.{name}")
+            write(out, select(out, target, indices), item, f"{text}.{name}")
+
+
 def settle(out: Emitter, value: Value) -> Value:
-    """The value with the chosen dimensions of its views folded into their base pointers."""
+    """The value with the chosen dimensions of its views folded into their base pointers.
+
+    A record keeps them, so that a loop's index stays visible in the addresses of its fields.
+    """
     if isinstance(value, tuple):
         return tuple(settle(out, item) for item in value)
-    if not isinstance(value, View):
+    if not (isinstance(value, View) and value.shape):
         return value
-    base = value.base
-    for s in value.fixed:
-        base = out.op("add", base, out.op("mul", out.op("index", s.index, s.extent), s.stride))
-    return replace(value, base=base, fixed=())
+    return replace(value, base=start_of(out, value), fixed=())
+
+
+def start_of(out: Emitter, view: View) -> Expr:
+    base = view.base
+    for s in view.fixed:
+        index = s.index if _is_field(s) else out.op("index", s.index, s.extent)
+        base = out.op("add", base, out.op("mul", index, s.stride))
+    return base
 
 
 def tuple_item(out: Emitter, items: tuple[Value, ...], index: Index) -> Value:
@@ -163,8 +228,8 @@ def _fill_dimensions(view: View, indices: Sequence[Index]) -> list[Index]:
 
 
 def _offset(out: Emitter, value: Value, role: str) -> Expr:
-    if isinstance(value, View):
-        raise Unsupported("An array as an index is not supported. Write a loop, as in a[idx[i]].")
+    if isinstance(value, View | Elementwise):
+        raise Unsupported("An array is not supported as this index. Write a loop, as in a[idx[i]].")
     return out.cast(whole_number(value, role), Type.I64)
 
 

@@ -2,23 +2,23 @@
 
 import ast
 from collections.abc import Sequence
+from dataclasses import replace
 
-from simphi.frontend.python import arrays, operators
+from simphi.frontend.python import arrays, operators, slices
 from simphi.frontend.python.emitter import Emitter
-from simphi.frontend.python.expressions import Expressions
+from simphi.frontend.python.expressions import Expressions, array_index
 from simphi.frontend.python.failures import require
 from simphi.frontend.python.values import (
+    Static,
     Unsupported,
     Value,
     View,
     describe,
     integer,
-    number,
     scalars,
 )
 from simphi.ir import walk
 from simphi.ir.failures import Failure
-from simphi.ir.nodes import Store
 
 
 def assign(expressions: Expressions, target: ast.expr, value: Value) -> None:
@@ -28,13 +28,18 @@ def assign(expressions: Expressions, target: ast.expr, value: Value) -> None:
             frame.bind(name, value)
         case ast.Tuple(targets) | ast.List(targets):
             _unpack(expressions, targets, value)
-        case ast.Subscript():
+        case ast.Subscript() | ast.Attribute():
             with out.nested() as block:
-                element = _element(expressions, target)
+                part, chosen = _part(expressions, target)
             if walk.written(tuple(block)):
                 value = out.loaded(value)
             out.block.extend(block)
-            _store(expressions, target, element, value)
+            if chosen:
+                slices.assign_chosen(frame, part, chosen, value)
+            elif part.shape:
+                slices.assign(frame, part, value)
+            else:
+                arrays.write(out, part, value, part.text)
         case _:
             raise Unsupported(
                 f"'{ast.unparse(target)}' cannot be assigned. Assign names and array elements."
@@ -43,45 +48,49 @@ def assign(expressions: Expressions, target: ast.expr, value: Value) -> None:
 
 def update(expressions: Expressions, node: ast.AugAssign) -> None:
     """`target += value` and the like; an element's indices are evaluated once."""
-    out = expressions.frame.out
-    if isinstance(node.target, ast.Subscript):
-        element = out.loaded(_element(expressions, node.target))
-        assert isinstance(element, View)
-        old = arrays.read(out, element, ast.unparse(node.target))
-        (old,), operand = expressions.following([old], node.value)
-        _store(expressions, node.target, element, operators.binary(out, node.op, old, operand))
-    else:
+    frame, out = expressions.frame, expressions.frame.out
+    if isinstance(node.target, ast.Name):
         old, operand = expressions.values([node.target, node.value])
-        assign(expressions, node.target, operators.binary(out, node.op, old, operand))
+        if isinstance(old, View) and old.shape:
+            slices.update(frame, old, node.op, operand)
+        else:
+            assign(expressions, node.target, operators.binary(out, node.op, old, operand))
+        return
+    found, chosen = _part(expressions, node.target)
+    if chosen:
+        raise Unsupported(
+            "An update at an array of indices, or a mask, is not supported. Write a loop."
+        )
+    part = out.loaded(found)
+    assert isinstance(part, View)
+    (old,), operand = expressions.following([arrays.read(out, part, part.text)], node.value)
+    if part.shape:
+        slices.update(frame, part, node.op, operand)
+    else:
+        arrays.write(out, part, operators.binary(out, node.op, old, operand), part.text)
 
 
-def _element(expressions: Expressions, target: ast.Subscript) -> View:
-    container, indices = expressions.subscripted(target)
+def _part(
+    expressions: Expressions, target: ast.Subscript | ast.Attribute
+) -> tuple[View, Value | None]:
+    """What is assigned, or else a whole array and the array that chooses among its elements."""
+    indices: list[arrays.Index]
+    if isinstance(target, ast.Attribute):
+        container, indices = expressions.value(target.value), [Static(target.attr)]
+    else:
+        container, indices = expressions.subscripted(target)
     name = ast.unparse(target.value)
     if not isinstance(container, View):
         raise Unsupported(f"'{name}' is {describe(container)}. Only arrays can be assigned into.")
-    if not container.allocations.isdisjoint(expressions.frame.outside.constants):
-        raise Unsupported(
-            f"'{name}' is a global array, which numba makes read-only. Pass it as an argument."
-        )
-    element = arrays.select(expressions.frame.out, container, indices)
-    if element.shape:
-        raise Unsupported(
-            "Assigning to a slice or a whole row is not supported. Write a loop over the elements."
-        )
-    return element
-
-
-def _store(expressions: Expressions, target: ast.expr, element: View, value: Value) -> None:
-    out = expressions.frame.out
-    stored = out.cast(number(value), element.element)
-    address = arrays.address(element, ast.unparse(target))
-    out.block.append(Store(address, stored, out.unique(), out.position))
+    slices.require_writable(expressions.frame, container)
+    chosen = array_index(indices)
+    part = container if chosen else arrays.select(expressions.frame.out, container, indices)
+    return replace(part, text=ast.unparse(target)), chosen
 
 
 def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value) -> None:
     frame = expressions.frame
-    if isinstance(value, View):
+    if isinstance(value, View) and value.shape:
         value = _items(frame.out, value, len(targets))
     if not isinstance(value, tuple) or len(value) != len(targets):
         raise Unsupported(

@@ -3,15 +3,24 @@
 import ast
 import dis
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 from types import ModuleType
 
 import numpy as np
 
 from simphi.diagnostics import suggest
 from simphi.frontend.helpers import python_function
-from simphi.frontend.python import arrays, choices, library, operators
+from simphi.frontend.python import (
+    aggregates,
+    arrays,
+    choices,
+    elementwise,
+    library,
+    operators,
+    slices,
+)
 from simphi.frontend.python.frame import Closure, Frame
 from simphi.frontend.python.promotion import from_numba
 from simphi.frontend.python.source import Definition, Source
@@ -19,6 +28,7 @@ from simphi.frontend.python.values import (
     FALSE,
     NONE,
     TRUE,
+    Elementwise,
     Static,
     Unsupported,
     Value,
@@ -54,7 +64,13 @@ class Expressions:
 
     def value(self, node: ast.expr) -> Value:
         with self.frame.at(node):
-            return self._value(node)
+            value = self._value(node)
+        is_named = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
+        return (
+            replace(value, text=ast.unparse(node))
+            if isinstance(value, View) and is_named
+            else value
+        )
 
     def values(self, nodes: Sequence[ast.expr]) -> list[Value]:
         """The values of several expressions, with each `*tuple` spread out."""
@@ -124,7 +140,7 @@ class Expressions:
         return Static(Closure(Source(node, source.file, source.outer), self.frame))
 
     def _value(self, node: ast.expr) -> Value:
-        frame, out = self.frame, self.frame.out
+        frame = self.frame
         match node:
             case ast.Constant(literal):
                 return frame.outside.value_of(literal, "")
@@ -139,7 +155,7 @@ class Expressions:
             case ast.UnaryOp(ast.Not()):
                 return self.condition(node)
             case ast.UnaryOp(op, operand):
-                return operators.unary(out, op, self.value(operand))
+                return self._operate(operators.unary, op, self.value(operand))
             case ast.BoolOp():
                 return self._and_or(node)
             case ast.Compare(left, ops, others):
@@ -158,6 +174,12 @@ class Expressions:
         fallback = f"'{ast.unparse(node)}' is not supported. Use numbers, arrays and tuples."
         raise Unsupported(_REFUSALS.get(type(node), fallback))
 
+    def _operate(self, scalar: Callable[..., Expr], op: ast.AST, *operands: Value) -> Value:
+        out = self.frame.out
+        return elementwise.apply(
+            out, elementwise.UFUNCS.get(type(op)), partial(scalar, out, op), *operands
+        )
+
     def _arithmetic(self, node: ast.BinOp) -> Value:
         chain = [node]
         while isinstance(left := chain[-1].left, ast.BinOp) and _folded_by_python(left) is None:
@@ -165,8 +187,8 @@ class Expressions:
         result = self.value(chain[-1].left)
         for count, link in enumerate(reversed(chain), 1):
             (result,), right = self.following([result], link.right)
-            result = operators.binary(self.frame.out, link.op, result, right)
-            if count % _LONGEST_CHAIN == 0:
+            result = self._operate(operators.binary, link.op, result, right)
+            if count % _LONGEST_CHAIN == 0 and isinstance(result, Expr):
                 result = self.frame.out.once(result)
         return result
 
@@ -188,7 +210,7 @@ class Expressions:
         out = self.frame.out
         (left,), right = self.following([left], rest[0])
         if len(ops) == 1:
-            return operators.compare(out, ops[0], left, right)
+            return self._operate(operators.compare, ops[0], left, right)
         middle = out.once(number(right))
         holds = operators.compare(out, ops[0], left, middle)
         arms = (lambda: self._comparison(middle, ops[1:], rest[1:]), lambda: FALSE)
@@ -196,6 +218,13 @@ class Expressions:
 
     def _attribute(self, node: ast.Attribute) -> Value:
         owner, name = self.value(node.value), node.attr
+        fields = owner.element.dtype.names or () if isinstance(owner, View) else ()
+        if (
+            elementwise.is_array(owner)
+            and name in (*aggregates.NAMES, "fill")
+            and name not in fields
+        ):
+            return Static(_Method(owner, name))
         if isinstance(owner, View):
             return arrays.attribute(self.frame.out, owner, name)
         thing = owner.value if isinstance(owner, Static) else None
@@ -215,6 +244,8 @@ class Expressions:
     def _item(self, node: ast.Subscript) -> Value:
         out = self.frame.out
         container, indices = self.subscripted(node)
+        if isinstance(container, View) and (index := array_index(indices)):
+            return elementwise.gather(out, container, index)
         if isinstance(container, View):
             return arrays.read(out, arrays.select(out, container, indices), ast.unparse(node))
         if isinstance(container, tuple) and len(indices) == 1:
@@ -228,17 +259,53 @@ class Expressions:
         if not isinstance(callee, Static):
             raise Unsupported(f"'{name}' is {describe(callee)}, which cannot be called.")
         is_helper = isinstance(callee.value, Closure) or python_function(callee.value) is not None
-        if not is_helper:
+        on_arrays = self._on_arrays(callee.value)
+        if not (is_helper or on_arrays):
             library.require_supported(callee.value, name)
         keywords = [keyword.arg for keyword in node.keywords if keyword.arg]
         if len(keywords) < len(node.keywords) or (keywords and not is_helper):
             raise Unsupported(f"These keywords of {name}() are not supported. Pass them in order.")
         values = self.values([*node.args, *(keyword.value for keyword in node.keywords)])
+        if on_arrays:
+            return on_arrays(*values)
         if not is_helper:
-            return library.call(self.frame.out, callee.value, name, values)
+            out, function = self.frame.out, callee.value
+            return elementwise.apply(
+                out, function, lambda *x: library.call(out, function, name, x), *values
+            )
         count = len(values) - len(keywords)
         named = dict(zip(keywords, values[count:], strict=True))
         return self.inline(self.frame, callee.value, values[:count], named)
+
+    def _on_arrays(self, function: object) -> Callable[..., Value] | None:
+        if isinstance(function, _Method):
+            return partial(function.call, self.frame)
+        if function is np.where:
+            return partial(elementwise.where, self.frame.out)
+        names = (name for known, name in aggregates.FUNCTIONS.items() if known is function)
+        return next((partial(aggregates.aggregate, self.frame, name) for name in names), None)
+
+
+@dataclass(frozen=True)
+class _Method:
+    array: Value
+    name: str
+
+    def call(self, frame: Frame, *arguments: Value) -> Value:
+        if self.name != "fill":
+            return aggregates.aggregate(frame, self.name, self.array, *arguments)
+        if not (isinstance(self.array, View) and len(arguments) == 1):
+            raise Unsupported("fill() takes one number, and is for an array or a slice.")
+        slices.assign(frame, self.array, number(arguments[0]))
+        return NONE
+
+
+def array_index(indices: Sequence[arrays.Index]) -> Value | None:
+    """The only index, if it is an array."""
+    match indices:
+        case [View() | Elementwise() as index] if index.shape:
+            return index
+    return None
 
 
 def _rest_of(node: ast.BoolOp) -> ast.BoolOp:

@@ -219,7 +219,11 @@ def _same_kind(a: Value, b: Value) -> bool:
     if isinstance(a, tuple):
         return isinstance(b, tuple) and len(a) == len(b)
     if isinstance(a, View):
-        return isinstance(b, View) and (a.element, len(a.shape)) == (b.element, len(b.shape))
+        return isinstance(b, View) and (a.element, len(a.shape), len(a.fixed)) == (
+            b.element,
+            len(b.shape),
+            len(b.fixed),
+        )
     if isinstance(a, Static):
         return isinstance(b, Static) and a.value is b.value
     return isinstance(b, Expr)

@@ -32,6 +32,7 @@ _DIRECTIVES = (
     "schedule",
     "simd",
     "safelen",
+    "vectorlength",
     "ivdep",
     "aligned",
     "nontemporal",
@@ -140,7 +141,7 @@ def _directives(expressions: Expressions, keywords: Sequence[ast.keyword]) -> Di
                 given[keyword.arg] = _setting(keyword.arg, value, frame.out.position)
     if "schedule" in given and not given.get("parallel"):
         raise Unsupported("Only a parallel loop has a schedule. Add parallel=True, or remove it.")
-    return Directives(**given)
+    return Directives(vector_length=given.pop("vectorlength", None), **given)
 
 
 def _setting(name: str, value: Value, position: Position) -> bool | int | str:
@@ -148,6 +149,14 @@ def _setting(name: str, value: Value, position: Position) -> bool | int | str:
         if isinstance(value, Static) and isinstance(value.value, str):
             return str(Schedule.parse(value.value, position))
         expected = 'a string such as "dynamic,4"'
+    elif name == "vectorlength":
+        if (
+            isinstance(value, Const)
+            and value.type.is_integer
+            and value.value in (2, 4, 8, 16, 32, 64)
+        ):
+            return int(value.value)
+        expected = "a power of two from 2 to 64"
     elif name in ("safelen", "unroll"):
         if isinstance(value, Const) and value.type.is_integer and value.value > 0:
             return int(value.value)

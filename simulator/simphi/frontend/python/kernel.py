@@ -14,7 +14,15 @@ from simphi.frontend.python.frame import Frame
 from simphi.frontend.python.outside import Outside
 from simphi.frontend.python.statements import TooLarge
 from simphi.frontend.python.tidy import tidy
-from simphi.frontend.python.values import NONE, Static, Unsupported, Value, View, describe
+from simphi.frontend.python.values import (
+    NONE,
+    Elementwise,
+    Static,
+    Unsupported,
+    Value,
+    View,
+    describe,
+)
 from simphi.frontend.signature import ArgumentType
 from simphi.ir import nodes
 from simphi.ir.nodes import Array, Expr, Kernel, Var
@@ -66,7 +74,7 @@ def _result(out: Emitter, value: Value) -> nodes.Value:
 
     if isinstance(value, tuple):
         return tuple(_result(out, item) for item in value)
-    if isinstance(value, Static):
+    if isinstance(value, Static | Elementwise) or (isinstance(value, View) and not value.shape):
         raise Unsupported(f"A kernel can return numbers, arrays and tuples, not {describe(value)}.")
     if isinstance(value, View):
         shape, strides = tuple(map(variable, value.shape)), tuple(map(out.once, value.strides))

@@ -12,6 +12,7 @@ from simphi.frontend.python import operators
 from simphi.frontend.python.emitter import Emitter
 from simphi.frontend.python.promotion import from_numba, promote, resolve, unify
 from simphi.frontend.python.values import (
+    Elementwise,
     Static,
     Unsupported,
     Value,
@@ -148,7 +149,7 @@ def call(out: Emitter, function: Any, name: str, arguments: Sequence[Value]) -> 
         types, _ = resolve(divmod, *(x.type for x in operands))
         a, b = map(out.once, promote(out, operands, types))
         return out.op("floordiv", a, b), out.op("mod", a, b)
-    return _apply_rule(out, function, operands)
+    return apply_rule(out, function, operands)
 
 
 def require_supported(function: object, name: str) -> None:
@@ -173,7 +174,7 @@ def require_supported(function: object, name: str) -> None:
     raise Unsupported(f"{name}() is not supported. {fix}")
 
 
-def _apply_rule(out: Emitter, function: Any, operands: Sequence[Expr]) -> Expr:
+def apply_rule(out: Emitter, function: Any, operands: Sequence[Expr]) -> Expr:
     types, numba_result = resolve(function, *(x.type for x in operands))
     result = from_numba(numba_result)
     # A ufunc computes in its result's type, and so does `math` on integers.
@@ -224,7 +225,7 @@ def _limits(function: Any, name: str, argument: Value) -> Static:
 def _length(value: Value) -> Expr:
     if isinstance(value, tuple):
         return integer(len(value))
-    if isinstance(value, View) and value.shape:
+    if isinstance(value, View | Elementwise) and value.shape:
         return value.shape[0]
     raise Unsupported(f"len() needs an array or a tuple, not {describe(value)}.")
 

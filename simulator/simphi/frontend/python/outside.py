@@ -12,7 +12,7 @@ from simphi.frontend.signature import ArgumentType, ArrayType
 from simphi.ir import nodes, walk
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Array, Const, Var
-from simphi.ir.types import Type
+from simphi.ir.types import Type, element_of
 
 
 class Outside:
@@ -57,7 +57,7 @@ class Outside:
                 return self.argument(known)
         while name in self._taken:
             name += "'"
-        element = from_numba(array.dtype)
+        element = element_of(array.dtype) or from_numba(array.dtype)
         strides = tuple(
             stride if n == array.ndim - 1 and stride == element.size else None
             for n, stride in enumerate(array.strides)

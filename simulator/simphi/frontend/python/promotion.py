@@ -12,7 +12,7 @@ from simphi.frontend.python.emitter import Emitter
 from simphi.frontend.python.values import Unsupported, Value, View, describe
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load
-from simphi.ir.types import Type
+from simphi.ir.types import Element, Type
 
 
 @functools.cache
@@ -21,7 +21,7 @@ def _context() -> Any:
     return cpu_target.typing_context
 
 
-def _to_numba(type: Type) -> Any:
+def _to_numba(type: Element) -> Any:
     return numba.from_dtype(type.dtype)
 
 
@@ -102,7 +102,8 @@ def _any_layout(type: Any) -> Any:
 
 def _type_of(value: Value) -> Any:
     if isinstance(value, View):
-        return numba.types.Array(_to_numba(value.element), len(value.shape), "A")
+        element = _to_numba(value.element)
+        return numba.types.Array(element, len(value.shape), "A") if value.shape else element
     if isinstance(value, tuple):
         return numba.types.Tuple([_type_of(item) for item in value])
     return _to_numba(value.type) if isinstance(value, Expr) else numba.types.none

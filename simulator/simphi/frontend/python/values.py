@@ -1,11 +1,11 @@
 """What a Python expression stands for while it is being lowered."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from types import ModuleType
 
 from simphi.ir.nodes import Const, Expr, Subscript
-from simphi.ir.types import Type
+from simphi.ir.types import Element, Type
 
 
 class Unsupported(Exception):
@@ -20,12 +20,24 @@ class AlreadyRefused(Exception):
 class View:
     """An array, or a part of one. None of its expressions holds a load."""
 
-    element: Type
+    element: Element
     base: Expr
     shape: tuple[Expr, ...]
     strides: tuple[Expr, ...]
     allocations: frozenset[str]
     fixed: tuple[Subscript, ...] = ()  # the dimensions already chosen, as in `a[i]` of `a[i][j]`
+    text: str = field(default="an array", compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Elementwise:
+    """An expression of whole arrays. It has no memory: the statement that uses it computes it."""
+
+    element: Type  # of the array that numba would make of it
+    shape: tuple[Expr, ...]
+    item: Callable[[Sequence[Expr]], Expr]  # at some indices; it may be of a wider type
+    in_step: tuple[View, ...]  # read at those indices
+    gathered: tuple[View, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +47,7 @@ class Static:
     value: object
 
 
-Value = Expr | View | Static | tuple["Value", ...]
+Value = Expr | View | Elementwise | Static | tuple["Value", ...]
 
 NONE = Static(None)
 REFUSED = Static(AlreadyRefused)  # what a refused line assigns
@@ -50,6 +62,11 @@ def map_scalars(value: Value, change: Callable[[Expr, str], Expr], path: str = "
     """The value with each scalar changed. `change` also gets a path, as in `t[0].shape[1]`."""
     if isinstance(value, Static):
         return value
+    if isinstance(value, Elementwise):
+        raise Unsupported(
+            "This needs a temporary array, and a kernel cannot allocate. Pass one from inputs() "
+            "and assign to its slice, as in `t[:] = a + b`."
+        )
     if isinstance(value, tuple):
         return tuple(map_scalars(item, change, f"{path}[{n}]") for n, item in enumerate(value))
     if not isinstance(value, View):
@@ -81,7 +98,9 @@ def describe(value: Value) -> str:
     """A value's kind, for messages."""
     if isinstance(value, tuple):
         return f"a tuple of {len(value)}"
-    if isinstance(value, View):
+    if isinstance(value, View) and not value.shape:
+        return "a record"
+    if isinstance(value, View | Elementwise):
         return f"a {len(value.shape)}-D {value.element} array"
     if not isinstance(value, Static):
         return f"{'an' if value.type.is_signed else 'a'} {value.type}"
@@ -94,12 +113,9 @@ def describe(value: Value) -> str:
 
 def number(value: Value) -> Expr:
     """The value, which must be a scalar."""
-    if isinstance(value, View):
-        raise Unsupported(
-            "Operations on whole arrays are not supported. Write a loop over the elements."
-        )
     if not isinstance(value, Expr):
-        raise Unsupported(f"A number is needed here, not {describe(value)}.")
+        fix = " Write a loop over the elements." * isinstance(value, View | Elementwise)
+        raise Unsupported(f"A number is needed here, not {describe(value)}.{fix}")
     return value
 
 

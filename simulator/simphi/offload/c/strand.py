@@ -96,7 +96,7 @@ class Strand:
                 raise self._fault(subject, value)
         return Answer.GO
 
-    def _fault(self, number: int, value: int) -> ProgramError:
+    def _fault(self, number: int, value: int) -> Exception:
         guard = self.run.catalog.guards[number]
         if guard.hazard is Hazard.UNKNOWN:
             return unknown.depends(guard.text, guard.position, self.run.visits.cause)

@@ -16,6 +16,7 @@ from simphi.execute.compiler import Compiled, Compiler
 from simphi.execute.counts import Source
 from simphi.execute.memory import UNKNOWN_BYTE, Allocation, Arguments, Bytes, Window, views
 from simphi.execute.reach import Reach
+from simphi.execute.surveyor import Surveyor
 from simphi.execute.values import ValueCall
 from simphi.ir.types import Type
 from simphi.offload.journal import Journal
@@ -65,6 +66,7 @@ class Kernels:
         self._steps: dict[object, list[Step]] = {}
         self._host_seconds: dict[object, float] = {}
         self.totals = Totals()
+        self.surveyor: Surveyor | None = None
 
     def launch(
         self, function: Any, arguments: Arguments, homes: Homes, team: Team, position: Position
@@ -73,6 +75,8 @@ class Kernels:
         call = Layout(arguments, homes)
         compiled, model = self._count(function, call, team, position)
         plan, totals = compiled.plan, self.totals
+        if self.surveyor:
+            self.surveyor.record(compiled, compiled.with_constants(call.fresh()[0]), team.cut)
         totals.calls += 1
         totals.memory = team.memory.mode if team.machine.link else totals.memory
         totals.flops += summary.total(plan, model.counts.total, Column.FLOPS)

@@ -1,0 +1,136 @@
+"""Expressions of whole arrays and slices, which numba fuses into one loop nest."""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simphi.frontend.python import arrays
+from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.failures import require
+from simphi.frontend.python.frame import Frame
+from simphi.frontend.python.promotion import from_numba, resolve
+from simphi.frontend.python.values import Elementwise, Unsupported, Value, View, integer, number
+from simphi.ir.failures import Failure
+from simphi.ir.nodes import Directives, Expr, Loop, Var
+from simphi.ir.types import Type
+
+Indices = Sequence[Expr]
+UFUNCS: dict[type[ast.AST], Any] = {
+    ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.true_divide,
+    ast.FloorDiv: np.floor_divide, ast.Mod: np.remainder, ast.Pow: np.power,
+    ast.BitAnd: np.bitwise_and, ast.BitOr: np.bitwise_or, ast.BitXor: np.bitwise_xor,
+    ast.LShift: np.left_shift, ast.RShift: np.right_shift,
+    ast.USub: np.negative, ast.UAdd: np.positive, ast.Invert: np.invert,
+    ast.Lt: np.less, ast.LtE: np.less_equal, ast.Gt: np.greater, ast.GtE: np.greater_equal,
+    ast.Eq: np.equal, ast.NotEq: np.not_equal,
+}  # fmt: skip
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, View | Elementwise) and bool(value.shape)
+
+
+def of(out: Emitter, value: Value) -> Elementwise:
+    """A number has no dimensions, and is evaluated now."""
+    if isinstance(value, Elementwise):
+        return value
+    if not (isinstance(value, View) and value.shape):
+        scalar = out.once(number(value))
+        return Elementwise(scalar.type, (), lambda _: scalar, ())
+    view = value
+    if not isinstance(view.element, Type):
+        raise Unsupported(f"{view.text} is a structured array. Use one of its fields.")
+
+    def item(indices: Indices) -> Expr:
+        return number(arrays.read(out, arrays.select(out, view, indices), view.text))
+
+    return Elementwise(view.element, view.shape, item, (view,))
+
+
+def as_stored(out: Emitter, value: Value) -> Elementwise:
+    """Rounded to its own type, as where numba fuses no further."""
+    array = of(out, value)
+    return replace(array, item=lambda indices: out.cast(array.item(indices), array.element))
+
+
+def require_shape(out: Emitter, shape: Indices, other: Indices) -> None:
+    """Their last dimensions must be equal."""
+    for a, b in zip(reversed(shape), reversed(other), strict=False):
+        if a != b:
+            require(out, out.op("eq", a, b), Failure.SECTIONS)
+
+
+def at(array: Elementwise, indices: Indices) -> Expr:
+    """It is repeated along any dimensions that it lacks."""
+    return array.item(indices[len(indices) - len(array.shape) :])
+
+
+def combined(
+    out: Emitter, element: Type, scalar: Callable[..., Value], parts: Sequence[Elementwise]
+) -> Elementwise:
+    shape = max((part.shape for part in parts), key=len)
+    for part in parts:
+        require_shape(out, shape, part.shape)
+    return Elementwise(
+        element,
+        shape,
+        lambda indices: number(scalar(*(at(part, indices) for part in parts))),
+        tuple(view for part in parts for view in part.in_step),
+        tuple(view for part in parts for view in part.gathered),
+    )
+
+
+def apply(out: Emitter, ufunc: object, scalar: Callable[..., Value], *operands: Value) -> Value:
+    """`scalar` of the operands or, if one is an array, of their elements."""
+    if not (isinstance(ufunc, np.ufunc) and any(map(is_array, operands))):
+        return scalar(*operands)
+    parts = [of(out, operand) for operand in operands]
+    element = from_numba(resolve(ufunc, *(part.element for part in parts))[1])
+    return combined(out, element, scalar, parts)
+
+
+def where(out: Emitter, *operands: Value) -> Value:
+    if len(operands) != 3 or not any(map(is_array, operands)):
+        raise Unsupported("np.where takes a condition and two choices, with an array among them.")
+    parts = [as_stored(out, operand) for operand in operands]
+    element = from_numba(np.promote_types(parts[1].element.dtype, parts[2].element.dtype))
+
+    def choose(condition: Expr, a: Expr, b: Expr) -> Expr:
+        return out.op(
+            "select", out.cast(condition, Type.BOOL), out.cast(a, element), out.cast(b, element)
+        )
+
+    return combined(out, element, choose, parts)
+
+
+def gather(out: Emitter, view: View, index: Value) -> Elementwise:
+    source, places = of(out, view), as_stored(out, index)
+    if len(source.shape) != 1 or not places.element.is_integer:
+        raise Unsupported(
+            "Only a 1-D array can be read at an array of indices, and only of integers."
+        )
+    return replace(
+        places,
+        element=source.element,
+        item=lambda indices: source.item([places.item(indices)]),
+        gathered=(*places.gathered, view),
+    )
+
+
+def nest(frame: Frame, shape: Indices, body: Callable[[list[Expr]], None]) -> None:
+    """Emits a loop for each dimension, around what `body` emits."""
+    out, zero, one = frame.out, integer(0), integer(1)
+    if not shape:
+        body([])
+        return
+    index, trips, outer = Var(Type.I64, f"#{out.unique()}"), out.once(shape[0]), out.in_loop
+    out.in_loop = True
+    with out.nested() as block:
+        nest(frame, shape[1:], lambda inner: body([index, *inner]))
+    out.in_loop = outer
+    out.block.append(
+        Loop(index, zero, one, trips, tuple(block), Directives(), frame.source.name, out.position)
+    )

@@ -1,0 +1,150 @@
+"""The survey as text: a table of the loops, and then each beside its source."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+
+from simphi.report.summary import Facts, answer
+from simphi.report.text import (
+    WIDTH,
+    counted,
+    diagnostic_lines,
+    document,
+    figure,
+    labelled,
+    table,
+    wrapped,
+)
+from simphi.study.survey.records import AccessReport, Advice, DependenceReport, SurveyedLoop
+from simphi.units import format_bytes, format_time
+
+_MOST_LISTED = 12  # dependences or accesses of a loop
+
+
+def survey_text(advice: Advice, shows_lanes: bool) -> str:
+    ran = [loop for loop in advice.survey if loop.calls]
+    suggestions = [f"Line {found.line}: {found.message}" for found in advice.recommendations]
+    return document(
+        [
+            wrapped(f"{advice.workload} on {advice.machine}"),
+            labelled(answer(advice)),
+            _overview(advice.survey),
+            *(_details(loop, shows_lanes) for loop in ran),
+            ["Recommendations"] * bool(suggestions)
+            + [x for text in suggestions for x in wrapped(text, "  ", "      ")],
+            ["Diagnostics"] * bool(advice.diagnostics) + diagnostic_lines(advice.diagnostics, "  "),
+        ]
+    )
+
+
+def _overview(loops: tuple[SurveyedLoop, ...]) -> list[str]:
+    rows = [
+        [
+            f"  {loop.function}, line {loop.line}",
+            format_time(loop.self_time_s),
+            format_time(loop.time_s),
+            f"{loop.vector_length} lanes" if loop.vectorized else "no",
+            figure(loop.gain),
+            "-" if loop.efficiency is None else f"{loop.efficiency:.0%}",
+        ]
+        for loop in loops
+    ]
+    return (
+        table(
+            [["Loops, hottest first", "self", "total", "SIMD", "gain", "efficiency"], *rows],
+            "<>><>>",
+        )
+        if rows
+        else []
+    )
+
+
+def _details(loop: SurveyedLoop, shows_lanes: bool) -> list[str]:
+    source = textwrap.dedent("\n".join(line.expandtabs(4) for line in loop.source)).splitlines()
+    return [
+        f"{loop.function}, line {loop.line}",
+        *(f"  {number:>5} | {line}"[:WIDTH] for number, line in enumerate(source, loop.line)),
+        *labelled(_facts(loop)),
+        *_listed("Dependences", [dependence_text(found) for found in loop.dependences]),
+        *_listed(_stride_shares(loop), [access_text(access) for access in loop.accesses]),
+        *(_lanes(loop) if shows_lanes else ()),
+    ]
+
+
+def _facts(loop: SurveyedLoop) -> Facts:
+    yield "Time", f"{format_time(loop.self_time_s)} self, {format_time(loop.time_s)} total"
+    calls = counted(loop.calls, "call")
+    if (trips := loop.trips) and trips.min == trips.max:
+        calls += f" of {counted(trips.max, 'trip')}"
+    elif trips:
+        calls += f"; trips: minimum {trips.min:,}, median {trips.median:,}, maximum {trips.max:,}"
+    yield "Trips", calls + ", in a sample" * bool(trips and trips.sampled)
+    verdict = loop.reason if loop.vectorized else f"not vectorized: {loop.reason}"
+    yield "SIMD", f"{verdict} (remark {loop.remark})" if loop.remark else verdict
+    if loop.gain and loop.efficiency:
+        lanes = f"{loop.vector_length} lanes"
+        yield "Gain", f"{figure(loop.gain)} on {lanes}, an efficiency of {loop.efficiency:.0%}"
+    if parts := loop.parts:
+        shares = f"peel {parts.peel:.1%}, body {parts.body:.1%}, remainder {parts.remainder:.1%}"
+        yield "Iterations", f"{shares}; {counted(parts.peels, 'peel')}"
+    if loop.vectorized or loop.mask_utilization < 1:
+        yield "Masks", f"{loop.mask_utilization:.1%} of the lanes are active"
+    operands, moved = format_bytes(loop.bytes), format_bytes(loop.memory_bytes)
+    yield "Work", f"{loop.flops:,} flops, {operands} of operands, {moved} to and from memory"
+    if loop.intensity is not None:
+        classic = (
+            "nothing from"
+            if loop.memory_intensity is None
+            else f"{figure(loop.memory_intensity)} a byte of"
+        )
+        yield "Intensity", f"{figure(loop.intensity)} flops a byte of operands, {classic} memory"
+    if loop.traits:
+        yield "Traits", ", ".join(loop.traits)
+
+
+def _listed(title: str, items: list[str]) -> Iterator[str]:
+    if len(items) > _MOST_LISTED:
+        items = [*items[:_MOST_LISTED], f"and {len(items) - _MOST_LISTED} more, which --json lists"]
+    yield from [f"  {title}"] * bool(items)
+    yield from (line for item in items for line in wrapped(item, "    ", "        "))
+
+
+def dependence_text(found: DependenceReport) -> str:
+    ends = (f"{end.text} (line {end.line})" for end in (found.sink, found.source))
+    text = f"{found.status}: {found.kind}, {' after '.join(ends)}"
+    if found.distance:
+        return f"{text}, distance {found.distance}"
+    if found.watched is None:
+        return text
+    seen = "any iteration" if found.watched == 1 else f"the {100 * found.watched:.2g}% watched"
+    return f"{text}; not observed in {seen}"
+
+
+def _stride_shares(loop: SurveyedLoop) -> str:
+    counts = Counter(access.pattern for access in loop.accesses)
+    return "Accesses: " + ", ".join(
+        f"{n / len(loop.accesses):.0%} {name}" for name, n in counts.items()
+    )
+
+
+def access_text(access: AccessReport) -> str:
+    facts = [
+        f"{access.pattern} stride" + ("" if access.stride in (1, None) else f" ({access.stride:g})")
+    ]
+    if access.aligned is not None:
+        facts.append("aligned" if access.aligned else "unaligned")
+    elif access.alignment:
+        facts.append(f"starts aligned to {access.alignment} bytes")
+    if access.gather:
+        facts.append(f"{'gather' if access.kind == 'load' else 'scatter'} pattern {access.gather}")
+    return f"{access.kind} {access.text} (line {access.line}): {', '.join(facts)}"
+
+
+def _lanes(loop: SurveyedLoop) -> Iterator[str]:
+    for number, picture in enumerate(loop.lanes, 1):
+        cells = [["." if cell is None else str(cell) for cell in row.cells] for row in picture]
+        width = max(len(cell) for row in cells for cell in row)
+        label = max(len(row.label) for row in picture)
+        yield f"  Vector {number}: each lane's iteration and elements; a dot is masked off"
+        for row, texts in zip(picture, cells, strict=True):
+            yield f"    {row.label:<{label}} " + " ".join(text.rjust(width) for text in texts)

@@ -1,0 +1,1 @@
+"""The survey of every loop, which `simphi advise` prints."""
