@@ -22,7 +22,7 @@ def test_the_readme(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("kernels.py").write_text(blocks("README.md", "python")[0])
     Path("triad.yaml").write_text(blocks("README.md", "yaml")[0])
-    commands = re.findall(r"^simphi (run triad.*)", "".join(blocks("README.md", "")), re.M)
+    commands = re.findall(r"^simphi (\w+ triad.*)", "".join(blocks("README.md", "")), re.M)
     assert commands
     for command in commands:
         with pytest.raises(SystemExit, match=r"^0$"):

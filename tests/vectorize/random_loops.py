@@ -177,7 +177,7 @@ def random_c_loops(seed, count=8):
             f"if ({x} == 11) goto end;", f"a[3] += {x};",
         )  # fmt: skip
 
-    text, calls = "int pool[3000], at[300];\n", ""
+    text, calls = "#include <stdio.h>\n#include <stdlib.h>\nint pool[3000], at[300];\n", ""
     for k in range(count):
         kind = pick("int", "int", "long", "unsigned")
         heading = pick(
@@ -194,8 +194,10 @@ def random_c_loops(seed, count=8):
                 f"fill(); show(f{k}({', '.join(starts)}, {pick(5, 67, 99)}, {pick(0, 1, 20)}));\n"
             )
     return f"""{text}
-        void fill(void) {{ for (int i = 0; i < 3000; i++) pool[i] = rand() % 12, at[i / 10] = rand() % 40; }}
-        void show(unsigned h) {{ for (int i = 0; i < 3000; i++) h = 31 * h + pool[i]; printf("%u\\n", h); }}
+        void fill(void) {{
+            for (int i = 0; i < 3000; i++) pool[i] = rand() % 12, at[i / 10] = rand() % 40; }}
+        void show(unsigned h) {{
+            for (int i = 0; i < 3000; i++) h = 31 * h + pool[i]; printf("%u\\n", h); }}
         int main(void) {{ {calls} return 0; }}"""
 
 

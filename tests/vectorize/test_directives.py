@@ -123,12 +123,15 @@ def test_calls_are_serialized_unless_a_vector_variant_matches(marked):
     assert output == "65" and "'k' is declared linear" in said and "serialized" in loop.reason
 
 
-def test_a_serialized_rand_keeps_its_sequence(marked):
+def test_a_serialized_call_keeps_its_state_in_order(marked):
+    function = (
+        "__attribute__((noinline)) int next(void) { static int n; return n = 2 * n % 97 + 1; }"
+    )
     text = """#pragma omp simd
-    for (int i = 0; i < 40; i++) at[i] = rand(); // here
-    printf("%d", at[1]);"""
-    result, said, loop = marked(text)
-    assert (result.stdout, said, loop.vectorized) == ("846930886", "", True)  # glibc's second
+    for (int i = 0; i < 40; i++) at[i] = next(); // here
+    printf("%d", at[5]);"""
+    result, said, loop = marked(text, function)
+    assert (result.stdout, said, loop.vectorized, result.ok) == ("63", "", True, True)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import simphi
 from c_programs import gcc_output, marked_line, needs_gcc
 from host_programs import faults
 from vectorize.random_loops import random_c_loops
@@ -130,7 +131,8 @@ def test_an_error_exit_does_not_keep_a_loop_scalar(c):
 
 @needs_gcc
 @pytest.mark.parametrize("seed", range(3))
-def test_random_loops_over_overlapping_pointers_print_what_gccs_build_does(c, tmp_path, seed):
-    result = c(random_c_loops(seed), simd=512)
-    assert result.stdout == gcc_output(tmp_path / "lab.c", tmp_path)
+def test_random_loops_over_overlapping_pointers_print_what_gccs_build_does(tmp_path, seed):
+    (path := tmp_path / "loops.c").write_text(random_c_loops(seed))
+    result = simphi.run(path, simd=512)
+    assert result.stdout == gcc_output(path, tmp_path)
     assert result.ok and any(x.vectorized for x in result.loops if x.function != "main")

@@ -125,7 +125,8 @@ def between(loop: Loop, source: Form, sink: Form, lanes: int) -> Dependence | No
 def never_meet(loop: Loop, source: Form, sink: Form, steps: range) -> Expr:
     """A test that `sink` does not touch what `source` did so many iterations before."""
     by_index = any_of(_index_tests(loop, sink, source, steps))
-    if by_index != FALSE or (distance(sink, source) in steps and all(source.steady + sink.steady)):
+    known = distance(sink, source) if all(source.steady + sink.steady) else None
+    if by_index != FALSE or (known is not None and known in steps):
         return by_index
     return any_of([apart(sink, source), _address_test(loop, sink, source, steps)])
 
