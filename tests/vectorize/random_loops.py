@@ -160,7 +160,7 @@ def random_c_loops(seed, count=8):
     def element():
         near = f"i + {pick(0, 0, 0, 1, 1, -1, 2, 4, 'k')}"
         return (
-            f"{pick('a', 'a', 'b', 'c')}[{pick(*[near] * 12, '2 * i', 'j', 'at[i]', 'n - i', '3')}]"
+            f"{pick('a', 'a', 'b', 'c')}[{pick(*[near] * 30, '2 * i', 'j', 'at[i]', 'n - i', '3')}]"
         )
 
     def value():
@@ -189,7 +189,8 @@ def random_c_loops(seed, count=8):
             for ({kind} {heading}) {{ {body} }}
             end: return s + 3 * t + 5 * j + 7 * top + 11 * place; }}\n"""
         for _ in range(3):
-            starts = (f"pool + {pick(0, 900, 1800) + pick(9, 9, 10, 12, 16, 25)}" for _ in "abc")
+            rows = pick(*[(0, 900, 1800)] * 3, (0, 0, 900), (0, 900, 0), (0, 0, 0))
+            starts = (f"pool + {row + pick(9, 9, 10, 12, 16, 25)}" for row in rows)
             calls += (
                 f"fill(); show(f{k}({', '.join(starts)}, {pick(5, 67, 99)}, {pick(0, 1, 20)}));\n"
             )

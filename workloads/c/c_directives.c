@@ -1,4 +1,4 @@
-// A loop whose dependence the compiler cannot rule out, and two ways to tell it that there is none.
+// A loop whose lanes may conflict, and two ways to promise the compiler that they do not.
 #include <stdio.h>
 
 #define N 4096

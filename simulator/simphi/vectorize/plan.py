@@ -123,7 +123,11 @@ def _on_directives(plan: Plan, loop: AnyLoop) -> Iterator[Diagnostic]:
     """Warnings of those that cannot apply, and of those that are false."""
     asked, vector = loop.directives, plan.vectors.get(loop)
     at = asked.position or loop.position
-    if vector is None or not isinstance(loop, Loop):
+    if isinstance(loop, Loop) and (vector or plan.remarks[loop] is Remark.INEFFICIENT):
+        for call, cause in unmatched(loop).items():
+            message = f"No vector variant matches this call, so it is made lane by lane: {cause}."
+            yield Diagnostic("directive-ignored", "warning", call.position, message)
+    if vector is None:
         names = {
             "simd": asked.simd, "safelen": asked.safelen, "ivdep": asked.ivdep,
             "vector": asked.always, "aligned": asked.aligned, "vectorlength": asked.vector_length,
@@ -139,9 +143,6 @@ def _on_directives(plan: Plan, loop: AnyLoop) -> Iterator[Diagnostic]:
         name = directive_name(asked)
         message = f"The {name} directive forces {vector.lanes} lanes over a {cause}. Remove it."
         yield Diagnostic("forced-dependence", "warning", at, message)
-    for call, cause in unmatched(loop).items():
-        message = f"No vector variant matches this call, so it is made lane by lane: {cause}."
-        yield Diagnostic("directive-ignored", "warning", call.position, message)
 
 
 def _widest(loop: Loop, forms: list[Form], machine: Machine) -> int:

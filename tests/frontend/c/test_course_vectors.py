@@ -136,7 +136,7 @@ def test_sections_of_dynamic_arrays_under_cilk_for(c):
     ("mark", "call"),
     [
         ("__declspec(vector)", "for (int k = 0; k < n; k++) a[k] = pair(b, d, k);"),
-        ("#pragma omp declare simd uniform(x, y) linear(k)\n", "a[0:n] = pair(b, d, at[0:n]);"),
+        ("#pragma omp declare simd uniform(x, y)\n", "a[0:n] = pair(b, d, at[0:n]);"),
         ("__attribute__((vector))", "for (int k = 0; k < n; k++) a[k] = root(b, d, k);"),
     ],
 )

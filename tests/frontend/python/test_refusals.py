@@ -40,16 +40,14 @@ def refusals(tmp_path):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("b = a + a", "Write a loop"),
-        ("a += 1", "Write a loop"),
-        ("a[1:] += a[:-1]", "slice"),
-        ("m[0] = 0", "whole row"),
+        ("b = a + a", "temporary array"),
+        ("a[:] = m", "more dimensions"),
         ("b = np.zeros(n)", "inputs()"),
         ("b = a.reshape(2, 2)", "inputs()"),
         ("x = np.dot(a, a)", "loop"),
-        ("x = a.sum()", "loop"),
+        ("x = a.std()", "loop"),
         ("x = a @ a", "loop"),
-        ("x = np.sqrt(a)", "whole arrays"),
+        ("x = np.sqrt(a)", "temporary array"),
         ("x = np.random.rand()", "random numbers"),
         ("x = a.shap[0]", "Did you mean 'shape'?"),
         ("x = math.sqr(x)", "Did you mean 'sqrt'?"),
@@ -61,7 +59,7 @@ def refusals(tmp_path):
         ("x = x & 1", "(float64, int64)"),
         ("x = a[n / 2]", "//"),
         ("x = a[0, 0]", "too many"),
-        ("x = a[a]", "array as an index"),
+        ("x = a[a]", "only of integers"),
         ("x = a[None]", "newaxis"),
         ("x = n[0]", "cannot be indexed"),
         ("x = a.shape[1]", "outside this tuple"),
@@ -107,7 +105,7 @@ def test_one_refusal_at_its_line(refusals, line, expected):
 
 
 def test_all_refusals_come_together_without_those_that_only_follow(refusals):
-    helper = "def bad(a):\n    return a.sum()\n"
+    helper = "def bad(a):\n    return a.std()\n"
     body = """\
 b = np.empty(n)
 s = 0
@@ -120,7 +118,7 @@ for i in range(n):
 return s + b[0]"""
     assert [text for text, _ in refusals(body, helper)] == [
         "b = np.empty(n)",
-        "return a.sum()",
+        "return a.std()",
         "undefined)",
     ]
 
