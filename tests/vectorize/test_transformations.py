@@ -129,6 +129,30 @@ def test_an_error_exit_does_not_keep_a_loop_scalar(c):
     assert next(x for x in result.loops if x.line == marked_line(text)).vectorized
 
 
+@pytest.mark.parametrize(
+    ("loop", "trait", "printed"),
+    [
+        ("for (int i = 0; i < 99; i++) if (b[i] % 3) a[j++] = b[i];", "compressing", "66 16"),
+        ("for (int i = 0; i < 99; i++) if (b[i] % 3) a[++j] = b[i];", "compressing", "66 14"),
+        ("for (int i = 0; i < 99; i++) if (b[i] % 3) *p++ = b[i];", "compressing", "0 16"),
+        ("for (int i = 0; i < 99; i++) { a[j] = b[i]; j += b[i] % 3 > 0; }", "induction", "66 16"),
+        ("while (j < 99 && b[j] != 40) a[j] = 7, j++;", "early exit", "40 7"),
+        ('_Pragma("omp simd") for (int i = 0; i < 97; i++) { PRIVATE }', "directive", "0 22"),
+    ],
+)
+def test_the_spellings_of_c(c, loop, trait, printed):
+    text = f"""
+        #define PRIVATE int v[3]; for (int k = 0; k < 3; k++) v[k] = b[i + k]; a[i] = v[0] + v[2];
+        int a[100] = {{0}}, b[99], j = 0, *p = a;
+        for (int i = 0; i < 99; i++) b[i] = i;
+        {loop} // here
+        printf("%d %d", j, a[10]);
+    """
+    result = c(text, simd=512)
+    assert (result.stdout, faults(result), result.ok) == (printed, [], True)
+    assert trait in next(x for x in result.loops if x.line == marked_line(text)).reason
+
+
 @needs_gcc
 @pytest.mark.parametrize("seed", range(3))
 def test_random_loops_over_overlapping_pointers_print_what_gccs_build_does(tmp_path, seed):

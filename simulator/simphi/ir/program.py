@@ -21,6 +21,8 @@ MOST_VALUES = 512  # of one offload's clauses
 # Any function may read these, and none assigns them. They are of the innermost team.
 THREAD, THREADS = Var(Type.I32, "#thread"), Var(Type.I32, "#threads")
 
+LANE_COPY = "#lane copy "  # begins the name of the pointer to a lane's own copy of an object
+PRIVATE_COPIES = 16  # unless the loop asks for more lanes
 ANY_TYPE = "any"  # of an access that may meet one of every other type
 
 

@@ -85,3 +85,14 @@ class Rewriter:
         changed = self.expr(operand)
         assert isinstance(changed, Const | Var)
         return changed
+
+
+class Renamed(Rewriter):
+    def __init__(self, old: Var, new: Var) -> None:
+        self._old, self._new = old, new
+
+    def variable(self, variable: Var) -> Expr:
+        return self.target(variable)
+
+    def target(self, variable: Var) -> Var:
+        return self._new if variable == self._old else variable

@@ -7,6 +7,7 @@ from simphi.ir import walk
 from simphi.ir.build import DERIVED, op
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Assign, Block, Const, Expr, If, Load, Loop, Op, Scope, Store, Var
+from simphi.ir.program import LANE_COPY
 from simphi.ir.types import Type
 from simphi.vectorize.polynomial import Polynomial
 
@@ -32,6 +33,7 @@ class Stride(Enum):
     REVERSED = "reversed"
     CONSTANT = "constant stride"
     INDEXED = "indexed"
+    PRIVATE = "private"  # a compiler would interleave the lanes' copies
     PACKED = "packed"  # the active lanes use consecutive elements
 
 
@@ -56,6 +58,11 @@ class Form:
     @property
     def is_broadcast(self) -> bool:
         return self.stride is Stride.INVARIANT and not self.is_store
+
+    @property
+    def is_private(self) -> bool:
+        base = self.access.address.base
+        return isinstance(base, Var) and base.name.startswith(LANE_COPY)
 
     @property
     def wraps(self) -> bool:

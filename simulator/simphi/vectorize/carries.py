@@ -7,6 +7,8 @@ from enum import StrEnum
 from simphi.ir import flow, walk
 from simphi.ir.build import FALSE, TRUE, op
 from simphi.ir.nodes import Assign, Block, Const, Expr, If, Loop, Op, Scope, Var
+from simphi.ir.registers import fixed_offset
+from simphi.ir.types import Type
 from simphi.vectorize.accesses import Form
 from simphi.vectorize.dependences import same_array
 from simphi.vectorize.probes import Probe, probe
@@ -70,13 +72,20 @@ def _counts(loop: Loop, whole: Probe) -> bool:
     if update_operator(whole.block, updates) != "add":
         return False
     terms = [part for update in updates for part in split_update(update)[1].values()]
-    sources = flow.influences(whole.block, set().union(*map(flow.inputs, terms)))
+    amounts = (x for x in terms if variable.type.is_float or not _is_truth(x))
+    sources = flow.influences(whole.block, set().union(*map(flow.inputs, amounts)))
     if any(isinstance(source, str) for source in sources):
         return False
     if not variable.type.is_float:
         return True
     is_plain = all(part.type is variable.type for part in terms) and len(terms) == 1
     return is_plain and not sources & walk.assigned((loop,))  # so that it rounds as it would have
+
+
+def _is_truth(expr: Expr) -> bool:
+    while isinstance(expr, Op) and expr.operator == "cast" and expr.type is not Type.BOOL:
+        expr = expr.operands[0]
+    return expr.type is Type.BOOL
 
 
 def _extreme(loop: Loop, variable: Var) -> Carry | None:
@@ -146,6 +155,8 @@ def _step(update: Assign) -> int:
 
 def _stride_at(access: walk.Access, counter: Var, loop: Loop) -> int | None:
     """Its bytes for a step of the counter, if nothing else moves it; 0 if only the run knows."""
+    if access.address.base == counter and fixed_offset(access.address) is not None:
+        return 1
     if [unwidened(s.index) for s in access.address.subscripts[-1:]] != [counter]:
         return None
     *rows, last = access.address.subscripts

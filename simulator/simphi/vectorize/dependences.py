@@ -51,7 +51,7 @@ class Dependence:
 
 def may_conflict(a: Form, b: Form) -> bool:
     shared = a.access.address.allocations & b.access.address.allocations
-    return bool(shared) and (a.is_store or b.is_store)
+    return bool(shared) and (a.is_store or b.is_store) and not (a.is_private and b.is_private)
 
 
 def same_array(a: Form, b: Form) -> bool:

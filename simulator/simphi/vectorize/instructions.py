@@ -174,7 +174,7 @@ class Instructions:
             row[Column.SLOW] += registers * cost.cost
             self._latency[node] = cost.latency
         vector = self._graph.vector_loop(node.segment)
-        if vector and stride not in (Stride.INVARIANT, Stride.PACKED):
+        if vector and stride not in (Stride.INVARIANT, Stride.PACKED, Stride.PRIVATE):
             number = node.segment.number
             move = VectorMove(node.site, number, is_store, contiguous, vector.lanes, registers)
             self.moves.append(move)

@@ -212,6 +212,7 @@ class _Attempt:
 
     def _vector_forms(self) -> dict[int, Form]:
         imposed = dict.fromkeys(calls.gathered_sites(self._loop), Stride.INDEXED)
+        imposed |= {form.access.site: Stride.PRIVATE for form in self._forms if form.is_private}
         imposed |= {site: Stride.PACKED for site, slot in self._slots.items() if slot.is_dense}
         return {f.access.site: replace(f, imposed=imposed.get(f.access.site)) for f in self._forms}
 

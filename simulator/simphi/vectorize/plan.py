@@ -10,6 +10,7 @@ from simphi.diagnostics import Diagnostic
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Const, Kernel, Loop
 from simphi.ir.outline import AnyLoop, Outline, is_parallel
+from simphi.ir.program import PRIVATE_COPIES
 from simphi.machine.schema import Machine
 from simphi.vectorize.accesses import Form, Stride, access_forms
 from simphi.vectorize.calls import unmatched
@@ -108,6 +109,7 @@ def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
     assert isinstance(loop, Loop) and simd != "off"
     widest = _widest(loop, forms, plan.machine)
     lanes = (plan.machine.vector_bits if simd == "auto" else simd) // (8 * widest)
+    lanes = min(lanes, PRIVATE_COPIES) if any(form.is_private for form in forms) else lanes
     lanes = loop.directives.vector_length or lanes
     if loop.directives.safelen is not None:
         lanes = min(lanes, 1 << (loop.directives.safelen.bit_length() - 1))

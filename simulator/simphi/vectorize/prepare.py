@@ -16,7 +16,7 @@ from simphi.ir.nodes import (
 from simphi.vectorize.inductions import with_inductions
 from simphi.vectorize.privatization import privatized
 from simphi.vectorize.promotion import promote
-from simphi.vectorize.spellings import expose_reductions
+from simphi.vectorize.spellings import expose_counters, expose_reductions
 
 _LARGEST_FORWARDED = 30  # nodes
 
@@ -31,7 +31,8 @@ def prepare(kernel: Kernel) -> Kernel:
     )
     uses.update(2 * walk.variables(kernel.result))
     body = _forward(kernel.body, uses, flow.Liveness.of(kernel))
-    return replace(kernel, body=privatized(expose_reductions(promote(with_inductions(body)), uses)))
+    body = promote(with_inductions(expose_counters(body, uses)))
+    return replace(kernel, body=privatized(expose_reductions(body, uses)))
 
 
 def _drop_dead(block: Block, live: flow.Liveness) -> Block:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from simphi.ir import walk
-from simphi.ir.nodes import Assign, Block, Expr, Loop, Statement, Var
-from simphi.ir.rewrite import Rewriter
+from simphi.ir.nodes import Assign, Block, Loop, Statement, Var
+from simphi.ir.rewrite import Renamed
 
 
 def privatized(block: Block) -> Block:
@@ -22,21 +22,11 @@ def _separated(body: Block) -> Block:
         begins = isinstance(statement, Assign) and statement.target not in walk.reads(statement)
         if isinstance(statement, Assign) and begins and statement.target in unfinished:
             first = unfinished[statement.target]
-            result[first:] = _Renamed(statement.target, first).block(tuple(result[first:]))
+            earlier = replace(statement.target, name=f"{statement.target.name}#use{first}")
+            result[first:] = Renamed(statement.target, earlier).block(tuple(result[first:]))
         if walk.escapes((statement,)):
             unfinished.clear()
         if isinstance(statement, Assign) and begins:
             unfinished[statement.target] = len(result)
         result.append(statement)
     return tuple(result)
-
-
-class _Renamed(Rewriter):
-    def __init__(self, old: Var, number: int) -> None:
-        self._old, self._new = old, Var(old.type, f"{old.name}#use{number}")
-
-    def variable(self, variable: Var) -> Expr:
-        return self.target(variable)
-
-    def target(self, variable: Var) -> Var:
-        return self._new if variable == self._old else variable

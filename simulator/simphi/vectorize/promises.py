@@ -73,7 +73,7 @@ def with_clauses(loop: Loop, scalars: Scalars) -> tuple[Scalars, list[str]]:
             updates = (s for s in statements if isinstance(s, Assign) and s.target == variable)
             reductions[variable] = Reduction(variable, operator, tuple(updates))
             is_stored = any(variable in walk.reads(s) for s in statements if isinstance(s, Store))
-            if found or is_stored or operator not in ("min", "max"):
+            if found or is_stored or operator in ("add", "mul", "xor"):
                 false.append(
                     f"The reduction clause is false: the loop makes another use of '{name}'"
                 )

@@ -1,12 +1,13 @@
-"""Rewrites the usual spellings of a reduction as `s = s op term`."""
+"""Rewrites the usual spellings of reductions and of counters as `s = s op term`."""
 
 from collections import Counter
 from dataclasses import replace
 
 from simphi.diagnostics import Position
-from simphi.ir import walk
+from simphi.ir import flow, walk
 from simphi.ir.build import FALSE, TRUE, op
-from simphi.ir.nodes import Assign, Block, Expr, If, Op, Statement, Var
+from simphi.ir.nodes import Assign, Block, Expr, If, Op, Statement, Store, Var
+from simphi.ir.rewrite import Renamed
 
 
 def expose_reductions(block: Block, uses: Counter[Var]) -> Block:
@@ -19,6 +20,40 @@ def expose_reductions(block: Block, uses: Counter[Var]) -> Block:
             result.append(statement)
     inside = (walk.map_blocks(s, lambda inner: expose_reductions(inner, uses)) for s in result)
     return tuple(map(_expose, inside))
+
+
+def expose_counters(block: Block, uses: Counter[Var]) -> Block:
+    """C's `a[j++] = x` and `a[++j] = x`, with `j` itself as the index."""
+    result = [walk.map_blocks(s, lambda inner: expose_counters(inner, uses)) for s in block]
+    for k in reversed(range(len(result) - 2)):
+        match result[k : k + 3]:
+            case [Assign(old, Var() as j), Assign() as step, Assign() | Store() as user] if (
+                step.target == j
+                and uses[old] == 1
+                and _may_take(user, old, j)
+                and not walk.reads(step) & flow.outputs(user)
+                and not walk.own_accesses(step)
+            ):
+                result[k : k + 3] = Renamed(old, j).heading(user), step
+            case [Assign(new, value, at), Assign(j, copy), Assign() | Store() as user] if (
+                copy == new
+                and uses[new] == 2
+                and j in walk.reads(value)
+                and _may_take(user, new, j)
+            ):
+                result[k : k + 3] = Assign(j, value, at), Renamed(new, j).heading(user)
+    return tuple(result)
+
+
+def _may_take(user: Statement, copy: Var, counter: Var) -> bool:
+    """Whether the counter can stand in for its unnamed copy."""
+    used = walk.reads(user)
+    return (
+        not str(copy)
+        and copy in used
+        and counter not in used
+        and walk.target(user) not in (copy, counter)
+    )
 
 
 def _joined(branch: Statement, copy: Statement, uses: Counter[Var]) -> If | None:

@@ -13,7 +13,7 @@ from simphi.ir.nodes import Const, Directives
 _LONGEST_VECTOR = 64
 _SIZES = {"char": 1, "short": 2, "int": 4, "float": 4, "long": 8, "double": 8}
 _OPERATORS = {"+": "add", "-": "add", "*": "mul", "&": "and", "|": "or", "^": "xor"}
-_OPERATORS |= {"min": "min", "max": "max"}
+_OPERATORS |= {"min": "min", "max": "max", "&&": "and", "||": "or"}
 _VECTOR_BYTES = 64  # what `aligned` promises if it names no boundary
 
 
@@ -119,7 +119,7 @@ def with_simd(cx: Context, node: Directive, hints: Directives) -> Directives:
         safelen=positive(cx, node, "safelen"),
         private=tuple(map(text_of, node.items("private", "lastprivate"))),
         linear=tuple(_constant_steps(cx, node)),
-        reductions=tuple((x, _OPERATORS[word]) for x, word in reductions if _is_operator(word)),
+        reductions=tuple((name, _operator(word)) for name, word in reductions),
         position=where(node),
     )
 
@@ -132,11 +132,10 @@ def _length_for(node: Directive) -> int | None:
     return _VECTOR_BYTES // _SIZES[clause.word]
 
 
-def _is_operator(word: str) -> bool:
-    """The vectorizer finds the logical reductions for itself."""
-    if word not in (*_OPERATORS, "&&", "||"):
+def _operator(word: str) -> str:
+    if word not in _OPERATORS:
         raise CError(f"reduction needs an operator such as +, not '{word}'.", "bad-pragma")
-    return word in _OPERATORS
+    return _OPERATORS[word]
 
 
 def _constant_steps(cx: Context, node: Directive) -> Iterator[tuple[str, int]]:

@@ -138,9 +138,12 @@ def closed(cx: Context) -> Iterator[None]:
 
 
 def _loop(cx: Context, node: Node, hints: Directives) -> None:
-    def test() -> None:
-        if node.cond is not None:
-            ends = cx.op("not", expressions.condition(cx, node.cond))
+    def test(condition: Node) -> None:
+        if isinstance(condition, c_ast.BinaryOp) and condition.op == "&&":  # the first may count
+            test(condition.left)
+            test(condition.right)
+        elif condition is not None:
+            ends = cx.op("not", expressions.condition(cx, condition))
             with cx.nested() as leaves:
                 cx.jump("break")
             cx.emit(If(ends, tuple(leaves), (), cx.position))
@@ -151,11 +154,11 @@ def _loop(cx: Context, node: Node, hints: Directives) -> None:
         with leavable(cx, "break"):
             with cx.nested() as body:
                 if not isinstance(node, c_ast.DoWhile):
-                    test()
+                    test(node.cond)
                 with leavable(cx, "continue"):
                     cx.emit(*block(cx, node.stmt))
                 if isinstance(node, c_ast.DoWhile):
-                    test()
+                    test(node.cond)
                 elif getattr(node, "next", None) is not None:
                     expressions.effect(cx, node.next)
             cx.emit(While(tuple(body), cx.frame.name, cx.position, hints))
