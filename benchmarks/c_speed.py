@@ -71,13 +71,13 @@ MAIN = """int main(int argc, char **argv) {{
 """
 
 
-def best(*actions):
+def best(*actions, turns=TURNS):
     def seconds(action):
         start = time.perf_counter()
         action()
         return time.perf_counter() - start
 
-    return list(map(min, zip(*(map(seconds, actions) for _ in range(TURNS)), strict=True)))
+    return list(map(min, zip(*(map(seconds, actions) for _ in range(turns)), strict=True)))
 
 
 def command(*words):
@@ -104,7 +104,7 @@ def start_seconds(folder):
     compileall.compile_dir(Path(simphi.__file__).parent, quiet=1)  # as installing it does
     run = sys.executable, "-m", "simphi", "run", source
     numba = command(sys.executable, "-c", "import numba")
-    return best(numba, command(*run, "--set", "argv=[return]"), command(*run))
+    return best(numba, command(*run, "--set", "argv=[return]"), command(*run), turns=3 * TURNS)
 
 
 def main():

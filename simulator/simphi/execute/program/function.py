@@ -1,6 +1,7 @@
 """The code of a whole function: its frame, its calls and its constructs."""
 
 from collections.abc import Callable, Sequence
+from math import inf, prod
 from typing import Any
 
 from llvmlite import ir
@@ -20,7 +21,7 @@ from simphi.execute.recording import Recording
 from simphi.ir import walk
 from simphi.ir.build import DERIVED
 from simphi.ir.constructs import BARRIER, LOCK, STACK, TASKWAIT, UNLOCK, Offload, Parallel, Task
-from simphi.ir.nodes import Assign, Call, Expr, If, Loop, Scope, Statement, Var, While
+from simphi.ir.nodes import Assign, Call, Const, Expr, If, Loop, Scope, Statement, Var, While
 from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Image, Local
 
 NATIVE_SERVICES = (STACK, LOCK, UNLOCK)  # they never ask the hook
@@ -42,10 +43,29 @@ def compile_unit(
     if recording:
         code.record(recording)
     code.function()
-    callees = [call.callee for call in walk.calls(unit.function.body)]
-    may_be_hot = unit.plan.outline.body or not callees or unit.function.symbol in callees
-    unit.engine = machine_code(str(module), optimizes=bool(may_be_hot))
+    unit.engine = machine_code(str(module), optimizes=_may_be_hot(unit))
     unit.address = unit.engine.get_function_address("run")
+
+
+def _may_be_hot(unit: Unit) -> bool:
+    """If not, optimizing it would take longer than running it."""
+    symbol, outline = unit.function.symbol, unit.plan.outline
+    callees = [call.callee for call in walk.calls(unit.function.body)]
+    if symbol in callees or symbol != "main":
+        return bool(outline.body) or not callees or symbol in callees
+    nests = (
+        prod(map(_most_trips, body.loops)) * budget.operations(loop.body)
+        for loop, body in outline.body.items()
+    )
+    return sum(nests) > budget.SHORT_OPERATIONS
+
+
+def _most_trips(loop: Loop | While) -> float:
+    return (
+        max(loop.trips.value, 1)
+        if isinstance(loop, Loop) and isinstance(loop.trips, Const)
+        else inf
+    )
 
 
 class FunctionCode(RegionCode):
