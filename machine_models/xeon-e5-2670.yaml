@@ -174,3 +174,7 @@ openmp:
   thread_start: [30 us, assumed, "creating a Linux thread on a fast core"]
   default_affinity: [none, documented, libomp]
   numbering: [round_robin, assumed, "Linux usually numbers every core's first thread first"]
+
+library:
+  efficiency: [0.85, assumed, "about the most that a tuned product reaches on any processor"]
+  half_size: [250, assumed, "Knights Corner's, scaled by the number of cores"]

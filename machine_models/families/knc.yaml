@@ -160,6 +160,10 @@ openmp:
   default_affinity: [scatter, documented, libomp]
   numbering: [consecutive_from_1, documented, lectures]
 
+library:
+  efficiency: [0.85, assumed, "about the most that a tuned product reaches on any processor"]
+  half_size: [1000, fitted, "the concurrent DGEMM runs in github.com/ryancoleman/lotsofcoresbook1code, Pearls1_Chapter12"]
+
 host: xeon-e5-2670
 link:
   from: [fitted, transfers]
@@ -178,5 +182,6 @@ offload:
   allocation_small_pages: [1.95 ms/MB, fitted, sgemm]
   allocation_large_pages: [0.54 ms/MB, fitted, sgemm]
   first_allocation_factor: [1.36, fitted, sgemm]
+  library_load: [0.77 s, fitted, sgemm]
   page_fault: [20 us, assumed, "a protection fault, and a request and reply over the link"]
   reserved_cores: [1, documented, lectures]

@@ -171,3 +171,7 @@ openmp:
   thread_start: [100 us, assumed, "creating and binding a Linux thread on a slow core"]
   default_affinity: [scatter, documented, libomp]
   numbering: [round_robin, documented, "a runtime log in github.com/tensorflow/tensorflow/issues/12186"]
+
+library:
+  efficiency: [0.85, assumed, "12/7 of the two vector instructions in a cycle"]
+  half_size: [1650, fitted, "MKL's products in github.com/antoinecarme/xeon-phi-data and github.com/kohnakagawa/knl_vs_p100"]

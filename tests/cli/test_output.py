@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from simphi.cli.output import check_csv_path, replace_file
+from simphi.cli.output import check_output_path, replace_file
 from simphi.diagnostics import InputError
 
 
@@ -16,14 +16,14 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     path.write_text("old")
     monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(InputError, match="No space left"):
-        replace_file(path, "new")
+        replace_file(path, b"new")
     assert path.read_text() == "old"
     assert os.listdir(tmp_path) == ["out.csv"]
 
 
 def test_a_link_is_written_through(tmp_path):
     (tmp_path / "link.csv").symlink_to("real.csv")
-    replace_file(tmp_path / "link.csv", "new")
+    replace_file(tmp_path / "link.csv", b"new")
     assert (tmp_path / "real.csv").read_text() == "new"
 
 
@@ -32,4 +32,4 @@ def test_a_link_is_written_through(tmp_path):
 )
 def test_paths_that_are_refused(tmp_path, name, words):
     with pytest.raises(InputError, match=words):
-        check_csv_path(tmp_path / name)
+        check_output_path(tmp_path / name)

@@ -23,7 +23,7 @@ def machine(duplex=True, cards=1, **costs):
         "launch": "50 us",
         "allocation_small_pages": "2 s/GB",
         "allocation_large_pages": "0.5 s/GB",
-        "first_allocation_factor": 1,
+        "first_allocation_factor": 0,
     }
     return {"extends": "knc-7120p", "cards": cards, "link": link, "offload": offload | costs}
 

@@ -122,6 +122,20 @@ def advise(
         raise typer.Exit(1)
 
 
+@app.command()
+def validate(
+    published: Annotated[bool, typer.Option("--published", help="Against real Xeon Phis.")],
+    as_json: _Json = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw it, as SVG or PNG.")
+    ] = None,
+) -> None:
+    """Compare predictions with measurements. It takes about a minute."""
+    from simphi.cli.validate import validate_command
+
+    validate_command(as_json, plot)
+
+
 @app.command("list")
 def list_bundled() -> None:
     """Show the bundled scenarios, workloads and machines."""

@@ -1,8 +1,11 @@
 """Writing to standard output, and to the files that a command is asked for."""
 
+import json
 import os
 import shutil
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from simphi.diagnostics import InputError, Position, refusal
@@ -21,7 +24,25 @@ def show(text: str) -> None:
             raise _unwritable("standard output", error.strerror) from error
 
 
-def check_csv_path(path: Path) -> None:
+def json_text(data: object) -> str:
+    return json.dumps(data, indent=2, allow_nan=False) + "\n"
+
+
+@contextmanager
+def counter() -> Iterator[Callable[[int, int], None]]:
+    """Counts points on one line of a terminal, and clears it afterwards."""
+
+    def status(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"{text:<30}", end="\r", file=sys.stderr, flush=True)
+
+    try:
+        yield lambda done, count: status(f"Point {done + 1:,} of {count:,}")
+    finally:
+        status("")
+
+
+def check_output_path(path: Path) -> None:
     """Refuse a path that cannot or should not be written, before the work is done."""
     folder = Path(os.path.realpath(path)).parent
     if path.suffix.lower() in _INPUT_SUFFIXES:
@@ -37,9 +58,8 @@ def check_csv_path(path: Path) -> None:
     raise _unwritable(path, problem)
 
 
-def replace_file(path: Path, text: str) -> None:
-    """Write all of `text`, or leave the file as it was."""
-    content = text.encode(errors="backslashreplace")
+def replace_file(path: Path, content: bytes) -> None:
+    """Write all of `content`, or leave the file as it was."""
     try:
         if path.exists() and not path.is_file():  # a pipe or device, which cannot be replaced
             path.write_bytes(content)

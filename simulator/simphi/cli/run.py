@@ -1,21 +1,19 @@
 """`simphi run` and `simphi advise`."""
 
-import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from simphi.cli.output import check_csv_path, replace_file, show
+from simphi.cli.output import check_output_path, counter, json_text, replace_file, show
 from simphi.diagnostics import Position, refusal
 from simphi.documents import parse_value
 from simphi.report.csv_table import csv_text
 from simphi.report.summary import summary
 from simphi.report.sweep_table import sweep_summary
-from simphi.study.result import Result
 from simphi.study.scenario_files import read_scenario
-from simphi.study.study import Progress, Study
+from simphi.study.study import Study
 from simphi.study.sweep import Point, Sweep
 
 _STDOUT, _STDERR = 1, 2
@@ -27,14 +25,14 @@ def run_command(
     """Run, write and print. False if the simulated program is at fault."""
     study = _study(scenario, settings, sweeps)
     if csv:
-        check_csv_path(csv)
-    with _prints_to_stderr(), _counter() as progress:
+        check_output_path(csv)
+    with _prints_to_stderr(), counter() as progress:
         outcome = study.run(progress)
     if csv:
         points = outcome.points if isinstance(outcome, Sweep) else [Point({}, outcome)]
-        replace_file(csv, csv_text(points))
+        replace_file(csv, csv_text(points).encode(errors="backslashreplace"))
     if as_json:
-        text = _json(outcome)
+        text = json_text(outcome.to_dict())
     else:
         text = sweep_summary(outcome) if isinstance(outcome, Sweep) else summary(outcome)
     show(text)
@@ -57,14 +55,10 @@ def advise_command(
     with _prints_to_stderr():
         advice = advise(single)
     if as_json:
-        show(_json(advice))
+        show(json_text(advice.to_dict()))
     else:
         show(vectorization_report(advice) if as_report else survey_text(advice, shows_lanes))
     return advice.ok
-
-
-def _json(outcome: Result | Sweep) -> str:
-    return json.dumps(outcome.to_dict(), indent=2, allow_nan=False) + "\n"
 
 
 def _study(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
@@ -104,17 +98,3 @@ def _prints_to_stderr() -> Iterator[None]:
         sys.stdout.flush()
         os.dup2(saved, _STDOUT)
         os.close(saved)
-
-
-@contextmanager
-def _counter() -> Iterator[Progress]:
-    """Counts a sweep's points on one line of a terminal, and clears it afterwards."""
-
-    def status(text: str) -> None:
-        if sys.stderr.isatty():
-            print(f"{text:<30}", end="\r", file=sys.stderr, flush=True)
-
-    try:
-        yield lambda done, count: status(f"Point {done + 1:,} of {count:,}")
-    finally:
-        status("")

@@ -64,6 +64,10 @@ def compare_with_numba(
         return Comparison(True, "They equal numba's exactly.", elements, 0.0)
     error = max(_relative_error(actual[name], expected[name]) for name in different)
     causes = _Causes(compiled, found.arguments)
+    by_library = [
+        name for name in different if causes.library_sum(name, actual[name], expected[name])
+    ]
+    different = [name for name in different if name not in by_library]
     reduced = [name for name in different if causes.reduction(name)]
     comparable = actual
     diagnostics: tuple[Diagnostic, ...] = ()
@@ -84,7 +88,7 @@ def compare_with_numba(
             shown = wrong & ~_same(actual[name], expected[name])
             detail = _describe(name, shown if shown.any() else wrong, actual[name], expected[name])
             return Comparison(False, detail, elements, error, diagnostics)
-    why = "reductions summed in another order" if reduced else "math functions"
+    why = "reductions summed in another order" if reduced or by_library else "math functions"
     detail = f"They equal numba's but for the rounding of {why}, here {error:.1e} of the largest."
     return Comparison(True, detail, elements, error)
 
@@ -160,6 +164,14 @@ class _Causes:
 
     def reduction(self, name: str) -> bool:
         return bool(self._sources(name) & self._reduced)
+
+    def library_sum(self, name: str, actual: NDArray[Any], expected: NDArray[Any]) -> bool:
+        """Whether a product's order of summation, which only its library knows, explains them."""
+        loops = (x for x in walk.loops(self._kernel.body) if x.directives.library == "sum")
+        sums = [v for loop in loops for v in flow.carried(loop) & self._sources(name)]
+        precision = max((float(np.finfo(v.type.dtype).eps) for v in sums), default=0)
+        is_alike = (np.isfinite(actual) == np.isfinite(expected)).all()
+        return bool(sums and is_alike and _relative_error(actual, expected) <= precision**0.5)
 
     def library(self, name: str) -> bool:
         return bool(self._sources(name) & self._approximate)

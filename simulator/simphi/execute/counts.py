@@ -75,6 +75,8 @@ class Reuse:
     lines: Array  # the distinct lines in a window of each length
     misses: Array  # the share of accesses whose line is not in the window before them
     streamed: float  # the share of new lines that are next to a recent one
+    collisions: float  # the chance that two accesses have the same line
+    hottest: float  # the share of the accesses that go to the busiest line
 
     def lines_in(self, window: Any) -> Any:
         beyond = np.maximum(window - self.windows[-1], 0) * self.misses[-1]

@@ -81,9 +81,10 @@ def measure_reuse(lines: Pointers) -> Reuse:
     within = np.searchsorted(gaps, windows, "right")
     sums = np.concatenate(([0], np.cumsum(gaps)))
     misses = 1 - within / len(gaps)
-    return Reuse(
-        windows, sums[within] / len(gaps) + windows * misses, misses, float(followed.mean())
-    )
+    distinct = sums[within] / len(gaps) + windows * misses
+    shares = np.unique(lines, return_counts=True)[1] / len(lines)
+    chances = followed.mean(), shares @ shares, shares.max()
+    return Reuse(windows, distinct, misses, *map(float, chances))
 
 
 def _commonest(values: Pointers) -> tuple[int, int]:

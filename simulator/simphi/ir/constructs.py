@@ -28,6 +28,7 @@ class Parallel:
     """
 
     body: str
+    ends_in_barrier: bool = False  # of its own, which is left out of `body` and only takes time
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,8 @@ class Directives:
     prefetch: bool | None = None  # None: the compiler decides
     chunk: Var | None = None  # holds the schedule's chunk size, if only the run knows that
     sections: bool = False  # it is a statement of array notation, whose sections may not overlap
+    # It stands for a library's code: a "sum" in an order of its own, or a tuned matrix "product".
+    library: Literal["sum", "product"] | None = None
     # Clauses of `simd`, for variables by their names in the source.
     private: tuple[str, ...] = ()
     linear: tuple[tuple[str, int], ...] = ()  # with the step

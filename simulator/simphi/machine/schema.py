@@ -128,6 +128,13 @@ class OpenMP(_Part):
     )
 
 
+class Library(_Part):
+    """A tuned matrix product of size N reaches `efficiency` x N / (N + `half_size`) of the peak."""
+
+    efficiency: fields.Share
+    half_size: fields.Lines
+
+
 class Link(_Part):
     """The link between the host and one card."""
 
@@ -151,6 +158,7 @@ class OffloadCosts(_Part):
     allocation_large_pages: fields.TimePerByte
     first_allocation_factor: fields.Factor
     page_fault: fields.Delay
+    library_load: fields.Delay = 0
     reserved_cores: fields.CountOrZero
 
 
@@ -175,11 +183,16 @@ class Machine(_Part):
     miss_ramp: MissRamp
     memories: dict[Annotated[str, fields.one_of(MEMORY_NAMES)], Memory]
     openmp: OpenMP
+    library: Library | None = None
     link: Link | None = None
     offload: OffloadCosts | None = None
     host: "Machine | None" = None
     cards: fields.CountOrZero = 0
     provenance: dict[str, Provenance] = Field(default_factory=dict, repr=False)
+
+    def peak(self, element_size: int) -> float:
+        """The flops of one core in a cycle, as a data sheet gives them."""
+        return self.vector_units * self.vector_bits / (8 * element_size) * (1 + self.fma)
 
     def __hash__(self) -> int:
         return hash((self.name, self.cores, self.clock))

@@ -38,6 +38,7 @@ class Card(Processor):
         super().__init__(host.env, machine, host.journal, machine.offload.thread_start)
         self.number, self.lane, self._host = number, f"card {number}", host
         self.costs, self.link_spec = machine.offload, machine.link
+        self.device.library_load = self.costs.library_load
         self.teams = teams.on_card(number)
         self.link = Link(self.env, machine.link, self._on_dma)
         room = capacity(machine, teams.memory, environment.position("memory"))
@@ -56,7 +57,7 @@ class Card(Processor):
         """For buffers of (bytes, page size). Freeing is included, and the first ones cost more."""
         costs = self.costs
         rates = {False: costs.allocation_small_pages, True: costs.allocation_large_pages}
-        factor = 1 if self._has_allocated else costs.first_allocation_factor
+        factor = 1 if self._has_allocated else 1 + costs.first_allocation_factor
         self._has_allocated |= bool(sizes)
         return factor * sum(size * rates[page == LARGE_PAGE] for size, page in sizes)
 

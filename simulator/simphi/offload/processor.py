@@ -71,6 +71,8 @@ class Processor:
     def compute(self, lane: str, owner: str, job: Job, account: Account) -> Process:
         if any(is_parallel(step.work.loops[0]) for step in job.steps):
             yield from self.start_threads(lane, owner, len(job.team.cores))
+        loading = sum(self.device.loading(step.work) for step in job.steps)
+        yield from self.delay(lane, "startup", "load the library", loading)
         start = self.env.now
         if job.whole:
             yield self.env.timeout(job.model.frame_seconds(account))

@@ -57,7 +57,8 @@ class CacheModel:
             total = total + self._irregular_misses(group, first)
         else:
             for depth, (outer, inner) in enumerate(zip([first, *touches], touches, strict=False)):
-                total = total + (inner - outer) * self._reuse_misses(group, depth)
+                reuses = np.maximum(inner / group.lanes[depth] - outer, 0)  # lanes use it at once
+                total = total + reuses * self._reuse_misses(group, depth)
         return np.minimum.accumulate(total)
 
     def _is_one_table(self, group: Group) -> bool:
@@ -166,7 +167,8 @@ class CacheModel:
         if group.strides[depth] and depth != group.follows:
             distances = group.distances(depth, self._length(group, depth))
         total = np.zeros_like(self.sharers, float)
-        for iterations, share in distances:
+        for apart, share in distances:
+            iterations = max(apart, group.lanes[depth])
             own, common = self._reuse.working_set(group.loops[depth], depth, iterations)
             crowded = self._conflicts(group, depth, iterations) * group.lines(depth, iterations)
             total += share * self._miss_share(self.sharers * own + common + crowded)

@@ -7,6 +7,7 @@ from simphi.ir.nodes import Store
 from simphi.ir.outline import is_parallel
 from simphi.timing.call import CallModel
 from simphi.timing.group import Group
+from simphi.timing.library import is_tuned
 from simphi.timing.region import RegionModel
 from simphi.timing.streaming import refused_stores
 from simphi.timing.team import Team
@@ -24,6 +25,8 @@ def caveats(model: CallModel, team: Team) -> Iterator[Diagnostic]:
 
 
 def hidden_costs(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
+    if is_tuned(region.counts.loop, team.machine):
+        return
     for group in region.reuse().touched:
         yield from _set_conflicts(group, team)
         yield from _false_sharing(region, group, team)

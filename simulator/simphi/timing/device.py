@@ -11,6 +11,7 @@ import simpy
 
 from simphi.execute.counts import Array
 from simphi.machine.schema import Machine
+from simphi.timing.library import is_tuned
 from simphi.timing.work import Work
 
 _TOGETHER = 0.02  # threads that end within this part of their region's time leave as one
@@ -74,6 +75,8 @@ class _Flow:
 class Device:
     """Rates are computed anew whenever a thread or a transfer arrives or leaves."""
 
+    library_load: float = 0
+
     def __init__(self, env: simpy.Environment, machine: Machine) -> None:
         self.env, self.machine = env, machine
         self._flows: list[_Flow] = []
@@ -90,6 +93,13 @@ class Device:
         self._flows.append(flow := _Flow(work, repeats, self.env.event(), left, 0 * left))
         self._reschedule()
         return flow.done
+
+    def loading(self, work: Work) -> float:
+        """The seconds before work can start, if it is the first to call the tuned library."""
+        if not is_tuned(work.loops[0], work.team.machine):
+            return 0
+        seconds, self.library_load = self.library_load, 0
+        return seconds
 
     def add_dma(self, read: float = 0, written: float = 0) -> None:
         """Changes the bytes a second that transfers ask of the memory by so much."""

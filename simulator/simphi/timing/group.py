@@ -24,6 +24,7 @@ class Group:
     trips: tuple[float, ...]  # the mean of each
     line: int
     follows: int | None = None  # an earlier loop, inside this depth, has just used the same lines
+    lanes: tuple[int, ...] = ()  # of each loop; more than 1 only for one around others
     _lines: dict[tuple[int, float], float] = field(default_factory=dict)
 
     @property

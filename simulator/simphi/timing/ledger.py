@@ -132,7 +132,8 @@ class Ledger:
     def _time(self, step: _Step, work: Work, repeats: float, weights: Array) -> Process:
         """It returns how long before the last each thread had finished."""
         least, extra = _contention(weights @ step.tallies.ravel(), work.team)
-        overhead = extra + step.barriers * work.team.barrier
+        extra *= step.placed.model.atomic_crowding(len(work.team.cores)) if extra else 1
+        overhead = extra + step.barriers * work.team.barrier + self._device.loading(work)
         outcome = yield from timed(self._device, work, repeats, self._account, overhead, least)
         self._account.add_tallies(step.nest.plan, step.nest.segments, step.tallies)
         return outcome.seconds - outcome.ends

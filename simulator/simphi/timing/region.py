@@ -4,12 +4,15 @@ import numpy as np
 
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, RegionCounts
+from simphi.execute.summary import runs as runs_of
 from simphi.ir import walk
+from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
 from simphi.timing.caches import CacheModel
 from simphi.timing.device import neighbours, steady_seconds
 from simphi.timing.group import Group
 from simphi.timing.history import History
+from simphi.timing.library import is_tuned, tuned
 from simphi.timing.lines import LineTraffic
 from simphi.timing.reuse import RegionReuse
 from simphi.timing.shares import Chunks, Shares
@@ -115,7 +118,7 @@ class RegionModel:
             lines.stream_out(group)
         contested = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
         handover = contested * HANDOVERS * machine.openmp.core_to_core
-        return Work(
+        work = Work(
             team=team,
             cores=cores,
             loops=self.loops,
@@ -134,6 +137,28 @@ class RegionModel:
             least=handover * float(shares.chunks.sum()),
             traffic=lines.traffic(),
         )
+        if not is_tuned(self.counts.loop, machine):
+            return work
+        each = self.plan.scalar_code.table[
+            self.plan.outline.regions[self.counts.loop], Column.FLOPS
+        ]
+        flops = (
+            float(runs_of(x) @ each)
+            for x in (shares.tallies.sum(axis=0), self.counts.profile.total)
+        )
+        return tuned(work, self.counts, next(flops), next(flops))
+
+    def atomic_crowding(self, threads: int) -> float:
+        """How many handovers of its line an atomic update waits for, on average."""
+        scopes = (s for s in walk.statements(self.counts.loop.body) if isinstance(s, Scope))
+        sites = {a.site for s in scopes if s.kind == "atomic" for a in walk.accesses(s.body)}
+        waits = [1.0]
+        for stream in (s for s in self.counts.streams if s.access.site in sites):
+            if reuse := stream.reuse:  # it queues behind others, and the hottest line is serial
+                waits += 1 + (threads - 1) * reuse.collisions, threads * reuse.hottest
+            elif not any(stream.strides):
+                waits.append(threads)
+        return max(waits)
 
     def _runs(self, group: Group, shares: Shares) -> tuple[Array, Array]:
         outline = self.plan.outline

@@ -64,6 +64,8 @@ class RegionReuse:
             loops = outline.site[alike[0].access.site].loops[outside:]
             trips = tuple(map(self._mean_trips, loops))
             group = Group(alike, loops, trips, self._plan.machine.line_size)
+            vectors = [self._plan.vectors.get(loop) for loop in loops[:-1]]
+            group.lanes = (*(vector.lanes if vector else 1 for vector in vectors), 1)
             group.follows = max(
                 (d for g in groups if (d := _common_depth(g, group)) >= 0), default=None
             )

@@ -72,7 +72,7 @@ class Graph:
     ) -> None:
         self.nodes: list[Node] = []  # inputs before their users
         self.carried: dict[AnyLoop, dict[Var, Node]] = {}
-        self.constants: set[Node] = set()
+        self.constants: dict[Node, float] = {}
         self._outline, self._forms, self._vectors = outline, forms, vectors
         self._values: _Values = {}
         self._known: dict[Hashable, Node] = {}
@@ -105,7 +105,7 @@ class Graph:
             kind = Type.POINTER if isinstance(place, str) else place.type
             self._known[place] = self._add("given", kind, depth=0)
             if isinstance(place, Const):
-                self.constants.add(self.nodes[-1])
+                self.constants[self.nodes[-1]] = place.value
         return self._known[place]
 
     def _expr(self, expr: Expr) -> Node:

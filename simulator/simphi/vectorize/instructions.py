@@ -139,6 +139,12 @@ class Instructions:
             by_reciprocal = node.kind == "div" and (
                 node.inputs[1].depth < node.depth or _only_divides(node.inputs[1])
             )
+            if (
+                by_reciprocal
+                and self._graph.constants.get(node.inputs[0]) == 1
+                and node.inputs[1].kind == "sqrt"
+            ):
+                return "arithmetic", 0  # the reciprocal root is all of it
             if node.kind in _FLOAT_ARITHMETIC or by_reciprocal:
                 return "arithmetic", 1
             return _SLOW_FLOAT.get(node.kind, "simple"), 1
@@ -151,7 +157,7 @@ class Instructions:
         """An addition takes in one multiplication, and an instruction one load."""
         parts = [node]
         if self._machine.fma and node.type.is_float and node.kind in ("add", "sub"):
-            parts += _used_only_by(node, "mul")[:1]
+            parts += [product for product in _products(node) if product not in self._absorbed][:1]
         loads = [load for part in parts for load in _used_only_by(part, "load")]
         self._absorbed.update(parts[1:], loads[:1])
 
@@ -258,8 +264,23 @@ def _across_lanes(vector: VectorLoop, machine: Machine) -> float:
     return count + len(ahead.keys) * (compares + 3)
 
 
+def _products(total: Node) -> list[Node]:
+    """Its own or else, since a compiler may reorder a sum, the spare ones of the sums in it."""
+    return _used_only_by(total, "mul") or _spare(total)
+
+
+def _spare(total: Node) -> list[Node]:
+    inner = (product for part in _used_only_by(total, "add") for product in _spare(part))
+    return _used_only_by(total, "mul")[1:] or list(inner)
+
+
 def _used_only_by(user: Node, kind: str) -> list[Node]:
-    alike = (n for n in user.inputs if n.segment is user.segment and n.varying == user.varying)
+    """An instruction can also broadcast the element that it loads."""
+    alike = (
+        n
+        for n in user.inputs
+        if n.segment is user.segment and (n.varying == user.varying or kind == "load")
+    )
     return [node for node in alike if node.kind == kind and node.users == [user]]
 
 

@@ -22,7 +22,7 @@ from simphi.frontend.c.types import (
 )
 from simphi.ir.constructs import Construct
 from simphi.ir.nodes import Call, Expr, Var
-from simphi.ir.program import LIBRARY_FILE, MOST_ARGUMENTS
+from simphi.ir.program import MOST_ARGUMENTS
 from simphi.ir.types import Type
 from simphi.libc import FUNCTIONS
 
@@ -36,9 +36,6 @@ def call(cx: Context, node: Node) -> Value:
         name = node.name.name
         if symbol := defined(cx, name):
             assert symbol.link and isinstance(symbol.type, Signature)
-            if name.startswith("cblas_") and symbol.position.file == LIBRARY_FILE:
-                message = f"{name} is timed as plain loops. A tuned one was several times faster."
-                cx.warn("untuned-library", message)
             given = arguments(cx, nodes, symbol.type)
             return emit(cx, symbol.link, name, symbol.type, given)
         if name in builtins.ON_SYNTAX:

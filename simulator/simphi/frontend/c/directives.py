@@ -9,6 +9,7 @@ from simphi.frontend.c.problems import CError
 from simphi.frontend.c.syntax import Directive, Node, text_of, where
 from simphi.frontend.c.types import is_integer
 from simphi.ir.nodes import Const, Directives
+from simphi.ir.program import LIBRARY_FILE
 
 _LONGEST_VECTOR = 64
 _SIZES = {"char": 1, "short": 2, "int": 4, "float": 4, "long": 8, "double": 8}
@@ -78,6 +79,10 @@ def with_hint(cx: Context, node: Directive, hints: Directives) -> Directives:
     match node.words[0]:
         case "ivdep":
             return replace(hints, ivdep=True)
+        case "__tuned_product" if cx.file == LIBRARY_FILE:
+            return replace(hints, library="product")
+        case "__tuned_product":
+            raise CError("Only the library may use this pragma.", "bad-pragma")
         case "novector":
             return replace(hints, simd=False)
         case "vector":

@@ -71,15 +71,19 @@ def _end(cx: Context, node: Directive) -> None:
         _service(cx, BARRIER)
 
 
-def fork(cx: Context, body: Callable[[], None], threads: Expr) -> None:
+def fork(cx: Context, body: Callable[[], None], threads: Expr, is_combined: bool = True) -> None:
+    ends_in_barrier = False
+
     def lower() -> None:
+        nonlocal ends_in_barrier
         body()
         block = cx.frame.block
         if block and isinstance(block[-1], Call) and block[-1].callee == BARRIER:
             block.pop()  # the team's own follows
+            ends_in_barrier = not is_combined
 
     symbol, arguments = functions.outline(cx, "parallel", lower)
-    cx.emit(Call(Parallel(symbol), (threads, *arguments), None, cx.position))
+    cx.emit(Call(Parallel(symbol, ends_in_barrier), (threads, *arguments), None, cx.position))
 
 
 def _parallel(cx: Context, node: Directive, rest: Callable[[], None], has_own_data: bool) -> None:
@@ -98,7 +102,12 @@ def _parallel(cx: Context, node: Directive, rest: Callable[[], None], has_own_da
         with sharing.privatized(cx, node):
             rest()
 
-    fork(cx, with_own_data if has_own_data else rest, cx.pinned(threads))
+    fork(
+        cx,
+        with_own_data if has_own_data else rest,
+        cx.pinned(threads),
+        is_combined=not has_own_data,
+    )
 
 
 def _flag(cx: Context, node: Directive) -> Var | None:

@@ -11,6 +11,7 @@ _TARGET_DATA = "device if nowait depend"
 HINTS = {
     "ivdep": "",
     "novector": "",
+    "__tuned_product": "",  # for the library's own source
     "vector": "always assert aligned unaligned nontemporal temporal vecremainder novecremainder",
     "simd": f"vectorlength vectorlengthfor linear reduction {_SHARING} lastprivate assert noassert",
     **dict.fromkeys(["unroll", "nounroll", "prefetch", "noprefetch"], ""),

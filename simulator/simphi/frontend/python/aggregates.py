@@ -18,6 +18,8 @@ FUNCTIONS = {getattr(np, name): name for name in NAMES} | {np.amin: "min", np.am
 
 def aggregate(frame: Frame, name: str, *arguments: Value) -> Expr:
     out = frame.out
+    if any(isinstance(x, Elementwise) and x.outer.parallel for x in arguments):
+        raise Unsupported("A product needs an array to be stored in first, as in `c[:] = a @ b`.")
     if len(arguments) != 1 or not elementwise.is_array(arguments[0]):
         raise Unsupported(f"{name}() is supported for one whole array or slice, with no axis.")
     if name.startswith("arg"):

@@ -60,7 +60,7 @@ def attribute(out: Emitter, view: View, name: str) -> Value:
         return attributes[name]
     if name in ("ravel", "reshape", "flatten", "flat", "astype", "copy"):
         fix = "Pass the array in that form from inputs()."
-    elif name in ("dot", "std", "var", "cumsum", "cumprod", "sort", "argsort"):
+    elif name in ("std", "var", "cumsum", "cumprod", "sort", "argsort"):
         fix = "Write a loop over the elements."
     else:
         fix = suggest(name, [*attributes, *(view.element.dtype.names or ())])

@@ -18,6 +18,7 @@ from simphi.ir.nodes import Directives, Expr, Loop, Var
 from simphi.ir.types import Type
 
 Indices = Sequence[Expr]
+_PLAIN = Directives()
 UFUNCS: dict[type[ast.AST], Any] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.true_divide,
     ast.FloorDiv: np.floor_divide, ast.Mod: np.remainder, ast.Pow: np.power,
@@ -80,6 +81,9 @@ def combined(
         lambda indices: number(scalar(*(at(part, indices) for part in parts))),
         tuple(view for part in parts for view in part.in_step),
         tuple(view for part in parts for view in part.gathered),
+        max(
+            (part.outer for part in parts), key=lambda hints: (hints.parallel, bool(hints.library))
+        ),
     )
 
 
@@ -120,7 +124,9 @@ def gather(out: Emitter, view: View, index: Value) -> Elementwise:
     )
 
 
-def nest(frame: Frame, shape: Indices, body: Callable[[list[Expr]], None]) -> None:
+def nest(
+    frame: Frame, shape: Indices, body: Callable[[list[Expr]], None], hints: Directives = _PLAIN
+) -> None:
     """Emits a loop for each dimension, around what `body` emits."""
     out, zero, one = frame.out, integer(0), integer(1)
     if not shape:
@@ -132,5 +138,5 @@ def nest(frame: Frame, shape: Indices, body: Callable[[list[Expr]], None]) -> No
         nest(frame, shape[1:], lambda inner: body([index, *inner]))
     out.in_loop = outer
     out.block.append(
-        Loop(index, zero, one, trips, tuple(block), Directives(), frame.source.name, out.position)
+        Loop(index, zero, one, trips, tuple(block), hints, frame.source.name, out.position)
     )

@@ -19,6 +19,7 @@ from simphi.frontend.python import (
     elementwise,
     library,
     operators,
+    products,
     slices,
 )
 from simphi.frontend.python.frame import Closure, Frame
@@ -176,6 +177,8 @@ class Expressions:
 
     def _operate(self, scalar: Callable[..., Expr], op: ast.AST, *operands: Value) -> Value:
         out = self.frame.out
+        if isinstance(op, ast.MatMult) and any(map(elementwise.is_array, operands)):
+            return products.dot(self.frame, *operands)
         return elementwise.apply(
             out, elementwise.UFUNCS.get(type(op)), partial(scalar, out, op), *operands
         )
@@ -221,7 +224,7 @@ class Expressions:
         fields = owner.element.dtype.names or () if isinstance(owner, View) else ()
         if (
             elementwise.is_array(owner)
-            and name in (*aggregates.NAMES, "fill")
+            and name in (*aggregates.NAMES, "fill", "dot")
             and name not in fields
         ):
             return Static(_Method(owner, name))
@@ -280,6 +283,8 @@ class Expressions:
     def _on_arrays(self, function: object) -> Callable[..., Value] | None:
         if isinstance(function, _Method):
             return partial(function.call, self.frame)
+        if function is np.dot:
+            return partial(products.dot, self.frame)
         if function is np.where:
             return partial(elementwise.where, self.frame.out)
         names = (name for known, name in aggregates.FUNCTIONS.items() if known is function)
@@ -292,6 +297,8 @@ class _Method:
     name: str
 
     def call(self, frame: Frame, *arguments: Value) -> Value:
+        if self.name == "dot":
+            return products.dot(frame, self.array, *arguments)
         if self.name != "fill":
             return aggregates.aggregate(frame, self.name, self.array, *arguments)
         if not (isinstance(self.array, View) and len(arguments) == 1):

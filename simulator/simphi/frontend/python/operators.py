@@ -41,7 +41,7 @@ def binary(out: Emitter, op: ast.operator, left: Value, right: Value) -> Expr:
     if isinstance(op, ast.Pow):
         return power(out, operator.pow, a, b)
     if type(op) not in _BINARY:
-        raise Unsupported("The @ operator is not supported. Write the loops of the product.")
+        raise Unsupported("The @ operator takes two arrays.")
     function, name = _BINARY[type(op)]
     types, result = resolve(function, a.type, b.type)
     return out.op(name, *(out.cast(x, from_numba(result)) for x in promote(out, (a, b), types)))

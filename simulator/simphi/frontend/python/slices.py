@@ -32,7 +32,7 @@ def assign(frame: Frame, target: View, value: Value) -> None:
     require_writable(frame, target)
     require_shape(out, target.shape, source.shape)
     _require_no_overlap(out, target, source)
-    nest(frame, target.shape, lambda indices: _store(out, target, indices, at(source, indices)))
+    nest(frame, target.shape, lambda k: _store(out, target, k, at(source, k)), source.outer)
 
 
 def update(frame: Frame, target: View, operator: ast.operator, value: Value) -> None:
@@ -40,7 +40,7 @@ def update(frame: Frame, target: View, operator: ast.operator, value: Value) -> 
     out = frame.out
     parts = elementwise.of(out, target), as_stored(out, value)
     if type(operator) not in elementwise.UFUNCS:
-        raise Unsupported("The @ operator is not supported. Write the loops of the product.")
+        raise Unsupported("@= is not supported. Assign the product to another array.")
     type_ = from_numba(resolve(elementwise.UFUNCS[type(operator)], *(x.element for x in parts))[1])
 
     def updated(old: Expr, operand: Expr) -> Expr:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from types import ModuleType
 
-from simphi.ir.nodes import Const, Expr, Subscript
+from simphi.ir.nodes import Const, Directives, Expr, Subscript
 from simphi.ir.types import Element, Type
 
 
@@ -38,6 +38,7 @@ class Elementwise:
     item: Callable[[Sequence[Expr]], Expr]  # at some indices; it may be of a wider type
     in_step: tuple[View, ...]  # read at those indices
     gathered: tuple[View, ...] = ()
+    outer: Directives = field(default_factory=Directives)  # for the outermost loop that computes it
 
 
 @dataclass(frozen=True, eq=False)

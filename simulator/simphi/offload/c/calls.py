@@ -43,9 +43,9 @@ def serve(strand: Strand, call: Call) -> None:
             raise unknown.depends("This construct", position, strand.run.visits.cause)
         rest = thread.raw_arguments(1, len(call.arguments))
         if isinstance(callee, Parallel):
-            crew.fork(
-                strand, callee.body, strand.side.team_size(int(number), position), *rest, position
-            )
+            threads = strand.side.team_size(int(number), position)
+            crew.fork(strand, callee.body, threads, *rest, position)
+            thread.work.barriers += [threads] * callee.ends_in_barrier
         elif isinstance(callee, SharedOffload):
             implicit.perform(strand, callee.body, int(number), *rest, position)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from simphi.execute.recording import Lane, Recording, Words
 from simphi.ir import walk
-from simphi.ir.nodes import Store
+from simphi.ir.nodes import Exit, Store
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.study.survey.records import AccessReport, LaneRow
 from simphi.vectorize.accesses import Stride
@@ -126,7 +126,8 @@ def _subjects(recording: Recording, loop: AnyLoop) -> Iterator[tuple[int | Segme
     yield outline.body[loop], "iteration", 0
     for statement in walk.statements(loop.body):
         segment = outline.segment[statement]
-        if statement in outline.openers and segment not in outline.site.values():
+        is_work = statement in outline.openers and not isinstance(statement, Exit)
+        if is_work and segment not in outline.site.values():
             yield segment, f"line {statement.position.line}", 0
         for access in walk.own_accesses(statement):
             verb = "store" if isinstance(access, Store) else "load"
