@@ -1,14 +1,20 @@
-"""The footprint model's traffic against a simulation of every access in an LRU cache."""
+"""Both cache models against a plain simulation of every access, and against each other."""
 
 import importlib
 from collections import OrderedDict
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import simphi
+from simphi.diagnostics import Position
+from simphi.machine.loading import load_machine
+from simphi.timing import lru
+from timing.random_nests import random_nest
 
 LINE, WAYS, SIZE = 64, 16, 16 * 1024
+BOTH = {"cache_model": ["fast", "exact"]}
 MACHINE = {
     "extends": "knl-7250",
     "caches": {"L1": {"size": "2 KiB"}, "L2": {"size": f"{SIZE} B", "ways": WAYS}},
@@ -78,5 +84,52 @@ def simulated_traffic(workload, n):
 )
 def test_the_traffic_is_close(workload, n):
     settings = {"threads": 1, "streaming_stores": "never", "check": False, "machine": MACHINE}
-    result = simphi.run({"workload": workload, "params": {"n": n}}, **settings)
-    assert result.traffic["MCDRAM"] == pytest.approx(simulated_traffic(workload, n), rel=0.15)
+    sweep = simphi.run({"workload": workload, "params": {"n": n}}, sweep=BOTH, **settings)
+    fast, exact = (point.result.traffic["MCDRAM"] for point in sweep.points)
+    expected = simulated_traffic(workload, n)
+    assert (fast, exact) == (pytest.approx(expected, rel=0.1), pytest.approx(expected, rel=0.03))
+
+
+def test_the_simulator_misses_exactly_when_a_plain_lru_cache_does():
+    l2 = load_machine("knl-7250", Position(""), Path()).caches["L2"]
+    caches = lru.Hierarchy([l2.model_copy(update={"size": SIZE, "ways": WAYS})], LINE, 1)
+    lines, oracle = np.random.default_rng(0).geometric(0.003, 20_000), Cache()
+    for line in lines.tolist():
+        oracle.access(line * LINE, False)
+    accesses = (lines << lru.SITE_BITS | 1) << lru.KIND_BITS | lru.LOAD
+    counts = np.zeros((1, 2, 1, 2), np.int64)
+    caches.feed(accesses[None], np.array([len(lines)]), np.array([0]), counts)
+    assert counts.sum() == counts[0, lru.MISSES, 0, 1] == oracle.lines
+
+
+def test_random_nests(tmp_path):
+    def agrees(seed):
+        kernel, arrays = random_nest(seed, tmp_path)
+        settings = {
+            "machine": "knl-7250",
+            "threads": 1,
+            "streaming_stores": "never",
+            "check": False,
+        }
+        fast, exact = simphi.simulate(kernel, *arrays, sweep=BOTH, **settings).points
+        return fast.result.traffic == pytest.approx(exact.result.traffic, rel=0.1)
+
+    assert sum(map(agrees, range(20))) >= 19
+
+
+def test_threads_that_share_a_cache_fight_over_it(kernel):
+    """Each keeps rereading 12 KiB of its own. Two fit a core's 32 KiB, and four do not."""
+    body = "for i in prange(len(a)):\n for _ in range(50):\n  for j in range(1536): a[i, j] += 1"
+
+    def traffic(threads):
+        values = simphi.array((threads, 1536)), 0, 0, 0, 0
+        sweep = kernel(body, values, threads=threads, affinity="compact", check=False, sweep=BOTH)
+        return [point.result.traffic["L2"] / (threads * 12 * 1024) for point in sweep.points]
+
+    assert traffic(2) == pytest.approx([1, 1], abs=0.1)
+    assert traffic(4) == pytest.approx([100, 100], rel=0.05)  # in and out, 50 times
+
+
+def test_the_exact_model_has_a_limit():
+    with pytest.raises(simphi.InputError, match="exact cache model takes at most"):
+        simphi.run("triad", params={"n": 1e9}, cache_model="exact")

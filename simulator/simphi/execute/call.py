@@ -112,6 +112,10 @@ class Call:
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         raise NotImplementedError
 
+    def make_room(self) -> None:
+        """For code with a tap."""
+        raise NotImplementedError
+
     def start_of(self, allocation: Allocation) -> int:
         return start_of(allocation, self.allocations)
 
@@ -193,6 +197,8 @@ class Call:
                 elif event == Event.NEXT:
                     batch = next(batches, _NO_MORE)
                     state[Slot.FIRST], state[Slot.SIZE], state[Slot.COUNT], state[Slot.ROW] = batch
+                elif event == Event.FULL:
+                    self.make_room()
                 state[Slot.FUEL], state[Slot.GO] = FUEL_REFILL, 1
                 state[Slot.SPENT] = self.operations
         except GeneratorExit:

@@ -9,6 +9,7 @@ from simphi.diagnostics import refusal
 from simphi.execute.binding import bind, signature
 from simphi.execute.codegen.audit import AuditCode, SerialCode
 from simphi.execute.codegen.program import Program, compile_plan
+from simphi.execute.codegen.tapping import TappingCode
 from simphi.execute.codegen.tracking import TrackingCode
 from simphi.execute.codegen.values import ValueCode
 from simphi.execute.counter import Counter
@@ -39,6 +40,10 @@ class Compiled:
     @cached_property
     def counting(self) -> Program:
         return compile_plan(self.plan, self.steering)
+
+    @cached_property
+    def tapping(self) -> Program:
+        return compile_plan(self.plan, self.steering, counting=TappingCode)
 
     @cached_property
     def values(self) -> Program:

@@ -20,6 +20,7 @@ class Teams:
     schedule: str | None = None
     memory: str | None = None
     streaming_stores: StreamingStores = "auto"
+    exact_caches: bool = False
     _placements: dict[int | None, Placement] = field(default_factory=dict, init=False)
 
     def on_card(self, number: int) -> "Teams":
@@ -48,4 +49,11 @@ class Teams:
         position = self.environment.position("memory" if self.memory else "params")
         memory = memory_system(self.machine, self.memory, data_size, position)
         cores = self.placement(threads).cores
-        return Team(self.machine, memory, cores, self.default_schedule(), self.streaming_stores)
+        return Team(
+            self.machine,
+            memory,
+            cores,
+            self.default_schedule(),
+            self.streaming_stores,
+            self.exact_caches,
+        )

@@ -132,6 +132,9 @@ class Settings(BaseModel):
         Literal["auto", "always", "never"],
         _choice("auto", "always", "never", true="always", false="never"),
     ] = Field("auto", description="Whether stores bypass the caches")
+    cache_model: Annotated[Literal["fast", "exact"], _choice("fast", "exact")] = Field(
+        "fast", description="exact: every address goes through simulated caches"
+    )
     repeat: Annotated[int, _count(MAX_REPEAT)] = Field(1, description="Calls of the kernel")
     check: bool | Params = Field(
         True, description="Compare with numba: true, false, or smaller params to compare at"

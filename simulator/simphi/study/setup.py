@@ -21,6 +21,7 @@ def teams_of(scenario: Scenario, offloads: bool) -> Teams:
         schedule=settings.schedule,
         memory=settings.memory,
         streaming_stores=settings.streaming_stores,
+        exact_caches=settings.cache_model == "exact",
     )
 
 

@@ -1,6 +1,7 @@
 """The footprint model: the lines that each thread misses in each cache."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,16 @@ from simphi.timing.group import Group
 from simphi.timing.history import History
 from simphi.timing.reuse import RegionReuse
 from simphi.timing.shares import Shares
+
+_HOPELESS = 2  # times a cache's size, beyond which no set keeps anything
+_UNEVEN = 0.4  # lines by which a set is fuller or emptier than the mean, where arrays meet
+
+
+@dataclass(frozen=True, eq=False)
+class MissRates:
+    """What the exact model found: for each site, [misses or write-backs, level, thread] a use."""
+
+    by_site: dict[int, Array]
 
 
 class CacheModel:
@@ -32,6 +43,7 @@ class CacheModel:
         self._runs, self._history = runs, history
         caches = machine.caches.values()
         self._capacity = np.array([[cache.size / machine.line_size] for cache in caches])
+        self._ways = np.array([[cache.ways] for cache in caches])
         self._cache_of = [cores // cache.shared_by for cache in caches]
         self._active = shares.iterations > 0
         self.sharers = np.maximum(self._on_same_cache(self._active), 1)
@@ -78,8 +90,8 @@ class CacheModel:
             return first * np.ones_like(self.sharers)
         length = self._shares.chunk_length
         overlap = max(2 - group.lines(0, 2 * length) / group.lines(0, length), 0)
-        own, common = self._reuse.working_set(group.loops[0], 0, length)
-        still_there = 1 - self._miss_share(self.sharers * own + common)
+        own, common = self._reuse.working_set(group.loops[0], 0, max(length - 1, 1))
+        still_there = 1 - self._miss_share(self.sharers * own + common) * min(max(length - 1, 0), 1)
         return np.asarray(first * (1 - overlap * self._adjacent * still_there))
 
     @cached_property
@@ -107,8 +119,11 @@ class CacheModel:
         """The group's lines in each cache, from all its threads."""
         if group.is_common:
             return self._own[group]
-        pairs = zip(self._cache_of, self._own[group], strict=True)
-        return np.array([np.bincount(cache, lines)[cache] for cache, lines in pairs])
+        return self._totals_by_cache(self._own[group])
+
+    def _totals_by_cache(self, amounts: Array) -> Array:
+        pairs = zip(self._cache_of, amounts, strict=True)
+        return np.array([np.bincount(cache, own)[cache] for cache, own in pairs])
 
     def _conflicts(self, group: Group, depth: int, iterations: Any) -> Array:
         """The extra room that each of the group's lines takes, as they use only some sets."""
@@ -123,6 +138,11 @@ class CacheModel:
         return np.asarray(
             np.clip((lines / self._capacity - ramp.start) / (ramp.end - ramp.start), 0, 1)
         )
+
+    def _overflow(self, lines: Any) -> Array:
+        """The share of a loop's lines in sets that have more of them than ways."""
+        beyond = (lines / self._capacity - 1) * self._ways
+        return np.asarray(np.clip((beyond + _UNEVEN) / (1 + 2 * _UNEVEN), 0, 1))
 
     def _length(self, group: Group, depth: int) -> Any:
         """The iterations of a loop over which a thread can reuse the group's lines."""
@@ -169,10 +189,28 @@ class CacheModel:
         total = np.zeros_like(self.sharers, float)
         for apart, share in distances:
             iterations = max(apart, group.lanes[depth])
-            own, common = self._reuse.working_set(group.loops[depth], depth, iterations)
-            crowded = self._conflicts(group, depth, iterations) * group.lines(depth, iterations)
-            total += share * self._miss_share(self.sharers * own + common + crowded)
+            total += share * self._evicted(group, depth, iterations)
         return total
+
+    def _evicted(self, group: Group, depth: int, iterations: float) -> Array:
+        """The share of its lines that so many iterations of a loop push out of their sets."""
+        loop = group.loops[depth]
+        own, common = self._reuse.working_set(loop, depth, iterations)
+        crowded = self._conflicts(group, depth, iterations) * group.lines(depth, iterations)
+        roughly = self._overflow(self.sharers * own + common + crowded)
+        is_hopeless = own + common > _HOPELESS * self._capacity.max()
+        if is_hopeless or not (fullness := self._reuse.fullness(group, depth, iterations)):
+            return roughly
+        irregular = sum(
+            g.lines(depth, iterations) for g in self._reuse.touched if g.reuse and loop in g.loops
+        )
+        room = self._ways * (1 - ((self.sharers - 1) * own + irregular) / self._capacity)
+        return np.array(
+            [
+                np.clip(f.lines - ways[:, None], 0, 1) @ f.shares
+                for f, ways in zip(fullness, room, strict=True)
+            ]
+        )
 
     def _resident_lines(self) -> Array:
         """The lines that one run of the region puts in each cache."""
@@ -195,3 +233,21 @@ class CacheModel:
         repeated = np.maximum(accesses * np.interp(room, filled, reuse.misses) - first, 0)
         crowding = np.maximum(first * (1 if common else self.sharers), filled[-1] * (first > 0))
         return np.asarray(repeated * np.maximum(self._miss_share(crowding), room < filled[-1]))
+
+
+class ExactCacheModel(CacheModel):
+    """Set `rates`, and `uses` to how often each thread reaches each site."""
+
+    rates: MissRates
+    uses: Mapping[int, Array]
+
+    def misses(self, group: Group, dirty: bool = False) -> Array:
+        sites, threads = {stream.access.site for stream in group.streams}, len(self._active)
+        rates = (
+            (self.rates.by_site[site][int(dirty), :, :threads], self.uses[site])
+            for site in sorted(sites)
+        )
+        total = np.asarray(sum(rate * uses for rate, uses in rates))
+        if group.is_common and not dirty:  # whichever thread missed, all its neighbours waited
+            return np.asarray(self._totals_by_cache(total) * self._active)
+        return total

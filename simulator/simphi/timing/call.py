@@ -1,8 +1,9 @@
 """The time of one call: its regions one after another, with the frame's code between them."""
 
 from collections import Counter
-from collections.abc import Generator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import simpy
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, Counts
 from simphi.ir.outline import AnyLoop, is_parallel
+from simphi.timing.caches import MissRates
 from simphi.timing.device import Device, Outcome
 from simphi.timing.history import Runs, histories
 from simphi.timing.region import RegionModel
@@ -19,6 +21,9 @@ from simphi.timing.team import Team
 from simphi.timing.work import Work
 from simphi.vectorize.instructions import issue_cycles
 from simphi.vectorize.plan import Plan
+
+# The exact cache model, for a team and the stores that stream: of a cold call and of a warm one.
+Simulate = Callable[[Team, frozenset[int]], tuple[MissRates, MissRates]]
 
 
 @dataclass
@@ -74,7 +79,8 @@ def timed(
 class CallModel:
     """A counted call, ready to be timed on any team of its machine."""
 
-    def __init__(self, plan: Plan, counts: Counts) -> None:
+    def __init__(self, plan: Plan, counts: Counts, simulate: Simulate | None = None) -> None:
+        self._simulate = simulate and cache(simulate)
         self.plan, self.counts = plan, counts
         self.regions = [RegionModel(plan, region) for region in counts.regions]
 
@@ -86,10 +92,14 @@ class CallModel:
         for region, iterations in pairs:
             reuse = region.reuse(streaming_sites(region, team, len(iterations)))
             call.append(Runs(region.counts, reuse, reuse.footprints(len(iterations))))
-        steps = []
+        steps, exact = [], None
+        if self._simulate and team.exact_caches:
+            stores = (s for runs in call for group in runs.reuse.streamed for s in group.streams)
+            exact = self._simulate(team, frozenset(s.access.site for s in stores))[not cold]
         pasts = histories(call, cold, team.machine.line_size)
         for (region, iterations), runs, past in zip(pairs, call, pasts, strict=True):
-            for repeats, history in past:
+            for repeats, estimated in past:
+                history = replace(estimated, exact=exact)
                 shares = region.shares(team, iterations, runs.reuse, history)
                 work = region.work(team, shares, runs.reuse, history)
                 steps.append(Step(work, repeats, shares.tallies.sum(axis=0)))

@@ -55,7 +55,7 @@ class Group:
     def lines(self, depth: int, iterations: float) -> float:
         """The lines touched by so many iterations of the loop at this depth."""
         if (depth, iterations) not in self._lines:
-            trips = self._box(depth, iterations)
+            trips = self.box(depth, iterations)
             if self.reuse:
                 found = float(self.reuse.lines_in(prod(trips)))
             else:
@@ -63,13 +63,13 @@ class Group:
             self._lines[depth, iterations] = min(found, self.allocation.size / self.line + 1)
         return self._lines[depth, iterations]
 
-    def _box(self, depth: int, iterations: float) -> tuple[float, ...]:
+    def box(self, depth: int, iterations: float) -> tuple[float, ...]:
         return (*[1] * depth, iterations, *self.trips[depth + 1 :])
 
     def crowding(self, depth: int, iterations: float, cache: Cache) -> float:
         """How many times fuller those lines make their sets than if they were spread over all."""
         way = max(cache.size // cache.ways, self.line)
-        trips = self._box(depth, iterations)
+        trips = self.box(depth, iterations)
         return 1 / share_of_sets(self.size, self.strides, trips, self.line, way)
 
     def new_share(self, step: int) -> float:

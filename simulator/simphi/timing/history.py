@@ -4,12 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from simphi.execute.counts import RegionCounts
 from simphi.execute.memory import Allocation
 from simphi.ir.outline import AnyLoop
 from simphi.timing.group import Group
 from simphi.timing.reuse import RegionReuse
+
+if TYPE_CHECKING:
+    from simphi.timing.caches import MissRates
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class History:
     beyond: float  # other lines that the whole call touches
     moved: Mapping[Allocation, float]  # the share that the loop's previous run did not touch
     cold: Mapping[Allocation, float]  # the share that no cache has
+    exact: "MissRates | None" = None  # what a simulation found, in place of all that
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """From a region's counts to each thread's work."""
 
+from collections import Counter
+
 import numpy as np
 
 from simphi.execute.codegen.protocol import Tally
@@ -8,7 +10,7 @@ from simphi.execute.summary import runs as runs_of
 from simphi.ir import walk
 from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
-from simphi.timing.caches import CacheModel
+from simphi.timing.caches import CacheModel, ExactCacheModel
 from simphi.timing.device import neighbours, steady_seconds
 from simphi.timing.group import Group
 from simphi.timing.history import History
@@ -103,7 +105,11 @@ class RegionModel:
         chain = np.tensordot(shares.tallies, self._chains)
         groups = reuse.touched + reuse.dirty + reuse.streamed
         runs = {group: self._runs(group, shares) for group in groups}
-        model = CacheModel(machine, reuse, shares, cores, runs, history)
+        model = (ExactCacheModel if history.exact else CacheModel)(
+            machine, reuse, shares, cores, runs, history
+        )
+        if isinstance(model, ExactCacheModel) and history.exact:
+            model.rates, model.uses = history.exact, self._uses(shares)
         on_core, _ = neighbours(machine, cores, shares.iterations > 0)
         lines = LineTraffic(team, model, self.loops, shares.iterations > 0)
         for group in reuse.touched:
@@ -159,6 +165,14 @@ class RegionModel:
             elif not any(stream.strides):
                 waits.append(threads)
         return max(waits)
+
+    def _uses(self, shares: Shares) -> dict[int, Array]:
+        times, outline = runs_of(shares.tallies), self.plan.outline
+        mentions = Counter(access.site for access in walk.accesses(self.counts.loop.body))
+        return {
+            site: n * times[:, outline.site[site].number - self._first]
+            for site, n in mentions.items()
+        }
 
     def _runs(self, group: Group, shares: Shares) -> tuple[Array, Array]:
         outline = self.plan.outline

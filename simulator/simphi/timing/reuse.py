@@ -10,6 +10,7 @@ from simphi.execute.memory import Allocation
 from simphi.ir.nodes import Store
 from simphi.ir.outline import AnyLoop
 from simphi.timing.group import Group
+from simphi.timing.sets import Fullness, set_fullness
 from simphi.vectorize.plan import Plan
 
 
@@ -28,6 +29,7 @@ class RegionReuse:
             for group in self.touched
             if any(_common_depth(store, group) == len(group.loops) - 1 for store in self.streamed)
         ]
+        self._fullness: dict[tuple[AnyLoop, float], dict[Group, list[Fullness]]] = {}
         self._working_sets: dict[tuple[AnyLoop, float], tuple[float, float]] = {}
 
     def working_set(self, loop: AnyLoop, depth: int, iterations: float) -> tuple[float, float]:
@@ -39,6 +41,14 @@ class RegionReuse:
                     totals[group.is_common] += group.lines(depth, iterations)
             self._working_sets[loop, iterations] = totals[0], totals[1]
         return self._working_sets[loop, iterations]
+
+    def fullness(self, group: Group, depth: int, iterations: float) -> list[Fullness] | None:
+        """Of the sets of each cache, with a thread's affine lines, unless those are too many."""
+        if (key := (group.loops[depth], iterations)) not in self._fullness:
+            groups = [g for g in self.touched if key[0] in g.loops and not g.reuse]
+            self._fullness[key] = set_fullness(groups, depth, iterations, self._plan.machine) or {}
+        twins = (g for g in self._fullness[key] if any(s is group.streams[0] for s in g.streams))
+        return next(map(self._fullness[key].get, twins), None)
 
     def footprints(self, iterations: float) -> dict[Allocation, float]:
         """The lines of each allocation that so many iterations bring to the caches."""

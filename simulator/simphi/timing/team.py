@@ -23,6 +23,7 @@ class Team:
     cores: tuple[int, ...]  # of each thread
     schedule: Schedule
     streaming_stores: StreamingStores
+    exact_caches: bool = False
 
     @cached_property
     def core_of(self) -> NDArray[np.int64]:

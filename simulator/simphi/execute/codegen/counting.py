@@ -17,6 +17,8 @@ from simphi.vectorize.plan import Plan
 
 
 class CountingCode(Statements):
+    runs_all = False  # for what it meets on the way, and not for its tallies
+
     def __init__(
         self, plan: Plan, emitter: Emitter, hook: Any, steering: Steering, spill: Any
     ) -> None:
@@ -31,6 +33,7 @@ class CountingCode(Statements):
     def record(self, recording: Recording) -> None:
         regular = tuple(loop for loop, facts in self._steering.regions.items() if facts.regular)
         innermost = [loop for loop in walk.loops(regular) if not walk.loops(loop.body)]
+        self.runs_all = True
         self.recorder = Recorder(recording, self.emitter, self.iteration_of, innermost)
 
     def begin_segment(self, segment: Segment) -> None:
@@ -53,12 +56,11 @@ class CountingCode(Statements):
     def _region(self, loop: AnyLoop) -> None:
         builder, emitter = self.builder, self.emitter
         segments, facts = self.plan.outline.regions[loop], self._steering.regions[loop]
-        is_survey = self.recorder is not None  # which has no use for the tallies
-        row_bytes = 0 if is_survey else 8 * len(Tally) * (segments.stop - segments.start)
-        run = self.runner(loop, peels=is_survey) if isinstance(loop, Loop) else None
+        row_bytes = 0 if self.runs_all else 8 * len(Tally) * (segments.stop - segments.start)
+        run = self.runner(loop, peels=self.runs_all) if isinstance(loop, Loop) else None
 
         def run_chunk(first: Any, stop: Any, chunk: Any) -> None:
-            if facts.regular and not (facts.uneven or is_survey):
+            if facts.regular and not (facts.uneven or self.runs_all):
                 return
             row = builder.add(
                 builder.read(emitter.state, Slot.ROW), builder.mul(chunk, i64(row_bytes))

@@ -52,7 +52,10 @@ def stages(body: Block) -> dict[Stage, Block]:
 
 
 def compile_plan(
-    plan: Plan, purpose: type[ValueCode] | Steering, recording: Recording | None = None
+    plan: Plan,
+    purpose: type[ValueCode] | Steering,
+    recording: Recording | None = None,
+    counting: type[CountingCode] = CountingCode,
 ) -> Program:
     """One of the kinds of code that compute values or, given a `Steering`, the code that counts."""
     kernel = plan.kernel
@@ -78,7 +81,7 @@ def compile_plan(
         emitter.assign(variable, builder.read(frame, slots[variable], llvm_type(variable.type)))
     code: Statements
     if isinstance(purpose, Steering):
-        code = CountingCode(plan, emitter, hook, purpose, spill)
+        code = counting(plan, emitter, hook, purpose, spill)
         if recording:
             code.record(recording)
     else:

@@ -42,6 +42,7 @@ class Event(IntEnum):
     FUEL = auto()
     ENTER = auto()  # a region starts
     NEXT = auto()  # which of its iterations run next? None ends it
+    FULL = auto()  # a tap has no more room
 
 
 class Stage(IntFlag):

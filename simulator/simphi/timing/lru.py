@@ -1,0 +1,124 @@
+"""Set-associative caches with exact LRU order, write-allocate and write-back, compiled by numba."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.machine.schema import Cache
+
+Words = NDArray[np.int64]
+# An access is its line, above its site's number, above its kind. A held line is likewise its
+# number above the site that made it dirty, or 0.
+SITE_BITS, KIND_BITS = 16, 2
+LOAD, STORE, STREAM = range(3)
+MISSES, WRITE_BACKS = range(2)
+_SITES = (1 << SITE_BITS) - 1
+_TURN = 64  # accesses of a thread, about those of one vector iteration
+_EMPTY = -1 << SITE_BITS
+
+
+_compiled: Callable[[Any], Any] = numba.njit(_nrt=False, error_model="numpy", forceinline=True)
+
+
+class _Level(NamedTuple):
+    """Its sets lie one after another, each with its lines in the order of their last use."""
+
+    number: int
+    start: int
+    sets: int
+    ways: int
+    shared_by: int
+
+
+class Hierarchy:
+    """The caches of some cores, the nearest level first. They are not kept coherent."""
+
+    def __init__(self, caches: Sequence[Cache], line_size: int, cores: int) -> None:
+        levels, start = [], 0
+        for number, each in enumerate(caches):
+            sets = max(each.size // line_size // each.ways, 1)
+            levels.append(_Level(number, start, sets, each.ways, each.shared_by))
+            start += -(-cores // each.shared_by) * sets * each.ways
+        self._held, self._feed = np.full(start, _EMPTY), _feeder(tuple(levels))
+
+    def feed(self, accesses: Words, lengths: Words, cores: Words, counts: Words) -> None:
+        """Row k has the accesses of a thread on `cores[k]`. They take turns.
+
+        `counts[k, MISSES or WRITE_BACKS, level, site]` is added to. Sites count from 1.
+        """
+        self._feed(self._held, accesses, lengths, cores, counts)
+
+
+@cache
+def _feeder(levels: tuple[_Level, ...]) -> Any:
+    """Compiled for one geometry, so that the loops over ways are unrolled."""
+    use = _compiled(lambda held, counts, k, core, line, reader, writer: None)  # memory has all
+    remove = _compiled(lambda held, core, line: None)
+    for level in reversed(levels):
+        use, remove = _user(level, use), _remover(level, remove)
+
+    def feed(held: Words, accesses: Words, lengths: Words, cores: Words, counts: Words) -> None:
+        for first in range(0, accesses.shape[1], _TURN):
+            for k in range(len(cores)):
+                core = cores[k]
+                for access in accesses[k, first : min(first + _TURN, lengths[k])]:
+                    line, site = access >> SITE_BITS + KIND_BITS, access >> KIND_BITS & _SITES
+                    kind = access % (1 << KIND_BITS)
+                    if kind == STREAM:
+                        remove(held, core, line)
+                    else:
+                        use(held, counts, k, core, line, site, site if kind == STORE else 0)
+
+    return _compiled(feed)
+
+
+def _first_way(level: _Level) -> Any:
+    _, start, sets, ways, shared_by = level
+
+    def first_way(core: int, line: int) -> Any:
+        return np.uint64(start + (core // shared_by * sets + line % sets) * ways)
+
+    return _compiled(first_way)
+
+
+def _user(level: _Level, use_next: Any) -> Any:
+    first_way, number, ways = _first_way(level), level.number, level.ways
+
+    def use(
+        held: Words, counts: Words, k: int, core: int, line: int, reader: int, writer: int
+    ) -> None:
+        """With no `reader`, it is a write-back, which fetches nothing."""
+        first, moving = first_way(core, line), line << SITE_BITS | writer
+        for way in range(ways):
+            place = first + np.uint64(way)
+            held[place], moving = moving, held[place]
+            if moving >> SITE_BITS == line:
+                held[first] = moving if moving & _SITES else moving | writer
+                return
+        if reader:
+            counts[k, MISSES, number, reader] += 1
+            use_next(held, counts, k, core, line, reader, 0)
+        dirtier = moving & _SITES
+        if dirtier:
+            counts[k, WRITE_BACKS, number, dirtier] += 1
+            use_next(held, counts, k, core, moving >> SITE_BITS, 0, dirtier)
+
+    return _compiled(use)
+
+
+def _remover(level: _Level, remove_next: Any) -> Any:
+    first_way, ways = _first_way(level), level.ways
+
+    def remove(held: Words, core: int, line: int) -> None:
+        first, kept = np.int64(first_way(core, line)), 0
+        for way in range(ways):
+            word, held[first + way] = held[first + way], _EMPTY
+            if word >> SITE_BITS != line:
+                held[first + kept], kept = word, kept + 1
+        remove_next(held, core, line)
+
+    return _compiled(remove)
