@@ -25,5 +25,6 @@ offload:
   allocation_small_pages: 1.95 ms/MB
   allocation_large_pages: 0.54 ms/MB
   first_allocation_factor: 1.36
+  library_load: 0.77 s
   page_fault: 20 us
   reserved_cores: 1

@@ -16,6 +16,7 @@ sources:
   math: "an estimate of the instructions in Intel's scalar and vector math libraries"
   lanes: "there is no such vector instruction: lanes go one at a time"
   halves: "integer vectors have 128 bits, so a full vector takes two instructions or more"
+  usual: "the figure usually given, which no source at hand confirms"
   no-limit: "the core's lines in flight are the tighter limit"
 
 cores: [16, documented, system]
@@ -41,7 +42,14 @@ core:
   writeback_weight: [0.4, fitted, one-core]
   streaming_weight: [1, assumed, "a streaming store holds a fill buffer as a read does"]
   prefetch_depth: [15, fitted, one-core]
-  prefetch_streams: [32, assumed, "the figure usually given, which no source at hand confirms"]
+  prefetch_streams: [32, assumed, usual]
+  hardware_prefetch_depth: [15, fitted, one-core]
+  prefetch_start: [2, assumed, "two misses show a stream's direction"]
+  compiler_prefetches: [false, assumed, "compilers leave this to the hardware"]
+  l1_prefetches: [all, assumed, "L1 prefetches the next line, and by stride"]
+  window: [168, assumed, usual]
+  vector_registers: [16, documented, system]
+  branch_miss: [15, assumed, usual]
   demand_misses: [8, assumed, "a 168-entry window nearly fills the core's buffers"]
   demand_misses_per_core: [10, assumed, "L1 has ten fill buffers"]
   gather_line_cost: [0, assumed, lanes]
@@ -164,6 +172,17 @@ memories:
     write_bandwidth: [81.9 GB/s, fitted, roofs]
     duplex: [false, assumed, "reads and writes take turns on a DDR3 bus"]
     queueing: [0.09, assumed, as-knl]
+    sharing_loss: [0.015, assumed, as-knl]
+
+tlb: {small_pages: 512, large_pages: 32, miss: 25, from: [assumed, usual]}
+
+cluster_modes:
+  sockets:
+    from: [assumed, usual]
+    nodes: [2, documented, system]
+    local_latency: 1
+    remote_latency: 1.6
+    mcdram_bandwidth: 1
 
 openmp:
   barrier_base: [0.1 us, assumed, "a call into the runtime, and one line's trip"]

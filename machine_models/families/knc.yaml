@@ -5,6 +5,7 @@ sources:
   survey: "Noack, ZIB report 14-23, as quoted in github.com/xuzhiren023/gcc_knc, docs/research/phi-literature-survey.md"
   fang: "github.com/haibo031031/mic-meter, data1.xls"
   streams: "the read, write and STREAM runs in github.com/haibo031031/mic-meter, data1.xls"
+  stanzas: "the stanza triad in github.com/haibo031031/mic-meter, data1.xls"
   barriers: "the barriers of 2 to 56 threads in github.com/haibo031031/mic-meter, data1.xls"
   start-up: "github.com/haibo031031/mic-meter, startup/README"
   lectures: "github.com/mkurnosov/course-parprog-2015, isp-parprog2016-xeonphi-lec1.pdf and lec2.pdf (a 3120A)"
@@ -41,6 +42,13 @@ core:
   streaming_weight: [0.97, fitted, streams]
   prefetch_depth: [32, assumed, "the compiler prefetches far enough ahead to fill the core's queue"]
   prefetch_streams: [16, documented, geometry]
+  hardware_prefetch_depth: [8.8, measured, fang]
+  prefetch_start: [3.8, fitted, stanzas]
+  compiler_prefetches: [true, measured, fang]
+  l1_prefetches: [nothing, documented, geometry]
+  window: [1, documented, geometry]
+  vector_registers: [32, documented, geometry]
+  branch_miss: [8, assumed, "about the length of the pipeline"]
   demand_misses: [1, assumed, "an in-order thread stalls at each miss"]
   demand_misses_per_core: [8, assumed, "a second-hand figure for outstanding L1 misses"]
   gather_line_cost: [8, measured, timings]  # 7 cycles for one line and 127 for sixteen
@@ -149,6 +157,12 @@ memories:
     latency: [291 ns, measured, fang]
     duplex: [false, assumed, "reads and writes take turns on a GDDR5 bus"]
     queueing: [0.33, fitted, streams]
+    sharing_loss: [0, fitted, streams]
+
+tlb:
+  small_pages: [64, measured, timings]
+  large_pages: [64, assumed, "the second level usually given, which no source at hand confirms"]
+  miss: [29, measured, timings]
 
 openmp:
   barrier_base: [0.81 us, fitted, barriers]

@@ -16,6 +16,7 @@ sources:
     STREAM triad in Intel's micperf 1.6.0 reference runs (github.com/antoinecarme/xeon-phi-data);
     the size sweep in github.com/kohnakagawa/knl_vs_p100, triad/bench_knl_raw.txt; BabelStream in
     github.com/UoB-HPC/performance-portability, benchmarking/2020, and github.com/trinhgiahuy/ARMSpk
+  wilson-streams: "the STREAM runs in github.com/rdtscp/MicroBenchmarking-KNL"
   as-7250: "no run of this model is known; the 7250 has memory of the same speed"
   math: "an estimate of the instructions in Intel's scalar and vector math libraries"
   one-access: "one element is an ordinary load or store"
@@ -43,6 +44,13 @@ core:
   streaming_weight: [0.34, fitted, streams]
   prefetch_depth: [14, measured, micperf]
   prefetch_streams: [48, assumed, "the figure usually given, which no source at hand confirms"]
+  hardware_prefetch_depth: [14, assumed, "the compiler's prefetches add nothing to a plain stream"]
+  prefetch_start: [3.8, assumed, "as fitted for Knights Corner"]
+  compiler_prefetches: [false, assumed, "Intel's compiler prefetches here only if asked"]
+  l1_prefetches: [vectors, fitted, wilson-streams]
+  window: [72, documented, hot-chips]
+  vector_registers: [32, documented, hot-chips]
+  branch_miss: [12, assumed, "about that of Silvermont, from which the core descends"]
   demand_misses: [4, assumed, "a 72-entry window holds about four iterations of a short loop"]
   demand_misses_per_core: [12, assumed, "as in github.com/bsc-mem/PROFET, profet_model/model.py"]
   gather_line_cost: [0, assumed, "a gather loads lane by lane, wherever the lanes lie"]
@@ -157,10 +165,32 @@ memories:
     size: [16 GiB, documented, hot-chips]
     duplex: [true, fitted, streams]
     queueing: [0.19, fitted, streams]
+    sharing_loss: [0.03, fitted, streams]
   DDR:
     size: [96 GiB, assumed, "one 16 GiB module on each of six channels; at most 384 GiB fit"]
     duplex: [false, assumed, "reads and writes take turns on a DDR4 bus"]
     queueing: [0.09, measured, loaded]
+    sharing_loss: [0.015, fitted, streams]
+
+tlb:
+  small_pages: [256, documented, cpuid]
+  large_pages: [128, documented, cpuid]
+  miss: [26, measured, chips]  # 6 for the first level, and at least 20 for the second
+
+cluster_modes:  # The latencies are ratios to those in quadrant mode.
+  quadrant: {nodes: 1, local_latency: 1, remote_latency: 1, mcdram_bandwidth: 1, from: [documented, hot-chips]}
+  all-to-all:
+    from: [measured, mccalpin]
+    nodes: [1, documented, hot-chips]
+    local_latency: 1.012
+    remote_latency: 1.012
+    mcdram_bandwidth: [0.89, measured, wilson-streams]
+  snc-4:
+    from: [measured, mccalpin]
+    nodes: [4, documented, hot-chips]
+    local_latency: 0.98
+    remote_latency: 1.02
+    mcdram_bandwidth: [1, measured, wilson-streams]
 
 openmp:
   barrier_base: [0 us, assumed, "the runs cannot tell a fixed cost from the cost of a doubling"]

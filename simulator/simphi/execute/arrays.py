@@ -31,6 +31,7 @@ class Contents:
     fill: Fill
     offset: int
     position: Position
+    memory: str | None = None
 
     @property
     def nbytes(self) -> int:
@@ -103,12 +104,16 @@ class DescribedArray:
 
 
 def array(
-    shape: int | tuple[int, ...], dtype: DTypeLike = np.float64, fill: Fill = 0, offset: int = 0
+    shape: int | tuple[int, ...],
+    dtype: DTypeLike = np.float64,
+    fill: Fill = 0,
+    offset: int = 0,
+    memory: str | None = None,
 ) -> DescribedArray:
     """Describes a C-ordered array without allocating it.
 
     `fill` is a number, "random", "index", or a function of the index arrays. The array starts
-    `offset` bytes after a 4 KiB boundary.
+    `offset` bytes after a 4 KiB boundary. `memory`, "mcdram" or "ddr", overrides the scenario's.
     """
     extents = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
     if not extents or any(n < 0 or n != int(n) for n in extents):
@@ -120,9 +125,11 @@ def array(
     element = np.dtype(dtype)
     if not 0 <= offset < PAGE or offset % element.alignment:
         raise ValueError(f"offset must be a multiple of {element.alignment} bytes below {PAGE}")
+    if (memory := memory and str(memory).strip().lower()) not in (None, "mcdram", "ddr"):
+        raise ValueError(f'memory is "mcdram" or "ddr", not {memory!r}')
     caller = sys._getframe(1)
     position = Position(caller.f_code.co_filename, caller.f_lineno)
-    contents = Contents(tuple(map(int, extents)), element, fill, int(offset), position)
+    contents = Contents(tuple(map(int, extents)), element, fill, int(offset), position, memory)
     if contents.nbytes > LARGEST_ARRAY:
         raise ValueError(f"an array may have at most {LARGEST_ARRAY // 2**40} TiB")
     strides = (element.itemsize * prod(contents.shape[k + 1 :]) for k in range(len(extents)))

@@ -172,4 +172,4 @@ def _fresh(name: str, contents: Contents) -> Allocation:
             message = f"The fill of '{name}' failed with {type(error).__name__}: {error}"
             raise refusal("bad-fill", contents.position, message) from error
 
-    return Allocation(name, contents.nbytes, contents.offset, initialize)
+    return Allocation(name, contents.nbytes, contents.offset, initialize, memory=contents.memory)

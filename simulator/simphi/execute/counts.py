@@ -1,7 +1,7 @@
 """What one call of a kernel does, as plain data that no thread count has touched."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -93,6 +93,7 @@ class Stream:
     strides: tuple[int, ...]  # bytes an iteration, for each loop around it in the region
     reuse: Reuse | None  # if it is not affine
     misaligned: float  # the share of its contiguous vectors that are not aligned
+    trace: NDArray[np.int64] | None = field(default=None, compare=False)  # that `reuse` is of
 
 
 @dataclass(frozen=True, eq=False)

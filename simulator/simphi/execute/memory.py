@@ -6,7 +6,7 @@ their last 12 are those of the simulated address.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +46,7 @@ class Allocation:
     offset: int = 0  # from a 4 KiB boundary
     initialize: Callable[[Bytes], None] | None = None
     hollow: bool = False  # only timed: its values are never computed
+    memory: str | None = field(default=None, kw_only=True)  # that the program asks for by name
 
     @cached_property
     def data(self) -> Bytes:
@@ -61,7 +62,7 @@ class Allocation:
 
     def twin(self, name: str, size: int, offset: int) -> "Allocation":
         """Memory elsewhere that stands for some of this."""
-        return Allocation(name, size, offset, hollow=self.hollow)
+        return Allocation(name, size, offset, hollow=self.hollow, memory=self.memory)
 
     def receive(self, part: "ByteSet", source: "Allocation", source_part: "ByteSet") -> None:
         if not self.hollow:

@@ -52,7 +52,7 @@ def region_streams(
             continue
         affine = None if access.site in traces else probes.affine(access.site, loops)
         if affine:
-            inside, offset, strides, reuse = *affine, None
+            inside, offset, strides, reuse, trace = *affine, None, None
         else:
             trace = traces.get(access.site)
             if trace is None:
@@ -63,7 +63,9 @@ def region_streams(
             reuse = measure_reuse(trace // plan.machine.line_size)
         offset -= origin(inside >> OFFSET_BITS)
         misaligned = probes.misaligned(access, loops)
-        streams.append(Stream(access, allocation_at(inside), offset, strides, reuse, misaligned))
+        streams.append(
+            Stream(access, allocation_at(inside), offset, strides, reuse, misaligned, trace)
+        )
     return tuple(streams)
 
 

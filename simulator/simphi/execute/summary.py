@@ -8,7 +8,7 @@ from simphi.diagnostics import Diagnostic
 from simphi.execute import budget
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, Counts
-from simphi.vectorize.instructions import Column
+from simphi.vectorize.issue import Column
 from simphi.vectorize.plan import Plan
 
 

@@ -50,6 +50,12 @@ class Caller(Protocol):
     def allocate(self, size: int, align: int = 16) -> int:
         """Heap memory that is all 0, or null if there is no room."""
 
+    def fast_room(self) -> float:
+        """The bytes of MCDRAM that are left for `make_fast`."""
+
+    def make_fast(self, pointer: int) -> None:
+        """Moves a new block to MCDRAM, if there is room."""
+
     def release(self, pointer: int) -> None:
         """Reports a pointer that is not the start of living heap memory."""
 

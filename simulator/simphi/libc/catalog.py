@@ -86,7 +86,7 @@ _SAME_AS = {
     **{"cilk/cilk.h": "cilk.h", "mathimf.h": "math.h", "tgmath.h": "math.h"},
 }
 _EMPTY = {"string.h", "strings.h", "memory.h", "malloc.h", "ctype.h", "stddef.h", "alloca.h"}
-_EMPTY |= {"mm_malloc.h", "sched.h", "fcntl.h", "sys/stat.h", "sys/param.h"}
+_EMPTY |= {"mm_malloc.h", "hbwmalloc.h", "sched.h", "fcntl.h", "sys/stat.h", "sys/param.h"}
 _EMPTY |= {"immintrin.h", "xmmintrin.h", "emmintrin.h"}  # often included for _mm_malloc alone
 
 

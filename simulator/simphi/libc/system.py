@@ -6,7 +6,7 @@ from simphi.diagnostics import ProgramError
 from simphi.libc.caller import Caller, Exited
 from simphi.libc.catalog import function
 
-_EINVAL, _ENOMEM = 22, 12
+_EINVAL, _ENOMEM, _ENODEV = 22, 12, 19
 _PAGE = 4096
 _SC_PAGESIZE, _SC_PROCESSORS = 30, (83, 84)
 
@@ -47,6 +47,33 @@ def _posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
     return 0
 
 
+@function("int hbw_check_available()")
+def _hbw_check_available(caller: Caller) -> int:
+    return 0 if caller.fast_room() else _ENODEV
+
+
+@function("void* hbw_malloc(size_t)", "void* hbw_calloc(size_t, size_t)")
+def _hbw_malloc(caller: Caller, count: int, size: int = 1) -> int:
+    if pointer := caller.allocate(count * size):
+        caller.make_fast(pointer)
+    return pointer
+
+
+@function("void* hbw_realloc(void*, size_t)")
+def _hbw_realloc(caller: Caller, pointer: int, size: int) -> int:
+    if pointer := _realloc(caller, pointer, size):
+        caller.make_fast(pointer)
+    return pointer
+
+
+@function("int hbw_posix_memalign(void*, size_t, size_t)")
+def _hbw_posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
+    if not (error := _posix_memalign(caller, target, align, size)):
+        caller.make_fast(*struct.unpack("<q", caller.read(target, 8)))
+    return error
+
+
+@function("void hbw_free(void*)")
 @function("void free(void*)", "void _mm_free(void*)", "void mkl_free(void*)")
 @function("void _Offload_shared_free(void*)", "void _Offload_shared_aligned_free(void*)")
 def _free(caller: Caller, pointer: int) -> None:

@@ -73,6 +73,13 @@ class Core(_Part):
     streaming_weight: fields.Factor
     prefetch_depth: fields.Lines
     prefetch_streams: fields.Lines
+    hardware_prefetch_depth: fields.Lines | None = None
+    prefetch_start: fields.Lines = 1
+    compiler_prefetches: fields.Flag = False
+    l1_prefetches: Annotated[Literal["nothing", "vectors", "all"], fields.ANY_CASE] = "all"
+    window: fields.Count = 1024
+    vector_registers: fields.Count = 32
+    branch_miss: fields.Cycles = 0
     demand_misses: fields.Lines
     demand_misses_per_core: fields.Lines
     gather_line_cost: fields.Cycles
@@ -111,6 +118,24 @@ class Memory(_Part):
     write_bandwidth: fields.Bandwidth
     duplex: fields.Flag
     queueing: fields.Factor
+    sharing_loss: fields.Factor = 0
+
+
+class Tlb(_Part):
+    """The pages of 4 KiB and of 2 MiB whose addresses a core keeps, and the cycles of a miss."""
+
+    small_pages: fields.Lines
+    large_pages: fields.Lines
+    miss: fields.Cycles
+
+
+class ClusterMode(_Part):
+    """Into how many NUMA nodes cores and memory are split. The others are factors."""
+
+    nodes: fields.SmallCount = 1
+    local_latency: fields.Ratio = 1
+    remote_latency: fields.Ratio = 1
+    mcdram_bandwidth: fields.Ratio = 1
 
 
 class OpenMP(_Part):
@@ -182,6 +207,8 @@ class Machine(_Part):
     caches: dict[Annotated[str, fields.one_of(CACHE_NAMES)], Cache]
     miss_ramp: MissRamp
     memories: dict[Annotated[str, fields.one_of(MEMORY_NAMES)], Memory]
+    tlb: Tlb | None = None
+    cluster_modes: dict[str, ClusterMode] = Field(default_factory=dict)  # the first is the default
     openmp: OpenMP
     library: Library | None = None
     link: Link | None = None

@@ -36,7 +36,7 @@ class Runtime:
         if machine.host and not is_native:
             self.host_teams = Teams(
                 machine.host, self.environment, schedule=teams.schedule,
-                streaming_stores=teams.streaming_stores,
+                streaming_stores=teams.streaming_stores, first_touch=teams.first_touch,
             )  # fmt: skip
         host = self.host_teams.machine
         self.host = Processor(self.env, host, self.journal, host.openmp.thread_start)

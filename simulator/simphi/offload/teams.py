@@ -6,8 +6,8 @@ from simphi.machine.placement import Placement, place
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
 from simphi.offload.environment import Environment
-from simphi.timing.memory import memory_system
-from simphi.timing.team import StreamingStores, Team
+from simphi.timing.memory import cluster_mode, memory_system
+from simphi.timing.team import LARGE_PAGE, FirstTouch, StreamingStores, Team
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,9 @@ class Teams:
     memory: str | None = None
     streaming_stores: StreamingStores = "auto"
     exact_caches: bool = False
+    page_size: int = LARGE_PAGE
+    first_touch: FirstTouch = "auto"
+    cluster_mode: str | None = None
     _placements: dict[int | None, Placement] = field(default_factory=dict, init=False)
 
     def on_card(self, number: int) -> "Teams":
@@ -48,12 +51,17 @@ class Teams:
         """Refuses data that do not fit in memory."""
         position = self.environment.position("memory" if self.memory else "params")
         memory = memory_system(self.machine, self.memory, data_size, position)
+        cluster = cluster_mode(
+            self.machine, self.cluster_mode, self.environment.position("cluster_mode")
+        )
         cores = self.placement(threads).cores
         return Team(
             self.machine,
-            memory,
+            replace(memory, cluster=cluster),
             cores,
             self.default_schedule(),
             self.streaming_stores,
             self.exact_caches,
+            self.page_size,
+            self.first_touch,
         )

@@ -1,7 +1,7 @@
 """One run, as a student reads it: the answer first, then the reasons."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from simphi.report.text import (
@@ -15,7 +15,14 @@ from simphi.report.text import (
     wrapped,
 )
 from simphi.report.timeline import timeline
-from simphi.study.result import Check, LoopReport, OffloadReport, Result, ThreadPlacement
+from simphi.study.result import (
+    Assumption,
+    Check,
+    LoopReport,
+    OffloadReport,
+    Result,
+    ThreadPlacement,
+)
 from simphi.units import format_bytes, format_time
 
 _BOUNDS = {
@@ -44,6 +51,7 @@ def summary(result: Result) -> str:
             _loops(result.loops),
             _section("Threads", labelled(_placement(result.placement))),
             _section("Work and data", labelled(_data(result))),
+            _section("This rests on", _assumptions(result.assumptions)),
             _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
             timeline(
                 result.offload.timeline, "the program" if result.is_program else "the last call"
@@ -121,6 +129,15 @@ def _loop_row(loop: LoopReport) -> list[str]:
         f"{loop.vector_length} lanes" if loop.vectorized else "no",
         f"{loop.mask_utilization:.0%}" if loop.vectorized else "-",
     ]
+
+
+def _assumptions(assumptions: tuple[Assumption, ...]) -> list[str]:
+    names = defaultdict(list)
+    for one in assumptions:
+        names["Assumed" if one.kind == "parameter" else "Untested", one.reason].append(one.name)
+    return labelled(
+        iter([(kind, f"{', '.join(own)}: {reason}") for (kind, reason), own in names.items()])
+    )
 
 
 def _placement(placement: ThreadPlacement) -> Facts:

@@ -25,7 +25,7 @@ from simphi.study.result import Check, LoopReport, OffloadReport, Result
 from simphi.study.scenario import Scenario
 from simphi.study.setup import blank_result, teams_of
 from simphi.timing.caveats import hidden_costs
-from simphi.vectorize.instructions import Column
+from simphi.vectorize.issue import Column
 
 _STACK_RESERVE = 32 * 2**20  # for Python's own frames above generated code
 _BUILDS_KEPT = 8
@@ -191,6 +191,7 @@ def _remarks(run: ProgramRun) -> Iterator[Diagnostic]:
         firsts = {
             model.counts.loop: (model, team) for model, team in side.ledger.first_teams.items()
         }
+        yield from side.ledger.diagnostics.values()
         for model, team in firsts.values():
             yield from hidden_costs(model, team)
     for guard, broken in run.build.catalog.promises.items():

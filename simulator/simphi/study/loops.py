@@ -15,7 +15,7 @@ from simphi.ir.nodes import Block
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.study.result import LoopReport
 from simphi.timing.call import Account
-from simphi.vectorize.instructions import Column
+from simphi.vectorize.issue import Column
 from simphi.vectorize.plan import Plan
 
 

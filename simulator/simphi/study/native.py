@@ -13,7 +13,9 @@ from simphi.study.problem import Problem
 class NativeRun:
     def __init__(self, problem: Problem, compiled: Compiled, teams: Teams) -> None:
         self._problem, self._compiled = problem, compiled
-        self.team = teams.team(problem.size(compiled))
+        elsewhere = problem.placed(compiled, "ddr") * (teams.memory in (None, "mcdram"))
+        has_ddr = teams.team(0).memory.room_in("ddr")
+        self.team = teams.team(problem.size(compiled) - elsewhere * bool(has_ddr))
         self.cut = self.team.cut
 
     def time(self, repeat: int) -> Calls:

@@ -117,6 +117,7 @@ class OffloadedRun:
             bound=offload_bound(warm.spans, warm.card_work, link.duplex),
             account=last.card_work if division.cards else last.host_work,
             offload=report,
+            host_account=last.host_work,
             diagnostics=tuple(notes),
         )
 

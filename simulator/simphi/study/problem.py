@@ -42,6 +42,10 @@ class Problem:
     def size(self, compiled: Compiled) -> int:
         return sum(allocation.size for allocation in allocations(self.arguments(compiled)))
 
+    def placed(self, compiled: Compiled, memory: str) -> int:
+        """The bytes of the arrays that ask for this memory."""
+        return sum(a.size for a in allocations(self.arguments(compiled)) if a.memory == memory)
+
     def model(self, compiled: Compiled) -> CallModel:
         if compiled not in self._models:
             counts = compiled.count(self.arguments(compiled))

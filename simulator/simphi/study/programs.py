@@ -42,8 +42,9 @@ def finished(
         bound=offload_bound(journal.spans, journal.card_work, bool(link and link.duplex)),
         account=journal.card_work if on_cards else journal.host_work,
         offload=report,
+        host_account=journal.host_work,
     )
-    result, position = calls.applied_to(blank), scenario.workload.position
+    result, position = calls.applied_to(blank, scenario.machine), scenario.workload.position
     seen = {(loop.file, loop.line) for loop in result.loops}
     host_loops = [x for x in loop_reports(journal.host_work) if (x.file, x.line) not in seen]
     notes = (

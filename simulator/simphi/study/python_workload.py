@@ -19,7 +19,7 @@ from simphi.study.scenario import Scenario
 from simphi.study.setup import blank_result, teams_of
 from simphi.study.workload import Workload
 from simphi.timing.caveats import caveats
-from simphi.vectorize.instructions import Column
+from simphi.vectorize.issue import Column
 
 _PROBLEMS_KEPT = 8  # each may hold large arrays
 
@@ -58,7 +58,7 @@ class PythonSimulator:
             )
         plan, counts = compiled.plan, model.counts
         return replace(
-            calls.applied_to(blank),
+            calls.applied_to(blank, scenario.machine),
             memory=run.team.memory.mode,
             flops=summary.total(plan, counts.total, Column.FLOPS),
             bytes=summary.total(plan, counts.total, Column.BYTES),

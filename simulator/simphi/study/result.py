@@ -70,6 +70,15 @@ class OffloadReport:
 
 
 @dataclass(frozen=True)
+class Assumption:
+    """An assumed figure or an untested mechanism, on which a tenth of the time or more rests."""
+
+    kind: Literal["parameter", "mechanism"]
+    name: str  # of a parameter: its dotted key in the machine file
+    reason: str
+
+
+@dataclass(frozen=True)
 class Result:
     """The outcome of `simphi.run` or `simphi.simulate`.
 
@@ -93,6 +102,7 @@ class Result:
     traffic: dict[str, int] = field(default_factory=dict)
     offload: OffloadReport = field(default_factory=OffloadReport)
     loops: tuple[LoopReport, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
     stdout: str = ""
     is_program: bool = False  # a host program, the whole of which counts as the one call

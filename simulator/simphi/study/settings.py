@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, field_validator
 
 from simphi.diagnostics import suggest
 from simphi.machine.affinity import KMP_TYPES, OMP_TYPES, parse_affinity
@@ -15,6 +15,7 @@ MAX_CHUNKS = 100_000
 MAX_REPEAT = 100_000
 MAX_CARDS = 64
 
+_PAGES = {"4K": 2**12, "4096": 2**12, "2M": 2**21, "2048K": 2**21, "2097152": 2**21}
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -58,6 +59,13 @@ def _choice(*choices: str | int, true: str = "", false: str = "") -> BeforeValid
         return by_name[name]
 
     return BeforeValidator(parse)
+
+
+def _page_size(value: Any) -> int | None:
+    spelling = str(value).upper().replace(" ", "").removesuffix("B").removesuffix("I")
+    if value is not None and spelling not in _PAGES:
+        raise ValueError(f"must be 4 KiB or 2 MiB, not {value!r}.")
+    return _PAGES.get(spelling)
 
 
 def _each(convert: Callable[[Any], Any]) -> BeforeValidator:
@@ -124,6 +132,17 @@ class Settings(BaseModel):
         Literal["ddr", "mcdram", "cache", "hybrid", "gddr"] | None,
         _choice("ddr", "mcdram", "cache", "hybrid", "gddr"),
     ] = Field(None, description="Default: the fastest that holds the data")
+    cluster_mode: str | None = Field(
+        None, description="One of the machine's, such as quadrant, all-to-all or snc-4"
+    )
+    first_touch: Annotated[
+        Literal["auto", "parallel", "serial"], _choice("auto", "parallel", "serial")
+    ] = Field("auto", description="Who writes the arrays first, and so has them on its NUMA node")
+    page_size: Annotated[
+        int | None,
+        BeforeValidator(_page_size),
+        WithJsonSchema({"type": ["string", "integer", "null"]}),
+    ] = Field(None, description="4 KiB or 2 MiB. Default: 2 MiB, but 4 KiB in an offload")
     simd: Annotated[
         Literal["auto", "off", 128, 256, 512],
         _choice("auto", "off", 128, 256, 512, true="auto", false="off"),

@@ -1,10 +1,13 @@
 """What is known of a run before anything is compiled."""
 
+from math import isinf
+
 from simphi.diagnostics import refusal
 from simphi.offload.environment import Environment
 from simphi.offload.teams import Teams
 from simphi.study.result import Check, Result, ThreadPlacement
 from simphi.study.scenario import Scenario
+from simphi.timing.team import LARGE_PAGE, SMALL_PAGE
 
 
 def teams_of(scenario: Scenario, offloads: bool) -> Teams:
@@ -12,10 +15,17 @@ def teams_of(scenario: Scenario, offloads: bool) -> Teams:
     if settings.offload and not machine.link:
         message = f"{machine.name} is no card. Remove `offload`, or use a machine such as knl-pcie."
         raise refusal("no-card", scenario.position("offload"), message)
+    large = {"MIC_USE_2MB_BUFFERS": "0"} if settings.page_size == LARGE_PAGE else {}
+    environment = Environment(large | settings.env, scenario.position)
+    offloads = bool(machine.link and offloads)
+    has_small_pages = offloads and isinf(environment.large_pages_from)
     return Teams(
         machine,
-        Environment(settings.env, scenario.position),
-        offload=bool(machine.link and offloads),
+        environment,
+        offload=offloads,
+        page_size=settings.page_size or (SMALL_PAGE if has_small_pages else LARGE_PAGE),
+        first_touch=settings.first_touch,
+        cluster_mode=settings.cluster_mode,
         threads=settings.threads,
         affinity=settings.affinity,
         schedule=settings.schedule,

@@ -45,8 +45,8 @@ class CacheModel:
         self._capacity = np.array([[cache.size / machine.line_size] for cache in caches])
         self._ways = np.array([[cache.ways] for cache in caches])
         self._cache_of = [cores // cache.shared_by for cache in caches]
-        self._active = shares.iterations > 0
-        self.sharers = np.maximum(self._on_same_cache(self._active), 1)
+        self.active = shares.iterations > 0
+        self.sharers = np.maximum(self._on_same_cache(self.active), 1)
         self._touches = {group: self._touches_by_depth(group) for group in runs}
         self._own = {group: self._own_lines(group) for group in runs}
         self._resident = self._resident_lines()
@@ -73,6 +73,16 @@ class CacheModel:
                 total = total + reuses * self._reuse_misses(group, depth)
         return np.minimum.accumulate(total)
 
+    def handed_over(self, group: Group) -> Array:
+        """Further misses: lines that would have stayed, had another core not written to them."""
+        if group.allocation not in self._history.rewritten or self.active.sum() < 2:
+            return np.zeros_like(self.sharers, float)
+        copies = (self._in_cache(group) / self.sharers * self.active).sum(axis=1, keepdims=True)
+        distinct = group.lines(0, self._shares.iterations.sum())
+        shared = np.maximum(1 - distinct / np.maximum(copies, 1), 0)
+        kept = 1 - self._first_misses(group, dirty=False)
+        return np.asarray(self._own[group] * shared * kept)
+
     def _is_one_table(self, group: Group) -> bool:
         """Whether all threads pick their irregular accesses from the same lines."""
         everything = group.lines(0, self._shares.iterations.sum())
@@ -98,7 +108,7 @@ class CacheModel:
     def _adjacent(self) -> Array:
         """The share of a cache's threads that have the thread before them on the same cache."""
         counts = [
-            np.bincount(cache, np.append(False, np.diff(cache) == 0) & self._active)[cache]
+            np.bincount(cache, np.append(False, np.diff(cache) == 0) & self.active)[cache]
             for cache in self._cache_of
         ]
         return np.asarray(np.array(counts) / self.sharers)
@@ -110,7 +120,7 @@ class CacheModel:
         moved = max(history.moved.get(group.allocation, 0), cold)
         crowded = self._conflicts(group, 0, self._length(group, 0)) * self._in_cache(group)
         near, far = (
-            self._miss_share(self._resident + crowded + lines * self.sharers / self._active.sum())
+            self._miss_share(self._resident + crowded + lines * self.sharers / self.active.sum())
             for lines in (history.between, history.beyond)
         )
         return cold + (moved - cold) * far + (1 - moved) * near
@@ -242,12 +252,12 @@ class ExactCacheModel(CacheModel):
     uses: Mapping[int, Array]
 
     def misses(self, group: Group, dirty: bool = False) -> Array:
-        sites, threads = {stream.access.site for stream in group.streams}, len(self._active)
+        sites, threads = {stream.access.site for stream in group.streams}, len(self.active)
         rates = (
             (self.rates.by_site[site][int(dirty), :, :threads], self.uses[site])
             for site in sorted(sites)
         )
         total = np.asarray(sum(rate * uses for rate, uses in rates))
         if group.is_common and not dirty:  # whichever thread missed, all its neighbours waited
-            return np.asarray(self._totals_by_cache(total) * self._active)
+            return np.asarray(self._totals_by_cache(total) * self.active)
         return total

@@ -18,12 +18,13 @@ from simphi.timing.history import Runs, histories
 from simphi.timing.region import RegionModel
 from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
-from simphi.timing.work import Work
-from simphi.vectorize.instructions import issue_cycles
+from simphi.timing.work import Effect, Work
+from simphi.vectorize.issue import issue_cycles
 from simphi.vectorize.plan import Plan
 
 # The exact cache model, for a team and the stores that stream: of a cold call and of a warm one.
 Simulate = Callable[[Team, frozenset[int]], tuple[MissRates, MissRates]]
+_OF_MEMORY = Effect.NODES, Effect.CACHE_MODE  # the others are hidden where a memory is the bound
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Account:
     loops: Counter[AnyLoop] = field(default_factory=Counter)  # seconds, without inner loops
     traffic: Counter[str] = field(default_factory=Counter)  # bytes
     from_memory: Counter[AnyLoop] = field(default_factory=Counter)  # bytes, without inner loops
+    effects: Counter[Effect] = field(default_factory=Counter)  # seconds, roughly
     tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
 
     @property
@@ -67,6 +69,12 @@ def timed(
     account.causes.update({"overhead": overhead + dispatch})
     account.loops.update(dict(zip(work.loops, outcome.seconds * outcome.shares, strict=True)))
     account.loops.update({work.loops[0]: overhead})
+    for effect, cycles in work.effects.items():
+        if (effect in _OF_MEMORY) == (outcome.bound in work.team.machine.memories):
+            seconds = repeats * float(cycles.sum() if effect in _OF_MEMORY else cycles.max())
+            account.effects.update(
+                {effect: min(seconds / work.team.machine.clock, outcome.seconds)}
+            )
     account.traffic.update({name: repeats * n for name, n in work.traffic.items()})
     moved = repeats * sum(work.traffic.get(name, 0) for name in work.team.machine.memories)
     lines = work.queued.sum(axis=0)

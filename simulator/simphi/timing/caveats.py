@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from simphi.diagnostics import Diagnostic
-from simphi.ir.nodes import Store
-from simphi.ir.outline import is_parallel
+from simphi.diagnostics import Diagnostic, refusal
+from simphi.timing import false_sharing
 from simphi.timing.call import CallModel
 from simphi.timing.group import Group
 from simphi.timing.library import is_tuned
 from simphi.timing.region import RegionModel
 from simphi.timing.streaming import refused_stores
 from simphi.timing.team import Team
+from simphi.units import format_bytes
 
 _COMES_BACK = 1.5  # two iterations that touch less than this times the lines of one share them
 
@@ -19,9 +19,31 @@ def caveats(model: CallModel, team: Team) -> Iterator[Diagnostic]:
     if model.counts.source == "sampled":
         message = "The work is too large to count in full, so the figures come from a sample of it."
         yield Diagnostic("sampled-counts", "note", model.plan.kernel.position, message)
+    yield from _misplaced(model, team)
     for region in {region.counts.loop: region for region in reversed(model.regions)}.values():
         yield from hidden_costs(region, team)
         yield from _broken_promises(region)
+
+
+def _misplaced(model: CallModel, team: Team) -> Iterator[Diagnostic]:
+    """Arrays that ask for a memory which the machine, in its mode, cannot give them."""
+    first = {s.allocation: s for region in model.regions for s in region.counts.streams}
+    for wanted in sorted({allocation.memory for allocation in first if allocation.memory}):
+        own = [allocation for allocation in first if allocation.memory == wanted]
+        size, room = sum(a.size for a in own), team.memory.room_in(wanted)
+        position = first[own[-1]].access.position
+        if 0 < room < size:
+            message = (
+                f"{format_bytes(size)} of arrays ask for {wanted}, which has room for "
+                f"{format_bytes(room)}. Remove `memory` from some of them."
+            )
+            raise refusal("out-of-memory", position, message)
+        if not room and wanted != team.memory.mode:
+            message = (
+                f"{own[-1].name} asks for {wanted}, which {team.machine.name} does not offer in "
+                f"its {team.memory.mode} mode. It lies with the other arrays."
+            )
+            yield Diagnostic("no-mcdram", "warning", position, message)
 
 
 def hidden_costs(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
@@ -29,7 +51,9 @@ def hidden_costs(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
         return
     for group in region.reuse().touched:
         yield from _set_conflicts(group, team)
-        yield from _false_sharing(region, group, team)
+    for group in region.reuse().dirty:
+        if false_sharing.contenders(group, team) > 1:
+            yield false_sharing.warning(group)
     for store, reason in refused_stores(region, team):
         message = f"The store to {store.address.text} cannot be a streaming store: {reason}."
         yield Diagnostic("not-streamed", "note", store.position, message)
@@ -53,27 +77,6 @@ def _set_conflicts(group: Group, team: Team) -> Iterator[Diagnostic]:
                 )
                 yield Diagnostic("set-conflicts", "warning", access.position, message)
                 return
-
-
-def _false_sharing(region: RegionModel, group: Group, team: Team) -> Iterator[Diagnostic]:
-    """Threads that keep writing to the same lines."""
-    loop = region.counts.loop
-    stores = [stream.access for stream in group.streams if isinstance(stream.access, Store)]
-    if not stores or not is_parallel(loop) or len(set(team.cores)) == 1 or not group.strides[0]:
-        return
-    runs = team.cut(loop, region.counts.profile.trips)
-    chunks = sum(count for _, count in runs)
-    narrow = runs[0][0] * abs(group.strides[0]) < group.line
-    often = max(group.trips[1:], default=1) > 1 or (
-        len(region.loops) == 1 and chunks > len(team.cores)
-    )
-    if narrow and often and chunks > 1:
-        message = (
-            f"Different threads write neighbouring elements at {stores[0].address.text}. Passing "
-            "their cache lines between cores is not modelled, and the real loop would be slower. "
-            f"Give each thread at least {group.line} consecutive bytes."
-        )
-        yield Diagnostic("false-sharing", "warning", stores[0].position, message)
 
 
 def _broken_promises(region: RegionModel) -> Iterator[Diagnostic]:

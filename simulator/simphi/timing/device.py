@@ -48,7 +48,7 @@ def queue_stretch(fixed: Array, memory: Array, busy: Array, queueing: float, oth
 def steady_seconds(work: Work) -> Array:
     """Each thread's time, if none ended before another and nothing else ran."""
     fixed, memory = work.pace(*neighbours(work.team.machine, work.cores, np.ones(len(work.cores))))
-    stretch = queue_stretch(fixed, memory, work.busy, work.team.memory.queueing, 0)
+    stretch = queue_stretch(fixed, memory, work.busy, work.memory.queueing, 0)
     return np.asarray(np.maximum(fixed, stretch * memory) + work.dispatch)
 
 
@@ -167,7 +167,7 @@ def _rates(works: tuple[Work, ...], flags: bytes, read: float, written: float) -
     fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
     busy = np.concatenate([work.busy for work in works]) * active
     dma = min(team.memory.busy(read, written, 0), _MOST_DMA)
-    stretch = queue_stretch(fixed, memory, busy, team.memory.queueing, dma)
+    stretch = queue_stretch(fixed, memory, busy, works[0].memory.queueing, dma)
     seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
     return [
         _Rate(work, seconds[p] + work.dispatch, on_core[p], on_tile[p], stretch)

@@ -105,18 +105,18 @@ class Group:
         """The separate streams that a prefetcher sees."""
         return 1 + sum(b - a > _NEAR * self.line for a, b in pairwise(self.offsets))
 
-    def unforeseen(self, streams: float) -> float:
+    def unforeseen(self, streams: float, chunk: float) -> float:
         """The share of new lines that no prefetcher expects: the first of each contiguous run.
 
         A run goes on after an interruption if the prefetcher can follow all the `streams` that
-        take turns, as the rows of a tile do.
+        take turns, as the rows of a tile do. A thread runs `chunk` iterations in a row.
         """
         if self.reuse:
             return 1 - self.reuse.streamed
         run, taking_turns = 0.0, 1.0
-        for stride, trips in zip(self.strides[::-1], self.trips[::-1], strict=True):
+        for stride, trips in zip(self.strides[::-1], (*self.trips[:0:-1], chunk), strict=True):
             if abs(stride) <= run + _NEAR * self.line:
-                run += abs(stride) * (trips - 1)
+                run += abs(stride) * max(trips - 1, 0)
             elif (taking_turns := taking_turns * trips) > streams:
                 break
         return self.line / (run + self.line)

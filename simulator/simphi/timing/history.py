@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from simphi.execute.counts import RegionCounts
 from simphi.execute.memory import Allocation
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from simphi.timing.caches import MissRates
 
 
+class Home(NamedTuple):
+    """Where an allocation's pages lie."""
+
+    memory: str | None  # as the program asked
+    on_one_node: bool = False  # one thread has touched them first
+
+
 @dataclass(frozen=True)
 class History:
     """Shares are of the lines that a run touches in an allocation; 0 where it is not listed."""
@@ -24,6 +31,9 @@ class History:
     beyond: float  # other lines that the whole call touches
     moved: Mapping[Allocation, float]  # the share that the loop's previous run did not touch
     cold: Mapping[Allocation, float]  # the share that no cache has
+    rewritten: frozenset[Allocation] = frozenset()  # since the loop's previous run
+    homes: Mapping[Allocation, Home] = field(default_factory=dict)  # if not simply as asked for
+    contested: Mapping[Allocation, int] = field(default_factory=dict)  # cores that store to a line
     exact: "MissRates | None" = None  # what a simulation found, in place of all that
 
 
@@ -54,6 +64,7 @@ def histories(call: Sequence[Runs], cold: bool, line: int) -> Iterator[list[tupl
         counts[runs.counts.loop] += runs.counts.repeats
     untouched = dict(whole) if cold else {}
     flushed = {group.allocation: 1.0 for runs in call for group in runs.reuse.streamed}
+    rewritten = frozenset(group.allocation for runs in call for group in runs.reuse.dirty)
     begun = set()
     for runs in call:
         loop, repeats = runs.counts.loop, runs.counts.repeats
@@ -73,7 +84,7 @@ def histories(call: Sequence[Runs], cold: bool, line: int) -> Iterator[list[tupl
         cold_runs = max((repeats if moved[a] else 1 for a in new if new[a]), default=0)
         shares = {a: n / runs.lines[a] / cold_runs for a, n in new.items() if n}
         yield [
-            (count, History(min(between, beyond), beyond, moved, fresh | flushed))
+            (count, History(min(between, beyond), beyond, moved, fresh | flushed, rewritten))
             for count, fresh in ((cold_runs, shares), (repeats - cold_runs, {}))
             if count
         ]

@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 import simpy
 
+from simphi.diagnostics import Diagnostic
 from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, RegionCounts
+from simphi.execute.memory import Allocation
 from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.thread import Run
 from simphi.execute.program.thread import Work as Done
 from simphi.machine.schedule import Schedule
+from simphi.timing import false_sharing
 from simphi.timing.call import Account, timed
 from simphi.timing.device import Device
+from simphi.timing.group import Group
 from simphi.timing.history import History
 from simphi.timing.recency import Piece, Recency, pieces
 from simphi.timing.region import HANDOVERS, RegionModel
@@ -26,6 +30,7 @@ from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
 from simphi.timing.weights import ALONE, ATOMICS, EXCLUSIVE, ISSUE, TURNS, Weights
 from simphi.timing.work import Work
+from simphi.timing.writes import Writes
 
 Process = Generator[simpy.Event, Any, Any]
 TeamOf = Callable[[int, Schedule | None], Team]  # gives the same object for the same arguments
@@ -64,6 +69,8 @@ class Ledger:
         self._placed: dict[Hashable, _Placed] = {}
         self._works: dict[Hashable, tuple[Work, Array]] = {}
         self._some_cores = cache(lambda team, cores: replace(team, cores=cores))
+        self._writes = Writes()
+        self.diagnostics: dict[Group, Diagnostic] = {}
         self._loose = np.zeros((2, 0))  # tallies, and the seconds that they took
 
     def _region_weights(self, nest: Nest) -> Array:
@@ -92,7 +99,7 @@ class Ledger:
         history = self._recency.use({piece.allocation: moved(piece) for piece in placed.cached})
         for piece in placed.streamed:
             self._recency.invalidate(moved(piece))
-        return history
+        return self._writes.enter(run, placed.reuse, len(placed.team.cores), history)
 
     def _work(
         self, placed: _Placed, history: History, shares: Shares | None = None
@@ -189,10 +196,28 @@ class Ledger:
         shares = Shares(totals / repeats, parts / repeats * trips, np.zeros(len(runs)), trips)
         placed = self._place(run, team)
         history = self._history(run, placed, copies=int(np.count_nonzero(parts)))
+        history = replace(history, contested=self._contested(runs, placed))
         step = _Step(nest, placed, history, totals.sum(axis=0))
         return (
             yield from self._time(step, self._work(placed, history, shares)[0], repeats, weights)
         )
+
+    def _contested(self, runs: list[list[Run]], placed: _Placed) -> dict[Allocation, int]:
+        """The cores that keep storing to one line, for each allocation that has such lines."""
+        found = {}
+        for group in (g for g in placed.reuse.dirty if g.lines(0, g.trips[0]) <= 2):
+            site, places = group.streams[0].access.site, []
+            for own, core in zip(runs, placed.team.cores, strict=True):
+                stores = ((r, s) for r in own[:1] for s in r.model.streams if s.access.site == site)
+                for first, store in stores:
+                    allocation, distance = first.moved.get(store.allocation, (store.allocation, 0))
+                    places.append((allocation, store.offset + distance, core))
+            if places and (cores := false_sharing.contenders_among(places, group.line)) > 1:
+                found[group.allocation], self.diagnostics[group] = (
+                    cores,
+                    false_sharing.warning(group),
+                )
+        return found
 
     def pooled(self, done: Sequence[Done], team: Team, width: float) -> Process:
         """Work that `width` threads of a team share evenly, as they do tasks."""
@@ -239,7 +264,8 @@ def stacked(rows: Sequence[Any]) -> Array:
 
 
 def _key(history: History) -> Hashable:
-    return history.between, history.beyond, tuple(history.moved), tuple(history.cold.items())
+    mappings = history.moved, history.cold, history.homes, history.contested
+    return history.between, history.beyond, history.rewritten, *(tuple(m.items()) for m in mappings)
 
 
 def _contention(amounts: Array, team: Team) -> tuple[float, float]:

@@ -18,7 +18,7 @@ def is_tuned(loop: AnyLoop, machine: Machine) -> bool:
 
 def tuned(plain: Work, counts: RegionCounts, flops: float, all_flops: float) -> Work:
     """`flops` of a product's `all_flops`, shared evenly. Each matrix goes through memory once."""
-    team, machine, threads = plain.team, plain.team.machine, len(plain.cores)
+    machine, threads = plain.team.machine, len(plain.cores)
     assert machine.library
     stored = {
         s.allocation: walk.element_size(s.access)
@@ -33,16 +33,27 @@ def tuned(plain: Work, counts: RegionCounts, flops: float, all_flops: float) -> 
         flops / (all_flops or 1) * size**2 * max(stored.values(), default=8) / machine.line_size
     )
     read, written = (np.full(threads, n * matrix / threads) for n in (3, 1))
-    lines = team.memory.lines(read.sum(), written.sum(), 0)
+    lines = plain.memory.lines(read.sum(), written.sum(), 0)
     traffic = {
         name: float(sum(lines.get(name, ()))) * machine.line_size for name in machine.memories
     }
-    idle = ("transfers", "stalls", "chain", "fills", "stream", "unforeseen", "borrowed", "limit")
+    idle = (
+        "transfers",
+        "stalls",
+        "chain",
+        "fills",
+        "stream",
+        "awaited",
+        "demand",
+        "borrowed",
+        "limit",
+    )
     return replace(
         plain,
         **{name: np.zeros_like(getattr(plain, name)) for name in idle},
         execution=execution,
-        queued=(execution > 0) * read[:, None],
-        busy=team.memory.busy(read, written, 0),
+        queued=(execution > 0) * read[:, None] * plain.memory.latency,
+        effects={},
+        busy=plain.memory.busy(read, written, 0),
         traffic=dict.fromkeys(plain.traffic, 4 * matrix * machine.line_size) | traffic,
     )

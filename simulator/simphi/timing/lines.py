@@ -1,11 +1,17 @@
 """The cache lines that a region moves, added up into what they ask of each resource."""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections import Counter
 
-from simphi.ir.outline import AnyLoop
+import numpy as np
+
+from simphi.execute.counts import Array
+from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.timing.caches import CacheModel
 from simphi.timing.group import Group
+from simphi.timing.history import History, Home
+from simphi.timing.memory import MemorySystem
+from simphi.timing.prefetch import Foresight
+from simphi.timing.supply import Supply
 from simphi.timing.team import Team
 
 
@@ -13,44 +19,66 @@ class LineTraffic:
     """The fields are those of `Work`, unless noted."""
 
     def __init__(
-        self, team: Team, model: CacheModel, loops: tuple[AnyLoop, ...], active: NDArray[np.bool_]
+        self, team: Team, model: CacheModel, loops: tuple[AnyLoop, ...], history: History
     ) -> None:
-        self._team, self._model, self._loops = team, model, loops
-        self._threads = int(active.sum())
+        self._team, self._model, self._loops, self._history = team, model, loops, history
         self._caches = list(team.machine.caches.values())
-        levels, threads = len(self._caches), len(active)
+        levels, threads = model.sharers.shape
         self.transfers = np.zeros((levels, threads, len(loops)))
         self.fills = np.zeros((levels, threads))
-        # Cycles of latency: of lines that nothing prefetched, and of those on a loop's chain.
-        self.waits, self.chased, self.queued = np.zeros((3, threads, len(loops)))
-        self.stream, self.unforeseen, self.borrowed = np.zeros((3, threads))
-        self.read, self.written, self.streamed = np.zeros((3, threads))  # lines of the memory
-        sharers = model.sharers[min(1, levels - 1)].max()  # the prefetcher is the second cache's
-        self._prefetched_streams = team.machine.core.prefetch_streams / sharers
+        # Of the lines that nothing prefetched: how many, their cycles, and those on a loop's chain.
+        self.late, self.waits, self.chased = np.zeros((3, threads, len(loops)))
+        self.queued, self.awaited = np.zeros((2, threads, len(loops)))
+        self.stream, self.borrowed = np.zeros((2, threads))
+        self.handovers, self.page_walks = np.zeros((2, threads))  # cycles, among the waits
+        self.supplies: dict[Home, Supply] = {}
         self._moved = np.zeros(levels)  # lines between each cache and the one nearer the core
 
-    def fetch(self, group: Group, chased: bool) -> None:
+    def _supply(self, group: Group) -> Supply:
+        home = self._history.homes.get(group.allocation, Home(group.allocation.memory))
+        if home not in self.supplies:
+            self.supplies[home] = Supply.of(self._team, home, len(self.stream))
+        return self.supplies[home]
+
+    def fetch(self, group: Group, seen: Foresight, chased: bool) -> None:
         """Lines that all threads read together come once to a cache, and once from memory."""
-        loop, misses = self._loops.index(group.loops[-1]), self._model.misses(group)
-        own = misses / self._model.sharers if group.is_common else misses
-        unforeseen = group.unforeseen(self._prefetched_streams)
+        model, machine, supply = self._model, self._team.machine, self._supply(group)
+        loop, lost = self._loops.index(group.loops[-1]), model.misses(group)
+        handed = model.handed_over(group) if is_parallel(self._loops[0]) else 0 * lost
+        misses = lost + handed
+        own = misses / model.sharers if group.is_common else misses
+        cycles = misses[0] * (seen.from_l2 - seen.from_cache) * self._caches[1].latency
         for level, cache in enumerate(self._caches):
             self.fills[level] += own[level] * cache.fill_cost
             if level:
                 self.transfers[level, :, loop] += misses[level - 1] * cache.read_cost
                 self._moved[level] += misses[level - 1].sum()
-                latency = (misses[level - 1] - misses[level]) * cache.latency
-                self.waits[:, loop] += latency * unforeseen
-                self.chased[:, loop] += latency * unforeseen * chased
-        first = np.maximum(self._model.first_touches(group), 1)
-        self.stream = np.maximum(self.stream, own[-1] / np.clip(misses[-1] / first, 1, group.rows))
-        self.queued[:, loop] += own[-1]
-        from_memory = misses[-1] / self._threads if group.is_common else misses[-1]
-        self.read += from_memory
-        self.borrowed += np.maximum(own[-1] - from_memory, 0)
-        awaited = misses[-1] * unforeseen  # whichever thread asks first, all wait for the line
-        cycles = awaited * self._team.memory.latency * self._team.machine.clock
-        self.unforeseen += awaited
+                cycles += (misses[level - 1] - misses[level]) * cache.latency * seen.from_cache
+        from_memory = lost[-1] / model.active.sum() if group.is_common else lost[-1]
+        supply.read += from_memory
+        far = lost[-1] * supply.latency + handed[-1] * machine.openmp.core_to_core
+        latency = np.divide(far, misses[-1], out=0 * far, where=misses[-1] > 0)
+        streams = np.clip(misses[-1] / np.maximum(model.first_touches(group), 1), 1, group.rows)
+        ahead = own[-1] * latency * (1 - seen.from_memory) / streams / seen.depth
+        self.stream = np.maximum(self.stream, ahead)
+        self.queued[:, loop] += own[-1] * latency
+        self.borrowed += np.maximum(own[-1] - from_memory, 0) * latency
+        self.awaited[:, loop] += far * seen.from_memory  # whichever thread asks, all wait for it
+        self.handovers += handed[-1] * machine.openmp.core_to_core * machine.clock
+        self.late[:, loop] += misses[0] * seen.from_l2
+        self._wait(loop, cycles + far * seen.from_memory * machine.clock, chased)
+
+    def walk_pages(self, group: Group, misses: Array, uncached: float, chased: bool) -> None:
+        """The share `uncached` of the walks needs a line from memory."""
+        machine = self._team.machine
+        assert machine.tlb
+        cycles = misses * (
+            machine.tlb.miss + uncached * self._supply(group).latency * machine.clock
+        )
+        self.page_walks += cycles
+        self._wait(self._loops.index(group.loops[-1]), cycles, chased)
+
+    def _wait(self, loop: int, cycles: Array, chased: bool) -> None:
         self.waits[:, loop] += cycles
         self.chased[:, loop] += cycles * chased
 
@@ -59,20 +87,34 @@ class LineTraffic:
         for level, cache in enumerate(self._caches[1:], 1):
             self.transfers[level, :, loop] += lines[level - 1] * cache.write_cost
             self._moved[level] += lines[level - 1].sum()
-        self.queued[:, loop] += lines[-1] * self._team.machine.core.writeback_weight
-        self.written += lines[-1]
+        supply = self._supply(group)
+        self.queued[:, loop] += (
+            lines[-1] * supply.latency * self._team.machine.core.writeback_weight
+        )
+        supply.written += lines[-1]
 
     def stream_out(self, group: Group) -> None:
         loop, lines = self._loops.index(group.loops[-1]), self._model.every_pass(group)
         for level, cache in enumerate(self._caches):
             self.fills[level] += lines * cache.fill_cost
             self._moved[level] += lines.sum()
-        self.queued[:, loop] += lines * self._team.machine.core.streaming_weight
-        self.streamed += lines
+        supply = self._supply(group)
+        self.queued[:, loop] += lines * supply.latency * self._team.machine.core.streaming_weight
+        supply.streamed += lines
+
+    def busiest_memory(self, on_core: Array) -> tuple[MemorySystem, Array]:
+        """With the seconds that each thread asks of it. Different memories work side by side."""
+        asked: dict[str, tuple[MemorySystem, Array]] = {}
+        for supply in self.supplies.values():
+            memory, seconds = asked.get(supply.memory.name, (supply.memory, 0 * self.stream))
+            asked[memory.name] = memory, seconds + supply.busy(on_core)
+        idle = self._team.memory, 0 * self.stream
+        return max(asked.values(), key=lambda pair: pair[1].sum(), default=idle)
 
     def traffic(self) -> dict[str, float]:
         machine = self._team.machine
-        lines = dict(zip(list(machine.caches)[1:], self._moved[1:], strict=True))
-        totals = self.read.sum(), self.written.sum(), self.streamed.sum()
-        lines |= {name: sum(both) for name, both in self._team.memory.lines(*totals).items()}
+        lines = Counter(dict(zip(list(machine.caches)[1:], self._moved[1:], strict=True)))
+        for supply in self.supplies.values():
+            totals = supply.read.sum(), supply.written.sum(), supply.streamed.sum()
+            lines.update({name: sum(both) for name, both in supply.memory.lines(*totals).items()})
         return {name: float(count * machine.line_size) for name, count in lines.items()}

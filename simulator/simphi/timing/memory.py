@@ -1,12 +1,12 @@
 """The memory modes: which memories serve the lines that miss the caches, and at what cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from simphi.diagnostics import Position, refusal
-from simphi.machine.schema import Machine, Memory
+from simphi.machine.schema import ClusterMode, Machine, Memory
 from simphi.units import format_bytes
 
 _FAST, _LARGE = "MCDRAM", "DDR"  # where a machine has both, one can be a cache for the other
@@ -23,6 +23,22 @@ class MemorySystem:
     near: str  # the memory that every line passes through
     cached: float = 0  # the share of the lines for which that is a cache of the large memory
     missed: float = 0  # the share that miss it
+    cluster: ClusterMode = field(default_factory=ClusterMode)
+
+    def room_in(self, wanted: str) -> float:
+        """The bytes of a memory that a program can ask for by name."""
+        memory = self.machine.memories.get(wanted.upper())
+        if memory is None or len(self.machine.memories) == 1:
+            return 0
+        return memory.size * (1 - _AS_CACHE.get(self.mode, 0) * (wanted.upper() == _FAST))
+
+    def holding(self, wanted: str | None) -> "MemorySystem":
+        """What serves an array that asks for a memory. DDR stays behind a cache that it has."""
+        if not (wanted and self.room_in(wanted)):
+            return self
+        if wanted.upper() == _LARGE and self.mode in _AS_CACHE:
+            return replace(self, cached=1)
+        return replace(self, near=wanted.upper(), cached=0, missed=0)
 
     @property
     def latency(self) -> float:
@@ -50,7 +66,11 @@ class MemorySystem:
     def busy(self, read: Any, written: Any, streamed: Any) -> Any:
         """The seconds for which so many lines occupy the memory."""
         parts = self.lines(read, written, streamed).items()
-        seconds = sum(_busy(self.machine.memories[name], *lines) for name, lines in parts)
+        speeds = {_FAST: self.cluster.mcdram_bandwidth}
+        seconds = sum(
+            _busy(self.machine.memories[name], *lines) / speeds.get(name, 1)
+            for name, lines in parts
+        )
         return seconds * self.machine.line_size
 
 
@@ -74,6 +94,21 @@ def capacity(machine: Machine, mode: str | None, position: Position) -> float:
         message = f"{machine.name} has no '{mode}' mode. Choose from: {', '.join(available)}."
         raise refusal("no-such-memory", position, message)
     return max(_system(machine, name, 0).capacity for name in ([mode] if mode else available))
+
+
+def cluster_mode(machine: Machine, name: str | None, position: Position) -> ClusterMode:
+    known = machine.cluster_modes
+    for key, mode in known.items():
+        if name is None or _spelling(name) == _spelling(key):
+            return mode
+    if name is None:
+        return ClusterMode()
+    fix = f"Choose from: {', '.join(known)}." if known else "Remove `cluster_mode`."
+    raise refusal("no-such-cluster-mode", position, f"{machine.name} has no '{name}' mode. {fix}")
+
+
+def _spelling(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def memory_system(

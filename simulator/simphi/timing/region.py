@@ -12,17 +12,22 @@ from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
 from simphi.timing.caches import CacheModel, ExactCacheModel
 from simphi.timing.device import neighbours, steady_seconds
+from simphi.timing.false_sharing import contenders, contested_cycles
 from simphi.timing.group import Group
 from simphi.timing.history import History
 from simphi.timing.library import is_tuned, tuned
 from simphi.timing.lines import LineTraffic
+from simphi.timing.pages import uncached_tables
+from simphi.timing.prefetch import foresight
 from simphi.timing.reuse import RegionReuse
 from simphi.timing.shares import Chunks, Shares
+from simphi.timing.stalls import Stalls, in_flight
 from simphi.timing.team import Team
-from simphi.timing.work import Work, outstanding_misses
-from simphi.vectorize.instructions import Column, issue_cycles
+from simphi.timing.work import Effect, Work
+from simphi.vectorize.issue import Column, issue_cycles
 from simphi.vectorize.plan import Plan
 
+_UNEVEN = 1.2  # times its share of the traffic, from which one NUMA node counts as the limit
 HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again
 
 
@@ -45,6 +50,7 @@ class RegionModel:
             body = plan.outline.body[loop].number - self._first
             self._chains[body, Tally.SCALAR, k] = plan.scalar_code.chains[loop].cycles
             self._chains[body, Tally.PASSES, k] = plan.vector_code.chains[loop].cycles
+        self._stalls = Stalls(plan, counts.loop)
         self._use_vector_entries()
         self._add_address_costs()
 
@@ -102,46 +108,48 @@ class RegionModel:
         machine, cores = team.machine, team.core_of[: len(shares.iterations)]
         by_segment = np.einsum("nst,stc->nsc", shares.tallies, self._table)
         execution, limit = issue_cycles(self._in_loop.T @ by_segment, machine.core)
-        chain = np.tensordot(shares.tallies, self._chains)
-        groups = reuse.touched + reuse.dirty + reuse.streamed
-        runs = {group: self._runs(group, shares) for group in groups}
-        model = (ExactCacheModel if history.exact else CacheModel)(
-            machine, reuse, shares, cores, runs, history
-        )
-        if isinstance(model, ExactCacheModel) and history.exact:
-            model.rates, model.uses = history.exact, self._uses(shares)
         on_core, _ = neighbours(machine, cores, shares.iterations > 0)
-        lines = LineTraffic(team, model, self.loops, shares.iterations > 0)
-        for group in reuse.touched:
-            chased = any(
-                stream.access.site in self.plan.scalar_code.chains[group.loops[-1]].loads
-                for stream in group.streams
-            )
-            lines.fetch(group, chased)
-        for group in reuse.dirty:
-            lines.write_back(group)
-        for group in reuse.streamed:
-            lines.stream_out(group)
-        contested = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
-        handover = contested * HANDOVERS * machine.openmp.core_to_core
+        lines = self._lines(team, shares, reuse, history, int(on_core.max()))
+        overlap = in_flight(machine.core, on_core, lines.late, execution)
+        guesses = self._stalls.for_branches(shares.tallies) @ self._in_loop
+        results = self._stalls.for_results(shares.tallies, on_core) @ self._in_loop
+        chain = np.tensordot(shares.tallies, self._chains) + lines.chased + guesses
+        alone = np.maximum(chain, machine.core.issue_gap * execution + results)
+        contested = self._false_sharing(team, shares, reuse, history, alone)
+        memory, busy = lines.busiest_memory(on_core)
+        is_dynamic = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
+        handover = is_dynamic * HANDOVERS * machine.openmp.core_to_core
         work = Work(
             team=team,
+            memory=memory,
             cores=cores,
             loops=self.loops,
             execution=execution,
             limit=limit,
             transfers=lines.transfers,
-            stalls=lines.waits / outstanding_misses(team, on_core)[:, None],
-            chain=chain + lines.chased,
+            stalls=lines.waits / overlap + results + guesses,
+            chain=np.maximum(chain, contested),
             fills=lines.fills,
             stream=lines.stream,
             queued=lines.queued,
-            unforeseen=lines.unforeseen,
+            awaited=lines.awaited.sum(axis=1),
+            demand=(lines.awaited / overlap).sum(axis=1),
             borrowed=lines.borrowed,
-            busy=team.memory.busy(lines.read, lines.written, lines.streamed),
+            busy=busy,
             dispatch=handover * shares.chunks,
             least=handover * float(shares.chunks.sum()),
             traffic=lines.traffic(),
+            effects={
+                Effect.BRANCHES: guesses.sum(axis=1),
+                Effect.FALSE_SHARING: contested.sum(axis=1),
+                Effect.HANDOVERS: lines.handovers / overlap.max(axis=1),
+                Effect.PAGES: lines.page_walks / overlap.max(axis=1),
+                Effect.LATE_LINES: (lines.waits / overlap).sum(axis=1),
+                Effect.NODES: busy
+                * machine.clock
+                * any(s.unevenness(busy) > _UNEVEN for s in lines.supplies.values()),
+                Effect.CACHE_MODE: busy * machine.clock * (0 < memory.missed < 1),
+            },
         )
         if not is_tuned(self.counts.loop, machine):
             return work
@@ -153,6 +161,48 @@ class RegionModel:
             for x in (shares.tallies.sum(axis=0), self.counts.profile.total)
         )
         return tuned(work, self.counts, next(flops), next(flops))
+
+    def _lines(
+        self, team: Team, shares: Shares, reuse: RegionReuse, history: History, on_core: int
+    ) -> LineTraffic:
+        machine, cores = team.machine, team.core_of[: len(shares.iterations)]
+        groups = reuse.touched + reuse.dirty + reuse.streamed
+        runs = {group: self._runs(group, shares) for group in groups}
+        model = (ExactCacheModel if history.exact else CacheModel)(
+            machine, reuse, shares, cores, runs, history
+        )
+        if isinstance(model, ExactCacheModel) and history.exact:
+            model.rates, model.uses = history.exact, self._uses(shares)
+        lines, sharers = LineTraffic(team, model, self.loops, history), model.sharers[1].max()
+        for group in reuse.touched:
+            chased = self._is_chased(group)
+            lines.fetch(
+                group, foresight(self.plan, group, shares.chunk_length, sharers, chased), chased
+            )
+        for group in reuse.dirty:
+            lines.write_back(group)
+        for group in reuse.streamed:
+            lines.stream_out(group)
+        uncached = uncached_tables(groups, machine, team.page_size)
+        for group, rate in reuse.page_misses(team.page_size, on_core).items():
+            lines.walk_pages(group, rate * runs[group][1], uncached, self._is_chased(group))
+        return lines
+
+    def _is_chased(self, group: Group) -> bool:
+        chased = self.plan.scalar_code.chains[group.loops[-1]].loads
+        return any(stream.access.site in chased for stream in group.streams)
+
+    def _false_sharing(
+        self, team: Team, shares: Shares, reuse: RegionReuse, history: History, alone: Array
+    ) -> Array:
+        """[thread, loop]: the cycles of the loops that suffer from it, and 0 for the others."""
+        cycles = np.zeros_like(alone)
+        for group in reuse.dirty:
+            if (cores := history.contested.get(group.allocation) or contenders(group, team)) > 1:
+                loop, stores = self.loops.index(group.loops[-1]), self._runs(group, shares)[1]
+                slowed = contested_cycles(team.machine, cores, stores, alone[:, loop])
+                cycles[:, loop] = np.maximum(cycles[:, loop], slowed)
+        return cycles
 
     def atomic_crowding(self, threads: int) -> float:
         """How many handovers of its line an atomic update waits for, on average."""

@@ -10,6 +10,7 @@ from simphi.execute.memory import Allocation
 from simphi.ir.nodes import Store
 from simphi.ir.outline import AnyLoop
 from simphi.timing.group import Group
+from simphi.timing.pages import page_misses
 from simphi.timing.sets import Fullness, set_fullness
 from simphi.vectorize.plan import Plan
 
@@ -30,6 +31,7 @@ class RegionReuse:
             if any(_common_depth(store, group) == len(group.loops) - 1 for store in self.streamed)
         ]
         self._fullness: dict[tuple[AnyLoop, float], dict[Group, list[Fullness]]] = {}
+        self._page_misses: dict[tuple[int, int], dict[Group, float]] = {}
         self._working_sets: dict[tuple[AnyLoop, float], tuple[float, float]] = {}
 
     def working_set(self, loop: AnyLoop, depth: int, iterations: float) -> tuple[float, float]:
@@ -49,6 +51,12 @@ class RegionReuse:
             self._fullness[key] = set_fullness(groups, depth, iterations, self._plan.machine) or {}
         twins = (g for g in self._fullness[key] if any(s is group.streams[0] for s in g.streams))
         return next(map(self._fullness[key].get, twins), None)
+
+    def page_misses(self, page: int, on_core: int) -> dict[Group, float]:
+        if (page, on_core) not in self._page_misses:
+            groups, machine = self.touched + self.streamed, self._plan.machine
+            self._page_misses[page, on_core] = page_misses(groups, machine, page, on_core)
+        return self._page_misses[page, on_core]
 
     def footprints(self, iterations: float) -> dict[Allocation, float]:
         """The lines of each allocation that so many iterations bring to the caches."""

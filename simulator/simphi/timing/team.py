@@ -14,6 +14,8 @@ from simphi.machine.schema import Machine
 from simphi.timing.memory import MemorySystem
 
 StreamingStores = Literal["auto", "always", "never"]
+FirstTouch = Literal["auto", "parallel", "serial"]
+SMALL_PAGE, LARGE_PAGE = 2**12, 2**21
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Team:
     schedule: Schedule
     streaming_stores: StreamingStores
     exact_caches: bool = False
+    page_size: int = LARGE_PAGE
+    first_touch: FirstTouch = "auto"
 
     @cached_property
     def core_of(self) -> NDArray[np.int64]:

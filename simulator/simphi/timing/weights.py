@@ -9,7 +9,7 @@ from simphi.execute.program.catalog import Catalog, Unit
 from simphi.ir import walk
 from simphi.ir.constructs import LOCK
 from simphi.ir.nodes import Call, Scope
-from simphi.vectorize.instructions import issue_cycles
+from simphi.vectorize.issue import issue_cycles
 
 ISSUE, ALONE, TURNS, ATOMICS, EXCLUSIVE = range(5)
 

@@ -1,6 +1,7 @@
 """What each thread of a region asks of its core, caches and memory, and how long it takes."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,24 @@ from numpy.typing import NDArray
 
 from simphi.execute.counts import Array
 from simphi.ir.outline import AnyLoop
+from simphi.timing.memory import MemorySystem
 from simphi.timing.team import Team
-from simphi.vectorize.instructions import CORE_LIMITS
+from simphi.vectorize.issue import CORE_LIMITS
+
+_SATURATED = 1.5  # a memory whose queue stretches its latency this much is the bound itself
+_OUT_OF_STEP = 0.1  # the share of stalls from which the threads of a core wait at random times
+
+
+class Effect(Enum):
+    """The mechanisms that few measurements test, or none."""
+
+    BRANCHES = auto()
+    FALSE_SHARING = auto()
+    HANDOVERS = auto()
+    PAGES = auto()
+    LATE_LINES = auto()
+    NODES = auto()
+    CACHE_MODE = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,34 +34,41 @@ class Work:
     """Arrays are [thread, loop] or [thread], and hold cycles unless noted."""
 
     team: Team
+    memory: MemorySystem  # the busiest, if arrays lie in several
     cores: NDArray[np.int64]
     loops: tuple[AnyLoop, ...]
     execution: Array  # of instructions
     limit: NDArray[np.int64]  # what bounds those, in CORE_LIMITS
     transfers: Array  # [level, thread, loop]: between each cache and the one nearer the core
-    stalls: Array  # waiting for lines that no prefetcher asked for
+    stalls: Array  # waiting for results, after branches, and for lines that come late
     chain: Array
     fills: Array  # [level, thread]: on each cache's port towards memory
-    stream: Array  # lines of the busiest stream from memory
-    queued: Array  # [thread, loop]: lines that occupy the core's requests, writes weighted
-    unforeseen: Array  # lines from memory that no prefetcher asked for
-    borrowed: Array  # queued lines that another tile has already fetched from memory
+    stream: Array  # seconds that the busiest prefetched stream takes from an idle memory
+    queued: Array  # [thread, loop]: the latencies of all the core's requests, writes weighted
+    awaited: Array  # those of the lines that no prefetcher asked for
+    demand: Array  # seconds that a thread waits for those
+    borrowed: Array  # the latencies of lines that another tile has already fetched from memory
     busy: Array  # seconds of the memory
     dispatch: Array  # seconds spent fetching chunks
     least: float  # seconds: the chunks' counter passes from core to core
     traffic: dict[str, float]  # bytes
+    effects: dict[Effect, Array]  # what each adds to a thread, if nothing hides it
 
     def core_cycles(self, on_core: Any) -> Array:
         """[thread, loop]: threads take turns on a core, which hides their waiting."""
-        moving = self.transfers.sum(axis=0)
-        shared = on_core[:, None] * (self.execution + moving)
-        alone = self.team.machine.core.issue_gap * self.execution + moving + self.stalls
-        return np.asarray(np.maximum(np.maximum(shared, alone), self.chain))
+        core, threads = self.team.machine.core, on_core[:, None]
+        busy = self.execution + self.transfers.sum(axis=0)
+        alone = np.maximum(busy + (core.issue_gap - 1) * self.execution + self.stalls, 1e-9)
+        cycles = np.maximum(threads * busy, alone)
+        if core.window == 1:  # it idles whenever all its threads wait at once
+            at_random = threads * busy / np.maximum(1 - (1 - busy / alone) ** threads, 1e-9)
+            out_of_step = np.minimum(self.stalls / (_OUT_OF_STEP * alone), 1)
+            cycles += out_of_step * np.maximum(at_random - cycles, 0)
+        return np.asarray(np.maximum(cycles, self.chain))
 
     def terms(self, on_core: Any, on_tile: Any) -> dict[str, Array]:
         """The seconds that each resource alone would take. Queueing stretches the last two."""
-        machine, latency = self.team.machine, self.team.memory.latency
-        core = machine.core
+        machine, core = self.team.machine, self.team.machine.core
         terms = {
             "core": self.core_cycles(on_core).sum(axis=1) / machine.clock,
             "fill": 0 * self.busy,
@@ -53,10 +77,10 @@ class Work:
             users = on_tile if 1 < cache.shared_by <= machine.cores_per_tile else on_core
             terms[name] = users * self.transfers[level].sum(axis=1) / machine.clock
             terms["fill"] = np.maximum(terms["fill"], users * self.fills[level] / machine.clock)
-        in_flight = on_core * self.queued.sum(axis=1) / core.lines_in_flight
-        prefetched = latency * np.maximum(self.stream / core.prefetch_depth, in_flight)
-        terms["memory"] = np.maximum(prefetched, self.busy)
-        terms["demand"] = latency * self.unforeseen / outstanding_misses(self.team, on_core)
+        queued = self.queued.sum(axis=1) / core.lines_in_flight
+        prefetched = np.maximum(self.stream, queued - self.awaited / core.lines_in_flight)
+        terms["memory"] = np.maximum(np.maximum(on_core * queued, prefetched), self.busy)
+        terms["demand"] = prefetched + self.demand
         return terms
 
     def pace(self, on_core: Any, on_tile: Any) -> tuple[Array, Array]:
@@ -75,13 +99,15 @@ class Work:
             max(terms["memory"], terms["demand"], terms["fill"]) * queued / (queued.sum() or 1)
         )
         weights = np.maximum(cycles / self.team.machine.clock, in_memory)
+        if worst == "demand" and self.demand[thread] * stretch < terms["demand"] / 2:
+            worst = "memory"
         borrowed = worst in ("memory", "fill") and self.borrowed[thread] > queued.sum() / 2
         if worst == "core":
             worst = self._core_limit(thread, int(cycles.argmax()), cycles.max(), on_core[thread])
         elif (worst == "demand" or borrowed) and stretch < _SATURATED:
             worst = "latency"
         elif worst in ("demand", "memory", "fill"):
-            worst = self.team.memory.name
+            worst = self.memory.name
         return worst, weights / (weights.sum() or 1)
 
     def _core_limit(self, thread: int, loop: int, cycles: float, on_core: int) -> str:
@@ -94,11 +120,3 @@ class Work:
         if execution and on_core < machine.core.issue_gap:
             return "issue"
         return CORE_LIMITS[self.limit[thread, loop]]
-
-
-_SATURATED = 1.5  # a memory whose queue stretches its latency this much is the bound itself
-
-
-def outstanding_misses(team: Team, on_core: Any) -> Any:
-    core = team.machine.core
-    return np.minimum(core.demand_misses, core.demand_misses_per_core / on_core)

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from simphi.ir.outline import AnyLoop, Outline
 from simphi.machine.schema import Core
-from simphi.vectorize.instructions import Instructions, issue_cycles
+from simphi.vectorize.instructions import Instructions
+from simphi.vectorize.issue import issue_cycles
 
 
 def cycles(

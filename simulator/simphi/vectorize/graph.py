@@ -1,6 +1,6 @@
 """A kernel as a graph of values, each computed once and as far outside its loops as it can be."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from simphi.ir import flow, walk
@@ -59,6 +59,16 @@ class Node:
         return self.form is not None and self.form.address is not None
 
 
+def sources(nodes: Iterable[Node], depth: int) -> set[Node]:
+    """These, and what they are computed from in the same iteration, at least so many loops deep."""
+    pending, seen = list(nodes), set()
+    while pending:
+        if (node := pending.pop()) not in seen and node.depth >= depth:
+            seen.add(node)
+            pending += node.inputs + node.address
+    return seen
+
+
 _Values = dict[flow.Place, Node]  # an allocation's value is the last thing that changed it
 
 
@@ -73,6 +83,9 @@ class Graph:
         self.nodes: list[Node] = []  # inputs before their users
         self.carried: dict[AnyLoop, dict[Var, Node]] = {}
         self.constants: dict[Node, float] = {}
+        self.conditions: dict[If, Node] = {}
+        self.trips: dict[AnyLoop, Node] = {}  # of the counted loops
+        self.allocations: dict[Node, frozenset[str]] = {}  # that a load or a store may reach
         self._outline, self._forms, self._vectors = outline, forms, vectors
         self._values: _Values = {}
         self._known: dict[Hashable, Node] = {}
@@ -147,6 +160,7 @@ class Graph:
         stepping = next((loop for loop in loops if loop in self._vectors), loops and loops[-1])
         node.form = self._forms.get(stepping, {}).get(access.site) if stepping else None
         node.address, node.site = address, access.site
+        self.allocations[node] = frozenset(access.address.allocations)
         is_gathered = node.form and node.form.imposed and self.vector_loop(node.segment)
         node.varying |= any(part.varying for part in address) or bool(
             is_gathered and self._repeats == 1
@@ -212,6 +226,7 @@ class Graph:
 
     def _branch(self, branch: If, condition: Node) -> None:
         self._roots.append(self._add("branch", Type.BOOL, condition))
+        self.conditions[branch] = condition
         before, ends = self._values, []
         for block in walk.blocks(branch):
             self._values = dict(before)
@@ -230,6 +245,8 @@ class Graph:
             )
 
     def _loop(self, loop: AnyLoop) -> None:
+        if isinstance(loop, Loop):
+            self.trips[loop] = self._expr(loop.trips)
         self._path.append(self._outline.body[loop])
         in_lanes = self.vector_loop(self._path[-1]) is not None and self._repeats == 1
         heads: _Values = {}

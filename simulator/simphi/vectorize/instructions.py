@@ -1,30 +1,29 @@
 """The instructions that a compiler would emit for each segment, and what they cost a core."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntEnum
 from math import ceil, log2
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.ir.nodes import Assign, Loop
-from simphi.ir.outline import AnyLoop, Outline, Segment
-from simphi.machine.schema import Core, Cost, Machine
+from simphi.ir.nodes import Assign
+from simphi.ir.outline import AnyLoop, Outline
+from simphi.machine.schema import Cost, Machine
+from simphi.vectorize import pipeline, unrolling
 from simphi.vectorize.accesses import Stride
+from simphi.vectorize.branches import guessed_branches, guessed_ends
 from simphi.vectorize.carries import Role
 from simphi.vectorize.graph import Graph, Node
+from simphi.vectorize.issue import Column, issue_cycles
 from simphi.vectorize.vector_loop import VectorLoop
 
-# The modelled compiler: it unrolls inner loops, and keeps several partial results of a reduction.
-_UNROLL = 4
 _LOOP_CONTROL = 2  # scalar instructions: a step, and a compare with its branch
 _LOOP_ENTRY = 4  # scalar instructions that set up the pointers and the count
 _VECTOR_ENTRY = 6  # further ones for the peel, the remainder and their masks
 _OVERLAP_TEST = 4
 _CALL = 6  # instructions: the call, the return, and registers saved and restored
-_TIMED_ITERATIONS = 32
 
 _FREE = {"given", "carried", "merge", "after"}
 _FLOAT_ARITHMETIC = {"add", "sub", "mul"}
@@ -38,22 +37,9 @@ _SLOW_FLOAT = {
     **dict.fromkeys(["pow", "powi", "cbrt", "asinh", "acosh", "atanh"], "pow"),
     **dict.fromkeys(["erf", "erfc", "tgamma", "lgamma"], "special"),
 }
+_MOST_INTERLEAVED = 8  # copies of a body, for which the registers suffice
+_ROUTINES = {"exp", "log", "trig", "pow", "special", "integer_divide"}
 _BY_CONSTANT = 4  # instructions for an integer division by a constant: a multiply and shifts
-
-
-class Column(IntEnum):
-    """What is counted for one run of a segment."""
-
-    VECTOR = 0  # instructions on the vector units, which also do scalar floating point
-    SCALAR = 1
-    LOADS = 2
-    FUSED = 3  # loads that are an operand of another instruction
-    STORES = 4
-    SLOW = 5  # cycles of operations that block the core
-    FLOPS = 6
-    BYTES = 7
-    NARROW_LOADS = 8  # those of the loads that move one element
-    NARROW_STORES = 9
 
 
 @dataclass(frozen=True)
@@ -68,14 +54,6 @@ class VectorMove:
     registers: int
 
 
-@dataclass(frozen=True)
-class Chain:
-    """The longest dependence from one iteration of a loop to the next."""
-
-    cycles: float
-    loads: tuple[int, ...]  # sites on it whose addresses it decides
-
-
 class Instructions:
     """`table[segment, column]` for one run of each segment, and each loop's chain."""
 
@@ -88,18 +66,53 @@ class Instructions:
     ) -> None:
         self.table = np.zeros((len(outline.segments), len(Column)))
         self.moves: list[VectorMove] = []
-        self._graph, self._machine = graph, machine
+        self._graph, self._outline, self._machine = graph, outline, machine
         self._latency: dict[Node, float] = {}
+        self._figures: dict[Node, str] = {}  # under `core.operations` in the machine file
         self.kinds: dict[Node, str] = {}  # of operation in the machine file, or "fma"
         self._absorbed: set[Node] = set()  # multiplications inside an FMA, and fused loads
-        needed = [node for node in graph.nodes if node.needed and node.kind not in _FREE]
-        for node in reversed(needed):  # a user decides what it absorbs before its inputs are seen
-            row = np.zeros(len(Column))
+        self._bodies: dict[AnyLoop, list[Node]] = {loop: [] for loop in outline.body}
+        for node in (node for node in graph.nodes if node.needed and node.depth):
+            self._bodies[node.segment.loops[-1]].append(node)
+        self._whole = {
+            x: unrolling.whole_passes(graph, outline, x, n) for x, n in self._bodies.items()
+        }
+        self._in_registers: set[Node] = set()
+        for loop in filter(self._whole.get, self._bodies):
+            self._in_registers |= unrolling.in_registers(
+                graph, self._bodies[loop], self._whole[loop], machine.core.vector_registers
+            )
+        self._rows = {
+            n: np.zeros(len(Column)) for n in graph.nodes if n.needed and n.kind not in _FREE
+        }
+        for node, row in reversed(self._rows.items()):  # a user decides what it absorbs
             self._select(node, row)
-            self.table[node.segment.number] += node.repeats * row
+            row *= node.repeats
+            self.table[node.segment.number] += row
+        self._copies: dict[AnyLoop, int] = {}
+        self._stalls: dict[int, NDArray[np.float64]] = {}
+        self._drains = np.zeros(len(outline.segments))
         for loop in outline.body:
-            self._add_control(loop, outline)
-        self.chains = {x: self._chain(x, body, recurrences) for x, body in outline.body.items()}
+            self._add_control(loop)
+        self.chains = {loop: self._chain(loop, recurrences) for loop in outline.body}
+        self.guessed_branches = list(guessed_branches(graph, outline))
+        self.guessed_ends = list(guessed_ends(graph, outline))
+
+    def stalls(self, window: int) -> NDArray[np.float64]:
+        """For each segment, the cycles that a thread with this window waits within one run."""
+        if window not in self._stalls:
+            shares = {loop: self._stall_share(loop, window) for loop in self._bodies}
+            each = [shares[s.loops[-1]] if s.loops else 0 for s in self._outline.segments]
+            cycles = issue_cycles(self.table, self._machine.core)[0]
+            self._stalls[window] = cycles * each + self._drains
+        return self._stalls[window]
+
+    def slow_cycles(self, runs: NDArray[np.float64]) -> Counter[str]:
+        """Those of so many runs of each segment, by their key under `core.operations`."""
+        cycles: Counter[str] = Counter()
+        for node, figure in self._figures.items():
+            cycles.update({figure: runs[node.segment.number] * self._rows[node][Column.SLOW]})
+        return cycles
 
     def _select(self, node: Node, row: NDArray[np.float64]) -> None:
         if node.kind in ("load", "store"):
@@ -159,12 +172,15 @@ class Instructions:
         if self._machine.fma and node.type.is_float and node.kind in ("add", "sub"):
             parts += [product for product in _products(node) if product not in self._absorbed][:1]
         loads = [load for part in parts for load in _used_only_by(part, "load")]
+        loads = [load for load in loads if load not in self._in_registers]
         self._absorbed.update(parts[1:], loads[:1])
 
     def _move(self, node: Node, row: NDArray[np.float64]) -> None:
         is_store = node.kind == "store"
         registers = self._registers(node)
         row[Column.BYTES] += node.type.size
+        if node in self._in_registers:
+            return
         self._latency[node] = 0 if is_store else next(iter(self._machine.caches.values())).latency
         if not node.stepped:
             row[Column.VECTOR if node.varying else Column.SCALAR] += len(node.address) // 3 - 1
@@ -203,51 +219,79 @@ class Instructions:
         scalar = operation.scalar32 if narrow else operation.scalar64
         full = operation.vector32 if narrow else operation.vector64
         share = min(self._share_of_register(node), 1)
+        self._figures[node] = f"{kind}.{'vector' if share else 'scalar'}{32 if narrow else 64}"
         if not share:
             return scalar
         return Cost(cost=max(full.cost * share, min(scalar.cost, full.cost)), latency=full.latency)
 
-    def _add_control(self, loop: AnyLoop, outline: Outline) -> None:
-        body, entry = outline.body[loop], self.table[outline.segment[loop].number]
-        innermost = not any(loop in other.loops[:-1] for other in outline.body.values())
-        unroll = _unroll(loop) if innermost and isinstance(loop, Loop) else 1
-        self.table[body.number, Column.SCALAR] += _LOOP_CONTROL / unroll
-        entry[Column.SCALAR] += _LOOP_ENTRY
+    def _add_control(self, loop: AnyLoop) -> None:
+        body, around = self._outline.body[loop], self._outline.segment[loop]
+        row, entry, core = self.table[body.number], self.table[around.number], self._machine.core
+        nodes, is_rolled = self._bodies[loop], not self._whole[loop]
+        size = sum(self._slots(node) for node in nodes)
+        copies = self._copies[loop] = self._whole[loop] or unrolling.copies(loop, size)
+        row[Column.SCALAR] += is_rolled * _LOOP_CONTROL / copies
+        row[[Column.LOADS, Column.STORES]] += unrolling.spills(nodes, core.vector_registers)
+        entry[Column.SCALAR] += is_rolled * _LOOP_ENTRY
         vector = self._graph.vector_loop(body)
-        if vector and not self._graph.vector_loop(outline.segment[loop]):
-            entry[Column.SCALAR] += _VECTOR_ENTRY
-            folds = 2 * log2(vector.lanes) + unroll - 1  # a shuffle and an operation a halving
+        if vector and not self._graph.vector_loop(around):
+            entry[Column.SCALAR] += is_rolled * _VECTOR_ENTRY
+            folds = 2 * log2(vector.lanes) + copies - 1  # a shuffle and an operation a halving
             extremes = sum(carry.role is Role.EXTREME for carry in vector.lookahead.carries)
-            entry[Column.VECTOR] += (len(vector.scalars.reductions) + 2 * extremes) * folds
+            results = len(vector.scalars.reductions) + 2 * extremes
+            entry[Column.VECTOR] += results * folds
             entry[Column.SCALAR] += _OVERLAP_TEST * len({d.absent_if for d in vector.tested})
-            self.table[body.number, Column.VECTOR] += _across_lanes(vector, self._machine)
+            row[Column.VECTOR] += _across_lanes(vector, self._machine)
+            waiting = core.operations["arithmetic"].vector32.latency - results * core.issue_gap
+            self._drains[around.number] += bool(results) * folds * max(waiting, 0)
 
-    def _chain(
-        self, loop: AnyLoop, body: Segment, recurrences: Mapping[int, tuple[int, int]]
-    ) -> Chain:
-        """The pace that iterations settle to on a core of unlimited width."""
-        nodes = [n for n in self._graph.nodes if n.needed and n.segment.loops[-1:] == (loop,)]
+    def _slots(self, node: Node) -> float:
+        """Its instructions. A routine has as many as the core could issue meanwhile."""
+        if (row := self._rows.get(node)) is None:
+            return 0
+        plain = row[[Column.VECTOR, Column.SCALAR, Column.LOADS, Column.STORES]].sum()
+        is_long = self.kinds.get(node) in _ROUTINES
+        slow = (
+            row[Column.SLOW] / self._machine.core.vector_cost if is_long else row[Column.SLOW] > 0
+        )
+        return float(plain - row[Column.FUSED] + slow)
+
+    def _stall_share(self, loop: AnyLoop, window: int) -> float:
+        """The cycles that a thread waits for each that it keeps the core busy."""
+        nodes, core = self._bodies[loop], self._machine.core
+        rows = np.array([self._rows.get(node, np.zeros(len(Column))) for node in nodes])
+        if not nodes or not (busy := float(issue_cycles(rows.sum(axis=0), core)[0])):
+            return 0
+        alone = issue_cycles(rows, core)[0] * [node not in self._absorbed for node in nodes]
+        place = {node: k for k, node in enumerate(nodes)}
+        body = [
+            pipeline.Instruction(
+                [place[part] for part in node.inputs + node.address if part in place],
+                cycles * core.issue_gap * busy / (alone.sum() or 1),
+                self._latency.get(node, 0) * (window > 1 or node not in self._absorbed),
+                self._slots(node),
+                self.kinds.get(node) in _ROUTINES,
+            )
+            for node, cycles in zip(nodes, alone.tolist(), strict=True)
+        ]
+        in_lanes = self._graph.vector_loop(self._outline.body[loop])
+        copies = min(self._copies[loop], _MOST_INTERLEAVED) if in_lanes or self._whole[loop] else 1
+        return max(round(pipeline.pace(body, copies, window) / busy - core.issue_gap, 9), 0)
+
+    def _chain(self, loop: AnyLoop, recurrences: Mapping[int, tuple[int, int]]) -> pipeline.Chain:
+        nodes, split = self._bodies[loop], self._graph.partial_results(loop)
         stores = {node.site: node for node in nodes if node.kind == "store"}
-        split = self._graph.partial_results(loop)
-        lanes = vector.lanes if (vector := self._graph.vector_loop(body)) else 1
-        history: list[dict[Node, float]] = []
-        for _ in range(_TIMED_ITERATIONS):
-            ready: dict[Node, float] = {}
-            for node in nodes:
-                waits = [ready.get(part, 0) for part in node.inputs + node.address]
-                if node.final is not None:
-                    back = _unroll(loop) if node in split else 1
-                    waits = [history[-back].get(node.final, 0)] if len(history) >= back else []
-                store, back = recurrences.get(node.site, (-1, 0))
-                back = max(back * node.repeats // lanes, 1)
-                if node.kind == "load" and store in stores and len(history) >= back:
-                    waits.append(history[-back][stores[store]])
-                ready[node] = max(waits, default=0) + node.repeats * self._latency.get(node, 0)
-            history.append(ready)
-        half = _TIMED_ITERATIONS // 2
-        pace = {node: (history[-1][node] - history[half - 1][node]) / half for node in nodes}
-        chased = [n.site for n in nodes if n.kind == "load" and _feeds_own_address(n)]
-        return Chain(max(pace.values(), default=0), tuple(chased))
+        kept = {node.address: node for node in stores.values() if node in self._in_registers}
+        vector = self._graph.vector_loop(self._outline.body[loop])
+        carried = {n: (n.final, self._copies[loop] if n in split else 1) for n in nodes if n.final}
+        for load in (node for node in nodes if node.kind == "load"):
+            site, back = recurrences.get(load.site, (-1, 0))
+            if site in stores:
+                lanes = vector.lanes if vector else 1
+                carried[load] = stores[site], max(back * load.repeats // lanes, 1)
+            elif load.address in kept:  # by the next iteration of the loop around it
+                carried[load] = kept[load.address], self._whole[loop]
+        return pipeline.chain(nodes, self._latency, carried)
 
 
 def _across_lanes(vector: VectorLoop, machine: Machine) -> float:
@@ -290,43 +334,5 @@ def _only_divides(node: Node) -> bool:
     return node.kind == "sqrt" and bool(node.users) and all(divisions)
 
 
-def _feeds_own_address(load: Node) -> bool:
-    pending, seen = list(load.address), set()
-    while pending and load not in seen:
-        node = pending.pop()
-        if node not in seen and node.segment.loops == load.segment.loops:
-            seen.add(node)
-            pending += [node.final] if node.final else [*node.inputs, *node.address]
-    return load in seen
-
-
-def _unroll(loop: AnyLoop) -> int:
-    return (loop.directives.unroll if isinstance(loop, Loop) else 1) or _UNROLL
-
-
 def _element_size(node: Node) -> int:
     return max(n.type.size for n in (node, *node.inputs))
-
-
-CORE_LIMITS = ("vpu", "issue", "L1")
-_MOSTLY = 0.8  # vector units this busy are named as the limit, though issue is a little fuller
-
-
-def issue_cycles(counts: NDArray[np.float64], core: Core) -> tuple[Any, Any]:
-    """Cycles for instructions counted along the last axis, and their index in CORE_LIMITS."""
-    vector, scalar, loads, fused, stores, slow = (counts[..., column] for column in range(6))
-    moves = loads - fused + stores
-    issue = np.maximum((vector + scalar + moves) * core.issue_cost, scalar * core.scalar_cost)
-    vpu = (vector + core.moves_use_vector_unit * moves) * core.vector_cost
-    narrow_loads, narrow_stores = (
-        counts[..., Column.NARROW_LOADS],
-        counts[..., Column.NARROW_STORES],
-    )
-    load_one, store_one = (core.operations[kind].scalar64.cost for kind in ("gather", "scatter"))
-    ports = np.maximum(
-        (loads - narrow_loads) * core.load_cost + narrow_loads * load_one,
-        (stores - narrow_stores) * core.store_cost + narrow_stores * store_one,
-    )
-    limit = np.maximum(np.maximum(issue, vpu), ports)
-    on_vpu = vpu + slow >= _MOSTLY * (limit + slow)
-    return limit + slow, np.where(on_vpu, 0, np.where(issue >= ports, 1, 2))

@@ -37,6 +37,7 @@ _DIRECTIVES = (
     "aligned",
     "nontemporal",
     "unroll",
+    "prefetch",
 )
 
 

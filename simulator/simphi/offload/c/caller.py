@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 State = TypeVar("State")
 
 _MALLOC_OFFSET = 16  # from a cache line, as the C library's blocks typically are
+_FAST = "mcdram"
 _WHO = "This call"
 
 
@@ -96,6 +97,24 @@ class LibraryCaller:
         if is_shared:
             self.run.share(block)
         return block.pointer
+
+    def fast_room(self) -> float:
+        side = self.side
+        side.fast_blocks = [block for block in side.fast_blocks if not block.freed_at]
+        room = side.teams.team(0).memory.room_in(_FAST)
+        return room - sum(block.size for block in side.fast_blocks)
+
+    def make_fast(self, pointer: int) -> None:
+        block = self._own_block(pointer)
+        if block.size > self.fast_room():
+            message = "No flat MCDRAM is left for this block, so it lies where malloc would put it."
+            self.say("warning", "no-mcdram", message)
+            return
+        block.memory = _FAST
+        self.side.fast_blocks.append(block)
+        if self.side.teams.memory is None:
+            message = "By default, malloc uses MCDRAM too if all the data fit. Set `memory: ddr`."
+            self.say("note", "all-in-mcdram", message)
 
     def _own_block(self, pointer: int) -> Block:
         block = self._heap.at(pointer)

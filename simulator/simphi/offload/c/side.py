@@ -47,6 +47,7 @@ class Side:
         self.capacity = capacity(teams.machine, teams.memory, teams.environment.position("memory"))
         self._teams = cache(self._team)
         self._constants: dict[bytes, int] = {}
+        self.fast_blocks: list[Block] = []  # from hbw_malloc
         self.globals: dict[str, Block] = {}
         self.symbols = origin(FUNCTION_ROW) + np.arange(len(run.catalog.symbols))
         self._load_globals()

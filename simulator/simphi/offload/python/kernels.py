@@ -26,7 +26,7 @@ from simphi.offload.teams import Teams
 from simphi.timing.call import CallModel, Step
 from simphi.timing.caveats import caveats
 from simphi.timing.team import Team
-from simphi.vectorize.instructions import Column
+from simphi.vectorize.issue import Column
 from simphi.vectorize.plan import Simd
 
 _CHECK_FLOOR = budget.CHECK_OPERATIONS // 100  # what checking one call is charged at least
@@ -119,7 +119,8 @@ class Kernels:
             x for v, x in values.items() if v in steering and v.type is not Type.POINTER
         )
         layout = tuple(
-            (v.allocation.size, v.start, v.allocation.offset % line) for _, v in views(arguments)
+            (v.allocation.size, v.start, v.allocation.offset % line, v.allocation.memory)
+            for _, v in views(arguments)
         )
         model = None if steered else self._models.get((compiled, scalars, layout))
         if model is None:

@@ -32,7 +32,7 @@ class Area:
             own.write(data, own.shifted(self.span.start).read(self.memory.data))
 
         offset = (self.memory.offset + self.span.start) % PAGE
-        return Allocation(self.name, len(self.span), offset, initialize)
+        return Allocation(self.name, len(self.span), offset, initialize, memory=self.memory.memory)
 
 
 class Layout:

@@ -19,7 +19,8 @@ from simphi.study.survey.records import Parts, SurveyedLoop, Trips
 from simphi.timing.call import Account
 from simphi.vectorize.description import move_names
 from simphi.vectorize.estimate import cycles
-from simphi.vectorize.instructions import Column, Instructions
+from simphi.vectorize.instructions import Instructions
+from simphi.vectorize.issue import Column
 from simphi.vectorize.refusals import Remark
 
 _LINES_SHOWN = 8
