@@ -6,7 +6,7 @@ cores: [61, documented, card]
 clock: [1.238 GHz, documented, card]
 memories:
   GDDR:
-    from: [assumed, "the 5110P's, scaled by the pin rates of 5.5 and 5.0 GT/s"]
+    from: [fitted, card]
     size: [16 GiB, documented, card]
-    read_bandwidth: 240 GB/s
-    write_bandwidth: 144 GB/s
+    read_bandwidth: 250 GB/s
+    write_bandwidth: 180 GB/s

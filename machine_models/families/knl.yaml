@@ -19,6 +19,8 @@ sources:
   wilson-streams: "the STREAM runs in github.com/rdtscp/MicroBenchmarking-KNL"
   as-7250: "no run of this model is known; the 7250 has memory of the same speed"
   math: "an estimate of the instructions in Intel's scalar and vector math libraries"
+  refined: "Intel's compiler refines a 28-bit estimate; the exact instruction takes 16 cycles"
+  n-body: "the gain from two fewer divisions in github.com/Atlas7/hpc-nbody, imp-04 and imp-05"
   one-access: "one element is an ordinary load or store"
 
 cores_per_tile: [2, documented, hot-chips]
@@ -75,14 +77,14 @@ core:
       from: [measured, instlat]
       scalar32: {cost: 17, latency: 27}
       scalar64: {cost: 32, latency: 42}
-      vector32: {cost: 16, latency: 38.7}
-      vector64: {cost: 16, latency: 37.3}
+      vector32: {cost: [5, fitted, n-body], latency: 26, from: [assumed, refined]}
+      vector64: {cost: 8, latency: 43, from: [assumed, refined]}
     sqrt:
       from: [measured, instlat]
       scalar32: {cost: 18, latency: 28}
       scalar64: {cost: 33, latency: 43}
-      vector32: {cost: 16, latency: 38}
-      vector64: {cost: 16, latency: 37}
+      vector32: {cost: 5, latency: 26, from: [assumed, refined]}
+      vector64: {cost: 9, latency: 49, from: [assumed, refined]}
     reciprocal_root:
       from: [assumed, "an estimate of 28 bits, which a Newton step refines for float64"]
       scalar32: {cost: 3, latency: 8}

@@ -1,4 +1,4 @@
-"""One step of all-pairs gravity in float32, in three layouts."""
+"""One step of all-pairs gravity, in three layouts."""
 
 import math
 
@@ -12,15 +12,15 @@ NAMES = ("x", "y", "z", "vx", "vy", "vz")
 TILE = 16
 
 
-def inputs(n=16384, offset=0):
+def inputs(n=16384, offset=0, dtype="float32"):
     """`offset` puts each array so many bytes further past a cache line's start than the last."""
-    apart = {name: array(n, np.float32, "random", k * offset) for k, name in enumerate(NAMES, 1)}
+    apart = {name: array(n, dtype, "random", k * offset) for k, name in enumerate(NAMES, 1)}
     return apart | {"p": array(n, [(name, np.float32) for name in NAMES], "random")}
 
 
 def _accelerate(i, x, y, z, vx, vy, vz):
     xi, yi, zi = x[i], y[i], z[i]
-    fx = fy = fz = ZERO
+    fx = fy = fz = ZERO * xi
     for j in range(len(x)):
         dx, dy, dz = x[j] - xi, y[j] - yi, z[j] - zi
         inverse = ONE / math.sqrt(dx * dx + dy * dy + dz * dz + SOFTENING)

@@ -2,7 +2,7 @@
 
 from numba import prange
 
-from simphi import array
+from simphi import array, loop
 
 
 def inputs(n=2**27):
@@ -14,6 +14,18 @@ def read(b):
     for i in prange(len(b)):
         total += b[i]
     return total
+
+
+def read_unprefetched(b):
+    total = 0.0
+    for i in loop(len(b), parallel=True, prefetch=False):
+        total += b[i]
+    return total
+
+
+def rolled_triad(a, b, c, s):
+    for i in loop(len(a), parallel=True, unroll=1):
+        a[i] = b[i] + s * c[i]
 
 
 def write(a, s):

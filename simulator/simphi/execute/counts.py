@@ -77,6 +77,7 @@ class Reuse:
     streamed: float  # the share of new lines that are next to a recent one
     collisions: float  # the chance that two accesses have the same line
     hottest: float  # the share of the accesses that go to the busiest line
+    spacing: int = 1  # all the lines are a multiple of so many apart
 
     def lines_in(self, window: Any) -> Any:
         beyond = np.maximum(window - self.windows[-1], 0) * self.misses[-1]

@@ -85,8 +85,8 @@ def measure_reuse(lines: Pointers) -> Reuse:
     misses = 1 - within / len(gaps)
     distinct = sums[within] / len(gaps) + windows * misses
     shares = np.unique(lines, return_counts=True)[1] / len(lines)
-    chances = followed.mean(), shares @ shares, shares.max()
-    return Reuse(windows, distinct, misses, *map(float, chances))
+    chances = float(followed.mean()), float(shares @ shares), float(shares.max())
+    return Reuse(windows, distinct, misses, *chances, int(np.gcd.reduce(lines - lines[0])) or 1)
 
 
 def _commonest(values: Pointers) -> tuple[int, int]:

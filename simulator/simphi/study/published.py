@@ -27,8 +27,8 @@ _SECONDS: dict[str, Callable[[Result], float | None]] = {
     "last": lambda result: result.last_call_s,
     "printed": lambda result: float(result.stdout),
 }
-_TIMES = {"s": 1, "ms": 1e-3, "us": 1e-6}
-_RATES = {"GFLOP/s": 1e9, "GB/s": 1e9, "MB/s": 1e6, "MiB/s": 2**20}
+_TIMES = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_RATES = {"GFLOP/s": 1e9, "GB/s": 1e9, "MB/s": 1e6, "MiB/s": 2**20, "Mpairs/s": 1e6}
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,8 @@ class Validation:
         return {"version": FORMAT_VERSION, **overall, "groups": plain(self.groups), **plain(self)}
 
 
-def published_rows() -> list[Row]:
-    with (FOLDER / "published.csv").open(encoding="utf-8", newline="") as file:
+def published_rows(table: str = "published") -> list[Row]:
+    with (FOLDER / f"{table}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -118,8 +118,8 @@ def _curve(name: str, rows: Iterator[Row]) -> Iterator[Comparison]:
 def _in_unit(row: Row, seconds: float) -> float:
     """As the run's authors counted its calls, flops or bytes."""
     if (unit := row["unit"]) in _TIMES:
-        return int(row["calls"]) * seconds / _TIMES[unit]
-    amount = int(row["flops"]) if "FLOP" in unit else int(row["bytes"]) or int(row["link_bytes"])
+        return float(row["calls"]) * seconds / _TIMES[unit]
+    amount = int(row["bytes"]) or int(row["link_bytes"]) if "B/s" in unit else int(row["flops"])
     return amount / seconds / _RATES[unit]
 
 

@@ -239,10 +239,13 @@ class CacheModel:
         others = sum(self.first_touches(g).sum() for g in self._reuse.touched if g is not group)
         filled = reuse.lines + reuse.windows * others / max(accesses.sum(), 1)
         common = self._is_one_table(group)
-        room = self._capacity / (np.ones_like(self.sharers) if common else self.sharers)
+        spread = 1 + self._conflicts(group, 0, 1)
+        room = self._capacity / spread / (np.ones_like(self.sharers) if common else self.sharers)
         repeated = np.maximum(accesses * np.interp(room, filled, reuse.misses) - first, 0)
         crowding = np.maximum(first * (1 if common else self.sharers), filled[-1] * (first > 0))
-        return np.asarray(repeated * np.maximum(self._miss_share(crowding), room < filled[-1]))
+        return np.asarray(
+            repeated * np.maximum(self._miss_share(crowding * spread), room < filled[-1])
+        )
 
 
 class ExactCacheModel(CacheModel):
@@ -259,5 +262,7 @@ class ExactCacheModel(CacheModel):
         )
         total = np.asarray(sum(rate * uses for rate, uses in rates))
         if group.is_common and not dirty:  # whichever thread missed, all its neighbours waited
-            return np.asarray(self._totals_by_cache(total) * self.active)
+            own = self._runs[group][0]
+            longest = [((cache == cache[:, None]) * own).max(axis=1) for cache in self._cache_of]
+            return np.asarray(self._totals_by_cache(total) * own / np.maximum(longest, 1))
         return total

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from math import prod
+from math import gcd, prod
 
 from simphi.execute.counts import Reuse, Stream
 from simphi.execute.memory import Allocation
@@ -69,6 +69,8 @@ class Group:
     def crowding(self, depth: int, iterations: float, cache: Cache) -> float:
         """How many times fuller those lines make their sets than if they were spread over all."""
         way = max(cache.size // cache.ways, self.line)
+        if self.reuse:
+            return gcd(self.reuse.spacing, way // self.line)
         trips = self.box(depth, iterations)
         return 1 / share_of_sets(self.size, self.strides, trips, self.line, way)
 

@@ -26,8 +26,9 @@ class LineTraffic:
         levels, threads = model.sharers.shape
         self.transfers = np.zeros((levels, threads, len(loops)))
         self.fills = np.zeros((levels, threads))
-        # Of the lines that nothing prefetched: how many, their cycles, and those on a loop's chain.
-        self.late, self.waits, self.chased = np.zeros((3, threads, len(loops)))
+        # Cycles of latency: of lines that nothing prefetched, and of those on a loop's chain.
+        self.waits, self.chased = np.zeros((2, threads, len(loops)))
+        self.late = np.zeros((threads, len(loops)))  # misses, were they always as dense as at worst
         self.queued, self.awaited = np.zeros((2, threads, len(loops)))
         self.stream, self.borrowed = np.zeros((2, threads))
         self.handovers, self.page_walks = np.zeros((2, threads))  # cycles, among the waits
@@ -47,13 +48,14 @@ class LineTraffic:
         handed = model.handed_over(group) if is_parallel(self._loops[0]) else 0 * lost
         misses = lost + handed
         own = misses / model.sharers if group.is_common else misses
-        cycles = misses[0] * (seen.from_l2 - seen.from_cache) * self._caches[1].latency
+        further = [cache.latency - self._caches[0].latency for cache in self._caches]
+        cycles = misses[0] * (seen.from_l2 - seen.from_cache) * further[1]
         for level, cache in enumerate(self._caches):
             self.fills[level] += own[level] * cache.fill_cost
             if level:
                 self.transfers[level, :, loop] += misses[level - 1] * cache.read_cost
                 self._moved[level] += misses[level - 1].sum()
-                cycles += (misses[level - 1] - misses[level]) * cache.latency * seen.from_cache
+                cycles += (misses[level - 1] - misses[level]) * further[level] * seen.from_cache
         from_memory = lost[-1] / model.active.sum() if group.is_common else lost[-1]
         supply.read += from_memory
         far = lost[-1] * supply.latency + handed[-1] * machine.openmp.core_to_core
@@ -65,7 +67,8 @@ class LineTraffic:
         self.borrowed += np.maximum(own[-1] - from_memory, 0) * latency
         self.awaited[:, loop] += far * seen.from_memory  # whichever thread asks, all wait for it
         self.handovers += handed[-1] * machine.openmp.core_to_core * machine.clock
-        self.late[:, loop] += misses[0] * seen.from_l2
+        in_bursts = np.minimum(model.every_pass(group), misses[0] * group.line / group.size)
+        self.late[:, loop] += misses[0] * seen.from_l2 if group.reuse else in_bursts
         self._wait(loop, cycles + far * seen.from_memory * machine.clock, chased)
 
     def walk_pages(self, group: Group, misses: Array, uncached: float, chased: bool) -> None:

@@ -8,6 +8,7 @@ from math import ceil, log2
 import numpy as np
 from numpy.typing import NDArray
 
+from simphi.ir import walk
 from simphi.ir.nodes import Assign
 from simphi.ir.outline import AnyLoop, Outline
 from simphi.machine.schema import Cost, Machine
@@ -39,6 +40,7 @@ _SLOW_FLOAT = {
 }
 _MOST_INTERLEAVED = 8  # copies of a body, for which the registers suffice
 _ROUTINES = {"exp", "log", "trig", "pow", "special", "integer_divide"}
+_MOST_FACTORS = 8  # of a constant power that becomes multiplications, or a root
 _BY_CONSTANT = 4  # instructions for an integer division by a constant: a multiply and shifts
 
 
@@ -158,6 +160,15 @@ class Instructions:
                 and node.inputs[1].kind == "sqrt"
             ):
                 return "arithmetic", 0  # the reciprocal root is all of it
+            power = self._graph.constants.get(node.inputs[-1]) if node.kind == "pow" else None
+            if power is not None and abs(power) <= _MOST_FACTORS and (2 * power) % 1 == 0:
+                return (
+                    ("sqrt", 1)
+                    if power % 1
+                    else ("divide", 1)
+                    if power < 0
+                    else ("arithmetic", int(power).bit_length())
+                )
             if node.kind in _FLOAT_ARITHMETIC or by_reciprocal:
                 return "arithmetic", 1
             return _SLOW_FLOAT.get(node.kind, "simple"), 1
@@ -230,7 +241,13 @@ class Instructions:
         nodes, is_rolled = self._bodies[loop], not self._whole[loop]
         size = sum(self._slots(node) for node in nodes)
         copies = self._copies[loop] = self._whole[loop] or unrolling.copies(loop, size)
-        row[Column.SCALAR] += is_rolled * _LOOP_CONTROL / copies
+        merged = next(filter(self._whole.get, walk.loops(loop.body)), None)
+        if merged and self._outline.segment[merged] is body:  # it shares the issue slots there
+            self.table[self._outline.body[merged].number, Column.SCALAR] += (
+                is_rolled * _LOOP_CONTROL / self._whole[merged]
+            )
+        else:
+            row[Column.SCALAR] += is_rolled * _LOOP_CONTROL / copies
         row[[Column.LOADS, Column.STORES]] += unrolling.spills(nodes, core.vector_registers)
         entry[Column.SCALAR] += is_rolled * _LOOP_ENTRY
         vector = self._graph.vector_loop(body)
