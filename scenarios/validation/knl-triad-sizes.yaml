@@ -6,4 +6,5 @@ threads: 68
 affinity: scatter
 memory: mcdram
 streaming_stores: never
+loop_budget: 1000
 check: false

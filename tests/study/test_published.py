@@ -17,6 +17,12 @@ def test_the_errors():
         assert errors.median_error <= LOOSER.get(name, 0.10), name
 
 
+@pytest.mark.parametrize("group", ["knc_prefetch", "knc_stanzas", "knc_flops", "roofs"])
+def test_further_runs(group):
+    rows = [row for row in published_rows("further") if row["group"] == group]
+    assert Errors.of(validate(rows).points).median_error <= 0.15
+
+
 def test_a_point_its_roofline_and_the_reports():
     validation = validate([row for row in published_rows() if row["id"] == "fang-003"])
     (point,) = validation.to_dict()["points"]

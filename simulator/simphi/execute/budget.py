@@ -10,7 +10,7 @@ SAMPLE_OPERATIONS = 10**9  # counting runs this much, and then samples where it 
 COUNT_OPERATIONS = 10**10  # counting ends here
 RUN_OPERATIONS = 3 * 10**10  # and computing values here; both charge for branches not taken
 STEERING_BYTES = 8 * 2**30  # the most data that is allocated because the counts depend on it
-EXACT_ACCESSES = 5 * 10**8  # of a call that goes through the exact cache model
+EXACT_ACCESSES = 2 * 10**9  # of a call that goes through the exact cache model
 REGION_OPERATIONS = 30_000  # what starting a region is charged
 BOUNDS_OPERATIONS = 100_000  # and working out its counts from its bounds
 

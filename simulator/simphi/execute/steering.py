@@ -24,7 +24,7 @@ class Steering:
     def __init__(self, plan: Plan, only: AnyLoop | None = None) -> None:
         """`only` is a region to look at as if nothing else ran."""
         self._plan, body = plan, (only,) if only else plan.kernel.body
-        self._written = walk.written(body)
+        self.written = walk.written(body)
         self.places = flow.influences(body, _deciders(body, lambda _: True))
         self._shaping = self._find_shaping(body)
         self.traced: list[int] = []  # the sites whose addresses only execution can tell
@@ -64,7 +64,7 @@ class Steering:
             regular=countable and not effects & self.places,
             uneven=any(map(shapes_work, walk.loops((loop,)))),
             may_sample=not (walk.escapes((loop,)) or (effects | carried) & self._shaping),
-            repeats=not (effects | self._written) & self.places,
+            repeats=not (effects | self.written) & self.places,
         )
 
     def _control(self, region: AnyLoop) -> list[Expr]:

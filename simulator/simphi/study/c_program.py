@@ -83,7 +83,11 @@ class CSimulator:
         result = blank_result(scenario, teams)
         limit = Entry(address_of("real_stack"))(0) - STACK_BYTES + _STACK_RESERVE
         outside = Surroundings(
-            [workload.name, *scenario.settings.argv], workload.folder, limit, interrupted
+            [workload.name, *scenario.settings.argv],
+            workload.folder,
+            limit,
+            interrupted,
+            scenario.settings.loop_budget,
         )
         run = self._start(program, scenario, teams, outside, None)
         journal = run.runtime.journal

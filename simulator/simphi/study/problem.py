@@ -4,18 +4,13 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-from simphi.diagnostics import refusal
-from simphi.execute import budget
 from simphi.execute.binding import bind
 from simphi.execute.compiler import Compiled, Compiler
 from simphi.execute.memory import Argument, allocations
-from simphi.execute.summary import runs
 from simphi.machine.schema import Machine
 from simphi.study.workload import Workload
-from simphi.timing.caches import MissRates
 from simphi.timing.call import CallModel
-from simphi.timing.exact import exact_rates
-from simphi.timing.team import Team
+from simphi.timing.exact import exact_call
 from simphi.vectorize.plan import Simd
 
 
@@ -49,19 +44,6 @@ class Problem:
     def model(self, compiled: Compiled) -> CallModel:
         if compiled not in self._models:
             counts = compiled.count(self.arguments(compiled))
-            exact = partial(self._simulate_caches, compiled)
+            exact = partial(exact_call, compiled, counts, partial(self.arguments, compiled))
             self._models[compiled] = CallModel(compiled.plan, counts, exact)
         return self._models[compiled]
-
-    def _simulate_caches(
-        self, compiled: Compiled, team: Team, streamed: frozenset[int]
-    ) -> tuple[MissRates, MissRates]:
-        plan, times = compiled.plan, runs(self.model(compiled).counts.total)
-        accesses = sum(times[segment.number] for segment in plan.outline.site.values())
-        if accesses > budget.EXACT_ACCESSES:
-            message = (
-                f"A call makes {accesses:,.0f} accesses, and the exact cache model takes at most "
-                f"{budget.EXACT_ACCESSES:,}. Make the problem smaller, or remove `cache_model`."
-            )
-            raise refusal("too-much-work", plan.kernel.position, message)
-        return exact_rates(compiled, partial(self.arguments, compiled), team, streamed)

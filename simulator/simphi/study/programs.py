@@ -16,7 +16,6 @@ def refuse_kernel_settings(scenario: Scenario) -> None:
     misplaced = {
         "offload": (settings.offload, "says for itself what to offload"),
         "repeat": (settings.repeat > 1, "runs once: put the loop in main()"),
-        "cache_model": (settings.cache_model == "exact", "is timed by the fast cache model only"),
         "check": (isinstance(settings.check, dict), "is checked at the size that it runs at"),
     }
     for key, (given, reason) in misplaced.items():

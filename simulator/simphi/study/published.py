@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
@@ -83,17 +83,21 @@ def published_rows(table: str = "published") -> list[Row]:
 
 
 def validate(
-    rows: list[Row], progress: Callable[[int, int], None] = lambda done, count: None
+    rows: list[Row],
+    progress: Callable[[int, int], None] = lambda done, count: None,
+    adjusted: Callable[[Machine], Machine] = lambda machine: machine,
 ) -> Validation:
     points: list[Comparison] = []
     for name, own in groupby(rows, lambda row: row["scenario"]):
-        for point in _curve(name, own):
+        for point in _curve(name, own, adjusted):
             progress(len(points), len(rows))
             points.append(point)
     return Validation(points)
 
 
-def _curve(name: str, rows: Iterator[Row]) -> Iterator[Comparison]:
+def _curve(
+    name: str, rows: Iterator[Row], adjusted: Callable[[Machine], Machine]
+) -> Iterator[Comparison]:
     builder, simulator, written = (
         ScenarioBuilder(),
         Simulator(),
@@ -104,6 +108,7 @@ def _curve(name: str, rows: Iterator[Row]) -> Iterator[Comparison]:
         for key, value in (setting.split("=") for setting in row["settings"].split()):
             draft = draft.with_setting(key, parse_value(value, position), position)
         scenario = builder.build(draft)
+        scenario = replace(scenario, machine=adjusted(scenario.machine))
         result = simulator.run(scenario)
         seconds = _SECONDS[row["timed"]](result)
         assert seconds and result.ok, result.diagnostics

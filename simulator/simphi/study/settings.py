@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, field_validator
 
 from simphi.diagnostics import suggest
+from simphi.execute.budget import RUN_OPERATIONS
 from simphi.machine.affinity import KMP_TYPES, OMP_TYPES, parse_affinity
 from simphi.machine.placement import MAX_THREADS
 from simphi.units import parse_number
@@ -153,6 +154,9 @@ class Settings(BaseModel):
     ] = Field("auto", description="Whether stores bypass the caches")
     cache_model: Annotated[Literal["fast", "exact"], _choice("fast", "exact")] = Field(
         "fast", description="exact: every address goes through simulated caches"
+    )
+    loop_budget: Annotated[int, _count(RUN_OPERATIONS)] = Field(
+        RUN_OPERATIONS, description="Operations beyond which a regular C loop is only timed"
     )
     repeat: Annotated[int, _count(MAX_REPEAT)] = Field(1, description="Calls of the kernel")
     check: bool | Params = Field(

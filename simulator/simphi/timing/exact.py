@@ -6,34 +6,68 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from simphi.diagnostics import refusal
 from simphi.execute import budget
 from simphi.execute.arrays import PAGE
 from simphi.execute.call import Batch
+from simphi.execute.codegen.program import Program
 from simphi.execute.codegen.protocol import Slot
 from simphi.execute.codegen.tapping import Tap
 from simphi.execute.compiler import Compiled
 from simphi.execute.counter import Counter
+from simphi.execute.counts import Array, Counts
 from simphi.execute.memory import OFFSET_BITS, Arguments, origin
+from simphi.execute.steering import Steering
+from simphi.execute.summary import runs
 from simphi.ir import walk
 from simphi.ir.nodes import Store
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.timing import lru
 from simphi.timing.caches import MissRates
 from simphi.timing.team import Team
+from simphi.vectorize.plan import Plan
 
 _BUFFERED = 1 << 20  # accesses of each thread, which take turns with its neighbours'
 _SLICE = 1 << 14  # about so many are made before the next thread runs
 _SPARE = 64  # for the lanes of one more access
 
 
+def accesses_of(plan: Plan, tallies: Array, first: int = 0) -> float:
+    """`tallies` begin with the segment of number `first`."""
+    times = runs(tallies)
+    numbers = (segment.number - first for segment in plan.outline.site.values())
+    return float(sum(times[number] for number in numbers if 0 <= number < len(times)))
+
+
+def exact_call(
+    compiled: Compiled,
+    counts: Counts,
+    arguments: Callable[[], Arguments],
+    team: Team,
+    streamed: frozenset[int],
+) -> tuple[MissRates, MissRates]:
+    if (accesses := accesses_of(compiled.plan, counts.total)) > budget.EXACT_ACCESSES:
+        message = (
+            f"A call makes {accesses:,.0f} accesses, and the exact cache model takes at most "
+            f"{budget.EXACT_ACCESSES:,}. Make the problem smaller, or remove `cache_model`."
+        )
+        raise refusal("too-much-work", compiled.plan.kernel.position, message)
+    return exact_rates(compiled.tapping, compiled.steering, arguments, team, streamed)
+
+
 def exact_rates(
-    compiled: Compiled, arguments: Callable[[], Arguments], team: Team, streamed: frozenset[int]
+    tapping: Program,
+    steering: Steering,
+    arguments: Callable[[], Arguments],
+    team: Team,
+    streamed: frozenset[int],
 ) -> tuple[MissRates, MissRates]:
     """Of a call that finds the caches empty, and of the one after it."""
     machine = team.machine
     caches = lru.Hierarchy(list(machine.caches.values()), machine.line_size, machine.cores)
     cold, warm = (
-        _TappedCall(compiled, arguments(), team, streamed, caches).rates() for _ in range(2)
+        _TappedCall(tapping, steering, arguments(), team, streamed, caches).rates()
+        for _ in range(2)
     )
     for site, rates in cold.by_site.items():  # what it leaves dirty is its cost, if that must go
         rates[lru.WRITE_BACKS] = np.maximum(rates, warm.by_site[site])[lru.WRITE_BACKS]
@@ -41,17 +75,18 @@ def exact_rates(
 
 
 class _TappedCall(Counter):
-    limit = budget.RUN_OPERATIONS
+    limit = budget.COUNT_OPERATIONS + 10 * budget.EXACT_ACCESSES
 
     def __init__(
         self,
-        compiled: Compiled,
+        tapping: Program,
+        steering: Steering,
         arguments: Arguments,
         team: Team,
         streamed: frozenset[int],
         caches: lru.Hierarchy,
     ) -> None:
-        super().__init__(compiled.tapping, compiled.steering, arguments)
+        super().__init__(tapping, steering, arguments)
         self._team, self._caches, self._row = team, caches, np.zeros_like(self._frame_row)
         accesses = {access.site: access for access in walk.accesses(self.plan.kernel.body)}
         self._numbers = {site: number for number, site in enumerate(accesses, 1)}

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import simpy
@@ -14,13 +14,14 @@ from simphi.execute.codegen.protocol import Tally
 from simphi.execute.counts import Array, RegionCounts
 from simphi.execute.memory import Allocation
 from simphi.execute.program.catalog import Catalog, Nest, Unit
+from simphi.execute.program.heap import Heap
 from simphi.execute.program.thread import Run
 from simphi.execute.program.thread import Work as Done
 from simphi.machine.schedule import Schedule
 from simphi.timing import false_sharing
+from simphi.timing.caches import MissRates
 from simphi.timing.call import Account, timed
 from simphi.timing.device import Device
-from simphi.timing.group import Group
 from simphi.timing.history import History
 from simphi.timing.recency import Piece, Recency, pieces
 from simphi.timing.region import HANDOVERS, RegionModel
@@ -31,6 +32,9 @@ from simphi.timing.team import Team
 from simphi.timing.weights import ALONE, ATOMICS, EXCLUSIVE, ISSUE, TURNS, Weights
 from simphi.timing.work import Work
 from simphi.timing.writes import Writes
+
+if TYPE_CHECKING:
+    from simphi.timing.replay import Replays
 
 Process = Generator[simpy.Event, Any, Any]
 TeamOf = Callable[[int, Schedule | None], Team]  # gives the same object for the same arguments
@@ -60,7 +64,13 @@ class _Step:
 
 class Ledger:
     def __init__(
-        self, catalog: Catalog, weights: Weights, device: Device, recency: Recency, account: Account
+        self,
+        catalog: Catalog,
+        weights: Weights,
+        device: Device,
+        recency: Recency,
+        account: Account,
+        heap: Heap,
     ) -> None:
         self._catalog, self._weights, self._device = catalog, weights, device
         self._recency, self._account = recency, account
@@ -69,8 +79,9 @@ class Ledger:
         self._placed: dict[Hashable, _Placed] = {}
         self._works: dict[Hashable, tuple[Work, Array]] = {}
         self._some_cores = cache(lambda team, cores: replace(team, cores=cores))
-        self._writes = Writes()
-        self.diagnostics: dict[Group, Diagnostic] = {}
+        self._writes, self._heap = Writes(), heap
+        self._exact: dict[_Placed, tuple[MissRates, MissRates] | None] = {}
+        self.diagnostics: dict[Hashable, Diagnostic] = {}
         self._loose = np.zeros((2, 0))  # tallies, and the seconds that they took
 
     def _region_weights(self, nest: Nest) -> Array:
@@ -101,6 +112,33 @@ class Ledger:
             self._recency.invalidate(moved(piece))
         return self._writes.enter(run, placed.reuse, len(placed.team.cores), history)
 
+    @cached_property
+    def _replays(self) -> "Replays":
+        from simphi.timing.replay import Replays  # which needs numba
+
+        return Replays(self._heap)
+
+    def _exactly(self, run: Run, placed: _Placed, history: History) -> History:
+        """The nest finds the caches either as it has left them itself, or empty."""
+        if placed not in self._exact:
+            stores = (s.access.site for group in placed.reuse.streamed for s in group.streams)
+            self._exact[placed] = self._replays.rates(run, placed.team, frozenset(stores))
+        if not (rates := self._exact[placed]):
+            self._note_inexact(run.nest)
+            return history
+        machine = placed.team.machine
+        last = [*machine.caches.values()][-1]
+        room = last.size / machine.line_size * len(set(placed.team.core_of // last.shared_by))
+        cold = (history.cold.get(piece.allocation, 0) for piece in placed.cached)
+        return replace(history, exact=rates[history.beyond < room and max(cold, default=0) < 0.5])
+
+    def _note_inexact(self, nest: Nest) -> None:
+        message = (
+            "This nest cannot be run again for its addresses, so the fast cache model times it: it "
+            "is too long, its data steer it and have changed, or each thread runs it by itself."
+        )
+        self.diagnostics[nest] = Diagnostic("fast-caches", "warning", nest.loop.position, message)
+
     def _work(
         self, placed: _Placed, history: History, shares: Shares | None = None
     ) -> tuple[Work, Array]:
@@ -121,6 +159,7 @@ class Ledger:
         for run in runs:
             placed = self._place(run, team_of(run.threads, run.schedule))
             history = self._history(run, placed)
+            history = self._exactly(run, placed, history) if placed.team.exact_caches else history
             step = steps.setdefault(
                 (placed, _key(history)), _Step(run.nest, placed, history, 0 * run.tallies)
             )
@@ -196,6 +235,8 @@ class Ledger:
         shares = Shares(totals / repeats, parts / repeats * trips, np.zeros(len(runs)), trips)
         placed = self._place(run, team)
         history = self._history(run, placed, copies=int(np.count_nonzero(parts)))
+        if team.exact_caches and placed.cached:
+            self._note_inexact(nest)
         history = replace(history, contested=self._contested(runs, placed))
         step = _Step(nest, placed, history, totals.sum(axis=0))
         return (
@@ -265,7 +306,13 @@ def stacked(rows: Sequence[Any]) -> Array:
 
 def _key(history: History) -> Hashable:
     mappings = history.moved, history.cold, history.homes, history.contested
-    return history.between, history.beyond, history.rewritten, *(tuple(m.items()) for m in mappings)
+    return (
+        history.between,
+        history.beyond,
+        history.rewritten,
+        history.exact,
+        *(tuple(m.items()) for m in mappings),
+    )
 
 
 def _contention(amounts: Array, team: Team) -> tuple[float, float]:

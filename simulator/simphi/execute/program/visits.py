@@ -84,8 +84,8 @@ class Visit:
 
 
 class Visits:
-    def __init__(self, catalog: Catalog, heap: Heap) -> None:
-        self._catalog, self._heap = catalog, heap
+    def __init__(self, catalog: Catalog, heap: Heap, loop_budget: int) -> None:
+        self._catalog, self._heap, self._loop_budget = catalog, heap, loop_budget
         self._models: dict[Nest, Models] = {}
         self._families: dict[Hashable, Allocation] = {}
         self._taints: dict[Hashable, unknown.Taint] = {}
@@ -178,7 +178,7 @@ class Visits:
         profile, is_exact = self.models(nest).from_bounds(visit.entry)
         cost = _operations(nest, profile)
         room = min(
-            budget.RUN_OPERATIONS,
+            self._loop_budget,
             max(budget.PROGRAM_OPERATIONS - self.spent, budget.SHORT_OPERATIONS),
         )
         if cost <= room and not is_too_large:

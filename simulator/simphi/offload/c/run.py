@@ -49,6 +49,7 @@ class Surroundings:
     folder: Path
     stack_limit: int  # the lowest address of this computer's own stack that code may use
     interrupted: Event
+    loop_budget: int  # operations
 
 
 class ProgramRun:
@@ -70,7 +71,10 @@ class ProgramRun:
         self.name, self.folder = outside.argv[0], outside.folder
         self.is_reference, self.diagnoses = real is not None, real is None
         self.heap, self.weights = Heap(self.catalog), Weights(self.catalog)
-        self.visits, self.openmp = Visits(self.catalog, self.heap), OpenMP(runtime)
+        self.visits, self.openmp = (
+            Visits(self.catalog, self.heap, outside.loop_budget),
+            OpenMP(runtime),
+        )
         self.checkpoints: Checkpoints = Checkpoints(
             self.catalog, self.heap, self.visits, real.checkpoints if real else None, checks
         )

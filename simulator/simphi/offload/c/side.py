@@ -42,7 +42,9 @@ class Side:
     ) -> None:
         self.run, self.number, self.binary = run, number, binary
         self.processor, self.teams = processor, teams
-        self.ledger = Ledger(run.catalog, run.weights, processor.device, processor.recency, account)
+        self.ledger = Ledger(
+            run.catalog, run.weights, processor.device, processor.recency, account, run.heap
+        )
         self.wanted_threads: int | None = None  # by omp_set_num_threads
         self.capacity = capacity(teams.machine, teams.memory, teams.environment.position("memory"))
         self._teams = cache(self._team)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from simphi.offload.python.layout import Area, Homes, Layout
 from simphi.offload.teams import Teams
 from simphi.timing.call import CallModel, Step
 from simphi.timing.caveats import caveats
+from simphi.timing.exact import exact_call
 from simphi.timing.team import Team
 from simphi.vectorize.issue import Column
 from simphi.vectorize.plan import Simd
@@ -124,8 +126,12 @@ class Kernels:
         )
         model = None if steered else self._models.get((compiled, scalars, layout))
         if model is None:
+            counts = compiled.count(arguments)
+            exact = partial(
+                exact_call, compiled, counts, lambda: compiled.with_constants(call.fresh()[0])
+            )
             model = self._models[compiled, scalars, layout] = CallModel(
-                compiled.plan, compiled.count(arguments)
+                compiled.plan, counts, exact
             )
         return compiled, model
 
