@@ -128,7 +128,9 @@ def test_lines_that_other_cores_have_written_must_be_fetched_again(kernel):
         kernel(reads + writes.format(name), given, threads=68, repeat=2, **FAST)
         for name in ("index", "a")
     )
-    assert fetched.warm_call_s > 1.15 * kept.warm_call_s and not fetched.traffic["MCDRAM"]
+    ports = 1024 * 4.82 / 1.4e9  # each tile takes the 1024 lines in again
+    assert fetched.loops[0].time_s > 2 * 6.1 * 0.64e-6 + ports > kept.loops[0].time_s
+    assert not fetched.traffic["MCDRAM"]
 
 
 def test_the_exact_model_times_a_programs_nests(c):

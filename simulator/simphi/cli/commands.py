@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from simphi.cli.output import show
-from simphi.diagnostics import InputError
+from simphi.diagnostics import InputError, Position, refusal
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # importing makes many, and frees none
 
@@ -123,17 +123,52 @@ def advise(
 
 
 @app.command()
+def calibrate(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The machine file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Overwrite it if it exists.")] = False,
+) -> None:
+    """Describe this computer as a machine file. It takes about a minute."""
+    from simphi.cli.validate import calibrate_command
+
+    calibrate_command(out, force)
+
+
+@app.command()
 def validate(
-    published: Annotated[bool, typer.Option("--published", help="Against real Xeon Phis.")],
+    scenario: Annotated[
+        str | None,
+        typer.Argument(metavar="[SCENARIO]", help="Your own, in place of the bundled workloads."),
+    ] = None,
+    machine: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="This computer. It is calibrated if there is no such file."
+        ),
+    ] = None,
+    published: Annotated[
+        bool, typer.Option("--published", help="Against real Xeon Phis instead.")
+    ] = False,
     as_json: _Json = False,
+    samples: Annotated[
+        bool, typer.Option("--samples", help="Show the timings' distribution.")
+    ] = False,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw it, as SVG or PNG.")
     ] = None,
 ) -> None:
-    """Compare predictions with measurements. It takes about a minute."""
-    from simphi.cli.validate import validate_command
+    """Compare predictions with numba's timings on this computer. It takes a few minutes.
 
-    validate_command(as_json, plot)
+    Exits with 1 if numba's values differ from the simulated ones.
+    """
+    from simphi.cli.validate import computer_command, published_command
+
+    if published and (scenario or machine or samples):
+        message = "It goes with no scenario, --machine or --samples."
+        raise refusal("bad-option", Position("--published"), message)
+    if published:
+        published_command(as_json, plot)
+    elif not computer_command(scenario, machine, as_json, samples, plot):
+        raise typer.Exit(1)
 
 
 @app.command("list")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from simphi.diagnostics import InputError, Position, refusal
 
+_BAR = 30  # columns
 _INPUT_SUFFIXES = (".yaml", ".yml", ".py", ".c", ".h")
 
 
@@ -29,25 +30,38 @@ def json_text(data: object) -> str:
 
 
 @contextmanager
-def counter() -> Iterator[Callable[[int, int], None]]:
-    """Counts points on one line of a terminal, and clears it afterwards."""
+def counter(doing: str, always: bool = False) -> Iterator[Callable[[int, int], None]]:
+    """A progress bar on a terminal, cleared afterwards. `always`: a log gets each tenth too."""
+    shown = -1
 
-    def status(text: str) -> None:
-        if sys.stderr.isatty():
-            print(f"{text:<30}", end="\r", file=sys.stderr, flush=True)
+    def progress(done: int, count: int) -> None:
+        nonlocal shown
+        share = done / max(count, 1)
+        step = int(share * (100 if sys.stderr.isatty() else 10))
+        if step != shown and sys.stderr.isatty():
+            bar = "#" * round(_BAR * share)
+            print(f"{doing} [{bar:<{_BAR}}] {share:.0%}", end="\r", file=sys.stderr, flush=True)
+        elif step != shown and always:
+            print(f"{doing}: {share:.0%}", file=sys.stderr, flush=True)
+        shown = step
 
     try:
-        yield lambda done, count: status(f"Point {done + 1:,} of {count:,}")
+        yield progress
     finally:
-        status("")
+        if shown >= 0 and sys.stderr.isatty():
+            print(" " * (len(doing) + _BAR + 8), end="\r", file=sys.stderr, flush=True)
 
 
 def check_output_path(path: Path) -> None:
     """Refuse a path that cannot or should not be written, before the work is done."""
-    folder = Path(os.path.realpath(path)).parent
     if path.suffix.lower() in _INPUT_SUFFIXES:
-        problem = "it has the name of a scenario or source file. End it in .csv"
-    elif os.path.isdir(path):
+        raise _unwritable(path, "it has the name of a scenario or source file. End it in .csv")
+    check_writable(path)
+
+
+def check_writable(path: Path) -> None:
+    folder = Path(os.path.realpath(path)).parent
+    if os.path.isdir(path):
         problem = "it is a folder. Name a file"
     elif not os.path.isdir(folder):
         problem = f"there is no folder {path.parent}"

@@ -26,7 +26,7 @@ def run_command(
     study = _study(scenario, settings, sweeps)
     if csv:
         check_output_path(csv)
-    with _prints_to_stderr(), counter() as progress:
+    with prints_to_stderr(), counter("Sweeping") as progress:
         outcome = study.run(progress)
     if csv:
         points = outcome.points if isinstance(outcome, Sweep) else [Point({}, outcome)]
@@ -52,7 +52,7 @@ def advise_command(
     from simphi.report.survey import survey_text
     from simphi.study.survey.advice import advise
 
-    with _prints_to_stderr():
+    with prints_to_stderr():
         advice = advise(single)
     if as_json:
         show(json_text(advice.to_dict()))
@@ -87,7 +87,7 @@ def _assignments(option: str, texts: list[str]) -> Iterator[tuple[str, str, Posi
 
 
 @contextmanager
-def _prints_to_stderr() -> Iterator[None]:
+def prints_to_stderr() -> Iterator[None]:
     """Keep what the user's files print, and any program that they start, out of the report."""
     saved = os.dup(_STDOUT)
     os.dup2(_STDERR, _STDOUT)

@@ -15,13 +15,14 @@ from simphi.frontend import numba_loop
 from simphi.frontend.helpers import declared_locals, explicit_signatures, python_function
 
 
-def compile_reference(function: Callable[..., Any]) -> Callable[..., Any]:
+def compile_reference(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """A copy of a function and its helpers, serial and bounds-checked, compiled when first run.
 
     Of the user's own `@njit` options only signatures and `locals` are kept, as they change types.
+    `options` are numba's, for a copy that is to be timed.
     """
     numba_loop.register()
-    compiled: Callable[..., Any] = _Copier().copy(function, frozenset())
+    compiled: Callable[..., Any] = _Copier(options).copy(function, frozenset())
     return compiled
 
 
@@ -67,7 +68,8 @@ def _names(code: CodeType) -> frozenset[str]:
 class _Copier:
     """Copies whatever leads to a helper, so that the user's modules stay as they are."""
 
-    def __init__(self) -> None:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options = {"boundscheck": True, "error_model": "numpy", **options}
         self._dispatchers: dict[object, Any] = {}
 
     def copy(self, value: Any, names: frozenset[str], within: tuple[ModuleType, ...] = ()) -> Any:
@@ -98,7 +100,7 @@ class _Copier:
         defaults = self.copy(function.__defaults__, names)
         twin = FunctionType(function.__code__, namespace, function.__name__, defaults, cells)
         twin.__kwdefaults__ = function.__kwdefaults__
-        options = {"boundscheck": True, "error_model": "numpy", "locals": declared_locals(original)}
+        options = self._options | {"locals": declared_locals(original)}
         dispatcher = self._dispatchers[original] = numba.njit(**options)(twin)
 
         for name in names & namespace.keys():

@@ -48,6 +48,7 @@ SmallCount = Annotated[int, Field(ge=1, le=8), _NUMBER]
 Count = Annotated[int, Field(ge=1, le=1024), _NUMBER]
 Lines = Annotated[float, Field(ge=1, le=10_000), _NUMBER]
 Share = Annotated[float, Field(gt=0, le=1), _NUMBER]
+Part = Annotated[float, Field(ge=0, le=1), _NUMBER]
 Ratio = Annotated[float, Field(ge=0.01, le=100), _NUMBER]
 Factor = Annotated[float, Field(ge=0, le=100), _NUMBER]
 

@@ -80,6 +80,8 @@ class Core(_Part):
     window: fields.Count = 1024
     vector_registers: fields.Count = 32
     branch_miss: fields.Cycles = 0
+    cache_overlap: fields.Part = 0
+    memory_overlap: fields.Part = 1
     demand_misses: fields.Lines
     demand_misses_per_core: fields.Lines
     gather_line_cost: fields.Cycles
@@ -100,6 +102,7 @@ class Cache(_Part):
     read_cost: fields.Cycles
     write_cost: fields.Cycles
     fill_cost: fields.Cycles
+    ports: fields.Lines | None = None
 
 
 class MissRamp(_Part):

@@ -1,13 +1,12 @@
 """Predictions beside published measurements, as a table and as a figure."""
 
-import io
 from math import ceil
 
+from simphi.report.drawing import BLUE, ORANGE, new_figure, picture
 from simphi.report.text import document, table, wrapped
 from simphi.study.published import Errors, Validation
 
 _COLUMNS = 4  # of the figure
-_BLUE, _ORANGE = "#0072B2", "#E69F00"  # which colour-blind readers can tell apart
 
 
 def validation_text(validation: Validation) -> str:
@@ -31,20 +30,18 @@ def validation_text(validation: Validation) -> str:
 
 def validation_figure(validation: Validation, format: str) -> bytes:
     """A panel for each group and unit."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
     from matplotlib.ticker import NullFormatter
 
     panels = list(dict.fromkeys((point.group, point.unit) for point in validation.points))
     rows = ceil(len(panels) / _COLUMNS)
-    figure = Figure(figsize=(3.2 * _COLUMNS, 3 * rows), layout="constrained")
+    figure = new_figure(3.2 * _COLUMNS, 3 * rows)
     for number, (group, unit) in enumerate(panels, 1):
         points = [x for x in validation.points if (x.group, x.unit) == (group, unit)]
         measured, axes = [x.measured for x in points], figure.add_subplot(rows, _COLUMNS, number)
         ends = min(measured) / 4, max(measured) * 4
         axes.loglog(ends, ends, color="grey", linewidth=0.8, label="agreement")
-        axes.loglog(measured, [x.roofline for x in points], "x", color=_ORANGE, label="a roofline")
-        axes.loglog(measured, [x.predicted for x in points], ".", color=_BLUE, label="simphi")
+        axes.loglog(measured, [x.roofline for x in points], "x", color=ORANGE, label="a roofline")
+        axes.loglog(measured, [x.predicted for x in points], ".", color=BLUE, label="simphi")
         axes.set(
             title=group,
             xlabel=f"measured ({unit})",
@@ -55,6 +52,4 @@ def validation_figure(validation: Validation, format: str) -> bytes:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_minor_formatter(NullFormatter())
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    with rc_context({"svg.hashsalt": "simphi"}), io.BytesIO() as file:  # the same bytes each time
-        figure.savefig(file, format=format, metadata={"Date": None})
-        return file.getvalue()
+    return picture(figure, format)

@@ -63,7 +63,7 @@ class RegionModel:
                 row[Tally.SCALAR] = row[Tally.PASSES]
 
     def _add_address_costs(self) -> None:
-        """An unaligned vector takes a second instruction, and a gather may pay for each line."""
+        """A vector across two lines takes a second move, and a gather may pay for each line."""
         streams = {stream.access.site: stream for stream in self.counts.streams}
         core, line = self.plan.machine.core, self.plan.machine.line_size
         for move in self.plan.vector_code.moves:
@@ -74,7 +74,7 @@ class RegionModel:
             row = self._table[move.segment - self._first, Tally.PASSES]
             if move.contiguous:
                 row[Column.STORES if move.is_store else Column.LOADS] += (
-                    stream.misaligned * move.registers
+                    stream.misaligned * move.registers * self.plan.machine.vector_bits / (8 * line)
                 )
                 continue
             if stream.reuse:

@@ -57,7 +57,8 @@ class Work:
     def core_cycles(self, on_core: Any) -> Array:
         """[thread, loop]: threads take turns on a core, which hides their waiting."""
         core, threads = self.team.machine.core, on_core[:, None]
-        busy = self.execution + self.transfers.sum(axis=0)
+        moving = self.transfers.sum(axis=0)
+        busy = self.execution + moving - core.cache_overlap * np.minimum(self.execution, moving)
         alone = np.maximum(busy + (core.issue_gap - 1) * self.execution + self.stalls, 1e-9)
         cycles = np.maximum(threads * busy, alone)
         if core.window == 1:  # it idles whenever all its threads wait at once
@@ -76,6 +77,10 @@ class Work:
         for level, (name, cache) in enumerate(machine.caches.items()):
             users = on_tile if 1 < cache.shared_by <= machine.cores_per_tile else on_core
             terms[name] = users * self.transfers[level].sum(axis=1) / machine.clock
+            if cache.ports:
+                caches = self.cores // cache.shared_by
+                together = np.bincount(caches, self.transfers[level].sum(axis=1))[caches]
+                terms[name] = np.maximum(terms[name], together / cache.ports / machine.clock)
             terms["fill"] = np.maximum(terms["fill"], users * self.fills[level] / machine.clock)
         queued = self.queued.sum(axis=1) / core.lines_in_flight
         prefetched = np.maximum(self.stream, queued - self.awaited / core.lines_in_flight)
@@ -86,7 +91,12 @@ class Work:
     def pace(self, on_core: Any, on_tile: Any) -> tuple[Array, Array]:
         """The seconds that the core side takes, and those that an idle memory would."""
         *fixed, memory, demand = self.terms(on_core, on_tile).values()
-        return np.maximum.reduce(fixed), np.maximum(memory, demand)
+        near, far = np.maximum.reduce(fixed), np.maximum(memory, demand)
+        if (overlap := self.team.machine.core.memory_overlap) == 1:
+            return near, far
+        executing = on_core * self.execution.sum(axis=1) / self.team.machine.clock
+        exposed = (1 - overlap) * np.minimum(executing, far)
+        return near + exposed, far + exposed
 
     def explain(self, thread: int, on_core: Any, on_tile: Any, stretch: float) -> tuple[str, Array]:
         """What bounds a thread, and each loop's share of its time."""

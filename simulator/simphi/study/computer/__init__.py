@@ -1,0 +1,1 @@
+"""The user's own computer: its machine file, and real timings beside the predictions."""

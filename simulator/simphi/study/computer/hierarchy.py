@@ -1,0 +1,169 @@
+"""The microbenchmarks of caches and memory, and the figures with which the model gives them."""
+
+from collections.abc import Hashable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from simphi.study.computer.core import CoreTrials
+from simphi.study.computer.probes import CHASED, chasing, moving, vector_of
+from simphi.study.computer.stopwatch import Trial, ones
+from simphi.study.computer.system import System
+
+QUEUEING = 0.09  # as DDR4's loaded-latency curves give it
+_LINE = 64  # the bytes that the figures below are for
+_STREAMS, _CHAINS = 3, 16
+_WORK = {"cache": 6, "memory": 24}  # additions for each line
+_HALF_MISSED = 1.11  # the middle of the miss ramp
+
+
+def beyond_caches(system_memory: int, last_cache: int) -> int:
+    """The bytes of data that come from memory."""
+    return min(max(4 * last_cache, 2**27), system_memory // 8, 2**30)
+
+
+class HierarchyTrials:
+    def __init__(self, system: System, vector_bits: int) -> None:
+        self._system, self._cores = system, len(system.cores)
+        self._probe = cache(
+            partial(moving, vector_of("double", vector_bits // 64), vector_bits // 8)
+        )
+        caches = system.caches
+        last = [*caches.values()][-1]
+        large = beyond_caches(system.memory, last.size * self._cores // last.shared_by)
+        self._data = ones(large)
+        self.trials: dict[Hashable, Trial] = {}
+        self._sizes = {"L1": caches["L1"].size // 2, "L2": caches["L2"].size // 3}
+        if "L3" in caches:
+            self._sizes["L3"] = min(3 * caches["L2"].size, large // 2)
+        self._sizes["memory"] = large
+        for level, size in self._sizes.items():
+            self._add((level, "read"), size, True, False)
+            self._add((level, "update"), size, True, True)
+            self._add((level, "write"), size, False, True)
+            self.trials[level, "chase"] = self._chase(size, 1)
+        self._far = [*self._sizes][-2]
+        self._add("cache work", self._sizes[self._far], True, False, work=_WORK["cache"])
+        self._add("memory work", large, True, False, work=_WORK["memory"])
+        self._add("one stream", large, True, False, streams=1)
+        self.trials["chains"] = self._chase(large, _CHAINS)
+        self._add("all read", large // self._cores, True, False, threads=self._cores)
+        self._add("all update", large // self._cores, True, True, threads=self._cores)
+        self._steps: list[int] = []
+        if "L3" in caches:
+            each = min(2 * caches["L2"].size, large // self._cores)
+            self._add("all L3", each, True, False, threads=self._cores)
+            self._steps = np.geomspace(self._sizes["L3"], large / 2, 9).astype(int).tolist()
+            for size in self._steps:
+                self._add(size, size, True, False)
+
+    def _add(
+        self,
+        key: Hashable,
+        size: int,
+        loads: bool,
+        stores: bool,
+        streams: int = _STREAMS,
+        work: int = 0,
+        threads: int = 1,
+    ) -> None:
+        part = size // streams // 1024 * 1024
+        data = [self._data[k * (size // 4096 * 512) :] for k in range(threads)]
+        part -= 1024 * (part > 2**16) * 5  # which keeps the last thread inside the data
+        self.trials[key] = Trial(
+            self._probe(loads, stores, streams, work), data, part, streams * part / _LINE
+        )
+
+    def _chase(self, size: int, chains: int) -> Trial:
+        """One random cycle through the lines, but for the first few, which hold the chains."""
+        words = ones(size, "int64")
+        order = _LINE * (4 + np.random.default_rng(0).permutation(size // _LINE - 4))
+        words[order // 8] = np.roll(order, -1)
+        words[1 : chains + 1] = order[:: len(order) // chains][:chains]
+        return Trial(chasing(chains), [words], _LINE, chains * CHASED)
+
+    def figures(self, core: CoreTrials) -> dict[str, Any]:
+        """What is measured of a machine file's core, caches and memory."""
+        line = (self._system.line_size or _LINE) / _LINE
+        took = {key: trial.seconds * core.clock for key, trial in self.trials.items()}
+        read, latency = took["memory", "read"], took["memory", "chase"]
+        written = (took["memory", "update"] + took["memory", "write"]) / 2
+
+        def overlap(moves: float, name: str) -> float:
+            alone = _WORK[name] * core.cycles("vector")
+            hidden = moves + alone - took[f"{name} work"]
+            return round(float(np.clip(hidden / min(moves, alone), 0, 1)), 2)
+
+        in_cache, in_memory = overlap(took[self._far, "read"], "cache"), overlap(read, "memory")
+        loading, storing = took["L1", "read"], took["L1", "update"]
+        exposed = (1 - in_memory) * loading
+        bandwidth, stretch = self._bandwidth(read, took["all read"])
+        updated, _ = self._bandwidth(took["memory", "update"], took["all update"])
+        writing = 1 / max(1 / updated - 1 / bandwidth, 0.5 / bandwidth)
+        caches, so_far = {}, np.zeros(2)
+        for name, facts in self._system.caches.items():
+            stored = (took[name, "update"] + took[name, "write"]) / 2
+            moves = np.array([took[name, "read"], stored]) - (1 - in_cache) * np.array(
+                [loading, storing]
+            )
+            own = np.maximum(moves - so_far, 0) * (name != "L1")
+            own[1] = max(own)
+            so_far += own
+            caches[name] = {
+                "latency": f"{max(took[name, 'chase'], 1):.1f} cycles",
+                "read_cost": round(float(own[0] * line), 2),
+                "write_cost": round(float((own[1] - own[0]) * line), 2),
+            }
+            if name == "L3":
+                caches[name] |= self._shared_cache(took, facts.shared_by, float(own[0]))
+        gigabytes = _LINE * core.clock / 1e9
+
+        def in_flight(cycles: float) -> float:
+            return round(max(stretch * latency / max(cycles - exposed, 0.1) / line, 1), 2)
+
+        misses = round(max(latency / took["chains"], 1), 1)
+        return {
+            "core": {
+                "lines_in_flight": in_flight(read),
+                "prefetch_depth": in_flight(took["one stream"]),
+                "writeback_weight": round(max(written / read - 1, 0), 2),
+                "demand_misses": misses,
+                "demand_misses_per_core": misses,
+                "cache_overlap": in_cache,
+                "memory_overlap": in_memory,
+            },
+            "caches": caches,
+            "memory": {
+                "latency": f"{latency / core.clock * 1e9:.1f} ns",
+                "read_bandwidth": f"{bandwidth * gigabytes:.1f} GB/s",
+                "write_bandwidth": f"{writing * gigabytes:.1f} GB/s",
+            },
+        }
+
+    def _bandwidth(self, alone: float, together: float) -> tuple[float, float]:
+        """The asymptote in lines a cycle, at which the queue slows all cores as it did.
+
+        With it, the stretch of the latency for one core.
+        """
+        rate = self._cores / together
+        candidates = rate * np.geomspace(1.01, 4, 200)
+        one, every = (
+            1 + QUEUEING * x / np.maximum(candidates - x, 1e-9) for x in (1 / alone, rate)
+        )
+        best = np.abs(every / one - together / alone).argmin() if self._cores > 1 else -1
+        return float(candidates[best]), float(min(one[best], 2))
+
+    def _shared_cache(self, took: dict[Hashable, float], cores: int, cost: float) -> dict[str, Any]:
+        """How much of L3 this process gets, and whether its cores wait for each other there."""
+        near, far = took["L3", "read"], took["memory", "read"]
+        figures: dict[str, Any] = {}
+        if far > 1.25 * near:
+            missed = np.maximum.accumulate(
+                [(took[size] - near) / (far - near) for size in self._steps]
+            )
+            size = float(np.exp(np.interp(0.5, missed, np.log(self._steps)))) / _HALF_MISSED
+            figures["size"] = int(max(size, self._sizes["L3"] * 4 / 3))
+        if cores > 1 and 1.25 * near < took["all L3"] < took["all read"] / 1.25:
+            figures["ports"] = round(max(cores * cost / took["all L3"], 1), 2)
+        return figures

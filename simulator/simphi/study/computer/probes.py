@@ -1,0 +1,144 @@
+"""Microbenchmarks, as LLVM loops that do one thing each. Memory is volatile, so none is dropped."""
+
+import ctypes
+import re
+from collections.abc import Sequence
+
+from simphi.execute.codegen.native import machine_code
+
+_Run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+CHASED = 32  # loads of each chain in a pass
+_SUFFIXES = {"double": "f64", "float": "f32"}
+
+
+class Probe:
+    """`run(address, bytes, passes)`. A pass steps `%p` through the bytes, running the body.
+
+    The body's values `%x0`, `%x1`, ... start as the first element, and `%y0`, ... are their next.
+    `%a`, `%b` and `%zero` are constants that the compiler does not know.
+    """
+
+    def __init__(self, kind: str, body: Sequence[str], chains: int = 0, step: int = 64) -> None:
+        lines = "\n".join(body)
+        phis = [f"%x{k} = phi {kind} [%a, %entry], [%y{k}, %loop]" for k in range(chains)]
+        kept = [f"store volatile {kind} %y{k}, ptr %sink, align 1" for k in range(chains)]
+        called = set(re.findall(r"call (.+?) (@[\w.]+)\((.*)\)", lines))
+        declared = {
+            f"declare {result} {name}({re.sub(' %[a-z0-9_]+', '', operands)})"
+            for result, name, operands in called
+        }
+        text = "\n".join(
+            [
+                "define void @run(ptr %data, i64 %bytes, i64 %passes) {",
+                "entry:",
+                "%sink = alloca [64 x i8], align 64",
+                f"%a = load volatile {kind}, ptr %data, align 1",
+                f"%b = load volatile {kind}, ptr %data, align 1",
+                f"%zero = {'fsub' if is_float(kind) else 'sub'} {kind} %a, %b",
+                "br label %loop",
+                "loop:",
+                "%at = phi i64 [0, %entry], [%next, %loop]",
+                "%left = phi i64 [%passes, %entry], [%fewer, %loop]",
+                *phis,
+                "%p = getelementptr i8, ptr %data, i64 %at",
+                lines,
+                f"%on = add i64 %at, {step}",
+                "%wraps = icmp uge i64 %on, %bytes",
+                "%next = select i1 %wraps, i64 0, i64 %on",
+                "%count = zext i1 %wraps to i64",
+                "%fewer = sub i64 %left, %count",
+                "%done = icmp eq i64 %fewer, 0",
+                "br i1 %done, label %end, label %loop",
+                "end:",
+                *kept,
+                "ret void",
+                "}",
+                *sorted(declared),
+            ]
+        )
+        self._engine = machine_code(text)
+        self.run = _Run(self._engine.get_function_address("run"))
+
+
+def is_float(kind: str) -> bool:
+    return "double" in kind or "float" in kind
+
+
+def vector_of(element: str, lanes: int) -> str:
+    return f"<{lanes} x {element}>" if lanes > 1 else element
+
+
+def intrinsic(name: str, kind: str, *operands: str) -> str:
+    lanes, _, element = kind.strip("<>").rpartition(" x ")
+    suffix = f"v{lanes}" * bool(lanes) + _SUFFIXES[element]
+    return f"call {kind} @llvm.{name}.{suffix}({', '.join(f'{kind} {x}' for x in operands)})"
+
+
+def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Probe:
+    """Independent chains of instructions, in each of which `{x}` is the result of the last."""
+    names, body = [f"%x{k}" for k in range(chains)], []
+    for number, step in enumerate(list(steps) * rounds, 1):
+        for k in range(chains):
+            target = f"%y{k}" if number == len(steps) * rounds else f"%t{number}_{k}"
+            body.append(f"{target} = {step.format(x=names[k])}")
+            names[k] = target
+    return Probe(kind, body, chains)
+
+
+def independent(kind: str, step: str, result: str, count: int) -> Probe:
+    """So many times, an instruction on a value that is loaded, with its result stored."""
+    body = []
+    for k in range(count):
+        body += [
+            f"%v{k} = load volatile {kind}, ptr %data, align 1",
+            f"%r{k} = {step.format(x=f'%v{k}')}",
+            f"store volatile {result} %r{k}, ptr %sink, align 1",
+        ]
+    return Probe(kind, body)
+
+
+def moving(
+    kind: str, size: int, loads: bool, stores: bool, streams: int = 1, work: int = 0
+) -> Probe:
+    """Goes through equal parts of the data side by side, with `size` bytes an access.
+
+    `work` is the additions for each 64 bytes. The data are `streams` times the probe's bytes.
+    """
+    body, step = [], max(1024 // streams, 16 * size // streams)
+    chains = 12 * bool(work)
+    names = [f"%x{k}" for k in range(chains)]
+    for stream in range(streams):
+        body += [
+            f"%o{stream} = mul i64 %bytes, {stream}",
+            f"%s{stream} = getelementptr i8, ptr %p, i64 %o{stream}",
+        ]
+    for offset in range(0, step, size):
+        for stream in range(streams):
+            place = f"%q{stream}_{offset}"
+            body.append(f"{place} = getelementptr i8, ptr %s{stream}, i64 {offset}")
+            body += [f"%v{stream}_{offset} = load volatile {kind}, ptr {place}, align 1"] * loads
+            body += [f"store volatile {kind} %a, ptr {place}, align 1"] * stores
+            for _ in range(work * (offset % 64 == 0)):
+                names.append(f"%w{len(body)}")
+                body.append(f"{names[-1]} = fadd {kind} {names.pop(0)}, %zero")
+    body += [f"%y{k} = fadd {kind} {name}, %zero" for k, name in enumerate(names)]
+    return Probe(kind, body, chains, step)
+
+
+def chasing(chains: int) -> Probe:
+    """Each word holds the offset of the next. Chain k starts at the word k."""
+    body = []
+    for k in range(chains):
+        body += [
+            f"%c{k} = getelementptr i64, ptr %data, i64 {k + 1}",
+            f"%h{k} = load volatile i64, ptr %c{k}",
+        ]
+    for turn in range(CHASED):
+        for k in range(chains):
+            last = f"%n{turn - 1}_{k}" if turn else f"%h{k}"
+            body += [
+                f"%g{turn}_{k} = getelementptr i8, ptr %data, i64 {last}",
+                f"%n{turn}_{k} = load volatile i64, ptr %g{turn}_{k}",
+            ]
+    body += [f"store volatile i64 %n{CHASED - 1}_{k}, ptr %c{k}" for k in range(chains)]
+    return Probe("i64", body)
