@@ -49,6 +49,9 @@ core:
   window: [1, documented, geometry]
   vector_registers: [32, documented, geometry]
   branch_miss: [8, assumed, "about the length of the pipeline"]
+  divider_overlap: [0, assumed, "the core is in order, so a division holds it"]
+  cache_overlap: [0, assumed, "the core is in order, so moving a line holds it"]
+  memory_overlap: [1, assumed, "prefetched lines arrive while the core works"]
   demand_misses: [1, assumed, "an in-order thread stalls at each miss"]
   demand_misses_per_core: [8, assumed, "a second-hand figure for outstanding L1 misses"]
   gather_line_cost: [8, measured, timings]  # 7 cycles for one line and 127 for sixteen

@@ -105,7 +105,7 @@ def test_shorthand_overrides_the_forms_that_it_covers(load):
         "core: {operations: {divide: {cost: 1, vector: {cost: 2}, vector64: {cost: 3 cycles}}}}"
     )
     forms = [(form.cost, form.latency) for _, form in machine.core.operations["divide"]]
-    assert forms == [(1, 27), (1, 42), (2, 38.7), (3, 37.3)]
+    assert forms == [(1, 27), (1, 42), (2, 26), (3, 43)]
 
 
 def test_null_removes_a_part(load):

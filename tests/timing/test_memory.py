@@ -129,7 +129,8 @@ def test_lines_that_other_cores_have_written_must_be_fetched_again(kernel):
         for name in ("index", "a")
     )
     ports = 1024 * 4.82 / 1.4e9  # each tile takes the 1024 lines in again
-    assert fetched.loops[0].time_s > 2 * 6.1 * 0.64e-6 + ports > kept.loops[0].time_s
+    assert fetched.loops[0].time_s == pytest.approx(2 * 6.1 * 0.64e-6 + ports, rel=0.03)
+    assert kept.loops[0].time_s < fetched.loops[0].time_s - ports / 3
     assert not fetched.traffic["MCDRAM"]
 
 

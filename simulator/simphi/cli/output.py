@@ -22,7 +22,7 @@ def show(text: str) -> None:
         # What is still buffered would fail again when Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            raise _unwritable("standard output", error.strerror) from error
+            raise unwritable("standard output", error.strerror) from error
 
 
 def json_text(data: object) -> str:
@@ -55,7 +55,7 @@ def counter(doing: str, always: bool = False) -> Iterator[Callable[[int, int], N
 def check_output_path(path: Path) -> None:
     """Refuse a path that cannot or should not be written, before the work is done."""
     if path.suffix.lower() in _INPUT_SUFFIXES:
-        raise _unwritable(path, "it has the name of a scenario or source file. End it in .csv")
+        raise unwritable(path, "it has the name of a scenario or source file. End it in .csv")
     check_writable(path)
 
 
@@ -69,7 +69,7 @@ def check_writable(path: Path) -> None:
         problem = "permission is denied"
     else:
         return
-    raise _unwritable(path, problem)
+    raise unwritable(path, problem)
 
 
 def replace_file(path: Path, content: bytes) -> None:
@@ -80,10 +80,10 @@ def replace_file(path: Path, content: bytes) -> None:
         else:
             _swap_in(path.resolve(), content)
     except OSError as error:
-        raise _unwritable(path, error.strerror) from error
+        raise unwritable(path, error.strerror) from error
 
 
-def _unwritable(file: Path | str, reason: str | None) -> InputError:
+def unwritable(file: Path | str, reason: str | None) -> InputError:
     return refusal("unwritable-file", Position(str(file)), f"Cannot write here: {reason}.")
 
 

@@ -50,7 +50,7 @@ def advise_command(
     single = _study(scenario, settings, []).single()
     from simphi.report.remarks import vectorization_report
     from simphi.report.survey import survey_text
-    from simphi.study.survey.advice import advise
+    from simphi.study.advice.advise import advise
 
     with prints_to_stderr():
         advice = advise(single)

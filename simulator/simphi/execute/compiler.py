@@ -19,6 +19,8 @@ from simphi.execute.reference import compile_reference
 from simphi.execute.steering import Steering
 from simphi.frontend.python import Lowered, lower
 from simphi.ir import walk
+from simphi.ir.nodes import Kernel
+from simphi.ir.types import leaves
 from simphi.machine.schema import Machine
 from simphi.vectorize.plan import Plan, Simd, make_plan
 
@@ -75,7 +77,8 @@ class Compiled:
 
 
 class Compiler:
-    def __init__(self) -> None:
+    def __init__(self, edit: Callable[[Kernel], Kernel] = lambda kernel: kernel) -> None:
+        self._edit = edit
         self._lowered: dict[tuple[Any, ...], Lowered] = {}
         self._compiled: dict[tuple[Any, ...], Compiled] = {}
         self._references: dict[Function, Function] = {}
@@ -91,7 +94,7 @@ class Compiler:
             self._references[function] = compile_reference(function)
         if (key := (source, machine, simd)) not in self._compiled:
             lowered = self._lowered[source]
-            plan = make_plan(lowered.kernel, machine, simd)
+            plan = make_plan(self._edit(lowered.kernel), machine, simd)
             self._compiled[key] = Compiled(lowered, plan, self._references[function])
         compiled = self._compiled[key]
         for name, view in views(arguments):
@@ -104,7 +107,7 @@ class Compiler:
 
 
 def _overlaps_itself(view: View) -> bool:
-    reach = view.element.size
+    reach = max(part.itemsize for _, part in leaves(view.element.dtype))
     for stride, length in sorted(zip(map(abs, view.strides), view.shape, strict=True)):
         if length > 1 and stride < reach:
             return 0 not in view.shape

@@ -104,7 +104,7 @@ def machine_json_schema() -> dict[str, Any]:
                 entry = entry if key == "operations" else {"anyOf": [entry, {"type": "null"}]}
                 names = dict.fromkeys(field.pop("propertyNames")["enum"], entry)
                 field.update(properties=names | group, additionalProperties=False)
-            elif "type" in field and key not in _LABELS:
+            elif "type" in field.get("anyOf", [field])[0] and key not in _LABELS:
                 field.pop("default", None)
                 part["properties"][key] = {"anyOf": [field, _list_of(field, kind, text)]}
         part.get("properties", {}).update(group)

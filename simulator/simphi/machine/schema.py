@@ -80,6 +80,7 @@ class Core(_Part):
     window: fields.Count = 1024
     vector_registers: fields.Count = 32
     branch_miss: fields.Cycles = 0
+    divider_overlap: fields.Part = 0
     cache_overlap: fields.Part = 0
     memory_overlap: fields.Part = 1
     demand_misses: fields.Lines

@@ -13,6 +13,7 @@ from simphi.offload.hazards import Hazards
 from simphi.offload.journal import Journal
 from simphi.offload.order import Step
 from simphi.offload.table import Buffer
+from simphi.offload.usage import ClauseUses
 from simphi.units import format_bytes
 
 _WORTH_A_NOTE = 4096  # bytes
@@ -36,6 +37,7 @@ class Contents:
     def __init__(self, journal: Journal) -> None:
         self._journal, self._hazards = journal, Hazards()
         self._results: dict[Allocation, _Result] = {}
+        self.clauses = ClauseUses()
         # The checksum of each host range as a card last held it, by (card, start, stop).
         self._held: WeakKeyDictionary[Allocation, dict[tuple[int, range], int]] = (
             WeakKeyDictionary()
@@ -88,6 +90,7 @@ class Contents:
             )
             self._journal.say("error", "undefined-read", position, message)
         buffer.defined |= use.written
+        self.clauses.used(buffer, use)
         host, start = buffer.host.allocation, buffer.span.start
         self.forget(host, use.read.shifted(start))
         if use.unused:
@@ -117,6 +120,7 @@ class Contents:
                 "use nocopy."
             )
             self._journal.say("note", "sent-again", position, message)
+        self.clauses.sent(position, placed, held.get((card, source.span)) == now)
         held[card, source.span] = now
         buffer.defined |= placed.card_bytes
         self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
@@ -129,6 +133,7 @@ class Contents:
         now = checksum(target.allocation, placed.host_bytes)
         verb = "copies back" if held.get((card, target.span)) == now else "writes"
         held[card, target.span] = now
+        self.clauses.received(step.stamp.position, placed)
         self.access(step, target.allocation, placed.host_bytes, verb, target.name)
         if ordered and (undefined := placed.card_bytes - buffer.defined):
             message = (

@@ -1,11 +1,12 @@
 """The record of a run: its timeline, its diagnostics and its output."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import StringIO
 
 from simphi.diagnostics import Diagnostic, Position, Severity
-from simphi.offload.timeline import Span
+from simphi.offload.timeline import Hazard, Span
 from simphi.timing.call import Account
 
 MOST_OUTPUT = 2**20  # characters
@@ -27,12 +28,17 @@ class Journal:
     card_work: Account = field(default_factory=Account)
     host_work: Account = field(default_factory=Account)
     diagnostics: dict[tuple[str, Position], Diagnostic] = field(default_factory=dict)
+    hazards: list[Hazard] = field(default_factory=list)
+    now: Callable[[], float] = lambda: 0.0
     output: StringIO = field(default_factory=_Output)
 
     def report(self, *diagnostics: Diagnostic) -> None:
         """Keeps the first of each id at each line."""
         for diagnostic in diagnostics:
-            self.diagnostics.setdefault((diagnostic.id, diagnostic.position), diagnostic)
+            if (key := (diagnostic.id, diagnostic.position)) not in self.diagnostics:
+                self.diagnostics[key] = diagnostic
+                if diagnostic.severity == "error":
+                    self.hazards.append(Hazard(self.now(), diagnostic.id, diagnostic.position.line))
 
     def say(self, severity: Severity, id: str, position: Position, message: str) -> None:
         self.report(Diagnostic(id, severity, position, message))

@@ -44,6 +44,8 @@ class Runtime:
         self.cards = [Card(number, teams, self.host) for number in range(len(self._physical))]
         self.report = Report(self.environment.report_level, self.journal.output)
         self.shared = SharedMemory()
+        self.revise: Callable[[Request], Request] = lambda request: request  # to try a change
+        self.journal.now = lambda: float(self.env.now)
         self._signals = Signals(self.threads, self.journal, self.report)
         self._freed_at: set[Position] = set()  # lines whose buffers have been freed
         self._init = self.environment.init
@@ -67,6 +69,7 @@ class Runtime:
 
     def offload(self, request: Request) -> Operation | Any:
         """The body's value or, if it has gone to a card asynchronously, its handle."""
+        request = self.revise(request)
         began, status = self.env.now, request.status
         if status:
             status.result = "OFFLOAD_UNAVAILABLE" if request.condition else "OFFLOAD_DISABLED"

@@ -19,6 +19,15 @@ class Span:
         return Span(self.lane, self.kind, self.label, self.start_s + seconds, self.end_s + seconds)
 
 
+@dataclass(frozen=True)
+class Hazard:
+    """When an error first came to light."""
+
+    time_s: float
+    id: str
+    line: int
+
+
 def covered(spans: Iterable[Span], start: float = 0.0, end: float = float("inf")) -> float:
     """The time between `start` and `end` in which any of the spans runs."""
     total = 0.0

@@ -49,14 +49,14 @@ def summary(result: Result) -> str:
             wrapped(f"{result.workload} on {result.machine}"),
             labelled(answer(result)),
             _loops(result.loops),
-            _section("Threads", labelled(_placement(result.placement))),
-            _section("Work and data", labelled(_data(result))),
-            _section("This rests on", _assumptions(result.assumptions)),
+            _section("Threads", labelled(placement_facts(result.placement))),
+            _section("Work and data", labelled(data_facts(result))),
+            _section("This rests on", labelled(assumption_facts(result.assumptions))),
             _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
             timeline(
                 result.offload.timeline, "the program" if result.is_program else "the last call"
             ),
-            _section("Where that time goes", labelled(_split(result.offload))),
+            _section("Where that time goes", labelled(split_facts(result.offload))),
             _section(
                 "Output", [f"  {line}" for line in _COLOURS.sub("", result.stdout).splitlines()]
             ),
@@ -131,16 +131,15 @@ def _loop_row(loop: LoopReport) -> list[str]:
     ]
 
 
-def _assumptions(assumptions: tuple[Assumption, ...]) -> list[str]:
+def assumption_facts(assumptions: tuple[Assumption, ...]) -> Facts:
     names = defaultdict(list)
     for one in assumptions:
         names["Assumed" if one.kind == "parameter" else "Untested", one.reason].append(one.name)
-    return labelled(
-        iter([(kind, f"{', '.join(own)}: {reason}") for (kind, reason), own in names.items()])
-    )
+    for (kind, reason), own in names.items():
+        yield kind, f"{', '.join(own)}: {reason}"
 
 
-def _placement(placement: ThreadPlacement) -> Facts:
+def placement_facts(placement: ThreadPlacement) -> Facts:
     loads = Counter(placement.cores)
     if not loads:
         return
@@ -156,7 +155,7 @@ def _placement(placement: ThreadPlacement) -> Facts:
     yield "Schedule", placement.schedule
 
 
-def _split(offload: OffloadReport) -> Facts:
+def split_facts(offload: OffloadReport) -> Facts:
     if not (split := offload.split):
         return
     transfer = format_time(split.transfer_s)
@@ -173,7 +172,7 @@ def _split(offload: OffloadReport) -> Facts:
     yield "Idle", format_time(split.idle_s)
 
 
-def _data(result: Result) -> Facts:
+def data_facts(result: Result) -> Facts:
     if result.flops is not None and result.bytes is not None and result.counts:
         work = f"{result.flops:,} flops and {format_bytes(result.bytes)} of operands"
         yield "All code" if result.is_program else "A call", f"{work}, {_COUNTS[result.counts]}"

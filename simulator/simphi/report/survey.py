@@ -23,18 +23,36 @@ _MOST_LISTED = 12  # dependences or accesses of a loop
 
 def survey_text(advice: Advice, shows_lanes: bool) -> str:
     ran = [loop for loop in advice.survey if loop.calls]
-    suggestions = [f"Line {found.line}: {found.message}" for found in advice.recommendations]
     return document(
         [
             wrapped(f"{advice.workload} on {advice.machine}"),
             labelled(answer(advice)),
+            _recommendations(advice),
             _overview(advice.survey),
             *(_details(loop, shows_lanes) for loop in ran),
-            ["Recommendations"] * bool(suggestions)
-            + [x for text in suggestions for x in wrapped(text, "  ", "      ")],
             ["Diagnostics"] * bool(advice.diagnostics) + diagnostic_lines(advice.diagnostics, "  "),
         ]
     )
+
+
+def gain_text(gain: float | None) -> str:
+    return "not simulated" if gain is None else f"{figure(gain)} times as fast"
+
+
+def advice_heading(advice: Advice) -> str:
+    if advice.recommendations:
+        return "Recommendations, each tried by itself:"
+    return "No change that was tried would help." if advice.ok else "Mend the faults first."
+
+
+def _recommendations(advice: Advice) -> list[str]:
+    lines = [advice_heading(advice)]
+    for found in advice.recommendations:
+        lines += [
+            f"  Line {found.line}, {found.id}: {gain_text(found.gain)}",
+            *wrapped(found.message, "      "),
+        ]
+    return lines
 
 
 def _overview(loops: tuple[SurveyedLoop, ...]) -> list[str]:
@@ -64,14 +82,14 @@ def _details(loop: SurveyedLoop, shows_lanes: bool) -> list[str]:
     return [
         f"{loop.function}, line {loop.line}",
         *(f"  {number:>5} | {line}"[:WIDTH] for number, line in enumerate(source, loop.line)),
-        *labelled(_facts(loop)),
+        *labelled(loop_facts(loop)),
         *_listed("Dependences", [dependence_text(found) for found in loop.dependences]),
         *_listed(_stride_shares(loop), [access_text(access) for access in loop.accesses]),
         *(_lanes(loop) if shows_lanes else ()),
     ]
 
 
-def _facts(loop: SurveyedLoop) -> Facts:
+def loop_facts(loop: SurveyedLoop) -> Facts:
     yield "Time", f"{format_time(loop.self_time_s)} self, {format_time(loop.time_s)} total"
     calls = counted(loop.calls, "call")
     if (trips := loop.trips) and trips.min == trips.max:

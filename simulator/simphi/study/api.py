@@ -25,8 +25,8 @@ def run(scenario: ScenarioSpec, /, **overrides: Any) -> Result | Sweep:
 
 
 def advise(scenario: ScenarioSpec, /, **overrides: Any) -> "Advice":
-    """Run a scenario as `run` does, and survey each of its loops."""
-    from simphi.study.survey import advice
+    """Run a scenario as `run` does, survey each of its loops, and try what might speed it up."""
+    from simphi.study.advice import advise as advice
 
     study = Study(read_scenario(scenario))
     for key, value in overrides.items():

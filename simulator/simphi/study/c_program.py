@@ -18,6 +18,7 @@ from simphi.offload.c.run import ProgramRun, Surroundings
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
 from simphi.study.c_workload import CWorkload, macro_text
+from simphi.study.edit import Edit
 from simphi.study.evidence import Evidence
 from simphi.study.large_stack import STACK_BYTES, with_large_stack
 from simphi.study.programs import finished, offload_report, refuse_kernel_settings
@@ -35,8 +36,8 @@ _NOT_INDEPENDENT = "The reference is the same program with SIMD off, so it is no
 class CSimulator:
     """Keeps what it has compiled, for the next point of a sweep."""
 
-    def __init__(self, evidence: Evidence | None) -> None:
-        self._evidence = evidence
+    def __init__(self, evidence: Evidence | None, edit: Edit | None) -> None:
+        self._evidence, self._edit = evidence, edit or Edit()
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
 
@@ -54,7 +55,11 @@ class CSimulator:
             for name, value in scenario.settings.params.items()
         }
         if (key := (workload, *macros.items())) not in self._programs:
-            self._programs = {key: compile_program(workload.files, macros, workload.folder)}
+            built = compile_program(workload.files, macros, workload.folder, self._edit.source)
+            host, card = self._edit.image(built.host), built.card and self._edit.image(built.card)
+            self._programs = {
+                key: replace(built, host=host, card=host if built.card is built.host else card)
+            }
         return self._programs[key]
 
     def _start(
@@ -66,11 +71,14 @@ class CSimulator:
         real: ProgramRun | None,
     ) -> ProgramRun:
         runtime, simd = Runtime(teams, is_native=not program.card), scenario.settings.simd
+        runtime.revise = self._edit.requests(runtime)
         machines = runtime.host.machine, scenario.machine if runtime.cards else None
         if (key := (program, *machines, simd, real is None)) not in self._builds:
             self._builds = dict(list(self._builds.items())[-_BUILDS_KEPT:])
-            build = self._builds[key] = Build(program, *machines, simd, is_reference=bool(real))
-            if self._evidence and not real:
+            build = self._builds[key] = Build(
+                program, *machines, simd, bool(real), self._edit.kernel
+            )
+            if self._evidence and self._evidence.is_surveyed and not real:
                 for binary in filter(None, (build.host, build.card)):
                     binary.recordings = self._evidence.recordings
         return ProgramRun(
@@ -91,6 +99,7 @@ class CSimulator:
         )
         run = self._start(program, scenario, teams, outside, None)
         journal = run.runtime.journal
+        run.heap.digests = self._evidence.digests if self._evidence else None
         try:
             status = run.main()
         except ProgramError as error:
@@ -105,8 +114,12 @@ class CSimulator:
             result = _finished(scenario, run, result)
             if self._evidence:
                 self._evidence.accounts += journal.card_work, journal.host_work
+                self._evidence.clauses = run.runtime.contents.clauses.uses
+                for block in run.heap.blocks.values():
+                    run.heap.digest(block)
             result = replace(result, check=self._check(program, scenario, teams, outside, run))
-        _save_files(run, workload)
+        if type(self._edit) is Edit and (self._evidence is None or self._evidence.is_surveyed):
+            _save_files(run, workload)
         diagnostics = (
             *result.diagnostics,
             *program.diagnostics,

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from simphi.diagnostics import Diagnostic
+from simphi.ir.types import Type
 from simphi.machine.schema import Machine
 from simphi.study import assumptions
 from simphi.study.loops import loop_reports
 from simphi.study.result import Assumption, OffloadReport, Result
+from simphi.study.roofs import roofs
 from simphi.timing.call import Account
 
 
@@ -32,6 +36,22 @@ class Calls:
                 prefix = "" if own.name == machine.name else "host."
                 yield from assumptions.of_work(account, own, seconds, prefix)
 
+    def _busy(self, machine: Machine) -> tuple[float, ...]:
+        if any(plan.machine.name != machine.name for plan in self.account.tallies):
+            return ()
+        shares = np.minimum(self.account.cores / (self.account.causes.total() or 1), 1).round(4)
+        return (*shares.tolist(), *[0.0] * (machine.cores - len(shares)))
+
+    def _element_size(self) -> int:
+        """4 if any floating-point work is in float32, whose roofs are the higher."""
+        kinds = (
+            node.type
+            for plan in self.account.tallies
+            for node, kind in plan.scalar_code.kinds.items()
+            if node.depth and kind in ("arithmetic", "fma")
+        )
+        return 4 if Type.F32 in kinds else 8
+
     def applied_to(self, result: Result, machine: Machine) -> Result:
         return replace(
             result,
@@ -43,5 +63,9 @@ class Calls:
             traffic={name: round(size) for name, size in self.account.traffic.items()},
             offload=self.offload,
             assumptions=tuple(dict.fromkeys(self._assumptions(machine))),
-            loops=loop_reports(self.account),
+            loops=loop_reports(self.account, machine),
+            placement=replace(result.placement, busy=self._busy(machine)),
+            roofs=roofs(
+                machine, result.placement.cores, self._element_size(), bool(self.offload.cards)
+            ),
         )

@@ -11,6 +11,7 @@ from simphi.offload.python.kernels import Kernels, Totals
 from simphi.offload.python.session import Session
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
+from simphi.study.edit import Edit
 from simphi.study.evidence import Evidence
 from simphi.study.programs import finished, offload_report, refuse_kernel_settings
 from simphi.study.result import Check, Result
@@ -26,16 +27,19 @@ def run_program(
     compiler: Compiler,
     blank: Result,
     evidence: Evidence | None,
+    edit: Edit,
 ) -> Result:
     """A program that stops at a fault has no figures, but keeps its output and its timeline."""
     settings = scenario.settings
     refuse_kernel_settings(scenario)
     runtime = Runtime(teams)
+    runtime.revise = edit.requests(runtime)
     journal, params = runtime.journal, workload.arguments(settings.params)
     kernels = Kernels(compiler, settings.simd, settings.check is True, runtime.host_teams, journal)
     if evidence:
         kernels.surveyor = Surveyor(evidence.recordings)
         evidence.accounts += journal.card_work, journal.host_work
+        evidence.clauses = runtime.contents.clauses.uses
     session = Session(runtime, kernels, python_function(workload.function))
     try:
         with beside(Path(workload.position.file)):

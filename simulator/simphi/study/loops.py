@@ -13,8 +13,9 @@ from simphi.ir import walk
 from simphi.ir.constructs import Parallel, Task
 from simphi.ir.nodes import Block
 from simphi.ir.outline import AnyLoop, is_parallel
+from simphi.machine.schema import Machine
 from simphi.study.result import LoopReport
-from simphi.timing.call import Account
+from simphi.timing.call import PARTS, Account
 from simphi.vectorize.issue import Column
 from simphi.vectorize.plan import Plan
 
@@ -71,8 +72,8 @@ class _Callees:
         return sum(self._total(f) * n / self._calls[f] for f, n in self._made(plan, block) if n)
 
 
-def loop_reports(account: Account) -> tuple[LoopReport, ...]:
-    return tuple(map(loop_report, source_loops(account).values()))
+def loop_reports(account: Account, machine: Machine) -> tuple[LoopReport, ...]:
+    return tuple(loop_report(copies, account, machine) for copies in source_loops(account).values())
 
 
 def ran_in_lanes(copy: Copy) -> bool:
@@ -80,13 +81,26 @@ def ran_in_lanes(copy: Copy) -> bool:
     return copy.loop in copy.plan.vectors and bool(in_lanes >= as_scalar)
 
 
-def loop_report(copies: list[Copy]) -> LoopReport:
-    """The slowest copy speaks for all."""
+def segments_inside(copy: Copy) -> list[int]:
+    return [segment.number for segment in copy.plan.outline.segments if copy.loop in segment.loops]
+
+
+def _amount(copy: Copy, column: Column) -> float:
+    inside = segments_inside(copy)
+    return float(runs(copy.tallies)[inside] @ copy.plan.scalar_code.table[inside, column])
+
+
+def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopReport:
+    """Amounts are those of all the copies. In the rest, the slowest speaks for all."""
     plan, loop, tallies, _ = copies[0]
     vector, reason = plan.vectors.get(loop), plan.reasons[loop]
     if vector and not ran_in_lanes(copies[0]):
         cause = "".join(map(str, vector.tested[:1])) or "its range goes beyond an array"
         vector, reason = None, f"a run-time test chose its scalar version: {cause}"
+    own = float(sum(account.loops[copy.loop] for copy in copies))
+    nothing = np.zeros(len(PARTS))
+    parts = np.sum([account.parts.get(copy.loop, nothing) for copy in copies], axis=0)
+    parts[0] += max(own - parts.sum(), 0)  # of code outside the regions
     return LoopReport(
         function=loop.function,
         file=loop.position.file,
@@ -98,6 +112,14 @@ def loop_report(copies: list[Copy]) -> LoopReport:
         reason=reason,
         mask_utilization=_mask_utilization(plan, loop, tallies),
         time_s=sum(copy.seconds for copy in copies),
+        self_time_s=own,
+        flops=round(sum(_amount(copy, Column.FLOPS) for copy in copies)),
+        bytes=round(sum(_amount(copy, Column.BYTES) for copy in copies)),
+        memory_bytes=round(
+            sum(account.from_memory[x] for copy in copies for x in walk.loops((copy.loop,)))
+        ),
+        causes=dict(zip(PARTS, parts.tolist(), strict=True)),
+        on_host=plan.machine.name != machine.name,
     )
 
 

@@ -8,6 +8,7 @@ from simphi.execute.binding import bind
 from simphi.execute.compiler import Compiled, Compiler
 from simphi.execute.memory import Argument, allocations
 from simphi.machine.schema import Machine
+from simphi.study.edit import Edit
 from simphi.study.workload import Workload
 from simphi.timing.call import CallModel
 from simphi.timing.exact import exact_call
@@ -15,16 +16,22 @@ from simphi.vectorize.plan import Simd
 
 
 class Problem:
-    def __init__(self, workload: Workload, params: dict[str, Any], compiler: Compiler) -> None:
+    def __init__(
+        self, workload: Workload, params: dict[str, Any], compiler: Compiler, edit: Edit
+    ) -> None:
+        self._edit = edit
         self.workload, self.params, self._compiler = workload, params, compiler
         self._values = workload.arguments(params)
         self._compiled: dict[tuple[Machine, Simd], Compiled] = {}
         self._models: dict[Compiled, CallModel] = {}
         self.checks: dict[Hashable, Any] = {}
 
+    def _bound(self) -> dict[str, Argument]:
+        return self._edit.arguments(bind(self._values, self.workload.position))
+
     def compiled(self, machine: Machine, simd: Simd) -> Compiled:
         if (machine, simd) not in self._compiled:
-            function, arguments = self.workload.function, bind(self._values, self.workload.position)
+            function, arguments = self.workload.function, self._bound()
             self._compiled[machine, simd] = self._compiler.compile(
                 function, arguments, machine, simd
             )
@@ -32,7 +39,7 @@ class Problem:
 
     def arguments(self, compiled: Compiled) -> dict[str, Argument]:
         """A fresh copy, whose memory is allocated only if it is used."""
-        return compiled.with_constants(bind(self._values, self.workload.position))
+        return compiled.with_constants(self._bound())
 
     def size(self, compiled: Compiled) -> int:
         return sum(allocation.size for allocation in allocations(self.arguments(compiled)))

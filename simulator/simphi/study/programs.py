@@ -45,7 +45,9 @@ def finished(
     )
     result, position = calls.applied_to(blank, scenario.machine), scenario.workload.position
     seen = {(loop.file, loop.line) for loop in result.loops}
-    host_loops = [x for x in loop_reports(journal.host_work) if (x.file, x.line) not in seen]
+    host_loops = [
+        x for x in loop_reports(journal.host_work, scenario.machine) if (x.file, x.line) not in seen
+    ]
     notes = (
         *start_up_in_the_way(journal.spans, position),
         *unprofitable(journal.spans, report.host_only_s, position),
@@ -66,4 +68,5 @@ def offload_report(runtime: Runtime, host_only: float | None, end_s: float = 0) 
         host_only_s=host_only if cards and host_only else None,
         split=split_time(journal.spans, end),
         timeline=tuple(journal.spans),
+        hazards=tuple(journal.hazards),
     )

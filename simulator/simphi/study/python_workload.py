@@ -9,6 +9,7 @@ from simphi.execute.compiler import Compiler
 from simphi.execute.surveyor import Surveyor
 from simphi.offload.teams import Teams
 from simphi.study.checking import Checked, check_values, over_budget
+from simphi.study.edit import Edit
 from simphi.study.evidence import Evidence
 from simphi.study.host_program import run_program
 from simphi.study.native import NativeRun
@@ -27,16 +28,18 @@ _PROBLEMS_KEPT = 8  # each may hold large arrays
 class PythonSimulator:
     """Keeps what it has compiled, counted and checked, for the next point of a sweep."""
 
-    def __init__(self, evidence: Evidence | None) -> None:
-        self._evidence = evidence
-        self._compiler = Compiler()
+    def __init__(self, evidence: Evidence | None, edit: Edit | None) -> None:
+        self._evidence, self._edit = evidence, edit or Edit()
+        self._compiler = Compiler(self._edit.kernel)
         self._problems: dict[tuple[Any, str], Problem] = {}
 
     def run(self, scenario: Scenario, workload: Workload) -> Result:
         teams = teams_of(scenario, bool(scenario.settings.offload or workload.is_program))
         blank = blank_result(scenario, teams)
         if workload.is_program:
-            result = run_program(scenario, workload, teams, self._compiler, blank, self._evidence)
+            result = run_program(
+                scenario, workload, teams, self._compiler, blank, self._evidence, self._edit
+            )
         else:
             try:
                 result = self._run_kernel(scenario, teams, blank)
@@ -53,6 +56,7 @@ class PythonSimulator:
         checked = self._check(scenario, teams, problem, run)
         if self._evidence:
             self._evidence.accounts.append(calls.account)
+            self._evidence.arguments = problem.arguments(compiled)
             Surveyor(self._evidence.recordings).record(
                 compiled, problem.arguments(compiled), run.cut
             )
@@ -100,7 +104,7 @@ class PythonSimulator:
         assert isinstance(scenario.workload, Workload)
         key = scenario.workload, repr(sorted(params.items()))
         problem = self._problems.pop(key, None) or Problem(
-            scenario.workload, params, self._compiler
+            scenario.workload, params, self._compiler, self._edit
         )
         self._problems[key] = problem
         if len(self._problems) > _PROBLEMS_KEPT:

@@ -1,11 +1,14 @@
 """What a run found. Times are in seconds and sizes in bytes."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from simphi.diagnostics import Diagnostic
-from simphi.offload.timeline import Span
+from simphi.offload.timeline import Hazard, Span
 from simphi.study.plain import FORMAT_VERSION, plain
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class LoopReport:
     reason: str  # why it is not vectorized, or how it is
     mask_utilization: float
     time_s: float  # inner loops included
+    self_time_s: float
+    flops: int  # these with its inner loops
+    bytes: int
+    memory_bytes: int
+    causes: dict[str, float]  # seconds of its self time
+    on_host: bool  # of a card
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,8 @@ class ThreadPlacement:
     affinity: str
     schedule: str
     machine_cores: int
+    cores_per_tile: int = 1
+    busy: tuple[float, ...] = ()  # for each core: the share of the computing in which it has work
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,16 @@ class OffloadReport:
     host_only_s: float | None = None  # the same kernels on the host alone, warm
     split: TimeSplit | None = None  # of the timeline
     timeline: tuple[Span, ...] = ()  # of the last call; empty for a native run
+    hazards: tuple[Hazard, ...] = ()
+
+
+@dataclass(frozen=True)
+class Roofs:
+    """The most that the cores in use can do, a second."""
+
+    flops: dict[str, float]  # by `scalar`, `vector` and `FMA`
+    bandwidths: dict[str, float]  # by level, and the link's as `PCIe`
+    element_size: int  # that `flops` are for
 
 
 @dataclass(frozen=True)
@@ -102,6 +123,8 @@ class Result:
     traffic: dict[str, int] = field(default_factory=dict)
     offload: OffloadReport = field(default_factory=OffloadReport)
     loops: tuple[LoopReport, ...] = ()
+    roofs: Roofs | None = None
+    scenario: dict[str, Any] = field(default_factory=dict)  # its keys, as they were given
     assumptions: tuple[Assumption, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
     stdout: str = ""
@@ -118,3 +141,14 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `simphi run --json` prints: every field but `arrays`."""
         return {"version": FORMAT_VERSION, **plain(self)}
+
+    def figures(self) -> "dict[str, Figure]":
+        """Those that apply, by name, as matplotlib figures."""
+        from simphi.report.figures import figures
+
+        return figures(self)
+
+    def _repr_html_(self) -> str:
+        from simphi.report.page import notebook_view
+
+        return notebook_view(self)

@@ -42,6 +42,11 @@ class Scenario:
     workload: Workload | CWorkload
     document: Document = field(repr=False)
 
+    @property
+    def written(self) -> dict[str, Any]:
+        """Its keys as they were given."""
+        return {key: value for key, value in self.document.data.items() if key != "sweep"}
+
     def position(self, dotted_key: str) -> Position:
         """Where the key was written or, if it was not, the scenario itself."""
         return self.document.position(tuple(dotted_key.split(".")))

@@ -53,7 +53,9 @@ def blank_result(scenario: Scenario, teams: Teams) -> Result:
         bytes=None,
         bound=None,
         counts=None,
-        placement=ThreadPlacement(placement.cores, placement.affinity, schedule, machine.cores),
+        placement=ThreadPlacement(
+            placement.cores, placement.affinity, schedule, machine.cores, machine.cores_per_tile
+        ),
         check=Check("skipped", "The program stopped at a fault."),
         diagnostics=placement.diagnostics,
     )

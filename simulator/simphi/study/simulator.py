@@ -12,6 +12,7 @@ from simphi.study.scenario import Scenario
 
 if TYPE_CHECKING:
     from simphi.study.c_program import CSimulator
+    from simphi.study.edit import Edit
     from simphi.study.evidence import Evidence
     from simphi.study.python_workload import PythonSimulator
 
@@ -19,9 +20,9 @@ if TYPE_CHECKING:
 class Simulator:
     """Each is imported late, so that bad input is refused at once."""
 
-    def __init__(self, evidence: "Evidence | None" = None) -> None:
+    def __init__(self, evidence: "Evidence | None" = None, edit: "Edit | None" = None) -> None:
         """With `evidence` to fill in, it is for one run."""
-        self._evidence = evidence
+        self._evidence, self._edit = evidence, edit
 
     def run(self, scenario: Scenario) -> Result:
         workload = scenario.workload
@@ -29,7 +30,7 @@ class Simulator:
             result = self._c.run(scenario, workload)
         else:
             result = self._python.run(scenario, workload)
-        return replace(result, diagnostics=_in_order(result.diagnostics))
+        return replace(result, diagnostics=_in_order(result.diagnostics), scenario=scenario.written)
 
     @cached_property
     def _c(self) -> "CSimulator":
@@ -38,13 +39,13 @@ class Simulator:
         begin_compiling()
         from simphi.study.c_program import CSimulator
 
-        return CSimulator(self._evidence)
+        return CSimulator(self._evidence, self._edit)
 
     @cached_property
     def _python(self) -> "PythonSimulator":
         from simphi.study.python_workload import PythonSimulator
 
-        return PythonSimulator(self._evidence)
+        return PythonSimulator(self._evidence, self._edit)
 
 
 def _in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:

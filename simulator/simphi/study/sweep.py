@@ -8,7 +8,7 @@ from simphi.study.plain import FORMAT_VERSION, plain
 from simphi.study.result import Result
 
 # What only a single run reports: a point leaves these out of its JSON.
-_DETAILS = ("placement", "loops", "arrays")
+_DETAILS = ("placement", "loops", "roofs", "scenario", "arrays")
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,13 @@ from simphi.timing.history import Runs, histories
 from simphi.timing.region import RegionModel
 from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
-from simphi.timing.work import Effect, Work
+from simphi.timing.work import CAUSES, Effect, Work
 from simphi.vectorize.issue import issue_cycles
 from simphi.vectorize.plan import Plan
 
 # The exact cache model, for a team and the stores that stream: of a cold call and of a warm one.
 Simulate = Callable[[Team, frozenset[int]], tuple[MissRates, MissRates]]
+PARTS = (*CAUSES, "imbalance", "overhead")
 _OF_MEMORY = Effect.NODES, Effect.CACHE_MODE  # the others are hidden where a memory is the bound
 
 
@@ -36,11 +37,30 @@ class Account:
     traffic: Counter[str] = field(default_factory=Counter)  # bytes
     from_memory: Counter[AnyLoop] = field(default_factory=Counter)  # bytes, without inner loops
     effects: Counter[Effect] = field(default_factory=Counter)  # seconds, roughly
+    parts: dict[AnyLoop, Array] = field(default_factory=dict)  # seconds, for each of PARTS
+    cores: Array = field(default_factory=lambda: np.zeros(0))  # seconds in which each has work
     tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
 
     @property
     def bound(self) -> str:
         return max(self.causes, key=self.causes.__getitem__, default="overhead")
+
+    def split(self, work: Work, outcome: Outcome, overhead: float, dispatch: float) -> None:
+        """Imbalance is the time that the mean thread waits for the last."""
+        even = min(float(outcome.ends.mean()) / outcome.seconds, 1) if outcome.seconds else 1
+        seconds = outcome.shares * (outcome.seconds - dispatch)
+        extra = np.zeros((2, len(work.loops)))
+        extra[:, 0] = 0, overhead + dispatch
+        extra[0] = (1 - even) * seconds.sum(axis=0)
+        for loop, parts in zip(work.loops, np.vstack([even * seconds, extra]).T, strict=True):
+            self.parts[loop] = self.parts.get(loop, 0) + parts
+        self.add_busy(work.cores, outcome.ends)
+
+    def add_busy(self, cores: Any, ends: Array) -> None:
+        longest = np.zeros(cores.max() + 1)
+        np.maximum.at(longest, cores, ends)
+        self.cores = np.pad(self.cores, (0, max(len(longest) - len(self.cores), 0)))
+        self.cores[: len(longest)] += longest
 
     def add_tallies(self, plan: Plan, segments: slice, tallies: Array) -> None:
         if plan not in self.tallies:
@@ -67,7 +87,10 @@ def timed(
     dispatch = min(repeats * float(work.dispatch.max()), outcome.seconds)
     account.causes.update({outcome.bound: outcome.seconds - dispatch})
     account.causes.update({"overhead": overhead + dispatch})
-    account.loops.update(dict(zip(work.loops, outcome.seconds * outcome.shares, strict=True)))
+    account.loops.update(
+        dict(zip(work.loops, outcome.seconds * outcome.shares.sum(axis=0), strict=True))
+    )
+    account.split(work, outcome, overhead, dispatch)
     account.loops.update({work.loops[0]: overhead})
     for effect, cycles in work.effects.items():
         if (effect in _OF_MEMORY) == (outcome.bound in work.team.machine.memories):

@@ -12,7 +12,7 @@ import simpy
 from simphi.execute.counts import Array
 from simphi.machine.schema import Machine
 from simphi.timing.library import is_tuned
-from simphi.timing.work import Work
+from simphi.timing.work import CAUSES, Work
 
 _TOGETHER = 0.02  # threads that end within this part of their region's time leave as one
 _RATES_KEPT = 1024
@@ -56,7 +56,7 @@ def steady_seconds(work: Work) -> Array:
 class Outcome:
     seconds: float
     bound: str
-    shares: Array  # of the time, for each of the work's loops
+    shares: Array  # [cause, loop], of the time
     ends: Array  # the seconds of each thread
 
 
@@ -90,6 +90,9 @@ class Device:
         """Starts the threads. The event comes, with an `Outcome`, when the last has finished."""
         self._advance(self.env.now - self._since)
         left = (work.execution.sum(axis=1) > 0).astype(float)
+        if not left.any():
+            nothing = np.zeros((len(CAUSES), len(work.loops)))
+            return self.env.event().succeed(Outcome(0, "overhead", nothing, left))
         self._flows.append(flow := _Flow(work, repeats, self.env.event(), left, 0 * left))
         self._reschedule()
         return flow.done

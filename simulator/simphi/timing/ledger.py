@@ -203,6 +203,7 @@ class Ledger:
             seconds * slowest / (slowest.sum() or 1),
         )
         self._account.causes.update({"issue": float(ends.max()), "overhead": seconds - ends.max()})
+        self._account.add_busy(team.core_of[: len(ends)], ends)
         yield self._device.env.timeout(seconds)
         return ends.max() - ends
 

@@ -13,6 +13,7 @@ from simphi.timing.memory import MemorySystem
 from simphi.timing.team import Team
 from simphi.vectorize.issue import CORE_LIMITS
 
+CAUSES = "instructions", "caches", "waiting", "memory"
 _SATURATED = 1.5  # a memory whose queue stretches its latency this much is the bound itself
 _OUT_OF_STEP = 0.1  # the share of stalls from which the threads of a core wait at random times
 
@@ -94,12 +95,11 @@ class Work:
         near, far = np.maximum.reduce(fixed), np.maximum(memory, demand)
         if (overlap := self.team.machine.core.memory_overlap) == 1:
             return near, far
-        executing = on_core * self.execution.sum(axis=1) / self.team.machine.clock
-        exposed = (1 - overlap) * np.minimum(executing, far)
+        exposed = (1 - overlap) * np.minimum(near, far)
         return near + exposed, far + exposed
 
     def explain(self, thread: int, on_core: Any, on_tile: Any, stretch: float) -> tuple[str, Array]:
-        """What bounds a thread, and each loop's share of its time."""
+        """What bounds a thread, and the shares of its time for each of `CAUSES` and each loop."""
         terms = {name: float(x[thread]) for name, x in self.terms(on_core, on_tile).items()}
         terms["memory"] *= stretch
         terms["demand"] *= stretch
@@ -118,7 +118,20 @@ class Work:
             worst = "latency"
         elif worst in ("demand", "memory", "fill"):
             worst = self.memory.name
-        return worst, weights / (weights.sum() or 1)
+        shares = weights / (weights.sum() or 1)
+        return worst, shares * self._parts(thread, on_core, shares * max(terms.values()))
+
+    def _parts(self, thread: int, on_core: Any, seconds: Array) -> Array:
+        """[cause, loop]: the share of a thread's `seconds` in each loop that each cause adds."""
+        machine = self.team.machine
+        turns = on_core[thread]
+        executing = turns * self.execution[thread]
+        moving = executing + turns * self.transfers[:, thread].sum(axis=0)
+        cycles = np.array([executing, moving, self.core_cycles(on_core)[thread]]) / machine.clock
+        cycles = np.minimum(
+            np.minimum.accumulate(cycles[::-1])[::-1] / np.maximum(seconds, 1e-30), 1
+        )
+        return np.diff(cycles, axis=0, prepend=0, append=1)
 
     def _core_limit(self, thread: int, loop: int, cycles: float, on_core: int) -> str:
         machine = self.team.machine

@@ -39,6 +39,7 @@ _SLOW_FLOAT = {
     **dict.fromkeys(["erf", "erfc", "tgamma", "lgamma"], "special"),
 }
 _MOST_INTERLEAVED = 8  # copies of a body, for which the registers suffice
+_ON_DIVIDER = {"divide", "sqrt", "reciprocal_root"}
 _ROUTINES = {"exp", "log", "trig", "pow", "special", "integer_divide"}
 _MOST_FACTORS = 8  # of a constant power that becomes multiplications, or a root
 _BY_CONSTANT = 4  # instructions for an integer division by a constant: a multiply and shifts
@@ -136,6 +137,7 @@ class Instructions:
             self._absorb_operands(node)
         else:
             row[Column.SLOW] += count * cost.cost
+            row[Column.DIVIDER] += count * cost.cost * (kind in _ON_DIVIDER)
 
     def _operation(self, node: Node) -> tuple[str, int]:
         """The kind of operation in the machine file, and how many of them it takes."""

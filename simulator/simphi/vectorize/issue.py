@@ -22,6 +22,7 @@ class Column(IntEnum):
     BYTES = 7
     NARROW_LOADS = 8  # those of the loads that move one element
     NARROW_STORES = 9
+    DIVIDER = 10  # those of the slow cycles that are divisions and roots
 
 
 CORE_LIMITS = ("vpu", "issue", "L1")
@@ -45,4 +46,6 @@ def issue_cycles(counts: NDArray[np.float64], core: Core) -> tuple[Any, Any]:
     )
     limit = np.maximum(np.maximum(issue, vpu), ports)
     on_vpu = vpu + slow >= _MOSTLY * (limit + slow)
-    return limit + slow, np.where(on_vpu, 0, np.where(issue >= ports, 1, 2))
+    divider = counts[..., Column.DIVIDER]
+    hidden = core.divider_overlap * np.minimum(divider, limit + slow - divider)
+    return limit + slow - hidden, np.where(on_vpu, 0, np.where(issue >= ports, 1, 2))

@@ -22,7 +22,7 @@ _LARGEST_FORWARDED = 30  # nodes
 
 
 def prepare(kernel: Kernel) -> Kernel:
-    kernel = replace(kernel, body=_drop_dead(kernel.body, flow.Liveness.of(kernel)))
+    kernel = replace(kernel, body=drop_dead(kernel.body, flow.Liveness.of(kernel)))
     uses = Counter(
         part
         for statement in walk.statements(kernel.body)
@@ -35,12 +35,12 @@ def prepare(kernel: Kernel) -> Kernel:
     return replace(kernel, body=privatized(expose_reductions(body, uses)))
 
 
-def _drop_dead(block: Block, live: flow.Liveness) -> Block:
+def drop_dead(block: Block, live: flow.Liveness) -> Block:
     def is_dead(s: Statement) -> bool:
         return isinstance(s, Assign) and not (s.target in live.after[s] or walk.may_fault(s.value))
 
     kept = (statement for statement in block if not is_dead(statement))
-    return tuple(walk.map_blocks(s, lambda inner: _drop_dead(inner, live)) for s in kept)
+    return tuple(walk.map_blocks(s, lambda inner: drop_dead(inner, live)) for s in kept)
 
 
 def _forward(block: Block, uses: Counter[Var], live: flow.Liveness) -> Block:

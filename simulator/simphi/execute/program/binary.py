@@ -1,5 +1,6 @@
 """A program for one machine. Each function is compiled when it is first called."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -23,8 +24,15 @@ from simphi.vectorize.vector_loop import VectorLoop
 
 class Binary:
     def __init__(
-        self, image: Image, catalog: Catalog, machine: Machine, simd: Simd, is_reference: bool
+        self,
+        image: Image,
+        catalog: Catalog,
+        machine: Machine,
+        simd: Simd,
+        is_reference: bool,
+        edit: Callable[[Kernel], Kernel],
     ) -> None:
+        self._edit = edit
         self.image, self._catalog, self._machine, self._simd = image, catalog, machine, simd
         self._is_reference, self._inliner = is_reference, Inliner(image)
         self.code = np.zeros(len(catalog.symbols), np.int64)
@@ -36,7 +44,7 @@ class Binary:
         if symbol not in self.units:
             function, catalog = optimized(self._inliner, symbol), self._catalog
             kernel = Kernel(symbol, {}, function.body, function.result, function.position)
-            plan = make_plan(kernel, self._machine, self._simd)
+            plan = make_plan(self._edit(kernel), self._machine, self._simd)
             unit = Unit(
                 function, _without_lanes(plan) if self._is_reference else plan, catalog.tallies
             )
@@ -93,14 +101,20 @@ class Build:
     """A program's binaries, for a host and its cards or for a machine by itself."""
 
     def __init__(
-        self, program: Program, host: Machine, card: Machine | None, simd: Simd, is_reference: bool
+        self,
+        program: Program,
+        host: Machine,
+        card: Machine | None,
+        simd: Simd,
+        is_reference: bool,
+        edit: Callable[[Kernel], Kernel],
     ) -> None:
         images = [image for image in (program.host, program.card) if image]
         symbols = dict.fromkeys(s for image in images for s in (*image.functions, *image.globals))
         self.catalog = catalog = Catalog({symbol: k for k, symbol in enumerate(symbols)})
-        self.host = Binary(program.host, catalog, host, simd, is_reference)
+        self.host = Binary(program.host, catalog, host, simd, is_reference, edit)
         self.card = (
-            Binary(program.card, catalog, card, simd, is_reference)
+            Binary(program.card, catalog, card, simd, is_reference, edit)
             if card and program.card
             else None
         )

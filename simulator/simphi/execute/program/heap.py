@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import zlib
 from collections import Counter, deque
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +26,9 @@ def lazy_zeros(size: int) -> Bytes:
     """Its pages take no memory until they are written."""
     flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | getattr(mmap, "MAP_NORESERVE", 0)
     return np.frombuffer(mmap.mmap(-1, size, flags), np.uint8)
+
+
+_SMALLEST_ARRAY, _SAMPLED = 512, 2**14  # bytes; a smaller one may well hold a timer's readings
 
 
 @dataclass(eq=False)
@@ -108,6 +113,12 @@ class Block(Allocation):
             self.heap.free(self)
 
 
+class Digest(NamedTuple):
+    checksum: int
+    beginning: Bytes | None
+    is_unknown: bool
+
+
 class Heap:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -117,6 +128,7 @@ class Heap:
         self.blocks: dict[int, Block] = {}  # by row: the living, and the freed until it is reused
         self._freed: deque[int] = deque()
         self.used: Counter[int] = Counter()  # bytes of each side
+        self.digests: dict[Position | None, list[Digest]] | None = None  # set it to have them kept
         self.backed = 0  # bytes of large allocations that have real memory
 
     def enter(self, block: Block, side: int, position: Position) -> Block:
@@ -139,7 +151,18 @@ class Heap:
         self.used[side] += block.size * (block.kind != "buffer")
         return block
 
+    def digest(self, block: Block) -> None:
+        """Notes what an array of the host holds at the end of its life."""
+        is_array = block.size >= _SMALLEST_ARRAY and block.kind in ("heap", "global")
+        if self.digests is not None and is_array and block.side <= 0 and not block.hollow:
+            sample = None if block.is_blank else block.data[:_SAMPLED].copy()
+            checksum = 0 if block.is_blank else zlib.crc32(block.data.data)
+            self.digests.setdefault(block.position, []).append(
+                Digest(checksum, sample, bool(block.unknown))
+            )
+
     def free(self, block: Block) -> None:
+        self.digest(block)
         self.backed -= block.size * (block.size >= LAZY_FROM and not block.is_blank)
         if block.number:
             self.table[block.number, Column.HIGH] = 0

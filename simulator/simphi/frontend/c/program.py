@@ -1,6 +1,6 @@
 """A program's source files, compiled for the host and for the cards."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from simphi.diagnostics import Position, suggest
@@ -17,11 +17,14 @@ _CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
 
 
 def compile_program(
-    files: Sequence[Path], macros: Mapping[str, tuple[str, Position]], folder: Path
+    files: Sequence[Path],
+    macros: Mapping[str, tuple[str, Position]],
+    folder: Path,
+    edit: Callable[[Path, str], str] = lambda path, text: text,
 ) -> Program:
     """`macros` override the files' own. Headers may be in `folder`, or beside the files."""
     problems = Problems()
-    texts = {path: read_source(path, Position(str(path)), problems) for path in files}
+    texts = {path: edit(path, read_source(path, Position(str(path)), problems)) for path in files}
     words: set[str] = set()
 
     def run_pass(

@@ -34,7 +34,7 @@ def calibrate(
     threads = len(system.processors)
     job = Job(str(FOLDER / "fork_join.py"), {"n": threads}, 1, True)
     serial, shared = timings([job, job._replace(threads=threads)], system.processors, processes=2)
-    bits = min(max(serial.vector_bits, 128), 512)
+    bits = min(max(serial.vectors.bits, 128), 512)
     features = llvm.get_host_cpu_features()
     fma = bool(features.get("fma", "x86" not in llvm.get_process_triple()))
     core, hierarchy = CoreTrials(bits, fma), HierarchyTrials(system, bits)
@@ -43,7 +43,7 @@ def calibrate(
     barrier = max(shared.least - serial.least, 0) / 2 / max(log2(threads), 1)
     machine = _machine(system, core, hierarchy.figures(core), barrier)
     widths = {
-        "vector_bits": [bits, "measured", "numba"] if serial.vector_bits else [bits, *_USUAL],
+        "vector_bits": [bits, "measured", "numba"] if serial.vectors.bits else [bits, *_USUAL],
         "fma": [fma, "documented", "numba"],
     }
     unshared = json.loads(json.dumps(machine | widths))  # or YAML would write aliases
@@ -92,8 +92,10 @@ def _machine(
             "vector_cost": core.cycles("vector"),
             "load_cost": core.cycles("load"),
             "store_cost": core.cycles("store"),
+            "window": core.window,
+            "divider_overlap": core.divider_overlap,
             **found["core"],
-            **usual(moves_use_vector_unit=False, issue_gap=1, window=224, branch_miss=15),
+            **usual(moves_use_vector_unit=False, issue_gap=1, branch_miss=15),
             **usual(streaming_weight=1, prefetch_streams=32, prefetch_start=2),
             **usual(gather_line_cost=0, scatter_line_cost=0),
             "operations": core.operations(),
@@ -101,6 +103,7 @@ def _machine(
         "line_size": told(f"{line} B", system.line_size),
         "caches": caches,
         "miss_ramp": usual(start=0.75, end=1.47),
+        "tlb": {**usual(small_pages=1536, large_pages=1536), "miss": found["page walk"]},
         "memories": {
             "DDR": {"size": told(f"{system.memory // 2**20} MiB"), **found["memory"]}
             | usual(duplex=False, queueing=QUEUEING)

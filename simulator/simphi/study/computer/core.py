@@ -2,17 +2,32 @@
 
 from typing import Any
 
-from simphi.study.computer.probes import Probe, chained, independent, intrinsic, moving, vector_of
+import numpy as np
+
+from simphi.study.computer.probes import (
+    Probe,
+    chained,
+    dividing,
+    gathering,
+    independent,
+    intrinsic,
+    moving,
+    unrelated_chains,
+    vector_of,
+)
 from simphi.study.computer.stopwatch import Trial, ones
 
 _COUNT = 16  # operations in a pass, for each chain
 _CHAINS = 12
+_LONG_CHAIN = 32
+_ARGUMENTS = 8192  # bytes of different ones, for a function whose branches depend on them
+_BESIDE = 8  # additions for each division
 _LIBRARY = {"exp": "exp", "log": "log", "trig": "sin", "pow": "pow", "special": "erf"}
 _ELEMENTS = {32: ("float", "float32"), 64: ("double", "float64")}
 
 
 def _trial(probe: Probe, units: float, dtype: str = "float64", size: int = 64) -> Trial:
-    return Trial(probe, [ones(max(size, 256), dtype)], size, units)
+    return Trial(probe, [ones(size + 512, dtype)], size, units)
 
 
 class CoreTrials:
@@ -44,6 +59,11 @@ class CoreTrials:
                 _COUNT,
             ),
         }
+        self.trials["overlapped"] = _trial(unrelated_chains(_LONG_CHAIN), 1)
+        self.trials["beside"] = _trial(dividing(_COUNT, _BESIDE), _COUNT)
+        self.trials["gather"] = Trial(
+            gathering(vector_bits // 64, _COUNT), [np.zeros(64)], 64, _COUNT
+        )
         for name, kind, each in (("", wide, size), (" one", "double", 8)):
             self.trials[f"load{name}"] = _trial(
                 moving(kind, each, True, False), 8192 / each, size=8192
@@ -66,7 +86,9 @@ class CoreTrials:
     def _add(self, name: str, kind: str, step: str, dtype: str) -> None:
         """The chain brings its value back with two operations, whose latency is taken off."""
         back = [f"fmul {kind} {{x}}, %zero", f"fadd {kind} {{x}}, %a"]
-        self.trials[name] = _trial(independent(kind, step, kind, _COUNT), _COUNT, dtype)
+        values = np.random.default_rng(0).uniform(0.05, 2.5, _ARGUMENTS).astype(dtype)
+        probe = independent(kind, step, kind, _COUNT)
+        self.trials[name] = Trial(probe, [values], _ARGUMENTS, _ARGUMENTS / 8)
         self.trials[f"{name} chain"] = _trial(
             chained(kind, [step, *back], 1, _COUNT), _COUNT, dtype
         )
@@ -78,6 +100,18 @@ class CoreTrials:
 
     def cycles(self, name: str) -> float:
         return round(self.trials[name].seconds * self.clock, 3)
+
+    @property
+    def window(self) -> int:
+        """With w waiting instructions, chains of n follow each other after n * n / w latencies."""
+        return min(
+            max(round(_LONG_CHAIN**2 * self.cycles("add") / self.cycles("overlapped")), 1), 1024
+        )
+
+    @property
+    def divider_overlap(self) -> float:
+        alone = self.cycles("divide scalar64"), _BESIDE * self.cycles("vector")
+        return round(float(np.clip((sum(alone) - self.cycles("beside")) / min(alone), 0, 1)), 2)
 
     def _timed(self, name: str) -> dict[str, float]:
         latency = self.cycles(f"{name} chain") - self.cycles("latency") - self.cycles("add")
@@ -91,13 +125,9 @@ class CoreTrials:
             own = round(cost * lanes[bits], 2)
             return {"cost": own, "latency": round(own + latency - cost, 2), "from": lane_by_lane}
 
-        def moves(one: float, extra: float) -> dict[str, Any]:
-            wide = {f"vector{bits}": in_lanes(one + extra, one + 8, bits) for bits in lanes}
-            return {"scalar": {"cost": one, "latency": [4, "assumed", "usual"]}, **wide}
-
         forms = [f"{form}{bits}" for form in ("scalar", "vector") for bits in lanes]
         divide, sqrt = ({f: self._timed(f"{n} {f}") for f in forms} for n in ("divide", "sqrt"))
-        quotient = self.cycles("integer_divide")
+        quotient, gather, store = map(self.cycles, ("integer_divide", "gather", "store one"))
         operations = {
             "arithmetic": {"cost": self.cycles("vector"), "latency": self.cycles("latency")},
             "simple": {"cost": self.cycles("scalar"), "latency": 1},
@@ -119,8 +149,17 @@ class CoreTrials:
                 "scalar": {"cost": quotient, "latency": quotient},
                 **{f"vector{bits}": in_lanes(quotient, quotient, bits) for bits in lanes},
             },
-            "gather": moves(self.cycles("load one"), self.cycles("vector")),
-            "scatter": moves(self.cycles("store one"), self.cycles("vector")),
+            "gather": {
+                "scalar": {"cost": self.cycles("load one"), "latency": [4, "assumed", "usual"]},
+                "vector": {"cost": gather, "latency": [round(gather + 15, 2), "assumed", "usual"]},
+            },
+            "scatter": {
+                "scalar": {"cost": store, "latency": [1, "assumed", "usual"]},
+                **{
+                    f"vector{bits}": in_lanes(store + self.cycles("vector"), 8, bits)
+                    for bits in lanes
+                },
+            },
         }
         for name in _LIBRARY:
             scalar = {bits: self._timed(f"{name} scalar{bits}") for bits in lanes}

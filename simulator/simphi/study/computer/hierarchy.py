@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from simphi.study.computer.core import CoreTrials
-from simphi.study.computer.probes import CHASED, chasing, moving, vector_of
+from simphi.study.computer.probes import CHASED, STRIDED, chasing, moving, striding, vector_of
 from simphi.study.computer.stopwatch import Trial, ones
 from simphi.study.computer.system import System
+from simphi.timing.team import LARGE_PAGE
 
 QUEUEING = 0.09  # as DDR4's loaded-latency curves give it
 _LINE = 64  # the bytes that the figures below are for
 _STREAMS, _CHAINS = 3, 16
+_PAGES = 128 * STRIDED  # more than a TLB holds, with lines that L2 does
 _WORK = {"cache": 6, "memory": 24}  # additions for each line
 _HALF_MISSED = 1.11  # the middle of the miss ramp
 
@@ -40,14 +42,17 @@ class HierarchyTrials:
         self._sizes["memory"] = large
         for level, size in self._sizes.items():
             self._add((level, "read"), size, True, False)
-            self._add((level, "update"), size, True, True)
-            self._add((level, "write"), size, False, True)
+            streams = _STREAMS if level == "memory" else 1
+            self._add((level, "update"), size, True, True, streams)
+            self._add((level, "write"), size, False, True, streams)
             self.trials[level, "chase"] = self._chase(size, 1)
         self._far = [*self._sizes][-2]
         self._add("cache work", self._sizes[self._far], True, False, work=_WORK["cache"])
         self._add("memory work", large, True, False, work=_WORK["memory"])
         self._add("one stream", large, True, False, streams=1)
         self.trials["chains"] = self._chase(large, _CHAINS)
+        for name, stride in (("lines", 3 * _LINE), ("pages", 65 * _LINE)):
+            self.trials[name] = Trial(striding(stride), [self._data], _PAGES * stride, _PAGES)
         self._add("all read", large // self._cores, True, False, threads=self._cores)
         self._add("all update", large // self._cores, True, True, threads=self._cores)
         self._steps: list[int] = []
@@ -77,7 +82,7 @@ class HierarchyTrials:
 
     def _chase(self, size: int, chains: int) -> Trial:
         """One random cycle through the lines, but for the first few, which hold the chains."""
-        words = ones(size, "int64")
+        words = ones(size + 2 * LARGE_PAGE, "int64")[LARGE_PAGE // 8 :]  # which gets large pages
         order = _LINE * (4 + np.random.default_rng(0).permutation(size // _LINE - 4))
         words[order // 8] = np.roll(order, -1)
         words[1 : chains + 1] = order[:: len(order) // chains][:chains]
@@ -90,14 +95,16 @@ class HierarchyTrials:
         read, latency = took["memory", "read"], took["memory", "chase"]
         written = (took["memory", "update"] + took["memory", "write"]) / 2
 
-        def overlap(moves: float, name: str) -> float:
-            alone = _WORK[name] * core.cycles("vector")
-            hidden = moves + alone - took[f"{name} work"]
-            return round(float(np.clip(hidden / min(moves, alone), 0, 1)), 2)
-
-        in_cache, in_memory = overlap(took[self._far, "read"], "cache"), overlap(read, "memory")
-        loading, storing = took["L1", "read"], took["L1", "update"]
-        exposed = (1 - in_memory) * loading
+        near, loading, storing = took[self._far, "read"], took["L1", "read"], took["L1", "update"]
+        adding = {name: work * core.cycles("vector") for name, work in _WORK.items()}
+        hidden = near + adding["cache"] - took["cache work"]
+        in_cache = round(float(np.clip(hidden / min(near, adding["cache"]), 0, 1)), 2)
+        busy = adding["memory"] + (1 - in_cache) * near
+        shares = np.linspace(0, 1, 101)  # of the core's time, that adds to the memory's
+        idle = np.maximum(read - shares * near, read / 2)
+        with_work = np.maximum(busy, idle) + shares * np.minimum(busy, idle)
+        share = float(shares[np.abs(with_work - took["memory work"]).argmin()])
+        in_memory, exposed = round(1 - share, 2), min(share * near, read / 2)
         bandwidth, stretch = self._bandwidth(read, took["all read"])
         updated, _ = self._bandwidth(took["memory", "update"], took["all update"])
         writing = 1 / max(1 / updated - 1 / bandwidth, 0.5 / bandwidth)
@@ -127,12 +134,13 @@ class HierarchyTrials:
             "core": {
                 "lines_in_flight": in_flight(read),
                 "prefetch_depth": in_flight(took["one stream"]),
-                "writeback_weight": round(max(written / read - 1, 0), 2),
+                "writeback_weight": round(max(written - read, 0) / (read - exposed), 2),
                 "demand_misses": misses,
                 "demand_misses_per_core": misses,
                 "cache_overlap": in_cache,
                 "memory_overlap": in_memory,
             },
+            "page walk": round(max(took["pages"] - took["lines"], 0) * misses, 1),
             "caches": caches,
             "memory": {
                 "latency": f"{latency / core.clock * 1e9:.1f} ns",

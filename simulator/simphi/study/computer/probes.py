@@ -8,6 +8,7 @@ from simphi.execute.codegen.native import machine_code
 
 _Run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 CHASED = 32  # loads of each chain in a pass
+STRIDED = 32  # loads in a step
 _SUFFIXES = {"double": "f64", "float": "f32"}
 
 
@@ -24,7 +25,7 @@ class Probe:
         kept = [f"store volatile {kind} %y{k}, ptr %sink, align 1" for k in range(chains)]
         called = set(re.findall(r"call (.+?) (@[\w.]+)\((.*)\)", lines))
         declared = {
-            f"declare {result} {name}({re.sub(' %[a-z0-9_]+', '', operands)})"
+            f"declare {result} {name}({re.sub(' (%[a-z0-9_]+|1(?=,))', '', operands)})"
             for result, name, operands in called
         }
         text = "\n".join(
@@ -90,11 +91,19 @@ def independent(kind: str, step: str, result: str, count: int) -> Probe:
     body = []
     for k in range(count):
         body += [
-            f"%v{k} = load volatile {kind}, ptr %data, align 1",
+            f"%q{k} = getelementptr i8, ptr %p, i64 {8 * k}",
+            f"%v{k} = load volatile {kind}, ptr %q{k}, align 1",
             f"%r{k} = {step.format(x=f'%v{k}')}",
             f"store volatile {result} %r{k}, ptr %sink, align 1",
         ]
-    return Probe(kind, body)
+    return Probe(kind, body, step=8 * count)
+
+
+def unrelated_chains(length: int) -> Probe:
+    """Each pass has a chain of its own, which a core overlaps with others as far as it sees."""
+    body = ["%t0 = load volatile double, ptr %data"]
+    body += [f"%t{k + 1} = fadd double %t{k}, %zero" for k in range(length)]
+    return Probe("double", [*body, f"store volatile double %t{length}, ptr %sink"])
 
 
 def moving(
@@ -123,6 +132,49 @@ def moving(
                 body.append(f"{names[-1]} = fadd {kind} {names.pop(0)}, %zero")
     body += [f"%y{k} = fadd {kind} {name}, %zero" for k, name in enumerate(names)]
     return Probe(kind, body, chains, step)
+
+
+def striding(stride: int) -> Probe:
+    body = []
+    for k in range(STRIDED):
+        body += [
+            f"%q{k} = getelementptr i8, ptr %p, i64 {k * stride}",
+            f"%v{k} = load volatile i64, ptr %q{k}",
+        ]
+    return Probe("i64", body, step=STRIDED * stride)
+
+
+def gathering(lanes: int, count: int) -> Probe:
+    """The data are the indices too. LLVM loads lane by lane where that is quicker."""
+    kind, places, mask = (vector_of(element, lanes) for element in ("double", "ptr", "i1"))
+    body = [f"%all = icmp eq {vector_of('i64', lanes)} zeroinitializer, zeroinitializer"]
+    for k in range(count):
+        body += [
+            f"%i{k} = load volatile {vector_of('i32', lanes)}, ptr %data, align 1",
+            f"%q{k} = getelementptr i8, ptr %data, {vector_of('i32', lanes)} %i{k}",
+            f"%v{k} = call {kind} @llvm.masked.gather.v{lanes}f64.v{lanes}p0"
+            f"({places} %q{k}, i32 1, {mask} %all, {kind} %zero)",
+            f"store volatile {kind} %v{k}, ptr %sink, align 1",
+        ]
+    return Probe(kind, body)
+
+
+def dividing(count: int, additions: int) -> Probe:
+    """Independent divisions, each with so many additions beside it."""
+    body = []
+    for k in range(count):
+        body += [
+            f"%v{k} = load volatile double, ptr %data",
+            f"%r{k} = fdiv double %b, %v{k}",
+            f"store volatile double %r{k}, ptr %sink",
+        ]
+        for n in range(additions):
+            source, target = (
+                f"%s{k - 1}_{n}" if k else f"%x{n}",
+                f"%s{k}_{n}" if k < count - 1 else f"%y{n}",
+            )
+            body.append(f"{target} = fadd double {source}, %zero")
+    return Probe("double", body, additions)
 
 
 def chasing(chains: int) -> Probe:

@@ -27,12 +27,20 @@ class Job(NamedTuple):
     vectorizes: bool
 
 
+class Vectors(NamedTuple):
+    bits: int
+    gathers: bool
+
+
+_SCALAR = Vectors(0, False)
+
+
 @dataclass
 class Timing:
     """`samples` are the seconds of a call, for each process."""
 
     samples: list[list[float]] = field(default_factory=list)
-    vector_bits: int = 0
+    vectors: Vectors = _SCALAR
     values: dict[str, NDArray[Any]] = field(default_factory=dict)  # after the first call
 
     @property
@@ -74,7 +82,7 @@ def timings(
             for k, new in zip(
                 own, _in_process(order, Path(folder), number % 2) if own else (), strict=True
             ):
-                found[k] = found[k] if found[k].samples else Timing([], new.vector_bits, new.values)
+                found[k] = found[k] if found[k].samples else Timing([], new.vectors, new.values)
                 found[k].samples += new.samples
     return found
 

@@ -1,5 +1,6 @@
 """Real timings of numba's code on this computer, each beside the prediction for that code."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -11,7 +12,7 @@ import numpy as np
 from simphi.diagnostics import InputError, refusal
 from simphi.machine.schema import Machine
 from simphi.study.computer.cases import Case
-from simphi.study.computer.processes import PROCESSES, Job, Timing, sampled, timings
+from simphi.study.computer.processes import PROCESSES, Job, Timing, Vectors, sampled, timings
 from simphi.study.plain import FORMAT_VERSION, plain
 from simphi.study.result import Result
 from simphi.study.scenario import Scenario, ScenarioBuilder
@@ -107,7 +108,7 @@ def validate(
     ]
     found = timings([job for *_, job in jobs], processors, progress, processes)
     points = [
-        _point(case, job, timing, predictor.run(job, timing.vector_bits), values)
+        _point(case, job, timing, *predictor.as_compiled(job, timing.vectors), values)
         for (case, values, job), timing in zip(jobs, found, strict=True)
     ]
     return ComputerValidation(machine.description or machine.name, points)
@@ -119,16 +120,28 @@ class _Predictor:
         self._simulator, self._scenarios = Simulator(), dict[str, Scenario]()
 
     def run(self, job: Job, vector_bits: int, check: bool = False) -> Result:
-        """As numba builds and runs it: natively, with a static schedule and ordinary stores."""
+        """As numba builds and runs it: natively, with a static schedule and ordinary stores.
+
+        A walk of the page tables was measured on memory like NumPy's, whatever its pages are.
+        """
         if job.scenario not in self._scenarios:
             self._scenarios[job.scenario] = ScenarioBuilder().build(read_scenario(job.scenario))
         scenario, machine = self._scenarios[job.scenario], self._machines[job.vectorizes]
-        simd = min(max(vector_bits, 128), machine.vector_bits) if vector_bits else "off"
+        simd = max(vector_bits, 128) if vector_bits else "off"
         settings = Settings.model_validate(
             {"params": job.params, "threads": job.threads, "simd": simd, "check": check}
-            | {"affinity": "scatter", "streaming_stores": "never"}
+            | {"affinity": "scatter", "streaming_stores": "never", "page_size": "4 KiB"}
         )
         return self._simulator.run(replace(scenario, settings=settings, machine=machine))
+
+    def as_compiled(self, job: Job, vectors: Vectors) -> tuple[Result, int]:
+        """With the width. LLVM's vectors for a stride of one are of no use to a strided loop."""
+        bits = min(vectors.bits, self._machines[True].vector_bits)
+        result = self.run(job, bits)
+        reasons = "".join(loop.reason for loop in result.loops if loop.vectorized)
+        if re.search("strided|gather|scatter", reasons) and not vectors.gathers:
+            return self.run(job, 0), 0
+        return result, bits
 
     def values(self, case: Case) -> dict[str, Any] | None:
         """What the simulated call computes, unless it is too large to run."""
@@ -139,7 +152,7 @@ class _Predictor:
 
 
 def _point(
-    case: Case, job: Job, timing: Timing, result: Result, values: dict[str, Any] | None
+    case: Case, job: Job, timing: Timing, result: Result, bits: int, values: dict[str, Any] | None
 ) -> Point:
     assert result.warm_call_s is not None
     variant = (
@@ -150,7 +163,7 @@ def _point(
         rivals=case.rivals,
         params=case.params,
         threads=job.threads,
-        vector_bits=timing.vector_bits,
+        vector_bits=bits,
         measured=timing.least,
         median=timing.median,
         predicted=result.warm_call_s,

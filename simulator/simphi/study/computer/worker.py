@@ -16,15 +16,20 @@ import numpy as np
 
 from simphi.diagnostics import Position
 from simphi.execute.binding import bind, plain
+from simphi.execute.memory import allocations
 from simphi.execute.reference import compile_reference
-from simphi.study.computer.processes import Job, Timing, sampled
+from simphi.study.computer.processes import Job, Timing, Vectors, sampled
 from simphi.study.computer.system import pin
 from simphi.study.scenario import ScenarioBuilder
 from simphi.study.scenario_files import read_scenario
 from simphi.study.workload import Workload
 
 _SAMPLE = 3e-4  # seconds, at least
-_FEWEST_SAMPLES, _SAMPLING = 3, 0.03  # and seconds, for each job
+_SAMPLES = 3  # in a row
+_SMALL, _REVISITING = (
+    2**26,
+    0.06,
+)  # bytes of a job that is sampled again and again, and for how long
 _SHORT = 3e-5  # a call for which Python's own time would count
 _BITS = {"double": 64, "float": 32, "i64": 64, "i32": 32, "i16": 16, "i8": 8}
 
@@ -47,12 +52,17 @@ def _kernel(scenario: str, is_parallel: bool, vectorizes: bool) -> Any:
     return kernel
 
 
-def _vector_bits(kernel: Any) -> int:
-    """Of the widest vectors in LLVM's vectorized loops, or 0."""
+def _vectors(kernel: Any) -> Vectors:
+    """Those of LLVM's vectorized loops. The library's copy has the widest that there are."""
     code = "".join(kernel.inspect_llvm().values())
+    code = "".join(re.findall(r"^define [^\n]*parfor_gufunc.*?^}", code, re.M | re.S)) or code
     bodies = "".join(re.findall(r"^vector\.body.*?^$", code, re.M | re.S))
     used = re.findall(r"(?:load|store|f(?:add|mul|div)[ a-z]*) <(\d+) x (\w+)>", bodies)
-    return max((int(lanes) * _BITS.get(element, 0) for lanes, element in used), default=0)
+    copies = 512 * bool(re.search(r"@llvm\.mem(cpy|move)\S*\(.*, i64 %", code))
+    widths = (int(lanes) * _BITS.get(element, 0) for lanes, element in used)
+    return Vectors(
+        max(widths, default=copies), bool(re.search(r"masked\.(gather|scatter)", bodies))
+    )
 
 
 def _repeat(kernel: Any, calls: int, arguments: Any) -> None:
@@ -84,28 +94,41 @@ def _seconds(action: Callable[..., Any], *arguments: Any) -> float:
     return time.perf_counter() - start
 
 
-def _time(job: Job, named: dict[str, Any], is_first: bool) -> Timing:
-    kernel, arguments = (
-        _kernel(job.scenario, job.threads > 1, job.vectorizes),
-        tuple(named.values()),
-    )
-    if job.threads > 1:
-        numba.set_num_threads(job.threads)
-    value = kernel(*arguments)
-    timing = Timing([[]], 0, sampled(named, value) if is_first else {})
-    if is_first and job.vectorizes:
-        serial = _kernel(job.scenario, False, True)
-        serial.compile(tuple(map(numba.typeof, arguments)))
-        timing.vector_bits = _vector_bits(serial)
-    once = _seconds(kernel, *arguments)
-    repeat, calls = _repeater(kernel, arguments, once), 1
-    while once < _SAMPLE and _seconds(repeat, calls) - _seconds(repeat, 0) < _SAMPLE:
-        calls *= 2
-    start, samples = time.perf_counter(), timing.samples[0]
-    empty = min(_seconds(repeat, 0) for _ in range(5))
-    while len(samples) < _FEWEST_SAMPLES or time.perf_counter() - start < _SAMPLING:
-        samples.append((_seconds(repeat, calls) - empty) / calls)
-    return timing
+class _Timed:
+    """A job that is compiled and warm."""
+
+    def __init__(self, job: Job, named: dict[str, Any], processor: int, is_first: bool) -> None:
+        self._job, self._processor = job, processor
+        kernel, arguments = (
+            _kernel(job.scenario, job.threads > 1, job.vectorizes),
+            tuple(named.values()),
+        )
+        self._enter()
+        value = kernel(*arguments)
+        self.timing = Timing([[]])
+        if is_first:
+            self.timing = Timing([[]], _vectors(kernel), sampled(named, value))
+        once = _seconds(kernel, *arguments)
+        self._repeat, self._calls = _repeater(kernel, arguments, once), 1
+        self._empty = min(_seconds(self._repeat, 0) for _ in range(10))
+        while once < _SAMPLE and self._least() < max(_SAMPLE, 10 * self._empty):
+            self._calls *= 2
+
+    def _least(self) -> float:
+        return min(_seconds(self._repeat, self._calls) for _ in range(2))
+
+    def _enter(self) -> None:
+        pin(self._processor)
+        if self._job.threads > 1:
+            numba.set_num_threads(self._job.threads)
+
+    def sample(self, warm_up: int = 1) -> None:
+        self._enter()
+        self._repeat(warm_up)
+        for _ in range(_SAMPLES):
+            self.timing.samples[0].append(
+                (_seconds(self._repeat, self._calls) - self._empty) / self._calls
+            )
 
 
 def _pin_threads(processors: Sequence[int]) -> None:
@@ -126,15 +149,22 @@ def main(exchange: Path) -> None:
     jobs, processors, number = pickle.loads(exchange.read_bytes())
     if any(job.threads > 1 for job in jobs):
         _pin_threads(processors)
-    found = []
+    found, kept = [], list[_Timed]()
     for (scenario, params), alike in groupby(jobs, lambda job: job[:2]):
         named: dict[str, Any] = {}
         for job in alike:
             if number == 0 or not named:  # the values are checked once, on fresh inputs
                 given = bind(_workload(scenario).arguments(params), Position(scenario))
                 named = {name: plain(argument) for name, argument in given.items()}
-            pin(processors[number % len(processors) * (job.threads == 1)])
-            found.append(_time(job, named, number == 0))
+            processor = processors[number % len(processors) * (job.threads == 1)]
+            timed = _Timed(job, named, processor, number == 0)
+            timed.sample(warm_up=0)
+            found.append(timed.timing)
+            kept += [timed] * (sum(a.size for a in allocations(given)) < _SMALL)
+    start = time.perf_counter()  # a busy spell lasts longer than a job's samples do
+    while time.perf_counter() - start < _REVISITING * len(kept):
+        for timed in kept:
+            timed.sample(warm_up=2)
     exchange.write_bytes(pickle.dumps(found))
 
 

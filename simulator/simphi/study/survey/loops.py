@@ -1,6 +1,7 @@
 """The survey of one source loop."""
 
 import linecache
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from simphi.execute.recording import Recording, Recordings, Total
 from simphi.execute.summary import runs
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop, is_parallel
-from simphi.study.loops import Copy, loop_report, ran_in_lanes
+from simphi.machine.schema import Machine
+from simphi.study.loops import Copy, loop_report, ran_in_lanes, segments_inside
 from simphi.study.survey.accesses import access_reports, lane_pictures
 from simphi.study.survey.dependences import dependence_reports
 from simphi.study.survey.records import Parts, SurveyedLoop, Trips
@@ -20,7 +22,6 @@ from simphi.timing.call import Account
 from simphi.vectorize.description import move_names
 from simphi.vectorize.estimate import cycles
 from simphi.vectorize.instructions import Instructions
-from simphi.vectorize.issue import Column
 from simphi.vectorize.refusals import Remark
 
 _LINES_SHOWN = 8
@@ -35,14 +36,13 @@ _TRAITS = {
 }
 
 
-def surveyed(copies: list[Copy], account: Account, recordings: Recordings) -> SurveyedLoop:
+def surveyed(
+    copies: list[Copy], account: Account, recordings: Recordings, machine: Machine
+) -> SurveyedLoop:
     """Amounts are those of all its copies, and the rest is of the slowest."""
-    copy, report = copies[0], loop_report(copies)
+    copy, report = copies[0], loop_report(copies, account, machine)
     plan, loop, recording = copy.plan, copy.loop, recordings[copy.plan]
-    flops, operands = (
-        round(sum(_amount(x, column) for x in copies)) for column in (Column.FLOPS, Column.BYTES)
-    )
-    moved = round(sum(account.from_memory[x] for each in copies for x in walk.loops((each.loop,))))
+    flops, operands, moved = report.flops, report.bytes, report.memory_bytes
     calls = sum(_calls(each, recordings[each.plan]) for each in copies)
     scalar, vector = _cycles(copy, recording) if report.vectorized else (None, None)
     gain = scalar / vector if scalar and vector else None
@@ -54,7 +54,6 @@ def surveyed(copies: list[Copy], account: Account, recordings: Recordings) -> Su
     return SurveyedLoop(
         **vars(report),
         source=_source(loop),
-        self_time_s=float(sum(account.loops[each.loop] for each in copies)),
         calls=calls,
         trips=_trips(copies, recordings, calls),
         remark=remark and int(remark),
@@ -63,9 +62,6 @@ def surveyed(copies: list[Copy], account: Account, recordings: Recordings) -> Su
         scalar_cycles=scalar,
         vector_cycles=vector,
         parts=_parts(recording, loop) if report.vectorized else None,
-        flops=flops,
-        bytes=operands,
-        memory_bytes=moved,
         intensity=flops / operands if operands else None,
         memory_intensity=flops / moved if moved else None,
         traits=tuple(dict.fromkeys(_traits(copy))),
@@ -77,15 +73,6 @@ def surveyed(copies: list[Copy], account: Account, recordings: Recordings) -> Su
 
 def efficiency(gain: float, lanes: int) -> float:
     return min(gain / lanes, 1.0)
-
-
-def _inside(copy: Copy) -> list[int]:
-    return [segment.number for segment in copy.plan.outline.segments if copy.loop in segment.loops]
-
-
-def _amount(copy: Copy, column: Column) -> float:
-    inside = _inside(copy)
-    return float(runs(copy.tallies)[inside] @ copy.plan.scalar_code.table[inside, column])
 
 
 def _calls(copy: Copy, recording: Recording) -> int:
@@ -127,7 +114,7 @@ def _parts(recording: Recording, loop: AnyLoop) -> Parts | None:
 
 def _cycles(copy: Copy, recording: Recording) -> tuple[float | None, float | None]:
     """Of an average iteration, as scalar code and as it ran, with the setting up of its lanes."""
-    plan, loop, inside = copy.plan, copy.loop, _inside(copy)
+    plan, loop, inside = copy.plan, copy.loop, segments_inside(copy)
     if not (iterations := runs(copy.tallies)[plan.outline.body[loop].number]):
         return None, None
     tallies = np.zeros_like(copy.tallies)
@@ -156,15 +143,21 @@ def _traits(copy: Copy) -> Iterator[str]:
     )
     if in_lanes:
         yield from (f"{name}s" for name in move_names(plan.vectors[loop]))
-        yield from ["masks"] * any(plan.outline.segments[k].conditional for k in _inside(copy))
+        yield from ["masks"] * any(
+            plan.outline.segments[k].conditional for k in segments_inside(copy)
+        )
 
 
 def _source(loop: AnyLoop) -> tuple[str, ...]:
     """Up to its last statement, leaving out the code of inlined functions."""
     file, first = loop.position.file, loop.position.line
-    lines = linecache.getlines(file)  # of a notebook's cell, for one
-    if Path(file).is_file():
-        lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
     own = [s.position.line for s in walk.statements(loop.body) if s.position.file == file]
     last = max((line for line in own if line < first + _LINES_SHOWN), default=first)
-    return tuple(line.rstrip() for line in lines[first - 1 : max(last, first)])
+    return tuple(source_lines(file)[first - 1 : max(last, first)])
+
+
+def source_lines(file: str) -> list[str]:
+    lines = linecache.getlines(file)  # of a notebook's cell, for one
+    if os.path.isfile(file):
+        lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").rstrip().split("\n")
+    return [line.rstrip() for line in lines]

@@ -63,7 +63,6 @@ class LaneRow:
 @dataclass(frozen=True)
 class SurveyedLoop(LoopReport):
     source: tuple[str, ...]  # its first lines
-    self_time_s: float
     calls: int
     trips: Trips | None
     remark: int | None  # Intel's number for the verdict
@@ -72,9 +71,6 @@ class SurveyedLoop(LoopReport):
     scalar_cycles: float | None  # an iteration, as estimated
     vector_cycles: float | None
     parts: Parts | None
-    flops: int  # these with its inner loops
-    bytes: int
-    memory_bytes: int
     intensity: float | None  # flops an operand byte
     memory_intensity: float | None
     traits: tuple[str, ...]
@@ -89,7 +85,7 @@ class Recommendation:
     file: str
     line: int
     message: str
-    gain: float | None = None  # None: it was not simulated
+    gain: float | None = None  # the warm call's time over that with the change; None: not simulated
 
 
 @dataclass(frozen=True)

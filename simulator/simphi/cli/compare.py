@@ -1,0 +1,31 @@
+"""`simphi compare`."""
+
+import os
+from pathlib import Path
+
+from simphi.cli.output import json_text, show
+from simphi.cli.run import prints_to_stderr, study_of
+from simphi.diagnostics import Position, refusal
+from simphi.report.comparison import comparison_text
+from simphi.study.comparison import Comparison
+from simphi.study.result import Result
+from simphi.study.simulator import Simulator
+from simphi.study.stored import read_result
+
+
+def compare_command(a: str, b: str, settings: list[str], of_b: list[str], as_json: bool) -> bool:
+    """False if either program is at fault."""
+    with prints_to_stderr():
+        comparison = Comparison(_result(a, settings), _result(b, settings + of_b))
+    name_b = " ".join([b, *of_b])
+    show(json_text(comparison.to_dict()) if as_json else comparison_text(comparison, a, name_b))
+    return comparison.a.ok and comparison.b.ok
+
+
+def _result(spec: str, settings: list[str]) -> Result:
+    path = Path(spec) / "result.json"
+    if not (os.path.isfile(path) or spec.lower().endswith(".json")):
+        return Simulator().run(study_of(spec, settings, []).single())
+    if settings:
+        raise refusal("bad-option", Position(spec), "A stored result cannot be given settings.")
+    return read_result(path if os.path.isfile(path) else Path(spec))

@@ -1,0 +1,41 @@
+"""What became of the data of each clause, over all the times that it ran."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from simphi.diagnostics import Position
+from simphi.execute.byteset import NOTHING, ByteSet, Use
+from simphi.offload.clauses import Placed
+from simphi.offload.table import Buffer
+
+
+@dataclass
+class ClauseUse:
+    sends: int = 0
+    unchanged: int = 0  # sends of values that the card had had
+    returns: int = 0
+    needs_sending: bool = False  # the card read it, or did not write all that came back
+    needs_returning: bool = False  # the card wrote it
+
+
+class ClauseUses:
+    def __init__(self) -> None:
+        self.uses: dict[tuple[Position, str], ClauseUse] = defaultdict(ClauseUse)
+        self._since_sent: WeakKeyDictionary[Buffer, tuple[bool, ByteSet]] = WeakKeyDictionary()
+
+    def sent(self, position: Position, placed: Placed, is_unchanged: bool) -> None:
+        use = self.uses[position, placed.item.data.name]
+        use.sends, use.unchanged = use.sends + 1, use.unchanged + is_unchanged
+        self._since_sent[placed.buffer] = False, NOTHING
+
+    def used(self, buffer: Buffer, use: Use) -> None:
+        was_read, written = self._since_sent.get(buffer, (False, NOTHING))
+        self._since_sent[buffer] = was_read or bool(use.read), written | use.written
+
+    def received(self, position: Position, placed: Placed) -> None:
+        use = self.uses[position, placed.item.data.name]
+        was_read, written = self._since_sent.get(placed.buffer, (True, placed.card_bytes))
+        use.returns += 1
+        use.needs_sending |= was_read or bool(placed.card_bytes - written)
+        use.needs_returning |= bool(written)

@@ -1,0 +1,94 @@
+"""Two runs side by side."""
+
+from collections.abc import Iterator
+
+from simphi.report.text import document, figure, giga_rate, setting_text, table, wrapped
+from simphi.study.comparison import Comparison
+from simphi.study.result import LoopReport, Result
+from simphi.units import format_bytes, format_time
+
+_SAME = 0.005
+
+
+def comparison_text(comparison: Comparison, name_a: str, name_b: str) -> str:
+    runs = a, b = comparison.a, comparison.b
+    facts = [dict(_facts(run)) for run in runs]
+    settings = [
+        [name, *("default" if x is None else setting_text(x) for x in pair)]
+        for name, *pair in comparison.settings
+    ]
+    ids = [{found.id for found in run.diagnostics} for run in runs]
+    return document(
+        [
+            [*wrapped(name_a, "A: "), *wrapped(name_b, "B: ")],
+            wrapped(" ".join(_verdict(comparison))),
+            _table("Settings that differ", settings),
+            _table("Figures", [[k, *(x.get(k, "-") for x in facts)] for k in facts[0] | facts[1]]),
+            _table(
+                "Time of the last call",
+                [[name, *map(format_time, pair)] for name, *pair in comparison.causes],
+            ),
+            _table("Loops", list(_loop_rows(comparison))),
+            [
+                line
+                for name, run, others in (("A", a, ids[1]), ("B", b, ids[0]))
+                for found in run.diagnostics
+                if found.id not in others
+                for line in wrapped(str(found), f"Only in {name}: ", "    ")
+            ],
+        ]
+    )
+
+
+def _verdict(comparison: Comparison) -> Iterator[str]:
+    a, b, speedup = comparison.a, comparison.b, comparison.speedup
+    yield from (f"{name} is at fault." for name, run in (("A", a), ("B", b)) if not run.ok)
+    if speedup is None:
+        return
+    if abs(speedup - 1) < _SAME:
+        yield "A and B take the same time."
+    else:
+        winner = "B" if speedup > 1 else "A"
+        yield f"{winner} is {figure(max(speedup, 1 / speedup))} times as fast."
+        for name, before, after in comparison.causes[:1]:
+            times = f"from {format_time(before)} to {format_time(after)}"
+            yield f"The largest change is in {name}, {times}."
+    if a.bound != b.bound:
+        yield f"The bound moves from {a.bound} to {b.bound}."
+    if a.flops != b.flops:
+        yield "They do different numbers of flops."
+
+
+def _facts(result: Result) -> Iterator[tuple[str, str]]:
+    yield "workload", result.workload
+    yield "machine", result.machine
+    if result.warm_call_s is not None:
+        yield "warm call", format_time(result.warm_call_s)
+        yield "GFLOP/s", figure(giga_rate(result.flops, result.warm_call_s))
+        yield "flops", f"{result.flops or 0:,}"
+        yield "bound", result.bound or "-"
+    cores = result.placement.cores
+    yield "threads", f"{len(cores)} on {len(set(cores))} cores"
+    yield "memory", result.memory
+    yield from ((f"{name} traffic", format_bytes(size)) for name, size in result.traffic.items())
+    if result.offload.cards:
+        yield "to the card", format_bytes(result.offload.to_card_bytes)
+        yield "from the card", format_bytes(result.offload.to_host_bytes)
+    yield "check", result.check.status
+
+
+def _loop_rows(comparison: Comparison) -> Iterator[list[str]]:
+    def cell(loop: LoopReport | None) -> str:
+        if loop is None:
+            return "-"
+        lanes = f"{loop.vector_length} lanes" if loop.vectorized else "scalar"
+        return f"line {loop.line}: {format_time(loop.time_s)}, {lanes}"
+
+    for a, b in comparison.loops():
+        if loop := a or b:
+            yield ["  " * loop.depth + loop.function, cell(a), cell(b)]
+
+
+def _table(title: str, rows: list[list[str]]) -> list[str]:
+    indented = [[f"  {name}", *cells] for name, *cells in rows]
+    return table([[title, "A", "B"], *indented], "<<<") if rows else []

@@ -1,0 +1,21 @@
+"""A run's figures."""
+
+from matplotlib.figure import Figure
+
+from simphi.report.figures.causes import causes_figure
+from simphi.report.figures.chip import chip_figure
+from simphi.report.figures.roofline import roofline_figure
+from simphi.report.figures.timeline import timeline_figure
+from simphi.study.result import Result
+
+
+def figures(result: Result) -> dict[str, Figure]:
+    """Those that have something to show."""
+    drawn = {
+        "timeline": timeline_figure(result),
+        "roofline": roofline_figure(result, classic=False),
+        "roofline-classic": roofline_figure(result, classic=True),
+        "causes": causes_figure(result),
+        "chip": chip_figure(result),
+    }
+    return {name: figure for name, figure in drawn.items() if figure}

@@ -1,0 +1,57 @@
+"""Which threads sit on which core, and how busy each core was."""
+
+from collections import defaultdict
+from math import ceil, sqrt
+
+from matplotlib import colormaps
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from simphi.report.drawing import GREY, literal, new_figure
+from simphi.report.text import counted
+from simphi.study.result import Result
+
+_TILE_GAP = 0.15  # in cores' widths
+_MOST_LABELLED = 150  # cores
+
+
+def chip_figure(result: Result) -> Figure | None:
+    placement = result.placement
+    if not placement.cores:
+        return None
+    threads = defaultdict(list)
+    for thread, core in enumerate(placement.cores):
+        threads[core].append(str(thread))
+    cores, per_tile = placement.machine_cores, placement.cores_per_tile
+    columns = per_tile * ceil(1.15 * sqrt(cores) / per_tile)
+    rows, colours = ceil(cores / columns), colormaps["cividis"]
+    figure = new_figure(8, 1.2 + 6.2 * rows / columns)
+    axes = figure.subplots()
+    for core in range(cores):
+        row, column = divmod(core, columns)
+        x, y = column + _TILE_GAP * (column // per_tile), row * (1 + _TILE_GAP)
+        busy = placement.busy[core] if placement.busy and core in threads else None
+        face = colours(busy) if busy is not None else "#dddddd" if core in threads else "white"
+        axes.add_patch(Rectangle((x, y), 1, 1, facecolor=face, edgecolor=GREY, linewidth=0.6))
+        if cores <= _MOST_LABELLED:
+            ink = "white" if busy is not None and busy < 0.55 else "black"
+            own = threads.get(core, ["idle"])
+            text = "\n".join(" ".join(own[k : k + 2]) for k in range(0, len(own), 2))
+            size = min(80 / columns, 11)
+            axes.text(x + 0.06, y + 0.06, f"core {core}", va="top", fontsize=0.8 * size, color=ink)
+            axes.text(x + 0.5, y + 0.62, text, ha="center", va="center", fontsize=size, color=ink)
+    axes.autoscale(tight=True)
+    axes.margins(0.005)
+    axes.invert_yaxis()
+    axes.set_axis_off()
+    team = f"{counted(len(placement.cores), 'thread')}, {placement.affinity}"
+    tiles = "\nCores that touch share a tile" * (per_tile > 1)
+    axes.set_title(
+        literal(f"The threads on each core of {result.machine}: {team}{tiles}"), wrap=True
+    )
+    if placement.busy:
+        scale = ScalarMappable(Normalize(0, 100), colours)
+        figure.colorbar(scale, ax=axes, label="Busy (% of the computing)", shrink=0.8)
+    return figure

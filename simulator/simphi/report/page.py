@@ -1,0 +1,79 @@
+"""Pages that need no network, and the view of a result in a notebook."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from simphi.report import summary, survey
+from simphi.report.drawing import picture
+from simphi.report.sources import Sources, file_name, simd_text
+from simphi.report.text import printable
+from simphi.study.result import LoopReport, Result
+from simphi.study.survey.records import Advice, Recommendation
+from simphi.units import format_time
+
+_MOST_OUTPUT = 100_000  # characters
+_IN_NOTEBOOK = "timeline", "roofline"
+
+
+def run_page(result: Result, pictures: Mapping[str, bytes]) -> str:
+    """`pictures` are SVG."""
+    surveyed = result.survey if isinstance(result, Advice) else ()
+    return render(
+        "run.html",
+        pictures,
+        result=result,
+        sources=Sources.of(result),
+        surveys={(x.file, x.line, x.depth, x.on_host): x for x in surveyed if x.calls},
+        advice=_advice(result),
+        advice_on=_advice_by_loop(result),
+        output=result.stdout[:_MOST_OUTPUT],
+    )
+
+
+def notebook_view(result: Result) -> str:
+    shown = _IN_NOTEBOOK if result.offload.timeline else _IN_NOTEBOOK[1:]
+    pictures = {k: picture(figure, "svg") for k, figure in result.figures().items() if k in shown}
+    return render("notebook.html", pictures, result=result, advice=_advice(result))
+
+
+def render(template: str, pictures: Mapping[str, bytes], **values: Any) -> str:
+    uris = {k: f"data:image/svg+xml;base64,{b64encode(x).decode()}" for k, x in pictures.items()}
+    return _templates().get_template(template).render(pictures=uris, **values)
+
+
+def _advice(result: Result) -> tuple[Recommendation, ...] | None:
+    return result.recommendations if isinstance(result, Advice) else None
+
+
+def _advice_by_loop(result: Result) -> dict[int, list[int]]:
+    """Each recommendation belongs to the last loop that starts on its line or before it."""
+
+    def is_before(loop: LoopReport, advice: Recommendation) -> bool:
+        return loop.file == advice.file and loop.line <= advice.line
+
+    found: dict[int, list[int]] = {}
+    for number, advice in enumerate(_advice(result) or ()):
+        before = [(x.line, k) for k, x in enumerate(result.loops) if is_before(x, advice)]
+        if before:
+            found.setdefault(max(before)[1], []).append(number)
+    return found
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("simphi.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda x: x if isinstance(x, Markup) else printable(str(x)),
+    )
+    templates.globals.update(summary=summary, survey=survey)
+    templates.filters.update(time=format_time, file_name=file_name, simd=simd_text)
+    return templates

@@ -1,0 +1,1 @@
+"""Advice: changes that are tried in the simulator, each with its gain."""

@@ -1,0 +1,49 @@
+"""A run with the survey of its loops, and the changes that would make it faster."""
+
+from collections.abc import Callable, Hashable
+
+from simphi.study.advice.data_fixes import data_fixes
+from simphi.study.advice.fix import NOTABLE, HotLoop, Subject
+from simphi.study.advice.loop_fixes import loop_fixes
+from simphi.study.advice.machine_fixes import machine_fixes
+from simphi.study.advice.offload_fixes import offload_fixes
+from simphi.study.advice.trials import Trials
+from simphi.study.evidence import Evidence
+from simphi.study.loops import source_loops
+from simphi.study.scenario import Scenario
+from simphi.study.simulator import Simulator
+from simphi.study.survey.loops import surveyed
+from simphi.study.survey.records import Advice, Recommendation
+
+_MOST_LOOPS = 8  # for which changes are tried
+
+
+def advise(
+    scenario: Scenario, progress: Callable[[int, int], None] = lambda done, count: None
+) -> Advice:
+    evidence = Evidence()
+    result = Simulator(evidence).run(scenario)
+    shown = {(loop.file, loop.line) for loop in result.loops}
+    loops: dict[Hashable, HotLoop] = {}
+    for account in evidence.accounts:
+        for key, copies in source_loops(account).items():
+            plan, loop, *_ = copies[0]
+            if (loop.position.file, loop.position.line) in shown and key not in loops:
+                survey = surveyed(copies, account, evidence.recordings, scenario.machine)
+                loops[key] = HotLoop(plan, loop, survey)
+    ranked = sorted(loops.values(), key=lambda hot: -hot.survey.self_time_s)
+    found: list[Recommendation] = []
+    if result.ok and result.warm_call_s:  # a wrong program is not made faster
+        hot = [x for x in ranked if x.survey.time_s >= NOTABLE * result.warm_call_s][:_MOST_LOOPS]
+        subject = Subject(scenario, result, evidence, hot)
+        kinds = loop_fixes, data_fixes, machine_fixes, offload_fixes
+        fixes, trials = [fix for kind in kinds for fix in kind(subject)], Trials(subject)
+        for done, fix in enumerate(fixes):
+            progress(done, len(fixes))
+            found += filter(None, [trials.recommend(fix)])
+    found.sort(key=lambda advice: -(advice.gain or 0))
+    best = {(advice.id, advice.file, advice.line): advice for advice in reversed(found)}
+    recommendations = tuple(advice for advice in found if advice in best.values())
+    return Advice(
+        **vars(result), survey=tuple(x.survey for x in ranked), recommendations=recommendations
+    )

@@ -1,0 +1,62 @@
+"""A change that may help, and the run for which it is proposed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from simphi.diagnostics import Position
+from simphi.ir.outline import AnyLoop
+from simphi.study.c_workload import CWorkload
+from simphi.study.edit import Edit
+from simphi.study.evidence import Evidence
+from simphi.study.result import Result
+from simphi.study.scenario import Scenario
+from simphi.study.survey.records import SurveyedLoop
+from simphi.vectorize.plan import Plan
+
+NOTABLE = 0.05  # of the time, from which something is worth a try
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One way to make a change."""
+
+    message: str
+    edit: Edit | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)  # by dotted key
+
+
+@dataclass(frozen=True)
+class Fix:
+    """The best of its attempts is recommended."""
+
+    id: str
+    position: Position
+    attempts: Sequence[Attempt]
+    # What it can do to the results. Whatever may change them is checked by execution.
+    risk: Literal["none", "rounding", "order"] = "none"
+    unsimulated: str | None = None  # the advice, if no attempt can be made
+    gain: float | None = None  # if the run itself has simulated it
+
+
+class HotLoop(NamedTuple):
+    plan: Plan
+    loop: AnyLoop
+    survey: SurveyedLoop
+
+
+@dataclass(frozen=True)
+class Subject:
+    scenario: Scenario
+    result: Result
+    evidence: Evidence
+    hot: Sequence[HotLoop]  # hottest first
+
+    @property
+    def is_c(self) -> bool:
+        return isinstance(self.scenario.workload, CWorkload)
+
+    @property
+    def position(self) -> Position:
+        """For advice on the whole."""
+        return self.hot[0].loop.position if self.hot else self.scenario.workload.position
