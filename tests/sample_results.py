@@ -4,6 +4,24 @@ from dataclasses import replace
 
 from simphi.study.result import Check, LoopReport, Result, ThreadPlacement
 
+_LOOP = LoopReport(
+    function="f",
+    file="k.py",
+    line=9,
+    depth=0,
+    parallel=True,
+    vectorized=True,
+    vector_length=8,
+    reason="unit stride",
+    mask_utilization=0.75,
+    time_s=0.002,
+    self_time_s=0.002,
+    flops=20_000_000,
+    bytes=240_000_000,
+    memory_bytes=320_000_000,
+    causes={"memory": 0.002},
+    on_host=False,
+)
 _SAMPLE = Result(
     workload="k.py:f",
     machine="knl-7250",
@@ -20,7 +38,7 @@ _SAMPLE = Result(
     placement=ThreadPlacement((0, 0, 1, 1, 2), "balanced", "static", 68),
     check=Check("match", "equal to numba's", {"n": 101}, 101, 0.0),
     traffic={"L2": 320_000_000, "MCDRAM": 320_000_000},
-    loops=(LoopReport("f", "k.py", 9, 0, True, True, 8, "unit stride", 0.75, 0.002),),
+    loops=(_LOOP,),
 )
 
 

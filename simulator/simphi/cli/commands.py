@@ -35,6 +35,9 @@ _Settings = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in params.n=1e6."),
 ]
 _Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+_Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also write the figures, trace and report page.")
+]
 
 
 class SchemaKind(StrEnum):
@@ -91,6 +94,8 @@ def run(
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a row for each run.")
     ] = None,
+    out: _Out = None,
+    advice: Annotated[bool, typer.Option(help="With --out: try changes for the page.")] = True,
 ) -> None:
     """Simulate a scenario, or a sweep of it.
 
@@ -98,7 +103,7 @@ def run(
     """
     from simphi.cli.run import run_command
 
-    if not run_command(scenario, settings or [], sweeps or [], as_json, csv):
+    if not run_command(scenario, settings or [], sweeps or [], as_json, csv, out, advice):
         raise typer.Exit(1)
 
 
@@ -111,14 +116,32 @@ def advise(
         bool, typer.Option("--report", help="Print it as a compiler's report.")
     ] = False,
     lanes: Annotated[bool, typer.Option("--lanes", help="Show each loop's first vectors.")] = False,
+    out: _Out = None,
 ) -> None:
-    """Survey each loop: its time, lanes, dependences and strides.
+    """Survey each loop, try changes, and list those that gain.
 
     Exits as `run` does.
     """
     from simphi.cli.run import advise_command
 
-    if not advise_command(scenario, settings or [], as_json, report, lanes):
+    if not advise_command(scenario, settings or [], as_json, report, lanes, out):
+        raise typer.Exit(1)
+
+
+@app.command()
+def compare(
+    a: Annotated[str, typer.Argument(help="A scenario, a result's JSON, or a folder of --out.")],
+    b: Annotated[str, typer.Argument(help="Another.")],
+    settings: _Settings = None,
+    of_b: Annotated[
+        list[str] | None, typer.Option("--set-b", metavar="KEY=VALUE", help="For B alone.")
+    ] = None,
+    as_json: _Json = False,
+) -> None:
+    """Set two runs side by side, and say what changed."""
+    from simphi.cli.compare import compare_command
+
+    if not compare_command(a, b, settings or [], of_b or [], as_json):
         raise typer.Exit(1)
 
 

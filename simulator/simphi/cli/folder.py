@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -43,6 +44,7 @@ class OutputFolder:
             raise unwritable(self._path, error.strerror) from error
         for name, content in files.items():
             replace_file(self._path / name, content)
+        print(f"Wrote {self._path / 'report.html'} and the files beside it.", file=sys.stderr)
 
     def _own_files(self) -> dict[str, str]:
         """The list's entry for each file that is there."""

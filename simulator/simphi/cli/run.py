@@ -6,26 +6,37 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
+from simphi.cli.folder import OutputFolder
 from simphi.cli.output import check_output_path, counter, json_text, replace_file, show
 from simphi.diagnostics import Position, refusal
 from simphi.documents import parse_value
 from simphi.report.csv_table import csv_text
 from simphi.report.summary import summary
 from simphi.report.sweep_table import sweep_summary
+from simphi.study.result import Result
+from simphi.study.scenario import Scenario
 from simphi.study.scenario_files import read_scenario
 from simphi.study.study import Study
+from simphi.study.survey.records import Advice
 from simphi.study.sweep import Point, Sweep
 
 _STDOUT, _STDERR = 1, 2
 
 
 def run_command(
-    scenario: str, settings: list[str], sweeps: list[str], as_json: bool, csv: Path | None
+    scenario: str,
+    settings: list[str],
+    sweeps: list[str],
+    as_json: bool,
+    csv: Path | None,
+    out: Path | None,
+    with_advice: bool,
 ) -> bool:
     """Run, write and print. False if the simulated program is at fault."""
-    study = _study(scenario, settings, sweeps)
+    study = study_of(scenario, settings, sweeps)
     if csv:
         check_output_path(csv)
+    folder = OutputFolder(out) if out else None
     with prints_to_stderr(), counter("Sweeping") as progress:
         outcome = study.run(progress)
     if csv:
@@ -36,32 +47,53 @@ def run_command(
     else:
         text = sweep_summary(outcome) if isinstance(outcome, Sweep) else summary(outcome)
     show(text)
+    if folder and not isinstance(outcome, Sweep):
+        _write(folder, outcome, _advised(study.single()) if with_advice else outcome)
     return outcome.ok
 
 
 def advise_command(
-    scenario: str, settings: list[str], as_json: bool, as_report: bool, shows_lanes: bool
+    scenario: str,
+    settings: list[str],
+    as_json: bool,
+    as_report: bool,
+    shows_lanes: bool,
+    out: Path | None,
 ) -> bool:
     """Survey and print. False if the simulated program is at fault."""
     if as_report and (as_json or shows_lanes):
         raise refusal(
             "bad-option", Position("--report"), "It goes with neither --json nor --lanes."
         )
-    single = _study(scenario, settings, []).single()
+    single = study_of(scenario, settings, []).single()
+    folder = OutputFolder(out) if out else None
     from simphi.report.remarks import vectorization_report
     from simphi.report.survey import survey_text
-    from simphi.study.advice.advise import advise
 
-    with prints_to_stderr():
-        advice = advise(single)
+    advice = _advised(single)
     if as_json:
         show(json_text(advice.to_dict()))
     else:
         show(vectorization_report(advice) if as_report else survey_text(advice, shows_lanes))
+    if folder:
+        _write(folder, advice, advice)
     return advice.ok
 
 
-def _study(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
+def _advised(scenario: Scenario) -> Advice:
+    from simphi.study.advice.advise import advise
+
+    with prints_to_stderr(), counter("Trying changes") as progress:
+        return advise(scenario, progress)
+
+
+def _write(folder: OutputFolder, result: Result, shown: Result) -> None:
+    from simphi.report.files import run_files
+
+    folder.write({"result.json": json_text(result.to_dict()).encode(), **run_files(shown)})
+
+
+def study_of(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
     study = Study(read_scenario(scenario))
     fixed = set()
     for key, value, position in _assignments("--set", settings):

@@ -57,7 +57,7 @@ class Teams:
         cores = self.placement(threads).cores
         return Team(
             self.machine,
-            replace(memory, cluster=cluster),
+            memory if memory.cluster == cluster else replace(memory, cluster=cluster),
             cores,
             self.default_schedule(),
             self.streaming_stores,

@@ -82,13 +82,16 @@ def _figures(cause: str, machine: Machine) -> list[str]:
 
 def _slow_shares(account: Account) -> dict[str, float]:
     """Of the cycles of all instructions, for each slow operation."""
-    slow: Counter[str] = Counter()
-    total = 0.0
-    for plan, tallies in account.tallies.items():
-        for code, tally in ((plan.scalar_code, Tally.SCALAR), (plan.vector_code, Tally.PASSES)):
-            slow.update(code.slow_cycles(tallies[:, tally]))
-            total += issue_cycles(code.table, plan.machine.core)[0] @ tallies[:, tally]
-    return {key: cycles / total for key, cycles in slow.items() if cycles}
+    runs = [
+        (plan.machine.core, code, tallies[:, tally])
+        for plan, tallies in account.tallies.items()
+        for code, tally in ((plan.scalar_code, Tally.SCALAR), (plan.vector_code, Tally.PASSES))
+    ]
+    slow = sum((Counter(code.slow_cycles(times)) for _, code, times in runs), Counter[str]())
+    if not slow:
+        return {}
+    total = sum(issue_cycles(code.table, core)[0] @ times for core, code, times in runs)
+    return {key: cycles / total for key, cycles in slow.items()}
 
 
 def _assumed(machine: Machine, keys: list[str], prefix: str = "") -> Iterator[Assumption]:

@@ -53,7 +53,7 @@ class Calls:
         return 4 if Type.F32 in kinds else 8
 
     def applied_to(self, result: Result, machine: Machine) -> Result:
-        return replace(
+        result = replace(
             result,
             time_s=float(self.total),
             first_call_s=float(self.first),
@@ -63,6 +63,11 @@ class Calls:
             traffic={name: round(size) for name, size in self.account.traffic.items()},
             offload=self.offload,
             assumptions=tuple(dict.fromkeys(self._assumptions(machine))),
+        )
+        if self.account.is_brief:
+            return result
+        return replace(
+            result,
             loops=loop_reports(self.account, machine),
             placement=replace(result.placement, busy=self._busy(machine)),
             roofs=roofs(

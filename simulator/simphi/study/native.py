@@ -11,8 +11,8 @@ from simphi.study.problem import Problem
 
 
 class NativeRun:
-    def __init__(self, problem: Problem, compiled: Compiled, teams: Teams) -> None:
-        self._problem, self._compiled = problem, compiled
+    def __init__(self, problem: Problem, compiled: Compiled, teams: Teams, brief: bool) -> None:
+        self._problem, self._compiled, self._brief = problem, compiled, brief
         elsewhere = problem.placed(compiled, "ddr") * (teams.memory in (None, "mcdram"))
         has_ddr = teams.team(0).memory.room_in("ddr")
         self.team = teams.team(problem.size(compiled) - elsewhere * bool(has_ddr))
@@ -21,8 +21,7 @@ class NativeRun:
     def time(self, repeat: int) -> Calls:
         """The first call starts the threads and finds the caches cold. All later ones are alike."""
         model, team = self._problem.model(self._compiled), self.team
-        cold, cold_account = model.alone(team, cold=True)
-        warm, warm_account = model.alone(team, cold=False)
+        (cold, cold_account), (warm, warm_account) = model.cold_and_warm(team, self._brief)
         forks = any(is_parallel(region.loop) for region in model.counts.regions)
         first = cold + forks * (len(team.cores) - 1) * team.machine.openmp.thread_start
         return Calls(

@@ -1,5 +1,6 @@
 """A kernel with its arguments at one size, and all that a sweep need work out only once for it."""
 
+from collections import Counter
 from collections.abc import Hashable
 from functools import partial
 from typing import Any
@@ -24,6 +25,7 @@ class Problem:
         self._values = workload.arguments(params)
         self._compiled: dict[tuple[Machine, Simd], Compiled] = {}
         self._models: dict[Compiled, CallModel] = {}
+        self._by_memory: dict[Compiled, Counter[str | None]] = {}
         self.checks: dict[Hashable, Any] = {}
 
     def _bound(self) -> dict[str, Argument]:
@@ -42,11 +44,18 @@ class Problem:
         return compiled.with_constants(self._bound())
 
     def size(self, compiled: Compiled) -> int:
-        return sum(allocation.size for allocation in allocations(self.arguments(compiled)))
+        return self._sizes(compiled).total()
 
     def placed(self, compiled: Compiled, memory: str) -> int:
         """The bytes of the arrays that ask for this memory."""
-        return sum(a.size for a in allocations(self.arguments(compiled)) if a.memory == memory)
+        return self._sizes(compiled)[memory]
+
+    def _sizes(self, compiled: Compiled) -> Counter[str | None]:
+        if compiled not in self._by_memory:
+            sizes = self._by_memory[compiled] = Counter()
+            for allocation in allocations(self.arguments(compiled)):
+                sizes[allocation.memory] += allocation.size
+        return self._by_memory[compiled]
 
     def model(self, compiled: Compiled) -> CallModel:
         if compiled not in self._models:

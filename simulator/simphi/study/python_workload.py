@@ -28,7 +28,8 @@ _PROBLEMS_KEPT = 8  # each may hold large arrays
 class PythonSimulator:
     """Keeps what it has compiled, counted and checked, for the next point of a sweep."""
 
-    def __init__(self, evidence: Evidence | None, edit: Edit | None) -> None:
+    def __init__(self, evidence: Evidence | None, edit: Edit | None, brief: bool) -> None:
+        self._brief = brief
         self._evidence, self._edit = evidence, edit or Edit()
         self._compiler = Compiler(self._edit.kernel)
         self._problems: dict[tuple[Any, str], Problem] = {}
@@ -51,7 +52,7 @@ class PythonSimulator:
         settings = scenario.settings
         problem = self._problem(scenario, settings.params)
         compiled = problem.compiled(scenario.machine, settings.simd)
-        run = _runner(problem, scenario, teams)
+        run = _runner(problem, scenario, teams, self._brief)
         model, calls = problem.model(compiled), run.time(settings.repeat)
         checked = self._check(scenario, teams, problem, run)
         if self._evidence:
@@ -112,8 +113,10 @@ class PythonSimulator:
         return problem
 
 
-def _runner(problem: Problem, scenario: Scenario, teams: Teams) -> NativeRun | OffloadedRun:
+def _runner(
+    problem: Problem, scenario: Scenario, teams: Teams, brief: bool = False
+) -> NativeRun | OffloadedRun:
     compiled = problem.compiled(scenario.machine, scenario.settings.simd)
     if scenario.settings.offload:
         return OffloadedRun(problem, compiled, teams, scenario)
-    return NativeRun(problem, compiled, teams)
+    return NativeRun(problem, compiled, teams, brief)

@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 class Simulator:
     """Each is imported late, so that bad input is refused at once."""
 
-    def __init__(self, evidence: "Evidence | None" = None, edit: "Edit | None" = None) -> None:
-        """With `evidence` to fill in, it is for one run."""
-        self._evidence, self._edit = evidence, edit
+    def __init__(
+        self, evidence: "Evidence | None" = None, edit: "Edit | None" = None, brief: bool = False
+    ) -> None:
+        """With `evidence` to fill in, it is for one run. `brief` results may lack their loops."""
+        self._evidence, self._edit, self._brief = evidence, edit, brief
 
     def run(self, scenario: Scenario) -> Result:
         workload = scenario.workload
@@ -45,7 +47,7 @@ class Simulator:
     def _python(self) -> "PythonSimulator":
         from simphi.study.python_workload import PythonSimulator
 
-        return PythonSimulator(self._evidence, self._edit)
+        return PythonSimulator(self._evidence, self._edit, self._brief)
 
 
 def _in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:

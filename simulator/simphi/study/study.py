@@ -64,7 +64,7 @@ class Study:
             message = f"This sweep has {count:,} points, and the limit is {MAX_POINTS:,}."
             raise refusal("sweep-too-large", list(self._axes.values())[-1].position, message)
         self._check_axes()
-        simulate = Simulator().run
+        simulate = Simulator(brief=True).run
         points: list[Point] = []
         for values in itertools.product(*(axis.values for axis in self._axes.values())):
             progress(len(points), count)

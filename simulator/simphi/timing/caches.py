@@ -13,7 +13,7 @@ from simphi.machine.schema import Machine
 from simphi.timing.group import Group
 from simphi.timing.history import History
 from simphi.timing.reuse import RegionReuse
-from simphi.timing.shares import Shares
+from simphi.timing.touches import GroupUses
 
 _HOPELESS = 2  # times a cache's size, beyond which no set keeps anything
 _UNEVEN = 0.4  # lines by which a set is fuller or emptier than the mean, where arrays meet
@@ -26,6 +26,11 @@ class MissRates:
     by_site: dict[int, Array]
 
 
+def _share(ratio: Array) -> Array:
+    """Quicker than `np.clip`, which matters in a sweep."""
+    return np.minimum(np.maximum(ratio, 0), 1)
+
+
 class CacheModel:
     """Arrays here are [cache level, thread], or [thread]."""
 
@@ -33,23 +38,25 @@ class CacheModel:
         self,
         machine: Machine,
         reuse: RegionReuse,
-        shares: Shares,
         cores: Any,
-        runs: Mapping[Group, tuple[Array, Array]],
-        history: History,
+        uses: GroupUses,
     ) -> None:
-        """`runs` has, for each group, its innermost loop's iterations and those that reach it."""
-        self._machine, self._reuse, self._shares = machine, reuse, shares
-        self._runs, self._history = runs, history
+        self._machine, self._reuse, self._shares = machine, reuse, uses.shares
+        self._runs, self._touches, self._length = uses.runs, uses.touches, uses.length
         caches = machine.caches.values()
         self._capacity = np.array([[cache.size / machine.line_size] for cache in caches])
         self._ways = np.array([[cache.ways] for cache in caches])
         self._cache_of = [cores // cache.shared_by for cache in caches]
-        self.active = shares.iterations > 0
+        self.active = uses.shares.iterations > 0
         self.sharers = np.maximum(self._on_same_cache(self.active), 1)
-        self._touches = {group: self._touches_by_depth(group) for group in runs}
-        self._own = {group: self._own_lines(group) for group in runs}
+        self._ones = np.ones(self.sharers.shape)
+        self.threads = int(self.active.sum())
+        self._own = {group: self._own_lines(group) for group in reuse.touched + reuse.dirty}
+        self._in_cache = {group: self._lines_in_cache(group) for group in self._own}
         self._resident = self._resident_lines()
+        self._lost_by_all: dict[float, tuple[Array, Array]] = {}
+        self._later: dict[Group, Any] = {}
+        self._lost: dict[tuple[Group, float], Array] = {}
 
     def first_touches(self, group: Group) -> Array:
         """The distinct lines of each thread."""
@@ -59,28 +66,38 @@ class CacheModel:
         """The lines of each thread if no cache keeps any from one run of the innermost loop on."""
         return self._touches[group][0 if group.reuse else -2]
 
-    def misses(self, group: Group, dirty: bool = False) -> Array:
+    def misses(self, group: Group, history: History, dirty: bool = False) -> Array:
         """The lines that are fetched or, for a `dirty` group, written back."""
         if group in self._reuse.evicted:
-            return self.every_pass(group) * np.ones_like(self.sharers)
-        first, *touches = self._touches[group]
-        total = self._own[group] * self._first_misses(group, dirty)
-        if group.reuse:
-            total = total + self._irregular_misses(group, first)
-        else:
-            for depth, (outer, inner) in enumerate(zip([first, *touches], touches, strict=False)):
-                reuses = np.maximum(inner / group.lanes[depth] - outer, 0)  # lanes use it at once
-                total = total + reuses * self._reuse_misses(group, depth)
-        return np.minimum.accumulate(total)
+            return self.every_pass(group) * self._ones
+        if group not in self._later:
+            self._later[group] = self._later_misses(group)
+        first = self._own[group] * self._first_misses(group, history, dirty)
+        return np.minimum.accumulate(first + self._later[group])
 
-    def handed_over(self, group: Group) -> Array:
+    def finds_nothing(self, history: History) -> bool:
+        """Whether the caches keep no line from one run to the next, so that all runs are cold."""
+        return all(self._lost_to(g, history.between).min() == 1 for g in self._reuse.touched)
+
+    def _later_misses(self, group: Group) -> Any:
+        """Of lines that the same run has used before."""
+        first, *touches = self._touches[group]
+        if group.reuse:
+            return self._irregular_misses(group, first)
+        total: Any = 0
+        for depth, (outer, inner) in enumerate(zip([first, *touches], touches, strict=False)):
+            reuses = np.maximum(inner / group.lanes[depth] - outer, 0)  # lanes use it at once
+            total = total + reuses * self._reuse_misses(group, depth) if reuses.any() else total
+        return total
+
+    def handed_over(self, group: Group, history: History) -> Array | None:
         """Further misses: lines that would have stayed, had another core not written to them."""
-        if group.allocation not in self._history.rewritten or self.active.sum() < 2:
-            return np.zeros_like(self.sharers, float)
-        copies = (self._in_cache(group) / self.sharers * self.active).sum(axis=1, keepdims=True)
+        if group.allocation not in history.rewritten or self.threads < 2:
+            return None
+        copies = (self._in_cache[group] / self.sharers * self.active).sum(axis=1, keepdims=True)
         distinct = group.lines(0, self._shares.iterations.sum())
         shared = np.maximum(1 - distinct / np.maximum(copies, 1), 0)
-        kept = 1 - self._first_misses(group, dirty=False)
+        kept = 1 - self._first_misses(group, history, dirty=False)
         return np.asarray(self._own[group] * shared * kept)
 
     def _is_one_table(self, group: Group) -> bool:
@@ -97,9 +114,11 @@ class CacheModel:
             together = np.minimum(together, group.allocation.size / group.line + 1)
             return np.asarray(first * together / np.maximum(self._on_same_cache(first), 1))
         if group.reuse or group.is_common or not self._shares.in_order:
-            return first * np.ones_like(self.sharers)
+            return first * self._ones
         length = self._shares.chunk_length
         overlap = max(2 - group.lines(0, 2 * length) / group.lines(0, length), 0)
+        if not overlap or not self._adjacent.any():
+            return first * self._ones
         own, common = self._reuse.working_set(group.loops[0], 0, max(length - 1, 1))
         still_there = 1 - self._miss_share(self.sharers * own + common) * min(max(length - 1, 0), 1)
         return np.asarray(first * (1 - overlap * self._adjacent * still_there))
@@ -108,24 +127,33 @@ class CacheModel:
     def _adjacent(self) -> Array:
         """The share of a cache's threads that have the thread before them on the same cache."""
         counts = [
-            np.bincount(cache, np.append(False, np.diff(cache) == 0) & self.active)[cache]
+            np.bincount(cache, np.concatenate(([False], cache[1:] == cache[:-1])) & self.active)[
+                cache
+            ]
             for cache in self._cache_of
         ]
         return np.asarray(np.array(counts) / self.sharers)
 
-    def _first_misses(self, group: Group, dirty: bool) -> Array:
+    def _first_misses(self, group: Group, history: History, dirty: bool) -> Array:
         """The share of the distinct lines that the caches have not kept from an earlier run."""
-        history = self._history
         cold = 0 if dirty else history.cold.get(group.allocation, 0)
         moved = max(history.moved.get(group.allocation, 0), cold)
-        crowded = self._conflicts(group, 0, self._length(group, 0)) * self._in_cache(group)
-        near, far = (
-            self._miss_share(self._resident + crowded + lines * self.sharers / self.active.sum())
-            for lines in (history.between, history.beyond)
-        )
-        return cold + (moved - cold) * far + (1 - moved) * near
+        near, far = self._lost_to(group, history.between), self._lost_to(group, history.beyond)
+        return cold + (moved - cold) * far + (1 - moved) * near if moved else near
 
-    def _in_cache(self, group: Group) -> Array:
+    def _lost_to(self, group: Group, others: float) -> Array:
+        """The share of its lines that a run and so many other lines push out."""
+        if (group, others) not in self._lost:
+            if others not in self._lost_by_all:
+                lines = self._resident + others / self.threads * self.sharers
+                self._lost_by_all[others] = lines, self._miss_share(lines)
+            lines, share = self._lost_by_all[others]
+            if (extra := self._conflicts(group, 0, self._length(group, 0))).any():
+                share = self._miss_share(lines + extra * self._in_cache[group])
+            self._lost[group, others] = share
+        return self._lost[group, others]
+
+    def _lines_in_cache(self, group: Group) -> Array:
         """The group's lines in each cache, from all its threads."""
         if group.is_common:
             return self._own[group]
@@ -137,7 +165,7 @@ class CacheModel:
 
     def _conflicts(self, group: Group, depth: int, iterations: Any) -> Array:
         """The extra room that each of the group's lines takes, as they use only some sets."""
-        caches, most = self._machine.caches.values(), float(np.max(iterations))
+        caches, most = self._machine.caches.values(), float(np.asarray(iterations).max())
         return np.array([[group.crowding(depth, most, cache) - 1] for cache in caches])
 
     def _on_same_cache(self, amounts: Any) -> Array:
@@ -145,79 +173,38 @@ class CacheModel:
 
     def _miss_share(self, lines: Any) -> Array:
         ramp = self._machine.miss_ramp
-        return np.asarray(
-            np.clip((lines / self._capacity - ramp.start) / (ramp.end - ramp.start), 0, 1)
-        )
+        return _share((lines / self._capacity - ramp.start) / (ramp.end - ramp.start))
 
     def _overflow(self, lines: Any) -> Array:
         """The share of a loop's lines in sets that have more of them than ways."""
         beyond = (lines / self._capacity - 1) * self._ways
-        return np.asarray(np.clip((beyond + _UNEVEN) / (1 + 2 * _UNEVEN), 0, 1))
+        return _share((beyond + _UNEVEN) / (1 + 2 * _UNEVEN))
 
-    def _length(self, group: Group, depth: int) -> Any:
-        """The iterations of a loop over which a thread can reuse the group's lines."""
-        if depth:
-            return group.trips[depth]
-        return (
-            np.maximum(self._shares.iterations, 1) if group.is_common else self._shares.chunk_length
-        )
-
-    def _touches_by_depth(self, group: Group) -> list[Array]:
-        """Item 0 is the distinct lines; item d + 1 sums them over the iterations at depth d."""
-        iterations, reached = self._runs[group]
-        if group.reuse:
-            distinct = np.minimum(
-                group.reuse.lines_in(reached), group.allocation.size / group.line + 1
-            )
-            return [distinct]
-        innermost = len(group.loops) - 1
-        per_line = (
-            group.trips[-1] * group.lines(innermost, 1) / group.lines(innermost, group.trips[-1])
-        )
-        skipped = 1 - np.divide(
-            reached, iterations, out=np.ones(len(reached)), where=iterations > 0
-        )
-        touches = [
-            iterations * group.lines(innermost, 1) * (1 - np.maximum(skipped, 0) ** per_line)
-        ]
-        for depth in range(innermost, -1, -1):
-            length = self._length(group, depth)
-            if group.follows is not None and depth <= group.follows:
-                kept = 0.0
-            elif group.strides[depth] == 0:
-                kept = 1 / length
-            else:
-                kept = group.lines(depth, length) / (length * group.lines(depth, 1))
-            touches.insert(0, touches[0] * np.minimum(kept, 1))
-        return touches
-
-    def _reuse_misses(self, group: Group, depth: int) -> Array:
+    def _reuse_misses(self, group: Group, depth: int) -> Any:
         """The share of the reuse carried by one loop that comes too late for each cache."""
         distances = [(1, 1.0)]
         if group.strides[depth] and depth != group.follows:
             distances = group.distances(depth, self._length(group, depth))
-        total = np.zeros_like(self.sharers, float)
-        for apart, share in distances:
-            iterations = max(apart, group.lanes[depth])
-            total += share * self._evicted(group, depth, iterations)
-        return total
+        return sum(
+            share * self._evicted(group, depth, max(apart, group.lanes[depth]))
+            for apart, share in distances
+        )
 
     def _evicted(self, group: Group, depth: int, iterations: float) -> Array:
         """The share of its lines that so many iterations of a loop push out of their sets."""
         loop = group.loops[depth]
         own, common = self._reuse.working_set(loop, depth, iterations)
-        crowded = self._conflicts(group, depth, iterations) * group.lines(depth, iterations)
-        roughly = self._overflow(self.sharers * own + common + crowded)
         is_hopeless = own + common > _HOPELESS * self._capacity.max()
         if is_hopeless or not (fullness := self._reuse.fullness(group, depth, iterations)):
-            return roughly
+            crowded = self._conflicts(group, depth, iterations) * group.lines(depth, iterations)
+            return self._overflow(self.sharers * own + common + crowded)
         irregular = sum(
             g.lines(depth, iterations) for g in self._reuse.touched if g.reuse and loop in g.loops
         )
         room = self._ways * (1 - ((self.sharers - 1) * own + irregular) / self._capacity)
         return np.array(
             [
-                np.clip(f.lines - ways[:, None], 0, 1) @ f.shares
+                _share(f.lines - ways[:, None]) @ f.shares
                 for f, ways in zip(fullness, room, strict=True)
             ]
         )
@@ -228,7 +215,7 @@ class CacheModel:
         for group in self._reuse.touched:
             whole = group.allocation.size / group.line + 1
             by_allocation[group.allocation] = np.minimum(
-                by_allocation.get(group.allocation, 0) + self._in_cache(group), whole
+                by_allocation.get(group.allocation, 0) + self._in_cache[group], whole
             )
         return np.asarray(sum(by_allocation.values()))
 
@@ -240,7 +227,7 @@ class CacheModel:
         filled = reuse.lines + reuse.windows * others / max(accesses.sum(), 1)
         common = self._is_one_table(group)
         spread = 1 + self._conflicts(group, 0, 1)
-        room = self._capacity / spread / (np.ones_like(self.sharers) if common else self.sharers)
+        room = self._capacity / spread / (self._ones if common else self.sharers)
         repeated = np.maximum(accesses * np.interp(room, filled, reuse.misses) - first, 0)
         crowding = np.maximum(first * (1 if common else self.sharers), filled[-1] * (first > 0))
         return np.asarray(
@@ -249,15 +236,18 @@ class CacheModel:
 
 
 class ExactCacheModel(CacheModel):
-    """Set `rates`, and `uses` to how often each thread reaches each site."""
+    """Set `uses` to how often each thread reaches each site."""
 
-    rates: MissRates
     uses: Mapping[int, Array]
 
-    def misses(self, group: Group, dirty: bool = False) -> Array:
+    def finds_nothing(self, history: History) -> bool:
+        return False
+
+    def misses(self, group: Group, history: History, dirty: bool = False) -> Array:
+        assert history.exact
         sites, threads = {stream.access.site for stream in group.streams}, len(self.active)
         rates = (
-            (self.rates.by_site[site][int(dirty), :, :threads], self.uses[site])
+            (history.exact.by_site[site][int(dirty), :, :threads], self.uses[site])
             for site in sorted(sites)
         )
         total = np.asarray(sum(rate * uses for rate, uses in rates))

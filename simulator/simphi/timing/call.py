@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from simphi.vectorize.plan import Plan
 # The exact cache model, for a team and the stores that stream: of a cold call and of a warm one.
 Simulate = Callable[[Team, frozenset[int]], tuple[MissRates, MissRates]]
 PARTS = (*CAUSES, "imbalance", "overhead")
+_TEAMS_KEPT = 512  # for a sweep that comes back to a team, or to its size
 _OF_MEMORY = Effect.NODES, Effect.CACHE_MODE  # the others are hidden where a memory is the bound
 
 
@@ -40,6 +41,7 @@ class Account:
     parts: dict[AnyLoop, Array] = field(default_factory=dict)  # seconds, for each of PARTS
     cores: Array = field(default_factory=lambda: np.zeros(0))  # seconds in which each has work
     tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
+    is_brief: bool = False  # it has nothing for single loops and cores
 
     @property
     def bound(self) -> str:
@@ -87,11 +89,6 @@ def timed(
     dispatch = min(repeats * float(work.dispatch.max()), outcome.seconds)
     account.causes.update({outcome.bound: outcome.seconds - dispatch})
     account.causes.update({"overhead": overhead + dispatch})
-    account.loops.update(
-        dict(zip(work.loops, outcome.seconds * outcome.shares.sum(axis=0), strict=True))
-    )
-    account.split(work, outcome, overhead, dispatch)
-    account.loops.update({work.loops[0]: overhead})
     for effect, cycles in work.effects.items():
         if (effect in _OF_MEMORY) == (outcome.bound in work.team.machine.memories):
             seconds = repeats * float(cycles.sum() if effect in _OF_MEMORY else cycles.max())
@@ -99,6 +96,13 @@ def timed(
                 {effect: min(seconds / work.team.machine.clock, outcome.seconds)}
             )
     account.traffic.update({name: repeats * n for name, n in work.traffic.items()})
+    if account.is_brief:
+        return outcome
+    account.loops.update(
+        dict(zip(work.loops, outcome.seconds * outcome.shares.sum(axis=0), strict=True))
+    )
+    account.split(work, outcome, overhead, dispatch)
+    account.loops.update({work.loops[0]: overhead})
     moved = repeats * sum(work.traffic.get(name, 0) for name in work.team.machine.memories)
     lines = work.queued.sum(axis=0)
     account.from_memory.update(
@@ -113,7 +117,9 @@ class CallModel:
     def __init__(self, plan: Plan, counts: Counts, simulate: Simulate | None = None) -> None:
         self._simulate = simulate and cache(simulate)
         self.plan, self.counts = plan, counts
-        self.regions = [RegionModel(plan, region) for region in counts.regions]
+        self.cold_and_warm = lru_cache(_TEAMS_KEPT)(self._cold_and_warm)
+        kept = max(_TEAMS_KEPT // max(len(counts.regions), 1), 2)
+        self.regions = [RegionModel(plan, region, kept) for region in counts.regions]
 
     def steps(self, team: Team, cold: bool, part: range | None = None) -> list[Step]:
         """`cold`: no cache holds the data yet. `part`: only these iterations of the one region."""
@@ -150,16 +156,29 @@ class CallModel:
 
     def alone(self, team: Team, cold: bool) -> tuple[float, Account]:
         """The seconds of the whole call on a processor that does nothing else."""
-        account = Account()
+        return self._alone(team, self.steps(team, cold), Account())
+
+    def _cold_and_warm(self, team: Team, brief: bool) -> tuple[tuple[float, Account], ...]:
+        steps = self.steps(team, cold=False)
+        warm = self._alone(team, steps, Account(is_brief=brief))
+        if all(step.work.is_cold for step in steps):
+            return warm, warm
+        return self._alone(team, self.steps(team, cold=True), Account(is_brief=brief)), warm
+
+    def _alone(self, team: Team, steps: list[Step], account: Account) -> tuple[float, Account]:
         env = simpy.Environment(self.frame_seconds(account))
-        env.run(env.process(self.run(Device(env, team.machine), self.steps(team, cold), account)))
+        env.run(env.process(self.run(Device(env, team.machine), steps, account)))
         return float(env.now), account
+
+    @cached_property
+    def _frame(self) -> Array:
+        machine = self.plan.machine
+        cycles = issue_cycles(self.plan.vector_code.table, machine.core)[0] * machine.core.issue_gap
+        return np.asarray(self.counts.frame[:, Tally.SCALAR] * cycles / machine.clock)
 
     def frame_seconds(self, account: Account) -> float:
         """Charges the code outside the regions, which one thread runs with its data at hand."""
-        plan, machine = self.plan, self.plan.machine
-        cycles = issue_cycles(plan.vector_code.table, machine.core)[0] * machine.core.issue_gap
-        seconds = self.counts.frame[:, Tally.SCALAR] * cycles / machine.clock
+        plan, machine, seconds = self.plan, self.plan.machine, self._frame
         for segment in plan.outline.segments:
             if segment.loops and segment.region is None:
                 account.loops.update({segment.loops[-1]: float(seconds[segment.number])})

@@ -1,8 +1,9 @@
 """A processor in simulated time: the threads that run on it share its cores and its memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import sqrt
 from typing import Any
 
@@ -34,12 +35,14 @@ def queue_stretch(fixed: Array, memory: Array, busy: Array, queueing: float, oth
     of s at which a thread becomes bound by memory that is a + b / s, so s solves a quadratic.
     """
     k, users = max(queueing, _LEAST_QUEUEING), busy > 0
-    order = np.argsort(fixed[users] / memory[users])
-    fixed, memory, busy = fixed[users][order], memory[users][order], busy[users][order]
+    fixed, memory, busy = fixed[users], memory[users], busy[users]
+    order = (fixed / memory).argsort()
+    fixed, memory, busy = fixed[order], memory[order], busy[order]
     turning = np.maximum(fixed / memory, 1)
-    a = other + np.append(np.cumsum((busy / fixed)[::-1])[::-1], 0)
-    b = np.append(0, np.cumsum(busy / memory))
-    bound = int(np.sum(a[1:] + b[1:] / turning > (turning - 1) / (turning - 1 + k)))
+    a, b = np.zeros((2, len(order) + 1))
+    a[-2::-1], b[1:] = (busy / fixed)[::-1].cumsum(), (busy / memory).cumsum()
+    a += other
+    bound = int(np.count_nonzero(a[1:] + b[1:] / turning > (turning - 1) / (turning - 1 + k)))
     half = (1 + b[bound] + a[bound] * (k - 1)) / 2
     root = sqrt(max(half**2 + (1 - a[bound]) * b[bound] * (k - 1), 0))
     return max(float((half + root) / (1 - a[bound])), 1)
@@ -56,8 +59,13 @@ def steady_seconds(work: Work) -> Array:
 class Outcome:
     seconds: float
     bound: str
-    shares: Array  # [cause, loop], of the time
+    split: Callable[[], Array]
     ends: Array  # the seconds of each thread
+
+    @cached_property
+    def shares(self) -> Array:
+        """[cause, loop], of the time."""
+        return self.split()
 
 
 @dataclass(eq=False)
@@ -92,7 +100,7 @@ class Device:
         left = (work.execution.sum(axis=1) > 0).astype(float)
         if not left.any():
             nothing = np.zeros((len(CAUSES), len(work.loops)))
-            return self.env.event().succeed(Outcome(0, "overhead", nothing, left))
+            return self.env.event().succeed(Outcome(0, "overhead", nothing.copy, left))
         self._flows.append(flow := _Flow(work, repeats, self.env.event(), left, 0 * left))
         self._reschedule()
         return flow.done
@@ -156,7 +164,7 @@ class _Rate:
     stretch: float
 
     @cached_property
-    def explanation(self) -> tuple[str, Array]:
+    def explanation(self) -> tuple[str, Callable[[], Array]]:
         last = int((self.seconds * self.work.execution.any(axis=1)).argmax())
         return self.work.explain(last, self.on_core, self.on_tile, self.stretch)
 
@@ -165,11 +173,13 @@ def _rates(works: tuple[Work, ...], flags: bytes, read: float, written: float) -
     """`flags` says which threads are active. Transfers ask for so many lines a second."""
     active, team = np.frombuffer(flags, bool), works[0].team
     on_core, on_tile = neighbours(team.machine, np.concatenate([w.cores for w in works]), active)
-    parts = [slice(*pair) for pair in pairwise(np.cumsum([0, *(len(w.cores) for w in works)]))]
+    parts = [
+        slice(*pair) for pair in pairwise(accumulate((len(w.cores) for w in works), initial=0))
+    ]
     paces = [work.pace(on_core[p], on_tile[p]) for work, p in zip(works, parts, strict=True)]
     fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
     busy = np.concatenate([work.busy for work in works]) * active
-    dma = min(team.memory.busy(read, written, 0), _MOST_DMA)
+    dma = min(team.memory.busy(read, written, 0), _MOST_DMA) if read or written else 0
     stretch = queue_stretch(fixed, memory, busy, works[0].memory.queueing, dma)
     seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
     return [

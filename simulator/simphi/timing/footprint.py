@@ -1,6 +1,7 @@
 """How many cache lines a box of iterations touches."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import ceil, gcd, prod
 from typing import NamedTuple
 
@@ -36,8 +37,9 @@ def _layout(size: int, strides: Sequence[int], trips: Sequence[float], line: int
     return _Layout(run, grain, axes, shift)
 
 
+@lru_cache(4096)
 def share_of_sets(
-    size: int, strides: Sequence[int], trips: Sequence[float], line: int, way: int
+    size: int, strides: tuple[int, ...], trips: tuple[float, ...], line: int, way: int
 ) -> float:
     """The share of a cache's sets that the box can use, if they repeat every `way` bytes."""
     run, _, axes, _ = _layout(size, strides, trips, line)

@@ -27,15 +27,15 @@ class Group:
     lanes: tuple[int, ...] = ()  # of each loop; more than 1 only for one around others
     _lines: dict[tuple[int, float], float] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def allocation(self) -> Allocation:
         return self.streams[0].allocation
 
-    @property
+    @cached_property
     def strides(self) -> tuple[int, ...]:
         return self.streams[0].strides
 
-    @property
+    @cached_property
     def reuse(self) -> Reuse | None:
         return self.streams[0].reuse
 
@@ -47,7 +47,7 @@ class Group:
     def size(self) -> int:
         return max(walk.element_size(stream.access) for stream in self.streams)
 
-    @property
+    @cached_property
     def is_common(self) -> bool:
         """Whether every iteration of the region, and so every thread, uses the same lines."""
         return self.reuse is None and self.strides[0] == 0

@@ -23,6 +23,9 @@ class LineTraffic:
     ) -> None:
         self._team, self._model, self._loops, self._history = team, model, loops, history
         self._caches = list(team.machine.caches.values())
+        self._fill_costs = np.array([[cache.fill_cost] for cache in self._caches])
+        self._read_costs = np.array([[cache.read_cost] for cache in self._caches[1:]])
+        self._further = np.array([x.latency - self._caches[0].latency for x in self._caches[1:]])
         levels, threads = model.sharers.shape
         self.transfers = np.zeros((levels, threads, len(loops)))
         self.fills = np.zeros((levels, threads))
@@ -44,32 +47,40 @@ class LineTraffic:
     def fetch(self, group: Group, seen: Foresight, chased: bool) -> None:
         """Lines that all threads read together come once to a cache, and once from memory."""
         model, machine, supply = self._model, self._team.machine, self._supply(group)
-        loop, lost = self._loops.index(group.loops[-1]), model.misses(group)
-        handed = model.handed_over(group) if is_parallel(self._loops[0]) else 0 * lost
-        misses = lost + handed
+        loop, lost = self._loops.index(group.loops[-1]), model.misses(group, self._history)
+        handed = model.handed_over(group, self._history) if is_parallel(self._loops[0]) else None
+        misses = lost if handed is None else lost + handed
+        if not misses.any():
+            return
         own = misses / model.sharers if group.is_common else misses
-        further = [cache.latency - self._caches[0].latency for cache in self._caches]
-        cycles = misses[0] * (seen.from_l2 - seen.from_cache) * further[1]
-        for level, cache in enumerate(self._caches):
-            self.fills[level] += own[level] * cache.fill_cost
-            if level:
-                self.transfers[level, :, loop] += misses[level - 1] * cache.read_cost
-                self._moved[level] += misses[level - 1].sum()
-                cycles += (misses[level - 1] - misses[level]) * further[level] * seen.from_cache
-        from_memory = lost[-1] / model.active.sum() if group.is_common else lost[-1]
+        self.fills += own * self._fill_costs
+        self.transfers[1:, :, loop] += misses[:-1] * self._read_costs
+        self._moved[1:] += misses[:-1].sum(axis=1)
+        from_memory = lost[-1] / model.threads if group.is_common else lost[-1]
         supply.read += from_memory
-        far = lost[-1] * supply.latency + handed[-1] * machine.openmp.core_to_core
-        latency = np.divide(far, misses[-1], out=0 * far, where=misses[-1] > 0)
-        streams = np.clip(misses[-1] / np.maximum(model.first_touches(group), 1), 1, group.rows)
-        ahead = own[-1] * latency * (1 - seen.from_memory) / streams / seen.depth
+        far, latency = lost[-1] * supply.latency, supply.latency
+        if handed is not None:
+            far = far + handed[-1] * machine.openmp.core_to_core
+            latency = np.divide(far, misses[-1], out=0 * far, where=misses[-1] > 0)
+            self.handovers += handed[-1] * (machine.openmp.core_to_core * machine.clock)
+        queued, awaited = own[-1] * latency, far * seen.from_memory
+        ahead = queued * ((1 - seen.from_memory) / seen.depth)
+        if group.rows > 1:
+            again = misses[-1] / np.maximum(model.first_touches(group), 1)
+            ahead /= np.minimum(np.maximum(again, 1), group.rows)
         self.stream = np.maximum(self.stream, ahead)
-        self.queued[:, loop] += own[-1] * latency
-        self.borrowed += np.maximum(own[-1] - from_memory, 0) * latency
-        self.awaited[:, loop] += far * seen.from_memory  # whichever thread asks, all wait for it
-        self.handovers += handed[-1] * machine.openmp.core_to_core * machine.clock
-        in_bursts = np.minimum(model.every_pass(group), misses[0] * group.line / group.size)
-        self.late[:, loop] += misses[0] * seen.from_l2 if group.reuse else in_bursts
-        self._wait(loop, cycles + far * seen.from_memory * machine.clock, chased)
+        self.queued[:, loop] += queued
+        if group.is_common or handed is not None:
+            self.borrowed += np.maximum(own[-1] - from_memory, 0) * latency
+        self.awaited[:, loop] += awaited  # whichever thread asks, all wait for it
+        if group.reuse:
+            self.late[:, loop] += misses[0] * seen.from_l2
+        else:  # in bursts
+            most = misses[0] * (group.line / group.size)
+            self.late[:, loop] += np.minimum(model.every_pass(group), most)
+        cycles = misses[0] * ((seen.from_l2 - seen.from_cache) * self._further[0])
+        cycles += seen.from_cache * (self._further @ (misses[:-1] - misses[1:]))
+        self._wait(loop, cycles + awaited * machine.clock, chased)
 
     def walk_pages(self, group: Group, misses: Array, uncached: float, chased: bool) -> None:
         """The share `uncached` of the walks needs a line from memory."""
@@ -83,10 +94,14 @@ class LineTraffic:
 
     def _wait(self, loop: int, cycles: Array, chased: bool) -> None:
         self.waits[:, loop] += cycles
-        self.chased[:, loop] += cycles * chased
+        if chased:
+            self.chased[:, loop] += cycles
 
     def write_back(self, group: Group) -> None:
-        loop, lines = self._loops.index(group.loops[-1]), self._model.misses(group, dirty=True)
+        loop, lines = (
+            self._loops.index(group.loops[-1]),
+            self._model.misses(group, self._history, dirty=True),
+        )
         for level, cache in enumerate(self._caches[1:], 1):
             self.transfers[level, :, loop] += lines[level - 1] * cache.write_cost
             self._moved[level] += lines[level - 1].sum()
@@ -98,9 +113,8 @@ class LineTraffic:
 
     def stream_out(self, group: Group) -> None:
         loop, lines = self._loops.index(group.loops[-1]), self._model.every_pass(group)
-        for level, cache in enumerate(self._caches):
-            self.fills[level] += lines * cache.fill_cost
-            self._moved[level] += lines.sum()
+        self.fills += lines * self._fill_costs
+        self._moved += lines.sum()
         supply = self._supply(group)
         self.queued[:, loop] += lines * supply.latency * self._team.machine.core.streaming_weight
         supply.streamed += lines

@@ -1,6 +1,7 @@
 """The memory modes: which memories serve the lines that miss the caches, and at what cost."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ class MemorySystem:
     def queueing(self) -> float:
         return self.machine.memories[self.near].queueing
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The memory that is the busier."""
         lines = self.lines(1, 0, 0)
@@ -128,6 +129,7 @@ def memory_system(
     raise refusal("out-of-memory", position, message)
 
 
+@lru_cache(64)
 def _system(machine: Machine, mode: str, size: int) -> MemorySystem:
     if mode not in _AS_CACHE:
         return MemorySystem(mode, machine, machine.memories[mode.upper()].size, mode.upper())

@@ -1,6 +1,8 @@
 """From a region's counts to each thread's work."""
 
 from collections import Counter
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from simphi.timing.reuse import RegionReuse
 from simphi.timing.shares import Chunks, Shares
 from simphi.timing.stalls import Stalls, in_flight
 from simphi.timing.team import Team
+from simphi.timing.touches import GroupUses
 from simphi.timing.work import Effect, Work
 from simphi.vectorize.issue import Column, issue_cycles
 from simphi.vectorize.plan import Plan
@@ -34,8 +37,13 @@ HANDOVERS = 2  # an atomic update fetches its line from another core, and loses 
 class RegionModel:
     """All about a region that no team changes."""
 
-    def __init__(self, plan: Plan, counts: RegionCounts) -> None:
+    def __init__(self, plan: Plan, counts: RegionCounts, kept: int = 2) -> None:
+        """What follows from the number of threads alone is `kept` for so many teams."""
         self.plan, self.counts = plan, counts
+        self._in_turn = lru_cache(kept)(self._in_turn_anew)
+        self._instructions = lru_cache(kept)(self._instructions_anew)
+        self._group_uses = lru_cache(kept)(self._group_uses_anew)
+        self._caches = lru_cache(2)(self._caches_anew)  # for a cold run and a warm one
         self.loops = tuple(walk.loops((counts.loop,)))
         span = plan.outline.regions[counts.loop]
         self._first = span.start
@@ -94,26 +102,49 @@ class RegionModel:
     def shares(self, team: Team, part: range, reuse: RegionReuse, history: History) -> Shares:
         loop, threads = self.counts.loop, len(team.cores)
         if not is_parallel(loop):
-            return Chunks(self.plan, self.counts, part, [(len(part), 1)]).in_turn(1)
-        chunks = Chunks(self.plan, self.counts, part, team.cut(loop, len(part)))
-        if team.schedule_of(loop).is_static or chunks.count <= threads:
-            return chunks.in_turn(threads)
+            return self._in_turn(part, ((len(part), 1),), 1)
+        runs = team.cut(loop, len(part))
+        if team.schedule_of(loop).is_static or sum(count for _, count in runs) <= threads:
+            return self._in_turn(part, tuple(runs), threads)
+        chunks = Chunks(self.plan, self.counts, part, runs)
         even = self.work(team, chunks.in_proportion(np.ones(threads)), reuse, history)
         cycles = np.maximum(
             issue_cycles(self._table, team.machine.core)[0], self._chains.sum(axis=2)
         )
         return chunks.on_demand(1 / steady_seconds(even), cycles)
 
+    def _in_turn_anew(self, part: range, runs: tuple[tuple[int, int], ...], threads: int) -> Shares:
+        return Chunks(self.plan, self.counts, part, list(runs)).in_turn(threads)
+
+    def _instructions_anew(self, shares: Shares) -> tuple[Array, Any, Array, Array]:
+        """[thread, loop]: the cycles to execute, their limit, wrong guesses, and chains."""
+        by_segment = np.einsum("nst,stc->nsc", shares.tallies, self._table)
+        execution, limit = issue_cycles(self._in_loop.T @ by_segment, self.plan.machine.core)
+        guesses = self._stalls.for_branches(shares.tallies) @ self._in_loop
+        return execution, limit, guesses, np.tensordot(shares.tallies, self._chains)
+
+    def _group_uses_anew(self, shares: Shares, reuse: RegionReuse) -> GroupUses:
+        groups = reuse.touched + reuse.dirty + reuse.streamed
+        return GroupUses(shares, {group: self._runs(group, shares) for group in groups})
+
+    def _caches_anew(
+        self, team: Team, shares: Shares, reuse: RegionReuse, exact: bool
+    ) -> CacheModel:
+        cores, uses = team.core_of[: len(shares.iterations)], self._group_uses(shares, reuse)
+        model = (ExactCacheModel if exact else CacheModel)(team.machine, reuse, cores, uses)
+        if isinstance(model, ExactCacheModel):
+            model.uses = self._uses(shares)
+        return model
+
     def work(self, team: Team, shares: Shares, reuse: RegionReuse, history: History) -> Work:
         machine, cores = team.machine, team.core_of[: len(shares.iterations)]
-        by_segment = np.einsum("nst,stc->nsc", shares.tallies, self._table)
-        execution, limit = issue_cycles(self._in_loop.T @ by_segment, machine.core)
+        execution, limit, guesses, chains = self._instructions(shares)
+        caches = self._caches(team, shares, reuse, bool(history.exact))
         on_core, _ = neighbours(machine, cores, shares.iterations > 0)
-        lines = self._lines(team, shares, reuse, history, int(on_core.max()))
+        lines = self._lines(team, caches, shares, reuse, history, int(on_core.max()))
         overlap = in_flight(machine.core, on_core, lines.late, execution)
-        guesses = self._stalls.for_branches(shares.tallies) @ self._in_loop
         results = self._stalls.for_results(shares.tallies, on_core) @ self._in_loop
-        chain = np.tensordot(shares.tallies, self._chains) + lines.chased + guesses
+        chain = chains + lines.chased + guesses
         alone = np.maximum(chain, machine.core.issue_gap * execution + results)
         contested = self._false_sharing(team, shares, reuse, history, alone)
         memory, busy = lines.busiest_memory(on_core)
@@ -139,6 +170,7 @@ class RegionModel:
             dispatch=handover * shares.chunks,
             least=handover * float(shares.chunks.sum()),
             traffic=lines.traffic(),
+            is_cold=caches.finds_nothing(history),
             effects={
                 Effect.BRANCHES: guesses.sum(axis=1),
                 Effect.FALSE_SHARING: contested.sum(axis=1),
@@ -163,16 +195,15 @@ class RegionModel:
         return tuned(work, self.counts, next(flops), next(flops))
 
     def _lines(
-        self, team: Team, shares: Shares, reuse: RegionReuse, history: History, on_core: int
+        self,
+        team: Team,
+        model: CacheModel,
+        shares: Shares,
+        reuse: RegionReuse,
+        history: History,
+        on_core: int,
     ) -> LineTraffic:
-        machine, cores = team.machine, team.core_of[: len(shares.iterations)]
-        groups = reuse.touched + reuse.dirty + reuse.streamed
-        runs = {group: self._runs(group, shares) for group in groups}
-        model = (ExactCacheModel if history.exact else CacheModel)(
-            machine, reuse, shares, cores, runs, history
-        )
-        if isinstance(model, ExactCacheModel) and history.exact:
-            model.rates, model.uses = history.exact, self._uses(shares)
+        machine, runs = team.machine, self._group_uses(shares, reuse).runs
         lines, sharers = LineTraffic(team, model, self.loops, history), model.sharers[1].max()
         for group in reuse.touched:
             chased = self._is_chased(group)
@@ -183,7 +214,7 @@ class RegionModel:
             lines.write_back(group)
         for group in reuse.streamed:
             lines.stream_out(group)
-        uncached = uncached_tables(groups, machine, team.page_size)
+        uncached = uncached_tables(list(runs), machine, team.page_size)
         for group, rate in reuse.page_misses(team.page_size, on_core).items():
             lines.walk_pages(group, rate * runs[group][1], uncached, self._is_chased(group))
         return lines

@@ -14,7 +14,7 @@ _MOST_CHUNKS = 1 << 15  # with more, threads are given fractions of the whole
 _ALIGNMENTS = 64  # chunks that then stand for all in their peels and remainders
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shares:
     tallies: Array  # [thread, segment, tally]
     iterations: Array  # of the region's loop, for each thread
@@ -43,6 +43,9 @@ class Chunks:
 
     def in_turn(self, threads: int) -> Shares:
         """Chunk j goes to thread j mod threads."""
+        if self._exact and self.count == threads:
+            sizes = np.diff(self._edges).astype(float)
+            return Shares(self._tallies, sizes, np.ones(threads), len(self._part) / threads, True)
         if self._exact:
             shares = self._owned_by(np.arange(self.count) % threads, threads)
         else:

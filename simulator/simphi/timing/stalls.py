@@ -29,18 +29,25 @@ class Stalls:
         self._plan, self._span = plan, plan.outline.regions[region]
         segments = plan.outline.segments[self._span]
         self._in_lanes = [any(loop in plan.vectors for loop in s.loops) for s in segments]
+        self._stalls: dict[int, Array | None] = {}
 
     def for_results(self, tallies: Array, on_core: Array) -> Array:
-        plan, own = self._plan, windows(self._plan.machine.core, on_core)
+        own = windows(self._plan.machine.core, on_core)
         cycles = np.zeros(tallies.shape[:2])
-        for window in np.unique(own).astype(int).tolist():
-            vector = plan.vector_code.stalls(window)[self._span]
-            scalar = np.where(self._in_lanes, plan.scalar_code.stalls(window)[self._span], vector)
-            some = tallies[own == window]
-            cycles[own == window] = (
-                some[..., Tally.SCALAR] * scalar + some[..., Tally.PASSES] * vector
-            )
+        for window in set(own.tolist()):
+            if (stalls := self._in_window(int(window))) is not None:
+                cycles += (tallies * stalls).sum(axis=2) * (own == window)[:, None]
         return cycles
+
+    def _in_window(self, window: int) -> Array | None:
+        """[segment, tally], if there are any."""
+        if window not in self._stalls:
+            plan, stalls = self._plan, np.zeros((len(self._in_lanes), len(Tally)))
+            stalls[:, Tally.PASSES] = vector = plan.vector_code.stalls(window)[self._span]
+            scalar = plan.scalar_code.stalls(window)[self._span]
+            stalls[:, Tally.SCALAR] = np.where(self._in_lanes, scalar, vector)
+            self._stalls[window] = stalls if stalls.any() else None
+        return self._stalls[window]
 
     def for_branches(self, tallies: Array) -> Array:
         """Data are taken to be in no order, so a core misses whenever the rarer arm runs."""

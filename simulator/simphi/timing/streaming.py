@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from simphi.ir.nodes import Loop, Store
 from simphi.ir.outline import is_parallel
 from simphi.timing.group import Group
@@ -82,10 +80,11 @@ def _memory_seconds(
     """A rough cost to the memory of one of many runs: what overflows the last caches."""
     machine, reuse = team.machine, region.reuse(streamed)
     last, ramp = list(machine.caches.values())[-1], machine.miss_ramp
-    cores = team.cores if is_parallel(region.counts.loop) else team.cores[:1]
-    room = len({core // last.shared_by for core in cores}) * last.size / machine.line_size
+    room = (
+        (team.last_caches if is_parallel(region.counts.loop) else 1) * last.size / machine.line_size
+    )
     cached = sum(reuse.footprints(iterations).values())
-    missed = np.interp(cached / room, (ramp.start, ramp.end), (0, 1))
+    missed = min(max((cached / room - ramp.start) / (ramp.end - ramp.start), 0), 1)
     dirty, bypassing = (
         sum(group.lines(0, iterations) for group in groups)
         for groups in (reuse.dirty, reuse.streamed)

@@ -34,6 +34,12 @@ class Team:
         return np.array(self.cores)
 
     @cached_property
+    def last_caches(self) -> int:
+        """How many caches of the last level it uses."""
+        shared_by = [*self.machine.caches.values()][-1].shared_by
+        return int(np.count_nonzero(np.bincount(self.core_of // shared_by)))
+
+    @cached_property
     def barrier(self) -> float:
         """Seconds for a barrier, which is a tree. A parallel loop has one at each end."""
         openmp, threads = self.machine.openmp, len(self.cores)

@@ -1,7 +1,9 @@
 """What each thread of a region asks of its core, caches and memory, and how long it takes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -54,13 +56,28 @@ class Work:
     least: float  # seconds: the chunks' counter passes from core to core
     traffic: dict[str, float]  # bytes
     effects: dict[Effect, Array]  # what each adds to a thread, if nothing hides it
+    is_cold: bool  # it finds no line from an earlier run
+
+    @cached_property
+    def _cycles(self) -> tuple[Array, Array]:
+        """[thread, loop]: those for which a thread keeps its core busy, and all if it is alone."""
+        core, moving = self.team.machine.core, self.transfers.sum(axis=0)
+        busy = self.execution + moving - core.cache_overlap * np.minimum(self.execution, moving)
+        return busy, np.maximum(busy + (core.issue_gap - 1) * self.execution + self.stalls, 1e-9)
+
+    @cached_property
+    def _seconds(self) -> tuple[Array, Array, Array, Array]:
+        """Of a thread alone: transfers and fills by level, all requests, and prefetched ones."""
+        machine, core = self.team.machine, self.team.machine.core
+        queued = self.queued.sum(axis=1) / core.lines_in_flight
+        prefetched = np.maximum(self.stream, queued - self.awaited / core.lines_in_flight)
+        transfers = self.transfers.sum(axis=2) / machine.clock
+        return transfers, self.fills / machine.clock, queued, prefetched
 
     def core_cycles(self, on_core: Any) -> Array:
         """[thread, loop]: threads take turns on a core, which hides their waiting."""
         core, threads = self.team.machine.core, on_core[:, None]
-        moving = self.transfers.sum(axis=0)
-        busy = self.execution + moving - core.cache_overlap * np.minimum(self.execution, moving)
-        alone = np.maximum(busy + (core.issue_gap - 1) * self.execution + self.stalls, 1e-9)
+        busy, alone = self._cycles
         cycles = np.maximum(threads * busy, alone)
         if core.window == 1:  # it idles whenever all its threads wait at once
             at_random = threads * busy / np.maximum(1 - (1 - busy / alone) ** threads, 1e-9)
@@ -70,21 +87,20 @@ class Work:
 
     def terms(self, on_core: Any, on_tile: Any) -> dict[str, Array]:
         """The seconds that each resource alone would take. Queueing stretches the last two."""
-        machine, core = self.team.machine, self.team.machine.core
+        machine = self.team.machine
+        transfers, fills, queued, prefetched = self._seconds
         terms = {
             "core": self.core_cycles(on_core).sum(axis=1) / machine.clock,
             "fill": 0 * self.busy,
         }
         for level, (name, cache) in enumerate(machine.caches.items()):
             users = on_tile if 1 < cache.shared_by <= machine.cores_per_tile else on_core
-            terms[name] = users * self.transfers[level].sum(axis=1) / machine.clock
+            terms[name] = users * transfers[level]
             if cache.ports:
                 caches = self.cores // cache.shared_by
-                together = np.bincount(caches, self.transfers[level].sum(axis=1))[caches]
-                terms[name] = np.maximum(terms[name], together / cache.ports / machine.clock)
-            terms["fill"] = np.maximum(terms["fill"], users * self.fills[level] / machine.clock)
-        queued = self.queued.sum(axis=1) / core.lines_in_flight
-        prefetched = np.maximum(self.stream, queued - self.awaited / core.lines_in_flight)
+                together = np.bincount(caches, transfers[level])[caches]
+                terms[name] = np.maximum(terms[name], together / cache.ports)
+            terms["fill"] = np.maximum(terms["fill"], users * fills[level])
         terms["memory"] = np.maximum(np.maximum(on_core * queued, prefetched), self.busy)
         terms["demand"] = prefetched + self.demand
         return terms
@@ -98,17 +114,15 @@ class Work:
         exposed = (1 - overlap) * np.minimum(near, far)
         return near + exposed, far + exposed
 
-    def explain(self, thread: int, on_core: Any, on_tile: Any, stretch: float) -> tuple[str, Array]:
-        """What bounds a thread, and the shares of its time for each of `CAUSES` and each loop."""
+    def explain(
+        self, thread: int, on_core: Any, on_tile: Any, stretch: float
+    ) -> tuple[str, Callable[[], Array]]:
+        """What bounds a thread, and on request the shares of its time for `CAUSES` and loops."""
         terms = {name: float(x[thread]) for name, x in self.terms(on_core, on_tile).items()}
         terms["memory"] *= stretch
         terms["demand"] *= stretch
         worst = max(terms, key=terms.__getitem__)
         cycles, queued = self.core_cycles(on_core)[thread], self.queued[thread]
-        in_memory = (
-            max(terms["memory"], terms["demand"], terms["fill"]) * queued / (queued.sum() or 1)
-        )
-        weights = np.maximum(cycles / self.team.machine.clock, in_memory)
         if worst == "demand" and self.demand[thread] * stretch < terms["demand"] / 2:
             worst = "memory"
         borrowed = worst in ("memory", "fill") and self.borrowed[thread] > queued.sum() / 2
@@ -118,8 +132,16 @@ class Work:
             worst = "latency"
         elif worst in ("demand", "memory", "fill"):
             worst = self.memory.name
+        return worst, partial(self._split, thread, on_core, terms)
+
+    def _split(self, thread: int, on_core: Any, terms: dict[str, float]) -> Array:
+        cycles, queued = self.core_cycles(on_core)[thread], self.queued[thread]
+        in_memory = max(terms["memory"], terms["demand"], terms["fill"])
+        weights = np.maximum(
+            cycles / self.team.machine.clock, in_memory * queued / (queued.sum() or 1)
+        )
         shares = weights / (weights.sum() or 1)
-        return worst, shares * self._parts(thread, on_core, shares * max(terms.values()))
+        return np.asarray(shares * self._parts(thread, on_core, shares * max(terms.values())))
 
     def _parts(self, thread: int, on_core: Any, seconds: Array) -> Array:
         """[cause, loop]: the share of a thread's `seconds` in each loop that each cause adds."""

@@ -1,6 +1,7 @@
 """How one loop runs in SIMD lanes."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ class VectorLoop:
         """Whether its passes depend on more than its trips and its alignment."""
         return bool(self.lookahead.exits or self.lookahead.keys)
 
-    @property
+    @cached_property
     def anchor(self) -> Form | None:
         """The access that the peel aligns: the first unit-stride store, or else such a load."""
         units = [f for f in self.forms.values() if f.stride is Stride.UNIT and f.known_at_entry]

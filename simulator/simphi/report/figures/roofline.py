@@ -12,6 +12,7 @@ from simphi.machine.schema import CACHE_NAMES
 from simphi.report.drawing import COLOURS, GREY, MARKERS, literal, new_figure
 from simphi.study.result import Result, Roofs
 
+_ABOVE = 1.2  # of a label, over its roof
 _MOST_DOTS = 8
 _LEAST_SHARE = 0.01  # of the longest loop's time
 
@@ -105,9 +106,9 @@ def _draw_roofs(
         x = left * (1.15 if order % 2 == 0 else 3)
         axes.text(
             x,
-            1.15 * x * rate,
+            _ABOVE * x * rate,
             f"{name} {rate:,.0f} GB/s" if rate >= 100 else f"{name} {rate:.3g} GB/s",
-            rotation=degrees(atan(rate)),
+            rotation=degrees(atan(_ABOVE * rate)),
             transform_rotates_text=True,
             rotation_mode="anchor",
             fontsize=8,

@@ -10,7 +10,8 @@ from simphi.ir.program import Image
 from simphi.study.edit import Edit, NotApplicable
 
 _DECLARED = (
-    r"(\b(?:float|double|int|long|short|char)\b[^;=(){{}}]*?\b{}\s*(?:\[[^\]]*\]\s*)+\[)([^\]]+)\]"
+    r"(\b(?:float|double|int|long|short|char)\b(?:[^;=(){{}}\[]|\[[^\]]*\])*?"
+    r"\b{}\s*(?:\[[^\]]*\]\s*)+\[)([^\]]+)\]"
 )
 
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from simphi.diagnostics import Position
+from simphi.execute.memory import View
 from simphi.ir import walk
 from simphi.study.advice.c_edits import AlignedBlocks, PaddedRows
 from simphi.study.advice.fix import Attempt, Fix, Subject
 from simphi.study.advice.layouts import FieldsApart, Relaid, alone
 from simphi.study.c_workload import CWorkload
+from simphi.study.survey.records import SurveyedLoop
 
 _MOST_FIELDS = 16  # a longer stride is a row's, and not a structure's
 
@@ -22,19 +24,14 @@ def _array(text: str) -> str:
     return re.split(r"\W", text.strip("(*& "))[0]
 
 
+def _is_misaligned(loop: SurveyedLoop) -> bool:
+    splits = any(access.aligned is False for access in loop.accesses)
+    return loop.vectorized and (splits or bool(loop.parts and loop.parts.peels))
+
+
 def _alignment(subject: Subject) -> Iterator[Fix]:
-    in_lanes = (hot for hot in subject.hot if hot.survey.vectorized)
-    if not (
-        hot := next(
-            (
-                x
-                for x in in_lanes
-                if any(a.aligned is False for a in x.survey.accesses)
-                or (x.survey.parts and x.survey.parts.peels)
-            ),
-            None,
-        )
-    ):
+    hot = next((hot for hot in subject.hot if _is_misaligned(hot.survey)), None)
+    if hot is None:
         return
     line = subject.scenario.machine.line_size
     if subject.is_c:
@@ -90,6 +87,11 @@ def _padding(subject: Subject) -> Iterator[Fix]:
         yield Fix("pad-rows", position, [Attempt(message, Relaid(padding))])
 
 
+def _has_fields(view: View) -> bool:
+    has_short_rows = len(view.shape) > 1 and view.shape[-1] <= _MOST_FIELDS
+    return has_short_rows or bool(view.element.dtype.names)
+
+
 def _structures(subject: Subject) -> Iterator[Fix]:
     strided = [
         (hot, access)
@@ -108,10 +110,7 @@ def _structures(subject: Subject) -> Iterator[Fix]:
         if a.address.text in texts
         for n in a.address.allocations
     }
-    names = tuple(
-        name for name, view in arrays.items()
-        if view.allocation.name in used and (view.element.dtype.names or (len(view.shape) > 1 and view.shape[-1] <= _MOST_FIELDS))
-    )  # fmt: skip
+    names = tuple(n for n, x in arrays.items() if x.allocation.name in used and _has_fields(x))
     message = (
         f"{first.text} skips the other fields of each element. Give each field an array of its own."
     )
