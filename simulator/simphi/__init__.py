@@ -7,10 +7,10 @@ if TYPE_CHECKING:
     from simphi.diagnostics import InputError
     from simphi.execute.arrays import array
     from simphi.frontend.loop import loop
-    from simphi.study.api import advise, run, simulate
+    from simphi.study.api import advise, run, simulate, sweep
     from simphi.study.result import Result
 
-__all__ = ["InputError", "Result", "advise", "array", "loop", "run", "simulate"]
+__all__ = ["InputError", "Result", "advise", "array", "loop", "run", "simulate", "sweep"]
 
 # Each name is imported on first use, which keeps `import simphi` quick.
 _HOMES = {
@@ -21,6 +21,7 @@ _HOMES = {
     "loop": "simphi.frontend.loop",
     "run": "simphi.study.api",
     "simulate": "simphi.study.api",
+    "sweep": "simphi.study.api",
 }
 
 

@@ -101,3 +101,8 @@ def _scaled(value: float, units: Sequence[str]) -> str:
         value /= 1000
         step += 1
     return f"{value:g} {units[step]}"
+
+
+def giga_rate(amount: int | None, seconds: float | None) -> float | None:
+    """`amount` a second, in units of 10^9."""
+    return amount / seconds / 1e9 if amount is not None and seconds else None

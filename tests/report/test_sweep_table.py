@@ -2,7 +2,7 @@ from sample_results import sample_result
 from simphi.diagnostics import Diagnostic, Position
 from simphi.report.sweep_table import sweep_summary
 from simphi.study.result import Check
-from simphi.study.sweep import Point, Sweep
+from simphi.study.sweep import Point, Sweep, compared
 
 
 def test_the_best_point_is_the_fastest_warm_call_that_is_right():
@@ -14,15 +14,17 @@ def test_the_best_point_is_the_fastest_warm_call_that_is_right():
         Point({"threads": 4}, sample_result(warm_call_s=0.001, check=wrong)),
         Point({"threads": 400}, None, (refused,)),
     )
-    assert sweep_summary(Sweep(points)).splitlines() == [
+    assert sweep_summary(Sweep.of(compared(points, ["threads"]))).splitlines() == [
         "k.py:f on knl-7250: 4 points",
         "Best (*): threads=2, with 2 ms for a warm call",
+        "  It has 5 threads on 3 cores, and is bound by MCDRAM.",
+        "  With threads=1 it takes 2.00 times as long.",
         "",
-        "   threads  warm call  GFLOP/s  GB/s  bound   check",
-        "         1       4 ms     5.00  60.0  MCDRAM  match",
-        "*        2       2 ms     10.0   120  MCDRAM  match",
-        "         4       1 ms     20.0   240  MCDRAM  MISMATCH",
-        "       400    refused        -     -  -       -",
+        "   threads  warm call  speed-up  efficiency  GFLOP/s  bound   check",
+        "         1       4 ms      1.00        100%     5.00  MCDRAM  match",
+        "*        2       2 ms      2.00        200%     10.0  MCDRAM  match",
+        "         4       1 ms         -           -     20.0  MCDRAM  MISMATCH",
+        "       400    refused         -           -        -  -       -",
         "",
         "Errors",
         "  At threads=4:",
@@ -42,5 +44,5 @@ def test_a_large_sweep_fits_a_screen():
     lines = sweep_summary(Sweep(points)).splitlines()
     assert lines[1].startswith("Best (*): threads=272, affinity=scatter")
     assert {"1 scatter", "272 compact"} <= {" ".join(line.split()[:2]) for line in lines}
-    assert len(lines) <= 45
+    assert len(lines) <= 48
     assert max(map(len, lines)) <= 80

@@ -103,9 +103,9 @@ KERNELS = {
         kernel(VECTORS, ITERATED.format("loop(len(a), parallel=True, simd=True)")),
     ),
     "parallelize": (
-        2000,
-        kernel(SQUARES, ROWS.replace("prange", "range")),
-        kernel(SQUARES, ROWS),
+        10**6,
+        kernel(VECTORS, NORMS.format("b[i] + 1").replace("prange", "range")),
+        kernel(VECTORS, NORMS.format("b[i] + 1")),
     ),
     "align": (
         1000,
@@ -283,8 +283,11 @@ def test_data_that_a_host_program_sends_again_are_to_stay(write):
         host.offload(double, y, x, {})
     """
     faulty = body.format("", "in_=x, out=y")
-    twin = body.format(
-        "host.transfer(in_=x, nocopy=y, alloc_if=True, free_if=False)", "nocopy=x, out=y, **KEPT"
+    twin = (
+        body.format(
+            "host.transfer(in_=x, nocopy=y, alloc_if=True, free_if=False)", "nocopy=[x, y], **KEPT"
+        )
+        + "host.transfer(out=y, **KEPT)"
     )
     agree("keep-resident", *(write(program_source(text), **CARD) for text in (faulty, twin)))
 
@@ -298,16 +301,18 @@ def test_a_dependence_that_is_real_is_not_advised_away(write):
     [
         (
             "parallelize",
-            "for i in range(1, len(a)):\n  for j in range(len(a)):\n    a[i, j] = a[i - 1, j] + b[i, j]",
+            ROWS.replace("prange(", "range(1, ").replace("b[i, j]", "a[i - 1, j]"),
         ),
         (
             "interchange",
-            "for j in range(1, len(a)):\n  for i in range(len(a) - 1):\n    a[i, j] = a[i + 1, j - 1] + b[i, j]",
+            COLUMNS.replace("prange(", "range(1, ").replace(
+                "b[j, i]", "a[(j + 1) % len(a), i - 1]"
+            ),
         ),
     ],
 )
 def test_a_change_that_alters_the_results_is_not_advised(write, id, body):
-    advice = simphi.advise(write(kernel(SQUARES, body)))
+    advice = simphi.advise(write(kernel(SQUARES, body), params={"n": 40}))
     outer = min(loop.line for loop in advice.loops)
     assert (id, outer) not in {(x.id, x.line) for x in advice.recommendations}
 

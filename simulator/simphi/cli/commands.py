@@ -96,14 +96,20 @@ def run(
     ] = None,
     out: _Out = None,
     advice: Annotated[bool, typer.Option(help="With --out: try changes for the page.")] = True,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the sweep in --csv.")] = False,
+    jobs: Annotated[int, typer.Option(metavar="N", help="Processes that share a sweep.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run a sweep on this Dask cluster.")
+    ] = None,
 ) -> None:
     """Simulate a scenario, or a sweep of it.
 
     Exits with 0 if it ran, 1 if the simulated program is at fault, 2 if the input is refused.
     """
-    from simphi.cli.run import run_command
+    from simphi.cli.run import RunOptions, run_command, study_of
 
-    if not run_command(scenario, settings or [], sweeps or [], as_json, csv, out, advice):
+    options = RunOptions(as_json, csv, out, advice, resume, jobs, scheduler)
+    if not run_command(study_of(scenario, settings or [], sweeps or []), options):
         raise typer.Exit(1)
 
 

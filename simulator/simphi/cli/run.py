@@ -3,7 +3,9 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from simphi.cli.folder import OutputFolder
@@ -16,40 +18,77 @@ from simphi.report.sweep_table import sweep_summary
 from simphi.study.result import Result
 from simphi.study.scenario import Scenario
 from simphi.study.scenario_files import read_scenario
+from simphi.study.simulator import Simulator
 from simphi.study.study import Study
 from simphi.study.survey.records import Advice
-from simphi.study.sweep import Point, Sweep
+from simphi.study.sweep import Point, Sweep, compared
 
 _STDOUT, _STDERR = 1, 2
 
 
-def run_command(
-    scenario: str,
-    settings: list[str],
-    sweeps: list[str],
-    as_json: bool,
-    csv: Path | None,
-    out: Path | None,
-    with_advice: bool,
-) -> bool:
+@dataclass(frozen=True)
+class RunOptions:
+    as_json: bool
+    csv: Path | None
+    out: Path | None
+    with_advice: bool
+    resume: bool
+    jobs: int
+    scheduler: str | None
+
+
+def run_command(study: Study, options: RunOptions) -> bool:
     """Run, write and print. False if the simulated program is at fault."""
-    study = study_of(scenario, settings, sweeps)
-    if csv:
-        check_output_path(csv)
-    folder = OutputFolder(out) if out else None
-    with prints_to_stderr(), counter("Sweeping") as progress:
-        outcome = study.run(progress)
-    if csv:
-        points = outcome.points if isinstance(outcome, Sweep) else [Point({}, outcome)]
-        replace_file(csv, csv_text(points).encode(errors="backslashreplace"))
-    if as_json:
-        text = json_text(outcome.to_dict())
-    else:
-        text = sweep_summary(outcome) if isinstance(outcome, Sweep) else summary(outcome)
-    show(text)
-    if folder and not isinstance(outcome, Sweep):
-        _write(folder, outcome, _advised(study.single()) if with_advice else outcome)
-    return outcome.ok
+    if options.resume and not (options.csv and study.keys):
+        raise refusal("bad-option", Position("--resume"), "It continues a sweep's --csv FILE.")
+    folder = OutputFolder(options.out) if options.out else None
+    return (_run_sweep if study.keys else _run_one)(study, options, folder)
+
+
+def _run_one(study: Study, options: RunOptions, folder: OutputFolder | None) -> bool:
+    if options.csv:
+        check_output_path(options.csv)
+    with prints_to_stderr():
+        scenario = study.single()
+        result = Simulator().run(scenario)
+    if options.csv:
+        replace_file(options.csv, csv_text([Point({}, result)]).encode(errors="backslashreplace"))
+    show(json_text(result.to_dict()) if options.as_json else summary(result))
+    if folder:
+        _write(folder, result, _advised(scenario) if options.with_advice else result)
+    return result.ok
+
+
+def _run_sweep(study: Study, options: RunOptions, folder: OutputFolder | None) -> bool:
+    from simphi.cli.sweep_file import SweepFile
+    from simphi.study.routes import Route
+
+    route, count = Route(options.jobs, options.scheduler), study.grid.count()
+    with prints_to_stderr():
+        study.check()
+    file = SweepFile(options.csv, study) if options.csv else None
+    old = file.finished() if file and options.resume else []
+    points: list[Point] = []
+    new = route.points(study, len(old))
+    with prints_to_stderr(), counter("Sweeping") as progress, closing(new):
+        stream = compared(chain(old, new), study.keys)
+        try:
+            for point in file.written(stream, len(old)) if file else stream:
+                points.append(point)
+                progress(len(points), count)
+        except KeyboardInterrupt:
+            where = f"--resume continues {options.csv}" if file else "--csv FILE keeps rows"
+            print(f"\nStopped after {len(points):,} of {count:,} points. {where}.")
+            if not file and any(point.result for point in points):
+                print(sweep_summary(Sweep(tuple(points))))
+            raise
+    sweep = Sweep.of(points)
+    show(json_text(sweep.to_dict()) if options.as_json else sweep_summary(sweep))
+    if folder:
+        from simphi.report.files import sweep_files
+
+        folder.write({"result.json": json_text(sweep.to_dict()).encode(), **sweep_files(sweep)})
+    return sweep.ok
 
 
 def advise_command(
@@ -65,7 +104,8 @@ def advise_command(
         raise refusal(
             "bad-option", Position("--report"), "It goes with neither --json nor --lanes."
         )
-    single = study_of(scenario, settings, []).single()
+    with prints_to_stderr():
+        single = study_of(scenario, settings, []).single()
     folder = OutputFolder(out) if out else None
     from simphi.report.remarks import vectorization_report
     from simphi.report.survey import survey_text
@@ -104,7 +144,7 @@ def study_of(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
         if key in fixed or key in swept:
             message = f"'{key}' is given twice on the command line. Keep one."
             raise refusal("repeated-key", position, message)
-        study.sweep(key, values, position)
+        study.grid.sweep(key, values, position)
         swept.add(key)
     return study
 

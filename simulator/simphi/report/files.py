@@ -5,10 +5,13 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
+from simphi.report.csv_table import csv_text
 from simphi.report.drawing import picture
-from simphi.report.page import run_page
+from simphi.report.figures.sweeps import sweep_figures
+from simphi.report.page import run_page, sweep_page
 from simphi.report.trace import trace
 from simphi.study.result import Result
+from simphi.study.sweep import Sweep
 
 
 def run_files(result: Result) -> dict[str, bytes]:
@@ -18,6 +21,13 @@ def run_files(result: Result) -> dict[str, bytes]:
         "trace.json": json.dumps(trace(result), separators=(",", ":")).encode(),
         "report.html": run_page(result, svgs).encode(errors="backslashreplace"),
     }
+
+
+def sweep_files(sweep: Sweep) -> dict[str, bytes]:
+    """All but result.json."""
+    files, svgs = _pictures(sweep_figures(sweep))
+    texts = {"sweep.csv": csv_text(sweep.points), "report.html": sweep_page(sweep, svgs)}
+    return files | {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
 
 
 def _pictures(figures: Mapping[str, Figure]) -> tuple[dict[str, bytes], dict[str, bytes]]:

@@ -8,12 +8,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from simphi.report import summary, survey
+from simphi.report import summary, survey, sweep_table
 from simphi.report.drawing import picture
 from simphi.report.sources import Sources, file_name, simd_text
 from simphi.report.text import printable
+from simphi.report.winner import reasons
 from simphi.study.result import LoopReport, Result
 from simphi.study.survey.records import Advice, Recommendation
+from simphi.study.sweep import Sweep
 from simphi.units import format_time
 
 _MOST_OUTPUT = 100_000  # characters
@@ -32,6 +34,17 @@ def run_page(result: Result, pictures: Mapping[str, bytes]) -> str:
         advice=_advice(result),
         advice_on=_advice_by_loop(result),
         output=result.stdout[:_MOST_OUTPUT],
+    )
+
+
+def sweep_page(sweep: Sweep, pictures: Mapping[str, bytes]) -> str:
+    return render(
+        "sweep.html",
+        pictures,
+        heading=sweep_table.heading(sweep),
+        reasons=list(reasons(sweep)),
+        tables=sweep_table.tables(sweep),
+        problems=sweep_table.problems(sweep),
     )
 
 

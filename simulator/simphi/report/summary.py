@@ -9,7 +9,6 @@ from simphi.report.text import (
     diagnostic_lines,
     document,
     figure,
-    giga_rate,
     labelled,
     table,
     wrapped,
@@ -23,7 +22,7 @@ from simphi.study.result import (
     Result,
     ThreadPlacement,
 )
-from simphi.units import format_bytes, format_time
+from simphi.units import format_bytes, format_time, giga_rate
 
 _BOUNDS = {
     "issue": "the rate at which the cores issue instructions",

@@ -8,13 +8,13 @@ from simphi.report.text import (
     diagnostic_lines,
     document,
     figure,
-    giga_rate,
     setting_text,
     table,
     wrapped,
 )
+from simphi.report.winner import named, reasons
 from simphi.study.sweep import Point, Sweep
-from simphi.units import format_time
+from simphi.units import format_time, giga_rate
 
 _MOST_ROWS = 48
 _FASTEST_ROWS = 5
@@ -22,44 +22,56 @@ _TREND_ROWS = 17
 _MOST_MESSAGES = 5
 
 
+Table = tuple[str, list[list[str]]]  # a title, and rows under a header
+
+
 def sweep_summary(sweep: Sweep) -> str:
-    ranked = sweep.ranked
-    best = ranked[0] if ranked else None
-    if len(sweep.points) <= _MOST_ROWS:
-        tables = [_table(sweep.points, best)]
-    else:
-        tables = [
-            *_selection(sweep, ranked),
-            wrapped(f"--csv FILE or --json gives all {len(sweep.points):,} points."),
-        ]
-    return document([_heading(sweep, best), *tables, _errors(sweep), _warnings(sweep)])
+    title, *best = heading(sweep)
+    top = [*wrapped(title), *(line for text in best for line in wrapped(text, rest="  "))]
+    top += (line for reason in reasons(sweep) for line in wrapped(reason, "  ", "    "))
+    values = [
+        next(p.settings[key] for p in sweep.points if key in p.settings) for key in sweep.keys
+    ]
+    sides = "<" + "".join(">" if isinstance(value, int | float) else "<" for value in values)
+    shown = [
+        [*filter(None, [name]), *table(rows, f"{sides:><{len(rows[0]) - 2}}<<")]
+        for name, rows in tables(sweep)
+    ]
+    if len(sweep.points) > _MOST_ROWS:
+        shown.append(wrapped(f"--csv FILE or --json gives all {len(sweep.points):,} points."))
+    return document([top, *shown, *problems(sweep)])
 
 
-def _heading(sweep: Sweep, best: Point | None) -> list[str]:
+def heading(sweep: Sweep) -> list[str]:
     results = [point.result for point in sweep.points if point.result]
     workloads = ", ".join(dict.fromkeys(result.workload for result in results))
-    machines = ", ".join(dict.fromkeys(result.machine for result in results))
-    lines = wrapped(f"{workloads} on {machines}: {counted(len(sweep.points), 'point')}")
-    if best and best.result and best.result.warm_call_s is not None:
-        time = format_time(best.result.warm_call_s)
-        lines += wrapped(f"Best (*): {_named(best)}, with {time} for a warm call", rest="  ")
-    return lines
+    machines = list(dict.fromkeys(result.machine for result in results))
+    where = ", ".join(machines) if len(machines) <= _MOST_MESSAGES else f"{len(machines)} machines"
+    return [f"{workloads} on {where}: {counted(len(sweep.points), 'point')}"] + [
+        f"Best (*): {named(best)}, with {format_time(best.seconds or 0)} for a warm call"
+        for best in sweep.ranked[:1]
+    ]
 
 
-def _selection(sweep: Sweep, ranked: list[Point]) -> list[list[str]]:
-    """The fastest points, then for each key the fastest point at some of its values."""
-    if not ranked:
-        return []
-    sections = [["The fastest", *_table(ranked[:_FASTEST_ROWS], ranked[0])]]
-    for key in ranked[0].settings:
-        fastest = {repr(point.settings[key]): point for point in reversed(ranked)}
-        values = dict.fromkeys(repr(point.settings[key]) for point in sweep.points)
+def problems(sweep: Sweep) -> list[list[str]]:
+    return [_errors(sweep), _warnings(sweep)]
+
+
+def tables(sweep: Sweep) -> list[Table]:
+    """All points, or else the fastest, then for each key the fastest at some of its values."""
+    ranked, keys = sweep.ranked, sweep.keys
+    if len(sweep.points) <= _MOST_ROWS:
+        return [("", _rows(sweep.points, keys, ranked[:1]))]
+    found = [("The fastest", _rows(ranked[:_FASTEST_ROWS], keys, ranked[:1]))] * bool(ranked)
+    for key in keys:
+        fastest = {repr(point.settings.get(key)): point for point in reversed(ranked)}
+        values = dict.fromkeys(repr(point.settings.get(key)) for point in sweep.points)
         trend = [fastest[value] for value in values if value in fastest]
         if len(trend) > 1:
             which = "each value" if len(trend) <= _TREND_ROWS else "some values"
             title = f"The fastest at {which} of {key}"
-            sections.append([title, *_table(_thinned(trend), ranked[0])])
-    return sections
+            found.append((title, _rows(_thinned(trend), keys, ranked[:1])))
+    return found
 
 
 def _thinned(points: list[Point]) -> list[Point]:
@@ -69,26 +81,30 @@ def _thinned(points: list[Point]) -> list[Point]:
     return [points[index] for index in sorted({0, *range(last, -1, -stride)})]
 
 
-def _table(points: Sequence[Point], best: Point | None) -> list[str]:
-    settings = points[0].settings
-    header = ["", *settings, "warm call", "GFLOP/s", "GB/s", "bound", "check"]
-    rows = [
-        ["*" if point is best else "", *map(setting_text, point.settings.values()), *_cells(point)]
+def _rows(points: Sequence[Point], keys: list[str], best: list[Point]) -> list[list[str]]:
+    scales = "threads" in keys
+    header = ["", *keys, "warm call", "speed-up", "efficiency" if scales else "GB/s", "GFLOP/s"]
+    return [[*header, "bound", "check"]] + [
+        [
+            "*" if any(point is one for one in best) else "",
+            *(setting_text(point.settings.get(key, "-")) for key in keys),
+            *_cells(point, scales),
+        ]
         for point in points
     ]
-    sides = "".join(">" if isinstance(value, int | float) else "<" for value in settings.values())
-    return table([header, *rows], f"<{sides}>>><<")
 
 
-def _cells(point: Point) -> list[str]:
+def _cells(point: Point, scales: bool) -> list[str]:
     result = point.result
     if result is None or result.warm_call_s is None:
-        return ["fault" if result else "refused", "-", "-", "-", "-"]
+        return ["fault" if result else "refused", *"-----"]
     status = result.check.status
+    efficiency = "-" if point.efficiency is None else f"{point.efficiency:.0%}"
     return [
         format_time(result.warm_call_s),
+        figure(point.speedup),
+        efficiency if scales else figure(giga_rate(result.bytes, result.warm_call_s)),
         figure(giga_rate(result.flops, result.warm_call_s)),
-        figure(giga_rate(result.bytes, result.warm_call_s)),
         result.bound or "-",
         status if result.ok else "MISMATCH" if status == "mismatch" else "ERROR",
     ]
@@ -103,7 +119,7 @@ def _errors(sweep: Sweep) -> list[str]:
     lines = []
     for first, *others in list(kinds.values())[:_MOST_MESSAGES]:
         more = f", and likewise at {len(others):,} more" if others else ""
-        lines += wrapped(f"At {_named(first)}{more}:", "  ")
+        lines += wrapped(f"At {named(first)}{more}:", "  ")
         lines += diagnostic_lines(first.errors, "    ") or wrapped(first.error or "", "    ")
     return _titled("Errors", lines, len(kinds))
 
@@ -119,7 +135,3 @@ def _warnings(sweep: Sweep) -> list[str]:
 def _titled(title: str, lines: Iterable[str], kinds: int) -> list[str]:
     rest = [f"  and {kinds - _MOST_MESSAGES} more: see --json"] if kinds > _MOST_MESSAGES else []
     return [title, *lines, *rest] if kinds else []
-
-
-def _named(point: Point) -> str:
-    return ", ".join(f"{key}={setting_text(value)}" for key, value in point.settings.items())

@@ -59,11 +59,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def giga_rate(amount: int | None, seconds: float | None) -> float | None:
-    """`amount` a second, in units of 10^9."""
-    return amount / seconds / 1e9 if amount is not None and seconds else None
-
-
 def figure(number: float | None) -> str:
     """Three significant digits, or all the whole ones."""
     if number is None:

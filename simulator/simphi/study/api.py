@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from simphi.diagnostics import Position, refusal
 from simphi.study.result import Result
-from simphi.study.scenario_files import ScenarioSpec, read_scenario
+from simphi.study.scenario_files import ScenarioSpec, leaves, read_scenario
 from simphi.study.study import Study
-from simphi.study.sweep import Sweep
+from simphi.study.sweep import Sweep, compared
+from simphi.study.sweep_values import is_several
 from simphi.study.workload import Workload, python_function
 
 if TYPE_CHECKING:
@@ -22,6 +23,27 @@ def run(scenario: ScenarioSpec, /, **overrides: Any) -> Result | Sweep:
     A scenario with a sweep gives a `Sweep`. Bad input raises `InputError`.
     """
     return _run_with(Study(read_scenario(scenario)), overrides, Position("simphi.run"))
+
+
+def sweep(
+    scenario: ScenarioSpec, /, *, jobs: int = 1, scheduler: str | None = None, **keys: Any
+) -> list[dict[str, Any]]:
+    """A row for each point, as `pandas.DataFrame` takes them.
+
+    A key that is given a list, a range or text such as "1..272" is swept, and any other is set.
+    `jobs` local processes, or the Dask cluster at `scheduler`, can share the points.
+    """
+    from simphi.study.routes import Route
+    from simphi.study.rows import row
+
+    study, position = Study(read_scenario(scenario)), Position("simphi.sweep")
+    if "sweep" in keys:
+        study.set("sweep", keys.pop("sweep"), position)
+    for key, value in (leaf for item in keys.items() for leaf in leaves(*item)):
+        (study.grid.sweep if is_several(key, value) else study.set)(key, value, position)
+    study.check()
+    found = Sweep.of(compared(Route(jobs, scheduler).points(study), study.keys))
+    return [row(point, study.keys) for point in found.points]
 
 
 def advise(scenario: ScenarioSpec, /, **overrides: Any) -> "Advice":

@@ -13,6 +13,8 @@ FORMAT_VERSION = 1
 
 def plain(value: Any) -> Any:
     """`value` as dicts, lists, text and finite numbers; fields left out of `repr` are left out."""
+    if type(value) in (int, str, bool):
+        return value
     if isinstance(value, Diagnostic):
         return {
             "id": value.id,

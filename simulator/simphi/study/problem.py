@@ -5,6 +5,8 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from simphi.execute.binding import bind
 from simphi.execute.compiler import Compiled, Compiler
 from simphi.execute.memory import Argument, allocations
@@ -23,6 +25,7 @@ class Problem:
         self._edit = edit
         self.workload, self.params, self._compiler = workload, params, compiler
         self._values = workload.arguments(params)
+        self.held_bytes = sum(x.nbytes for x in self._values.values() if isinstance(x, np.ndarray))
         self._compiled: dict[tuple[Machine, Simd], Compiled] = {}
         self._models: dict[Compiled, CallModel] = {}
         self._by_memory: dict[Compiled, Counter[str | None]] = {}

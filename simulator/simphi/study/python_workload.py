@@ -22,7 +22,8 @@ from simphi.study.workload import Workload
 from simphi.timing.caveats import caveats
 from simphi.vectorize.issue import Column
 
-_PROBLEMS_KEPT = 8  # each may hold large arrays
+_PROBLEMS_KEPT = 64
+_BYTES_KEPT = 2**30  # of their arrays
 
 
 class PythonSimulator:
@@ -54,7 +55,7 @@ class PythonSimulator:
         compiled = problem.compiled(scenario.machine, settings.simd)
         run = _runner(problem, scenario, teams, self._brief)
         model, calls = problem.model(compiled), run.time(settings.repeat)
-        checked = self._check(scenario, teams, problem, run)
+        checked = self._check(scenario, problem, run)
         if self._evidence:
             self._evidence.accounts.append(calls.account)
             self._evidence.arguments = problem.arguments(compiled)
@@ -81,10 +82,8 @@ class PythonSimulator:
             arrays=checked.arrays,
         )
 
-    def _check(
-        self, scenario: Scenario, teams: Teams, timed: Problem, run: NativeRun | OffloadedRun
-    ) -> Checked:
-        """Threads change no value but by rounding, so a sweep over them checks its first point."""
+    def _check(self, scenario: Scenario, timed: Problem, run: NativeRun | OffloadedRun) -> Checked:
+        """Threads change no value but by rounding, so a sweep over them checks the default team."""
         settings = scenario.settings
         if settings.check is False:
             return Checked(Check("skipped", "The scenario says `check: false`."))
@@ -93,10 +92,13 @@ class PythonSimulator:
         compiled = problem.compiled(scenario.machine, settings.simd)
         if skipped := over_budget(problem, compiled):
             return skipped
-        key = compiled, settings.offload
+        team = _unswept_team(scenario)
+        key = compiled, settings.offload, repr(team)
         checked: Checked | None = problem.checks.get(key)
         if checked is None:
-            run = run if problem is timed else _runner(problem, scenario, teams)
+            if problem is not timed or scenario.swept:
+                usual = replace(scenario, settings=settings.model_copy(update=team))
+                run = _runner(problem, usual, teams_of(usual, bool(settings.offload)))
             checked = check_values(problem, compiled, run.execute)
             problem.checks[key] = replace(checked, arrays={})
         return checked if problem is timed else replace(checked, value=None, arrays={})
@@ -108,9 +110,19 @@ class PythonSimulator:
             scenario.workload, params, self._compiler, self._edit
         )
         self._problems[key] = problem
-        if len(self._problems) > _PROBLEMS_KEPT:
-            del self._problems[next(iter(self._problems))]
+        while len(kept := self._problems) > 2 and (
+            len(kept) > _PROBLEMS_KEPT or sum(x.held_bytes for x in kept.values()) > _BYTES_KEPT
+        ):
+            del kept[next(iter(kept))]
         return problem
+
+
+def _unswept_team(scenario: Scenario) -> dict[str, Any]:
+    """The settings that decide which thread runs what, with defaults for those that are swept."""
+    settings, swept = scenario.settings, scenario.swept
+    env = {name: text for name, text in settings.env.items() if f"env.{name}" not in swept}
+    keys = "threads", "affinity", "schedule"
+    return {key: None if key in swept else getattr(settings, key) for key in keys} | {"env": env}
 
 
 def _runner(

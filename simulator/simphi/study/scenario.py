@@ -30,8 +30,8 @@ class ScenarioKeys(Settings):
     machine: Annotated[str | dict[str, Any] | None, _PathAsText] = Field(
         DEFAULT_MACHINE, description="A bundled name, a path, or {extends: NAME, ...overrides}"
     )
-    sweep: dict[str, Any] | None = Field(
-        None, description="Dotted keys, each with a list or a range of values"
+    sweep: dict[str, Any] | list[dict[str, Any]] | None = Field(
+        None, description="Dotted keys, each with a list or a range of values; or a list of points"
     )
 
 
@@ -41,6 +41,7 @@ class Scenario:
     machine: Machine
     workload: Workload | CWorkload
     document: Document = field(repr=False)
+    swept: tuple[str, ...] = ()  # keys, if it is a point of a sweep
 
     @property
     def written(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Results read back from their JSON."""
+"""Results and points read back from their JSON."""
 
 import json
 from functools import cache
@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from simphi.diagnostics import Diagnostic, Position, refusal
-from simphi.study.plain import FORMAT_VERSION
+from simphi.study.plain import FORMAT_VERSION, plain
 from simphi.study.result import Result
+from simphi.study.sweep import Point
 
 
 def read_result(path: Path) -> Result:
@@ -44,3 +45,13 @@ def diagnostics_in(data: list[dict[str, Any]]) -> tuple[Diagnostic, ...]:
 @cache
 def _adapter() -> TypeAdapter[Result]:
     return TypeAdapter(Result)
+
+
+def point_text(point: Point) -> str:
+    """One line, without the settings."""
+    return json.dumps([plain(point.result), plain(point.refusals)], separators=(",", ":"))
+
+
+def point_from(text: str, settings: dict[str, Any]) -> Point:
+    result, refusals = json.loads(text)
+    return Point(settings, result and restored(result), diagnostics_in(refusals))

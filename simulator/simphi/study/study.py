@@ -1,129 +1,100 @@
 """A scenario with the caller's changes: one run, or a sweep if any key has several values."""
 
-import itertools
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from simphi.diagnostics import Diagnostic, InputError, Position, refusal
-from simphi.documents import Document
+from simphi.diagnostics import InputError, Position, refusal
+from simphi.study.grid import Choice, Given, Grid, values_of
 from simphi.study.result import Result
 from simphi.study.scenario import Scenario, ScenarioBuilder, positions_under, validated
 from simphi.study.scenario_files import Draft, leaves
 from simphi.study.settings import switch
 from simphi.study.simulator import Simulator
-from simphi.study.sweep import Point, Sweep
-from simphi.study.sweep_values import MAX_POINTS, sweep_values
+from simphi.study.sweep import Point, Sweep, brief, compared
 from simphi.study.workload import Workload
-
-Progress = Callable[[int, int], None]  # told how many points are done, and of how many
-
-
-@dataclass(frozen=True)
-class _Axis:
-    values: list[Any]
-    position: Position
 
 
 class Study:
     def __init__(self, draft: Draft, workload: Workload | None = None) -> None:
         """`workload`, if given, stands in for the one that the scenario names."""
-        self._draft = draft
+        self.draft, self.grid = draft, Grid.written(draft.document)
+        self.changes: Choice = {}
         self._builder = ScenarioBuilder(workload)
-        self._changes: dict[str, tuple[Any, Position]] = {}
-        self._axes = _written_axes(draft.document.child("sweep"))
 
     def set(self, key: str, value: Any, position: Position) -> None:
         """Give a dotted key one value, in place of what the scenario sets or sweeps."""
         for leaf, leaf_value in leaves(key, value):
-            unsets = leaf_value is None or switch(leaf_value) is False
-            if leaf == "sweep":
-                if not (unsets or leaf_value == {}):
-                    raise refusal("bad-value", position, "'sweep' must map keys to their values.")
-                self._axes.clear()
-            elif leaf.startswith("sweep."):
-                self.sweep(leaf.removeprefix("sweep."), leaf_value, position)
-            else:
-                self._changes[leaf] = (leaf_value, position)
-                self._axes = {
-                    swept: axis
-                    for swept, axis in self._axes.items()
-                    if swept != leaf and not (unsets and swept.startswith(f"{leaf}."))
-                }
+            self._set_leaf(leaf, leaf_value, position)
 
-    def sweep(self, key: str, values: Any, position: Position) -> None:
-        """Give a dotted key several values, in place of what the scenario sets or sweeps."""
-        self._axes[key] = _Axis(sweep_values(key, values, position), position)
+    def _set_leaf(self, leaf: str, value: Any, position: Position) -> None:
+        unsets = value is None or switch(value) is False
+        if leaf == "sweep":
+            self.grid.list_points([] if unsets or value == {} else value, lambda _: position)
+        elif leaf.startswith("sweep."):
+            self.grid.sweep(leaf.removeprefix("sweep."), value, position)
+        else:
+            self.changes[leaf] = Given(value, position)
+            self.grid.drop(lambda key: key == leaf or (unsets and key.startswith(f"{leaf}.")))
 
-    def run(self, progress: Progress = lambda done, count: None) -> Result | Sweep:
-        if not self._axes:
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """The swept ones. Nothing is to be set once they have been asked for."""
+        return tuple(self.grid.positions())
+
+    def run(self) -> Result | Sweep:
+        if not self.keys:
             return Simulator().run(self.single())
-        count = math.prod(len(axis.values) for axis in self._axes.values())
-        if count > MAX_POINTS:
-            message = f"This sweep has {count:,} points, and the limit is {MAX_POINTS:,}."
-            raise refusal("sweep-too-large", list(self._axes.values())[-1].position, message)
-        self._check_axes()
-        simulate = Simulator(brief=True).run
-        points: list[Point] = []
-        for values in itertools.product(*(axis.values for axis in self._axes.values())):
-            progress(len(points), count)
-            settings = dict(zip(self._axes, values, strict=True))
-            try:
-                result = simulate(self._builder.build(self._at(settings)))
-                points.append(Point(settings, replace(result, arrays={})))
-            except InputError as error:
-                points.append(Point(settings, None, error.diagnostics))
-        if not any(point.result for point in points):
-            raise InputError(*_first_of_each_kind(points))
-        return Sweep(tuple(points))
+        self.check()
+        return Sweep.of(compared(self.points(self.grid), self.keys))
 
     def single(self) -> Scenario:
         """For what cannot be swept."""
-        for key, axis in self._axes.items():
+        for key, position in self.grid.positions().items():
             message = f"This is for one run, but '{key}' is swept. Set it, or use --set sweep=null."
-            raise refusal("unexpected-sweep", axis.position, message)
-        return self._builder.build(self._at({}))
+            raise refusal("unexpected-sweep", position, message)
+        return self._builder.build(self.at({}))
 
-    def _at(self, settings: Mapping[str, Any]) -> Draft:
+    def at(self, choice: Choice) -> Draft:
         """The scenario with its changes, and with these values for the swept keys."""
-        swept = {key: (value, self._axes[key].position) for key, value in settings.items()}
-        changes = self._changes | swept
-        draft = self._draft
+        changes, draft = self.changes | choice, self._unswept
         # Outer keys first, so that `machine` does not undo `machine.cores`.
         for key in sorted(changes, key=lambda key: key.count(".")):
             draft = draft.with_setting(key, *changes[key])
         return draft
 
-    def _check_axes(self) -> None:
+    @cached_property
+    def _unswept(self) -> Draft:
+        return self.draft.with_setting("sweep", None, self.draft.document.position())
+
+    @cached_property
+    def _simulator(self) -> Simulator:
+        return Simulator(brief=True)
+
+    def points(
+        self, choices: Iterable[Choice], moved: Callable[[Draft], Draft] = lambda draft: draft
+    ) -> Iterator[Point]:
+        """`moved` says where the files are, on another computer."""
+        for choice in choices:
+            try:
+                scenario = replace(self._builder.build(moved(self.at(choice))), swept=self.keys)
+                point = Point(values_of(choice), brief(self._simulator.run(scenario)))
+            except InputError as error:
+                point = Point(values_of(choice), None, error.diagnostics)
+            yield point
+
+    def check(self) -> None:
         """Refuse a key or value that would be wrong at any point, before a point is run."""
-        first = {key: axis.values[0] for key, axis in self._axes.items()}
-        for key, axis in self._axes.items():
+        self.grid.count()
+        for key, position in self.grid.positions().items():
             if key.partition(".")[0] == "sweep":
-                raise refusal("unknown-key", axis.position, "A sweep cannot sweep 'sweep'.")
-            for value in axis.values:
-                draft = self._at(first | {key: value})
-                keys = validated(draft.document)
-                workload = self._builder.workload(draft, keys.workload)
-                known = {name: keys.params[name] for name in keys.params.keys() & workload.defaults}
-                workload.typed_params(known, positions_under("params", draft.document))
-                if key == "machine":
-                    self._builder.machine(self._draft.with_setting(key, value, axis.position))
-
-
-def _written_axes(block: Document) -> dict[str, _Axis]:
-    axes: dict[str, _Axis] = {}
-    for outer, nested in block.data.items():
-        for key, values in leaves(str(outer), nested):
-            position = block.position((outer, *key.removeprefix(str(outer)).split(".")[1:]))
-            if key in axes:
-                raise refusal("repeated-key", position, f"'{key}' is swept twice. Keep one.")
-            axes[key] = _Axis(sweep_values(key, values, position), position)
-    return axes
-
-
-def _first_of_each_kind(points: list[Point]) -> list[Diagnostic]:
-    reasons: dict[tuple[str, Position], tuple[Diagnostic, ...]] = {}
-    for point in points:
-        reasons.setdefault((point.refusals[0].id, point.refusals[0].position), point.refusals)
-    return [refused for refusals in reasons.values() for refused in refusals]
+                raise refusal("unknown-key", position, "A sweep cannot sweep 'sweep'.")
+        for own, whole in self.grid.samples():
+            draft = self.at(whole)
+            keys = validated(draft.document)
+            workload = self._builder.workload(draft, keys.workload)
+            known = {name: keys.params[name] for name in keys.params.keys() & workload.defaults}
+            workload.typed_params(known, positions_under("params", draft.document))
+            if "machine" in own:
+                self._builder.machine(self.draft.with_setting("machine", *own["machine"]))

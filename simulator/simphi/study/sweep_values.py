@@ -42,6 +42,14 @@ def sweep_values(key: str, written: Any, position: Position) -> list[Any]:
     return list({repr(value): value for value in values}.values())
 
 
+def is_several(key: str, value: Any) -> bool:
+    """Whether a caller means values to sweep. The one value of `argv` is a list itself."""
+    if key == "argv":
+        return isinstance(value, list | tuple) and any(isinstance(x, list) for x in value)
+    is_range = isinstance(value, str) and bool(_RANGE.fullmatch(value))
+    return is_range or isinstance(value, list | tuple | range | np.ndarray)
+
+
 def _split(text: str, position: Position) -> Any:
     if _GROUPED_DIGITS.search(text):
         message = f"Commas separate the values in '{text}'. Write numbers as 1000000 or 0.05."

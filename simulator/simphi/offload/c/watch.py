@@ -89,7 +89,9 @@ class Watch:
                     contents.card_used(
                         self._step, side.card.number, buffer, use, block.name, usage.position
                     )
-                buffer.defined |= whole if usage.writes_unseen else NOTHING
+                if usage.writes_unseen:
+                    buffer.defined |= whole
+                    contents.clauses.used(buffer, Use(written=whole, exact=False))
                 if usage.reads_unseen:
                     contents.forget(buffer.host.allocation, ByteSet.of(buffer.span))
         if records and records.is_cut:

@@ -1,0 +1,186 @@
+"""A sweep's rows are the same on every route, and the same as single runs give."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import simphi
+from simphi.cli import main
+
+KERNEL = """\
+import numpy as np
+from numba import prange
+from helper import scaled
+
+def inputs(n=5000):
+    return {"x": np.linspace(0, float(open("limit.txt").read()), n)}
+
+def total(x):
+    s = 0.0
+    for i in prange(len(x)):
+        s += scaled(x[i])
+    return s
+"""
+FILES = {
+    "lab/k.py": KERNEL,
+    "lab/helper.py": "import numba\n@numba.njit\ndef scaled(x):\n    return 0.1 * x\n",
+    "lab/mine.yaml": "extends: ../base.yaml\ncores: 32\n",
+    "base.yaml": "extends: knl-7250\n",
+    "limit.txt": "3",
+    "lab/s.yaml": "workload: k.py\nmachine: mine.yaml\nsweep:\n  threads: 1..40\n",
+    "lab/p.c": '#include "n.h"\nfloat a[N];\nint main() { for (int i = 0; i < N; i++) a[i] = i; }',
+    "lab/n.h": "#define N 1000\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    (tmp_path / "lab").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        Path(name).write_text(text)
+
+
+def run(line):
+    with pytest.raises(SystemExit) as ended:
+        main(["run", *line.split()])
+    return ended.value.code
+
+
+def test_rows_have_the_figures_of_single_runs_and_their_ratios():
+    rows = simphi.sweep("triad", threads=[2, 8], params={"n": [10**5, 10**7]}, check=False)
+    assert [(row["threads"], row["params.n"]) for row in rows] == [
+        (2, 10**5),
+        (2, 10**7),
+        (8, 10**5),
+        (8, 10**7),
+    ]
+    for row, first in zip(rows, rows[:2] * 2, strict=True):
+        alone = simphi.run(
+            "triad", threads=row["threads"], params={"n": row["params.n"]}, check=False
+        )
+        assert (row["time_s"], row["warm_call_s"]) == (alone.time_s, alone.warm_call_s)
+        assert row["traffic_MCDRAM_bytes"] == alone.traffic["MCDRAM"]
+        assert row["speedup"] == pytest.approx(first["warm_call_s"] / alone.warm_call_s)
+        assert row["efficiency"] == pytest.approx(row["speedup"] * 2 / row["threads"])
+
+
+def test_listed_points_combine_with_a_swept_key_and_an_impossible_one_is_a_row():
+    points = [{"threads": 4}, {"threads": 8, "params": {"n": 10**10}}, {"memory": "ddr"}]
+    rows = simphi.sweep({"workload": "triad", "sweep": points}, simd=["off", 512], check=False)
+    assert [row["threads"] for row in rows] == [4, 4, 8, 8, 272, 272]
+    assert ["do not fit" in (row["error"] or "") for row in rows] == [0, 0, 1, 1, 0, 0]
+    assert len({tuple(row) for row in rows}) == 1
+
+
+def test_a_faster_link_shortens_the_transfers_in_proportion():
+    rates = {"machine.link.bandwidth_to_card": ["1 GB/s", "2 GB/s"]}
+    slow, fast = simphi.sweep("triad", offload={"chunks": 1}, check=False, **rates)
+    saved = slow["to_card_bytes"] * (1 / 1e9 - 1 / 2e9)
+    assert slow["warm_call_s"] - fast["warm_call_s"] == pytest.approx(saved, rel=0.01)
+
+
+def test_the_check_does_not_depend_on_which_point_comes_first():
+    forth, back = (simphi.run("lab/s.yaml", sweep={"threads": x}) for x in ([1, 7], [7, 1]))
+    assert [x.result for x in forth.points] == [x.result for x in reversed(back.points)]
+
+
+def test_a_grid_past_the_limit_is_refused_before_it_is_expanded():
+    with pytest.raises(simphi.InputError, match="1,000,000,000 points"):
+        simphi.sweep("triad", threads="1..1000", repeat="1..1000", params={"n": "1..1000"})
+
+
+def test_local_processes_give_the_serial_json(capfd):
+    outputs = [(run(f"lab/s.yaml --json --jobs {n}"), capfd.readouterr().out) for n in (1, 2)]
+    assert outputs[0] == outputs[1]
+    assert outputs[0][1].count('"match"') == 40
+
+
+def started(stack, *arguments, **options):
+    process = stack.enter_context(subprocess.Popen([sys.executable, "-m", *arguments], **options))
+    stack.callback(process.kill)
+    return process
+
+
+def wait_for_rows(path, count, process):
+    while not (path.exists() and path.read_text().count("\n") > count):
+        assert process.poll() is None
+        time.sleep(0.01)
+
+
+LONG = "lab/s.yaml --sweep threads=1..128 --sweep affinity=compact,scatter"
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_sweep_keeps_its_rows_and_resumes_to_the_same_file(how):
+    assert run(f"{LONG} --csv whole.csv") == 0
+    whole, broken = Path("whole.csv").read_text(), Path("broken.csv")
+    with ExitStack() as stack:
+        line = f"{LONG} --csv {broken}".split()
+        process = started(stack, "simphi", "run", *line, stderr=subprocess.PIPE, text=True)
+        wait_for_rows(broken, 5, process)
+        process.send_signal(how)
+        assert "Traceback" not in process.communicate()[1]
+    assert whole.startswith(broken.read_text()) and broken.read_text() != whole
+    assert run(f"{LONG} --csv {broken} --resume") == 0
+    assert broken.read_text() == whole
+
+
+def test_resuming_is_refused_once_any_input_has_changed(capfd):
+    line = "lab/s.yaml --sweep threads=1,2 --sweep workload=k.py,p.c --csv a.csv --resume"
+    assert run(line) == 0
+    rows = Path("a.csv").read_text()
+    for name in FILES.keys() - {"lab/s.yaml"}:
+        Path(name).write_text(FILES[name] + "\n")
+        assert run(line) == 2, name
+        Path(name).write_text(FILES[name])
+    assert run(f"{line} --set simd=off") == 2
+    assert "has changed" in capfd.readouterr().err
+    assert (run(line), Path("a.csv").read_text()) == (0, rows)
+
+
+def test_a_sweep_with_no_possible_point_leaves_the_old_file():
+    Path("a.csv").write_text("mine")
+    assert run("triad --sweep params.n=1e11,1e12 --csv a.csv") == 2
+    assert Path("a.csv").read_text() == "mine"
+
+
+def test_a_cluster_without_our_files_gives_the_serial_rows_though_a_worker_dies(tmp_path_factory):
+    line = f"{LONG} --set machine={Path('lab/mine.yaml').absolute()} --sweep workload=k.py"
+    assert run(f"{line} --csv serial.csv") == 0
+    elsewhere = {"cwd": tmp_path_factory.mktemp("cluster"), "stderr": subprocess.PIPE, "text": True}
+    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    with ExitStack() as stack:
+        scheduler = started(stack, "dask", "scheduler", "--port", "0", *local, **elsewhere)
+        address = next(m[1] for x in scheduler.stderr if (m := re.search(r"at: +(tcp\S+)", x)))
+        workers = [
+            started(
+                stack,
+                "dask",
+                "worker",
+                address,
+                "--no-nanny",
+                "--nthreads",
+                "1",
+                *local,
+                **elsewhere,
+            )
+            for _ in range(2)
+        ]
+        for worker in workers:
+            next(x for x in worker.stderr if "Registered" in x)
+        arguments = f"{line} --csv remote.csv --scheduler {address}".split()
+        sweep = started(stack, "simphi", "run", *arguments)
+        wait_for_rows(Path("remote.csv"), 1, sweep)
+        workers[0].kill()
+        os.rename("lab", "gone")
+        assert Path("remote.csv").read_text() != Path("serial.csv").read_text()
+        assert sweep.wait() == 0
+    assert Path("remote.csv").read_text() == Path("serial.csv").read_text()
