@@ -83,6 +83,7 @@ for i in loop(len(a), parallel=True{}):
     for j in range(i):
         a[i, j] = np.exp(b[i, j])
 """
+CHUNKED = "for i in loop(len(a), parallel=True{}):\n    a[i] = np.exp(np.sin(b[i]))"
 GATHER = "for i in loop(len(a), parallel=True{}):\n    a[i] = b[32 * i]"
 VECTORS = "a=array(n, 'f8'), b=array(n, 'f8', fill=0.5)"
 KERNELS = {
@@ -147,22 +148,17 @@ def quoted(message):
 
 
 @pytest.mark.parametrize(
-    ("id", "inputs", "body", "n"),
+    ("id", "inputs", "body", "n", "faulty"),
     [
-        ("schedule", SQUARES, TRIANGLE, 2000),
-        (
-            "round-chunks",
-            VECTORS,
-            ITERATED.format("loop(len(a), parallel=True, simd=True{})").replace("50", "5000"),
-            68 * 7,
-        ),
+        ("schedule", SQUARES, TRIANGLE, 2000, "static"),
+        ("round-chunks", VECTORS, CHUNKED, 68 * 900, "static,9"),
     ],
 )
-def test_the_advised_schedule_gains_what_it_promises(write, id, inputs, body, n):
-    def scenario(clause):
-        return write(kernel(inputs, body.format(clause)), params={"n": n})
+def test_the_advised_schedule_gains_what_it_promises(write, id, inputs, body, n, faulty):
+    def scenario(schedule):
+        return write(kernel(inputs, body.format(f", schedule='{schedule}'")), params={"n": n})
 
-    agree(id, scenario(""), lambda message: scenario(f", schedule='{quoted(message)}'"))
+    agree(id, scenario(faulty), lambda message: scenario(quoted(message)))
 
 
 LOGISTIC = {"workload": "logistic", "params": {"n": 8_000_000, "steps": 60}, "machine": "knl-pcie"}

@@ -30,7 +30,7 @@ def survey(tmp_path):
     def run(body, **settings):
         (path := tmp_path / "kernel.py").write_text(HEADER + textwrap.indent(body, "    "))
         advice = simphi.advise(
-            path, **{"machine": "knl-7250", "simd": 512, "check": False} | settings
+            path, **{"machine": "knl-7250", "simd": 512, "check": False} | settings, tries=False
         )
         return sorted(advice.survey, key=lambda loop: loop.line)
 
@@ -188,7 +188,9 @@ def test_the_texts(capsys):
     "scenario", ["double-buffering", "offload-halo-exchange", "c_first_offload"]
 )
 def test_offloads_are_surveyed(scenario):
-    hottest = next(x for x in simphi.advise(scenario, check=False).survey if x.vectorized)
+    hottest = next(
+        x for x in simphi.advise(scenario, tries=False, check=False).survey if x.vectorized
+    )
     assert hottest.calls and hottest.parts.body > 0.5
 
 

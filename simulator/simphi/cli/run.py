@@ -110,7 +110,7 @@ def advise_command(
     from simphi.report.remarks import vectorization_report
     from simphi.report.survey import survey_text
 
-    advice = _advised(single)
+    advice = _advised(single, tries=bool(out) or not as_report)
     if as_json:
         show(json_text(advice.to_dict()))
     else:
@@ -120,11 +120,11 @@ def advise_command(
     return advice.ok
 
 
-def _advised(scenario: Scenario) -> Advice:
+def _advised(scenario: Scenario, tries: bool = True) -> Advice:
     from simphi.study.advice.advise import advise
 
     with prints_to_stderr(), counter("Trying changes") as progress:
-        return advise(scenario, progress)
+        return advise(scenario, progress, tries)
 
 
 def _write(folder: OutputFolder, result: Result, shown: Result) -> None:

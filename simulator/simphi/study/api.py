@@ -46,14 +46,17 @@ def sweep(
     return [row(point, study.keys) for point in found.points]
 
 
-def advise(scenario: ScenarioSpec, /, **overrides: Any) -> "Advice":
-    """Run a scenario as `run` does, survey each of its loops, and try what might speed it up."""
+def advise(scenario: ScenarioSpec, /, *, tries: bool = True, **overrides: Any) -> "Advice":
+    """Run a scenario as `run` does, and survey each of its loops.
+
+    With `tries`, changes that might speed it up are simulated too.
+    """
     from simphi.study.advice import advise as advice
 
     study = Study(read_scenario(scenario))
     for key, value in overrides.items():
         study.set(key, value, Position("simphi.advise"))
-    return advice.advise(study.single())
+    return advice.advise(study.single(), tries=tries)
 
 
 def simulate(function: Callable[..., Any], /, *args: Any, **settings: Any) -> Result | Sweep:

@@ -155,8 +155,9 @@ class Heap:
         """Notes what an array of the host holds at the end of its life."""
         is_array = block.size >= _SMALLEST_ARRAY and block.kind in ("heap", "global")
         if self.digests is not None and is_array and block.side <= 0 and not block.hollow:
-            sample = None if block.is_blank else block.data[:_SAMPLED].copy()
-            checksum = 0 if block.is_blank else zlib.crc32(block.data.data)
+            is_zero = block.is_blank or not block.data.any()
+            sample = None if is_zero else block.data[:_SAMPLED].copy()
+            checksum = 0 if is_zero else zlib.crc32(block.data.data)
             self.digests.setdefault(block.position, []).append(
                 Digest(checksum, sample, bool(block.unknown))
             )

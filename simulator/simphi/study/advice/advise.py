@@ -19,8 +19,11 @@ _MOST_LOOPS = 8  # for which changes are tried
 
 
 def advise(
-    scenario: Scenario, progress: Callable[[int, int], None] = lambda done, count: None
+    scenario: Scenario,
+    progress: Callable[[int, int], None] = lambda done, count: None,
+    tries: bool = True,
 ) -> Advice:
+    """Without `tries` it is only the survey, which is far quicker."""
     evidence = Evidence()
     result = Simulator(evidence).run(scenario)
     shown = {(loop.file, loop.line) for loop in result.loops}
@@ -33,7 +36,7 @@ def advise(
                 loops[key] = HotLoop(plan, loop, survey)
     ranked = sorted(loops.values(), key=lambda hot: -hot.survey.self_time_s)
     found: list[Recommendation] = []
-    if result.ok and result.warm_call_s:  # a wrong program is not made faster
+    if tries and result.ok and result.warm_call_s:  # a wrong program is not made faster
         hot = [x for x in ranked if x.survey.time_s >= NOTABLE * result.warm_call_s][:_MOST_LOOPS]
         subject = Subject(scenario, result, evidence, hot)
         kinds = loop_fixes, data_fixes, machine_fixes, offload_fixes

@@ -59,4 +59,9 @@ class Subject:
     @property
     def position(self) -> Position:
         """For advice on the whole."""
-        return self.hot[0].loop.position if self.hot else self.scenario.workload.position
+        if self.hot:
+            return self.hot[0].loop.position
+        busiest = max(self.result.loops, key=lambda loop: loop.self_time_s, default=None)
+        if busiest is None or self.result.is_program:
+            return self.scenario.workload.position
+        return Position(busiest.file, busiest.line)
