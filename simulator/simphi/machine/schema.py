@@ -77,6 +77,8 @@ class Core(_Part):
     prefetch_start: fields.Lines = 1
     compiler_prefetches: fields.Flag = False
     l1_prefetches: Annotated[Literal["nothing", "vectors", "all"], fields.ANY_CASE] = "all"
+    add_latency: fields.Cycles | None = None
+    product_latency: fields.Cycles | None = None
     window: fields.Count = 1024
     vector_registers: fields.Count = 32
     branch_miss: fields.Cycles = 0

@@ -135,9 +135,19 @@ class Instructions:
         if kind in ("arithmetic", "simple") or cost.cost <= self._machine.core.vector_cost:
             row[Column.VECTOR if on_vector_unit else Column.SCALAR] += count
             self._absorb_operands(node)
+            if kind == "arithmetic":
+                self._latency[node] = self._unfused_latency(node) or cost.latency
         else:
             row[Column.SLOW] += count * cost.cost
             row[Column.DIVIDER] += count * cost.cost * (kind in _ON_DIVIDER)
+
+    def _unfused_latency(self, node: Node) -> float | None:
+        """Some cores finish a plain sum or product sooner than an FMA."""
+        core = self._machine.core
+        if node.kind not in ("add", "sub"):
+            return core.product_latency
+        is_fused = any(part.kind == "mul" and part in self._absorbed for part in node.inputs)
+        return None if is_fused else core.add_latency
 
     def _operation(self, node: Node) -> tuple[str, int]:
         """The kind of operation in the machine file, and how many of them it takes."""

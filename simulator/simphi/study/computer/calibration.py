@@ -92,6 +92,8 @@ def _machine(
             "vector_cost": core.cycles("vector"),
             "load_cost": core.cycles("load"),
             "store_cost": core.cycles("store"),
+            "add_latency": core.cycles("add"),
+            "product_latency": core.cycles("product"),
             "window": core.window,
             "divider_overlap": core.divider_overlap,
             **found["core"],

@@ -43,6 +43,7 @@ class CoreTrials:
             "vector": _trial(chained(wide, [fused], _CHAINS, _COUNT), _CHAINS * _COUNT),
             "latency": _trial(chained(wide, [fused], 1, _COUNT), _COUNT),
             "add": _trial(chained("double", [narrow], 1, _COUNT), _COUNT),
+            "product": _trial(chained("double", ["fmul double {x}, %one"], 1, _COUNT), _COUNT),
             "multiply": _trial(
                 chained("i64", ["mul i64 {x}, %a", logic[1]], 1, _COUNT), _COUNT, "int64"
             ),
@@ -114,7 +115,7 @@ class CoreTrials:
         return round(float(np.clip((sum(alone) - self.cycles("beside")) / min(alone), 0, 1)), 2)
 
     def _timed(self, name: str) -> dict[str, float]:
-        latency = self.cycles(f"{name} chain") - self.cycles("latency") - self.cycles("add")
+        latency = self.cycles(f"{name} chain") - self.cycles("product") - self.cycles("add")
         return {"cost": self.cycles(name), "latency": round(max(latency, self.cycles(name)), 1)}
 
     def operations(self) -> dict[str, Any]:

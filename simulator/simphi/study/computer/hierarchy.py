@@ -15,6 +15,7 @@ from simphi.timing.team import LARGE_PAGE
 QUEUEING = 0.09  # as DDR4's loaded-latency curves give it
 _LINE = 64  # the bytes that the figures below are for
 _STREAMS, _CHAINS = 3, 16
+_LAPS = 4  # of a chase, until a cache has taken in its lines
 _PAGES = 128 * STRIDED  # more than a TLB holds, with lines that L2 does
 _WORK = {"cache": 6, "memory": 24}  # additions for each line
 _HALF_MISSED = 1.11  # the middle of the miss ramp
@@ -86,12 +87,14 @@ class HierarchyTrials:
         order = _LINE * (4 + np.random.default_rng(0).permutation(size // _LINE - 4))
         words[order // 8] = np.roll(order, -1)
         words[1 : chains + 1] = order[:: len(order) // chains][:chains]
-        return Trial(chasing(chains), [words], _LINE, chains * CHASED)
+        laps = _LAPS * len(order) // CHASED if size < self._sizes["memory"] else 1
+        return Trial(chasing(chains), [words], _LINE, chains * CHASED, passes=laps)
 
     def figures(self, core: CoreTrials) -> dict[str, Any]:
         """What is measured of a machine file's core, caches and memory."""
         line = (self._system.line_size or _LINE) / _LINE
         took = {key: trial.seconds * core.clock for key, trial in self.trials.items()}
+        took |= self._typical_of_l3(took)
         read, latency = took["memory", "read"], took["memory", "chase"]
         written = (took["memory", "update"] + took["memory", "write"]) / 2
 
@@ -148,6 +151,15 @@ class HierarchyTrials:
                 "write_bandwidth": f"{writing * gigabytes:.1f} GB/s",
             },
         }
+
+    def _typical_of_l3(self, took: dict[Hashable, float]) -> dict[Hashable, float]:
+        """L2 keeps a part of data that are only a few times its size, which flatters L3."""
+        if not self._steps:
+            return {}
+        near, far = took["L3", "read"], took["memory", "read"]
+        held = [took[size] for size in self._steps if took[size] < near + (far - near) / 4]
+        slower = float(np.median(held or [near])) / near
+        return {("L3", kind): slower * took["L3", kind] for kind in ("read", "update", "write")}
 
     def _bandwidth(self, alone: float, together: float) -> tuple[float, float]:
         """The asymptote in lines a cycle, at which the queue slows all cores as it did.

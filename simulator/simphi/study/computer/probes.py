@@ -16,7 +16,7 @@ class Probe:
     """`run(address, bytes, passes)`. A pass steps `%p` through the bytes, running the body.
 
     The body's values `%x0`, `%x1`, ... start as the first element, and `%y0`, ... are their next.
-    `%a`, `%b` and `%zero` are constants that the compiler does not know.
+    `%a`, `%b`, `%zero` and `%one` are constants that the compiler does not know.
     """
 
     def __init__(self, kind: str, body: Sequence[str], chains: int = 0, step: int = 64) -> None:
@@ -36,6 +36,7 @@ class Probe:
                 f"%a = load volatile {kind}, ptr %data, align 1",
                 f"%b = load volatile {kind}, ptr %data, align 1",
                 f"%zero = {'fsub' if is_float(kind) else 'sub'} {kind} %a, %b",
+                f"%one = {'fdiv' if is_float(kind) else 'sdiv'} {kind} %a, %b" * ("%one" in lines),
                 "br label %loop",
                 "loop:",
                 "%at = phi i64 [0, %entry], [%next, %loop]",

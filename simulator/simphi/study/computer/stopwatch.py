@@ -16,6 +16,7 @@ from simphi.study.computer.probes import Probe
 from simphi.study.computer.system import pin
 
 _SAMPLE = 5e-4  # seconds, at least
+_SHARED_SAMPLE = 5e-3  # beside which the waking of threads is short
 _SAMPLES = 3  # in each round
 
 
@@ -49,7 +50,8 @@ def measure(
             for trial in trials:
                 first = number % len(processors)
                 turned = [*processors[first:], *processors[:first]][: len(trial.data)]
-                while (took := _sample(pool, trial, turned)) < _SAMPLE:
+                least = _SAMPLE if len(turned) == 1 else _SHARED_SAMPLE
+                while (took := _sample(pool, trial, turned)) < least:
                     trial.passes *= 2
                 trial.seconds = min(trial.seconds, took / (trial.passes * trial.units))
                 progress(int(min(time.perf_counter() - start, seconds - 1)), int(seconds))
@@ -58,16 +60,18 @@ def measure(
 
 
 def _sample(pool: ThreadPoolExecutor, trial: Trial, processors: Sequence[int]) -> float:
+    """From the first start to the last end: a thread's own time is least when it runs alone."""
     together = Barrier(len(processors))
 
-    def run(processor: int, data: NDArray[Any]) -> list[float]:
+    def run(processor: int, data: NDArray[Any]) -> list[tuple[float, float]]:
         pin(processor)
         times = []
         for _ in range(_SAMPLES):
             together.wait()
             start = time.perf_counter()
             trial.probe.run(data.ctypes.data, trial.size, trial.passes)
-            times.append(time.perf_counter() - start)
+            times.append((start, time.perf_counter()))
         return times
 
-    return float(np.mean(list(pool.map(run, processors, trial.data)), axis=0).min())
+    starts, ends = np.array(list(pool.map(run, processors, trial.data))).T
+    return float((ends.max(axis=1) - starts.min(axis=1)).min())

@@ -26,10 +26,9 @@ from simphi.study.workload import Workload
 
 _SAMPLE = 3e-4  # seconds, at least
 _SAMPLES = 3  # in a row
-_SMALL, _REVISITING = (
-    2**26,
-    0.06,
-)  # bytes of a job that is sampled again and again, and for how long
+_FIRST_VISIT = 0.08  # seconds for which each job is sampled
+_SMALL = 2**26  # bytes of a job that is kept, to be sampled again and again
+_REVISITING = 0.06  # seconds for each such job
 _SHORT = 3e-5  # a call for which Python's own time would count
 _BITS = {"double": 64, "float": 32, "i64": 64, "i32": 32, "i16": 16, "i8": 8}
 
@@ -107,7 +106,7 @@ class _Timed:
         value = kernel(*arguments)
         self.timing = Timing([[]])
         if is_first:
-            self.timing = Timing([[]], _vectors(kernel), sampled(named, value))
+            self.timing = Timing([[]], _vectors(kernel) if job.vectorizes else Vectors(0, False), sampled(named, value))
         once = _seconds(kernel, *arguments)
         self._repeat, self._calls = _repeater(kernel, arguments, once), 1
         self._empty = min(_seconds(self._repeat, 0) for _ in range(10))
@@ -143,9 +142,7 @@ def _pin_threads(processors: Sequence[int]) -> None:
 
 
 def main(exchange: Path) -> None:
-    sys.modules["<dynamic>"] = sys.modules[
-        __name__
-    ]  # which numba's cache imports for a user's file
+    sys.modules["<dynamic>"] = sys.modules[__name__]  # numba's cache imports it for a user's file
     jobs, processors, number = pickle.loads(exchange.read_bytes())
     if any(job.threads > 1 for job in jobs):
         _pin_threads(processors)
@@ -158,7 +155,10 @@ def main(exchange: Path) -> None:
                 named = {name: plain(argument) for name, argument in given.items()}
             processor = processors[number % len(processors) * (job.threads == 1)]
             timed = _Timed(job, named, processor, number == 0)
+            start = time.perf_counter()
             timed.sample(warm_up=0)
+            while time.perf_counter() - start < _FIRST_VISIT:
+                timed.sample(warm_up=0)
             found.append(timed.timing)
             kept += [timed] * (sum(a.size for a in allocations(given)) < _SMALL)
     start = time.perf_counter()  # a busy spell lasts longer than a job's samples do
