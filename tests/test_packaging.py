@@ -12,6 +12,7 @@ def test_a_wheel_gets_every_package():
         ".".join((package, *file.parent.relative_to(ROOT / folder).parts))
         for package, folder in setuptools["package-dir"].items()
         for file in (ROOT / folder).rglob("*.py")
+        if "exercises" not in file.parts  # their sources are data
     }
     assert found == set(setuptools["packages"])
 

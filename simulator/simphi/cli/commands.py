@@ -3,7 +3,6 @@
 import atexit
 import gc
 import io
-import json
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from simphi.cli.output import show
+from simphi.cli.output import json_text, show
 from simphi.diagnostics import InputError, Position, refusal
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # importing makes many, and frees none
@@ -43,6 +42,7 @@ _Out = Annotated[
 class SchemaKind(StrEnum):
     scenario = "scenario"
     machine = "machine"
+    exercise = "exercise"
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -210,10 +210,77 @@ def list_bundled() -> None:
 
 @app.command()
 def schema(kind: SchemaKind) -> None:
-    """Print the JSON Schema of scenario or machine files, for an editor."""
+    """Print the JSON Schema of a kind of YAML file, for an editor."""
+    from simphi.course.schema import ExerciseKeys
     from simphi.machine.loading import machine_json_schema
     from simphi.study.scenario import ScenarioKeys
 
-    is_machine = kind is SchemaKind.machine
-    description = machine_json_schema() if is_machine else ScenarioKeys.model_json_schema()
-    show(json.dumps(description, indent=2) + "\n")
+    describe = {
+        SchemaKind.scenario: ScenarioKeys.model_json_schema,
+        SchemaKind.machine: machine_json_schema,
+        SchemaKind.exercise: ExerciseKeys.model_json_schema,
+    }[kind]
+    show(json_text(describe()))
+
+
+exercises = typer.Typer(no_args_is_help=True, help="Do, check and grade exercises.")
+app.add_typer(exercises, name="exercise")
+_Exercise = Annotated[
+    str, typer.Argument(metavar="NAME", help="A bundled name or number, or an exercise's folder.")
+]
+_TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Real time for a submission.")]
+_MemoryLimit = Annotated[str, typer.Option(metavar="SIZE", help="Memory for a submission.")]
+_SECONDS, _MEMORY = 120, "4 GiB"
+
+
+@exercises.command("list")
+def list_exercises(as_json: _Json = False) -> None:
+    """Show the bundled exercises."""
+    from simphi.cli.exercise import list_command
+
+    list_command(as_json)
+
+
+@exercises.command()
+def start(
+    name: _Exercise,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: NAME.")] = None,
+) -> None:
+    """Copy an exercise's handout and starter. Nothing is overwritten."""
+    from simphi.cli.exercise import start_command
+
+    start_command(name, folder)
+
+
+@exercises.command()
+def check(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Your work.")] = Path(),
+    as_json: _Json = False,
+    exercise: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In place of the one that DIR names.")
+    ] = None,
+    gradescope: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write Gradescope's results.json.")
+    ] = None,
+    time_limit: _TimeLimit = _SECONDS,
+    memory_limit: _MemoryLimit = _MEMORY,
+) -> None:
+    """Grade one piece of work. Exits with 1 until it passes."""
+    from simphi.cli.exercise import check_command, limits
+
+    if not check_command(folder, exercise, as_json, gradescope, limits(time_limit, memory_limit)):
+        raise typer.Exit(1)
+
+
+@exercises.command()
+def grade(
+    name: _Exercise,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds a folder for each student.")],
+    csv: Annotated[Path, typer.Option(metavar="FILE", help="Gets a row for each.")],
+    time_limit: _TimeLimit = _SECONDS,
+    memory_limit: _MemoryLimit = _MEMORY,
+) -> None:
+    """Grade a class. Python submissions are code that runs on this computer."""
+    from simphi.cli.exercise import grade_command, limits
+
+    grade_command(name, folder, csv, limits(time_limit, memory_limit))

@@ -5,11 +5,12 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from simphi.diagnostics import InputError, Position, refusal
 
+_STDOUT, _STDERR = 1, 2
 _BAR = 30  # columns
 _INPUT_SUFFIXES = (".yaml", ".yml", ".py", ".c", ".h")
 
@@ -96,3 +97,17 @@ def _swap_in(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Keep what the user's files print, and any program that they start, out of the report."""
+    saved = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, _STDOUT)
+        os.close(saved)

@@ -1,15 +1,20 @@
 """`simphi run` and `simphi advise`."""
 
-import os
-import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from simphi.cli.folder import OutputFolder
-from simphi.cli.output import check_output_path, counter, json_text, replace_file, show
+from simphi.cli.output import (
+    check_output_path,
+    counter,
+    json_text,
+    prints_to_stderr,
+    replace_file,
+    show,
+)
 from simphi.diagnostics import Position, refusal
 from simphi.documents import parse_value
 from simphi.report.csv_table import csv_text
@@ -22,8 +27,6 @@ from simphi.study.simulator import Simulator
 from simphi.study.study import Study
 from simphi.study.survey.records import Advice
 from simphi.study.sweep import Point, Sweep, compared
-
-_STDOUT, _STDERR = 1, 2
 
 
 @dataclass(frozen=True)
@@ -156,17 +159,3 @@ def _assignments(option: str, texts: list[str]) -> Iterator[tuple[str, str, Posi
             message = f"Write KEY=VALUE, as in {option} threads=68, not {text!r}."
             raise refusal("bad-option", Position(option), message)
         yield key, value, Position(f"{option} {key}")
-
-
-@contextmanager
-def prints_to_stderr() -> Iterator[None]:
-    """Keep what the user's files print, and any program that they start, out of the report."""
-    saved = os.dup(_STDOUT)
-    os.dup2(_STDERR, _STDOUT)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, _STDOUT)
-        os.close(saved)

@@ -101,17 +101,17 @@ def _simulated(compiled: Compiled, outputs: Outputs) -> dict[str, NDArray[Any]]:
 def _values(compiled: Compiled, arguments: Arguments, result: Any) -> Iterator[tuple[str, Any]]:
     for name, view in views(arguments):
         if view.allocation.name in compiled.written:
-            yield from _flattened(name, view.values())
-    yield from _flattened(_RETURNED, result)
+            yield from flattened(name, view.values())
+    yield from flattened(_RETURNED, result)
 
 
-def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, tuple):
         for k, item in enumerate(value):
-            yield from _flattened(f"{name}[{k}]", item)
+            yield from flattened(f"{name}[{k}]", item)
     elif isinstance(value, np.ndarray) and value.dtype.names:
         for part in value.dtype.names:
-            yield from _flattened(f"{name}.{part}", value[part])
+            yield from flattened(f"{name}.{part}", value[part])
     elif value is not None:
         yield name, np.asarray(value)
 

@@ -79,8 +79,7 @@ def answer(result: Result) -> Facts:
         ratio, word = (alone / warm, "faster") if alone >= warm else (warm / alone, "slower")
         yield "Host alone", f"{format_time(alone)}, so offloading is {figure(ratio)} times {word}"
     if result.bound:
-        meaning = _BOUNDS.get(result.bound, f"the rate at which {result.bound} supplies data")
-        yield "Bound by", f"{result.bound}: {meaning}"
+        yield "Bound by", bound_text(result.bound)
     yield "Check", _check(result.check)
     if result.value is not None:
         yield "Returned", str(result.value)
@@ -187,3 +186,7 @@ def data_facts(result: Result) -> Facts:
         calls = f" in {result.repeat:,} calls" if result.repeat > 1 else ""
         sent, returned = format_bytes(offload.to_card_bytes), format_bytes(offload.to_host_bytes)
         yield "Link", f"{sent} to the card and {returned} back{calls}"
+
+
+def bound_text(bound: str) -> str:
+    return f"{bound}: {_BOUNDS.get(bound, f'the rate at which {bound} supplies data')}"

@@ -106,7 +106,11 @@ class _Timed:
         value = kernel(*arguments)
         self.timing = Timing([[]])
         if is_first:
-            self.timing = Timing([[]], _vectors(kernel) if job.vectorizes else Vectors(0, False), sampled(named, value))
+            self.timing = Timing(
+                [[]],
+                _vectors(kernel) if job.vectorizes else Vectors(0, False),
+                sampled(named, value),
+            )
         once = _seconds(kernel, *arguments)
         self._repeat, self._calls = _repeater(kernel, arguments, once), 1
         self._empty = min(_seconds(self._repeat, 0) for _ in range(10))

@@ -1,0 +1,1 @@
+"""Exercises, and the grading of students' work on them."""

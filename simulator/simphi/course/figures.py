@@ -1,0 +1,65 @@
+"""The simulated figures that an exercise can set a target on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from simphi import units
+from simphi.study.result import Result
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    of: Callable[[Result], float | None]
+    shown: Callable[[float], str] = "{:.4g}".format
+    dimension: units.Dimension | None = None  # if a target may be written with a unit
+
+
+def _ratio(part: float | None, whole: float | None) -> float | None:
+    return part / whole if part is not None and whole else None
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def _hidden_share(result: Result) -> float | None:
+    split = result.offload.split
+    return split and _ratio(split.hidden_transfer_s, split.hidden_transfer_s + split.transfer_s)
+
+
+def _card_share(result: Result) -> float | None:
+    on_cards = sum(x.flops for x in result.loops if not (x.depth or x.on_host))
+    return _ratio(on_cards if result.offload.cards else 0, result.flops)
+
+
+def _vector_share(result: Result) -> float | None:
+    in_lanes = sum(x.self_time_s for x in result.loops if x.vector_length > 1)
+    return _ratio(in_lanes, sum(x.self_time_s for x in result.loops))
+
+
+def _mask_utilization(result: Result) -> float | None:
+    loops = [x for x in result.loops if x.vector_length > 1]
+    weighted = sum(x.mask_utilization * x.self_time_s for x in loops)
+    return _ratio(weighted, sum(x.self_time_s for x in loops))
+
+
+def _size(label: str, of: Callable[[Result], float | None]) -> Figure:
+    return Figure(label, of, units.format_bytes, units.SIZE)
+
+
+FIGURES = {
+    "warm_call_s": Figure("Time", lambda r: r.warm_call_s, units.format_time, units.TIME),
+    "flops": Figure("Flops", lambda r: r.flops),
+    "bytes": _size("Operands", lambda r: r.bytes),
+    "flops_per_byte": Figure("Flops for each byte", lambda r: _ratio(r.flops, r.bytes)),
+    "gflop_per_s": Figure("GFLOP/s", lambda r: units.giga_rate(r.flops, r.warm_call_s)),
+    "gb_per_s": Figure("GB/s of operands", lambda r: units.giga_rate(r.bytes, r.warm_call_s)),
+    "peak_gflop_per_s": Figure("Peak GFLOP/s", lambda r: r.roofs and r.roofs.flops["FMA"] / 1e9),
+    "to_card_bytes": _size("Data sent to the card", lambda r: r.offload.to_card_bytes),
+    "to_host_bytes": _size("Data sent to the host", lambda r: r.offload.to_host_bytes),
+    "hidden_share": Figure("Share of transfer time that is hidden", _hidden_share, _percent),
+    "card_share": Figure("Share of flops on the card", _card_share, _percent),
+    "vector_share": Figure("Share of loop time in SIMD lanes", _vector_share, _percent),
+    "mask_utilization": Figure("Share of lanes in use", _mask_utilization, _percent),
+}

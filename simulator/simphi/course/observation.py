@@ -1,0 +1,93 @@
+"""Running an exercise on somebody's sources, and what is kept of that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from simphi.course.exercise import Exercise
+from simphi.course.feedback import causes
+from simphi.course.figures import FIGURES
+from simphi.course.submission import graded_draft
+from simphi.diagnostics import InputError
+from simphi.study.result import Result
+from simphi.study.scenario import ScenarioBuilder
+from simphi.study.simulator import Simulator
+from simphi.units import parse_number
+
+
+class Findings(BaseModel):
+    stop: str = ""  # why the runs did not all end
+    errors: list[str] = []
+    figures: dict[str, float | None] = {}  # these two of the timed run
+    causes: list[str] = []
+
+
+@dataclass
+class Observation:
+    """Outputs are keyed "RUN NAME", and run 0 is the timed one."""
+
+    findings: Findings
+    outputs: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        """Without pickles, which could run a student's code in the grader's process."""
+        arrays: dict[str, Any] = {"findings": self.findings.model_dump_json(), **self.outputs}
+        np.savez(path, **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> "Observation":
+        with np.load(path) as archive:
+            outputs = dict(archive)
+        return cls(Findings.model_validate_json(outputs.pop("findings").item()), outputs)
+
+
+def observe(exercise: Exercise, folder: Path, seed: int) -> Observation:
+    """`folder` holds the sources, and the given files."""
+    found = Observation(Findings())
+    try:
+        for run, result in enumerate(_results(exercise, folder, seed)):
+            errors = [str(x) for x in result.diagnostics if x.severity == "error"]
+            if result.warm_call_s is None:
+                return Observation(Findings(stop="\n".join(errors)))
+            errors += [result.check.detail] * (result.check.status == "mismatch")
+            found.findings.errors = found.findings.errors or errors
+            found.outputs |= {f"{run} {name}": x for name, x in _outputs(exercise, result)}
+            if run == 0:
+                found.findings.figures = {name: x.of(result) for name, x in FIGURES.items()}
+                found.findings.causes = list(causes(result))
+    except InputError as error:
+        return Observation(Findings(stop=str(error)))
+    return found
+
+
+def _results(exercise: Exercise, folder: Path, seed: int) -> Iterator[Result]:
+    draft, builder, simulator = graded_draft(exercise, folder), ScenarioBuilder(), Simulator()
+    position, keys = exercise.document.position, exercise.keys
+    draft = draft.with_setting(f"params.{keys.seed}", seed, position(("seed",)))
+    draft = draft.with_setting("check", True, position())
+    yield simulator.run(builder.build(draft))
+    for number, params in enumerate(keys.trials):
+        trial = draft.with_setting("params", params, position(("trials", number)))
+        yield simulator.run(builder.build(trial if params else draft))
+
+
+def _outputs(exercise: Exercise, result: Result) -> Iterator[tuple[str, NDArray[Any]]]:
+    from simphi.execute.check import flattened
+
+    wanted = exercise.keys.outputs
+    for name, value in result.arrays.items():
+        if isinstance(value, np.ndarray | tuple) and (wanted is None or name in wanted):
+            yield from flattened(name, value)
+    returned = flattened("the returned value", result.value)
+    yield from (item for item in returned if item[1].dtype.kind in "biuf")
+    printed: dict[str, list[float]] = {}
+    for words in map(str.split, result.stdout.splitlines()):
+        if len(words) > 2 and words[0] == "result":
+            numbers = (np.nan if x is None else x for x in map(parse_number, words[2:]))
+            printed.setdefault(f"result {words[1]}", []).extend(numbers)
+    yield from ((name, np.array(numbers, float)) for name, numbers in printed.items())

@@ -1,0 +1,72 @@
+"""Exercises and grades as text, JSON and CSV."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from simphi.course.exercise import Exercise
+from simphi.course.grading import Grade
+from simphi.report.csv_table import csv_line
+from simphi.report.text import document, wrapped
+from simphi.study.plain import FORMAT_VERSION
+
+
+def listing_data(exercises: Iterable[Exercise]) -> dict[str, Any]:
+    entries = [
+        {"name": x.name, "title": x.keys.title, "language": x.language, "goal": x.keys.goal}
+        for x in exercises
+    ]
+    return {"version": FORMAT_VERSION, "exercises": entries}
+
+
+def listing_text(exercises: list[Exercise]) -> str:
+    width = max(len(exercise.name) for exercise in exercises)
+    entries = (wrapped(x.keys.goal, f"{x.name:<{width}}  {x.language:<6}  ") for x in exercises)
+    lines = [line for entry in entries for line in entry]
+    return document([lines, ["Begin one with: simphi exercise start NAME"]])
+
+
+def grade_data(grade: Grade) -> dict[str, Any]:
+    """It is also Gradescope's results.json."""
+    tests = [
+        {
+            "name": mark.name,
+            "score": mark.score,
+            "max_score": mark.max_score,
+            "status": "passed" if mark.passed else "failed",
+            "output": mark.output,
+            "output_format": "text",
+        }
+        for mark in grade.marks
+    ]
+    return {
+        "version": FORMAT_VERSION,
+        "exercise": grade.exercise,
+        "passed": grade.passed,
+        "score": grade.score,
+        "max_score": grade.max_score,
+        "output": grade.note,
+        "output_format": "text",
+        "tests": tests,
+    }
+
+
+def grade_text(grade: Grade) -> str:
+    lines = []
+    for mark in grade.marks:
+        verdict = f"{'pass' if mark.passed else 'FAIL'} {mark.score}/{mark.max_score}"
+        lines += wrapped(mark.name, f"  {verdict:<10} ")
+        lines += [line for said in mark.output.splitlines() for line in wrapped(said, " " * 15)]
+    verdict = "Passed" if grade.passed else "Not passed yet"
+    total = f"{verdict}: {grade.score} of {grade.max_score} points."
+    return document([[f"Exercise {grade.exercise}"], lines, wrapped(grade.note), [total]])
+
+
+def grades_csv(grades: Mapping[str, Grade]) -> str:
+    """A row for each submission, with the feedback of the first test that it fails."""
+    tests = [mark.name for mark in next(iter(grades.values())).marks]
+    rows: list[list[Any]] = [["submission", "passed", "score", "max_score", *tests, "feedback"]]
+    for name, grade in grades.items():
+        scores = [mark.score for mark in grade.marks]
+        feedback = next((" ".join(x.output.split()) for x in grade.marks if not x.passed), "")
+        rows.append([name, grade.passed, grade.score, grade.max_score, *scores, feedback])
+    return "".join(map(csv_line, rows))

@@ -1,0 +1,83 @@
+"""A student's work, set among the exercise's own files and settings."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from simphi.course.exercise import ANSWERS, SCENARIO, Exercise, sources
+from simphi.diagnostics import Position, refusal
+from simphi.documents import Document
+from simphi.study.scenario_files import Draft, leaves
+
+MAX_FILES = 100
+MAX_FILE_BYTES = 2**20
+_SEED_BYTES = 6
+
+
+def submitted_files(exercise: Exercise, folder: Path) -> list[Path]:
+    """Those that count. A folder that was packed inside another is looked into."""
+    if not folder.is_dir():
+        message = "A submission is a folder. Unpack this if it is an archive."
+        raise refusal("bad-submission", Position(folder.name), message)
+    inner = [path for path in folder.glob("[!._]*") if path.is_dir() and not path.is_symlink()]
+    if not sources(folder) and len(inner) == 1:
+        folder = inner[0]
+    given = {path.name for path in exercise.given}
+    found = [path for path in sources(folder) if path.name not in given]
+    found += [folder / name for name in (SCENARIO, ANSWERS) if os.path.isfile(folder / name)]
+    for path in exercise.starter:
+        if folder / path.name not in found:
+            raise refusal("missing-file", Position(path.name), "The submission lacks this file.")
+    if len(found) > MAX_FILES:
+        message = f"The limit is {MAX_FILES} source files."
+        raise refusal("bad-submission", Position(folder.name), message)
+    for path in found:
+        if path.is_symlink() or path.stat().st_size > MAX_FILE_BYTES:
+            message = f"This must be no link, and have at most {MAX_FILE_BYTES >> 20} MiB."
+            raise refusal("bad-submission", Position(path.name), message)
+    return found
+
+
+def seed_of(files: Sequence[Path]) -> int:
+    """The same work always gets the same inputs, but no work can know its own in advance."""
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
+    return int.from_bytes(digest[:_SEED_BYTES])
+
+
+def assemble(exercise: Exercise, files: Sequence[Path], folder: Path) -> None:
+    folder.mkdir()
+    for path in (*files, *exercise.given):
+        shutil.copyfile(path, folder / path.name)
+
+
+def graded_draft(exercise: Exercise, folder: Path) -> Draft:
+    """The exercise's scenario, with the choices that the scenario in `folder` makes."""
+    draft = Draft(exercise.document.child("scenario"), folder)
+    if (folder / SCENARIO).exists():
+        own = Document.read(folder / SCENARIO)
+        for key in exercise.keys.choices:
+            position = own.position(tuple(key.split(".")))
+            draft = draft.with_setting(key, None, position)
+            draft = draft.with_setting(key, _value(own.data, key), position)
+    return draft
+
+
+def ignored_keys(exercise: Exercise, folder: Path) -> Iterator[str]:
+    """Those that the scenario in `folder` changes, but which are not the student's to choose."""
+    if (folder / SCENARIO).exists():
+        written = Document.read(folder / SCENARIO).data.items()
+        for key, value in (leaf for item in written for leaf in leaves(*item)):
+            is_chosen = any(f"{key}.".startswith(f"{x}.") for x in exercise.keys.choices)
+            if not is_chosen and value != _value(exercise.keys.scenario, key):
+                yield key
+
+
+def _value(data: Any, dotted_key: str) -> Any:
+    keys = dotted_key.split(".")
+    return reduce(
+        lambda outer, key: outer.get(key) if isinstance(outer, dict) else None, keys, data
+    )
