@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from simphi.cli.output import json_text, show
-from simphi.cli.run import prints_to_stderr, study_of
+from simphi.cli.output import json_text, prints_to_stderr, show
+from simphi.cli.run import study_of
 from simphi.diagnostics import Position, refusal
 from simphi.report.comparison import comparison_text
 from simphi.study.comparison import Comparison

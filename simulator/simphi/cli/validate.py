@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from simphi.cli.output import (
+from simphi.cli.output import prints_to_stderr, (
     check_output_path,
     check_writable,
     counter,
@@ -70,7 +70,6 @@ def computer_command(
 ) -> bool:
     """False if numba's values differ from the simulated ones."""
     format = _format_of(plot)
-    from simphi.cli.run import prints_to_stderr
     from simphi.report.computer import computer_figure, computer_text
     from simphi.study.computer.cases import bundled_cases
     from simphi.study.computer.validation import own_case, validate

@@ -24,8 +24,13 @@ def _percent(share: float) -> str:
 
 
 def _hidden_share(result: Result) -> float | None:
-    split = result.offload.split
-    return split and _ratio(split.hidden_transfer_s, split.hidden_transfer_s + split.transfer_s)
+    if (split := result.offload.split) is None:
+        return None
+    return _ratio(split.hidden_transfer_s, split.hidden_transfer_s + split.transfer_s)
+
+
+def _peak(result: Result) -> float | None:
+    return result.roofs.flops["FMA"] / 1e9 if result.roofs else None
 
 
 def _card_share(result: Result) -> float | None:
@@ -55,7 +60,7 @@ FIGURES = {
     "flops_per_byte": Figure("Flops for each byte", lambda r: _ratio(r.flops, r.bytes)),
     "gflop_per_s": Figure("GFLOP/s", lambda r: units.giga_rate(r.flops, r.warm_call_s)),
     "gb_per_s": Figure("GB/s of operands", lambda r: units.giga_rate(r.bytes, r.warm_call_s)),
-    "peak_gflop_per_s": Figure("Peak GFLOP/s", lambda r: r.roofs and r.roofs.flops["FMA"] / 1e9),
+    "peak_gflop_per_s": Figure("Peak GFLOP/s", _peak),
     "to_card_bytes": _size("Data sent to the card", lambda r: r.offload.to_card_bytes),
     "to_host_bytes": _size("Data sent to the host", lambda r: r.offload.to_host_bytes),
     "hidden_share": Figure("Share of transfer time that is hidden", _hidden_share, _percent),

@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +76,6 @@ def ignored_keys(exercise: Exercise, folder: Path) -> Iterator[str]:
 
 
 def _value(data: Any, dotted_key: str) -> Any:
-    keys = dotted_key.split(".")
-    return reduce(
-        lambda outer, key: outer.get(key) if isinstance(outer, dict) else None, keys, data
-    )
+    for key in dotted_key.split("."):
+        data = data.get(key) if isinstance(data, dict) else None
+    return data

@@ -1,0 +1,10 @@
+"""The inputs of the springs."""
+
+import numpy as np
+from work import swing
+
+__all__ = ["inputs", "swing"]
+
+
+def inputs(n=4_000_000, steps=100, seed=1):
+    return {"y": np.zeros(n), "x": np.random.default_rng(seed).random(n), "steps": steps}

@@ -1,0 +1,1 @@
+offload: {chunks: 16, buffers: 2}

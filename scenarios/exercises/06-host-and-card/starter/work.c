@@ -1,0 +1,17 @@
+// Each x[i] is a mass on a stiff spring, released from rest.
+__attribute__((target(mic))) static void swing_part(float *x, int n, int steps) {
+#pragma omp parallel for simd
+    for (int i = 0; i < n; i++) {
+        float place = x[i], speed = 0;
+        for (int step = 0; step < steps; step++) {
+            speed -= 0.01f * place * (1 + place * place);
+            place += 0.01f * speed;
+        }
+        x[i] = place;
+    }
+}
+
+void swing(float *x, int n, int steps) {
+#pragma offload target(mic : 0) inout(x : length(n))
+    swing_part(x, n, steps);
+}

@@ -1,0 +1,2 @@
+threads: 244
+affinity: balanced

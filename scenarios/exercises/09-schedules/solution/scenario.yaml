@@ -1,0 +1,1 @@
+schedule: static,1

@@ -1,0 +1,30 @@
+title: Why won't it vectorize?
+goal: Remove three obstacles to SIMD.
+handout: |
+  None of the three loops in `work.c` runs in SIMD lanes. Ask why:
+
+      simphi advise scenario.yaml
+
+  Each has another obstacle. Rewrite the loop, or tell the compiler what it cannot know. Be careful
+  with `#pragma simd`: it vectorizes over a real dependence too, and the numbers are then wrong.
+hints:
+  - The compiler does not look into another file. Copy the function from `main.c`, as a `static` one.
+  - In `advance`, only one of the two statements depends on the iteration before. Can the other have
+    a loop of its own? Can the first be written without the dependence?
+  - No two entries of `place` are equal, but only you know that. See `#pragma ivdep`.
+given: [main.c, ../lab.h]
+scenario:
+  machine: knl-7250
+  workload: [main.c, work.c]
+  threads: 1
+seed: SEED
+trials: [{N: 103, ROUNDS: 3}]
+tolerance: 1e-4
+targets:
+  - figure: vector_share
+    at_least: 0.9
+    points: 4
+    feedback: "`simphi advise` gives each loop's obstacle."
+  - figure: warm_call_s
+    at_most: 1 ms
+    points: 4

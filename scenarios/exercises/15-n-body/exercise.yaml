@@ -1,0 +1,43 @@
+title: All of it, on N-body
+goal: Take a textbook N-body kernel to a large part of the chip's peak.
+handout: |
+  `work.py` computes the gravitational acceleration of every body, on a card. It is right, and
+  thousands of times slower than it could be. Use all that you have learnt: threads, lanes, precision,
+  layout, and what crosses the link.
+
+  `bodies` has a row of x, y, z and mass for each body, in float32. `scratch` has four rows as long as
+  the number of bodies, and is yours to use. Results may differ from the starter's by rounding.
+
+  Change one thing at a time, and keep a table of what each gains.
+hints:
+  - Start with `prange`, and with `threads` in the scenario.
+  - Sum in local variables. Without the test for `i != j` the softening still keeps the result finite.
+  - A literal such as `1.0` turns float32 into float64, with half the lanes. Write `np.float32(1)`.
+  - "`** 1.5` calls a library. A reciprocal square root and two multiplications do not."
+  - Copy the bodies into `scratch` first, so that the inner loop reads with a stride of one.
+given: [main.py]
+scenario:
+  machine: knl-pcie
+  workload: main.py:gravity
+  threads: 67
+  affinity: compact
+  env: {MIC_USE_2MB_BUFFERS: 64K}
+  offload: {resident: false}
+choices: [threads, affinity, schedule, offload.resident]
+seed: seed
+trials: [{n: 103}]
+outputs: [acceleration]
+tolerance: 1e-4
+targets:
+  - figure: warm_call_s
+    at_most: 20 ms
+    points: 2
+    feedback: Use all the cores.
+  - figure: warm_call_s
+    at_most: 2 ms
+    points: 3
+    feedback: The inner loop should have 16 lanes, and call no library.
+  - figure: warm_call_s
+    at_most: 1 ms
+    points: 3
+    feedback: Look for gathers, and for time on the link.

@@ -1,0 +1,3 @@
+threads: 268
+affinity: balanced
+offload: {resident: true}
