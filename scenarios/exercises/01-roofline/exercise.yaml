@@ -3,7 +3,8 @@ goal: Predict a loop's speed on paper, then run it.
 handout: |
   `work.py` evaluates a cubic for 8 million doubles, which lie in the DDR memory of a Xeon Phi 7250.
 
-  - It has 68 cores at 1.4 GHz, each with two vector units of 512 bits.
+  - It has 68 cores, each with two vector units of 512 bits. Its clock of 1.4 GHz falls to 1.2 GHz
+    when they are kept busy.
   - A unit can start a fused multiply-add, which is two flops, in every lane and every cycle.
   - Its DDR delivers about 85 GB/s. The results bypass the caches, so `y` is never read.
 
@@ -20,6 +21,7 @@ given: [main.py]
 scenario:
   machine: knl-7250
   workload: main.py:cubic
+  repeat: 2
   memory: ddr
 seed: seed
 trials: [{n: 1003}]

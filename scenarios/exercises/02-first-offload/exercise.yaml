@@ -14,7 +14,7 @@ hints:
   - Count each loop's flops for each byte that would cross the link.
   - The offload pragma goes before the OpenMP pragma.
   - "`brighten` would spend far longer on the link than it takes on the host."
-given: [main.c, ../lab.h]
+given: [main.c, ../card.h, ../lab.h]
 scenario:
   machine: knc-7120p
   workload: [main.c, work.c]
@@ -24,7 +24,7 @@ trials: [{N: 1003, STEPS: 7, PIXELS: 517}]
 tolerance: 1e-4
 targets:
   - figure: warm_call_s
-    at_most: 10 ms
+    at_most: 6 ms
     points: 5
     feedback: Offload where the computing outweighs the transfer.
   - figure: to_card_bytes

@@ -18,7 +18,7 @@ hints:
   - The card never changes `rate`, and the host has no use for `flow`.
   - Put an `offload_transfer` with `free_if(0)` before the steps, and one with `alloc_if(0)` after.
   - "In between, `in(heat, rate, flow : length(0) alloc_if(0) free_if(0))` moves nothing."
-given: [main.c, ../lab.h]
+given: [main.c, ../card.h, ../lab.h]
 scenario:
   machine: knc-7120p
   workload: [main.c, work.c]

@@ -18,6 +18,7 @@ given: [main.py]
 scenario:
   machine: knl-pcie
   workload: main.py:swing
+  repeat: 2
   env: {MIC_USE_2MB_BUFFERS: 64K}
   offload: {chunks: 1, buffers: 1}
 choices: [offload.chunks, offload.buffers]

@@ -10,7 +10,7 @@ hints:
   - A variable that is declared outside a parallel loop is shared by all its threads.
   - OpenMP has a clause for a sum to which all threads add.
   - After `signal`, the host must not touch the offload's arrays until it has waited.
-given: [main.c, ../lab.h]
+given: [main.c, ../card.h, ../lab.h]
 scenario:
   machine: knc-7120p
   workload: [main.c, work.c]
@@ -20,6 +20,6 @@ trials: [{N: 1003, STEPS: 7}]
 tolerance: 1e-4
 targets:
   - figure: warm_call_s
-    at_most: 10 ms
+    at_most: 5 ms
     points: 8
     feedback: Keep the springs on the card, in threads and in lanes.

@@ -1,11 +1,13 @@
+#include "card.h"
 #include "lab.h"
 
 #define N 61440
-#define STEPS 5000
+#define STEPS 4000
 
 double swing(float *x, float *others, int n, int steps);
 
 int main(void) {
+    start_card();
     float *x = filled(N, 1), *others = filled(N, 2);
     printf("result energy %.9g\n", swing(x, others, N, STEPS));
     report("x", x, N);

@@ -1,7 +1,7 @@
 title: Host and card together
 goal: Give the host a share of the work, so that both finish at once.
 handout: |
-  `work.c` offloads all the masses, and the host's cores wait. Let them take a share.
+  `work.c` offloads all the work, and the host's cores wait. Let them take a share.
 
   1. Time the card alone and the host alone, and work out the share at which both finish together.
   2. Start the card's part with `signal(tag)`, compute the rest on the host, and end with
@@ -11,18 +11,18 @@ handout: |
   `main.c` has already started the card's threads.
 hints:
   - If the card alone takes C and the host alone H, the host's share is C / (C + H).
-  - An offload with a signal must name its card, as in `target(mic : 0)`.
+  - "An offload with a signal must name its card, as in `target(mic : 0)`."
   - Send only the card's part of `x`. What comes back would overwrite the host's results.
-given: [main.c, ../lab.h]
+given: [main.c, ../card.h, ../lab.h]
 scenario:
   machine: knc-3120a
   workload: [main.c, work.c]
   env: {MIC_USE_2MB_BUFFERS: 64K}
 seed: SEED
-trials: [{N: 1003, STEPS: 7}]
+trials: [{N: 1003, SPRINGS: 7}]
 tolerance: 1e-4
 targets:
   - figure: warm_call_s
-    at_most: 10 ms
+    at_most: 13 ms
     points: 8
     feedback: On the timeline, the host and the card should both be busy until the end.

@@ -1,19 +1,15 @@
+#include "card.h"
 #include "lab.h"
 
 #define N 200000
-#define STEPS 5000
+#define SPRINGS 12000
 
-void swing(float *x, int n, int steps);
+void pull(float *x, int n, int springs);
 
 int main(void) {
-    int threads = 0;
-#pragma offload target(mic : 0)
-#pragma omp parallel reduction(+:threads)
-    threads++;
-    printf("The card has started %d threads.\n", threads);
-
+    start_card();
     float *x = filled(N, 1);
-    swing(x, N, STEPS);
+    pull(x, N, SPRINGS);
     report("x", x, N);
     return 0;
 }

@@ -12,7 +12,7 @@ hints:
   - A copy pays for all the bytes at the link's speed. Sharing pays a fault for each page touched.
   - An explicit offload needs ordinary memory, and a function with `__attribute__((target(mic)))`.
   - Every page of `frame` changes in every round.
-given: [main.c, ../lab.h]
+given: [main.c, ../card.h, ../lab.h]
 scenario:
   machine: knc-7120p
   workload: [main.c, work.c]
@@ -22,7 +22,7 @@ trials: [{PIXELS: 1003, ENTRIES: 5003, ROUNDS: 2}]
 tolerance: 1e-5
 targets:
   - figure: warm_call_s
-    at_most: 10 ms
+    at_most: 15 ms
     points: 5
     feedback: Page faults are a slow way to move a whole array.
   - figure: to_card_bytes

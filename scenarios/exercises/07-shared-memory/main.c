@@ -1,3 +1,4 @@
+#include "card.h"
 #include "lab.h"
 
 #define PIXELS 500000
@@ -10,6 +11,7 @@ void smooth(float *frame, int pixels);
 void tally(float *table, int entries, int first);
 
 int main(void) {
+    start_card();
     float *frame = new_frame(PIXELS), *table = new_table(ENTRIES);
     fill(table, ENTRIES, 1);
     for (int round = 0; round < ROUNDS; round++) {

@@ -19,6 +19,7 @@ given: [main.py]
 scenario:
   machine: knc-7120p
   workload: main.py:swing
+  repeat: 2
   threads: 61
   affinity: compact
 choices: [threads, affinity]

@@ -18,6 +18,7 @@ given: [main.py]
 scenario:
   machine: knl-7250
   workload: main.py:pulls
+  repeat: 2
   threads: 136
   affinity: balanced
   schedule: static
@@ -26,6 +27,6 @@ seed: seed
 trials: [{n: 1003}]
 targets:
   - figure: warm_call_s
-    at_most: 1 ms
+    at_most: 0.65 ms
     points: 8
     feedback: The loop ends when its last thread does.

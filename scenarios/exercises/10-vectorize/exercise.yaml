@@ -9,8 +9,7 @@ handout: |
   with `#pragma simd`: it vectorizes over a real dependence too, and the numbers are then wrong.
 hints:
   - The compiler does not look into another file. Copy the function from `main.c`, as a `static` one.
-  - In `advance`, only one of the two statements depends on the iteration before. Can the other have
-    a loop of its own? Can the first be written without the dependence?
+  - In `advance`, can `weight` be worked out from `i`, without the iteration before?
   - No two entries of `place` are equal, but only you know that. See `#pragma ivdep`.
 given: [main.c, ../lab.h]
 scenario:

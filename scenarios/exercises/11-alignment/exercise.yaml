@@ -1,7 +1,7 @@
 title: Alignment, peel and masks
 goal: Fill the lanes of a short loop.
 handout: |
-  `work.c` blends two tables with rows of 45 floats. The inner loop is vectorized, but the rows start
+  `work.c` blends two tables with rows of 109 floats. The inner loop is vectorized, but the rows start
   anywhere. So each begins with a *peel*, up to the next 64-byte boundary, and ends with a
   *remainder*. Both run under masks, with lanes idle. Look at them:
 

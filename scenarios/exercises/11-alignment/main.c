@@ -1,7 +1,7 @@
 #include "lab.h"
 
-#define ROWS 64
-#define COLUMNS 45
+#define ROWS 32
+#define COLUMNS 109
 #define ROUNDS 1000
 
 int pitch_of(int columns);
@@ -9,7 +9,8 @@ float *new_table(int floats);
 void blend(float *a, const float *b, int rows, int columns, int pitch);
 
 int main(void) {
-    int pitch = pitch_of(COLUMNS);
+    volatile int columns = COLUMNS;  // unknown to the compiler, as if it were read from a file
+    int pitch = pitch_of(columns);
     float *a = new_table(ROWS * pitch), *b = new_table(ROWS * pitch);
     float *packed = filled(ROWS * COLUMNS, 1);
     for (int row = 0; row < ROWS; row++)
@@ -18,7 +19,7 @@ int main(void) {
             a[row * pitch + column] = is_gap ? 0 : packed[i];
             b[row * pitch + column] = is_gap ? 0 : noise(2, i);
         }
-    for (int round = 0; round < ROUNDS; round++) blend(a, b, ROWS, COLUMNS, pitch);
+    for (int round = 0; round < ROUNDS; round++) blend(a, b, ROWS, columns, pitch);
     for (int row = 0; row < ROWS; row++) packed[row * COLUMNS : COLUMNS] = a[row * pitch : COLUMNS];
     report("a", packed, ROWS * COLUMNS);
     return 0;

@@ -18,6 +18,7 @@ given: [main.py]
 scenario:
   machine: knl-7250
   workload: main.py:transpose
+  repeat: 2
   memory: ddr
   threads: 64
   affinity: scatter

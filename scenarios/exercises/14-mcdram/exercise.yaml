@@ -15,6 +15,7 @@ given: [main.py]
 scenario:
   machine: {extends: knl-7250, memories: {MCDRAM: {size: 100 MB}}}
   workload: main.py:relax
+  repeat: 2
   memory: ddr
   threads: 68
   affinity: scatter
@@ -23,6 +24,6 @@ trials: [{n: 1003, steps: 3}]
 outputs: [history, u]
 targets:
   - figure: warm_call_s
-    at_most: 1 ms
+    at_most: 9 ms
     points: 8
     feedback: Most of the traffic should go to MCDRAM.

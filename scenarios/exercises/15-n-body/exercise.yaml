@@ -19,6 +19,7 @@ given: [main.py]
 scenario:
   machine: knl-pcie
   workload: main.py:gravity
+  repeat: 2
   threads: 67
   affinity: compact
   env: {MIC_USE_2MB_BUFFERS: 64K}
@@ -30,7 +31,7 @@ outputs: [acceleration]
 tolerance: 1e-4
 targets:
   - figure: warm_call_s
-    at_most: 20 ms
+    at_most: 100 ms
     points: 2
     feedback: Use all the cores.
   - figure: warm_call_s
@@ -38,6 +39,6 @@ targets:
     points: 3
     feedback: The inner loop should have 16 lanes, and call no library.
   - figure: warm_call_s
-    at_most: 1 ms
+    at_most: 0.6 ms
     points: 3
     feedback: Look for gathers, and for time on the link.

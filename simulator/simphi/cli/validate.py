@@ -5,11 +5,12 @@ from pathlib import Path
 
 import yaml
 
-from simphi.cli.output import prints_to_stderr, (
+from simphi.cli.output import (
     check_output_path,
     check_writable,
     counter,
     json_text,
+    prints_to_stderr,
     replace_file,
     show,
 )

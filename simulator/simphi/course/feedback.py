@@ -26,9 +26,9 @@ def causes(result: Result) -> Iterator[str]:
         )
     if slowest := max(result.loops, key=lambda loop: loop.self_time_s, default=None):
         where = ", on the host" * slowest.on_host
-        lanes = "" if slowest.vectorized else "It is not vectorized: "
+        lanes = "" if slowest.vector_length > 1 else "no SIMD of its own: "
         yield (
             f"The slowest loop is at {slowest.file}:{slowest.line}{where}, and takes "
-            f"{format_time(slowest.self_time_s)}. {lanes}{slowest.reason}"
+            f"{format_time(slowest.self_time_s)} ({lanes}{slowest.reason})."
         )
     yield from map(str, result.diagnostics[:_MOST_REMARKS])

@@ -39,7 +39,7 @@ def _card_share(result: Result) -> float | None:
 
 
 def _vector_share(result: Result) -> float | None:
-    in_lanes = sum(x.self_time_s for x in result.loops if x.vector_length > 1)
+    in_lanes = sum(x.time_s for x in result.loops if x.vector_length > 1)
     return _ratio(in_lanes, sum(x.self_time_s for x in result.loops))
 
 

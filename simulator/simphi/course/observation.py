@@ -47,7 +47,7 @@ class Observation:
 
 
 def observe(exercise: Exercise, folder: Path, seed: int) -> Observation:
-    """`folder` holds the sources, and the given files."""
+    """`folder` holds the sources and the given files."""
     found = Observation(Findings())
     try:
         for run, result in enumerate(_results(exercise, folder, seed)):

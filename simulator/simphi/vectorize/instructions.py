@@ -95,8 +95,10 @@ class Instructions:
         self._copies: dict[AnyLoop, int] = {}
         self._stalls: dict[int, NDArray[np.float64]] = {}
         self._drains = np.zeros(len(outline.segments))
+        self._entries = np.zeros_like(self.table)  # what sets up the loops that start in a segment
         for loop in outline.body:
             self._add_control(loop)
+        self.table += self._entries
         self.chains = {loop: self._chain(loop, recurrences) for loop in outline.body}
         self.guessed_branches = list(guessed_branches(graph, outline))
         self.guessed_ends = list(guessed_ends(graph, outline))
@@ -106,7 +108,7 @@ class Instructions:
         if window not in self._stalls:
             shares = {loop: self._stall_share(loop, window) for loop in self._bodies}
             each = [shares[s.loops[-1]] if s.loops else 0 for s in self._outline.segments]
-            cycles = issue_cycles(self.table, self._machine.core)[0]
+            cycles = issue_cycles(self.table - self._entries, self._machine.core)[0]
             self._stalls[window] = cycles * each + self._drains
         return self._stalls[window]
 
@@ -249,7 +251,7 @@ class Instructions:
 
     def _add_control(self, loop: AnyLoop) -> None:
         body, around = self._outline.body[loop], self._outline.segment[loop]
-        row, entry, core = self.table[body.number], self.table[around.number], self._machine.core
+        row, entry, core = self.table[body.number], self._entries[around.number], self._machine.core
         nodes, is_rolled = self._bodies[loop], not self._whole[loop]
         size = sum(self._slots(node) for node in nodes)
         copies = self._copies[loop] = self._whole[loop] or unrolling.copies(loop, size)

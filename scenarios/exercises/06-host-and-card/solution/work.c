@@ -1,20 +1,21 @@
-// Each x[i] is a mass on a stiff spring, released from rest.
-__attribute__((target(mic))) static void swing_part(float *x, int n, int steps) {
-#pragma omp parallel for simd
+// Replaces each x[i] with the mean pull on it of springs that are anchored from 0 to 1.
+__attribute__((target(mic))) static void pull_part(float *x, int n, int springs) {
+    float gap = 1.0f / springs;
+#pragma omp parallel for
     for (int i = 0; i < n; i++) {
-        float place = x[i], speed = 0;
-        for (int step = 0; step < steps; step++) {
-            speed -= 0.01f * place * (1 + place * place);
-            place += 0.01f * speed;
+        float place = x[i], total = 0;
+        for (int j = 0; j < springs; j++) {
+            float stretch = j * gap - place;
+            total += stretch * (1 + stretch * stretch);
         }
-        x[i] = place;
+        x[i] = total * gap;
     }
 }
 
-void swing(float *x, int n, int steps) {
-    int on_card = 0.8 * n;
+void pull(float *x, int n, int springs) {
+    int on_card = 0.75 * n;
 #pragma offload target(mic : 0) inout(x : length(on_card)) signal(x)
-    swing_part(x, on_card, steps);
-    swing_part(x + on_card, n - on_card, steps);
+    pull_part(x, on_card, springs);
+    pull_part(x + on_card, n - on_card, springs);
 #pragma offload_wait target(mic : 0) wait(x)
 }
