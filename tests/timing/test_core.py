@@ -61,3 +61,12 @@ def test_a_constant_power_costs_a_root(cycles):
     forms = "math.sqrt(a[i])", "a[i] ** 1.5", "a[i] ** 1.7"
     root, half, other = (cycles(body.format(form), np.ones(1000)) for form in forms)
     assert half == pytest.approx(root, rel=0.2) and other > 4 * half
+
+
+def test_setting_up_a_loop_adds_no_waiting(cycles):
+    body = "for k in range(n):\n {}\n for j in range(len(a)): a[j] += {}"
+    plain, waiting = (
+        cycles(body.format(*parts), np.ones(64), "knc-7120p")
+        for parts in [("pass", "b[j]"), ("w = 1e-9 * k", "w * b[j]")]
+    )
+    assert 0 < waiting - plain <= 2 * 4 + 2  # a conversion and a product, of latency 4 each

@@ -1,7 +1,7 @@
 title: Alignment, peel and masks
 goal: Fill the lanes of a short loop.
 handout: |
-  `work.c` blends two tables with rows of 109 floats. The inner loop is vectorized, but the rows start
+  `work.c` blends two tables with rows of 77 floats. The inner loop is vectorized, but the rows start
   anywhere. So each begins with a *peel*, up to the next 64-byte boundary, and ends with a
   *remainder*. Both run under masks, with lanes idle. Look at them:
 
@@ -27,6 +27,6 @@ targets:
     points: 4
     feedback: Peels and remainders leave lanes idle.
   - figure: warm_call_s
-    at_most: 1 ms
+    at_most: 1.5 ms
     points: 4
     feedback: Promise the alignment once it is true.

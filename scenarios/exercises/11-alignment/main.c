@@ -1,15 +1,16 @@
 #include "lab.h"
 
 #define ROWS 32
-#define COLUMNS 109
+#define COLUMNS 77
 #define ROUNDS 1000
+
+int columns = COLUMNS;  // a variable, so that no loop is compiled for one length
 
 int pitch_of(int columns);
 float *new_table(int floats);
 void blend(float *a, const float *b, int rows, int columns, int pitch);
 
 int main(void) {
-    volatile int columns = COLUMNS;  // unknown to the compiler, as if it were read from a file
     int pitch = pitch_of(columns);
     float *a = new_table(ROWS * pitch), *b = new_table(ROWS * pitch);
     float *packed = filled(ROWS * COLUMNS, 1);

@@ -13,7 +13,7 @@ hints:
   - Start with `prange`, and with `threads` in the scenario.
   - Sum in local variables. Without the test for `i != j` the softening still keeps the result finite.
   - A literal such as `1.0` turns float32 into float64, with half the lanes. Write `np.float32(1)`.
-  - "`** 1.5` calls a library. A reciprocal square root and two multiplications do not."
+  - "A root and a division are slow. `ONE / math.sqrt(r)` is one quick instruction: cube that."
   - Copy the bodies into `scratch` first, so that the inner loop reads with a stride of one.
 given: [main.py]
 scenario:
@@ -37,7 +37,7 @@ targets:
   - figure: warm_call_s
     at_most: 2 ms
     points: 3
-    feedback: The inner loop should have 16 lanes, and call no library.
+    feedback: The inner loop should have 16 lanes, and no division.
   - figure: warm_call_s
     at_most: 0.6 ms
     points: 3

@@ -7,8 +7,8 @@ float *new_table(int floats) { return malloc(floats * sizeof(float)); }
 
 void blend(float *restrict a, const float *restrict b, int rows, int columns, int pitch) {
     for (int row = 0; row < rows; row++) {
-        float weight = 1e-5f * (row + 1);
+        int here = row * pitch, mirrored = (rows - 1 - row) * pitch;
         for (int column = 0; column < columns; column++)
-            a[row * pitch + column] += weight * (b[row * pitch + column] - a[row * pitch + column]);
+            a[here + column] += 0.001f * (b[mirrored + column] - a[here + column]);
     }
 }
