@@ -173,21 +173,21 @@ def test_no_submission_stops_the_batch(tmp_path, monkeypatch, command):
         "=1+1": "def pulls(:",
         "endless": "while True: print('x')",
         "exits": "import os; os._exit(0)",
-        "greedy": "x = bytearray(3 << 30)",
+        "greedy": "x = b'x' * (2 << 30)",
     }
     for name, text in kernels.items():
         command("start", "schedules", f"class/{name}")
         Path("class", name, "work.py").write_text(text)
     Path("class/late.zip").touch()
     Path("class/nothing").mkdir()
-    options = "--csv", "grades.csv", "--time-limit", 5, "--memory-limit", "2GiB"
+    options = "--csv", "grades.csv", "--time-limit", 5, "--memory-limit", "600MiB"
     assert command("grade", 9, "class", *options)[0] == 0
     rows = list(csv.DictReader(Path("grades.csv").read_text().splitlines()))
     expected = {
         "'=1+1": "work.py:1: error",
         "endless": "limit of 5 s",
-        "exits": "status 0 and no result",
-        "greedy": "MemoryError",
+        "exits": "with status 0",
+        "greedy": "limit of 629 MB",
         "late.zip": "Unpack",
         "nothing": "work.py: error: The submission lacks",
     }

@@ -31,4 +31,6 @@ def causes(result: Result) -> Iterator[str]:
             f"The slowest loop is at {slowest.file}:{slowest.line}{where}, and takes "
             f"{format_time(slowest.self_time_s)} ({lanes}{slowest.reason})."
         )
-    yield from map(str, result.diagnostics[:_MOST_REMARKS])
+    first_of_each = {found.id: found for found in reversed(result.diagnostics)}.values()
+    remarks = [found for found in result.diagnostics if found in first_of_each]
+    yield from map(str, remarks[:_MOST_REMARKS])

@@ -132,7 +132,7 @@ def _marks(
     ]
     causes = findings.causes
     for target in exercise.keys.targets:
-        value, lines = findings.figures.get(target.figure), []
+        value, lines = findings.figures.get(target.figure), list[str]()
         if wrong or errors:
             passed, said = False, _not_graded(wrong, errors)
         else:

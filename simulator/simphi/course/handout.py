@@ -36,7 +36,8 @@ def _handout(exercise: Exercise) -> str:
     keys = exercise.keys
     own = [f"`{path.name}`" for path in exercise.starter]
     own += [f"`{ANSWERS}`"] * bool(keys.predictions)
-    own += [f"`{key}` in `{SCENARIO}`" for key in keys.choices]
+    chosen = ", ".join(f"`{key}`" for key in keys.choices)
+    own += [f"and in `{SCENARIO}` {chosen}"] * bool(chosen)
     targets = "".join(f"- {target.name}\n" for target in keys.targets)
     return f"""\
 # {keys.title}

@@ -1,70 +1,77 @@
 """Running a submission in a process of its own. It limits accidents, and is no sandbox."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
+
+import psutil
 
 from simphi.course.exercise import Exercise
 from simphi.course.observation import Findings, Observation, observe
 from simphi.units import format_bytes
 
 _EXCHANGE = "observation.npz"
-_OUT_OF_MEMORY = 12  # an exit status
+_GLANCE_S = 0.03
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float
-    bytes: int
+    bytes: int  # resident, since a C program reserves far more than it uses
 
     def observe(self, exercise: Exercise, folder: Path, seed: int) -> Observation:
-        arguments = map(str, (exercise.folder, folder, seed, self.bytes))
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, *arguments],
+            [sys.executable, "-P", "-m", __name__, exercise.folder, folder, str(seed)],
             cwd=folder,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # each would take memory
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         ) as process:
             try:
-                status = process.wait(self.seconds)
-            except subprocess.TimeoutExpired:
-                return _stopped(f"It was stopped at the limit of {self.seconds:g} s of real time.")
+                reached = self._watch(process)
             finally:
-                with suppress(ProcessLookupError):
+                with suppress(OSError):
                     os.killpg(process.pid, signal.SIGKILL)
-        memory = f"the limit of {format_bytes(self.bytes)} of memory"
-        if status == _OUT_OF_MEMORY:
-            return _stopped(f"It was stopped at {memory}.")
+        if reached:
+            return Observation(Findings(stop=f"It was stopped at the limit of {reached}."))
         try:
             return Observation.load(folder.parent / _EXCHANGE)
         except (OSError, ValueError, KeyError, EOFError, BadZipFile):
-            return _stopped(
-                f"Its process ended with status {status} and no result. The code ends the process, "
-                f"crashes it, or needs more than {memory}."
-            )
+            stop = f"The code ends or crashes its process, with status {process.returncode}."
+            return Observation(Findings(stop=stop))
+
+    def _watch(self, process: subprocess.Popen[Any]) -> str:
+        """The limit that it reaches, if it does not end first."""
+        deadline = time.monotonic() + self.seconds
+        while process.poll() is None:
+            if time.monotonic() > deadline:
+                return f"{self.seconds:g} s of real time"
+            if _resident(process.pid) > self.bytes:
+                return f"{format_bytes(self.bytes)} of memory"
+            time.sleep(_GLANCE_S)
+        return ""
 
 
-def _stopped(reason: str) -> Observation:
-    return Observation(Findings(stop=reason))
+def _resident(pid: int) -> int:
+    total = 0
+    with suppress(psutil.Error):  # a process may end at any moment
+        parent = psutil.Process(pid)
+        for process in (parent, *parent.children(recursive=True)):
+            total += process.memory_info().rss
+    return total
 
 
-def _main(exercise: str, folder: str, seed: str, most_bytes: str) -> None:
-    for limit in (resource.RLIMIT_DATA, resource.RLIMIT_FSIZE):
-        resource.setrlimit(limit, (int(most_bytes), int(most_bytes)))
-    try:
-        found = observe(Exercise.read(Path(exercise)), Path(folder), int(seed))
-        found.save(Path(folder).parent / _EXCHANGE)
-    except MemoryError:
-        os._exit(_OUT_OF_MEMORY)
+def _main(exercise: str, folder: str, seed: str) -> None:
+    found = observe(Exercise.read(Path(exercise)), Path(folder), int(seed))
+    found.save(Path(folder).parent / _EXCHANGE)
     os._exit(0)  # without waiting for threads that the submission has left running
 
 
