@@ -1,14 +1,23 @@
 """The examples in the manual work as they are written, and its links hold."""
 
+import io
 import re
 import runpy
 import shlex
+import shutil
+from contextlib import redirect_stdout
 from pathlib import Path
 
+import nbformat
+import numpy as np
 import pytest
+from nbclient import NotebookClient
 
 import simphi
 from simphi.cli import main
+from simphi.course.exercise import Exercise
+from simphi.course.grading import grade
+from simphi.course.observation import observe
 
 ROOT = Path(__file__).parents[2]
 
@@ -18,26 +27,95 @@ def blocks(page, language):
     return [text for kind, text in fenced if kind == language]
 
 
-def test_the_readme(tmp_path, monkeypatch):
+def run_commands(page, start="simphi "):
+    """The exit status and the output of each that stands in a plain block."""
+    lines = [line for line in "".join(blocks(page, "")).splitlines() if line.startswith(start)]
+    assert lines
+    for line in lines:
+        with pytest.raises(SystemExit) as exit, redirect_stdout(io.StringIO()) as output:
+            main(shlex.split(line, comments=True)[1:])
+        yield exit.value.code, output.getvalue()
+
+
+def save(page, language, *names):
+    for name, text in zip(names, blocks(page, language), strict=True):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("kernels.py").write_text(blocks("README.md", "python")[0])
-    Path("triad.yaml").write_text(blocks("README.md", "yaml")[0])
-    commands = re.findall(r"^simphi (\w+ triad.*)", "".join(blocks("README.md", "")), re.M)
-    assert commands
-    for command in commands:
-        with pytest.raises(SystemExit, match=r"^0$"):
-            main(shlex.split(command))
 
 
-def test_the_page_on_scenarios(tmp_path):
-    for text in blocks("docs/scenarios.md", "yaml"):
-        (tmp_path / "s.yaml").write_text(text)
-        assert simphi.run(tmp_path / "s.yaml", check=False).ok
-    kernel, script = blocks("docs/scenarios.md", "python")
-    (tmp_path / "k.py").write_text(kernel)
-    assert simphi.run(tmp_path / "k.py", params={"n": 3, "s": 2}).arrays["a"].tolist() == [2, 2, 2]
-    (tmp_path / "script.py").write_text(script)
-    assert len(runpy.run_path(str(tmp_path / "script.py"))["sweep"].points) == 7
+def test_the_readme():
+    save("README.md", "python", "kernels.py")
+    save("README.md", "yaml", "triad.yaml")
+    shutil.copy(ROOT / "workloads/c/c_first_offload.c", "lab.c")
+    assert {status for status, _ in run_commands("README.md")} == {0}
+
+
+def test_the_tutorial():
+    save("docs/tutorial.md", "python", "wave.py")
+    save("docs/tutorial.md", "yaml", "wave.yaml", "card.yaml")
+    statuses, outputs = zip(*run_commands("docs/tutorial.md"), strict=True)
+    first, advice, _, _, card, *_ = outputs
+    assert set(statuses) == {0} and "8 lanes" in first and "offload-does-not-pay" in card
+    assert "parallelize" in advice and "float-literals" in advice
+
+
+@pytest.mark.parametrize("page", ["advice", "vectorization"])
+def test_the_commands_of_a_page(page):
+    assert {status for status, _ in run_commands(f"docs/{page}.md")} == {0}
+
+
+def test_the_notebook():
+    notebook = nbformat.read(ROOT / "docs/tour.ipynb", 4)
+    NotebookClient(notebook, timeout=120).execute()
+    shown = [
+        {kind for x in cell.get("outputs", ()) for kind in x.get("data", ())}
+        for cell in notebook.cells
+    ]
+    assert "text/html" in shown[1] and all("image/png" in kinds for kinds in shown[3::2])
+
+
+def test_the_page_on_exercises():
+    assert [status for status, _ in run_commands("docs/exercises.md")] == [0, 0, 1]
+    save("docs/exercises.md", "yaml", "own/exercise.yaml")
+    save("docs/exercises.md", "python", "own/main.py", "own/starter/work.py")
+    exercise, work = Exercise.read(Path("own")), Path("work")
+    work.mkdir()
+    source = Path("own/starter/work.py").read_text()
+    (work / "work.py").write_text(f"from numba import prange\n{source.replace('range', 'prange')}")
+    (work / "scenario.yaml").write_text("threads: 68")
+    assert grade(exercise, work, observe).passed
+
+
+@pytest.mark.parametrize("page", ["scenarios", "sweeps"])
+def test_the_scenarios_and_the_last_script_of_a_page(page):
+    for text in blocks(f"docs/{page}.md", "yaml"):
+        Path("s.yaml").write_text(text)
+        assert simphi.run("s.yaml", check=False).ok
+    Path("script.py").write_text(blocks(f"docs/{page}.md", "python")[-1])
+    runpy.run_path("script.py")  # it has assertions of its own
+
+
+def test_the_kernels_of_the_references():
+    Path("k.py").write_text(blocks("docs/scenarios.md", "python")[0])
+    assert simphi.run("k.py", params={"n": 3, "s": 2}).arrays["a"].tolist() == [2, 2, 2]
+    save("docs/kernels.md", "python", "saxpy.py", "shift.py")
+    assert simphi.run("saxpy.py").check.status == "match"
+    shift = runpy.run_path("shift.py")["shift"]
+    assert simphi.simulate(shift, np.zeros(9), 4).arrays["a"].tolist() == [0] * 4 + [1] * 4 + [2]
+
+
+def test_every_diagnostic_and_advice_is_listed():
+    """An id is a hyphenated literal that is passed first, or after a severity or a message."""
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("diagnostics.md", "advice.md"))
+    makers = "refusal|Diagnostic|ProgramError|CError|Fix|say|warn|report|_refuse|_stop|setting"
+    source = "".join(path.read_text() for path in (ROOT / "simulator").rglob("*.py"))
+    ids = set(re.findall(rf'\b(?:{makers})\(\s*(?:"?\w+"?,\s*)*"([a-z]+(?:-[a-z]+)+)"', source))
+    assert len(ids) > 120 and {id for id in ids if f"`{id}`" not in manual} == set()
 
 
 def test_the_page_on_offload(tmp_path):
@@ -55,6 +133,7 @@ def test_the_page_on_c(tmp_path):
 def test_every_link_leads_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            headings = re.findall(r"^#+ (.*)", (page.parent / (file or page)).read_text(), re.M)
+            assert (target := page.parent / (file or page)).exists()
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
             anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
             assert anchor in ["", *anchors], (page.name, file, anchor)
