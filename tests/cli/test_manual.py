@@ -11,6 +11,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+import yaml
 from nbclient import NotebookClient
 
 import simphi
@@ -100,6 +101,14 @@ def test_the_scenarios_and_the_last_script_of_a_page(page):
     runpy.run_path("script.py")  # it has assertions of its own
 
 
+def test_the_yaml_of_machines_and_threads():
+    named, own = blocks("docs/machines.md", "yaml")
+    Path("own.yaml").write_text(own)
+    for text in named, "machine: own.yaml", *blocks("docs/threads.md", "yaml"):
+        keys = {"workload": "triad", "check": False} | yaml.safe_load(text)
+        assert simphi.run(keys).ok
+
+
 def test_the_kernels_of_the_references():
     Path("k.py").write_text(blocks("docs/scenarios.md", "python")[0])
     assert simphi.run("k.py", params={"n": 3, "s": 2}).arrays["a"].tolist() == [2, 2, 2]
@@ -133,7 +142,8 @@ def test_the_page_on_c(tmp_path):
 def test_every_link_leads_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            assert (target := page.parent / (file or page)).exists()
+            target = page.parent / (file or page)
+            assert target.exists(), (page.name, file)
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
             anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
             assert anchor in ["", *anchors], (page.name, file, anchor)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numba import prange
 
 import simphi
 from simphi.diagnostics import Position
@@ -133,3 +134,25 @@ def test_threads_that_share_a_cache_fight_over_it(kernel):
 def test_the_exact_model_has_a_limit():
     with pytest.raises(simphi.InputError, match="exact cache model takes at most"):
         simphi.run("triad", params={"n": 1e9}, cache_model="exact")
+
+
+@pytest.mark.parametrize("other", ["a[j]", "a[n - 1 - i]"])
+def test_an_array_that_is_read_in_two_ways_comes_from_memory_once(kernel, other):
+    body = f"s = 0.0\nfor i in range(n):\n for j in range(n): s += a[i] * {other} * j\nreturn s"
+    result = kernel(body, (np.ones(1024), 0, 0, 1024, 0), threads=1, check=False)
+    assert result.traffic["MCDRAM"] == pytest.approx(1024 * 8, rel=0.02)
+
+
+def test_threads_that_read_the_same_rows_wait_for_each_line_once():
+    settings = {"machine": "knl-7250", "threads": 4, "affinity": "compact", "check": False}
+    rows, n = np.ones((4, 8)), 1 << 21  # each iteration is too long to interleave with the others
+
+    def weighted(rows, table):
+        for i in prange(len(rows)):
+            total = 0.0
+            for j in range(len(table)):
+                total += table[j] * rows[i, 0]
+            rows[i, 1] = total
+
+    for point in simphi.simulate(weighted, rows, np.ones(n), sweep=BOTH, **settings).points:
+        assert point.result.traffic["MCDRAM"] == pytest.approx(8 * n, rel=0.01)

@@ -18,9 +18,9 @@ MARKERS = "osD^vPX*h"
 
 def new_figure(width: float, height: float) -> "Figure":
     """In inches. It needs no display, and pyplot does not keep it."""
-    from matplotlib.figure import Figure
+    from simphi.report.shown_figure import ShownFigure
 
-    return Figure(figsize=(width, height), layout="constrained")
+    return ShownFigure(figsize=(width, height), layout="constrained")
 
 
 def picture(figure: "Figure", format: str) -> bytes:

@@ -139,7 +139,24 @@ class CacheModel:
         cold = 0 if dirty else history.cold.get(group.allocation, 0)
         moved = max(history.moved.get(group.allocation, 0), cold)
         near, far = self._lost_to(group, history.between), self._lost_to(group, history.beyond)
-        return cold + (moved - cold) * far + (1 - moved) * near if moved else near
+        if not moved:
+            return near
+        new = cold * self._share_that_is_first(group)
+        return np.asarray(new + (moved - new) * far + (1 - moved) * near)
+
+    def _share_that_is_first(self, group: Group) -> Any:
+        """Groups that together touch more lines than their array has bring some for each other."""
+        touched, array = self._reuse.touched, group.allocation
+        others = [g for g in touched if g.allocation is array and g.follows is None]
+        if len(others) < 2:
+            return 1
+        whole = array.size / group.line
+        if sweeper := next((g for g in others if g.lines(0, 1) >= whole), None):
+            # After its first iteration, which sweeps the whole array, nothing is new to a thread.
+            early = np.minimum(group.lines(0, 1) / np.maximum(self.first_touches(group), 1), 1)
+            return 1 if group is sweeper else early
+        lines = sum(self._in_cache[other] for other in others)
+        return np.minimum((whole + 1) / np.maximum(lines, 1), 1)
 
     def _lost_to(self, group: Group, others: float) -> Array:
         """The share of its lines that a run and so many other lines push out."""
@@ -254,5 +271,6 @@ class ExactCacheModel(CacheModel):
         if group.is_common and not dirty:  # whichever thread missed, all its neighbours waited
             own = self._runs[group][0]
             longest = [((cache == cache[:, None]) * own).max(axis=1) for cache in self._cache_of]
-            return np.asarray(self._totals_by_cache(total) * own / np.maximum(longest, 1))
+            waited = self._totals_by_cache(total) * own / np.maximum(longest, 1)
+            return np.asarray(np.minimum(waited, np.maximum(self.every_pass(group), total)))
         return total
