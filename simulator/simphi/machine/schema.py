@@ -77,6 +77,7 @@ class Core(_Part):
     prefetch_start: fields.Lines = 1
     compiler_prefetches: fields.Flag = False
     l1_prefetches: Annotated[Literal["nothing", "vectors", "all"], fields.ANY_CASE] = "all"
+    scalar_float_cost: fields.PositiveCycles | None = None
     add_latency: fields.Cycles | None = None
     product_latency: fields.Cycles | None = None
     window: fields.Count = 1024

@@ -136,6 +136,7 @@ class Instructions:
         self._latency[node] = cost.latency
         if kind in ("arithmetic", "simple") or cost.cost <= self._machine.core.vector_cost:
             row[Column.VECTOR if on_vector_unit else Column.SCALAR] += count
+            row[Column.SCALAR_FLOATS] += count * (floats and not node.varying)
             self._absorb_operands(node)
             if kind == "arithmetic":
                 self._latency[node] = self._unfused_latency(node) or cost.latency

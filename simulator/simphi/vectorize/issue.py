@@ -23,6 +23,7 @@ class Column(IntEnum):
     NARROW_LOADS = 8  # those of the loads that move one element
     NARROW_STORES = 9
     DIVIDER = 10  # those of the slow cycles that are divisions and roots
+    SCALAR_FLOATS = 11  # those of the vector units' instructions that use one lane
 
 
 CORE_LIMITS = ("vpu", "issue", "L1")
@@ -35,6 +36,8 @@ def issue_cycles(counts: NDArray[np.float64], core: Core) -> tuple[Any, Any]:
     moves = loads - fused + stores
     issue = np.maximum((vector + scalar + moves) * core.issue_cost, scalar * core.scalar_cost)
     vpu = (vector + core.moves_use_vector_unit * moves) * core.vector_cost
+    if core.scalar_float_cost:
+        vpu = vpu + counts[..., Column.SCALAR_FLOATS] * (core.scalar_float_cost - core.vector_cost)
     narrow_loads, narrow_stores = (
         counts[..., Column.NARROW_LOADS],
         counts[..., Column.NARROW_STORES],

@@ -87,9 +87,10 @@ def _machine(
         "vector_units": min(max(round(1 / core.cycles("vector")), 1), 8),
         **usual(narrowest_lane_bits=8),
         "core": {
-            "issue_cost": min(core.cycles("scalar"), core.cycles("vector") / 2),
+            "issue_cost": min(core.cycles("scalar"), core.cycles("float") / 2),
             "scalar_cost": core.cycles("scalar"),
             "vector_cost": core.cycles("vector"),
+            "scalar_float_cost": core.cycles("float"),
             "load_cost": core.cycles("load"),
             "store_cost": core.cycles("store"),
             "add_latency": core.cycles("add"),

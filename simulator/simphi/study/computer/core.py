@@ -34,13 +34,17 @@ class CoreTrials:
     def __init__(self, vector_bits: int, fma: bool) -> None:
         self._bits = vector_bits
         wide, size = vector_of("double", vector_bits // 64), vector_bits // 8
-        fused = intrinsic("fma", wide, "{x}", "%zero", "%b") if fma else f"fadd {wide} {{x}}, %zero"
+        fused, fused_one = (
+            intrinsic("fma", kind, "{x}", "%zero", "%b") if fma else f"fadd {kind} {{x}}, %zero"
+            for kind in (wide, "double")
+        )
         narrow = "fadd double {x}, %zero"
         logic = ["add i64 {x}, %a", "xor i64 {x}, %b"]
         self.trials = {
             "cycle": _trial(chained("i64", logic, 1, 4 * _COUNT), 8 * _COUNT, "int64"),
             "scalar": _trial(chained("i64", logic, 6, _COUNT), 12 * _COUNT, "int64"),
             "vector": _trial(chained(wide, [fused], _CHAINS, _COUNT), _CHAINS * _COUNT),
+            "float": _trial(chained("double", [fused_one], _CHAINS, _COUNT), _CHAINS * _COUNT),
             "latency": _trial(chained(wide, [fused], 1, _COUNT), _COUNT),
             "add": _trial(chained("double", [narrow], 1, _COUNT), _COUNT),
             "product": _trial(chained("double", ["fmul double {x}, %one"], 1, _COUNT), _COUNT),

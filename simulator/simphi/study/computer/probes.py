@@ -114,7 +114,7 @@ def moving(
 
     `work` is the additions for each 64 bytes. The data are `streams` times the probe's bytes.
     """
-    body, step = [], max(1024 // streams, 16 * size // streams)
+    body, step = [], 64 * (16 // streams)  # whole lines, so every access is aligned
     chains = 12 * bool(work)
     names = [f"%x{k}" for k in range(chains)]
     for stream in range(streams):
