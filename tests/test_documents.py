@@ -4,7 +4,8 @@ import pytest
 from pydantic import BaseModel, ConfigDict, Field
 
 from simphi.diagnostics import InputError, Position
-from simphi.documents import MAX_BYTES, Document, parse_value
+from simphi.documents import Document, parse_value
+from simphi.documents.reader import MAX_BYTES
 
 OPTION = Position("--set")
 

@@ -70,3 +70,45 @@ def test_setting_up_a_loop_adds_no_waiting(cycles):
         for parts in [("pass", "b[j]"), ("w = 1e-9 * k", "w * b[j]")]
     )
     assert 0 < waiting - plain <= 2 * 4 + 2  # a conversion and a product, of latency 4 each
+
+
+@pytest.fixture
+def cycles_by(kernel):
+    """Of one iteration of scalar code on KNL, for each value of a figure of its core."""
+
+    def of(body, key, values):
+        sweep = {f"machine.core.{key}": values, "machine.core.window": [1024]}
+        settings = {"threads": 1, "check": False, "simd": "off", "sweep": sweep}
+        points = kernel(body, (np.ones(1024), np.ones(1024), 0, 1000, 3), **settings).points
+        return [point.result.warm_call_s * CLOCKS["knl-7250"] / 1000 for point in points]
+
+    return of
+
+
+def test_a_plain_sum_has_its_own_latency_and_a_fused_one_does_not(cycles_by):
+    body = "s = 0.0\nfor i in range(n): s += {}\nreturn s"
+    plain, fused = (
+        cycles_by(body.format(x), "add_latency", [4, 9]) for x in ("a[i]", "a[i] * b[i]")
+    )
+    assert plain == pytest.approx([4, 9], rel=0.01) and fused == pytest.approx([6, 6], rel=0.01)
+
+
+def test_scalar_floating_point_has_its_own_cost(cycles_by):
+    body = "for i in range(n): b[i] = (a[i] + 1.5) * (a[i] + 2.5)"
+    slow, slower = cycles_by(body, "scalar_float_cost", [10, 20])
+    assert slower - slow == pytest.approx(3 * 10, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("loop", "index", "unsure"),
+    [
+        ("range(n)", "i", 0),
+        ("range(1, n + 1)", "i - 1", 0),
+        ("range(n)", "i - 1", 1),
+        ("range(k, n + k)", "i", 2),
+        ("range(n)", "k", 0),
+    ],
+)
+def test_only_an_index_that_may_be_negative_is_wrapped(cycles_by, loop, index, unsure):
+    few, many = cycles_by(f"for i in {loop}: b[i] = a[{index}] + 1", "wrap_instructions", [20, 40])
+    assert many - few == pytest.approx(unsure * 20 * 0.5, rel=0.05, abs=0.1)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from simphi.diagnostics import refusal, suggest
-from simphi.documents import Document, KeyPath
+from simphi.documents import Document
+from simphi.documents.values import KeyPath
 from simphi.machine.schema import PROVENANCE_KINDS, Machine, Operation, Provenance
 
 _LABELS = ("name", "description")

@@ -76,6 +76,7 @@ class Core(_Part):
     hardware_prefetch_depth: fields.Lines | None = None
     prefetch_start: fields.Lines = 1
     compiler_prefetches: fields.Flag = False
+    wrap_instructions: fields.Factor = 0
     l1_prefetches: Annotated[Literal["nothing", "vectors", "all"], fields.ANY_CASE] = "all"
     scalar_float_cost: fields.PositiveCycles | None = None
     add_latency: fields.Cycles | None = None

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from simphi.diagnostics import Position, refusal
-from simphi.documents import Document, KeyPath
+from simphi.documents import Document
+from simphi.documents.values import KeyPath
 from simphi.study.scenario_files import leaves
 from simphi.study.sweep_values import MAX_POINTS, sweep_values
 

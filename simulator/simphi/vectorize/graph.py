@@ -85,6 +85,7 @@ class Graph:
         self.constants: dict[Node, float] = {}
         self.conditions: dict[If, Node] = {}
         self.trips: dict[AnyLoop, Node] = {}  # of the counted loops
+        self.rises_from: dict[Node, Node] = {}  # the start of each index that only grows
         self.allocations: dict[Node, frozenset[str]] = {}  # that a load or a store may reach
         self._outline, self._forms, self._vectors = outline, forms, vectors
         self._values: _Values = {}
@@ -256,8 +257,11 @@ class Graph:
             heads[place].varying = in_lanes
         self._values |= heads
         if isinstance(loop, Loop):
-            self._values[loop.index] = self._add("index", Type.I64)
-            self.nodes[-1].varying = loop in self._vectors or self._value(loop.start).varying
+            start = self._value(loop.start)
+            index = self._values[loop.index] = self._add("index", Type.I64)
+            index.varying = loop in self._vectors or start.varying
+            if isinstance(loop.step, Const) and loop.step.value > 0:
+                self.rises_from[index] = start
         self._block(loop.body)
         self._path.pop()
         for place, head in heads.items():

@@ -18,6 +18,7 @@ from simphi.vectorize.branches import guessed_branches, guessed_ends
 from simphi.vectorize.carries import Role
 from simphi.vectorize.graph import Graph, Node
 from simphi.vectorize.issue import Column, issue_cycles
+from simphi.vectorize.signs import unsure_indices
 from simphi.vectorize.vector_loop import VectorLoop
 
 _LOOP_CONTROL = 2  # scalar instructions: a step, and a compare with its branch
@@ -210,6 +211,8 @@ class Instructions:
         self._latency[node] = 0 if is_store else next(iter(self._machine.caches.values())).latency
         if not node.stepped:
             row[Column.VECTOR if node.varying else Column.SCALAR] += len(node.address) // 3 - 1
+        if (wrapping := self._machine.core.wrap_instructions) and not node.varying:
+            row[Column.SCALAR] += wrapping * unsure_indices(self._graph, node)
         stride = node.form.stride if node.form and node.varying else Stride.INVARIANT
         contiguous = stride not in (Stride.CONSTANT, Stride.INDEXED)
         if contiguous:

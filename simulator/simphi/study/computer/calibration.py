@@ -24,6 +24,7 @@ _SOURCES = {
     "hidden": "the operating system does not tell; usual for processors of this kind",
 }
 _USUAL = ["assumed", "usual"]
+_WRAPPING = 4  # a shift for the sign, a copy, a mask of the extent, and a sum
 
 
 def calibrate(
@@ -95,6 +96,7 @@ def _machine(
             "store_cost": core.cycles("store"),
             "add_latency": core.cycles("add"),
             "product_latency": core.cycles("product"),
+            "wrap_instructions": [_WRAPPING, "documented", "numba"],
             "window": core.window,
             "divider_overlap": core.divider_overlap,
             **found["core"],
@@ -106,7 +108,7 @@ def _machine(
         "line_size": told(f"{line} B", system.line_size),
         "caches": caches,
         "miss_ramp": usual(start=0.75, end=1.47),
-        "tlb": {**usual(small_pages=1536, large_pages=1536), "miss": found["page walk"]},
+        "tlb": found["tlb"] | usual(large_pages=1536),
         "memories": {
             "DDR": {"size": told(f"{system.memory // 2**20} MiB"), **found["memory"]}
             | usual(duplex=False, queueing=QUEUEING)

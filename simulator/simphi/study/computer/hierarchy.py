@@ -16,7 +16,7 @@ QUEUEING = 0.09  # as DDR4's loaded-latency curves give it
 _LINE = 64  # the bytes that the figures below are for
 _STREAMS, _CHAINS = 3, 16
 _LAPS = 4  # of a chase, until a cache has taken in its lines
-_PAGES = 128 * STRIDED  # more than a TLB holds, with lines that L2 does
+_PAGES = [STRIDED * n for n in (32, 48, 64, 80, 96, 128, 192)]  # the last is beyond any TLB
 _WORK = {"cache": 6, "memory": 24}  # additions for each line
 _HALF_MISSED = 1.11  # the middle of the miss ramp
 
@@ -24,6 +24,13 @@ _HALF_MISSED = 1.11  # the middle of the miss ramp
 def beyond_caches(system_memory: int, last_cache: int) -> int:
     """The bytes of data that come from memory."""
     return min(max(4 * last_cache, 2**27), system_memory // 8, 2**30)
+
+
+def _tlb(walks: list[float], in_flight: float) -> dict[str, float]:
+    """From a load's extra cycles among each number of pages. At its reach, half miss."""
+    rising = np.maximum.accumulate(np.maximum(walks, 0))
+    reach = np.interp((rising[0] + rising[-1]) / 2, rising, _PAGES)
+    return {"small_pages": round(float(reach)), "miss": round(float(rising[-1]) * in_flight, 1)}
 
 
 class HierarchyTrials:
@@ -53,7 +60,9 @@ class HierarchyTrials:
         self._add("one stream", large, True, False, streams=1)
         self.trials["chains"] = self._chase(large, _CHAINS)
         for name, stride in (("lines", 3 * _LINE), ("pages", 65 * _LINE)):
-            self.trials[name] = Trial(striding(stride), [self._data], _PAGES * stride, _PAGES)
+            probe = striding(stride)
+            for pages in _PAGES:
+                self.trials[name, pages] = Trial(probe, [self._data], pages * stride, pages)
         self._add("all read", large // self._cores, True, False, threads=self._cores)
         self._add("all update", large // self._cores, True, True, threads=self._cores)
         self._steps: list[int] = []
@@ -143,7 +152,7 @@ class HierarchyTrials:
                 "cache_overlap": in_cache,
                 "memory_overlap": in_memory,
             },
-            "page walk": round(max(took["pages"] - took["lines"], 0) * misses, 1),
+            "tlb": _tlb([took["pages", n] - took["lines", n] for n in _PAGES], misses),
             "caches": caches,
             "memory": {
                 "latency": f"{latency / core.clock * 1e9:.1f} ns",
