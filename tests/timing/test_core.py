@@ -110,5 +110,5 @@ def test_scalar_floating_point_has_its_own_cost(cycles_by):
     ],
 )
 def test_only_an_index_that_may_be_negative_is_wrapped(cycles_by, loop, index, unsure):
-    few, many = cycles_by(f"for i in {loop}: b[i] = a[{index}] + 1", "wrap_instructions", [20, 40])
-    assert many - few == pytest.approx(unsure * 20 * 0.5, rel=0.05, abs=0.1)
+    few, many = cycles_by(f"for i in {loop}: b[i] = a[{index}] + 1", "wrap_instructions", [50, 90])
+    assert many - few == pytest.approx(unsure * 40 * 7 / 12, rel=0.01, abs=0.1)
