@@ -46,6 +46,7 @@ core:
   hardware_prefetch_depth: [15, fitted, one-core]
   prefetch_start: [2, assumed, "two misses show a stream's direction"]
   compiler_prefetches: [false, assumed, "compilers leave this to the hardware"]
+  wrap_instructions: [0, assumed, "a loop is timed as its C twin, whose indices do not wrap"]
   l1_prefetches: [all, assumed, "L1 prefetches the next line, and by stride"]
   window: [168, assumed, usual]
   vector_registers: [16, documented, system]

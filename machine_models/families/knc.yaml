@@ -45,6 +45,7 @@ core:
   hardware_prefetch_depth: [8.8, measured, fang]
   prefetch_start: [3.8, fitted, stanzas]
   compiler_prefetches: [true, measured, fang]
+  wrap_instructions: [0, assumed, "a loop is timed as its C twin, whose indices do not wrap"]
   l1_prefetches: [nothing, documented, geometry]
   window: [1, documented, geometry]
   vector_registers: [32, documented, geometry]

@@ -49,6 +49,7 @@ core:
   hardware_prefetch_depth: [14, assumed, "the compiler's prefetches add nothing to a plain stream"]
   prefetch_start: [3.8, assumed, "as fitted for Knights Corner"]
   compiler_prefetches: [false, assumed, "Intel's compiler prefetches here only if asked"]
+  wrap_instructions: [0, assumed, "a loop is timed as its C twin, whose indices do not wrap"]
   l1_prefetches: [vectors, fitted, wilson-streams]
   window: [72, documented, hot-chips]
   vector_registers: [32, documented, hot-chips]
