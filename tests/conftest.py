@@ -1,3 +1,4 @@
+import gc
 from functools import partial
 
 import pytest
@@ -6,6 +7,8 @@ import simphi
 from c_programs import run_c
 from host_programs import run_program
 from written_kernels import arguments, kernel_of
+
+gc.set_threshold(200_000)  # as the command does; compiling makes many objects
 
 
 @pytest.fixture

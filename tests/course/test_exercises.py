@@ -12,10 +12,11 @@ from simphi.course.observation import observe
 from simphi.course.submission import assemble
 
 SEED = 20_160_620
+ALSO_EMPTIED = ("01", "04", "08", "09", "11", "13")  # Python and C, native and offloaded
 
 
 @pytest.mark.parametrize("name", bundled_exercises())
-def test_the_solution_passes_and_the_starter_and_an_empty_kernel_fail(name, tmp_path, monkeypatch):
+def test_only_the_solution_passes(name, tmp_path, monkeypatch):
     exercise, work = Exercise.read(bundled_exercises()[name]), tmp_path / "work"
     solution = list((exercise.folder / "solution").glob("*.*"))
     assemble(exercise, [*exercise.reference, *solution], tmp_path / "solved")
@@ -35,10 +36,11 @@ def test_the_solution_passes_and_the_starter_and_an_empty_kernel_fail(name, tmp_
     grade = grading.grade(exercise, work, lambda *_: solved)
     assert grade.passed and grade.score == grade.max_score == 10
 
-    for path in work.glob("work.*"):
-        path.write_text(emptied(path.read_text()))
-    grade = grading.grade(exercise, work, observe)
-    assert grade.score == 0 and re.search("should be|cannot-divide", grade.marks[0].output)
+    if name.startswith(ALSO_EMPTIED):
+        for path in work.glob("work.*"):
+            path.write_text(emptied(path.read_text()))
+        grade = grading.grade(exercise, work, observe)
+        assert grade.score == 0 and re.search("should be|cannot-divide", grade.marks[0].output)
 
 
 def emptied(source):

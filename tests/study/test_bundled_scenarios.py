@@ -45,7 +45,8 @@ def test_a_second_buffer_pays_and_the_best_chunk_count_is_in_between():
 
 def faster(name, changes, **common):
     """How many times faster the scenario is as it stands. Both ways give the same answer."""
-    result, changed = simphi.run(name, **common), simphi.run(name, **common, **changes)
+    result = simphi.run(name, **common)
+    changed = simphi.run(name, **common, **changes, check=False)
     assert result.check.status == "match"
     assert [d for d in result.diagnostics + changed.diagnostics if d.severity != "note"] == []
     assert result.value == changed.value

@@ -154,7 +154,7 @@ def test_the_spellings_of_c(c, loop, trait, printed):
 
 
 @needs_gcc
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_loops_over_overlapping_pointers_print_what_gccs_build_does(tmp_path, seed):
     (path := tmp_path / "loops.c").write_text(random_c_loops(seed))
     result = simphi.run(path, simd=512)

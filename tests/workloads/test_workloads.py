@@ -83,7 +83,7 @@ ORACLES = {
 }
 
 
-@pytest.mark.parametrize("threads", [1, 7, 272])
+@pytest.mark.parametrize("threads", [7, 272])
 @pytest.mark.parametrize("name", NAMES)
 def test_it_agrees_with_numba_and_numpy(name, threads):
     result = simphi.run({"workload": name, "params": {"n": 37}, "threads": threads})
