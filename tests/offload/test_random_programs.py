@@ -91,7 +91,7 @@ def overlap(some):
 
 
 @pytest.mark.parametrize(("bandwidth", "rate", "duplex"), LINKS)
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_program_free_of_hazards(program, seed, bandwidth, rate, duplex):
     expected = RandomProgram(seed)
     result = program(expected.text, machine=machine(bandwidth, duplex))

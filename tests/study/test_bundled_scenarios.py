@@ -64,8 +64,11 @@ def test_persistent_data_pay():
 
 
 def test_hiding_both_directions_gains_more_than_hiding_the_input():
-    input_alone = faster("offload-prefetch", {"params.overlap": False})
-    assert 1.1 < input_alone < faster("offload-pipeline", {"params.overlap": False})
+    input_alone, both = (
+        faster(name, {"params.overlap": False}, params={"blocks": 30})
+        for name in ("offload-prefetch", "offload-pipeline")
+    )
+    assert 1.1 < input_alone < both
 
 
 def test_host_and_card_together_beat_either_alone():

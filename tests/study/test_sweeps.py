@@ -109,6 +109,11 @@ def started(stack, *arguments, **options):
     return process
 
 
+def heed_ctrl_c():
+    """A shell's background jobs ignore it, and so would their children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def wait_for_rows(path, count, process):
     while not (path.exists() and path.read_text().count("\n") > count):
         assert process.poll() is None
@@ -124,7 +129,8 @@ def test_a_stopped_sweep_keeps_its_rows_and_resumes_to_the_same_file(how):
     whole, broken = Path("whole.csv").read_text(), Path("broken.csv")
     with ExitStack() as stack:
         line = f"{LONG} --csv {broken}".split()
-        process = started(stack, "simphi", "run", *line, stderr=subprocess.PIPE, text=True)
+        options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heed_ctrl_c}
+        process = started(stack, "simphi", "run", *line, **options)
         wait_for_rows(broken, 5, process)
         process.send_signal(how)
         assert "Traceback" not in process.communicate()[1]

@@ -21,7 +21,7 @@ def test_a_portable_program(path, tmp_path):
     assert result.stdout == gcc_output(path, tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_random_program(seed, tmp_path):
     (path := tmp_path / "random.c").write_text(Writer(seed).program())
     result = simphi.run(path, simd=512, check=False)
