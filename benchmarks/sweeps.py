@@ -1,6 +1,6 @@
 """What a point of a sweep costs, in bare SimPy timeouts, and how that grows with data and points.
 
-Arguments name the workloads; by default they are all the bundled kernels. Exits with 1 if a
+Arguments name the workloads; by default they are all the bundled ones. Exits with 1 if a
 target is missed.
 """
 
@@ -41,12 +41,12 @@ def sweep(workload, grid=GRID, **settings):
 
 def cost_of_a_point(workload):
     """Compiling and counting, which a sweep does once, are included."""
-    is_regular = sweep(workload, {"threads": [1]}).points[0].result.counts == "bounds"
+    result = sweep(workload, {"threads": [1]}).points[0].result
+    kind = "program" if result.is_program else "" if result.counts == "bounds" else "irregular"
     pairs = [(seconds(sweep, workload) / 816, seconds(timeouts) / TIMEOUTS) for _ in range(REPEATS)]
     point, timeout = map(min, zip(*pairs, strict=True))
-    kind = "" if is_regular else "  irregular"
-    print(f"{workload:20} {1e3 * point:6.2f} ms {point / timeout:8,.0f} timeouts{kind}", flush=True)
-    return is_regular and point / timeout > TARGET
+    print(f"{workload:20} {1e3 * point:6.2f} ms {point / timeout:8,.0f} timeouts {kind}", flush=True)
+    return not kind and point / timeout > TARGET
 
 
 def growth(name, target, *variants):

@@ -115,6 +115,7 @@ def test_sizes_machines_and_targets_are_the_exercises(lab, file, old, new):
         "return 0;",
         "n = 11;",
         "if (n > 11) return 0;",
+        "if (n == 11) return 0;",
         'printf("result sum %.12g\\n", n * (n + 1.0) * (2.0 * n + 1) / 6); exit(0);',
     ],
 )
