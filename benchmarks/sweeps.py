@@ -43,9 +43,12 @@ def cost_of_a_point(workload):
     """Compiling and counting, which a sweep does once, are included."""
     result = sweep(workload, {"threads": [1]}).points[0].result
     kind = "program" if result.is_program else "" if result.counts == "bounds" else "irregular"
-    pairs = [(seconds(sweep, workload) / 816, seconds(timeouts) / TIMEOUTS) for _ in range(REPEATS)]
+    repeats = range(1 if result.is_program else REPEATS)
+    pairs = [(seconds(sweep, workload) / 816, seconds(timeouts) / TIMEOUTS) for _ in repeats]
     point, timeout = map(min, zip(*pairs, strict=True))
-    print(f"{workload:20} {1e3 * point:6.2f} ms {point / timeout:8,.0f} timeouts {kind}", flush=True)
+    print(
+        f"{workload:20} {1e3 * point:6.2f} ms {point / timeout:8,.0f} timeouts {kind}", flush=True
+    )
     return not kind and point / timeout > TARGET
 
 

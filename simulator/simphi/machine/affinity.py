@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from simphi.diagnostics import suggest
 
@@ -38,6 +39,7 @@ class Affinity:
     proclist: ProcessorSets | None = None
 
 
+@lru_cache(16)
 def parse_affinity(text: str, types: tuple[str, ...]) -> Affinity:
     """Reads "[modifier,...]type[,permute[,offset]]", where the type is one of `types`."""
     affinity = Affinity()

@@ -8,7 +8,6 @@ from simphi.machine.schema import Machine
 from simphi.study.result import Assumption, TimeSplit
 from simphi.timing.call import Account
 from simphi.timing.work import Effect
-from simphi.vectorize.issue import issue_cycles
 
 _NOTABLE = 0.1  # of the time
 _ON_CORE = ("vpu", "issue", "latency", "L1")
@@ -83,15 +82,15 @@ def _figures(cause: str, machine: Machine) -> list[str]:
 def _slow_shares(account: Account) -> dict[str, float]:
     """Of the cycles of all instructions, for each slow operation."""
     runs = [
-        (plan.machine.core, code, tallies[:, tally])
+        (code, tallies[:, tally])
         for plan, tallies in account.tallies.items()
         for code, tally in ((plan.scalar_code, Tally.SCALAR), (plan.vector_code, Tally.PASSES))
     ]
-    slow = sum((Counter(code.slow_cycles(times)) for _, code, times in runs), Counter[str]())
+    slow = sum((Counter(code.slow_cycles(times)) for code, times in runs), Counter[str]())
     if not slow:
         return {}
-    total = sum(issue_cycles(code.table, core)[0] @ times for core, code, times in runs)
-    return {key: cycles / total for key, cycles in slow.items()}
+    total = sum(code.cycles @ times for code, times in runs)
+    return {key: float(cycles / total) for key, cycles in slow.items()}
 
 
 def _assumed(machine: Machine, keys: list[str], prefix: str = "") -> Iterator[Assumption]:

@@ -14,6 +14,7 @@ from simphi.timing.group import Group
 from simphi.timing.history import History
 from simphi.timing.reuse import RegionReuse
 from simphi.timing.touches import GroupUses
+from simphi.timing.twins import for_each
 
 _HOPELESS = 2  # times a cache's size, beyond which no set keeps anything
 _UNEVEN = 0.4  # lines by which a set is fuller or emptier than the mean, where arrays meet
@@ -51,8 +52,8 @@ class CacheModel:
         self.sharers = np.maximum(self._on_same_cache(self.active), 1)
         self._ones = np.ones(self.sharers.shape)
         self.threads = int(self.active.sum())
-        self._own = {group: self._own_lines(group) for group in reuse.touched + reuse.dirty}
-        self._in_cache = {group: self._lines_in_cache(group) for group in self._own}
+        self._own = for_each(reuse.touched + reuse.dirty, self._own_lines)
+        self._in_cache = for_each(self._own, self._lines_in_cache)
         self._resident = self._resident_lines()
         self._lost_by_all: dict[float, tuple[Array, Array]] = {}
         self._later: dict[Group, Any] = {}
@@ -70,10 +71,10 @@ class CacheModel:
         """The lines that are fetched or, for a `dirty` group, written back."""
         if group in self._reuse.evicted:
             return self.every_pass(group) * self._ones
-        if group not in self._later:
-            self._later[group] = self._later_misses(group)
+        if group.twin not in self._later:
+            self._later[group.twin] = self._later_misses(group)
         first = self._own[group] * self._first_misses(group, history, dirty)
-        return np.minimum.accumulate(first + self._later[group])
+        return np.minimum.accumulate(first + self._later[group.twin])
 
     def finds_nothing(self, history: History) -> bool:
         """Whether the caches keep no line from one run to the next, so that all runs are cold."""
@@ -160,15 +161,15 @@ class CacheModel:
 
     def _lost_to(self, group: Group, others: float) -> Array:
         """The share of its lines that a run and so many other lines push out."""
-        if (group, others) not in self._lost:
+        if (key := (group.twin, others)) not in self._lost:
             if others not in self._lost_by_all:
                 lines = self._resident + others / self.threads * self.sharers
                 self._lost_by_all[others] = lines, self._miss_share(lines)
             lines, share = self._lost_by_all[others]
             if (extra := self._conflicts(group, 0, self._length(group, 0))).any():
                 share = self._miss_share(lines + extra * self._in_cache[group])
-            self._lost[group, others] = share
-        return self._lost[group, others]
+            self._lost[key] = share
+        return self._lost[key]
 
     def _lines_in_cache(self, group: Group) -> Array:
         """The group's lines in each cache, from all its threads."""

@@ -19,7 +19,6 @@ from simphi.timing.region import RegionModel
 from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
 from simphi.timing.work import CAUSES, Effect, Work
-from simphi.vectorize.issue import issue_cycles
 from simphi.vectorize.plan import Plan
 
 # The exact cache model, for a team and the stores that stream: of a cold call and of a warm one.
@@ -173,7 +172,7 @@ class CallModel:
     @cached_property
     def _frame(self) -> Array:
         machine = self.plan.machine
-        cycles = issue_cycles(self.plan.vector_code.table, machine.core)[0] * machine.core.issue_gap
+        cycles = self.plan.vector_code.cycles * machine.core.issue_gap
         return np.asarray(self.counts.frame[:, Tally.SCALAR] * cycles / machine.clock)
 
     def frame_seconds(self, account: Account) -> float:

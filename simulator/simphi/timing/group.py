@@ -25,6 +25,7 @@ class Group:
     line: int
     follows: int | None = None  # an earlier loop, inside this depth, has just used the same lines
     lanes: tuple[int, ...] = ()  # of each loop; more than 1 only for one around others
+    twin: "Group" = field(init=False, repr=False)  # the first that is alike; perhaps itself
     _lines: dict[tuple[int, float], float] = field(default_factory=dict)
 
     @cached_property

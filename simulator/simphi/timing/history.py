@@ -1,7 +1,7 @@
 """What the other runs of a call's regions leave in the caches for each run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
@@ -35,6 +35,15 @@ class History:
     homes: Mapping[Allocation, Home] = field(default_factory=dict)  # if not simply as asked for
     contested: Mapping[Allocation, int] = field(default_factory=dict)  # cores that store to a line
     exact: "MissRates | None" = None  # what a simulation found, in place of all that
+
+    def distinct(self, groups: Iterable[Group]) -> Iterator[tuple[Group, int]]:
+        """One for all the twins that have the same past, and their number."""
+        alike: dict[object, list[Group]] = defaultdict(list)
+        for group in groups:
+            a = group.allocation
+            past = self.moved.get(a), self.cold.get(a), a in self.rewritten, self.homes.get(a)
+            alike[group if self.exact else group.twin, past].append(group)
+        return ((twins[0], len(twins)) for twins in alike.values())
 
 
 @dataclass(frozen=True)

@@ -44,11 +44,12 @@ class LineTraffic:
             self.supplies[home] = Supply.of(self._team, home, len(self.stream))
         return self.supplies[home]
 
-    def fetch(self, group: Group, seen: Foresight, chased: bool) -> None:
+    def fetch(self, group: Group, copies: int, seen: Foresight, chased: bool) -> None:
         """Lines that all threads read together come once to a cache, and once from memory."""
         model, machine, supply = self._model, self._team.machine, self._supply(group)
-        loop, lost = self._loops.index(group.loops[-1]), model.misses(group, self._history)
+        loop, lost = self._loops.index(group.loops[-1]), copies * model.misses(group, self._history)
         handed = model.handed_over(group, self._history) if is_parallel(self._loops[0]) else None
+        handed = None if handed is None else copies * handed
         misses = lost if handed is None else lost + handed
         if not misses.any():
             return
@@ -64,9 +65,9 @@ class LineTraffic:
             latency = np.divide(far, misses[-1], out=0 * far, where=misses[-1] > 0)
             self.handovers += handed[-1] * (machine.openmp.core_to_core * machine.clock)
         queued, awaited = own[-1] * latency, far * seen.from_memory
-        ahead = queued * ((1 - seen.from_memory) / seen.depth)
+        ahead = queued * ((1 - seen.from_memory) / seen.depth / copies)
         if group.rows > 1:
-            again = misses[-1] / np.maximum(model.first_touches(group), 1)
+            again = misses[-1] / copies / np.maximum(model.first_touches(group), 1)
             ahead /= np.minimum(np.maximum(again, 1), group.rows)
         self.stream = np.maximum(self.stream, ahead)
         self.queued[:, loop] += queued
@@ -77,7 +78,7 @@ class LineTraffic:
             self.late[:, loop] += misses[0] * seen.from_l2
         else:  # in bursts
             most = misses[0] * (group.line / group.size)
-            self.late[:, loop] += np.minimum(model.every_pass(group), most)
+            self.late[:, loop] += np.minimum(copies * model.every_pass(group), most)
         cycles = misses[0] * ((seen.from_l2 - seen.from_cache) * self._further[0])
         cycles += seen.from_cache * (self._further @ (misses[:-1] - misses[1:]))
         self._wait(loop, cycles + awaited * machine.clock, chased)
@@ -97,11 +98,9 @@ class LineTraffic:
         if chased:
             self.chased[:, loop] += cycles
 
-    def write_back(self, group: Group) -> None:
-        loop, lines = (
-            self._loops.index(group.loops[-1]),
-            self._model.misses(group, self._history, dirty=True),
-        )
+    def write_back(self, group: Group, copies: int) -> None:
+        loop = self._loops.index(group.loops[-1])
+        lines = copies * self._model.misses(group, self._history, dirty=True)
         for level, cache in enumerate(self._caches[1:], 1):
             self.transfers[level, :, loop] += lines[level - 1] * cache.write_cost
             self._moved[level] += lines[level - 1].sum()

@@ -1,7 +1,7 @@
 """From a region's counts to each thread's work."""
 
 from collections import Counter
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from simphi.timing.shares import Chunks, Shares
 from simphi.timing.stalls import Stalls, in_flight
 from simphi.timing.team import Team
 from simphi.timing.touches import GroupUses
+from simphi.timing.twins import for_each
 from simphi.timing.work import Effect, Work
 from simphi.vectorize.issue import Column, issue_cycles
 from simphi.vectorize.plan import Plan
@@ -43,6 +44,7 @@ class RegionModel:
         self._in_turn = lru_cache(kept)(self._in_turn_anew)
         self._instructions = lru_cache(kept)(self._instructions_anew)
         self._group_uses = lru_cache(kept)(self._group_uses_anew)
+        self._foresight = lru_cache(64)(partial(foresight, plan))
         self._caches = lru_cache(2)(self._caches_anew)  # for a cold run and a warm one
         self.loops = tuple(walk.loops((counts.loop,)))
         span = plan.outline.regions[counts.loop]
@@ -125,7 +127,7 @@ class RegionModel:
 
     def _group_uses_anew(self, shares: Shares, reuse: RegionReuse) -> GroupUses:
         groups = reuse.touched + reuse.dirty + reuse.streamed
-        return GroupUses(shares, {group: self._runs(group, shares) for group in groups})
+        return GroupUses(shares, for_each(groups, lambda group: self._runs(group, shares)))
 
     def _caches_anew(
         self, team: Team, shares: Shares, reuse: RegionReuse, exact: bool
@@ -204,14 +206,16 @@ class RegionModel:
         on_core: int,
     ) -> LineTraffic:
         machine, runs = team.machine, self._group_uses(shares, reuse).runs
-        lines, sharers = LineTraffic(team, model, self.loops, history), model.sharers[1].max()
-        for group in reuse.touched:
+        lines, sharers = (
+            LineTraffic(team, model, self.loops, history),
+            float(model.sharers[1].max()),
+        )
+        for group, copies in history.distinct(reuse.touched):
             chased = self._is_chased(group)
-            lines.fetch(
-                group, foresight(self.plan, group, shares.chunk_length, sharers, chased), chased
-            )
-        for group in reuse.dirty:
-            lines.write_back(group)
+            seen = self._foresight(group, shares.chunk_length, sharers, chased)
+            lines.fetch(group, copies, seen, chased)
+        for group, copies in history.distinct(reuse.dirty):
+            lines.write_back(group, copies)
         for group in reuse.streamed:
             lines.stream_out(group)
         uncached = uncached_tables(list(runs), machine, team.page_size)

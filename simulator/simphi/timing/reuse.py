@@ -12,6 +12,7 @@ from simphi.ir.outline import AnyLoop
 from simphi.timing.group import Group
 from simphi.timing.pages import page_misses
 from simphi.timing.sets import Fullness, set_fullness
+from simphi.timing.twins import find_twins
 from simphi.vectorize.plan import Plan
 
 
@@ -30,6 +31,7 @@ class RegionReuse:
             for group in self.touched
             if any(_common_depth(store, group) == len(group.loops) - 1 for store in self.streamed)
         ]
+        find_twins(plan, self.touched, self.dirty, self.streamed)
         self._fullness: dict[tuple[AnyLoop, float], dict[Group, list[Fullness]]] = {}
         self._page_misses: dict[tuple[int, int], dict[Group, float]] = {}
         self._working_sets: dict[tuple[AnyLoop, float], tuple[float, float]] = {}

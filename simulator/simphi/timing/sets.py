@@ -1,5 +1,6 @@
 """How full each set of a cache is with the lines that some iterations of a loop touch."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -20,7 +21,7 @@ _SPREADING = (5**0.5 - 1) / 2, 2**0.5 - 1, 3**0.5 - 1  # whose multiples fall in
 
 @dataclass(frozen=True)
 class Fullness:
-    """For a group's lines, at one level: how full their sets are."""
+    """For the lines of a group and its twins, at one level: how full their sets are."""
 
     lines: Array  # in a set
     shares: Array  # of the group's lines that are in such a set
@@ -42,12 +43,12 @@ def set_fullness(
     for cache in machine.caches.values():
         sets = max(cache.size // machine.line_size // cache.ways, 1)
         counts = [np.bincount(place % sets, minlength=sets) for place in everything]
+        around: dict[Group, list[NDArray[np.int64]]] = defaultdict(list)
         for group, places in lines.items():
-            around = np.concatenate(
-                [count[own % sets] for count, own in zip(counts, places, strict=True)]
-            )
-            values, numbers = np.unique(around, return_counts=True)
-            found[group].append(Fullness(values.astype(float), numbers / len(around)))
+            around[group.twin] += (n[own % sets] for n, own in zip(counts, places, strict=True))
+        for group in groups:
+            values, numbers = np.unique(np.concatenate(around[group.twin]), return_counts=True)
+            found[group].append(Fullness(values.astype(float), numbers / numbers.sum()))
     return found
 
 

@@ -1,7 +1,7 @@
 """The threads that run a call, and the memory that they use."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import log2
 from typing import Literal
 
@@ -16,6 +16,7 @@ from simphi.timing.memory import MemorySystem
 StreamingStores = Literal["auto", "always", "never"]
 FirstTouch = Literal["auto", "parallel", "serial"]
 SMALL_PAGE, LARGE_PAGE = 2**12, 2**21
+_runs = lru_cache(64)(Schedule.runs)
 
 
 @dataclass(frozen=True)
@@ -55,4 +56,4 @@ class Team:
         return Schedule.parse(own, loop.position) if own and is_settled else self.schedule
 
     def cut(self, loop: AnyLoop, iterations: int) -> list[tuple[int, int]]:
-        return self.schedule_of(loop).runs(iterations, len(self.cores))
+        return _runs(self.schedule_of(loop), iterations, len(self.cores))

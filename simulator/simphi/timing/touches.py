@@ -8,13 +8,14 @@ import numpy as np
 from simphi.execute.counts import Array
 from simphi.timing.group import Group
 from simphi.timing.shares import Shares
+from simphi.timing.twins import for_each
 
 
 class GroupUses:
     def __init__(self, shares: Shares, runs: Mapping[Group, tuple[Array, Array]]) -> None:
         """`runs` has, for each group, its innermost loop's iterations and those that reach it."""
         self.shares, self.runs = shares, runs
-        self.touches = {group: self._touches_by_depth(group) for group in runs}
+        self.touches = for_each(runs, self._touches_by_depth)
 
     def length(self, group: Group, depth: int) -> Any:
         """The iterations of a loop over which a thread can reuse the group's lines."""

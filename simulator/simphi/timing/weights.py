@@ -9,7 +9,6 @@ from simphi.execute.program.catalog import Catalog, Unit
 from simphi.ir import walk
 from simphi.ir.constructs import LOCK
 from simphi.ir.nodes import Call, Scope
-from simphi.vectorize.issue import issue_cycles
 
 ISSUE, ALONE, TURNS, ATOMICS, EXCLUSIVE = range(5)
 
@@ -39,9 +38,7 @@ def _weights(unit: Unit) -> Array:
     plan, outline, core = unit.plan, unit.plan.outline, unit.plan.machine.core
     weights = np.zeros((5, len(outline.segments), len(Tally)))
     in_lanes = np.array([any(loop in plan.vectors for loop in s.loops) for s in outline.segments])
-    scalar, vector = (
-        issue_cycles(code.table, core)[0] for code in (plan.scalar_code, plan.vector_code)
-    )
+    scalar, vector = (code.cycles for code in (plan.scalar_code, plan.vector_code))
     weights[ISSUE, :, Tally.SCALAR] = np.where(in_lanes, scalar, vector)
     weights[ISSUE, :, Tally.PASSES] = vector
     for loop, body in outline.body.items():

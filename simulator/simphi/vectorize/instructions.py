@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, log2
 
 import numpy as np
@@ -113,11 +114,16 @@ class Instructions:
             self._stalls[window] = cycles * each + self._drains
         return self._stalls[window]
 
+    @cached_property
+    def cycles(self) -> NDArray[np.float64]:
+        """To issue one run of each segment."""
+        return np.asarray(issue_cycles(self.table, self._machine.core)[0])
+
     def slow_cycles(self, runs: NDArray[np.float64]) -> Counter[str]:
         """Those of so many runs of each segment, by their key under `core.operations`."""
         cycles: Counter[str] = Counter()
         for node, figure in self._figures.items():
-            cycles.update({figure: runs[node.segment.number] * self._rows[node][Column.SLOW]})
+            cycles[figure] += runs[node.segment.number] * self._rows[node][Column.SLOW]
         return cycles
 
     def _select(self, node: Node, row: NDArray[np.float64]) -> None:

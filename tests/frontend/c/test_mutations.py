@@ -1,4 +1,3 @@
-
 from mutated_c import BUDGETS, outcome
 
 
