@@ -1,5 +1,7 @@
 """Timing like arrays once gives what timing each of them does."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 from numba import prange
@@ -42,7 +44,7 @@ def test_twins_change_no_figure(kernel, monkeypatch):
         return twins, [(x.first_call_s, x.warm_call_s, *x.traffic.values()) for x in results]
 
     def find_none(plan, *lists):
-        for group in sum(lists, []):
+        for group in chain(*lists):
             group.twin = group
 
     arrays = [simphi.array(50_000) for _ in range(4)]
