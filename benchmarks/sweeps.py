@@ -15,7 +15,7 @@ from simphi.study.workload_files import bundled_workloads
 TARGET = 4000  # timeouts for a point of a regular kernel
 DATA_TARGET, POINTS_TARGET = 1.3, 11
 REPEATS = 3
-TIMEOUTS = 200_000
+TIMEOUTS = 2_000_000  # about as long as a sweep, so that a busy computer slows both alike
 GRID = {"threads": "1..272", "affinity": ["compact", "scatter", "balanced"]}
 
 

@@ -10,14 +10,12 @@ import numpy as np
 from simphi.execute.counts import Array
 from simphi.execute.memory import Allocation
 from simphi.machine.schema import Machine
+from simphi.timing.evictions import Evictions, as_share
 from simphi.timing.group import Group
 from simphi.timing.history import History
 from simphi.timing.reuse import RegionReuse
 from simphi.timing.touches import GroupUses
 from simphi.timing.twins import for_each
-
-_HOPELESS = 2  # times a cache's size, beyond which no set keeps anything
-_UNEVEN = 0.4  # lines by which a set is fuller or emptier than the mean, where arrays meet
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +25,6 @@ class MissRates:
     by_site: dict[int, Array]
 
 
-def _share(ratio: Array) -> Array:
-    """Quicker than `np.clip`, which matters in a sweep."""
-    return np.minimum(np.maximum(ratio, 0), 1)
-
-
 class CacheModel:
     """Arrays here are [cache level, thread], or [thread]."""
 
@@ -39,15 +32,14 @@ class CacheModel:
         self,
         machine: Machine,
         reuse: RegionReuse,
+        evictions: Evictions,
         cores: Any,
         uses: GroupUses,
     ) -> None:
         self._machine, self._reuse, self._shares = machine, reuse, uses.shares
         self._runs, self._touches, self._length = uses.runs, uses.touches, uses.length
-        caches = machine.caches.values()
-        self._capacity = np.array([[cache.size / machine.line_size] for cache in caches])
-        self._ways = np.array([[cache.ways] for cache in caches])
-        self._cache_of = [cores // cache.shared_by for cache in caches]
+        self._reuses, self._evictions, self._capacity = uses.reuses, evictions, evictions.capacity
+        self._cache_of = [cores // cache.shared_by for cache in machine.caches.values()]
         self.active = uses.shares.iterations > 0
         self.sharers = np.maximum(self._on_same_cache(self.active), 1)
         self._ones = np.ones(self.sharers.shape)
@@ -82,14 +74,9 @@ class CacheModel:
 
     def _later_misses(self, group: Group) -> Any:
         """Of lines that the same run has used before."""
-        first, *touches = self._touches[group]
         if group.reuse:
-            return self._irregular_misses(group, first)
-        total: Any = 0
-        for depth, (outer, inner) in enumerate(zip([first, *touches], touches, strict=False)):
-            reuses = np.maximum(inner / group.lanes[depth] - outer, 0)  # lanes use it at once
-            total = total + reuses * self._reuse_misses(group, depth) if reuses.any() else total
-        return total
+            return self._irregular_misses(group, self.first_touches(group))
+        return sum(n * self._reuse_misses(group, depth) for depth, n in self._reuses[group].items())
 
     def handed_over(self, group: Group, history: History) -> Array | None:
         """Further misses: lines that would have stayed, had another core not written to them."""
@@ -166,7 +153,7 @@ class CacheModel:
                 lines = self._resident + others / self.threads * self.sharers
                 self._lost_by_all[others] = lines, self._miss_share(lines)
             lines, share = self._lost_by_all[others]
-            if (extra := self._conflicts(group, 0, self._length(group, 0))).any():
+            if (extra := self._evictions.conflicts(group, 0, self._length(group, 0))).any():
                 share = self._miss_share(lines + extra * self._in_cache[group])
             self._lost[key] = share
         return self._lost[key]
@@ -181,51 +168,31 @@ class CacheModel:
         pairs = zip(self._cache_of, amounts, strict=True)
         return np.array([np.bincount(cache, own)[cache] for cache, own in pairs])
 
-    def _conflicts(self, group: Group, depth: int, iterations: Any) -> Array:
-        """The extra room that each of the group's lines takes, as they use only some sets."""
-        caches, most = self._machine.caches.values(), float(np.asarray(iterations).max())
-        return np.array([[group.crowding(depth, most, cache) - 1] for cache in caches])
-
     def _on_same_cache(self, amounts: Any) -> Array:
         return np.array([np.bincount(cache, amounts)[cache] for cache in self._cache_of])
 
     def _miss_share(self, lines: Any) -> Array:
         ramp = self._machine.miss_ramp
-        return _share((lines / self._capacity - ramp.start) / (ramp.end - ramp.start))
-
-    def _overflow(self, lines: Any) -> Array:
-        """The share of a loop's lines in sets that have more of them than ways."""
-        beyond = (lines / self._capacity - 1) * self._ways
-        return _share((beyond + _UNEVEN) / (1 + 2 * _UNEVEN))
+        return as_share((lines / self._capacity - ramp.start) / (ramp.end - ramp.start))
 
     def _reuse_misses(self, group: Group, depth: int) -> Any:
         """The share of the reuse carried by one loop that comes too late for each cache."""
         distances = [(1, 1.0)]
         if group.strides[depth] and depth != group.follows:
             distances = group.distances(depth, self._length(group, depth))
-        return sum(
-            share * self._evicted(group, depth, max(apart, group.lanes[depth]))
+        most, index = self._place_in_tables
+        table: Any = sum(
+            share * self._evictions.by_sharers(group, depth, max(apart, group.lanes[depth]), most)
             for apart, share in distances
         )
+        return table.take(index)
 
-    def _evicted(self, group: Group, depth: int, iterations: float) -> Array:
-        """The share of its lines that so many iterations of a loop push out of their sets."""
-        loop = group.loops[depth]
-        own, common = self._reuse.working_set(loop, depth, iterations)
-        is_hopeless = own + common > _HOPELESS * self._capacity.max()
-        if is_hopeless or not (fullness := self._reuse.fullness(group, depth, iterations)):
-            crowded = self._conflicts(group, depth, iterations) * group.lines(depth, iterations)
-            return self._overflow(self.sharers * own + common + crowded)
-        irregular = sum(
-            g.lines(depth, iterations) for g in self._reuse.touched if g.reuse and loop in g.loops
-        )
-        room = self._ways * (1 - ((self.sharers - 1) * own + irregular) / self._capacity)
-        return np.array(
-            [
-                _share(f.lines - ways[:, None]) @ f.shares
-                for f, ways in zip(fullness, room, strict=True)
-            ]
-        )
+    @cached_property
+    def _place_in_tables(self) -> tuple[int, Any]:
+        """The most sharers, and each thread's flat index in a table of [level, sharers]."""
+        sharers = self.sharers.astype(int)
+        most = int(sharers.max())
+        return most, sharers + (most + 1) * np.arange(len(sharers))[:, None]
 
     def _resident_lines(self) -> Array:
         """The lines that one run of the region puts in each cache."""
@@ -244,7 +211,7 @@ class CacheModel:
         others = sum(self.first_touches(g).sum() for g in self._reuse.touched if g is not group)
         filled = reuse.lines + reuse.windows * others / max(accesses.sum(), 1)
         common = self._is_one_table(group)
-        spread = 1 + self._conflicts(group, 0, 1)
+        spread = 1 + self._evictions.conflicts(group, 0, 1)
         room = self._capacity / spread / (self._ones if common else self.sharers)
         repeated = np.maximum(accesses * np.interp(room, filled, reuse.misses) - first, 0)
         crowding = np.maximum(first * (1 if common else self.sharers), filled[-1] * (first > 0))

@@ -1,7 +1,7 @@
 """From a region's counts to each thread's work."""
 
 from collections import Counter
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
 from simphi.timing.caches import CacheModel, ExactCacheModel
 from simphi.timing.device import neighbours, steady_seconds
+from simphi.timing.evictions import Evictions
 from simphi.timing.false_sharing import contenders, contested_cycles
 from simphi.timing.group import Group
 from simphi.timing.history import History
@@ -44,6 +45,7 @@ class RegionModel:
         self._in_turn = lru_cache(kept)(self._in_turn_anew)
         self._instructions = lru_cache(kept)(self._instructions_anew)
         self._group_uses = lru_cache(kept)(self._group_uses_anew)
+        self._evictions = cache(partial(Evictions, plan.machine))
         self._foresight = lru_cache(64)(partial(foresight, plan))
         self._caches = lru_cache(2)(self._caches_anew)  # for a cold run and a warm one
         self.loops = tuple(walk.loops((counts.loop,)))
@@ -133,7 +135,8 @@ class RegionModel:
         self, team: Team, shares: Shares, reuse: RegionReuse, exact: bool
     ) -> CacheModel:
         cores, uses = team.core_of[: len(shares.iterations)], self._group_uses(shares, reuse)
-        model = (ExactCacheModel if exact else CacheModel)(team.machine, reuse, cores, uses)
+        kind = ExactCacheModel if exact else CacheModel
+        model = kind(team.machine, reuse, self._evictions(reuse), cores, uses)
         if isinstance(model, ExactCacheModel):
             model.uses = self._uses(shares)
         return model

@@ -1,6 +1,7 @@
 """The lines that each thread touches, wherever it sits."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ class GroupUses:
         """`runs` has, for each group, its innermost loop's iterations and those that reach it."""
         self.shares, self.runs = shares, runs
         self.touches = for_each(runs, self._touches_by_depth)
+        self.reuses = for_each(runs, self._reuses_by_depth)
 
     def length(self, group: Group, depth: int) -> Any:
         """The iterations of a loop over which a thread can reuse the group's lines."""
@@ -24,6 +26,16 @@ class GroupUses:
         return (
             np.maximum(self.shares.iterations, 1) if group.is_common else self.shares.chunk_length
         )
+
+    def _reuses_by_depth(self, group: Group) -> dict[int, Array]:
+        """How often each loop comes back to a line, if it does. Lanes use a line at once."""
+        reuses = (
+            np.maximum(inner / lanes - outer, 0)
+            for lanes, (outer, inner) in zip(
+                group.lanes, pairwise(self.touches[group]), strict=False
+            )
+        )
+        return {depth: count for depth, count in enumerate(reuses) if count.any()}
 
     def _touches_by_depth(self, group: Group) -> list[Array]:
         """Item 0 is the distinct lines; item d + 1 sums them over the iterations at depth d."""
