@@ -55,7 +55,7 @@ def parse_number(text: str) -> int | float | None:
 
 def parse_quantity(value: object, dimension: Dimension) -> float:
     """`value` in the base unit. A `ValueError` says what is wrong and which units fit."""
-    text = str(value).strip()
+    text = "" if value is None else str(value).strip()
     fits = f"{dimension.name} takes one of {', '.join(dimension.units)}"
     if re.search("[0-9],[0-9]", text):
         raise ValueError(

@@ -16,6 +16,7 @@ MAX_ALIASES = 100
 MAX_VALUES = 20_000
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _TOO_DEEP = f"The limit is {MAX_DEPTH} levels of nesting."
+_NO_BREAK = ":\N{NO-BREAK SPACE}".encode()
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -134,8 +135,14 @@ class Reader:
         line = mark.line if mark else 0
         if "nesting" in str(error.problem):  # the parser looks ahead, and has a limit of its own
             return refusal("yaml-limit", self._at(line), _TOO_DEEP)
-        if re.match(rb"[ -]*\t", b"".join(self.source.split(b"\n")[line : line + 1])):
+        before, own = (b"".join(self.source.split(b"\n")[k : k + 1]) for k in (line - 1, line))
+        if re.match(rb"[ -]*\t", own):
             message = "This line is indented with a tab. YAML allows only spaces there."
+        elif late := [k for k, text in enumerate((own, before)) if _NO_BREAK in text]:
+            line -= late[0]
+            message = "A no-break space follows this key's colon. Use an ordinary space."
+        elif own.startswith(b"```"):
+            message = "This line is a Markdown code fence. Remove it, and its partner."
         else:
             message = (
                 f"This is not valid YAML: {error.problem}. Check the indentation, that a space "

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-SKY, PURPLE, YELLOW, GREY = "#56B4E9", "#CC79A7", "#F0E442", "#777777"
+SKY, PURPLE, GREY = "#56B4E9", "#CC79A7", "#777777"
 COLOURS = BLUE, ORANGE, GREEN, RED, PURPLE, SKY, "black", GREY
 MARKERS = "osD^vPX*h"
 
