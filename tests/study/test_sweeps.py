@@ -190,3 +190,17 @@ def test_a_cluster_without_our_files_gives_the_serial_rows_though_a_worker_dies(
         assert Path("remote.csv").read_text() != Path("serial.csv").read_text()
         assert sweep.wait() == 0
     assert Path("remote.csv").read_text() == Path("serial.csv").read_text()
+
+
+def test_a_sweep_frees_the_arrays_of_its_finished_points():
+    Path("large.py").write_text(
+        "import time, numpy as np, psutil\n"
+        "def main(host, k=0):\n"
+        "    cycle = [np.ones(2**25)]\n"
+        "    cycle.append(cycle)\n"
+        "    time.sleep(0.1)\n"
+        "    return psutil.Process().memory_info().rss\n"
+    )
+    points = simphi.run("large.py", sweep={"params.k": "1..8"}).points
+    sizes = [point.result.value for point in points]
+    assert max(sizes) - sizes[0] < 3 * 2**28

@@ -48,6 +48,9 @@ class CSimulator:
         except RecursionError:
             message = "Statements or expressions are nested too deeply."
             raise refusal("source-limit", workload.position, message) from None
+        except MemoryError:
+            message = "This computer has too little memory for the program's data. Use less."
+            raise refusal("out-of-memory", workload.position, message) from None
 
     def _program(self, scenario: Scenario, workload: CWorkload) -> Program:
         macros = {

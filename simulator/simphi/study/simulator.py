@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from simphi.diagnostics import Diagnostic
 from simphi.study.c_workload import CWorkload
+from simphi.study.garbage import Collector
 from simphi.study.result import Result
 from simphi.study.scenario import Scenario
 
@@ -25,8 +26,10 @@ class Simulator:
     ) -> None:
         """With `evidence` to fill in, it is for one run. `brief` results may lack their loops."""
         self._evidence, self._edit, self._brief = evidence, edit, brief
+        self._collector = Collector()
 
     def run(self, scenario: Scenario) -> Result:
+        self._collector.before_run()
         workload = scenario.workload
         if isinstance(workload, CWorkload):
             result = self._c.run(scenario, workload)

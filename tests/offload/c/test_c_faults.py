@@ -1,7 +1,11 @@
 """Each mistake that shows only in a run is an error at the line that is marked."""
 
+import errno
+import mmap
+
 import pytest
 
+import simphi
 from c_programs import marked_line
 from host_programs import faults
 
@@ -123,3 +127,14 @@ def test_a_heavy_loop_is_timed_and_its_results_are_unknown(c):
     assert (light.stdout.split()[0], heavy.stdout.split()[0]) == ("2", "?")
     assert heavy.flops == pytest.approx(240 * 256 * 2e7) and heavy.ok
     assert heavy.warm_call_s == pytest.approx(1e3 * light.warm_call_s, rel=0.1)
+
+
+def test_memory_that_this_computer_denies_is_refused(c, monkeypatch):
+    def capped(file, size, flags, real=mmap.mmap):
+        if size >= 4e9:
+            raise OSError(errno.ENOMEM, "Cannot allocate memory")
+        return real(file, size, flags)
+
+    monkeypatch.setattr(mmap, "mmap", capped)
+    with pytest.raises(simphi.InputError, match="too little memory"):
+        c('char *p = malloc(4000000000L);\np[5] = 1;\nprintf("%d", p[5]);')

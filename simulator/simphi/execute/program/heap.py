@@ -25,7 +25,10 @@ MOST_BLOCKS = 500_000  # alive at once
 def lazy_zeros(size: int) -> Bytes:
     """Its pages take no memory until they are written."""
     flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | getattr(mmap, "MAP_NORESERVE", 0)
-    return np.frombuffer(mmap.mmap(-1, size, flags), np.uint8)
+    try:
+        return np.frombuffer(mmap.mmap(-1, size, flags), np.uint8)
+    except OSError as error:
+        raise MemoryError from error
 
 
 _SMALLEST_ARRAY, _SAMPLED = 512, 2**14  # bytes; a smaller one may well hold a timer's readings
