@@ -17,6 +17,7 @@ DATA_TARGET, POINTS_TARGET = 1.3, 11
 REPEATS = 3
 TIMEOUTS = 2_000_000  # about as long as a sweep, so that a busy computer slows both alike
 GRID = {"threads": "1..272", "affinity": ["compact", "scatter", "balanced"]}
+PROGRAM_GRID = GRID | {"threads": [60, 120, 240]}  # a program runs anew at each point
 
 
 def seconds(action, *arguments, **settings):
@@ -41,13 +42,18 @@ def sweep(workload, grid=GRID, **settings):
 
 def cost_of_a_point(workload):
     """Compiling and counting, which a sweep does once, are included."""
-    result = sweep(workload, {"threads": [1]}).points[0].result
+    result = simphi.run(workload, check=False)
     kind = "program" if result.is_program else "" if result.counts == "bounds" else "irregular"
-    repeats = range(1 if result.is_program else REPEATS)
-    pairs = [(seconds(sweep, workload) / 816, seconds(timeouts) / TIMEOUTS) for _ in repeats]
+    settings = {"grid": PROGRAM_GRID, "machine": "knl-pcie"} if result.is_program else {}
+    pairs = []
+    for _ in range(1 if result.is_program else REPEATS):
+        start = time.process_time()
+        points = sweep(workload, **settings).points
+        pairs.append(((time.process_time() - start) / len(points), seconds(timeouts) / TIMEOUTS))
+        assert all(point.result and point.result.ok for point in points)
     point, timeout = map(min, zip(*pairs, strict=True))
     print(
-        f"{workload:20} {1e3 * point:6.2f} ms {point / timeout:8,.0f} timeouts {kind}", flush=True
+        f"{workload:20} {1e3 * point:8.2f} ms {point / timeout:10,.0f} timeouts {kind}", flush=True
     )
     return not kind and point / timeout > TARGET
 
