@@ -4,6 +4,7 @@ A run leaves them in reference cycles, and Python's collector counts objects, no
 """
 
 import gc
+from math import inf
 from time import monotonic
 
 _SLACK = 256 * 2**20  # bytes by which memory may grow between collections
@@ -12,7 +13,7 @@ _INTERVAL = 0.1  # seconds between looks at it, which quick runs would feel
 
 class Collector:
     def __init__(self) -> None:
-        self._looked_at, self._kept = monotonic(), 0
+        self._looked_at, self._kept = monotonic(), inf
 
     def before_run(self) -> None:
         if monotonic() < self._looked_at + _INTERVAL:
