@@ -2,6 +2,7 @@
 
 import ast
 import textwrap
+from unittest import mock
 
 import pytest
 import yaml
@@ -9,6 +10,7 @@ import yaml
 import simphi
 from c_programs import source
 from host_programs import source as program_source
+from simphi.study.advice.trials import Trials
 
 HEADER = "import numpy as np\nfrom numba import prange\nfrom simphi import array, loop\n"
 NATIVE = {"machine": "knl-7250", "threads": 68, "check": False}
@@ -35,13 +37,23 @@ def write(tmp_path):
     return write
 
 
+def advice_on(id, scenario):
+    """Spares the time that other kinds of change take to try."""
+
+    def recommend(trials, fix, real=Trials.recommend):
+        return real(trials, fix) if fix.id == id else None
+
+    with mock.patch.object(Trials, "recommend", recommend):
+        return simphi.advise(scenario)
+
+
 def found(scenario, id):
-    return next((x for x in simphi.advise(scenario).recommendations if x.id == id), None)
+    return next(iter(advice_on(id, scenario).recommendations), None)
 
 
-def agree(id, faulty, twin):
+def agree(id, faulty, twin, among_others=False):
     """`twin` may be a function of the advice's message."""
-    advice = simphi.advise(faulty)
+    advice = simphi.advise(faulty) if among_others else advice_on(id, faulty)
     promised = next(x for x in advice.recommendations if x.id == id)
     fixed = simphi.run(twin(promised.message) if callable(twin) else twin)
     assert advice.ok and fixed.ok
@@ -129,7 +141,7 @@ KERNELS = {
 @pytest.mark.parametrize("id", KERNELS)
 def test_a_change_to_a_kernel_gains_what_its_twin_does(write, id):
     n, faulty, twin = KERNELS[id]
-    agree(id, write(faulty, params={"n": n}), write(twin, params={"n": n}))
+    agree(id, write(faulty, params={"n": n}), write(twin, params={"n": n}), among_others=True)
 
 
 def test_blocking_gains_what_the_advised_tiles_do(write):
