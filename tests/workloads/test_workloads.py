@@ -83,9 +83,10 @@ ORACLES = {
 }
 
 
+@pytest.mark.parametrize("threads", [1, 7, 272])
 @pytest.mark.parametrize("name", NAMES)
-def test_it_agrees_with_numba_and_numpy(name):
-    result = simphi.run({"workload": name, "params": {"n": 37}, "threads": 7})
+def test_it_agrees_with_numba_and_numpy(name, threads):
+    result = simphi.run({"workload": name, "params": {"n": 37}, "threads": threads})
     assert result.check.status == "match", result.check.detail
     assert not result.diagnostics
     arrays = {key: value for key, value in result.arrays.items() if isinstance(value, np.ndarray)}
