@@ -135,11 +135,12 @@ class Reader:
         line = mark.line if mark else 0
         if "nesting" in str(error.problem):  # the parser looks ahead, and has a limit of its own
             return refusal("yaml-limit", self._at(line), _TOO_DEEP)
-        before, own = (b"".join(self.source.split(b"\n")[k : k + 1]) for k in (line - 1, line))
+        lines = dict(enumerate(self.source.split(b"\n")))
+        before, own = lines.get(line - 1, b""), lines.get(line, b"")
         if re.match(rb"[ -]*\t", own):
             message = "This line is indented with a tab. YAML allows only spaces there."
-        elif late := [k for k, text in enumerate((own, before)) if _NO_BREAK in text]:
-            line -= late[0]
+        elif _NO_BREAK in own or _NO_BREAK in before:  # the parser may notice it a line late
+            line = line if _NO_BREAK in own else line - 1
             message = "A no-break space follows this key's colon. Use an ordinary space."
         elif own.startswith(b"```"):
             message = "This line is a Markdown code fence. Remove it, and its partner."

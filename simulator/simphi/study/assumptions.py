@@ -86,7 +86,7 @@ def _slow_shares(account: Account) -> dict[str, float]:
         for plan, tallies in account.tallies.items()
         for code, tally in ((plan.scalar_code, Tally.SCALAR), (plan.vector_code, Tally.PASSES))
     ]
-    slow = sum((Counter(code.slow_cycles(times)) for code, times in runs), Counter[str]())
+    slow = sum((code.slow_cycles(times) for code, times in runs), Counter[str]())
     if not slow:
         return {}
     total = sum(code.cycles @ times for code, times in runs)

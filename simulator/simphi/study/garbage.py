@@ -20,8 +20,10 @@ class Collector:
             return
         if (size := _resident_bytes()) > self._kept + _SLACK:
             gc.collect()
-            size = self._kept = _resident_bytes()
-        self._looked_at, self._kept = monotonic(), min(self._kept, size)
+            self._kept = _resident_bytes()
+        else:
+            self._kept = min(self._kept, size)
+        self._looked_at = monotonic()
 
 
 def _resident_bytes() -> int:

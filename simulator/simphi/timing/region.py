@@ -209,10 +209,8 @@ class RegionModel:
         on_core: int,
     ) -> LineTraffic:
         machine, runs = team.machine, self._group_uses(shares, reuse).runs
-        lines, sharers = (
-            LineTraffic(team, model, self.loops, history),
-            float(model.sharers[1].max()),
-        )
+        lines = LineTraffic(team, model, self.loops, history)
+        sharers = float(model.sharers[1].max())
         for group, copies in history.distinct(reuse.touched):
             chased = self._is_chased(group)
             seen = self._foresight(group, shares.chunk_length, sharers, chased)

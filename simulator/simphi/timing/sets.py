@@ -39,17 +39,17 @@ def set_fullness(
     starts = dict(zip(allocations, accumulate(pages, initial=0), strict=False))
     lines = {g: _lines(g, starts[g.allocation], axes[g], depth, iterations) for g in groups}
     everything = [np.unique(np.concatenate(place)) for place in zip(*lines.values(), strict=True)]
-    found: dict[Group, list[Fullness]] = {group: [] for group in groups}
+    found: dict[Group, list[Fullness]] = defaultdict(list)
     for cache in machine.caches.values():
         sets = max(cache.size // machine.line_size // cache.ways, 1)
         counts = [np.bincount(place % sets, minlength=sets) for place in everything]
         around: dict[Group, list[NDArray[np.int64]]] = defaultdict(list)
         for group, places in lines.items():
             around[group.twin] += (n[own % sets] for n, own in zip(counts, places, strict=True))
-        for group in groups:
-            values, numbers = np.unique(np.concatenate(around[group.twin]), return_counts=True)
-            found[group].append(Fullness(values.astype(float), numbers / numbers.sum()))
-    return found
+        for twin, pooled in around.items():
+            values, numbers = np.unique(np.concatenate(pooled), return_counts=True)
+            found[twin].append(Fullness(values.astype(float), numbers / numbers.sum()))
+    return {group: found[group.twin] for group in groups}
 
 
 def _axes(group: Group, depth: int, iterations: float) -> list[range]:
