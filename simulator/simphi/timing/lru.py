@@ -93,6 +93,8 @@ def _user(level: _Level, use_next: Any) -> Any:
     ) -> None:
         """With no `reader`, it is a write-back, which fetches nothing."""
         first, moving = first_way(core, line), line << SITE_BITS | writer
+        if held[first] >> SITE_BITS == line and not writer:  # most reads, and they change nothing
+            return
         for way in range(ways):
             place = first + np.uint64(way)
             held[place], moving = moving, held[place]
