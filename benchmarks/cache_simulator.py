@@ -14,7 +14,7 @@ from cachesim import Cache, CacheSimulator, MainMemory
 
 from simphi.diagnostics import Position
 from simphi.machine.loading import load_machine
-from simphi.timing import lru
+from simphi.timing.cache import lru
 
 TARGET, TURNS, LENGTH, LINE = 5, 5, 1 << 21, 64
 CACHES = list(load_machine("knl-7250", Position(""), Path()).caches.values())

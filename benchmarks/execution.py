@@ -12,10 +12,10 @@ from pathlib import Path
 import numba
 
 from simphi.diagnostics import Position
-from simphi.execute.binding import bind, plain
-from simphi.execute.compiler import Compiler
-from simphi.execute.memory import allocations
-from simphi.execute.values import ValueCall
+from simphi.execute.kernel.compiler import Compiler
+from simphi.execute.kernel.value_call import ValueCall
+from simphi.execute.memory.allocation import allocations
+from simphi.execute.memory.binding import bind, plain
 from simphi.machine.loading import load_machine
 
 TARGET = 1.5

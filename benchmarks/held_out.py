@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from scipy.optimize import least_squares
 
-from simphi.study.published import Errors, published_rows, validate
+from simphi.validate.published import Errors, published_rows, validate
 
 AIM = 0.15
 STEP = 0.1  # of a parameter's logarithm, for its derivative

@@ -10,7 +10,7 @@ import time
 import simpy
 
 import simphi
-from simphi.study.workload_files import bundled_workloads
+from simphi.scenario.workload_files import bundled_workloads
 
 TARGET = 4000  # timeouts for a point of a regular kernel
 DATA_TARGET, POINTS_TARGET = 1.3, 11

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import simphi
-from simphi.study.workload_files import bundled_c_programs
+from simphi.scenario.workload_files import bundled_c_programs
 
 PORTABLE = sorted((Path(__file__).parent / "frontend/c/portable").glob("*.c"))
 SOURCES = [

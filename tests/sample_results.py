@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from simphi.study.result import Check, LoopReport, Result, ThreadPlacement
+from simphi.result.record import Check, LoopReport, Result, ThreadPlacement
 
 _LOOP = LoopReport(
     function="f",

@@ -4,24 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from simphi.api import advise, run, simulate, sweep
     from simphi.diagnostics import InputError
-    from simphi.execute.arrays import array
+    from simphi.execute.memory.described_arrays import array
     from simphi.frontend.loop import loop
-    from simphi.study.api import advise, run, simulate, sweep
-    from simphi.study.result import Result
+    from simphi.result.record import Result
 
 __all__ = ["InputError", "Result", "advise", "array", "loop", "run", "simulate", "sweep"]
 
 # Each name is imported on first use, which keeps `import simphi` quick.
 _HOMES = {
     "InputError": "simphi.diagnostics",
-    "Result": "simphi.study.result",
-    "advise": "simphi.study.api",
-    "array": "simphi.execute.arrays",
+    "Result": "simphi.result.record",
+    "advise": "simphi.api",
+    "array": "simphi.execute.memory.described_arrays",
     "loop": "simphi.frontend.loop",
-    "run": "simphi.study.api",
-    "simulate": "simphi.study.api",
-    "sweep": "simphi.study.api",
+    "run": "simphi.api",
+    "simulate": "simphi.api",
+    "sweep": "simphi.api",
 }
 
 

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from simphi.diagnostics import Position
-from simphi.execute.binding import bind
-from simphi.execute.check import Outputs
-from simphi.execute.compiler import Compiler
-from simphi.execute.values import ValueCall
+from simphi.execute.kernel.check import Outputs
+from simphi.execute.kernel.compiler import Compiler
+from simphi.execute.kernel.value_call import ValueCall
+from simphi.execute.memory.binding import bind
 from simphi.machine.loading import load_machine
 
 HERE = Position(__file__)

@@ -6,7 +6,7 @@ import pytest
 
 import simphi
 from simphi.execute import budget
-from simphi.execute.values import ValueCall
+from simphi.execute.kernel.value_call import ValueCall
 from written_kernels import FIRST_LINE, arguments
 
 

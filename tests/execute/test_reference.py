@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from simphi import InputError
-from simphi.execute.reference import compile_reference, run_reference
+from simphi.execute.kernel.reference import compile_reference, run_reference
 
 
 def double(x):

@@ -6,7 +6,7 @@ import pytest
 from sample_results import sample_result
 from simphi.diagnostics import Diagnostic, Position
 from simphi.report.csv_table import csv_text
-from simphi.study.sweep import Point
+from simphi.sweeps.points import Point
 
 
 def rows(*points):

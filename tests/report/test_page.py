@@ -20,7 +20,7 @@ from simphi.report.figures.roofline import dots
 from simphi.report.files import run_files
 from simphi.report.spans import stalls
 from simphi.report.trace import trace
-from simphi.study.result import OffloadReport
+from simphi.result.record import OffloadReport
 
 HOSTILE = '</code><script>document.title = "taken"</script><img src="http://localhost:1/x"> $_$'
 KERNEL = f"""\

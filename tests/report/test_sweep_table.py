@@ -1,8 +1,8 @@
 from sample_results import sample_result
 from simphi.diagnostics import Diagnostic, Position
 from simphi.report.sweep_table import sweep_summary
-from simphi.study.result import Check
-from simphi.study.sweep import Point, Sweep, compared
+from simphi.result.record import Check
+from simphi.sweeps.points import Point, Sweep, compared
 
 
 def test_the_best_point_is_the_fastest_warm_call_that_is_right():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simphi import array
-from simphi.vectorize.pipeline import Instruction, pace
+from simphi.cost.schedule import Instruction, pace
 
 N = 100_000
 CLOCKS = {"knl-7250": 1.4e9, "knc-7120p": 1.238e9}

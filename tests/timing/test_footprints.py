@@ -11,7 +11,7 @@ from numba import prange
 import simphi
 from simphi.diagnostics import Position
 from simphi.machine.loading import load_machine
-from simphi.timing import lru
+from simphi.timing.cache import lru
 from timing.random_nests import random_nest
 
 LINE, WAYS, SIZE = 64, 16, 16 * 1024

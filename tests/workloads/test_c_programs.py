@@ -6,7 +6,7 @@ import pytest
 
 import simphi
 from host_programs import faults
-from simphi.study.workload_files import bundled_c_programs
+from simphi.scenario.workload_files import bundled_c_programs
 
 PRINTED = {
     "c_alignment": "x = 4\n",

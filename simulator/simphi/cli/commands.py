@@ -213,7 +213,7 @@ def schema(kind: SchemaKind) -> None:
     """Print the JSON Schema of a kind of YAML file, for an editor."""
     from simphi.course.schema import ExerciseKeys
     from simphi.machine.loading import machine_json_schema
-    from simphi.study.scenario import ScenarioKeys
+    from simphi.scenario.scenario import ScenarioKeys
 
     describe = {
         SchemaKind.scenario: ScenarioKeys.model_json_schema,

@@ -7,10 +7,10 @@ from simphi.cli.output import json_text, prints_to_stderr, show
 from simphi.cli.run import study_of
 from simphi.diagnostics import Position, refusal
 from simphi.report.comparison import comparison_text
-from simphi.study.comparison import Comparison
-from simphi.study.result import Result
-from simphi.study.simulator import Simulator
-from simphi.study.stored import read_result
+from simphi.result.comparison import Comparison
+from simphi.result.record import Result
+from simphi.result.stored import read_result
+from simphi.runs.simulator import Simulator
 
 
 def compare_command(a: str, b: str, settings: list[str], of_b: list[str], as_json: bool) -> bool:

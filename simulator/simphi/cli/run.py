@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from simphi.advice.survey.records import Advice
 from simphi.cli.folder import OutputFolder
 from simphi.cli.output import (
     check_output_path,
@@ -20,13 +21,12 @@ from simphi.documents import parse_value
 from simphi.report.csv_table import csv_text
 from simphi.report.summary import summary
 from simphi.report.sweep_table import sweep_summary
-from simphi.study.result import Result
-from simphi.study.scenario import Scenario
-from simphi.study.scenario_files import read_scenario
-from simphi.study.simulator import Simulator
-from simphi.study.study import Study
-from simphi.study.survey.records import Advice
-from simphi.study.sweep import Point, Sweep, compared
+from simphi.result.record import Result
+from simphi.runs.simulator import Simulator
+from simphi.scenario.draft import read_scenario
+from simphi.scenario.scenario import Scenario
+from simphi.sweeps.points import Point, Sweep, compared
+from simphi.sweeps.study import Study
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _run_one(study: Study, options: RunOptions, folder: OutputFolder | None) -> 
 
 def _run_sweep(study: Study, options: RunOptions, folder: OutputFolder | None) -> bool:
     from simphi.cli.sweep_file import SweepFile
-    from simphi.study.routes import Route
+    from simphi.sweeps.workers import Route
 
     route, count = Route(options.jobs, options.scheduler), study.grid.count()
     with prints_to_stderr():
@@ -124,7 +124,7 @@ def advise_command(
 
 
 def _advised(scenario: Scenario, tries: bool = True) -> Advice:
-    from simphi.study.advice.advise import advise
+    from simphi.advice.advise import advise
 
     with prints_to_stderr(), counter("Trying changes") as progress:
         return advise(scenario, progress, tries)

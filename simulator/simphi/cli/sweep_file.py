@@ -8,12 +8,12 @@ from pathlib import Path
 from simphi.cli.output import check_output_path, replace_file, unwritable
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.report.csv_table import csv_line
-from simphi.study.grid import values_of
-from simphi.study.parcel import Parcel
-from simphi.study.rows import columns, row
-from simphi.study.stored import point_from, point_text
-from simphi.study.study import Study
-from simphi.study.sweep import Point
+from simphi.result.stored import point_from, point_text
+from simphi.sweeps.bundle import Parcel
+from simphi.sweeps.grid import values_of
+from simphi.sweeps.points import Point
+from simphi.sweeps.rows import columns, row
+from simphi.sweeps.study import Study
 
 
 class SweepFile:

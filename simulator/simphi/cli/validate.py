@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from simphi.calibrate.system import this_system
 from simphi.cli.output import (
     check_output_path,
     check_writable,
@@ -18,7 +19,6 @@ from simphi.diagnostics import Position, refusal
 from simphi.documents import Document
 from simphi.machine.loading import load_machine
 from simphi.machine.schema import Machine
-from simphi.study.computer.system import this_system
 
 _FORMATS = (".svg", ".png")
 
@@ -35,7 +35,7 @@ def _calibrated(out: Path | None) -> Machine:
     """Also written to `out`, once it is complete."""
     if out:
         check_writable(out)
-    from simphi.study.computer.calibration import calibrate
+    from simphi.calibrate.calibration import calibrate
 
     with counter("Calibrating", always=True) as progress:
         text = calibrate(this_system(), progress)
@@ -57,7 +57,7 @@ def _format_of(plot: Path | None) -> str:
 def published_command(as_json: bool, plot: Path | None) -> None:
     format = _format_of(plot)
     from simphi.report.validation import validation_figure, validation_text
-    from simphi.study.published import published_rows, validate
+    from simphi.validate.published import published_rows, validate
 
     with counter("Predicting") as progress:
         validation = validate(published_rows(), progress)
@@ -72,8 +72,8 @@ def computer_command(
     """False if numba's values differ from the simulated ones."""
     format = _format_of(plot)
     from simphi.report.computer import computer_figure, computer_text
-    from simphi.study.computer.cases import bundled_cases
-    from simphi.study.computer.validation import own_case, validate
+    from simphi.validate.cases import bundled_cases
+    from simphi.validate.computer import own_case, validate
 
     processors = this_system().processors
     with prints_to_stderr():

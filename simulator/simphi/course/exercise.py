@@ -8,7 +8,7 @@ from pathlib import Path
 from simphi.course.schema import Assignment, ExerciseKeys
 from simphi.diagnostics import Position, refusal, suggest
 from simphi.documents import Document
-from simphi.study.scenario import ScenarioKeys, validated
+from simphi.scenario.scenario import ScenarioKeys, validated
 
 DEFINITION = "exercise.yaml"
 ASSIGNMENT, SCENARIO, ANSWERS = "assignment.yaml", "scenario.yaml", "answers.yaml"  # a student's

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from simphi.report.summary import bound_text
-from simphi.study.result import Result
+from simphi.result.record import Result
 from simphi.units import format_time
 
 _MOST_REMARKS = 3

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from simphi import units
-from simphi.study.result import Result
+from simphi.result.record import Result
 
 
 @dataclass(frozen=True)

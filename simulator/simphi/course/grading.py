@@ -17,7 +17,7 @@ from simphi.course.schema import Target
 from simphi.course.submission import assemble, ignored_keys, seed_of, submitted_files
 from simphi.diagnostics import InputError, refusal
 from simphi.documents import Document
-from simphi.study.settings import unquoted
+from simphi.scenario.settings import unquoted
 
 Observer = Callable[[Exercise, Path, int], Observation]
 _RESULTS, _NO_ERRORS = "Results are right", "No errors"

@@ -14,9 +14,9 @@ from simphi.course.feedback import causes
 from simphi.course.figures import FIGURES
 from simphi.course.submission import graded_draft
 from simphi.diagnostics import InputError
-from simphi.study.result import Result
-from simphi.study.scenario import ScenarioBuilder
-from simphi.study.simulator import Simulator
+from simphi.result.record import Result
+from simphi.runs.simulator import Simulator
+from simphi.scenario.scenario import ScenarioBuilder
 from simphi.units import parse_number
 
 
@@ -77,7 +77,7 @@ def _results(exercise: Exercise, folder: Path, seed: int) -> Iterator[Result]:
 
 
 def _outputs(exercise: Exercise, result: Result) -> Iterator[tuple[str, NDArray[Any]]]:
-    from simphi.execute.check import flattened
+    from simphi.execute.kernel.check import flattened
 
     wanted = exercise.keys.outputs
     for name, value in result.arrays.items():

@@ -7,7 +7,7 @@ from simphi.course.exercise import Exercise
 from simphi.course.grading import Grade
 from simphi.report.csv_table import csv_line
 from simphi.report.text import document, wrapped
-from simphi.study.plain import FORMAT_VERSION
+from simphi.result.plain import FORMAT_VERSION
 
 
 def listing_data(exercises: Iterable[Exercise]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from pydantic import (
 
 from simphi.course.figures import FIGURES
 from simphi.machine.fields import ANY_CASE, one_of
-from simphi.study.settings import Params
+from simphi.scenario.settings import Params
 from simphi.units import parse_quantity
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from simphi.course.exercise import ANSWERS, SCENARIO, Exercise, sources
 from simphi.diagnostics import Position, refusal
 from simphi.documents import Document
-from simphi.study.scenario_files import Draft, leaves
+from simphi.scenario.draft import Draft, leaves
 
 MAX_FILES = 100
 MAX_FILE_BYTES = 2**20

@@ -5,11 +5,11 @@ from enum import IntEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
+from simphi.cost.plan import Plan
 from simphi.ir import walk
 from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop, Segment
-from simphi.vectorize.dependences import Dependence, all_dependences
-from simphi.vectorize.plan import Plan
+from simphi.vectorize.analysis.dependences import Dependence, all_dependences
 
 Words = NDArray[np.int64]
 TRIPS_KEPT = 1 << 16  # of a loop's calls; beyond them, an even sample

@@ -14,7 +14,7 @@ from simphi.offload.table import LARGE_PAGE, Table
 from simphi.offload.teams import Teams
 from simphi.offload.threads import HostThread, Process
 from simphi.offload.timeline import Span
-from simphi.timing.memory import capacity
+from simphi.timing.memory.modes import capacity
 
 if TYPE_CHECKING:
     from simphi.offload.operation import Operation

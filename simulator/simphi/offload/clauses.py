@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from simphi.diagnostics import Position
-from simphi.execute.byteset import ByteSet
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.byteset import ByteSet
 from simphi.ir.constructs import Direction, Rule
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from simphi.diagnostics import Position
-from simphi.execute.byteset import NOTHING, ByteSet, Use
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.offload.clauses import Placed
 from simphi.offload.hazards import Hazards
 from simphi.offload.journal import Journal

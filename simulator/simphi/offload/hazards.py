@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from simphi.diagnostics import Diagnostic
-from simphi.execute.byteset import ByteSet
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.byteset import ByteSet
 from simphi.offload.order import Stamp, Step
 
 

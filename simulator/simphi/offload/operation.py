@@ -7,7 +7,7 @@ from typing import Any
 
 import simpy
 
-from simphi.execute.byteset import ByteSet
+from simphi.execute.memory.byteset import ByteSet
 from simphi.offload.card import Card, Queue
 from simphi.offload.clauses import Placed, Request
 from simphi.offload.contents import Contents, checksum

@@ -6,16 +6,16 @@ from weakref import WeakKeyDictionary
 
 import simpy
 
-from simphi.execute.byteset import NOTHING, ByteSet
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.byteset import NOTHING, ByteSet
 from simphi.ir.outline import is_parallel
 from simphi.machine.schema import Machine
 from simphi.offload.journal import Journal
 from simphi.offload.threads import Process
 from simphi.offload.timeline import Kind, Span
+from simphi.timing.cache.recency import Piece, Recency
 from simphi.timing.call import Account, CallModel, Step
-from simphi.timing.device import Device
-from simphi.timing.recency import Piece, Recency
+from simphi.timing.core.device import Device
 from simphi.timing.team import Team
 
 _COLD_LEVELS = 16  # to which the share of a kernel's data that is cold is rounded

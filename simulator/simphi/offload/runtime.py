@@ -6,8 +6,8 @@ from typing import Any
 import simpy
 
 from simphi.diagnostics import Position, ProgramError
-from simphi.execute.byteset import Use
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.byteset import Use
 from simphi.offload.card import Card, Queue
 from simphi.offload.clauses import Placed, Request
 from simphi.offload.contents import Contents

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from simphi.diagnostics import Position
-from simphi.execute.arrays import PAGE
-from simphi.execute.byteset import NOTHING, ByteSet, Use
-from simphi.execute.memory import Allocation, Bytes
+from simphi.execute.memory.allocation import Allocation, Bytes
+from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
+from simphi.execute.memory.described_arrays import PAGE
 from simphi.offload.card import Card
 from simphi.offload.clauses import Body, Request
 from simphi.offload.link import Direction

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 import simpy
 
 from simphi.diagnostics import Position, ProgramError, Severity
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
 from simphi.offload.journal import Journal
 from simphi.offload.operation import Operation
 from simphi.offload.order import Clock

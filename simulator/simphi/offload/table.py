@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simphi.diagnostics import Position, ProgramError
-from simphi.execute.arrays import PAGE
-from simphi.execute.byteset import NOTHING, ByteSet
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.byteset import NOTHING, ByteSet
+from simphi.execute.memory.described_arrays import PAGE
 from simphi.offload.clauses import Item, Placed, Section
 from simphi.units import format_bytes
 

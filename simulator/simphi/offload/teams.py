@@ -6,7 +6,7 @@ from simphi.machine.placement import Placement, place
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
 from simphi.offload.environment import Environment
-from simphi.timing.memory import cluster_mode, memory_system
+from simphi.timing.memory.modes import cluster_mode, memory_system
 from simphi.timing.team import LARGE_PAGE, FirstTouch, StreamingStores, Team
 
 

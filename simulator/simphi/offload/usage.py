@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from simphi.diagnostics import Position
-from simphi.execute.byteset import NOTHING, ByteSet, Use
+from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.offload.clauses import Placed
 from simphi.offload.table import Buffer
 

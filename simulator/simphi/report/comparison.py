@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from simphi.report.text import document, figure, setting_text, table, wrapped
-from simphi.study.comparison import Comparison
-from simphi.study.result import LoopReport, Result
+from simphi.result.comparison import Comparison
+from simphi.result.record import LoopReport, Result
 from simphi.units import format_bytes, format_time, giga_rate
 
 _SAME = 0.005

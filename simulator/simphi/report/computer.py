@@ -8,8 +8,8 @@ import numpy as np
 from simphi.machine.schema import Machine
 from simphi.report.drawing import BLUE, GREEN, GREY, ORANGE, literal, new_figure, picture
 from simphi.report.text import counted, document, labelled, table, wrapped
-from simphi.study.computer.validation import NOISY, ComputerValidation, Point
 from simphi.units import format_bytes, format_time
+from simphi.validate.computer import NOISY, ComputerValidation, Point
 
 _BAR, _HALF = 17, 8  # columns of the errors' plot, which spans a factor of two each way
 

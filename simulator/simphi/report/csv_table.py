@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from simphi.report.text import printable, setting_text
-from simphi.study.rows import columns, row
-from simphi.study.sweep import Point, Sweep
+from simphi.sweeps.points import Point, Sweep
+from simphi.sweeps.rows import columns, row
 from simphi.units import parse_number
 
 _FORMULA_STARTS = ("=", "+", "-", "@")

@@ -10,8 +10,8 @@ from simphi.report.drawing import picture
 from simphi.report.figures.sweeps import sweep_figures
 from simphi.report.page import run_page, sweep_page
 from simphi.report.trace import trace
-from simphi.study.result import Result
-from simphi.study.sweep import Sweep
+from simphi.result.record import Result
+from simphi.sweeps.points import Sweep
 
 
 def run_files(result: Result) -> dict[str, bytes]:

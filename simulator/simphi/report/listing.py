@@ -7,8 +7,8 @@ from pathlib import Path
 from simphi.diagnostics import Position
 from simphi.machine.loading import bundled_machines, load_machine
 from simphi.report.text import document, wrapped
-from simphi.study.scenario_files import bundled_scenarios
-from simphi.study.workload_files import bundled_c_programs, bundled_programs, bundled_workloads
+from simphi.scenario.draft import bundled_scenarios
+from simphi.scenario.workload_files import bundled_c_programs, bundled_programs, bundled_workloads
 
 
 def listing() -> str:

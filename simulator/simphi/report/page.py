@@ -8,14 +8,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from simphi.advice.survey.records import Advice, Recommendation
 from simphi.report import summary, survey, sweep_table
 from simphi.report.drawing import picture
 from simphi.report.sources import Sources, file_name, simd_text
 from simphi.report.text import printable
 from simphi.report.winner import reasons
-from simphi.study.result import LoopReport, Result
-from simphi.study.survey.records import Advice, Recommendation
-from simphi.study.sweep import Sweep
+from simphi.result.record import LoopReport, Result
+from simphi.sweeps.points import Sweep
 from simphi.units import format_time
 
 _MOST_OUTPUT = 100_000  # characters

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from simphi.advice.survey.records import AccessReport, Advice, SurveyedLoop
 from simphi.report.survey import dependence_text
 from simphi.report.text import diagnostic_lines, document, figure, wrapped
-from simphi.study.survey.records import AccessReport, Advice, SurveyedLoop
 
 _INDENT = "   "
 _TRAITS = {

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
 
+from simphi.advice.survey.loops import source_lines
+from simphi.advice.survey.records import Advice
 from simphi.report.survey import gain_text
-from simphi.study.result import LoopReport, Result
-from simphi.study.survey.loops import source_lines
-from simphi.study.survey.records import Advice
+from simphi.result.record import LoopReport, Result
 from simphi.units import format_time
 
 _SHORT_FILE = 250  # lines: it is shown whole

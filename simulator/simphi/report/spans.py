@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from simphi.offload.timeline import Span, covered
-from simphi.study.result import Result
+from simphi.result.record import Result
 
 DEVICE = "device"
 

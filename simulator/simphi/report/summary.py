@@ -14,7 +14,7 @@ from simphi.report.text import (
     wrapped,
 )
 from simphi.report.timeline import timeline
-from simphi.study.result import (
+from simphi.result.record import (
     Assumption,
     Check,
     LoopReport,

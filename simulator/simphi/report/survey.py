@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
+from simphi.advice.survey.records import AccessReport, Advice, DependenceReport, SurveyedLoop
 from simphi.report.summary import Facts, answer
 from simphi.report.text import (
     WIDTH,
@@ -15,7 +16,6 @@ from simphi.report.text import (
     table,
     wrapped,
 )
-from simphi.study.survey.records import AccessReport, Advice, DependenceReport, SurveyedLoop
 from simphi.units import format_bytes, format_time
 
 _MOST_LISTED = 12  # dependences or accesses of a loop

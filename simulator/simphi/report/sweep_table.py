@@ -13,7 +13,7 @@ from simphi.report.text import (
     wrapped,
 )
 from simphi.report.winner import named, reasons
-from simphi.study.sweep import Point, Sweep
+from simphi.sweeps.points import Point, Sweep
 from simphi.units import format_time, giga_rate
 
 _MOST_ROWS = 48

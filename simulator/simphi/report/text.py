@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from simphi.diagnostics import Diagnostic
-from simphi.study.plain import plain
+from simphi.result.plain import plain
 
 WIDTH = 80
 _GAP = "  "

@@ -5,7 +5,7 @@ from typing import Any
 
 from simphi.offload.timeline import Span
 from simphi.report.spans import by_lane, spans_of
-from simphi.study.result import Result
+from simphi.result.record import Result
 
 
 def trace(result: Result) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from math import ceil
 
 from simphi.report.drawing import BLUE, ORANGE, new_figure, picture
 from simphi.report.text import document, table, wrapped
-from simphi.study.published import Errors, Validation
+from simphi.validate.published import Errors, Validation
 
 _COLUMNS = 4  # of the figure
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from simphi.machine.schema import MEMORY_NAMES
 from simphi.report.text import counted, figure, setting_text
-from simphi.study.result import Result
-from simphi.study.sweep import Point, Sweep
+from simphi.result.record import Result
+from simphi.sweeps.points import Point, Sweep
 from simphi.units import format_time
 
 _SAME = 1.02  # times as long

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from simphi.diagnostics import Diagnostic, refusal
-from simphi.timing import false_sharing
+from simphi.timing.cache import false_sharing
+from simphi.timing.cache.group import Group
 from simphi.timing.call import CallModel
-from simphi.timing.group import Group
-from simphi.timing.library import is_tuned
+from simphi.timing.core.library import is_tuned
 from simphi.timing.region import RegionModel
 from simphi.timing.streaming import refused_stores
 from simphi.timing.team import Team

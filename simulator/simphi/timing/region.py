@@ -6,31 +6,31 @@ from typing import Any
 
 import numpy as np
 
+from simphi.cost.issue import Column, issue_cycles
+from simphi.cost.plan import Plan
 from simphi.execute.codegen.protocol import Tally
-from simphi.execute.counts import Array, RegionCounts
-from simphi.execute.summary import runs as runs_of
+from simphi.execute.kernel.summary import runs as runs_of
 from simphi.ir import walk
 from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
-from simphi.timing.caches import CacheModel, ExactCacheModel
-from simphi.timing.device import neighbours, steady_seconds
-from simphi.timing.evictions import Evictions
-from simphi.timing.false_sharing import contenders, contested_cycles
-from simphi.timing.group import Group
-from simphi.timing.history import History
-from simphi.timing.library import is_tuned, tuned
-from simphi.timing.lines import LineTraffic
-from simphi.timing.pages import uncached_tables
-from simphi.timing.prefetch import foresight
-from simphi.timing.reuse import RegionReuse
+from simphi.timing.cache.equivalent_arrays import for_each
+from simphi.timing.cache.evictions import Evictions
+from simphi.timing.cache.false_sharing import contenders, contested_cycles
+from simphi.timing.cache.group import Group
+from simphi.timing.cache.history import History
+from simphi.timing.cache.lines import LineTraffic
+from simphi.timing.cache.misses import CacheModel, ExactCacheModel
+from simphi.timing.cache.pages import uncached_tables
+from simphi.timing.cache.prefetch import foresight
+from simphi.timing.cache.reuse import RegionReuse
+from simphi.timing.cache.touches import GroupUses
+from simphi.timing.core.device import neighbours, steady_seconds
+from simphi.timing.core.library import is_tuned, tuned
+from simphi.timing.core.stalls import Stalls, in_flight
+from simphi.timing.core.work import Effect, Work
 from simphi.timing.shares import Chunks, Shares
-from simphi.timing.stalls import Stalls, in_flight
 from simphi.timing.team import Team
-from simphi.timing.touches import GroupUses
-from simphi.timing.twins import for_each
-from simphi.timing.work import Effect, Work
-from simphi.vectorize.issue import Column, issue_cycles
-from simphi.vectorize.plan import Plan
+from simphi.trace.counts import Array, RegionCounts
 
 _UNEVEN = 1.2  # times its share of the traffic, from which one NUMA node counts as the limit
 HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from simphi.ir.nodes import Loop, Store
 from simphi.ir.outline import is_parallel
-from simphi.timing.group import Group
+from simphi.timing.cache.group import Group
 from simphi.timing.region import RegionModel
 from simphi.timing.team import Team
 from simphi.vectorize.vector_loop import PEEL_FROM

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
-from simphi.timing.memory import MemorySystem
+from simphi.timing.memory.modes import MemorySystem
 
 StreamingStores = Literal["auto", "always", "never"]
 FirstTouch = Literal["auto", "parallel", "serial"]

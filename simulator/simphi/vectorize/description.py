@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from simphi.ir import flow, walk
 from simphi.ir.nodes import If, Loop
-from simphi.vectorize.accesses import Stride
-from simphi.vectorize.calls import calls_in
-from simphi.vectorize.carries import Role
+from simphi.vectorize.analysis.accesses import Stride
+from simphi.vectorize.analysis.calls import calls_in
+from simphi.vectorize.analysis.carries import Role
 from simphi.vectorize.vector_loop import VectorLoop
 
 _MOVES = {  # a load, and a store

@@ -6,15 +6,21 @@ from simphi.ir import flow, walk
 from simphi.ir.build import TRUE
 from simphi.ir.nodes import Assign, Loop, Statement, Store, Var
 from simphi.ir.types import Type
-from simphi.vectorize import calls, promises
-from simphi.vectorize.accesses import Form, Stride
-from simphi.vectorize.carries import find_carries, find_slots, slots_differ
-from simphi.vectorize.dependences import Dependence, find_dependences
-from simphi.vectorize.lookahead import Lookahead, can_speculate, exit_probe, key_probe, overtaken
-from simphi.vectorize.ordering import Order, Orderer
-from simphi.vectorize.probes import Probe
+from simphi.vectorize.analysis import calls, promises
+from simphi.vectorize.analysis.accesses import Form, Stride
+from simphi.vectorize.analysis.carries import find_carries, find_slots, slots_differ
+from simphi.vectorize.analysis.dependences import Dependence, find_dependences
+from simphi.vectorize.analysis.lookahead import (
+    Lookahead,
+    can_speculate,
+    exit_probe,
+    key_probe,
+    overtaken,
+)
+from simphi.vectorize.analysis.lookahead_slices import Probe
+from simphi.vectorize.analysis.ordering import Order, Orderer
+from simphi.vectorize.analysis.scalars import Scalars
 from simphi.vectorize.refusals import Refusal, Remark
-from simphi.vectorize.scalars import Scalars
 from simphi.vectorize.vector_loop import VectorLoop
 
 MOST_POINTER_PAIRS = 3  # that the test before a loop compares

@@ -8,12 +8,12 @@ import numpy as np
 
 from simphi.ir.build import all_of
 from simphi.ir.nodes import Expr, Statement, Var
-from simphi.vectorize.accesses import Form, Stride
-from simphi.vectorize.dependences import Dependence
-from simphi.vectorize.lookahead import Lookahead
-from simphi.vectorize.ordering import Order
-from simphi.vectorize.promises import Promise
-from simphi.vectorize.scalars import Scalars
+from simphi.vectorize.analysis.accesses import Form, Stride
+from simphi.vectorize.analysis.dependences import Dependence
+from simphi.vectorize.analysis.lookahead import Lookahead
+from simphi.vectorize.analysis.ordering import Order
+from simphi.vectorize.analysis.promises import Promise
+from simphi.vectorize.analysis.scalars import Scalars
 
 PEEL_FROM = 4  # vectors; aligning a shorter run costs more than it saves
 

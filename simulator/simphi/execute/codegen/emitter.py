@@ -9,11 +9,11 @@ from simphi.execute.codegen import arithmetic
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import I64, Builder, i64, lanes_of
 from simphi.execute.codegen.protocol import Entry, Event, Guard, Hazard, Slot
-from simphi.execute.memory import OFFSET_BITS
+from simphi.execute.memory.allocation import OFFSET_BITS
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load, Op, Statement, Store, Var
 from simphi.ir.operators import DIVISIONS
-from simphi.vectorize.ordering import Order
+from simphi.vectorize.analysis.ordering import Order
 
 
 class Direct(NamedTuple):

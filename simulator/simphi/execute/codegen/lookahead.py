@@ -13,9 +13,9 @@ from simphi.execute.codegen.emitter import Emitter, Lanes
 from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.ir import walk
 from simphi.ir.nodes import Block
-from simphi.vectorize.carries import Carry, term
-from simphi.vectorize.probes import Probe
-from simphi.vectorize.promises import Promise
+from simphi.vectorize.analysis.carries import Carry, term
+from simphi.vectorize.analysis.lookahead_slices import Probe
+from simphi.vectorize.analysis.promises import Promise
 
 
 class AcrossLanes:

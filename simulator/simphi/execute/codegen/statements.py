@@ -9,6 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 
+from simphi.cost.plan import Plan
 from simphi.execute.budget import operations
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
@@ -18,8 +19,7 @@ from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
-from simphi.vectorize.ordering import Order
-from simphi.vectorize.plan import Plan
+from simphi.vectorize.analysis.ordering import Order
 
 Run = Callable[[Any, Any], None]  # emits a loop's iterations from a first one up to a stop
 

@@ -18,8 +18,8 @@ from simphi.ir import flow, walk
 from simphi.ir.build import all_of, op
 from simphi.ir.nodes import Assign, Block, Loop, Store, Var
 from simphi.ir.types import Type
-from simphi.vectorize.accesses import Form, Stride
-from simphi.vectorize.scalars import Reduction
+from simphi.vectorize.analysis.accesses import Form, Stride
+from simphi.vectorize.analysis.scalars import Reduction
 from simphi.vectorize.vector_loop import PEEL_FROM, VectorLoop
 
 FIRST, LAST = Var(Type.I64, "#first"), Var(Type.I64, "#last")

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from simphi.cost.plan import Plan, Simd, make_plan
 from simphi.diagnostics import refusal
 from simphi.execute.program.catalog import Catalog, Unit
 from simphi.execute.program.function import NATIVE_SERVICES, compile_unit
@@ -18,7 +19,6 @@ from simphi.ir.program import Image, Program
 from simphi.machine.schema import Machine
 from simphi.optimize.function import optimized
 from simphi.optimize.inlining import Inliner
-from simphi.vectorize.plan import Plan, Simd, make_plan
 from simphi.vectorize.vector_loop import VectorLoop
 
 

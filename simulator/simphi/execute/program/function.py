@@ -11,7 +11,7 @@ from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import Guard, Hazard
-from simphi.execute.memory import origin
+from simphi.execute.memory.allocation import origin
 from simphi.execute.program.catalog import Catalog, Unit
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word

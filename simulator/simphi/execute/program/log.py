@@ -11,8 +11,8 @@ from itertools import product
 import numpy as np
 
 from simphi.diagnostics import Diagnostic, Position
-from simphi.execute.byteset import NOTHING, ByteSet, Use
-from simphi.execute.memory import OFFSET_BITS
+from simphi.execute.memory.allocation import OFFSET_BITS
+from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.execute.program import protocol
 from simphi.execute.program.catalog import Catalog, Site, Words
 from simphi.execute.program.heap import Block, Heap, lazy_zeros

@@ -10,7 +10,7 @@ from llvmlite import ir
 from simphi.execute.codegen.builder import BIT, I64, Builder, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import TRACE_LENGTH
-from simphi.execute.memory import OFFSET_BITS, origin
+from simphi.execute.memory.allocation import OFFSET_BITS, origin
 from simphi.execute.program.protocol import (
     ANY_SIDE,
     LOCKED_BIT,

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simphi.execute.codegen.protocol import FUEL_REFILL
-from simphi.execute.counts import Array, RegionCounts
-from simphi.execute.memory import Allocation
+from simphi.execute.memory.allocation import Allocation
 from simphi.execute.program.catalog import Nest, Words
 from simphi.execute.program.heap import lazy_zeros
 from simphi.execute.program.protocol import MOST_TALLIES, STATE_WORDS, Word
 from simphi.ir.types import Type
 from simphi.machine.schedule import Schedule
+from simphi.trace.counts import Array, RegionCounts
 
 if TYPE_CHECKING:
-    from simphi.execute.program.visits import SharedLoop, Visit
+    from simphi.execute.program.region_runs import SharedLoop, Visit
 
 Value = int | float | None
 _FORMATS = {type: struct.Struct(type.dtype.char) for type in Type}

@@ -9,7 +9,7 @@ from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, Stream, VectorCode
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.ir.build import op
-from simphi.vectorize.accesses import Stride
+from simphi.vectorize.analysis.accesses import Stride
 
 _LINE = 64
 

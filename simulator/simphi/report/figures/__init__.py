@@ -6,7 +6,7 @@ from simphi.report.figures.causes import causes_figure
 from simphi.report.figures.chip import chip_figure
 from simphi.report.figures.roofline import roofline_figure
 from simphi.report.figures.timeline import timeline_figure
-from simphi.study.result import Result
+from simphi.result.record import Result
 
 
 def figures(result: Result) -> dict[str, Figure]:

@@ -14,7 +14,7 @@ from simphi.report.drawing import (
     new_figure,
     time_unit,
 )
-from simphi.study.result import Result
+from simphi.result.record import Result
 
 _CAUSES = {
     "instructions": ("instructions", BLUE, ""),

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 
 from simphi.report.drawing import GREY, literal, new_figure
 from simphi.report.text import counted
-from simphi.study.result import Result
+from simphi.result.record import Result
 
 _TILE_GAP = 0.15  # in cores' widths
 _MOST_LABELLED = 150  # cores

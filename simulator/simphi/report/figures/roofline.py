@@ -10,7 +10,7 @@ from matplotlib.ticker import StrMethodFormatter
 
 from simphi.machine.schema import CACHE_NAMES
 from simphi.report.drawing import COLOURS, GREY, MARKERS, literal, new_figure
-from simphi.study.result import Result, Roofs
+from simphi.result.record import Result, Roofs
 
 _ABOVE = 1.2  # of a label, over its roof
 _MOST_DOTS = 8

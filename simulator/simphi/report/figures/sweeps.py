@@ -13,7 +13,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from simphi.report.drawing import BLUE, COLOURS, GREY, MARKERS, literal, new_figure, time_unit
 from simphi.report.text import setting_text
 from simphi.report.winner import named
-from simphi.study.sweep import Point, Sweep
+from simphi.sweeps.points import Point, Sweep
 
 _MOST_CURVES = 8
 _MOST_PANELS = 6

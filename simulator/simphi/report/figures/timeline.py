@@ -22,7 +22,7 @@ from simphi.report.drawing import (
     time_unit,
 )
 from simphi.report.spans import DEVICE, by_lane, spans_of, stalls, without_startup
-from simphi.study.result import Result
+from simphi.result.record import Result
 from simphi.units import format_time
 
 _STALL = "card stalled by the link"

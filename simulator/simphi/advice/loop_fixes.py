@@ -1,0 +1,178 @@
+"""Changes to the loops themselves."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from simphi.advice.c_edits import Inlined, WithPragma
+from simphi.advice.fix import Attempt, Fix, HotLoop, Subject
+from simphi.advice.narrowing import Narrowed, widens
+from simphi.advice.nests import Blocked, Directed, Interchanged, Parallelized, SourceLoop
+from simphi.ir import flow, walk
+from simphi.ir.nodes import Loop, Scope
+from simphi.ir.outline import is_parallel
+from simphi.vectorize.analysis.scalars import classify_scalars
+
+_TILES = 16, 64
+_MOSTLY = 0.3  # of a loop's time
+_SIGNS = {"add": "+", "mul": "*", "and": "&", "or": "|", "xor": "^", "min": "min", "max": "max"}
+_GATHER_FIXES = {
+    "invariant": "never moves. Read it before the loop, or declare its index uniform",
+    "uniform": "is the same in all lanes. Declare its index uniform",
+    "vertical invariant": "uses the same elements in every vector. Make them private",
+    "unit": "uses consecutive elements. Index it directly, or declare its index linear",
+}
+
+
+def loop_fixes(subject: Subject) -> Iterator[Fix]:
+    for hot in subject.hot:
+        if isinstance(hot.loop, Loop) and not hot.loop.directives.library:
+            for kind in (_directives, _threads, _calls, _literals, _order, _gathers):
+                yield from kind(subject, hot, hot.loop)
+
+
+def _waits(hot: HotLoop, *causes: str) -> bool:
+    return sum(hot.survey.causes[cause] for cause in causes) > _MOSTLY * hot.survey.self_time_s
+
+
+def _directives(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
+    def directed(reason: str, pragma: str, keyword: str) -> list[Attempt]:
+        edit = (
+            f"Put `#pragma {pragma}` before it"
+            if subject.is_c
+            else f"Write `loop(..., {keyword}=True)`"
+        )
+        return [
+            Attempt(f"{reason} {edit}.", Directed(SourceLoop.of(hot.plan, loop), {keyword: True}))
+        ]
+
+    survey, inner = hot.survey, walk.loops(loop.body)
+    if survey.reason.startswith("assumed dependence") and all(
+        d.status == "assumed" for d in survey.dependences
+    ):
+        reason = (
+            "The dependence that keeps this loop scalar did not occur with this input; be "
+            "sure that it never can."
+        )
+        attempts = directed(reason, "ivdep", "ivdep")
+        yield Fix("unreal-dependence", loop.position, attempts, "order")
+    is_around_scalar = len(inner) == 1 and not any(
+        x.survey.vectorized and x.survey.mask_utilization > 0.6
+        for x in subject.hot
+        if x.loop in inner
+    )
+    in_lanes = any(x in hot.plan.vectors for x in hot.plan.outline.body[loop].loops)
+    if is_around_scalar and not in_lanes and not walk.calls(loop.body):
+        reason = "The inner loop uses few lanes or none, but this one can."
+        yield Fix("vectorize-outer", loop.position, directed(reason, "omp simd", "simd"), "order")
+    is_irregular = any(access.pattern != "unit" for access in survey.accesses)
+    asked = loop.directives.prefetch
+    lacks_prefetch = asked is False or (asked is None and (is_irregular or not survey.vectorized))
+    if not inner and lacks_prefetch and _waits(hot, "waiting", "memory"):
+        reason = "This loop waits for lines that nothing prefetches."
+        yield Fix("prefetch", loop.position, directed(reason, "prefetch", "prefetch"))
+
+
+def _threads(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
+    """For a loop that no thread shares, or that has its parallel loop inside it."""
+    around = hot.plan.outline.segment[loop].loops
+    scalars = classify_scalars(loop, hot.plan.live.after[loop])
+    is_shared = any(map(is_parallel, (*around, loop))) or (
+        "@" in hot.plan.kernel.name and not _is_offloaded(hot)
+    )
+    if is_shared or scalars.recurrences or walk.calls(loop.body) or walk.escapes((loop,)):
+        return
+    if not subject.is_c:
+        message = "One thread runs this loop's iterations in turn. Make it a `prange`."
+        edit = Parallelized(SourceLoop.of(hot.plan, loop), {"parallel": True})
+        yield Fix("parallelize", loop.position, [Attempt(message, edit)], "order")
+        return
+    inner = [x.index for x in walk.loops(loop.body) if isinstance(x, Loop)]
+    indices = sorted({name for index in inner if (name := str(index))})
+    assigned = sorted(
+        {str(v) for v in walk.assigned(loop.body) - flow.carried(loop)} - {"", str(loop.index)}
+    )
+    sums = "".join(f" reduction({_SIGNS.get(r.operator)}:{r.variable})" for r in scalars.reductions)
+    attempts = []
+    for names in dict.fromkeys(
+        map(tuple, (assigned, indices, []))
+    ):  # only those declared outside compile
+        pragma = f"omp parallel for{sums}" + f" private({', '.join(names)})" * bool(names)
+        message = f"One thread runs this loop. Put `#pragma {pragma}` before it."
+        attempts.append(Attempt(message, WithPragma(loop.position, pragma)))
+    yield Fix("parallelize", loop.position, attempts, "rounding" if sums else "order")
+
+
+def _is_offloaded(hot: HotLoop) -> bool:
+    return hot.plan.machine.link is not None
+
+
+def _calls(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
+    for call in walk.statements(loop.body):
+        if (
+            isinstance(call, Scope)
+            and call.kind == "call"
+            and hot.plan.outline.segment[call].loops[-1] is loop
+        ):
+            message = (
+                "This call is made for one iteration at a time. Define its function `static "
+                "inline` "
+                "in this file, or else give it `#pragma omp declare simd`, which gains less."
+            )
+            yield Fix("inline", call.position, [Attempt(message, Inlined(call.position))])
+
+
+def _literals(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
+    own = (s for s in walk.statements(loop.body) if hot.plan.outline.segment[s].loops[-1] is loop)
+    if widened := next((s for s in own if any(map(widens, walk.expressions(s)))), None):
+        edit = (
+            "Write `2.0f` for `2.0`, and `sqrtf` for `sqrt`"
+            if subject.is_c
+            else "Make its literals and scalars float32, as in `np.float32(2.0)`"
+        )
+        message = (
+            "This float32 arithmetic is done in float64, with conversions and half the "
+            f"lanes. {edit}."
+        )
+        attempt = Attempt(message, Narrowed(hot.plan.kernel.name, retypes=not subject.is_c))
+        yield Fix("float-literals", widened.position, [attempt], "rounding")
+
+
+def _order(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
+    inside = [x for x in subject.hot if x.loop in walk.loops(loop.body)]
+    inner = next((x for x in inside if hot.plan.outline.segment[x.loop].loops[-1] is loop), None)
+    if inner is None:
+        return
+    at, lines = (
+        SourceLoop.of(hot.plan, loop),
+        f"the loops of lines {loop.position.line} and {inner.loop.position.line}",
+    )
+    strided = [a.text for x in inside for a in x.survey.accesses if a.pattern == "constant"]
+    if strided or not any(x.survey.vectorized for x in inside):
+        reason = (
+            f"{strided[0]} is not read or written in order"
+            if strided
+            else "The inner loop stays scalar"
+        )
+        attempt = Attempt(f"{reason}. Interchange {lines}.", Interchanged(at))
+        yield Fix("interchange", loop.position, [attempt], "rounding")
+    if any(_waits(x, "caches", "waiting", "memory") for x in inside):
+        attempts = [
+            Attempt(
+                f"Lines leave the cache before they are used again. Block {lines} into tiles "
+                f"of {tile} by {tile}.",
+                Blocked(at, tile),
+            )
+            for tile in _TILES
+        ]
+        yield Fix("blocking", loop.position, attempts, "rounding")
+
+
+def _gathers(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
+    for access in hot.survey.accesses:
+        if advice := _GATHER_FIXES.get(access.gather or ""):
+            message = (
+                f"The {'gather' if access.kind == 'load' else 'scatter'} {access.text} {advice}."
+            )
+            yield Fix(
+                "needless-gather", replace(loop.position, line=access.line), [], unsimulated=message
+            )

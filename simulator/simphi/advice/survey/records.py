@@ -1,0 +1,96 @@
+"""What a survey found. Times are in seconds and sizes in bytes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from simphi.result.record import LoopReport, Result
+
+
+@dataclass(frozen=True)
+class Trips:
+    min: int
+    median: int
+    max: int
+    sampled: bool  # not every call was seen
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Shares of the iterations that ran in lanes."""
+
+    peel: float
+    body: float
+    remainder: float
+    peels: int  # calls, or threads' chunks, that began with one
+
+
+@dataclass(frozen=True)
+class Reference:
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class DependenceReport:
+    """`sink` uses an element or a scalar after `source` did, in an earlier iteration."""
+
+    kind: str  # "read after write", "write after read" or "write after write"
+    source: Reference
+    sink: Reference
+    status: Literal["proved", "assumed", "observed"]
+    distance: int | None  # the shortest
+    watched: float | None = None  # the share of the iterations in which it was looked for
+
+
+@dataclass(frozen=True)
+class AccessReport:
+    text: str
+    line: int
+    kind: Literal["load", "store"]
+    pattern: Literal["unit", "constant", "variable"]  # a stride of 0 is a unit one
+    stride: float | None  # in elements
+    alignment: int | None  # of its whole vectors, or of its first element; at most a cache line
+    aligned: bool | None  # to a vector, if it is a contiguous one
+    gather: str | None  # the pattern of its lanes, if it is a gather or a scatter
+
+
+@dataclass(frozen=True)
+class LaneRow:
+    label: str
+    cells: tuple[int | None, ...]  # an element or an iteration for each lane; None: masked off
+
+
+@dataclass(frozen=True)
+class SurveyedLoop(LoopReport):
+    source: tuple[str, ...]  # its first lines
+    calls: int
+    trips: Trips | None
+    remark: int | None  # Intel's number for the verdict
+    gain: float | None
+    efficiency: float | None
+    scalar_cycles: float | None  # an iteration, as estimated
+    vector_cycles: float | None
+    parts: Parts | None
+    intensity: float | None  # flops an operand byte
+    memory_intensity: float | None
+    traits: tuple[str, ...]
+    dependences: tuple[DependenceReport, ...]
+    accesses: tuple[AccessReport, ...]
+    lanes: tuple[tuple[LaneRow, ...], ...]  # its first passes
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    id: str
+    file: str
+    line: int
+    message: str
+    gain: float | None = None  # the warm call's time over that with the change; None: not simulated
+
+
+@dataclass(frozen=True)
+class Advice(Result):
+    """The outcome of `simphi.advise`."""
+
+    survey: tuple[SurveyedLoop, ...] = ()  # hottest first
+    recommendations: tuple[Recommendation, ...] = ()

@@ -1,0 +1,170 @@
+"""Simulates a change for its gain, and runs it to see that the results stay the same."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from simphi.advice.fix import Attempt, Fix, Subject
+from simphi.advice.survey.records import Recommendation
+from simphi.diagnostics import InputError
+from simphi.execute.program.heap import Digest
+from simphi.result.record import Result
+from simphi.runs.edit import NotApplicable
+from simphi.runs.evidence import Evidence
+from simphi.runs.simulator import Simulator
+from simphi.scenario.scenario import Scenario
+from simphi.scenario.settings import OffloadSettings
+
+_LEAST_GAIN = {"code": 1.05, "settings": 1.1}  # a setting's last few per cent are within the error
+_SIMPLER = 1.02  # an attempt has to beat the one before it by this
+_ROUNDING = 1e-3  # of an array's largest value
+_QUICK_BUDGET = 10**6  # operations of a C loop, in a run that is only for its time
+_SHRINKINGS = 8
+_SIGNS_OF_A_LIE = (
+    "false-promise",
+    "forced-dependence",
+    "undefined-returned",
+    "result-not-returned",
+)
+_UNCHECKED = " It is too large to check by running it: see that the results stay the same."
+
+
+def changed(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
+    update = {key: value for key, value in settings.items() if "." not in key}
+    if offload := {key.partition(".")[2]: x for key, x in settings.items() if "." in key}:
+        update["offload"] = (
+            scenario.settings.offload or OffloadSettings.model_validate({})
+        ).model_copy(update=offload)
+    return replace(scenario, settings=scenario.settings.model_copy(update=update))
+
+
+class Trials:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._unedited = Simulator(Evidence(is_surveyed=False) if subject.is_c else None)
+
+    def _run(
+        self, scenario: Scenario, attempt: Attempt, evidence: Evidence | None = None
+    ) -> Result | None:
+        """None if it cannot be done, or the program goes wrong."""
+        simulator = (
+            Simulator(evidence, attempt.edit) if attempt.edit or evidence else self._unedited
+        )
+        try:
+            result = simulator.run(changed(scenario, attempt.settings))
+        except (InputError, NotApplicable):
+            return None
+        known = {found.id for found in self._subject.result.diagnostics}
+        faults = (x for x in result.diagnostics if x.severity == "error" or x.id in _SIGNS_OF_A_LIE)
+        return None if any(fault.id not in known for fault in faults) else result
+
+    @cached_property
+    def _quick(self) -> Scenario:
+        """Gives the same time with less work."""
+        unchecked = changed(self._subject.scenario, {"check": False})
+        if not self._subject.is_c:
+            return unchecked
+        untried = changed(unchecked, {"loop_budget": _QUICK_BUDGET})
+        result, wanted = self._run(untried, Attempt("")), self._subject.result.warm_call_s
+        is_same = (
+            result
+            and result.warm_call_s
+            and wanted
+            and abs(result.warm_call_s / wanted - 1) < 0.005
+        )
+        return untried if is_same else unchecked
+
+    def recommend(self, fix: Fix) -> Recommendation | None:
+        def advice(message: str, gain: float | None) -> Recommendation:
+            return Recommendation(fix.id, fix.position.file, fix.position.line, message, gain)
+
+        before, best, gain = self._subject.result.warm_call_s or 0, None, 0.0
+        for attempt in fix.attempts:
+            result = self._run(self._quick, attempt)
+            if result and result.warm_call_s and before / result.warm_call_s > _SIMPLER * gain:
+                best, gain = attempt, before / result.warm_call_s
+        if best is None:
+            is_worth = fix.unsimulated and (fix.gain is None or fix.gain >= _LEAST_GAIN["settings"])
+            return advice(fix.unsimulated or "", fix.gain) if is_worth else None
+        if gain < _LEAST_GAIN["code" if best.edit else "settings"]:
+            return None
+        holds = fix.risk == "none" or self._holds(best, fix.risk == "rounding")
+        return None if holds is False else advice(best.message + _UNCHECKED * (holds is None), gain)
+
+    def _holds(self, attempt: Attempt, rounds: bool) -> bool | None:
+        """Whether the results stay the same. None: that cannot be told."""
+        subject = self._subject
+        if subject.is_c:
+            evidence = Evidence(is_surveyed=False)
+            result = self._run(subject.scenario, attempt, evidence)
+            if result is None or not result.ok:
+                return False
+            return _same_arrays(subject.evidence.digests, evidence.digests, rounds)
+        if (small := self._checkable) is None:
+            return None
+        scenario, before = small
+        after = self._run(scenario, attempt)
+        if after is None or after.check.status == "skipped":
+            return None if after else False
+        if before.is_program:
+            return (after.ok or rounds) and _close(before.value, after.value, rounds)
+        pairs = [
+            (before.value, after.value),
+            *((x, after.arrays[n]) for n, x in before.arrays.items()),
+        ]
+        return after.ok or (rounds and all(_close(*pair, rounds) for pair in pairs))
+
+    @cached_property
+    def _checkable(self) -> tuple[Scenario, Result] | None:
+        """The scenario at a size that can be checked, with its result."""
+        scenario = self._subject.scenario
+        smaller = scenario.settings.check if isinstance(scenario.settings.check, dict) else {}
+        params = scenario.settings.params | smaller
+        for _ in range(_SHRINKINGS):
+            small = changed(scenario, {"params": params, "check": True})
+            if (result := self._run(small, Attempt(""))) is None or result.check.status == "match":
+                return (small, result) if result else None
+            sizes = {
+                k: x for k, x in (scenario.workload.defaults | params).items() if type(x) is int
+            }
+            if not sizes:
+                break
+            largest = max(sizes, key=sizes.__getitem__)
+            params = params | {largest: sizes[largest] // 4}
+        return None
+
+
+def _close(before: Any, after: Any, rounds: bool) -> bool:
+    if isinstance(before, tuple | list):
+        return all(_close(*pair, rounds) for pair in zip(before, after, strict=True))
+    before = np.asarray(before)
+    if before.dtype.names:
+        return all(_close(before[name], after[name], rounds) for name in before.dtype.names)
+    if before.dtype.kind != "f":
+        return before.dtype.kind in "OU" or bool(np.array_equal(before, after))
+    largest = np.abs(before[np.isfinite(before)]).max(initial=0)
+    return bool(np.allclose(before, after, 0, _ROUNDING * largest * rounds, equal_nan=True))
+
+
+def _same_arrays(
+    before: Mapping[Any, list[Digest]], after: Mapping[Any, list[Digest]], rounds: bool
+) -> bool | None:
+    """C's memory has no types, so rounding is allowed for as floats of either width."""
+    pairs = [
+        pair for key, own in before.items() for pair in zip(own, after.get(key, ()), strict=False)
+    ]
+    for old, new in pairs:
+        if old.checksum != new.checksum and not (old.is_unknown or new.is_unknown):
+            if not rounds or old.beginning is None or new.beginning is None:
+                return False
+            whole = len(old.beginning) // 8 * 8
+            views = (
+                (old.beginning[:whole].view(t), new.beginning[:whole].view(t)) for t in ("f4", "f8")
+            )
+            with np.errstate(all="ignore"):
+                if not any(_close(*pair, rounds) for pair in views):
+                    return False
+    return None if any(old.is_unknown or new.is_unknown for old, new in pairs) else True

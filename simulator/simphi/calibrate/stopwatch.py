@@ -1,0 +1,77 @@
+"""Times microbenchmarks on pinned threads. Noise only adds, so the least time counts."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count
+from threading import Barrier
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.calibrate.microbenchmarks import Probe
+from simphi.calibrate.system import pin
+from simphi.execute.memory.allocation import zeroed
+
+_SAMPLE = 5e-4  # seconds, at least
+_SHARED_SAMPLE = 5e-3  # beside which the waking of threads is short
+_SAMPLES = 3  # in each round
+
+
+@dataclass(eq=False)
+class Trial:
+    probe: Probe
+    data: Sequence[NDArray[Any]]  # of each thread
+    size: int  # the bytes that a pass steps through
+    units: float  # of what is measured, in a pass of one thread
+    passes: int = 1
+    seconds: float = float("inf")  # of a unit
+
+
+def ones(size: int, dtype: str = "float64") -> NDArray[Any]:
+    """Aligned, and of about 1, so that no operation on them takes a short cut or a detour."""
+    data = zeroed(size - size % 8, 0).view(dtype)
+    data[:] = 1.1234567 if data.dtype.kind == "f" else 12_345
+    return data
+
+
+def measure(
+    trials: Sequence[Trial],
+    processors: Sequence[int],
+    seconds: float,
+    progress: Callable[[int, int], None],
+) -> None:
+    """In rounds, for about so long, so that a busy spell spoils only some samples of each."""
+    start = time.perf_counter()
+    with ThreadPoolExecutor(len(processors)) as pool:
+        for number in count():
+            for trial in trials:
+                first = number % len(processors)
+                turned = [*processors[first:], *processors[:first]][: len(trial.data)]
+                least = _SAMPLE if len(turned) == 1 else _SHARED_SAMPLE
+                while (took := _sample(pool, trial, turned)) < least:
+                    trial.passes *= 2
+                trial.seconds = min(trial.seconds, took / (trial.passes * trial.units))
+                progress(int(min(time.perf_counter() - start, seconds - 1)), int(seconds))
+            if time.perf_counter() - start > seconds:
+                return
+
+
+def _sample(pool: ThreadPoolExecutor, trial: Trial, processors: Sequence[int]) -> float:
+    """From the first start to the last end: a thread's own time is least when it runs alone."""
+    together = Barrier(len(processors))
+
+    def run(processor: int, data: NDArray[Any]) -> list[tuple[float, float]]:
+        pin(processor)
+        times = []
+        for _ in range(_SAMPLES):
+            together.wait()
+            start = time.perf_counter()
+            trial.probe.run(data.ctypes.data, trial.size, trial.passes)
+            times.append((start, time.perf_counter()))
+        return times
+
+    starts, ends = np.array(list(pool.map(run, processors, trial.data))).T
+    return float((ends.max(axis=1) - starts.min(axis=1)).min())

@@ -1,0 +1,1 @@
+"""The instructions that the modelled compiler emits, and the core that issues them."""

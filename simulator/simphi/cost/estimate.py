@@ -1,0 +1,30 @@
+"""A compiler's estimate of a loop's cycles, from its instructions alone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.cost.instructions import Instructions
+from simphi.cost.issue import issue_cycles
+from simphi.ir.outline import AnyLoop, Outline
+from simphi.machine.schema import Core
+
+
+def cycles(
+    outline: Outline, core: Core, code: Instructions, loop: AnyLoop, runs: NDArray[np.float64]
+) -> float:
+    """`runs` has how often each segment runs, the one around the loop too."""
+    inside = [x for x, body in outline.body.items() if loop in body.loops]
+    chains = sum(runs[outline.body[x].number] * code.chains[x].cycles for x in inside)
+    return max(float(issue_cycles(runs @ code.table, core)[0]), float(chains))
+
+
+def typical_runs(
+    outline: Outline, loop: AnyLoop, trips: int, branches_taken: float
+) -> NDArray[np.float64]:
+    """For one entry of an innermost loop."""
+    runs = np.zeros(len(outline.segments))
+    runs[outline.segment[loop].number] = 1
+    for segment in outline.segments:
+        if loop in segment.loops:
+            runs[segment.number] = trips * (branches_taken if segment.conditional else 1)
+    return runs

@@ -1,0 +1,289 @@
+"""A kernel as a graph of values, each computed once and as far outside its loops as it can be."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from simphi.ir import flow, walk
+from simphi.ir.nodes import (
+    Assign,
+    Block,
+    Call,
+    Const,
+    Exit,
+    Expr,
+    If,
+    Kernel,
+    Load,
+    Loop,
+    Scope,
+    Statement,
+    Store,
+    Var,
+    While,
+)
+from simphi.ir.outline import AnyLoop, Outline, Segment
+from simphi.ir.types import Type
+from simphi.vectorize.analysis.accesses import Form
+from simphi.vectorize.vector_loop import VectorLoop
+
+
+@dataclass(eq=False)
+class Node:
+    """An IR operator, or one of these.
+
+    given: a constant or an argument; index: a loop's; carried: a variable as an iteration finds
+    it; merge: a variable where paths meet; after: a variable as a loop leaves it; load; store;
+    branch; call; lane: a value on its way into or out of statements that run lane by lane.
+    """
+
+    kind: str
+    type: Type
+    segment: Segment
+    inputs: tuple["Node", ...] = ()
+    address: tuple["Node", ...] = ()
+    varying: bool = False  # differs from lane to lane
+    form: Form | None = None  # of a load or a store, if it is in a counted loop
+    site: int = -1
+    final: "Node | None" = None  # of a carried variable: its value at the end of the iteration
+    users: list["Node"] = field(default_factory=list)
+    needed: bool = False
+    repeats: int = 1  # in each pass of a vector loop, if it runs lane by lane
+
+    @property
+    def depth(self) -> int:
+        return len(self.segment.loops)
+
+    @property
+    def stepped(self) -> bool:
+        """Whether the address is a pointer that the loop steps, with no arithmetic of its own."""
+        return self.form is not None and self.form.address is not None
+
+
+def sources(nodes: Iterable[Node], depth: int) -> set[Node]:
+    """These, and what they are computed from in the same iteration, at least so many loops deep."""
+    pending, seen = list(nodes), set()
+    while pending:
+        if (node := pending.pop()) not in seen and node.depth >= depth:
+            seen.add(node)
+            pending += node.inputs + node.address
+    return seen
+
+
+_Values = dict[flow.Place, Node]  # an allocation's value is the last thing that changed it
+
+
+class Graph:
+    def __init__(
+        self,
+        kernel: Kernel,
+        outline: Outline,
+        forms: Mapping[AnyLoop, Mapping[int, Form]],
+        vectors: Mapping[AnyLoop, VectorLoop],
+    ) -> None:
+        self.nodes: list[Node] = []  # inputs before their users
+        self.carried: dict[AnyLoop, dict[Var, Node]] = {}
+        self.constants: dict[Node, float] = {}
+        self.conditions: dict[If, Node] = {}
+        self.trips: dict[AnyLoop, Node] = {}  # of the counted loops
+        self.rises_from: dict[Node, Node] = {}  # the start of each index that only grows
+        self.allocations: dict[Node, frozenset[str]] = {}  # that a load or a store may reach
+        self._outline, self._forms, self._vectors = outline, forms, vectors
+        self._values: _Values = {}
+        self._known: dict[Hashable, Node] = {}
+        self._exits: dict[int, list[_Values]] = {}
+        self._path = [outline.segments[0]]  # the current segment at each depth
+        self._roots: list[Node] = []
+        self._repeats = 1
+        self._block(kernel.body)
+        self._roots += [self._value(variable) for variable in walk.variables(kernel.result)]
+        self._mark_needed()
+
+    def vector_loop(self, segment: Segment) -> VectorLoop | None:
+        return next((self._vectors[loop] for loop in segment.loops if loop in self._vectors), None)
+
+    def partial_results(self, loop: AnyLoop) -> list[Node]:
+        """The carried variables that a vector loop is free to split into partial results."""
+        reductions = self._vectors[loop].scalars.reductions if loop in self._vectors else ()
+        return [self.carried[loop][reduction.variable] for reduction in reductions]
+
+    def _add(self, kind: str, type: Type, *inputs: Node, depth: int = -1) -> Node:
+        varying = any(node.varying for node in inputs)
+        self.nodes.append(Node(kind, type, self._path[depth], inputs, varying=varying))
+        self.nodes[-1].repeats = self._repeats if self.vector_loop(self._path[depth]) else 1
+        return self.nodes[-1]
+
+    def _value(self, place: flow.Place | Const) -> Node:
+        if not isinstance(place, Const) and place in self._values:
+            return self._values[place]
+        if place not in self._known:
+            kind = Type.POINTER if isinstance(place, str) else place.type
+            self._known[place] = self._add("given", kind, depth=0)
+            if isinstance(place, Const):
+                self.constants[self.nodes[-1]] = place.value
+        return self._known[place]
+
+    def _expr(self, expr: Expr) -> Node:
+        if isinstance(expr, Const | Var):
+            return self._value(expr)
+        parts = tuple(self._expr(part) for part in walk.operands(expr))
+        state = parts
+        if isinstance(expr, Load):
+            state += tuple(self._value(name) for name in sorted(expr.address.allocations))
+        key = ("load" if isinstance(expr, Load) else expr.operator, expr.type, state)
+        known = self._known.get(key)
+        if known is not None and self._reaches_here(known):
+            return known
+        depth = self._lowest_depth(state, may_fault=isinstance(expr, Load))
+        if isinstance(expr, Load):
+            self._known[key] = self._access(self._add("load", expr.type, depth=depth), expr, parts)
+        else:
+            self._known[key] = self._add(expr.operator, expr.type, *parts, depth=depth)
+        return self._known[key]
+
+    def _reaches_here(self, node: Node) -> bool:
+        if node.depth >= len(self._path):
+            return False
+        here = self._path[node.depth]
+        return node.segment is here or node.segment is self._first_segment(here)
+
+    def _first_segment(self, segment: Segment) -> Segment:
+        return self._outline.body[segment.loops[-1]] if segment.loops else self._outline.segments[0]
+
+    def _lowest_depth(self, inputs: tuple[Node, ...], may_fault: bool) -> int:
+        floor = min(max(node.depth for node in inputs), len(self._path) - 1)
+        depth = len(self._path) - 1
+        while depth > floor and not (may_fault and self._path[depth].conditional):
+            depth -= 1
+        return depth
+
+    def _access(self, node: Node, access: walk.Access, address: tuple[Node, ...]) -> Node:
+        loops = node.segment.loops
+        stepping = next((loop for loop in loops if loop in self._vectors), loops and loops[-1])
+        node.form = self._forms.get(stepping, {}).get(access.site) if stepping else None
+        node.address, node.site = address, access.site
+        self.allocations[node] = frozenset(access.address.allocations)
+        is_gathered = node.form and node.form.imposed and self.vector_loop(node.segment)
+        node.varying |= any(part.varying for part in address) or bool(
+            is_gathered and self._repeats == 1
+        )
+        return node
+
+    def _block(self, block: Block) -> None:
+        for statement in block:
+            self._path[-1] = self._outline.segment[statement]
+            vector = self.vector_loop(self._path[-1])
+            if vector and statement in vector.serial and self._repeats == 1:
+                self._lane_by_lane(statement, vector)
+                continue
+            parts = tuple(self._expr(part) for part in walk.operands(statement))
+            match statement:
+                case Assign():
+                    self._values[statement.target] = parts[0]
+                case Store():
+                    store = self._add("store", statement.value.type, parts[0])
+                    self._roots.append(self._access(store, statement, parts[1:]))
+                    self._values.update(dict.fromkeys(statement.address.allocations, store))
+                case If():
+                    self._branch(statement, parts[0])
+                case Call():
+                    self._call(statement, parts)
+                case Scope(kind="combine"):  # the barrier's cost includes it
+                    used = set().union(*map(walk.reads, walk.statements(statement.body)))
+                    self._roots += map(self._value, sorted(used, key=repr))
+                case Scope():
+                    self._exits[statement.label] = []
+                    if statement.kind in ("call", "simd"):
+                        self._roots.append(self._add("call", Type.I64))
+                    self._block(statement.body)
+                    self._path[-1] = self._outline.segment[statement]
+                    self._merge([self._values, *self._exits.pop(statement.label)])
+                case Exit():
+                    self._exits[statement.label].append(dict(self._values))
+                case Loop() | While():
+                    self._roots += parts
+                    self._loop(statement)
+
+    def _lane_by_lane(self, statement: Statement, vector: VectorLoop) -> None:
+        changed, self._repeats = walk.assigned((statement,)), vector.lanes
+        used = set().union(*map(walk.reads, walk.statements((statement,))))
+        wide = {v: node for v in sorted(used, key=repr) if (node := self._value(v)).varying}
+        for variable, node in wide.items():
+            is_free = node.kind in ("index", "cast") or variable in vector.passed
+            self._values[variable] = self._add("merge" if is_free else "lane", node.type, node)
+            self.nodes[-1].varying = False
+        self._block((statement,))
+        self._values.update({v: node for v, node in wide.items() if v not in changed})
+        for variable in sorted(changed - set(vector.passed), key=repr):
+            self._values[variable] = self._add("lane", variable.type, self._value(variable))
+            self.nodes[-1].varying = True
+        self._repeats = 1
+
+    def _call(self, call: Call, arguments: tuple[Node, ...]) -> None:
+        node = self._add("call", call.result.type if call.result else Type.I64, *arguments)
+        self._roots.append(node)
+        self._known = {key: n for key, n in self._known.items() if n.kind != "load"}
+        if call.result:
+            self._values[call.result] = node
+
+    def _branch(self, branch: If, condition: Node) -> None:
+        self._roots.append(self._add("branch", Type.BOOL, condition))
+        self.conditions[branch] = condition
+        before, ends = self._values, []
+        for block in walk.blocks(branch):
+            self._values = dict(before)
+            self._block(block)
+            ends.append(self._values)
+        self._path[-1] = self._outline.segment[branch]
+        self._merge(ends, *([condition] if condition.varying else []))
+
+    def _merge(self, paths: list[_Values], *mask: Node) -> None:
+        self._values = {}
+        for place in dict.fromkeys(place for path in paths for place in path):
+            options = list(dict.fromkeys(path[place] for path in paths if place in path))
+            everywhere = len(options) == 1 and all(place in path for path in paths)
+            self._values[place] = (
+                options[0] if everywhere else self._add("merge", options[0].type, *options, *mask)
+            )
+
+    def _loop(self, loop: AnyLoop) -> None:
+        if isinstance(loop, Loop):
+            self.trips[loop] = self._expr(loop.trips)
+        self._path.append(self._outline.body[loop])
+        in_lanes = self.vector_loop(self._path[-1]) is not None and self._repeats == 1
+        heads: _Values = {}
+        for place in sorted(walk.assigned(loop.body) | walk.written(loop.body), key=repr):
+            first = self._value(place)
+            heads[place] = self._add("carried", first.type, first)
+            heads[place].varying = in_lanes
+        self._values |= heads
+        if isinstance(loop, Loop):
+            start = self._value(loop.start)
+            index = self._values[loop.index] = self._add("index", Type.I64)
+            index.varying = loop in self._vectors or start.varying
+            if isinstance(loop.step, Const) and loop.step.value > 0:
+                self.rises_from[index] = start
+        self._block(loop.body)
+        self._path.pop()
+        for place, head in heads.items():
+            head.final = self._values[place]
+            self._values[place] = self._add("after", head.type, head.final)
+            self.nodes[-1].varying = in_lanes and loop not in self._vectors
+        self.carried[loop] = {v: head for v, head in heads.items() if isinstance(v, Var)}
+
+    def _mark_needed(self) -> None:
+        """Marks what costs instructions. Of a stepped address, only the loads in it do."""
+        pending = [(root, True) for root in self._roots]
+        seen = set()
+        while pending:
+            node, needed = pending.pop()
+            needed = needed or node.kind in ("load", "carried")
+            if (node, needed) in seen:
+                continue
+            seen.add((node, needed))
+            node.needed |= needed
+            used = [(part, needed) for part in (*node.inputs, node.final) if part is not None]
+            used += [(part, not node.stepped) for part in node.address]
+            for part, part_needed in used:
+                if part_needed:
+                    part.users.append(node)
+            pending += used

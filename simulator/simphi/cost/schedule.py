@@ -1,0 +1,87 @@
+"""How long one thread waits for the results of its own instructions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import ceil
+from typing import NamedTuple
+
+from simphi.cost.graph import Node
+
+_TIMED_ITERATIONS = 32
+
+
+class Instruction(NamedTuple):
+    inputs: list[int]  # earlier instructions of the same iteration
+    cycles: float  # until its thread can issue the next
+    latency: float
+    slots: float  # of the window
+    is_routine: bool  # it stands for a call, which an in-order thread has to finish first
+
+
+def pace(body: Sequence[Instruction], copies: int, window: int) -> float:
+    """The cycles of an iteration that needs nothing from the one before.
+
+    The compiler interleaves so many copies of the body. A `window` of 1 is an in-order core.
+    """
+    earliest: list[float] = []
+    for step in body:
+        earliest.append(max((earliest[k] + body[k].latency for k in step.inputs), default=0))
+    order = list(product(sorted(range(len(body)), key=earliest.__getitem__), range(copies)))
+    rounds = ceil(2 * window / max(copies * sum(step.slots for step in body), 1)) + 1
+    clock, filled, oldest, ends = 0.0, 0.0, 0, []
+    retired: list[tuple[float, float]] = [(0, 0)]  # the slots so far, and when they were free
+    for _ in range(2 * rounds):
+        done: dict[tuple[int, int], float] = {}
+        for k, copy in order:
+            step = body[k]
+            ready = max((done[source, copy] for source in step.inputs), default=0)
+            filled += step.slots
+            while oldest + 1 < len(retired) and retired[oldest][0] < filled - window:
+                oldest += 1
+            clock = max(clock, ready * bool(step.slots) if window == 1 else retired[oldest][1])
+            done[k, copy] = max(clock, ready) + step.latency
+            clock += max(step.cycles, step.latency * (step.is_routine and window == 1))
+            retired.append((filled, max(retired[-1][1], done[k, copy])))
+        ends.append(clock)
+    return (ends[-1] - ends[rounds - 1]) / (rounds * copies)
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The longest dependence from one iteration of a loop to the next."""
+
+    cycles: float
+    loads: tuple[int, ...]  # sites on it whose addresses it decides
+
+
+def chain(
+    nodes: Sequence[Node], latency: Mapping[Node, float], carried: Mapping[Node, tuple[Node, int]]
+) -> Chain:
+    """The pace that iterations settle to on a core of unlimited width.
+
+    `carried` says for which node a node waits, and from how many iterations earlier.
+    """
+    history: list[dict[Node, float]] = []
+    for _ in range(_TIMED_ITERATIONS if carried else 0):
+        ready: dict[Node, float] = {}
+        for node in nodes:
+            waits = [ready.get(part, 0) for part in node.inputs + node.address]
+            if node in carried and len(history) >= carried[node][1]:
+                waits.append(history[-carried[node][1]].get(carried[node][0], 0))
+            ready[node] = max(waits, default=0) + node.repeats * latency.get(node, 0)
+        history.append(ready)
+    half = _TIMED_ITERATIONS // 2
+    paces = [(history[-1][node] - history[half - 1][node]) / half for node in nodes if history]
+    chased = [n.site for n in nodes if n.kind == "load" and _feeds_own_address(n)]
+    return Chain(max(paces, default=0), tuple(chased))
+
+
+def _feeds_own_address(load: Node) -> bool:
+    pending, seen = list(load.address), set()
+    while pending and load not in seen:
+        node = pending.pop()
+        if node not in seen and node.segment.loops == load.segment.loops:
+            seen.add(node)
+            pending += [node.final] if node.final else [*node.inputs, *node.address]
+    return load in seen

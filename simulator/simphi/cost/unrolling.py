@@ -1,0 +1,77 @@
+"""How the modelled compiler unrolls loops, and what it keeps in registers."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from simphi.cost.graph import Graph, Node, sources
+from simphi.ir import walk
+from simphi.ir.nodes import Loop
+from simphi.ir.outline import AnyLoop, Outline, is_parallel
+
+_MOST_COPIES = 4  # of an inner loop's body, unless a directive asks for more
+_LONGEST_BODY = 64  # instructions, once it is unrolled
+_MOST_PASSES, _LARGEST_WHOLE = 16, 256  # of a loop that is unrolled whole, and its operations
+_SPARE_REGISTERS = 4
+
+
+def copies(loop: AnyLoop, instructions: float) -> int:
+    """Of a body of so many instructions. A reduction keeps as many partial results."""
+    if not isinstance(loop, Loop) or walk.loops(loop.body):
+        return 1
+    fitting = (n for n in (_MOST_COPIES, 2) if n * instructions <= _LONGEST_BODY)
+    return loop.directives.unroll or next(fitting, 1)
+
+
+def whole_passes(graph: Graph, outline: Outline, loop: AnyLoop, nodes: Sequence[Node]) -> int:
+    """The passes of a short inner loop of constant length, which is unrolled whole. Else 0."""
+    trips = graph.constants.get(graph.trips[loop]) if loop in graph.trips else None
+    if not trips or walk.loops(loop.body) or walk.escapes(loop.body) or is_parallel(loop):
+        return 0
+    is_outermost_in_lanes = not graph.vector_loop(outline.segment[loop])
+    vector = graph.vector_loop(outline.body[loop])
+    passes = -(-int(trips) // (vector.lanes if vector and is_outermost_in_lanes else 1))
+    if loop.directives.unroll:
+        return passes * (passes <= loop.directives.unroll)
+    return passes * (passes <= _MOST_PASSES and passes * len(nodes) <= _LARGEST_WHOLE)
+
+
+def in_registers(graph: Graph, nodes: Sequence[Node], passes: int, registers: int) -> set[Node]:
+    """Of a loop that is unrolled whole: the loads and stores that leave the loop around it."""
+    moves = [node for node in nodes if node.kind in ("load", "store")]
+    if not moves or (depth := moves[0].depth) < 2 or is_parallel(moves[0].segment.loops[-2]):
+        return set()
+    outer = moves[0].segment.loops[-2]
+    around = [n for n in graph.nodes if n.needed and outer in n.segment.loops]
+    if any(node.kind == "call" for node in around):
+        return set()
+
+    def stays(move: Node) -> bool:
+        parts = sources(move.address, depth - 1)
+        if move.segment.conditional or not move.stepped or any(n.depth < depth for n in parts):
+            return False
+        reach = graph.allocations[move]
+        rivals = (n for n in around if n.address != move.address and n in graph.allocations)
+        return not any(
+            reach & graph.allocations[n] and "store" in (n.kind, move.kind) for n in rivals
+        )
+
+    staying = sorted(filter(stays, moves), key=lambda move: move.kind != "store")
+    places = list(dict.fromkeys(move.address for move in staying))
+    kept = places[: max(registers - _SPARE_REGISTERS, 0) // passes]
+    return {move for move in staying if move.address in kept}
+
+
+def spills(nodes: Sequence[Node], registers: int) -> int:
+    """The values of a loop's body, in its order, that find no vector register.
+
+    Invariants need none, since an instruction can take an operand from memory.
+    """
+    place = {node: k for k, node in enumerate(nodes)}
+    finals = {node.final for node in nodes}
+    changes = [0] * (len(nodes) + 1)
+    for node in (node for node in nodes if node.type.is_float or node.varying):
+        uses = [place[user] for user in node.users if user in place and user.kind != "carried"]
+        last = len(nodes) if node in finals else max(uses, default=place[node])
+        changes[place[node]] += 1
+        changes[last] -= 1
+    return max(max(accumulate(changes)) - registers, 0)

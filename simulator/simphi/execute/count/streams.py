@@ -1,0 +1,205 @@
+"""The pattern of each address in a region: its strides, or how it reuses cache lines."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.cost.plan import Plan
+from simphi.execute.codegen.protocol import TRACE_LENGTH, Tally
+from simphi.execute.count.evaluate import Values, evaluate_address
+from simphi.execute.count.nest_walk import Choice, NestWalk, Points, spread
+from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, origin
+from simphi.ir import flow, walk
+from simphi.ir.nodes import Statement
+from simphi.ir.outline import AnyLoop
+from simphi.trace.counts import Profile, Reuse, Stream
+from simphi.vectorize.vector_loop import PEEL_FROM
+
+_PROBES = 64
+_AGREEING = 0.7  # the share of probes that an affine pattern must fit; the rest are boundaries
+_RECENT = 64  # accesses within which a line is no new one
+_STREAMS_FOLLOWED = 16  # new lines among which a prefetcher would find a neighbour
+
+Pointers = NDArray[np.int64]
+
+
+def region_streams(
+    plan: Plan,
+    steering: set[flow.Place],
+    region: AnyLoop,
+    values: Values,
+    profile: Profile,
+    traces: Mapping[int, Pointers],
+    allocation_at: Callable[[int], Allocation],
+) -> tuple[Stream, ...]:
+    """Of the accesses that ran. `traces` has the sites that execution traced."""
+    outline, first = plan.outline, plan.outline.regions[region].start
+    times = profile.total[:, Tally.LANES] + profile.total[:, Tally.SCALAR]
+    mean_trips = {}
+    for loop in walk.loops((region,)):
+        entries = 1 if loop is region else times[outline.segment[loop].number - first]
+        if iterations := times[outline.body[loop].number - first]:
+            mean_trips[loop] = iterations / entries
+    probes = _Probes(plan, steering, region, mean_trips)
+    probes.start(region, values)
+    streams = []
+    for access in walk.accesses(region.body):
+        loops = probes.loops_around(access.site)
+        if not times[outline.site[access.site].number - first]:
+            continue
+        affine = None if access.site in traces else probes.affine(access.site, loops)
+        if affine:
+            inside, offset, strides, reuse, trace = *affine, None, None
+        else:
+            trace = traces.get(access.site)
+            if trace is None:
+                trace = _Beginning(steering, access.site, mean_trips).trace(region, values)
+            if not len(trace):
+                continue
+            inside, offset, strides = int(trace[0]), int(trace[0]), (0,) * len(loops)
+            reuse = measure_reuse(trace // plan.machine.line_size)
+        offset -= origin(inside >> OFFSET_BITS)
+        misaligned = probes.misaligned(access, loops)
+        streams.append(
+            Stream(access, allocation_at(inside), offset, strides, reuse, misaligned, trace)
+        )
+    return tuple(streams)
+
+
+def measure_reuse(lines: Pointers) -> Reuse:
+    """From the gaps between two uses of a line. A cut trace is judged by its warm second half."""
+    order = np.argsort(lines, kind="stable")
+    gaps = np.full(len(lines), np.inf)
+    gaps[order[1:]] = np.where(np.diff(lines[order]) == 0, np.diff(order), np.inf)
+    new = lines[gaps > _RECENT]
+    followed = np.zeros(len(new), bool)
+    for back in range(1, _STREAMS_FOLLOWED + 1):
+        followed[back:] |= np.abs(new[back:] - new[:-back]) == 1
+    gaps = np.sort(gaps[len(gaps) // 2 :] if len(gaps) >= TRACE_LENGTH else gaps)
+    windows = np.unique(np.append(np.geomspace(1, len(gaps), 48).round(), 0))
+    within = np.searchsorted(gaps, windows, "right")
+    sums = np.concatenate(([0], np.cumsum(gaps)))
+    misses = 1 - within / len(gaps)
+    distinct = sums[within] / len(gaps) + windows * misses
+    shares = np.unique(lines, return_counts=True)[1] / len(lines)
+    chances = float(followed.mean()), float(shares @ shares), float(shares.max())
+    return Reuse(windows, distinct, misses, *chances, int(np.gcd.reduce(lines - lines[0])) or 1)
+
+
+def _commonest(values: Pointers) -> tuple[int, int]:
+    value, count = Counter(values.tolist()).most_common(1)[0]
+    return value, count
+
+
+class _Probes(NestWalk):
+    """Scattered iterations of the nest, each also with one loop a step further on.
+
+    The points form rows of `_PROBES`: row 0 is the iterations, and row d + 1 steps the loop at
+    depth d.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        steering: set[flow.Place],
+        region: AnyLoop,
+        mean_trips: Mapping[AnyLoop, float],
+    ) -> None:
+        super().__init__(steering)
+        self._plan, self._mean_trips = plan, mean_trips
+        self._outside = len(plan.outline.segment[region].loops)
+        self._rows = 1 + max(len(plan.outline.body[x].loops) for x in walk.loops((region,)))
+        self._rows -= self._outside
+        self._random = np.random.default_rng(0)
+        self._iterations: dict[AnyLoop, Pointers] = {}
+        self._trips: dict[AnyLoop, Pointers] = {}
+        self._pointers: dict[int, Any] = {}
+
+    def loops_around(self, site: int) -> tuple[AnyLoop, ...]:
+        return self._plan.outline.site[site].loops[self._outside :]
+
+    def choose(self, loop: AnyLoop, points: Points, trips: Pointers | None) -> Choice:
+        size = self._rows * _PROBES
+        if trips is None or walk.escapes(loop.body):
+            trips = points.each(max(round(self._mean_trips.get(loop, 0)), 1))
+        self._trips[loop] = trips = np.resize(trips, _PROBES)
+        chosen = self._random.random(_PROBES) * np.maximum(trips - 1, 0)
+        self._iterations[loop] = chosen.astype(np.int64)
+        iterations = np.tile(self._iterations[loop], (self._rows, 1))
+        iterations[len(self._plan.outline.body[loop].loops) - self._outside] += 1
+        return Choice(np.arange(size) % len(points), iterations.ravel(), np.ones(size))
+
+    def visit(self, statement: Statement, points: Points) -> None:
+        for access in walk.own_accesses(statement):
+            pointers = evaluate_address(access.address, points.values)
+            if pointers is not None:
+                self._pointers[access.site] = points.each(pointers).reshape(self._rows, _PROBES)
+
+    def affine(
+        self, site: int, loops: tuple[AnyLoop, ...]
+    ) -> tuple[int, int, tuple[int, ...]] | None:
+        """A pointer of the site, its first pointer and its strides, if most probes fit them."""
+        pointers = self._pointers.get(site)
+        real = np.all([self._trips[loop] > 0 for loop in loops], axis=0)
+        if pointers is None or not real.any():
+            return None
+        strides, first = [], pointers[0].copy()
+        for depth, loop in enumerate(loops):
+            steps = (pointers[depth + 1] - pointers[0])[real & (self._trips[loop] > 1)]
+            stride, agreeing = _commonest(steps) if len(steps) else (0, 0)
+            if agreeing < _AGREEING * len(steps):
+                return None
+            strides.append(stride)
+            first -= stride * self._iterations[loop]
+        offset, agreeing = _commonest(first[real])
+        if agreeing < _AGREEING * real.sum():
+            return None
+        return int(pointers[0][real][0]), offset, tuple(strides)
+
+    def misaligned(self, access: walk.Access, loops: tuple[AnyLoop, ...]) -> float:
+        loop = next((loop for loop in loops if loop in self._plan.vectors), None)
+        if loop is None:
+            return 0
+        vector, size = self._plan.vectors[loop], walk.element_size(access)
+        anchor = vector.anchor if self._mean_trips[loop] >= PEEL_FROM * vector.lanes else None
+        if anchor and anchor.access.address == access.address:
+            return 0
+        pointers = self._pointers.get(access.site)
+        aligned_to = self._pointers.get(anchor.access.site) if anchor else pointers
+        if pointers is None or aligned_to is None:
+            return 1 - 1 / vector.lanes
+        lane = (aligned_to[0] // anchor.size if anchor else self._iterations[loop]) % vector.lanes
+        width = min(vector.lanes * size, self._plan.machine.line_size)
+        return float(np.mean((pointers[0] - lane * size) % width != 0))
+
+
+class _Beginning(NestWalk):
+    """The first pointers of a site that is not affine but does not depend on data."""
+
+    def __init__(
+        self, steering: set[flow.Place], site: int, mean_trips: Mapping[AnyLoop, float]
+    ) -> None:
+        super().__init__(steering)
+        self._site, self._mean_trips = site, mean_trips
+        self._found: Pointers = np.zeros(0, np.int64)
+
+    def trace(self, region: AnyLoop, values: Values) -> Pointers:
+        self.start(region, values)
+        return self._found
+
+    def choose(self, loop: AnyLoop, points: Points, trips: Pointers | None) -> Choice:
+        if trips is None or walk.escapes(loop.body):
+            trips = points.each(max(round(self._mean_trips.get(loop, 0)), 1))
+        reached = np.minimum(np.cumsum(np.minimum(trips, TRACE_LENGTH)), TRACE_LENGTH)
+        parent, rank = spread(np.diff(reached, prepend=0))
+        return Choice(parent, rank, np.ones(len(parent)))
+
+    def visit(self, statement: Statement, points: Points) -> None:
+        for access in walk.own_accesses(statement):
+            if access.site == self._site:
+                pointers = evaluate_address(access.address, points.values)
+                if pointers is not None:
+                    self._found = points.each(pointers)[points.weights.any(axis=0)]

@@ -1,0 +1,221 @@
+"""One call of a compiled program: its memory, the answers to its requests, and its faults."""
+
+from collections.abc import Collection, Generator, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simphi.diagnostics import ProgramError, refusal
+from simphi.execute import budget
+from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, Event, Guard, Hazard, Slot, Stage
+from simphi.execute.kernel.compiled_code import Hook, Program
+from simphi.execute.memory.allocation import (
+    OFFSET_BITS,
+    Allocation,
+    Argument,
+    Arguments,
+    View,
+    Window,
+    allocations,
+    start_of,
+)
+from simphi.execute.memory.binding import parameter_values
+from simphi.ir.failures import Failure
+from simphi.ir.nodes import Const, Value, Var, While
+from simphi.ir.outline import AnyLoop
+
+_FAILURES: dict[int, tuple[str, str]] = {
+    Failure.ASSERTION: ("assertion-failed", "This assertion does not hold."),
+    Failure.UNPACKING: ("bad-unpacking", "The array's length is not the number of targets."),
+    Failure.ASSUMPTION: ("false-promise", "What this line tells the compiler to assume is false."),
+    Failure.ALIGNMENT: (
+        "misaligned",
+        "The pointer is promised to be aligned, but is not. Real hardware would fault. "
+        "Allocate it with _mm_malloc, or remove the promise.",
+    ),
+    Failure.SECTIONS: (
+        "section-mismatch",
+        "The slices or sections of this line have different lengths.",
+    ),
+}
+
+
+class Batch(NamedTuple):
+    """So many chunks of `size` iterations each, from iteration `first` on."""
+
+    first: int
+    size: int
+    chunks: int
+    row: int = 0  # the address of the first chunk's counters
+
+
+_NO_MORE = Batch(0, 0, 0)
+
+
+def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
+    """The error of a guard that stops the run."""
+    if guard.hazard is Hazard.INDEX and not limit and value == Failure.OVERLAP:
+        message = (
+            "This line reads elements that it also writes, so it needs a temporary array. "
+            "Write to a second array, or write the loop."
+        )
+        return refusal("overlapping-slices", guard.position, message)
+    if guard.hazard is Hazard.INDEX and not limit and value in _FAILURES:
+        id, message = _FAILURES[value]
+        return ProgramError(id, guard.position, message)
+    if guard.hazard is Hazard.INDEX:
+        where = f" in {guard.text}" if guard.text else ""
+        message = f"The index {value}{where} is out of bounds for a length of {limit}."
+        return ProgramError("out-of-bounds", guard.position, message)
+    if guard.hazard is Hazard.OUTSIDE:
+        message = f"{guard.text} lies outside the memory that was allocated for the array here."
+        return ProgramError("out-of-bounds", guard.position, message)
+    if guard.hazard is Hazard.ZERO_STEP:
+        message = "The step of this loop is 0, or leads away from its end."
+        return ProgramError("zero-step", guard.position, message)
+    if guard.hazard is Hazard.MISALIGNED:
+        message = (
+            f"The loop promises that {guard.text} is aligned, but a thread's first element is "
+            f"{value} bytes past a vector's boundary. Real hardware would fault. Align the data "
+            "and the threads' chunks, or remove the promise."
+        )
+        return ProgramError("misaligned", guard.position, message)
+    if guard.hazard is Hazard.NO_FUNCTION:
+        return ProgramError("bad-pointer", guard.position, "This pointer leads to no function.")
+    return ProgramError("division-by-zero", guard.position, "An integer is divided by zero.")
+
+
+class Call:
+    """Subclasses say, in `batches`, which iterations of a region run."""
+
+    limit = budget.COUNT_OPERATIONS
+
+    def __init__(self, program: Program, arguments: Arguments) -> None:
+        self.program, self.plan = program, program.plan
+        self.allocations = allocations(arguments)
+        self.operations = 0  # spent so far
+        self.state = np.zeros(len(Slot), np.int64)
+        self.table = np.zeros((len(self.allocations) + 1, len(Entry)), np.int64)
+        self.findings = np.zeros((len(program.guards), 3), np.int64)
+        self._frame = np.zeros((len(program.slots), 8), np.uint8)
+        self._state = self.state.data  # far quicker than NumPy for single words
+        self._addresses = [array.ctypes.data for array in (self.state, self._frame, self.table)]
+        self._is_mapped_whole = False
+        self._loops = list(self.plan.outline.body)
+        self._error: BaseException | None = None
+        self._begun = np.zeros(len(self._loops), np.int64)
+        self.state[Slot.FINDINGS] = self.findings.ctypes.data
+        self.state[Slot.BEGUN] = self._begun.ctypes.data
+        for variable, value in parameter_values(self.plan.kernel, arguments).items():
+            self._frame[program.slots[variable]].view(variable.type.dtype)[0] = value
+
+    def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
+        raise NotImplementedError
+
+    def make_room(self) -> None:
+        """For code with a tap."""
+        raise NotImplementedError
+
+    def start_of(self, allocation: Allocation) -> int:
+        return start_of(allocation, self.allocations)
+
+    def allocation_at(self, pointer: int) -> Allocation:
+        return self.allocations[(pointer >> OFFSET_BITS) - 1]
+
+    def __getitem__(self, variable: Var | Const) -> Any:
+        if isinstance(variable, Const):
+            return variable.type.dtype.type(variable.value)
+        return self._frame[self.program.slots[variable]].view(variable.type.dtype)[0]
+
+    def read(self, value: Value) -> Argument:
+        """A parameter or a result, as the frame holds it now."""
+        if isinstance(value, tuple):
+            return tuple(map(self.read, value))
+        if isinstance(value, Var):
+            scalar: np.generic = self[value]
+            return scalar
+        pointer = int(self[value.data])
+        allocation = self.allocation_at(pointer)
+        shape, strides = (
+            tuple(int(self[n]) for n in part) for part in (value.shape, value.strides)
+        )
+        return View(allocation, pointer - self.start_of(allocation), value.element, shape, strides)
+
+    def run(
+        self,
+        stages: Stage = Stage.ALL,
+        windows: Mapping[Allocation, Window] | None = None,
+        needed: Collection[str] | None = None,
+    ) -> None:
+        """Runs on the allocations themselves or, if given, on `windows` alone.
+
+        `needed` names the only allocations whose bytes the code uses.
+        """
+        if not (self._is_mapped_whole and windows is None and needed is None):
+            self._map(windows, needed)
+        state = self._state
+        state[Slot.STAGES], state[Slot.FUEL], state[Slot.EVENT] = stages, FUEL_REFILL, 0
+        server = self._serve()
+        next(server)
+        self.program.run(*self._addresses, Hook(server.__next__))
+        server.close()
+        if self._error:
+            raise self._error
+        if state[Slot.EVENT] == Event.FAULT:
+            guard = self.program.guards[state[Slot.SUBJECT]]
+            raise fault(guard, state[Slot.VALUE], state[Slot.LIMIT])
+
+    def _map(
+        self, windows: Mapping[Allocation, Window] | None, needed: Collection[str] | None
+    ) -> None:
+        for row, allocation in zip(self.table[1:], self.allocations, strict=True):
+            low, size, real = self.start_of(allocation), allocation.size, 0
+            if windows is not None:
+                window = windows.get(allocation)
+                size = len(window.data) if window else 0
+                low, real = (low + window.start, window.data.ctypes.data) if window else (low, 0)
+            elif needed is None or allocation.name in needed:
+                real = allocation.data.ctypes.data
+            row[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
+        self._is_mapped_whole = windows is None and needed is None
+        self.state[Slot.WINDOWS] = windows is not None
+
+    def _serve(self) -> Generator[None, None, None]:
+        """The hook. As a generator it is always inside its `try`, where Ctrl-C can be caught."""
+        state = self._state
+        batches: Iterator[Batch] = iter(())
+        try:
+            while True:
+                yield
+                event, subject, value, _, _, fuel = state[: Slot.FUEL + 1].tolist()
+                self.operations += FUEL_REFILL - fuel
+                if self.operations > self.limit:
+                    raise self._too_long(self._loops[subject])
+                if event == Event.ENTER:
+                    self.operations += budget.REGION_OPERATIONS
+                    batches = self.batches(self._loops[subject], value)
+                elif event == Event.NEXT:
+                    batch = next(batches, _NO_MORE)
+                    state[Slot.FIRST], state[Slot.SIZE], state[Slot.COUNT], state[Slot.ROW] = batch
+                elif event == Event.FULL:
+                    self.make_room()
+                state[Slot.FUEL], state[Slot.GO] = FUEL_REFILL, 1
+                state[Slot.SPENT] = self.operations
+        except GeneratorExit:
+            return
+        except BaseException as error:
+            self._error = error
+            yield
+
+    def _too_long(self, loop: AnyLoop) -> Exception:
+        limit = f"{self.limit:.0e} operations".replace("e+", "e")
+        loops = self.plan.outline.body[loop].loops
+        begun = dict(zip(self._loops, self._begun, strict=True))
+        if endless := [x for x in loops if isinstance(x, While) and begun[x] < self.limit / 2]:
+            message = (
+                f"This loop had not ended after {limit}, so it is probably endless. "
+                "Check its condition, or make the problem smaller."
+            )
+            return ProgramError("endless-loop", endless[-1].position, message)
+        message = f"This loop has to be run, and takes more than {limit}. Make the problem smaller."
+        return refusal("too-much-work", loops[0].position, message)

@@ -1,0 +1,186 @@
+"""The comparison of simulated values with numba's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.diagnostics import Diagnostic, InputError
+from simphi.execute.kernel.audit_code import interleaves, reordered
+from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiler import Compiled
+from simphi.execute.kernel.reference import run_reference
+from simphi.execute.memory.allocation import Argument, Arguments, views
+from simphi.execute.memory.binding import plain
+from simphi.ir import flow, walk
+from simphi.ir.nodes import Loop, Op
+from simphi.ir.operators import LIBRARY_FUNCTIONS
+
+LIBRARY_ULPS = 16  # allowed where a math library's function contributes
+_RETURNED = "the result"
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What a simulated call left behind."""
+
+    arguments: Arguments
+    result: Argument | None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    matches: bool
+    detail: str
+    elements: int = 0
+    max_error: float | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def compare_with_numba(
+    compiled: Compiled, found: Outputs, fresh: Arguments, rerun: Callable[[Program], Outputs]
+) -> Comparison:
+    """`fresh` is a copy of the arguments as they were. `rerun` repeats the call on another."""
+    try:
+        given = {n: plain(a) for n, a in fresh.items() if n not in compiled.lowered.constants}
+        returned = run_reference(compiled.reference, given)
+    except InputError:
+        raise
+    except Exception as stop:  # whatever the user's function raises under numba
+        return Comparison(False, f"numba stops with {type(stop).__name__}: {stop}.")
+    expected = dict(_values(compiled, fresh, returned))
+    actual = _simulated(compiled, found)
+    elements = sum(values.size for values in expected.values())
+    for name, values in expected.items():
+        if (shape := actual[name].shape) != values.shape:
+            return Comparison(
+                False, f"{name.capitalize()} has the shape {shape} but numba gives {values.shape}."
+            )
+    different = [name for name in expected if not _same(actual[name], expected[name]).all()]
+    if not different:
+        return Comparison(True, "They equal numba's exactly.", elements, 0.0)
+    error = max(_relative_error(actual[name], expected[name]) for name in different)
+    causes = _Causes(compiled, found.arguments)
+    by_library = [
+        name for name in different if causes.library_sum(name, actual[name], expected[name])
+    ]
+    different = [name for name in different if name not in by_library]
+    reduced = [name for name in different if causes.reduction(name)]
+    comparable = actual
+    diagnostics: tuple[Diagnostic, ...] = ()
+    if reduced:
+        audit = rerun(compiled.audit)
+        diagnostics = tuple(d for d in audit.diagnostics if d.id == "rounding")
+        audited, serial = _simulated(compiled, audit), _simulated(compiled, rerun(compiled.serial))
+        explained = [
+            name
+            for name in reduced
+            if _same(actual[name], audited[name]).all()
+            and _relative_error(actual[name], expected[name]) <= causes.largest_error
+        ]
+        comparable = actual | {name: serial[name] for name in explained if not diagnostics}
+    for name in different:
+        wrong = ~_same(comparable[name], expected[name], LIBRARY_ULPS * causes.library(name))
+        if wrong.any():
+            shown = wrong & ~_same(actual[name], expected[name])
+            detail = _describe(name, shown if shown.any() else wrong, actual[name], expected[name])
+            return Comparison(False, detail, elements, error, diagnostics)
+    why = "reductions summed in another order" if reduced or by_library else "math functions"
+    detail = f"They equal numba's but for the rounding of {why}, here {error:.1e} of the largest."
+    return Comparison(True, detail, elements, error)
+
+
+def _simulated(compiled: Compiled, outputs: Outputs) -> dict[str, NDArray[Any]]:
+    result = None if outputs.result is None else plain(outputs.result)
+    return dict(_values(compiled, outputs.arguments, result))
+
+
+def _values(compiled: Compiled, arguments: Arguments, result: Any) -> Iterator[tuple[str, Any]]:
+    for name, view in views(arguments):
+        if view.allocation.name in compiled.written:
+            yield from flattened(name, view.values())
+    yield from flattened(_RETURNED, result)
+
+
+def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, tuple):
+        for k, item in enumerate(value):
+            yield from flattened(f"{name}[{k}]", item)
+    elif isinstance(value, np.ndarray) and value.dtype.names:
+        for part in value.dtype.names:
+            yield from flattened(f"{name}.{part}", value[part])
+    elif value is not None:
+        yield name, np.asarray(value)
+
+
+def _same(actual: NDArray[Any], expected: NDArray[Any], ulps: int = 0) -> NDArray[np.bool_]:
+    same: NDArray[np.bool_] = np.asarray(actual == expected)
+    if actual.dtype.kind != "f" or same.all():
+        return same
+    same = same | (np.isnan(actual) & np.isnan(expected))
+    with np.errstate(all="ignore"):
+        allowed = ulps * np.finfo(actual.dtype).eps * np.abs(expected)
+        return np.asarray(same | ((np.abs(actual - expected) <= allowed) & np.isfinite(allowed)))
+
+
+def _relative_error(actual: NDArray[Any], expected: NDArray[Any]) -> float:
+    finite = np.isfinite(actual) & np.isfinite(expected)
+    actual, expected = actual[finite].astype(float), expected[finite].astype(float)
+    with np.errstate(all="ignore"):
+        return float(
+            np.abs(actual - expected).max(initial=0) / (np.abs(expected).max(initial=0) or 1)
+        )
+
+
+def _describe(name: str, wrong: NDArray[np.bool_], actual: Any, expected: Any) -> str:
+    index = np.unravel_index(wrong.argmax(), wrong.shape)
+    where = f"{name}[{', '.join(map(str, index))}]" if index else name.capitalize()
+    among = f"; {wrong.sum():,} of its {wrong.size:,} values differ" if index else ""
+    return f"{where} is {actual[index]} but numba gives {expected[index]}{among}."
+
+
+class _Causes:
+    """Which outputs a reordered reduction, or a math library, can have changed."""
+
+    def __init__(self, compiled: Compiled, arguments: Arguments) -> None:
+        self._kernel = compiled.plan.kernel
+        self._allocations = {name: view.allocation.name for name, view in views(arguments)}
+        loops = [loop for loop in walk.loops(self._kernel.body) if isinstance(loop, Loop)]
+        self._reduced = {r.variable for loop in loops for r in reordered(compiled.plan, loop)}
+        # The serial code runs these loops in one lane, which would hide a forced dependence.
+        unordered = [
+            r for x in loops if interleaves(compiled.plan, x) for r in reordered(compiled.plan, x)
+        ]
+        precisions = (float(np.finfo(r.variable.type.dtype).eps) for r in unordered)
+        self.largest_error: float = max(precisions, default=np.inf) ** 0.5
+        self._approximate: set[flow.Place] = set()
+        for statement in walk.statements(self._kernel.body):
+            operators = {p.operator for p in walk.expressions(statement) if isinstance(p, Op)}
+            if operators & LIBRARY_FUNCTIONS:
+                self._approximate |= flow.outputs(statement)
+
+    def reduction(self, name: str) -> bool:
+        return bool(self._sources(name) & self._reduced)
+
+    def library_sum(self, name: str, actual: NDArray[Any], expected: NDArray[Any]) -> bool:
+        """Whether a product's order of summation, which only its library knows, explains them."""
+        loops = (x for x in walk.loops(self._kernel.body) if x.directives.library == "sum")
+        sums = [v for loop in loops for v in flow.carried(loop) & self._sources(name)]
+        precision = max((float(np.finfo(v.type.dtype).eps) for v in sums), default=0)
+        is_alike = (np.isfinite(actual) == np.isfinite(expected)).all()
+        return bool(sums and is_alike and _relative_error(actual, expected) <= precision**0.5)
+
+    def library(self, name: str) -> bool:
+        return bool(self._sources(name) & self._approximate)
+
+    def _sources(self, name: str) -> set[flow.Place]:
+        if (name := name.partition(".")[0]) in self._allocations:
+            return flow.influences(self._kernel.body, [self._allocations[name]])
+        returned: list[flow.Place] = [
+            *walk.variables(self._kernel.result),
+            *walk.written(self._kernel.body),
+        ]
+        return flow.influences(self._kernel.body, returned)

@@ -1,0 +1,75 @@
+"""A call that fills in a recording. Like a count, it computes only what steers the kernel."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from simphi.diagnostics import InputError, ProgramError
+from simphi.execute import budget
+from simphi.execute.kernel.call import Batch
+from simphi.execute.kernel.compiled_code import Program, compile_plan
+from simphi.execute.kernel.compiler import Compiled
+from simphi.execute.kernel.counter import Counter
+from simphi.execute.kernel.value_call import Cut
+from simphi.execute.memory.allocation import Arguments
+from simphi.execute.recording import Recordings
+from simphi.ir import walk
+from simphi.ir.outline import AnyLoop, is_parallel
+from simphi.trace.counts import spread_evenly
+
+_BUCKETS = 1 << 12  # of an outer loop's iterations
+
+
+class Surveyor:
+    """Its calls share one budget. Beyond it, only a region that has not run yet is sampled."""
+
+    def __init__(self, recordings: Recordings) -> None:
+        self.recordings = recordings
+        self.operations = 0
+        self.visited: set[AnyLoop] = set()
+        self._programs: dict[Compiled, Program] = {}
+
+    def record(self, compiled: Compiled, arguments: Arguments, cut: Cut) -> None:
+        if compiled not in self._programs:
+            recording = self.recordings[compiled.plan]
+            self._programs[compiled] = compile_plan(compiled.plan, compiled.steering, recording)
+        call = _SurveyCall(self, self._programs[compiled], compiled, arguments, cut)
+        with suppress(InputError, ProgramError):  # too long, or a fault that the run reports
+            call.count()
+        self.operations += call.operations
+
+
+class _SurveyCall(Counter):
+    def __init__(
+        self,
+        surveyor: Surveyor,
+        program: Program,
+        compiled: Compiled,
+        arguments: Arguments,
+        cut: Cut,
+    ) -> None:
+        super().__init__(program, compiled.steering, arguments)
+        self._surveyor, self._cut = surveyor, cut
+        self._row = np.zeros_like(self._frame_row)
+
+    def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
+        facts, row = self._steering.regions[region], self._row.ctypes.data
+        may_skip, start = facts.regular or facts.may_sample, self.operations
+        allowance = budget.SAMPLE_OPERATIONS - self._surveyor.operations - start
+        if region not in self._surveyor.visited:
+            allowance = max(allowance, budget.SAMPLE_OPERATIONS // 10)
+        self._surveyor.visited.add(region)
+        if may_skip and walk.loops(region.body) and region not in self.plan.vectors:
+            size = max(-(-trips // _BUCKETS), 1)
+            order = dict.fromkeys([0, *spread_evenly(-(-trips // size))] if trips else [])
+            batches = [Batch(bucket * size, size, 1, row) for bucket in order]
+        else:
+            batches, first = [], 0
+            for size, count in self._cut(region, trips) if is_parallel(region) else [(trips, 1)]:
+                batches += [Batch(first, size, count, row)] * bool(size and count)
+                first += size * count
+        for batch in batches:
+            if may_skip and self.operations - start > allowance:
+                return
+            yield batch

@@ -1,0 +1,108 @@
+"""A call that computes a kernel's values, with its parallel loops cut as the threads cut them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from math import gcd
+
+import numpy as np
+
+from simphi.diagnostics import Diagnostic
+from simphi.execute import budget
+from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
+from simphi.execute.kernel.call import Batch, Call
+from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.tracking_code import Mark
+from simphi.execute.memory.allocation import Allocation, Argument, Arguments, Bytes, View, views
+from simphi.execute.memory.byteset import ByteSet, Use
+from simphi.ir import walk
+from simphi.ir.outline import AnyLoop
+from simphi.ir.types import leaves
+from simphi.vectorize.analysis.races import ARRAY_FIX, SCALAR_FIX, data_race
+
+# For a loop and a number of iterations: (chunk size, how many such chunks), in iteration order.
+Cut = Callable[[AnyLoop, int], list[tuple[int, int]]]
+
+
+class ValueCall(Call):
+    """Threads run one after another. Set `share` to run only some iterations of the one loop."""
+
+    limit = budget.RUN_OPERATIONS
+
+    def __init__(self, program: Program, arguments: Arguments, cut: Cut) -> None:
+        super().__init__(program, arguments)
+        self.cut = cut
+        self.share: range | None = None
+        self._stamps = 1
+        self._shadows = []
+        self._marks: dict[Allocation, tuple[Bytes, int]] = {}  # with the bytes that each stands for
+        watched = {site for p in self.plan.parallels.values() for site in p.conflicts.watched}
+        everything = walk.accesses(self.plan.kernel.body)
+        for row, allocation in zip(self.table[1:], self.allocations, strict=True):
+            accesses = [a for a in everything if allocation.name in a.address.allocations]
+            size = _granule(view for _, view in views(arguments) if view.allocation is allocation)
+            row[[Entry.START, Entry.SHIFT]] = self.start_of(allocation), size.bit_length() - 1
+            if any(access.site in watched for access in accesses):
+                self._shadows.append(np.zeros((allocation.size // size + 1, STAMPS), np.int64))
+                row[Entry.SHADOW] = self._shadows[-1].ctypes.data
+            if accesses and program.tracks:
+                self._marks[allocation] = np.zeros(allocation.size // size + 1, np.uint8), size
+                row[Entry.MARKS] = self._marks[allocation][0].ctypes.data
+
+    def uses(self) -> dict[Allocation, Use]:
+        """What a program that tracks its accesses has read and written."""
+        uses = {}
+        for allocation, (marks, size) in self._marks.items():
+            read, written, unused = (ByteSet.where(marks & int(mark), size) for mark in Mark)
+            uses[allocation] = Use(read, written, unused)
+        return uses
+
+    def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
+        self.state[Slot.STAMP] = self._stamps
+        if self.share is None:  # shares are parts of one run of the loop
+            self._stamps += trips
+        share = range(trips) if self.share is None else self.share
+        first = share.start
+        for size, count in self.cut(region, len(share)) if share else ():
+            if size and count:
+                yield Batch(first, size, count)
+                first += size * count
+
+    @property
+    def result(self) -> Argument | None:
+        result = self.plan.kernel.result
+        return None if result is None else self.read(result)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """What the guards found that did not stop the run."""
+        found: dict[tuple[Hazard, object], Diagnostic] = {}
+        for number in np.flatnonzero(self.findings[:, 0]):
+            guard, (_, other, mine) = self.program.guards[number], self.findings[number]
+            found.setdefault((guard.hazard, guard.position), _finding(guard, other, mine))
+        return list(found.values())
+
+
+def _granule(among: Iterable[View]) -> int:
+    """The most bytes of which all their elements and fields are made, and at which they start."""
+    sizes = [8]
+    for view in among:
+        sizes += [view.start, *view.strides, view.element.size]
+        sizes += [
+            n for start, kind in leaves(view.element.dtype) for n in (start, kind.base.itemsize)
+        ]
+    return gcd(*sizes)
+
+
+def _finding(guard: Guard, other: int, mine: int) -> Diagnostic:
+    if guard.loop:
+        both = f"Iterations {other} and {mine} (counted from 0)"
+        if guard.hazard is Hazard.SCALAR_RACE:
+            conflict = f"{both} share '{guard.text}': one sets it, and the other only reads it"
+            return data_race(guard.loop, guard.position, conflict, SCALAR_FIX)
+        conflict = f"{both} use the same element, here as {guard.text}, and one of them writes it"
+        return data_race(guard.loop, guard.position, conflict, ARRAY_FIX)
+    if guard.hazard is Hazard.FALSE_PROMISE:
+        return Diagnostic("false-promise", "warning", guard.position, guard.text)
+    if guard.hazard is Hazard.ROUNDING:
+        message = f"The reduction into '{guard.text}' is further off than rounding explains."
+        return Diagnostic("rounding", "error", guard.position, message)
+    message = "A floating-point number is divided by zero, which gives inf or NaN."
+    return Diagnostic("division-by-zero", "warning", guard.position, message)

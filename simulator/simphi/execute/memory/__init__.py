@@ -1,0 +1,1 @@
+"""Simulated memory: allocations, views of them, and sets of their bytes."""

@@ -1,0 +1,128 @@
+"""Simulated memory: allocations, views of them, and the pointers that reach them.
+
+A pointer has the number of its allocation in its upper bits. The lower bits count from the middle
+of their range, so a pointer may stray outside its allocation without becoming another's, and
+their last 12 are those of the simulated address.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.execute.memory.described_arrays import PAGE
+from simphi.ir.types import Element
+
+if TYPE_CHECKING:
+    from simphi.execute.memory.byteset import ByteSet
+
+OFFSET_BITS = 44
+UNKNOWN_BYTE = 0xFF  # floats made of it are NaN
+
+Bytes = NDArray[np.uint8]
+
+
+def origin(number: int) -> int:
+    """The pointer to the 4 KiB boundary that allocation `number` starts at, or after."""
+    return (number << OFFSET_BITS) + (1 << OFFSET_BITS - 1)
+
+
+def zeroed(size: int, offset: int) -> Bytes:
+    """Real memory that is aligned as the simulated memory is."""
+    block = np.zeros(size + PAGE, np.uint8)
+    start = (offset - block.ctypes.data) % PAGE
+    return block[start : start + size]
+
+
+@dataclass(eq=False)
+class Allocation:
+    """A block of simulated memory. It has real bytes only once they are asked for."""
+
+    name: str
+    size: int
+    offset: int = 0  # from a 4 KiB boundary
+    initialize: Callable[[Bytes], None] | None = None
+    hollow: bool = False  # only timed: its values are never computed
+    memory: str | None = field(default=None, kw_only=True)  # that the program asks for by name
+
+    @cached_property
+    def data(self) -> Bytes:
+        data = zeroed(self.size, self.offset)
+        if self.initialize:
+            self.initialize(data)
+        return data
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has no bytes that are worth looking at."""
+        return self.hollow
+
+    def twin(self, name: str, size: int, offset: int) -> "Allocation":
+        """Memory elsewhere that stands for some of this."""
+        return Allocation(name, size, offset, hollow=self.hollow, memory=self.memory)
+
+    def receive(self, part: "ByteSet", source: "Allocation", source_part: "ByteSet") -> None:
+        if not self.hollow:
+            part.write(self.data, UNKNOWN_BYTE if source.hollow else source_part.read(source.data))
+
+    def release(self) -> None:
+        """Nothing may use it any more."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """The bytes of an allocation from `start` on, held somewhere else, such as on a card."""
+
+    start: int
+    data: Bytes
+
+
+@dataclass(frozen=True)
+class View:
+    """An array argument."""
+
+    allocation: Allocation
+    start: int  # bytes into the allocation, of the element whose indices are all 0
+    element: Element
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    @property
+    def span(self) -> range:
+        """The bytes of the allocation from its lowest element to its highest."""
+        if 0 in self.shape:
+            return range(self.start, self.start)
+        reach = [(n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)]
+        low, high = sum(min(r, 0) for r in reach), sum(max(r, 0) for r in reach)
+        return range(self.start + low, self.start + high + self.element.size)
+
+    def values(self) -> NDArray[Any]:
+        if not self.span:
+            return np.empty(self.shape, self.element.dtype)
+        data = self.allocation.data
+        return np.ndarray(self.shape, self.element.dtype, data, self.start, self.strides)
+
+
+Argument = np.generic | View | tuple["Argument", ...]
+Arguments = Mapping[str, Argument]
+
+
+def views(arguments: Arguments) -> Iterator[tuple[str, View]]:
+    for name, argument in arguments.items():
+        if isinstance(argument, View):
+            yield name, argument
+        elif isinstance(argument, tuple):
+            yield from views({f"{name}[{k}]": item for k, item in enumerate(argument)})
+
+
+def allocations(arguments: Arguments) -> list[Allocation]:
+    """Those that the arguments reach."""
+    return list(dict.fromkeys(view.allocation for _, view in views(arguments)))
+
+
+def start_of(allocation: Allocation, among: list[Allocation]) -> int:
+    """The pointer to an allocation's first byte. Number 0 is left to the null pointer."""
+    return origin(among.index(allocation) + 1) + allocation.offset

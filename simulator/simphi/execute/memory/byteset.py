@@ -1,0 +1,128 @@
+"""Sets of bytes of an allocation, kept as runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.execute.memory.allocation import Bytes, View
+
+
+@dataclass(frozen=True, eq=False)
+class ByteSet:
+    edges: NDArray[np.int64]  # rising: where each run starts and where it stops
+
+    @classmethod
+    def of(cls, span: range) -> ByteSet:
+        return cls(np.array([span.start, span.stop] if span else [], np.int64))
+
+    @classmethod
+    def where(cls, flags: NDArray[Any], size: int) -> ByteSet:
+        """The `size`-byte elements whose flags are set."""
+        return cls(np.flatnonzero(np.diff(flags != 0, prepend=False, append=False)) * size)
+
+    @classmethod
+    def of_runs(cls, starts: NDArray[np.int64], stops: NDArray[np.int64]) -> ByteSet:
+        """From runs that start in rising order, and may touch or overlap."""
+        stops = np.maximum.accumulate(stops)
+        gap = np.flatnonzero(starts[1:] > stops[:-1])
+        inner = np.column_stack((stops[gap], starts[gap + 1])).ravel()
+        return cls(np.concatenate((starts[:1], inner, stops[-1:])))
+
+    @classmethod
+    def of_view(cls, view: View) -> ByteSet:
+        if not view.span:
+            return NOTHING
+        run, starts = view.element.size, np.array([view.span.start])
+        for stride, length in sorted(zip(map(abs, view.strides), view.shape, strict=True)):
+            if len(starts) == 1 and stride <= run:
+                run += stride * (length - 1)
+            else:
+                starts = np.add.outer(stride * np.arange(length), starts).ravel()
+        starts.sort()
+        return cls.of_runs(starts, starts + run)
+
+    def __bool__(self) -> bool:
+        return bool(len(self.edges))
+
+    @property
+    def size(self) -> int:
+        if len(self.edges) <= 2:
+            return len(self.span)
+        return int((self.edges[1::2] - self.edges[::2]).sum())
+
+    @property
+    def runs(self) -> int:
+        return len(self.edges) // 2
+
+    @property
+    def span(self) -> range:
+        return range(self.edges[0], self.edges[-1]) if self else range(0)
+
+    def __or__(self, other: ByteSet) -> ByteSet:
+        return self._combine(other, np.logical_or) if self and other else self or other
+
+    def __and__(self, other: ByteSet) -> ByteSet:
+        return self._combine(other, np.logical_and) if self and other else NOTHING
+
+    def __sub__(self, other: ByteSet) -> ByteSet:
+        return self._combine(other, np.greater) if self and other else self
+
+    def _combine(self, other: ByteSet, keep: Callable[[Any, Any], Any]) -> ByteSet:
+        points = np.sort(np.concatenate((self.edges, other.edges)), kind="stable")
+        inside = keep(
+            *(edges.searchsorted(points, "right") & 1 for edges in (self.edges, other.edges))
+        )
+        changes = inside.copy()
+        changes[1:] ^= inside[:-1]
+        return ByteSet(points[changes])
+
+    def shifted(self, distance: int) -> ByteSet:
+        return ByteSet(self.edges + distance)
+
+    def first(self, size: int) -> ByteSet:
+        """Its lowest `size` bytes."""
+        if size >= self.size:
+            return self
+        totals = np.cumsum(self.edges[1::2] - self.edges[::2])
+        run = int(totals.searchsorted(size))
+        return self & ByteSet.of(range(self.edges[2 * run + 1] - (totals[run] - size)))
+
+    def widened(self, unit: int) -> ByteSet:
+        """With every run rounded outwards to multiples of `unit`."""
+        return ByteSet.of_runs(self.edges[::2] // unit * unit, -(-self.edges[1::2] // unit) * unit)
+
+    def read(self, data: Bytes) -> Bytes:
+        span = self.span
+        return np.asarray(data[span.start : span.stop][self._selection()])
+
+    def write(self, data: Bytes, values: Bytes | int) -> None:
+        span = self.span
+        data[span.start : span.stop][self._selection()] = values
+
+    def _selection(self) -> Any:
+        if self.runs <= 1:
+            return slice(None)
+        return np.repeat(np.arange(len(self.edges) - 1) % 2 == 0, np.diff(self.edges))
+
+
+NOTHING = ByteSet.of(range(0))
+
+
+@dataclass(frozen=True)
+class Use:
+    """What a kernel did with the bytes of an allocation."""
+
+    read: ByteSet = NOTHING  # before it wrote them, if it did
+    written: ByteSet = NOTHING
+    unused: ByteSet = NOTHING  # written, and not read afterwards
+    exact: bool = True  # false if the sets are only bounds
+
+    def shifted(self, distance: int) -> Use:
+        parts = (self.read, self.written, self.unused)
+        read, written, unused = (part.shifted(distance) for part in parts)
+        return Use(read, written, unused, self.exact)

@@ -1,0 +1,124 @@
+"""What the `offload:` block infers: each array's direction, and each chunk's slice and halo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simphi.cost.plan import Plan
+from simphi.execute.codegen.protocol import Tally
+from simphi.execute.count.address_bounds import Interval, Reach, hull
+from simphi.execute.memory.allocation import Allocation, Arguments, views
+from simphi.ir import walk
+from simphi.ir.nodes import Load, Loop, Store
+from simphi.trace.counts import Counts, RegionCounts, Stream
+
+_SLICED = 0.8  # an array is cut up if no chunk needs more than this part of it
+
+Spans = NDArray[np.int64]  # [chunk]: (first byte, the one after the last)
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """How one allocation travels."""
+
+    allocation: Allocation
+    held: Spans  # what a chunk needs on the card
+    sent: Spans | None
+    returned: Spans | None
+    shared: bool  # the chunks cannot each have a slice of their own
+
+    def whole(self, chunks: range) -> "Traffic":
+        """The same for these chunks together, as one."""
+
+        def merged(spans: Spans) -> Spans:
+            return np.array([[spans[chunks, 0].min(), spans[chunks, 1].max()]])
+
+        returned = None if self.returned is None else merged(self.returned)
+        sent = None if self.sent is None else merged(self.sent)
+        return Traffic(self.allocation, merged(self.held), sent, returned, True)
+
+
+def infer_traffic(
+    plan: Plan, counts: Counts, arguments: Arguments, edges: NDArray[np.int64] | None
+) -> list[Traffic]:
+    """For the chunks between `edges` of the kernel's one loop or, without any, for all of it."""
+    reach = Reach(plan.kernel, arguments)
+    if edges is None:
+        reach.of_block(plan.kernel.body)
+    else:
+        region = counts.regions[0]
+        assert isinstance(region.loop, Loop)
+        reach.of_parts(region.loop, region.entry, edges)
+    chunks, found = 1 if edges is None else len(edges) - 1, []
+    for allocation in dict.fromkeys(view.allocation for _, view in views(arguments)):
+        ends = [side[allocation] for side in (reach.read, reach.written) if allocation in side]
+        if not ends:
+            continue
+        held = _spans(hull(ends[0], ends[-1]), chunks, allocation, arguments)
+        everything = int(held[:, 1].max() - held[:, 0].min())
+        sent: Spans | None = held
+        returned = None
+        if allocation in reach.written:
+            returned = _spans(reach.written[allocation], chunks, allocation, arguments)
+            overwritten = _overwritten(plan, counts, allocation, whole_call=edges is None)
+            sent = None if overwritten == everything else held
+        small = np.diff(held).max() <= _SLICED * everything
+        sliced = small and (returned is None or apart(held, returned))
+        if everything:
+            found.append(Traffic(allocation, held, sent, returned, not sliced))
+    return found
+
+
+def _spans(interval: Interval, chunks: int, allocation: Allocation, arguments: Arguments) -> Spans:
+    """A slice of a matrix that has parts of several rows has all of those rows."""
+    low, high = (np.broadcast_to(end, chunks).astype(np.int64) for end in interval)
+    of_it = {view for _, view in views(arguments) if view.allocation is allocation}
+    view = of_it.pop()
+    if not of_it and len(view.shape) > 1 and (row := max(map(abs, view.strides))):
+        first, several = view.span.start, (high - low) * 2 > row
+        low = np.where(several, first + (low - first) // row * row, low)
+        high = np.where(
+            several, np.minimum(first - (first - high) // row * row, view.span.stop), high
+        )
+    return np.column_stack((low, high))
+
+
+def apart(held: Spans, returned: Spans) -> bool:
+    """Whether no chunk holds a byte that another returns."""
+    order = np.argsort(returned[:, 0], kind="stable")
+    held, returned = held[order], returned[order]
+    before, after = np.maximum.accumulate(returned[:-1, 1]), returned[1:, 0]
+    return bool(np.all(before <= held[1:, 0]) and np.all(held[:-1, 1] <= after))
+
+
+def _overwritten(plan: Plan, counts: Counts, allocation: Allocation, whole_call: bool) -> int:
+    """The bytes that the first region to use the allocation is sure to write before any read."""
+    outside = (a for a in walk.accesses(plan.kernel.body) if not plan.outline.site[a.site].region)
+    if whole_call and any(
+        isinstance(a, Load) and allocation.name in a.address.allocations for a in outside
+    ):
+        return 0
+    for region in counts.regions:
+        # The counts were made on another copy of the arguments.
+        if streams := [s for s in region.streams if s.allocation.name == allocation.name]:
+            return _stored_first(plan, region, streams)
+    return 0
+
+
+def _stored_first(plan: Plan, region: RegionCounts, streams: list[Stream]) -> int:
+    outline, stored = plan.outline, {}
+    first = outline.regions[region.loop].start
+    runs = region.profile.total[:, [Tally.LANES, Tally.SCALAR]].sum(axis=1)
+    for stream in streams:
+        access, pattern = stream.access, (stream.offset, tuple(filter(None, stream.strides)))
+        if pattern in stored:
+            continue
+        if isinstance(access, Load) or stream.reuse:
+            return 0
+        loop = outline.site[access.site].loops[-1]
+        if walk.always_stores((region.loop,), access.address) and isinstance(access, Store):
+            iterations = runs[outline.body[loop].number - first]
+            repeated = 0 in stream.strides and iterations > 1
+            stored[pattern] = 0 if repeated else round(iterations) * walk.element_size(access)
+    return sum(stored.values())

@@ -1,0 +1,99 @@
+"""The assumed figures and the untested mechanisms that a good part of a run's time rests on."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from simphi.execute.codegen.protocol import Tally
+from simphi.machine.schema import Machine
+from simphi.result.record import Assumption, TimeSplit
+from simphi.timing.call import Account
+from simphi.timing.core.work import Effect
+
+_NOTABLE = 0.1  # of the time
+_ON_CORE = ("vpu", "issue", "latency", "L1")
+_FIGURES_OF_BOUNDS = {
+    "vpu": ["core.vector_cost"],
+    "issue": ["core.issue_cost"],
+    "L1": ["core.load_cost", "core.store_cost"],
+    "overhead": ["openmp.barrier_per_doubling", "openmp.barrier_smt"],
+}
+_FIGURES_OF_OFFLOADS = {
+    "transfer_s": ["link.bandwidth_to_card", "link.bandwidth_to_host", "link.latency_to_card"],
+    "allocation_s": ["offload.allocation_small_pages"],
+    "launch_s": ["offload.launch"],
+}
+_FIGURES_OF_EFFECTS = {
+    Effect.LATE_LINES: ["core.demand_misses"],
+    Effect.BRANCHES: ["core.branch_miss"],
+}
+_UNTESTED = {
+    Effect.BRANCHES: ("branch misses", "data are taken to be in no order"),
+    Effect.FALSE_SHARING: ("false sharing", "no measurement tests how often a line moves"),
+    Effect.HANDOVERS: ("lines from other cores", "only their latency is measured"),
+    Effect.PAGES: ("TLB misses", "only their latency is measured"),
+    Effect.LATE_LINES: ("cache misses", "few measurements test how they overlap"),
+    Effect.NODES: ("NUMA", "each node is taken to have an equal part of the bandwidth"),
+    Effect.CACHE_MODE: ("MCDRAM as a cache", "no measurement tests a cache this full"),
+}
+
+
+def of_work(
+    account: Account, machine: Machine, seconds: float, prefix: str = ""
+) -> Iterator[Assumption]:
+    """`seconds` is the time of the whole. The keys of a card's host have a `prefix`."""
+    least = _NOTABLE * max(seconds, 1e-30)
+    keys = [
+        key
+        for cause, time in account.causes.items()
+        if time >= least
+        for key in _figures(cause, machine)
+    ]
+    on_core = sum(account.causes[cause] for cause in _ON_CORE)
+    keys += [
+        f"core.operations.{key}.cost"
+        for key, share in _slow_shares(account).items()
+        if share * on_core >= least
+    ]
+    effects = [effect for effect, time in account.effects.items() if time >= least]
+    keys += [key for effect in effects for key in _FIGURES_OF_EFFECTS.get(effect, ())]
+    yield from _assumed(machine, keys, prefix)
+    yield from (Assumption("mechanism", *_UNTESTED[effect]) for effect in effects)
+
+
+def of_offload(split: TimeSplit | None, machine: Machine, seconds: float) -> Iterator[Assumption]:
+    if split and seconds:
+        for part, keys in _FIGURES_OF_OFFLOADS.items():
+            if getattr(split, part) >= _NOTABLE * seconds:
+                yield from _assumed(machine, keys)
+        if split.hidden_transfer_s >= _NOTABLE * seconds:
+            yield Assumption(
+                "mechanism", "overlap", "no measurement tests transfers beside kernels"
+            )
+
+
+def _figures(cause: str, machine: Machine) -> list[str]:
+    if cause in machine.memories:
+        return [
+            f"memories.{cause}.{key}" for key in ("read_bandwidth", "write_bandwidth", "latency")
+        ]
+    return _FIGURES_OF_BOUNDS.get(cause, [f"caches.{cause}.read_cost"])
+
+
+def _slow_shares(account: Account) -> dict[str, float]:
+    """Of the cycles of all instructions, for each slow operation."""
+    runs = [
+        (code, tallies[:, tally])
+        for plan, tallies in account.tallies.items()
+        for code, tally in ((plan.scalar_code, Tally.SCALAR), (plan.vector_code, Tally.PASSES))
+    ]
+    slow = sum((code.slow_cycles(times) for code, times in runs), Counter[str]())
+    if not slow:
+        return {}
+    total = sum(code.cycles @ times for code, times in runs)
+    return {key: float(cycles / total) for key, cycles in slow.items()}
+
+
+def _assumed(machine: Machine, keys: list[str], prefix: str = "") -> Iterator[Assumption]:
+    for key in keys:
+        if (known := machine.provenance.get(key)) and known.kind == "assumed":
+            yield Assumption("parameter", prefix + key, known.source)

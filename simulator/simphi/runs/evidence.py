@@ -1,0 +1,20 @@
+"""What a run keeps, beyond its result, for its survey and its advice."""
+
+from dataclasses import dataclass, field
+
+from simphi.diagnostics import Position
+from simphi.execute.memory.allocation import Argument
+from simphi.execute.program.heap import Digest
+from simphi.execute.recording import Recordings
+from simphi.offload.usage import ClauseUse
+from simphi.timing.call import Account
+
+
+@dataclass
+class Evidence:
+    is_surveyed: bool = True  # False: only a C program's digests are wanted
+    recordings: Recordings = field(default_factory=Recordings)
+    accounts: list[Account] = field(default_factory=list)  # of the last call, the cards' first
+    arguments: dict[str, Argument] = field(default_factory=dict)  # of a kernel
+    clauses: dict[tuple[Position, str], ClauseUse] = field(default_factory=dict)
+    digests: dict[Position | None, list[Digest]] = field(default_factory=dict)  # of a C program

@@ -1,0 +1,80 @@
+"""A Python host program, from its scenario to its result."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from simphi.diagnostics import ProgramError
+from simphi.execute.kernel.compiler import Compiler
+from simphi.execute.kernel.surveyor import Surveyor
+from simphi.offload.runtime import Runtime
+from simphi.offload.teams import Teams
+from simphi.result.record import Check, Result
+from simphi.runs.edit import Edit
+from simphi.runs.evidence import Evidence
+from simphi.runs.programs import finished, offload_report, refuse_kernel_settings
+from simphi.runtime.python.host import Host
+from simphi.runtime.python.kernels import Kernels, Totals
+from simphi.runtime.python.session import Session
+from simphi.scenario.scenario import Scenario
+from simphi.scenario.user_code import beside
+from simphi.scenario.workload import Workload, python_function
+
+
+def run_program(
+    scenario: Scenario,
+    workload: Workload,
+    teams: Teams,
+    compiler: Compiler,
+    blank: Result,
+    evidence: Evidence | None,
+    edit: Edit,
+) -> Result:
+    """A program that stops at a fault has no figures, but keeps its output and its timeline."""
+    settings = scenario.settings
+    refuse_kernel_settings(scenario)
+    runtime = Runtime(teams)
+    runtime.revise = edit.requests(runtime)
+    journal, params = runtime.journal, workload.arguments(settings.params)
+    kernels = Kernels(compiler, settings.simd, settings.check is True, runtime.host_teams, journal)
+    if evidence:
+        kernels.surveyor = Surveyor(evidence.recordings)
+        evidence.accounts += journal.card_work, journal.host_work
+        evidence.clauses = runtime.contents.clauses.uses
+    session = Session(runtime, kernels, python_function(workload.function))
+    try:
+        with beside(Path(workload.position.file)):
+            value = session.run(Host(session, settings.argv, settings.env), **params)
+    except ProgramError as error:
+        journal.report(error.diagnostic)
+        result = replace(blank, offload=offload_report(runtime, None))
+    else:
+        totals = kernels.totals
+        result = replace(
+            finished(scenario, runtime, blank, totals.host_only),
+            memory=totals.memory or blank.memory,
+            flops=totals.flops,
+            bytes=totals.bytes,
+            counts=totals.source,
+            check=_check(totals, scenario),
+            value=value,
+        )
+    diagnostics = (*journal.diagnostics.values(), *result.diagnostics)
+    return replace(
+        result, diagnostics=diagnostics, stdout=journal.output.getvalue(), is_program=True
+    )
+
+
+def _check(totals: Totals, scenario: Scenario) -> Check:
+    """Each call of a kernel is compared with numba's, on the bytes that it was given."""
+    comparisons = totals.comparisons
+    if not comparisons:
+        if not scenario.settings.check:
+            return Check("skipped", "The scenario says `check: false`.")
+        return Check("skipped", "The program ran no kernel that is small enough to check.")
+    params = scenario.workload.defaults | scenario.settings.params
+    elements = sum(comparison.elements for comparison in comparisons)
+    error = max(comparison.max_error or 0 for comparison in comparisons)
+    if wrong := [comparison for comparison in comparisons if not comparison.matches]:
+        return Check("mismatch", wrong[0].detail, params, elements, error)
+    detail = f"{len(comparisons):,} of {totals.calls:,} kernel calls were compared with numba."
+    return Check("match", detail, params, elements, error)

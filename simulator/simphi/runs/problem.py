@@ -1,0 +1,68 @@
+"""A kernel with its arguments at one size, and all that a sweep need work out only once for it."""
+
+from collections import Counter
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from simphi.cost.plan import Simd
+from simphi.execute.kernel.compiler import Compiled, Compiler
+from simphi.execute.memory.allocation import Argument, allocations
+from simphi.execute.memory.binding import bind
+from simphi.machine.schema import Machine
+from simphi.runs.edit import Edit
+from simphi.runtime.exact_caches import exact_call
+from simphi.scenario.workload import Workload
+from simphi.timing.call import CallModel
+
+
+class Problem:
+    def __init__(
+        self, workload: Workload, params: dict[str, Any], compiler: Compiler, edit: Edit
+    ) -> None:
+        self._edit = edit
+        self.workload, self.params, self._compiler = workload, params, compiler
+        self._values = workload.arguments(params)
+        self.held_bytes = sum(x.nbytes for x in self._values.values() if isinstance(x, np.ndarray))
+        self._compiled: dict[tuple[Machine, Simd], Compiled] = {}
+        self._models: dict[Compiled, CallModel] = {}
+        self._by_memory: dict[Compiled, Counter[str | None]] = {}
+        self.checks: dict[Hashable, Any] = {}
+
+    def _bound(self) -> dict[str, Argument]:
+        return self._edit.arguments(bind(self._values, self.workload.position))
+
+    def compiled(self, machine: Machine, simd: Simd) -> Compiled:
+        if (machine, simd) not in self._compiled:
+            function, arguments = self.workload.function, self._bound()
+            self._compiled[machine, simd] = self._compiler.compile(
+                function, arguments, machine, simd
+            )
+        return self._compiled[machine, simd]
+
+    def arguments(self, compiled: Compiled) -> dict[str, Argument]:
+        """A fresh copy, whose memory is allocated only if it is used."""
+        return compiled.with_constants(self._bound())
+
+    def size(self, compiled: Compiled) -> int:
+        return self._sizes(compiled).total()
+
+    def placed(self, compiled: Compiled, memory: str) -> int:
+        """The bytes of the arrays that ask for this memory."""
+        return self._sizes(compiled)[memory]
+
+    def _sizes(self, compiled: Compiled) -> Counter[str | None]:
+        if compiled not in self._by_memory:
+            sizes = self._by_memory[compiled] = Counter()
+            for allocation in allocations(self.arguments(compiled)):
+                sizes[allocation.memory] += allocation.size
+        return self._by_memory[compiled]
+
+    def model(self, compiled: Compiled) -> CallModel:
+        if compiled not in self._models:
+            counts = compiled.count(self.arguments(compiled))
+            exact = partial(exact_call, compiled, counts, partial(self.arguments, compiled))
+            self._models[compiled] = CallModel(compiled.plan, counts, exact)
+        return self._models[compiled]

@@ -1,0 +1,62 @@
+"""Hands a scenario to the simulator of its language. Only Python's needs numba."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from simphi.diagnostics import Diagnostic
+from simphi.result.record import Result
+from simphi.runs.garbage import Collector
+from simphi.scenario.c_workload import CWorkload
+from simphi.scenario.scenario import Scenario
+
+if TYPE_CHECKING:
+    from simphi.runs.c_program import CSimulator
+    from simphi.runs.edit import Edit
+    from simphi.runs.evidence import Evidence
+    from simphi.runs.python_workload import PythonSimulator
+
+
+class Simulator:
+    """Each is imported late, so that bad input is refused at once."""
+
+    def __init__(
+        self, evidence: "Evidence | None" = None, edit: "Edit | None" = None, brief: bool = False
+    ) -> None:
+        """With `evidence` to fill in, it is for one run. `brief` results may lack their loops."""
+        self._evidence, self._edit, self._brief = evidence, edit, brief
+        self._collector = Collector()
+
+    def run(self, scenario: Scenario) -> Result:
+        self._collector.before_run()
+        workload = scenario.workload
+        if isinstance(workload, CWorkload):
+            result = self._c.run(scenario, workload)
+        else:
+            result = self._python.run(scenario, workload)
+        return replace(result, diagnostics=_in_order(result.diagnostics), scenario=scenario.written)
+
+    @cached_property
+    def _c(self) -> "CSimulator":
+        from simphi.execute.program.support import begin_compiling
+
+        begin_compiling()
+        from simphi.runs.c_program import CSimulator
+
+        return CSimulator(self._evidence, self._edit)
+
+    @cached_property
+    def _python(self) -> "PythonSimulator":
+        from simphi.runs.python_workload import PythonSimulator
+
+        return PythonSimulator(self._evidence, self._edit, self._brief)
+
+
+def _in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """The gravest first, and of each id only the first at a line."""
+    unique: dict[object, Diagnostic] = {}
+    for diagnostic in diagnostics:
+        unique.setdefault((diagnostic.id, diagnostic.severity, diagnostic.position), diagnostic)
+    order = ("error", "warning", "note")
+    return tuple(sorted(unique.values(), key=lambda d: (order.index(d.severity), d.position.line)))

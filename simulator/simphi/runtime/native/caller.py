@@ -1,0 +1,163 @@
+"""A thread of the program, as the C library sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from simphi.diagnostics import Position, ProgramError, Severity
+from simphi.execute.memory.byteset import ByteSet, Use
+from simphi.execute.memory.described_arrays import PAGE
+from simphi.execute.program import unknown
+from simphi.execute.program.heap import Block, describe
+from simphi.execute.program.protocol import ANY_SIDE
+from simphi.offload.journal import MOST_OUTPUT
+
+if TYPE_CHECKING:
+    from simphi.runtime.native.program_thread import Strand
+
+State = TypeVar("State")
+
+_MALLOC_OFFSET = 16  # from a cache line, as the C library's blocks typically are
+_FAST = "mcdram"
+_WHO = "This call"
+
+
+class LibraryCaller:
+    def __init__(self, strand: Strand, position: Position) -> None:
+        self.strand, self.position = strand, position
+        self.run, self.side, self._heap = strand.run, strand.side, strand.run.heap
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        return self.side.teams.environment.variables
+
+    @property
+    def folder(self) -> Path:
+        return self.run.folder
+
+    @property
+    def processors(self) -> int:
+        return self.side.teams.machine.cores * self.side.teams.machine.threads_per_core
+
+    def _reach(self, pointer: int, size: int) -> tuple[Block, range]:
+        block = self._heap.reach(pointer, size, self.side.number, _WHO, self.position)
+        if block.is_blank:
+            self.run.back(block, None, self.position)
+        return block, range(pointer - block.pointer, pointer - block.pointer + size)
+
+    def read(self, pointer: int, size: int) -> bytes:
+        if not size:
+            return b""
+        block, span = self._reach(pointer, size)
+        if block.unknown and block.unknown & ByteSet.of(span):
+            raise unknown.depends(_WHO, self.position, self.run.visits.cause)
+        self.strand.watch.note(block, Use(read=ByteSet.of(span), exact=False), self.position)
+        return block.data[span.start : span.stop].tobytes()
+
+    def write(self, pointer: int, data: bytes) -> None:
+        if not data:
+            return
+        block, span = self._reach(pointer, len(data))
+        if block.is_read_only:
+            message = f"{_WHO} writes to {describe(block)}, which is constant."
+            raise ProgramError("read-only", self.position, message)
+        block.data[span.start : span.stop] = np.frombuffer(data, np.uint8)
+        if block.unknown:
+            block.unknown -= ByteSet.of(span)
+        self.strand.watch.note(block, Use(written=ByteSet.of(span)), self.position)
+
+    def string(self, pointer: int, most: int | None = None) -> bytes:
+        if most == 0:
+            return b""
+        block, span = self._reach(pointer, 1)
+        rest = block.data[span.start :][: MOST_OUTPUT if most is None else most]
+        length = rest[:256].tobytes().find(0)
+        if length < 0:
+            length = len(rest) if rest.all() else int(rest.argmin())
+        if length == len(rest) != most:
+            message = f"{_WHO} finds no 0 to end the string in {describe(block)}."
+            raise ProgramError("out-of-bounds", self.position, message)
+        return self.read(pointer, length)
+
+    def allocate(self, size: int, align: int = _MALLOC_OFFSET, is_shared: bool = False) -> int:
+        if self.side.data_size + size > self.side.capacity:
+            self.say(
+                "warning",
+                "out-of-memory",
+                f"There is no room for {size:,} bytes, so the result is NULL.",
+            )
+            return 0
+        offset = max(align, _MALLOC_OFFSET) * (align < 64 and not is_shared) % PAGE
+        block = Block(f"the block from line {self.position.line}", size, offset)
+        self._heap.enter(block, ANY_SIDE if is_shared else self.side.number, self.position)
+        if is_shared:
+            self.run.share(block)
+        return block.pointer
+
+    def fast_room(self) -> float:
+        side = self.side
+        side.fast_blocks = [block for block in side.fast_blocks if not block.freed_at]
+        room = side.teams.team(0).memory.room_in(_FAST)
+        return room - sum(block.size for block in side.fast_blocks)
+
+    def make_fast(self, pointer: int) -> None:
+        block = self._own_block(pointer)
+        if block.size > self.fast_room():
+            message = "No flat MCDRAM is left for this block, so it lies where malloc would put it."
+            self.say("warning", "no-mcdram", message)
+            return
+        block.memory = _FAST
+        self.side.fast_blocks.append(block)
+        if self.side.teams.memory is None:
+            message = "By default, malloc uses MCDRAM too if all the data fit. Set `memory: ddr`."
+            self.say("note", "all-in-mcdram", message)
+
+    def _own_block(self, pointer: int) -> Block:
+        block = self._heap.at(pointer)
+        if block and block.freed_at:
+            message = (
+                f"{describe(block).capitalize()} was freed already, at line {block.freed_at.line}."
+            )
+            raise ProgramError("double-free", self.position, message)
+        block = self._heap.reach(pointer, 0, self.side.number, _WHO, self.position)
+        if block.kind != "heap" or pointer != block.pointer:
+            message = f"This frees a pointer into {describe(block)}, which no allocator returned."
+            raise ProgramError("bad-free", self.position, message)
+        return block
+
+    def release(self, pointer: int) -> None:
+        self.run.free(self._own_block(pointer), self.strand, self.position)
+
+    def resize(self, pointer: int, size: int) -> int:
+        old = self._own_block(pointer)
+        if moved := self.allocate(size):
+            kept, new = ByteSet.of(range(min(size, old.size))), self._own_block(moved)
+            new.receive(kept, old, kept)
+            self.release(pointer)
+        return moved
+
+    def constant(self, data: bytes) -> int:
+        return self.side.constant(data, self.position)
+
+    def time(self) -> float:
+        self.strand.settle(self.position)
+        return self.run.reading(self.strand)
+
+    def sleep(self, seconds: float) -> None:
+        self.strand.settle(self.position)
+        self.run.runtime.threads.block(
+            self.run.runtime.env.timeout(seconds), "time to pass", self.position
+        )
+
+    def print(self, data: bytes) -> None:
+        self.run.print(data, self.position)
+
+    def say(self, severity: Severity, id: str, message: str) -> None:
+        self.run.runtime.journal.say(severity, id, self.position, message)
+
+    def state(self, kind: Callable[[], State]) -> State:
+        return self.run.state(kind)

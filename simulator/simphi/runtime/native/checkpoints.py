@@ -1,0 +1,146 @@
+"""What vectorized loops leave in memory, to be compared with a run that has SIMD off."""
+
+import zlib
+from collections import Counter
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simphi.diagnostics import Position
+from simphi.execute import budget
+from simphi.execute.memory.allocation import origin
+from simphi.execute.program.catalog import Catalog, Nest, Unit
+from simphi.execute.program.heap import Block, Heap, describe
+from simphi.execute.program.protocol import Column, Record
+from simphi.execute.program.region_runs import Visits
+from simphi.ir.nodes import Store
+
+_RUNS_ALIKE, _RUNS_IN_ALL = 2, 6  # that are kept of one loop: with equal trips, and with any
+_MOST_OPERATIONS = budget.CHECK_OPERATIONS // 8  # in lanes
+_COPIED_UP_TO = 2**20  # bytes of an allocation; of a larger one only a checksum is kept
+_MOST_BLOCKS = 4096
+
+
+class Compared(Exception):
+    """The reference run has seen all that it needs."""
+
+
+@dataclass(frozen=True)
+class _Memory:
+    row: int
+    element: np.dtype[Any]
+    checksum: int
+    data: bytes
+
+
+@dataclass(frozen=True)
+class _Checkpoint:
+    memories: list[_Memory]
+    scalars: dict[str, bytes]
+
+
+class Checkpoints:
+    """It records them or, given those of the real run, compares."""
+
+    def __init__(
+        self, catalog: Catalog, heap: Heap, visits: Visits, real: "Checkpoints | None", wanted: bool
+    ) -> None:
+        self._catalog, self._heap, self._visits, self._real = catalog, heap, visits, real
+        self._wanted = wanted
+        self.kept: dict[Hashable, _Checkpoint] = {}
+        self._counts: Counter[Hashable] = Counter()
+        self._bytes = 0
+        self.vectorized: set[Position] = set()  # the loops and regions that ran in lanes
+        self.compared: set[Position] = set()
+        self.elements = 0
+        self.mismatch: tuple[Position, str] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        in_budget = self._visits.spent < _MOST_OPERATIONS and self._bytes < budget.CHECK_BYTES
+        return self._wanted and in_budget and not self._visits.skipped
+
+    def after_region(self, nest: Nest) -> None:
+        values = nest.values(nest.outputs, nest.first_output)
+        scalars = {f"{k} {v}": value.tobytes() for k, (v, value) in enumerate(values.items())}
+        self._reached(nest.loop.position, int(nest.record[Record.TRIPS]), {nest}, None, scalars)
+
+    def after_team(self, position: Position, body: Unit, nests: Collection[Nest]) -> None:
+        self._reached(position, None, nests, body, {})
+
+    def _reached(
+        self,
+        position: Position,
+        trips: int | None,
+        nests: Collection[Nest],
+        body: Unit | None,
+        scalars: dict[str, bytes],
+    ) -> None:
+        self._counts[position, trips] += 1
+        key = position, trips, self._counts[position, trips]
+        if self._real:
+            self._compare(key, position, scalars)
+        elif any(nest.has_lanes for nest in nests):
+            self.vectorized.add(position)
+            if (
+                self._counts[position, trips] <= _RUNS_ALIKE
+                and self._counts[position] < _RUNS_IN_ALL
+                and self.is_open
+            ):
+                self._counts[position] += 1
+                sites = [
+                    k
+                    for k, s in enumerate(self._catalog.sites, 1)
+                    if s.region in nests or s.unit is body
+                ]
+                blocks = self._heap.written_by(sites)[:_MOST_BLOCKS]
+                self.kept[key] = _Checkpoint(
+                    [self._memory(b) for b in blocks if not b.is_blank], scalars
+                )
+
+    def _memory(self, block: Block) -> _Memory:
+        store = self._catalog.site(self._heap.table[block.number, Column.WRITER]).access
+        assert isinstance(store, Store)
+        self._bytes += block.size
+        data = block.data.tobytes() if block.size <= _COPIED_UP_TO else b""
+        return _Memory(block.number, store.value.type.dtype, zlib.crc32(block.data.data), data)
+
+    def _compare(self, key: Hashable, position: Position, scalars: dict[str, bytes]) -> None:
+        assert self._real
+        if (real := self._real.kept.pop(key, None)) is None:
+            return
+        self.compared.add(position)
+        self.elements += len(scalars) + sum(map(self._length, real.memories))
+        found = [self._difference(memory) for memory in real.memories]
+        found += [
+            f"'{name.partition(' ')[2]}' differs"
+            for name, value in real.scalars.items()
+            if scalars.get(name) != value
+        ]
+        if difference := next(filter(None, found), None):
+            self.mismatch = position, difference
+        if self.mismatch or not self._real.kept:
+            raise Compared
+
+    def _length(self, memory: _Memory) -> int:
+        block = self._heap.at(origin(memory.row))
+        return block.size // memory.element.itemsize if block else 0
+
+    def _difference(self, memory: _Memory) -> str | None:
+        block = self._heap.at(origin(memory.row))
+        if block is None or not block.is_alive or zlib.crc32(block.data.data) == memory.checksum:
+            return None
+        if len(memory.data) != block.size or block.size < memory.element.itemsize:
+            return f"{describe(block)} differs"
+        in_lanes, serial = (
+            np.frombuffer(d, memory.element, self._length(memory))
+            for d in (memory.data, block.data.tobytes())
+        )
+        wrong = in_lanes.view(f"u{in_lanes.itemsize}") != serial.view(f"u{in_lanes.itemsize}")
+        k = int(wrong.argmax())
+        return (
+            f"element {k} of {describe(block)} is {in_lanes[k]}, not {serial[k]}; "
+            f"{wrong.sum():,} of its {len(wrong):,} values differ"
+        )

@@ -1,0 +1,69 @@
+"""The exact cache model for a program: a loop nest runs again by itself, for its addresses."""
+
+from dataclasses import replace
+from functools import cache
+
+from simphi.diagnostics import InputError, ProgramError
+from simphi.execute import budget
+from simphi.execute.count.control_slice import Steering
+from simphi.execute.kernel.address_trace import TappingCode
+from simphi.execute.kernel.compiled_code import Program, compile_plan
+from simphi.execute.memory.allocation import Allocation, Argument, View, origin
+from simphi.execute.program.catalog import Nest
+from simphi.execute.program.heap import Block, Heap
+from simphi.execute.program.protocol import Pool
+from simphi.execute.program.thread import Run
+from simphi.ir import flow
+from simphi.ir.nodes import Kernel
+from simphi.ir.outline import Outline
+from simphi.ir.types import Type
+from simphi.runtime.exact_caches import accesses_of, exact_rates
+from simphi.timing.cache.misses import MissRates
+from simphi.timing.team import Team
+
+_MOST_BLOCKS = 1 << 15
+
+
+class Replays:
+    def __init__(self, heap: Heap) -> None:
+        self._heap, self._accesses = heap, 0.0
+        self._tapping = cache(_tapping)
+
+    def rates(
+        self, run: Run, team: Team, streamed: frozenset[int]
+    ) -> tuple[MissRates, MissRates] | None:
+        """None if the nest is beyond the budget, or the data that steered it are gone."""
+        nest, blocks = run.nest, int(self._heap.pool[Pool.FRESH])
+        accesses = accesses_of(nest.plan, run.model.profile.total, nest.segments.start)
+        if self._accesses + accesses > budget.EXACT_ACCESSES or blocks > _MOST_BLOCKS:
+            return None
+        steered = [place for place in nest.steering.places if isinstance(place, str)]
+        changes_data = nest.steering.written & set(steered)
+        if changes_data or (steered and any(s.allocation.hollow for s in run.model.streams)):
+            return None
+        self._accesses += accesses
+        arguments: dict[str, Argument] = {repr(v): value for v, value in run.model.entry.items()}
+        for number in range(1, blocks):  # so that each keeps its number, and pointers their meaning
+            twin = _twin(self._heap.at(origin(number)), "".join(steered[:1]))
+            arguments[str(number)] = View(twin, 0, Type.U8, (twin.size,), (1,))
+        try:
+            return exact_rates(*self._tapping(nest), lambda: arguments, team, streamed)
+        except (ProgramError, InputError):
+            return None
+
+
+def _tapping(nest: Nest) -> tuple[Program, Steering]:
+    parameters = {repr(variable): variable for variable in nest.entry}
+    kernel = Kernel(nest.plan.kernel.name, {**parameters}, (nest.loop,), None, nest.loop.position)
+    plan = replace(nest.plan, kernel=kernel, outline=Outline(kernel), live=flow.Liveness.of(kernel))
+    steering = Steering(plan)
+    return compile_plan(plan, steering, counting=TappingCode), steering
+
+
+def _twin(block: Block | None, steering_name: str) -> Allocation:
+    """Under that name, its bytes can be read."""
+    if block is None or block.is_blank or not block.is_alive:
+        return Allocation("blank", block.size if block else 0, block.offset if block else 0)
+    twin = Allocation(steering_name, block.size, block.offset)
+    twin.data = block.data
+    return twin

@@ -1,0 +1,155 @@
+"""The clauses of one execution of an offload, as the runtime's items."""
+
+from dataclasses import dataclass, field, replace
+
+from simphi.diagnostics import Position, ProgramError
+from simphi.execute.memory.allocation import View
+from simphi.execute.memory.byteset import ByteSet
+from simphi.execute.program.heap import Block, Heap, describe
+from simphi.execute.program.protocol import ANY_SIDE
+from simphi.ir.constructs import Captured, Offload, Piece, Transfer
+from simphi.ir.types import Type
+from simphi.offload.clauses import Item, Section, pragma_defaults
+from simphi.runtime.native.card_image import CardSide
+
+_MOST_RUNS = 2**24  # separate pieces of a section
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Where a captured variable is on the host."""
+
+    block: Block
+    span: range
+
+    @property
+    def bytes(self) -> ByteSet:
+        return ByteSet.of(self.span)
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """A variable whose data are in a buffer of the table."""
+
+    section: Section
+    origin: int  # the offset in the host's allocation that the variable stands for
+
+
+@dataclass
+class Clauses:
+    """What a card is to get. Small variables go by value, and all else through its table."""
+
+    offload: Offload
+    values: list[int]
+    heap: Heap
+    side: CardSide
+    position: Position
+    items: list[Item] = field(default_factory=list)
+    by_value: list[tuple[Transfer, Variable]] = field(default_factory=list)
+    mapped: dict[Captured, Mapped] = field(default_factory=dict)
+    raw: dict[Captured, int] = field(default_factory=dict)  # pointers that keep the host's value
+    new_locals: list[Section] = field(default_factory=list)
+
+    def read(self) -> None:
+        for transfer in self.offload.transfers:
+            variable = transfer.piece.variable
+            if variable.kind == "pointer":
+                self._pointer(transfer)
+            elif variable.kind == "array" or transfer.into or self._is_mapped_scalar(transfer):
+                self._add(transfer, *self._flags(transfer))
+            else:
+                self.by_value.append((transfer, self.variable(variable)))
+
+    def variable(self, captured: Captured) -> Variable:
+        address, size = self.values[captured.address], self.values[captured.size]
+        block = self.heap.reach(address, size, 0, captured.name, self.position)
+        return Variable(block, range(address - block.pointer, address - block.pointer + size))
+
+    def _is_mapped_scalar(self, transfer: Transfer) -> bool:
+        own = self.variable(transfer.piece.variable)
+        is_present = self.side.card.table.overlapping(own.block, own.span)
+        return self.offload.openmp and bool(transfer.listed or is_present)
+
+    def _flags(self, transfer: Transfer) -> tuple[bool, bool]:
+        given = (transfer.alloc_if, transfer.free_if)
+        return pragma_defaults(
+            transfer.direction, *(None if k is None else bool(self.values[k]) for k in given)
+        )
+
+    def _pointer(self, transfer: Transfer) -> None:
+        piece, flags = transfer.piece, self._flags(transfer)
+        if transfer.direction == "nocopy" and not any(flags) and not self.offload.openmp:
+            return
+        block = self.heap.at(self.values[piece.origin])
+        is_looked_up = self.offload.openmp and not (
+            block and all(self.values[n] for n, _ in piece.dimensions)
+        )
+        if is_looked_up or (block and block.side == ANY_SIDE):
+            self.raw[piece.variable] = self.values[piece.origin]
+            if block and block.side != ANY_SIDE:
+                offset = self.values[piece.origin] - block.pointer
+                start = self.values[piece.start] - block.pointer
+                self.mapped[piece.variable] = Mapped(
+                    Section.of(block.name, block, range(start, start)), offset
+                )
+        else:
+            self._add(transfer, *flags)
+
+    def _add(self, transfer: Transfer, alloc_if: bool, free_if: bool) -> None:
+        moves, goes_in = transfer.direction != "nocopy", transfer.direction == "in"
+        data = self._section(transfer.piece, is_read=moves and not (transfer.into and not goes_in))
+        into = self._section(transfer.into, is_read=not goes_in) if transfer.into else None
+        piece = transfer.into if transfer.into and goes_in else transfer.piece
+        align = None if transfer.align is None else self.values[transfer.align]
+        item = Item(data, transfer.direction, alloc_if, free_if, into, None, align, transfer.rule)
+        section, block = item.on_card, item.on_card.allocation
+        assert isinstance(block, Block)
+        origin = self.values[piece.origin] - block.pointer
+        if not self.offload.openmp and piece.variable.kind != "pointer":
+            item = self._on_own_copy(item, self.variable(piece.variable))
+        elif transfer.alloc:
+            item = replace(item, alloc=self._section(transfer.alloc, is_read=False).span)
+        elif not self.offload.openmp and section.span:
+            item = replace(item, alloc=range(min(origin, section.span.start), section.span.stop))
+        self.items.append(item)
+        self.mapped[piece.variable] = Mapped(section, origin)
+
+    def _on_own_copy(self, item: Item, own: Variable) -> Item:
+        """An array has one on the card for as long as it exists on the host."""
+        table, whole = self.side.card.table, Section.of(own.block.name, own.block, own.span)
+        is_new = not (
+            table.overlapping(own.block, own.span) or any(whole.meets(s) for s in self.new_locals)
+        )
+        if is_new and own.block.kind == "global":
+            self.side.keep(self.side.copy_of(own.block, own.span, self.position))
+        elif is_new:
+            self.new_locals.append(whole)
+            return replace(item, alloc_if=True, free_if=False, alloc=own.span)
+        return replace(item, alloc_if=False, free_if=False)
+
+    def _section(self, piece: Piece, is_read: bool) -> Section:
+        """`is_read`: its bytes move on the host, and do not merely name a buffer."""
+        name, values, position = piece.variable.name, self.values, self.position
+        block = self.heap.reach(values[piece.origin], 0, 0, f"The clause for {name}", position)
+        shape = (*(values[count] for count, _ in piece.dimensions), values[piece.element])
+        strides = (*(values[stride] for _, stride in piece.dimensions), 1)
+        if min(shape) < 0:
+            message = f"The length of {name} is negative: {min(shape):,} elements."
+            raise ProgramError("negative-length", position, message)
+        view = View(block, values[piece.start] - block.pointer, Type.U8, shape, strides)
+        span = view.span
+        if (
+            span
+            and (is_read or piece.variable.kind != "pointer")
+            and not 0 <= span.start < span.stop <= block.size
+        ):
+            message = (
+                f"Bytes {span.start:,} to {span.stop:,} of {name} are listed, but "
+                f"{describe(block)} has {block.size:,}. A length counts elements, not bytes."
+            )
+            raise ProgramError("out-of-bounds", position, message)
+        if span.stop - span.start > 2**40 or (max(shape) > _MOST_RUNS and strides[-2] != shape[-1]):
+            raise ProgramError("too-much-data", position, f"This section of {name} is too large.")
+        if block.kind == "heap" and " " in block.name:
+            block.name = name
+        return Section(name, block, span, ByteSet.of_view(view))

@@ -1,0 +1,121 @@
+"""The host or one card, as a C program finds it: its globals, its teams and its clock."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simphi.diagnostics import Position, ProgramError
+from simphi.execute.memory.allocation import origin
+from simphi.execute.program.binary import Binary
+from simphi.execute.program.heap import Block
+from simphi.execute.program.protocol import ANY_SIDE, FUNCTION_ROW, Flag
+from simphi.machine.placement import MAX_THREADS
+from simphi.machine.schedule import Schedule
+from simphi.offload.processor import Processor
+from simphi.offload.teams import Teams
+from simphi.runtime.native.ledger import Ledger
+from simphi.timing.call import Account
+from simphi.timing.memory.modes import capacity
+from simphi.timing.team import Team
+
+if TYPE_CHECKING:
+    from simphi.runtime.native.run import ProgramRun
+
+HOST_STACK, CARD_STACK, TEAM_STACK = 8 * 2**20, 12 * 2**20, 4 * 2**20
+_LARGEST_STACK = 2**30
+_SIZE_STEP = 2**26  # to which the amount of data is rounded, to choose a memory for it
+
+
+class Side:
+    def __init__(
+        self,
+        run: ProgramRun,
+        number: int,
+        binary: Binary,
+        processor: Processor,
+        teams: Teams,
+        account: Account,
+    ) -> None:
+        self.run, self.number, self.binary = run, number, binary
+        self.processor, self.teams = processor, teams
+        self.ledger = Ledger(
+            run.catalog, run.weights, processor.device, processor.recency, account, run.heap
+        )
+        self.wanted_threads: int | None = None  # by omp_set_num_threads
+        self.capacity = capacity(teams.machine, teams.memory, teams.environment.position("memory"))
+        self._teams = cache(self._team)
+        self._constants: dict[bytes, int] = {}
+        self.fast_blocks: list[Block] = []  # from hbw_malloc
+        self.globals: dict[str, Block] = {}
+        self.symbols = origin(FUNCTION_ROW) + np.arange(len(run.catalog.symbols))
+        self._load_globals()
+
+    def _load_globals(self) -> None:
+        run, numbers, own = self.run, self.run.catalog.symbols, []
+        for symbol, found in self.binary.image.globals.items():
+            if found.shared and self.number and symbol in run.host.globals:
+                block = run.host.globals[symbol]
+            else:
+                block = Block(found.name, found.size, kind="global")
+                run.heap.enter(block, ANY_SIDE if found.shared else self.number, found.position)
+                own.append((block, found))
+                if found.shared:
+                    run.share(block)
+            self.globals[symbol], self.symbols[numbers[symbol]] = block, block.pointer
+        for block, found in own:
+            if found.data:
+                block.data[: len(found.data)] = np.frombuffer(found.data, np.uint8)
+            for offset, target, distance in found.pointers:
+                pointer = self.symbols[numbers[target], None] + distance
+                block.data[offset : offset + 8] = pointer.view(np.uint8)
+            block.flag(Flag.READ_ONLY, found.read_only)
+
+    @property
+    def data_size(self) -> int:
+        return self.run.heap.used[self.number]
+
+    @property
+    def reserved(self) -> int:
+        """Hardware threads that the offload runtime keeps for itself."""
+        return self.teams.machine.threads_per_core * bool(self.number)
+
+    def stack_bytes(self, in_team: bool) -> int:
+        size = self.teams.environment.size("OMP_STACKSIZE") or TEAM_STACK
+        if not in_team:
+            on_card = self.run.runtime.environment.size("MIC_STACKSIZE") or CARD_STACK
+            size = on_card if self.number else HOST_STACK
+        return min(size, _LARGEST_STACK)
+
+    @property
+    def default_threads(self) -> int:
+        return self.wanted_threads or len(self.teams.placement().cores)
+
+    def team_size(self, asked: int, position: Position) -> int:
+        if (threads := asked or self.default_threads) > MAX_THREADS:
+            message = f"A team of {threads:,} threads is beyond the limit of {MAX_THREADS:,}."
+            raise ProgramError("too-many-threads", position, message)
+        return threads
+
+    def team(self, threads: int, schedule: Schedule | None = None) -> Team:
+        size = min(
+            -(-self.data_size // _SIZE_STEP) * _SIZE_STEP, max(self.capacity, self.data_size)
+        )
+        return self._teams(threads, schedule, int(size))
+
+    def _team(self, threads: int, schedule: Schedule | None, size: int) -> Team:
+        team = self.teams.team(size, threads)
+        self.run.runtime.journal.report(*self.teams.placement(threads).diagnostics)
+        return replace(team, schedule=schedule) if schedule else team
+
+    def constant(self, data: bytes, position: Position) -> int:
+        if data not in self._constants:
+            block = self.run.heap.enter(
+                Block("a string", len(data), kind="global"), self.number, position
+            )
+            block.data[:] = np.frombuffer(data, np.uint8)
+            self._constants[data] = block.pointer
+        return self._constants[data]

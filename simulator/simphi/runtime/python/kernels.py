@@ -1,0 +1,223 @@
+"""The kernels that a host program calls: compiled, counted, run and checked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from simphi.cost.issue import Column
+from simphi.cost.plan import Simd
+from simphi.diagnostics import InputError, Position, refusal
+from simphi.execute import budget
+from simphi.execute.count.address_bounds import Reach
+from simphi.execute.kernel import summary
+from simphi.execute.kernel.check import Comparison, Outputs, compare_with_numba
+from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiler import Compiled, Compiler
+from simphi.execute.kernel.surveyor import Surveyor
+from simphi.execute.kernel.value_call import ValueCall
+from simphi.execute.memory.allocation import (
+    UNKNOWN_BYTE,
+    Allocation,
+    Arguments,
+    Bytes,
+    Window,
+    views,
+)
+from simphi.execute.memory.binding import parameter_values, plain
+from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
+from simphi.ir.types import Type
+from simphi.offload.journal import Journal
+from simphi.offload.processor import Job, partly_cold
+from simphi.offload.teams import Teams
+from simphi.runtime.exact_caches import exact_call
+from simphi.runtime.python.layout import Area, Homes, Layout
+from simphi.timing.call import CallModel, Step
+from simphi.timing.caveats import caveats
+from simphi.timing.team import Team
+from simphi.trace.counts import Source
+
+_CHECK_FLOOR = budget.CHECK_OPERATIONS // 100  # what checking one call is charged at least
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What a call has computed, kept aside until its time is up."""
+
+    value: Any
+    uses: dict[Allocation, Use]  # of each memory
+    results: dict[Allocation, Bytes | int]  # the bytes that it wrote there
+
+    def commit(self) -> None:
+        for memory, values in self.results.items():
+            self.uses[memory].written.write(memory.data, values)
+
+
+@dataclass
+class Totals:
+    flops: int = 0
+    bytes: int = 0
+    source: Source = "bounds"
+    host_only: float | None = 0.0  # seconds, had the host run every call
+    memory: str | None = None  # the mode of the last call on a card
+    calls: int = 0
+    comparisons: list[Comparison] = field(default_factory=list)
+
+
+class Kernels:
+    def __init__(
+        self, compiler: Compiler, simd: Simd, checks: bool, host: Teams, journal: Journal
+    ) -> None:
+        self._compiler, self._simd, self._host, self._journal = compiler, simd, host, journal
+        self._check_budget = budget.CHECK_OPERATIONS if checks else 0
+        self._models: dict[object, CallModel] = {}
+        self._steps: dict[object, list[Step]] = {}
+        self._host_seconds: dict[object, float] = {}
+        self.totals = Totals()
+        self.surveyor: Surveyor | None = None
+
+    def launch(
+        self, function: Any, arguments: Arguments, homes: Homes, team: Team, position: Position
+    ) -> tuple[Effects, Callable[[float], Job]]:
+        """The call's effects, and its work given the share of its data that is cold."""
+        call = Layout(arguments, homes)
+        compiled, model = self._count(function, call, team, position)
+        plan, totals = compiled.plan, self.totals
+        if self.surveyor:
+            self.surveyor.record(compiled, compiled.with_constants(call.fresh()[0]), team.cut)
+        totals.calls += 1
+        totals.memory = team.memory.mode if team.machine.link else totals.memory
+        totals.flops += summary.total(plan, model.counts.total, Column.FLOPS)
+        totals.bytes += summary.total(plan, model.counts.total, Column.BYTES)
+        totals.source = max(
+            totals.source, model.counts.source, key=("bounds", "executed", "sampled").index
+        )
+        self._add_host_time(function, call, position)
+
+        def steps(cold: bool) -> list[Step]:
+            if (key := (model, team, cold)) not in self._steps:
+                self._steps[key] = model.steps(team, cold)
+                self._journal.report(
+                    *summary.proved_races(plan, model.counts), *caveats(model, team)
+                )
+                self._journal.report(*compiled.lowered.diagnostics, *plan.diagnostics)
+            return self._steps[key]
+
+        def job(cold: float) -> Job:
+            return Job(plan.kernel.name, model, team, partly_cold(steps, cold))
+
+        work = summary.operations(plan, model.counts)
+        if work > budget.CHECK_OPERATIONS or any(memory.hollow for memory in call.areas):
+            return self._only_timed(compiled, call, position), job
+        return self._computed(compiled, call, team, work), job
+
+    def _count(
+        self, function: Any, call: Layout, team: Team, position: Position
+    ) -> tuple[Compiled, CallModel]:
+        arguments, areas = call.fresh()
+        compiled = self._compiler.compile(function, arguments, team.machine, self._simd)
+        arguments, steering = compiled.with_constants(arguments), compiled.steering.places
+        steered = [area for area in areas.values() if area.name in steering]
+        if hollow := [area.name for area in steered if area.memory.hollow]:
+            message = f"The work depends on the values of {hollow[0]}. Make it a NumPy array."
+            raise refusal("too-much-data", position, message)
+        values = parameter_values(compiled.plan.kernel, arguments)
+        line = team.machine.line_size
+        scalars = tuple(
+            x for v, x in values.items() if v in steering and v.type is not Type.POINTER
+        )
+        layout = tuple(
+            (v.allocation.size, v.start, v.allocation.offset % line, v.allocation.memory)
+            for _, v in views(arguments)
+        )
+        model = None if steered else self._models.get((compiled, scalars, layout))
+        if model is None:
+            counts = compiled.count(arguments)
+            exact = partial(
+                exact_call, compiled, counts, lambda: compiled.with_constants(call.fresh()[0])
+            )
+            model = self._models[compiled, scalars, layout] = CallModel(
+                compiled.plan, counts, exact
+            )
+        return compiled, model
+
+    def _add_host_time(self, function: Any, call: Layout, position: Position) -> None:
+        try:
+            team = self._host.team(sum(len(area.span) for area in call.areas.values()))
+        except InputError:  # the data do not fit in the host's memory
+            self.totals.host_only = None
+        if self.totals.host_only is not None:
+            _, model = self._count(function, call, team, position)
+            if model not in self._host_seconds:
+                self._host_seconds[model] = model.alone(team, cold=False)[0]
+            self.totals.host_only += self._host_seconds[model]
+
+    def _computed(self, compiled: Compiled, call: Layout, team: Team, work: float) -> Effects:
+        def run(program: Program) -> tuple[ValueCall, Outputs, dict[Allocation, Area]]:
+            arguments, areas = call.fresh()
+            arguments = compiled.with_constants(arguments)
+            values = ValueCall(program, arguments, team.cut)
+            present = {
+                copy: areas[copy].present if copy in areas else range(copy.size)
+                for copy in values.allocations
+            }
+            values.run(
+                windows={
+                    copy: Window(p.start, copy.data[p.start : p.stop])
+                    for copy, p in present.items()
+                }
+            )
+            return values, Outputs(arguments, values.result, values.diagnostics()), areas
+
+        values, found, areas = run(compiled.tracking)
+        self._journal.report(*found.diagnostics)
+        if self._check_budget >= (charge := max(work, _CHECK_FLOOR)):
+            self._check_budget -= int(charge)
+            fresh = compiled.with_constants(call.fresh()[0])
+            comparison = compare_with_numba(compiled, found, fresh, lambda program: run(program)[1])
+            self.totals.comparisons.append(comparison)
+            self._journal.report(*comparison.diagnostics)
+        own = {copy: use for copy, use in values.uses().items() if copy in areas}
+        uses = {
+            areas[copy].memory: use.shifted(areas[copy].span.start) for copy, use in own.items()
+        }
+        results: dict[Allocation, Bytes | int] = {
+            areas[copy].memory: use.written.read(copy.data) for copy, use in own.items()
+        }
+        value = None if found.result is None else _python(plain(found.result))
+        return Effects(value, uses, results)
+
+    def _only_timed(self, compiled: Compiled, call: Layout, position: Position) -> Effects:
+        """What the kernel may have written becomes unknown, and so does what it returns."""
+        arguments, areas = call.fresh()
+        kernel = compiled.plan.kernel
+        reach = Reach(kernel, compiled.with_constants(arguments)).of_block(kernel.body)
+        uses = {}
+        for copy, area in areas.items():
+            sides = (side.get(copy, (0, 0)) for side in (reach.read, reach.written))
+            read, written = (
+                ByteSet.of(range(*map(int, ends))) & ByteSet.of(area.present) for ends in sides
+            )
+            uses[area.memory] = Use(read, written, NOTHING, exact=False).shifted(area.span.start)
+        spoilt = [memory for memory, use in uses.items() if use.written and not memory.hollow]
+        if spoilt or kernel.result is not None:
+            message = (
+                f"{kernel.name} is too large to run, so it is only timed, and what it computes is "
+                "NaN or -1. Make the problem smaller to see real values."
+            )
+            self._journal.say("warning", "unknown-values", position, message)
+        return Effects(_unknown(kernel.result), uses, dict.fromkeys(spoilt, UNKNOWN_BYTE))
+
+
+def _python(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_python, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _unknown(result: object) -> Any:
+    if isinstance(result, tuple):
+        return tuple(map(_unknown, result))
+    return None if result is None else float("nan")

@@ -1,0 +1,109 @@
+"""A valid scenario: settings, with the machine and the workload that they are for."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from simphi.diagnostics import Position
+from simphi.documents import Document
+from simphi.machine.loading import load_machine
+from simphi.machine.schedule import Schedule
+from simphi.machine.schema import Machine
+from simphi.scenario.c_workload import CWorkload
+from simphi.scenario.draft import DEFAULT_MACHINE, Draft
+from simphi.scenario.settings import Settings
+from simphi.scenario.workload import Workload
+from simphi.scenario.workload_files import load_workload, split_spec
+
+_PathAsText = BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)
+
+
+class ScenarioKeys(Settings):
+    """A simphi scenario."""
+
+    workload: Annotated[str | list[str], _PathAsText] = Field(
+        description="A bundled name, FILE.py:FUNCTION, FILE.py, FILE.c or a list of C files"
+    )
+    machine: Annotated[str | dict[str, Any] | None, _PathAsText] = Field(
+        DEFAULT_MACHINE, description="A bundled name, a path, or {extends: NAME, ...overrides}"
+    )
+    sweep: dict[str, Any] | list[dict[str, Any]] | None = Field(
+        None, description="Dotted keys, each with a list or a range of values; or a list of points"
+    )
+
+
+@dataclass(frozen=True)
+class Scenario:
+    settings: Settings
+    machine: Machine
+    workload: Workload | CWorkload
+    document: Document = field(repr=False)
+    swept: tuple[str, ...] = ()  # keys, if it is a point of a sweep
+
+    @property
+    def written(self) -> dict[str, Any]:
+        """Its keys as they were given."""
+        return {key: value for key, value in self.document.data.items() if key != "sweep"}
+
+    def position(self, dotted_key: str) -> Position:
+        """Where the key was written or, if it was not, the scenario itself."""
+        return self.document.position(tuple(dotted_key.split(".")))
+
+
+class ScenarioBuilder:
+    """Validates drafts. Those that name the same machine or workload get the same object."""
+
+    def __init__(self, workload: Workload | None = None) -> None:
+        """`workload`, if given, stands in for whichever the drafts name."""
+        self._given = workload
+        self._machines: dict[str, Machine] = {}
+        self._workloads: dict[str, Workload | CWorkload] = {}
+
+    def build(self, draft: Draft) -> Scenario:
+        document = draft.document
+        keys = validated(document)
+        machine, workload = self.machine(draft), self.workload(draft, keys.workload)
+        values = {name: getattr(keys, name) for name in Settings.model_fields}
+        for key in ("params", "check"):
+            if isinstance(values[key], dict):
+                values[key] = workload.typed_params(values[key], positions_under(key, document))
+        return Scenario(Settings.model_construct(**values), machine, workload, document)
+
+    def machine(self, draft: Draft) -> Machine:
+        spec = draft.document.data.get("machine") or DEFAULT_MACHINE
+        if repr(spec) not in self._machines:
+            document = draft.document
+            file = str(spec.get("extends") if isinstance(spec, dict) else spec)
+            folder = draft.folder_of(file, document.position(("machine", "extends")))
+            self._machines[repr(spec)] = load_machine(
+                document.child("machine") if isinstance(spec, dict) else file,
+                document.position(("machine",)),
+                folder,
+            )
+        return self._machines[repr(spec)]
+
+    def workload(self, draft: Draft, spec: str | list[str]) -> Workload | CWorkload:
+        if self._given:
+            return self._given
+        position = draft.document.position(("workload",))
+        if repr(spec) not in self._workloads:
+            first = split_spec(spec if isinstance(spec, str) else "".join(spec[:1]))[0]
+            self._workloads[repr(spec)] = load_workload(
+                spec, position, draft.folder_of(first, position)
+            )
+        return self._workloads[repr(spec)]
+
+
+def validated(document: Document) -> ScenarioKeys:
+    """The keys, checked as far as they can be without their machine and workload."""
+    keys = document.validate(ScenarioKeys)
+    if keys.schedule is not None:
+        Schedule.parse(keys.schedule, document.position(("schedule",)))
+    return keys
+
+
+def positions_under(key: str, document: Document) -> Callable[[str], Position]:
+    return lambda name: document.position((key, name))

@@ -1,1 +1,0 @@
-"""Scenarios, and the runs and sweeps made from them."""

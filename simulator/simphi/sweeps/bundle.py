@@ -1,0 +1,145 @@
+"""A sweep with the user's files: what another computer needs for it, and what must not change."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from simphi.diagnostics import refusal
+from simphi.documents import Document
+from simphi.scenario.draft import Draft
+from simphi.scenario.workload_files import split_spec
+from simphi.sweeps.grid import Choice, Grid, values_of
+from simphi.sweeps.study import Study
+from simphi.units import format_bytes
+
+MAX_BYTES = 256 * 2**20
+_KEYS_OF_PATHS = "workload", "machine"
+_QUOTED = r""""([^"\n]+)"(?!\s*,\s*"w)|'([^'\n]+)'"""  # but not a file that fopen writes
+_MENTIONS = {
+    (".yaml", ".yml"): r"""\b(?:extends|host)\s*:\s*["']?([^"'\n,{}#]+)""",
+    (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".inc"): rf"include\s*<([^>\n]+)>|{_QUOTED}",
+    (".py",): _QUOTED,
+}
+_IMPORTS = r"(?m)^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]+)"
+
+
+def _bundled_folders() -> list[str]:
+    return [str(files(f"simphi.{x}")) for x in ("workloads", "machine_models", "scenarios")]
+
+
+@dataclass(frozen=True)
+class Parcel:
+    draft: Draft
+    changes: Choice
+    grid: Grid
+    files: dict[str, bytes]  # by absolute path
+    cwd: str
+    home: str
+    bundled: list[str]  # where simphi's own files are
+    version: str
+
+    @classmethod
+    def of(cls, study: Study) -> "Parcel":
+        """Has each file that the scenario names, and each that one of those names."""
+        drafts = (study.at(whole) for _, whole in study.grid.samples())
+        names = dict.fromkeys(name for draft in drafts for name in _texts(draft.document.data))
+        folders = study.draft.folder, Path()
+        paths = [x / os.path.expanduser(split_spec(name)[0]) for name in names for x in folders]
+        found: dict[str, bytes] = {}
+        for path in paths:
+            if (
+                os.path.isfile(path)
+                and os.access(path, os.R_OK)
+                and os.path.abspath(path) not in found
+            ):
+                if path.stat().st_size + sum(map(len, found.values())) > MAX_BYTES:
+                    message = (
+                        f"With {path}, the sweep's files are more than {format_bytes(MAX_BYTES)}."
+                    )
+                    raise refusal("sweep-too-large", study.draft.document.position(), message)
+                content = found[os.path.abspath(path)] = path.read_bytes()
+                near = dict.fromkeys((path.parent, *folders))
+                paths += (x / name for name in _mentioned(path, content) for x in near)
+        places = os.getcwd(), os.path.expanduser("~"), _bundled_folders()
+        return cls(study.draft, study.changes, study.grid, found, *places, version("simphi"))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with any input, but not with where the files lie."""
+        axes = {key: [given.value for given in axis] for key, axis in self.grid.axes.items()}
+        listed = [values_of(point) for point in self.grid.listed]
+        keys = self.version, self.draft.document.data, sorted(values_of(self.changes).items())
+        digest = hashlib.sha256(ascii((keys, axes, listed)).encode())
+        for content in self.files.values():
+            digest.update(hashlib.sha256(content).digest())
+        return digest.hexdigest()
+
+    def study(self) -> Study:
+        study = Study(self.draft)
+        study.changes, study.grid = self.changes, self.grid
+        return study
+
+
+class Unpacked:
+    """A parcel's files under a folder that stands for the root of the sender's file system."""
+
+    def __init__(self, parcel: Parcel, root: str) -> None:
+        self._parcel, self._root = parcel, root
+        self.cwd = self._here(parcel.cwd)
+        for folder in (self.cwd, self._here(os.path.join(parcel.cwd, parcel.draft.folder))):
+            os.makedirs(folder, exist_ok=True)
+        for name, content in parcel.files.items():
+            os.makedirs(self._here(os.path.dirname(name)), exist_ok=True)
+            Path(self._here(name)).write_bytes(content)
+
+    def _here(self, path: str) -> str:
+        path = re.sub(r"^~(?=/)", lambda _: self._parcel.home, path)
+        return self._root + path if os.path.isabs(path) else path
+
+    def _moved(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._moved(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(self._moved, value))
+        return self._here(os.fspath(value)) if isinstance(value, str | os.PathLike) else value
+
+    def moved(self, draft: Draft) -> Draft:
+        data = draft.document.data
+        paths = {key: self._moved(data[key]) for key in _KEYS_OF_PATHS if key in data}
+        document: Document = replace(draft.document, data=data | paths)
+        return Draft(document, Path(self._here(str(draft.folder))))
+
+    def as_sent(self, text: str) -> str:
+        """With the sender's paths."""
+        for here, there in zip(_bundled_folders(), self._parcel.bundled, strict=True):
+            text = text.replace(here, there)
+        return text.replace(self._root, "")
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+    elif isinstance(value, str | os.PathLike):
+        yield os.fspath(value)
+
+
+def _mentioned(path: Path, content: bytes) -> Iterator[str]:
+    """What may be the name of another file."""
+    for suffixes, pattern in _MENTIONS.items():
+        if path.suffix.lower() in suffixes:
+            found = re.finditer(pattern, content.decode(errors="replace"))
+            yield from ("".join(match.groups("")).strip() for match in found)
+    if path.suffix == ".py":
+        for package, names in re.findall(_IMPORTS, content.decode(errors="replace")):
+            for name in re.findall(r"[\w.]+", names):
+                parts = [part for part in f"{package}.{name}".split(".") if part]
+                for stem in ("/".join(parts[: k + 1]) for k in range(len(parts))):
+                    yield from (f"{stem}.py", f"{stem}/__init__.py")

@@ -1,0 +1,118 @@
+"""What a sweep found."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from simphi.diagnostics import Diagnostic, InputError
+from simphi.result.plain import FORMAT_VERSION, plain
+from simphi.result.record import Result
+
+# What only a single run reports: a point leaves these out of its JSON.
+_DETAILS = ("placement", "loops", "roofs", "scenario", "arrays")
+_PROBLEM = ("workload", "params", "argv")
+
+
+@dataclass(frozen=True)
+class Point:
+    """The swept keys with their values, and either a result or why the point is impossible."""
+
+    settings: dict[str, Any]
+    result: Result | None
+    refusals: tuple[Diagnostic, ...] = ()
+    speedup: float | None = None  # over the first right point of its series
+    efficiency: float | None = None  # that for each thread, if `threads` is swept
+
+    @property
+    def seconds(self) -> float | None:
+        """Of a warm call, if its result is right."""
+        return self.result.warm_call_s if self.result and self.result.ok else None
+
+    @property
+    def errors(self) -> tuple[Diagnostic, ...]:
+        found = self.result.diagnostics if self.result else self.refusals
+        return tuple(diagnostic for diagnostic in found if diagnostic.severity == "error")
+
+    @property
+    def error(self) -> str | None:
+        """Why the point was refused, or what is wrong with its result."""
+        if self.errors:
+            return " ".join(diagnostic.message for diagnostic in self.errors)
+        return self.result.check.detail if self.result and not self.result.ok else None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The outcome of `simphi.run` on a scenario with a sweep. The last key varies fastest."""
+
+    points: tuple[Point, ...]
+
+    @classmethod
+    def of(cls, points: Iterable[Point]) -> "Sweep":
+        """Refuses one of which no point is possible."""
+        sweep = cls(tuple(points))
+        if not any(point.result for point in sweep.points):
+            kinds = {(p.refusals[0].id, p.refusals[0].position): p for p in sweep.points[::-1]}
+            raise InputError(*(x for point in reversed(kinds.values()) for x in point.refusals))
+        return sweep
+
+    @property
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys(key for point in self.points for key in point.settings))
+
+    @property
+    def ok(self) -> bool:
+        """False if the program is at fault at any point. An impossible point is no fault."""
+        return all(point.result.ok for point in self.points if point.result)
+
+    @property
+    def ranked(self) -> list[Point]:
+        """The points without an error, fastest warm call first."""
+        timed = (point for point in self.points if point.seconds is not None)
+        return sorted(timed, key=lambda point: point.seconds or 0)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `simphi run --json` prints."""
+        ranks = {id(point): rank for rank, point in enumerate(self.ranked, start=1)}
+        points = [_point_dict(point, ranks.get(id(point))) for point in self.points]
+        return {"version": FORMAT_VERSION, "points": points}
+
+
+def brief(result: Result) -> Result:
+    """What a point keeps."""
+    return replace(
+        result,
+        placement=replace(result.placement, busy=()),
+        offload=replace(result.offload, timeline=()),
+        loops=(),
+        roofs=None,
+        scenario={},
+        value=plain(result.value),
+        arrays={},
+    )
+
+
+def compared(points: Iterable[Point], keys: Sequence[str]) -> Iterator[Point]:
+    """With speed-ups. A series differs in `threads` alone or, if that is fixed, has one problem."""
+    scales = "threads" in keys
+    alike = [k for k in keys if (k != "threads" if scales else k.partition(".")[0] in _PROBLEM)]
+    firsts: dict[str, tuple[float, int]] = {}
+    for point in points:
+        if not (point.result and (seconds := point.seconds)):
+            yield point
+            continue
+        series, threads = repr([point.settings.get(k) for k in alike]), point.result.placement.cores
+        first, first_threads = firsts.setdefault(series, (seconds, len(threads)))
+        efficiency = first / seconds * first_threads / len(threads) if scales else None
+        yield replace(point, speedup=first / seconds, efficiency=efficiency)
+
+
+def _point_dict(point: Point, rank: int | None) -> dict[str, Any]:
+    names = [field.name for field in fields(Result) if field.name not in _DETAILS]
+    if result := point.result:
+        figures = {name: plain(getattr(result, name)) for name in names}
+        del figures["offload"]["timeline"]
+    else:
+        figures = dict.fromkeys(names) | {"diagnostics": plain(point.refusals)}
+    own = {"rank": rank, "speedup": point.speedup, "efficiency": point.efficiency}
+    return {"settings": plain(point.settings), **own, "error": point.error, **figures}

@@ -1,0 +1,149 @@
+"""Where a sweep's points are run: here, in local processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import islice
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import uuid4
+
+from simphi.diagnostics import Position, refusal
+from simphi.result.stored import point_from, point_text
+from simphi.sweeps.bundle import Parcel, Unpacked
+from simphi.sweeps.grid import Choice, values_of
+from simphi.sweeps.points import Point
+from simphi.sweeps.study import Study
+
+MAX_JOBS = 256
+_BATCHES_A_WORKER = 16
+_LARGEST_BATCH = 48
+_AHEAD = 4  # batches for each worker
+_PATIENCE = 20  # seconds, for a scheduler and for its first worker
+_Submit = Callable[[list[Choice]], Any]  # gives a future of the points' texts
+
+
+@dataclass(frozen=True)
+class Route:
+    jobs: int = 1
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if type(self.jobs) is not int or not 1 <= self.jobs <= MAX_JOBS:
+            raise refusal("bad-option", Position("--jobs"), f"Give a number from 1 to {MAX_JOBS}.")
+        if self.jobs > 1 and self.scheduler:
+            raise refusal("bad-option", Position("--jobs"), "It does not go with --scheduler.")
+
+    def points(self, study: Study, start: int = 0) -> Generator[Point, None, None]:
+        """In their order, from this one on."""
+        choices, count = islice(study.grid, start, None), study.grid.count() - start
+        if not count or (self.jobs == 1 and not self.scheduler):
+            yield from study.points(choices)
+            return
+        parcel, jobs = Parcel.of(study), min(self.jobs, count)
+        workers = _cluster(parcel, self.scheduler) if self.scheduler else _processes(parcel, jobs)
+        with workers as (submit, number):
+            size = min(max(count // (number * _BATCHES_A_WORKER), 1), _LARGEST_BATCH)
+            sent = ((x, submit(x)) for x in iter(lambda: list(islice(choices, size)), []))
+            pending = deque(islice(sent, _AHEAD * number))
+            while pending:
+                batch, future = pending.popleft()
+                yield from map(point_from, self._awaited(future), map(values_of, batch))
+                pending.extend(islice(sent, 1))
+
+    def _awaited(self, future: Any) -> list[str]:
+        try:
+            return list(future.result())
+        except Exception as error:  # whatever a worker, or the way to it, can raise
+            message = f"A worker failed: {type(error).__name__}: {error}"
+            option = "--scheduler" if self.scheduler else "--jobs"
+            raise refusal("worker-failed", Position(option), message) from None
+
+
+@contextmanager
+def _processes(parcel: Parcel, jobs: int) -> Iterator[tuple[_Submit, int]]:
+    others, token = set(multiprocessing.active_children()), uuid4().hex
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(jobs, context, _follow_parent) as pool:
+        try:
+            yield lambda batch: pool.submit(_work, parcel, token, batch, False), jobs
+        finally:
+            for child in set(multiprocessing.active_children()) - others:
+                child.terminate()
+
+
+def _follow_parent() -> None:
+    """The parent answers Ctrl-C, and no worker outlives it."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
+
+
+@contextmanager
+def _cluster(parcel: Parcel, address: str) -> Iterator[tuple[_Submit, int]]:
+    position, token = Position("--scheduler"), uuid4().hex
+    with ExitStack() as stack:
+        try:
+            from distributed import Client
+
+            client = stack.enter_context(Client(address, timeout=_PATIENCE, set_as_default=False))
+            client.wait_for_workers(1, _PATIENCE)
+        except ImportError:
+            message = "This needs Dask: pip install 'simphi[cluster]'."
+            raise refusal("no-cluster", position, message) from None
+        except (OSError, ValueError) as error:
+            message = f"No worker answers at {address}: {error}. Start one with `dask worker`."
+            raise refusal("no-cluster", position, message) from None
+        sent = client.submit(_same, parcel, pure=False)  # as a task, it survives its worker
+        yield (
+            lambda batch: client.submit(_work_remotely, sent, token, _Opaque(batch), pure=False),
+            sum(client.nthreads().values()),
+        )
+
+
+@dataclass
+class _Opaque:
+    """Keeps Dask from looking for its own keys and tasks among the user's values."""
+
+    batch: list[Choice]
+
+
+def _same(parcel: Parcel) -> Parcel:
+    return parcel
+
+
+def _work_remotely(parcel: Parcel, token: str, points: _Opaque) -> list[str]:
+    if (own := version("simphi")) != parcel.version:
+        raise RuntimeError(f"it has simphi {own}, and this computer {parcel.version}.")
+    return _work(parcel, token, points.batch, True)
+
+
+_turn = threading.Lock()  # the current folder and Python's modules belong to the whole process
+_latest: dict[str, tuple[Study, TemporaryDirectory[str] | None, Unpacked | None]] = {}
+
+
+def _work(parcel: Parcel, token: str, batch: list[Choice], is_remote: bool) -> list[str]:
+    """A process keeps what it has compiled for its latest sweep, which `token` names."""
+    with _turn:
+        if token not in _latest:
+            _latest.clear()
+            folder = TemporaryDirectory(prefix="simphi-") if is_remote else None
+            copy = Unpacked(parcel, os.path.realpath(folder.name)) if folder else None
+            _latest[token] = parcel.study(), folder, copy
+        study, _, copy = _latest[token]
+        if copy is None:
+            return list(map(point_text, study.points(batch)))
+        with chdir(copy.cwd):
+            return [copy.as_sent(point_text(point)) for point in study.points(batch, copy.moved)]

@@ -1,0 +1,1 @@
+"""The caches: which lines a loop finds in them, and what the others cost."""

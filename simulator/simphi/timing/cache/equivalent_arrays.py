@@ -1,0 +1,45 @@
+"""Arrays that a region uses alike, such as x, y and z, whose lines are worked out only once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from simphi.cost.plan import Plan
+from simphi.execute.memory.allocation import Allocation
+from simphi.timing.cache.group import Group
+
+T = TypeVar("T")
+
+
+def find_twins(plan: Plan, *lists: list[Group]) -> None:
+    """Sets each group's `twin`. Only the places of twins in a cache's sets differ."""
+    by_array: dict[Allocation, list[tuple[int, Group]]] = defaultdict(list)
+    for role, groups in enumerate(lists):
+        for group in groups:
+            by_array[group.allocation].append((role, group))
+    first: dict[object, list[tuple[int, Group]]] = {}
+    for array, own in by_array.items():
+        start = own[0][1].offsets[0] // plan.machine.line_size * plan.machine.line_size
+        uses = array.size, array.memory, *((role, _use(plan, g, start)) for role, g in own)
+        for (_, group), (_, twin) in zip(own, first.setdefault(uses, own), strict=True):
+            group.twin = twin
+
+
+def _use(plan: Plan, group: Group, start: int) -> object:
+    if group.reuse:
+        return group
+    chased = plan.scalar_code.chains[group.loops[-1]].loads
+    sites = (stream.access.site for stream in group.streams)
+    return (
+        frozenset((plan.outline.site[site].number, site in chased) for site in sites),
+        tuple(offset - start for offset in group.offsets),
+        group.strides,
+        group.size,
+        group.follows,
+    )
+
+
+def for_each(groups: Collection[Group], compute: Callable[[Group], T]) -> dict[Group, T]:
+    """Twins share a value."""
+    values = {group: compute(group) for group in groups if group.twin is group}
+    return {group: values[group.twin] for group in groups}

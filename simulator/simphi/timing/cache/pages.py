@@ -1,0 +1,69 @@
+"""The addresses that a core has to look up, because its TLB has not kept their pages."""
+
+from collections import Counter
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from simphi.execute.count.streams import measure_reuse
+from simphi.execute.memory.allocation import Allocation
+from simphi.ir.outline import AnyLoop
+from simphi.machine.schema import Machine
+from simphi.timing.cache.group import Group
+from simphi.timing.team import SMALL_PAGE
+from simphi.trace.counts import Stream
+
+_TABLE_ENTRY = 8  # bytes for each page
+
+
+def page_misses(
+    groups: list[Group], machine: Machine, page: int, on_core: int
+) -> dict[Group, float]:
+    """For each iteration of a group's innermost loop, with so many threads on a core."""
+    if not (tlb := machine.tlb):
+        return {}
+    entries = tlb.small_pages if page == SMALL_PAGE else tlb.large_pages
+    if _pages({group.allocation for group in groups}, page) <= entries:
+        return {}
+    paged = {
+        group: replace(
+            group, streams=[_by_pages(s, page) for s in group.streams], line=page, _lines={}
+        )
+        for group in groups
+    }
+
+    def fits(loop: AnyLoop, depth: int) -> bool:
+        used: Counter[Allocation] = Counter()
+        for group in (group for group in paged.values() if loop in group.loops):
+            used.update(
+                {group.allocation: group.lines(depth, 1) * (1 if group.is_common else on_core)}
+            )
+        return sum(min(pages, _pages({a}, page)) for a, pages in used.items()) <= entries
+
+    def misses(group: Group) -> float:
+        if group.reuse:
+            return float(np.interp(entries, group.reuse.lines, group.reuse.misses))
+        for depth, loop in enumerate(group.loops):
+            if fits(loop, depth):
+                return group.lines(depth, group.trips[depth]) / prod(group.trips[depth:])
+        return group.lines(depth, 1) * min(abs(group.strides[-1]) / machine.line_size, 1)
+
+    return {group: misses(twin) for group, twin in paged.items()}
+
+
+def uncached_tables(groups: list[Group], machine: Machine, page: int) -> float:
+    """The share of the page tables that does not fit in the last cache."""
+    tables = _TABLE_ENTRY * _pages({group.allocation for group in groups}, page)
+    return max(1 - [*machine.caches.values()][-1].size / max(tables, 1), 0)
+
+
+def _pages(allocations: set[Allocation], page: int) -> float:
+    """Small allocations share a large page."""
+    return sum(a.size + SMALL_PAGE for a in allocations) / page
+
+
+def _by_pages(stream: Stream, page: int) -> Stream:
+    if stream.trace is None:
+        return stream
+    return replace(stream, reuse=measure_reuse(stream.trace // page))

@@ -1,0 +1,39 @@
+"""Which of a group's lines arrive before they are needed."""
+
+from typing import NamedTuple
+
+from simphi.cost.plan import Plan
+from simphi.timing.cache.group import Group
+
+
+class Foresight(NamedTuple):
+    """Shares are of the lines that a thread has to wait for."""
+
+    from_memory: float
+    from_cache: float  # beyond L2
+    from_l2: float
+    depth: float  # lines in flight for each stream
+
+
+def foresight(plan: Plan, group: Group, chunk: float, sharers: float, chased: bool) -> Foresight:
+    """`sharers` threads use one prefetcher. A `chased` address comes from the load before."""
+    core = plan.machine.core
+    directives = (loop.directives.prefetch for loop in reversed(group.loops))
+    asked = next((directive for directive in directives if directive is not None), None)
+    in_software = (core.compiler_prefetches and not group.reuse) if asked is None else asked
+    in_software &= not chased
+    in_lanes = any(loop in plan.vectors for loop in group.loops)
+    into_l1 = in_software or core.l1_prefetches == "all"
+    into_l1 |= core.l1_prefetches == "vectors" and in_lanes
+    followed, first = (group.unforeseen(n, chunk) for n in (core.prefetch_streams / sharers, 1))
+    if asked and in_software:  # whatever the stride, from the second iteration on
+        trips = group.trips[-1] if len(group.loops) > 1 else chunk
+        followed, first = (min(share, 1 / max(trips, 1)) for share in (followed, first))
+    is_stream = not group.reuse or (asked and in_software)
+    depth = core.prefetch_depth if in_software else core.hardware_prefetch_depth
+    return Foresight(
+        from_memory=min(followed * (core.prefetch_start if is_stream else 1), 1),
+        from_cache=followed,
+        from_l2=first if into_l1 else 1,
+        depth=depth or core.prefetch_depth,
+    )

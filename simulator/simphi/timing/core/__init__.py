@@ -1,0 +1,1 @@
+"""The cores: what each thread asks of one, and how threads share them in simulated time."""

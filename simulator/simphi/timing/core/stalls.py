@@ -1,0 +1,64 @@
+"""The cycles in which a thread issues nothing though its data are at hand."""
+
+import numpy as np
+
+from simphi.cost.plan import Plan
+from simphi.execute.codegen.protocol import Tally
+from simphi.ir.outline import AnyLoop
+from simphi.machine.schema import Core
+from simphi.trace.counts import Array
+
+
+def windows(core: Core, on_core: Array) -> Array:
+    """Each thread's part. The window is cut into halves or quarters."""
+    return np.asarray(np.maximum(core.window // 2 ** np.ceil(np.log2(on_core)), 1))
+
+
+def in_flight(core: Core, on_core: Array, misses: Array, cycles: Array) -> Array:
+    """[thread, loop]: how many of its misses a thread waits for together: those in its window."""
+    instructions = np.maximum(cycles / core.issue_cost, 1)
+    near = misses * windows(core, on_core)[:, None] / instructions
+    most = np.minimum(core.demand_misses, core.demand_misses_per_core / on_core)[:, None]
+    return np.asarray(np.minimum(np.maximum(near, 1), most))
+
+
+class Stalls:
+    """Of a region. `tallies` are [thread, segment, tally], and results [thread, segment]."""
+
+    def __init__(self, plan: Plan, region: AnyLoop) -> None:
+        self._plan, self._span = plan, plan.outline.regions[region]
+        segments = plan.outline.segments[self._span]
+        self._in_lanes = [any(loop in plan.vectors for loop in s.loops) for s in segments]
+        self._stalls: dict[int, Array | None] = {}
+
+    def for_results(self, tallies: Array, on_core: Array) -> Array:
+        own = windows(self._plan.machine.core, on_core)
+        cycles = np.zeros(tallies.shape[:2])
+        for window in set(own.tolist()):
+            if (stalls := self._in_window(int(window))) is not None:
+                cycles += (tallies * stalls).sum(axis=2) * (own == window)[:, None]
+        return cycles
+
+    def _in_window(self, window: int) -> Array | None:
+        """[segment, tally], if there are any."""
+        if window not in self._stalls:
+            plan, stalls = self._plan, np.zeros((len(self._in_lanes), len(Tally)))
+            stalls[:, Tally.PASSES] = vector = plan.vector_code.stalls(window)[self._span]
+            scalar = plan.scalar_code.stalls(window)[self._span]
+            stalls[:, Tally.SCALAR] = np.where(self._in_lanes, scalar, vector)
+            self._stalls[window] = stalls if stalls.any() else None
+        return self._stalls[window]
+
+    def for_branches(self, tallies: Array) -> Array:
+        """Data are taken to be in no order, so a core misses whenever the rarer arm runs."""
+        code, span = self._plan.vector_code, self._span
+        runs = tallies[..., Tally.SCALAR] + tallies[..., Tally.PASSES]
+        misses = np.zeros_like(runs)
+        for segment, arm in code.guessed_branches:
+            if span.start <= segment.number < span.stop:
+                reached, taken = (runs[:, s.number - span.start] for s in (segment, arm))
+                misses[:, segment.number - span.start] += np.clip(reached - taken, 0, taken)
+        for segment in code.guessed_ends:
+            if span.start <= segment.number < span.stop:
+                misses[:, segment.number - span.start] += runs[:, segment.number - span.start]
+        return misses * self._plan.machine.core.branch_miss

@@ -1,0 +1,1 @@
+"""Main memory: its modes, and the NUMA nodes that serve each thread."""

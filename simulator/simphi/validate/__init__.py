@@ -1,0 +1,1 @@
+"""Predictions beside measurements: published ones, and ones made on this computer."""

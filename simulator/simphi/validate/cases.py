@@ -1,0 +1,48 @@
+"""The bundled workloads at which the model is tested, at sizes that suit a machine's caches."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from simphi.calibrate.hierarchy import beyond_caches
+from simphi.machine.schema import Machine
+
+# Their data are so many bytes, times n to this power.
+_STREAMING = {
+    "copy": (16, 1), "triad": (24, 1), "dot": (16, 1),
+    "matvec": (8, 2), "stencil2d": (16, 2), "stencil3d": (16, 3),
+}  # fmt: skip
+_TRANSPOSITIONS = "transpose", "transpose_blocked"
+_COMPUTING = {"matmul": 200, "nbody": 1024, "pi": 10**6, "black_scholes": 20_000, "spmv": 20_000}
+_CHAOTIC = {"mandelbrot": 200, "logistic": 2000}  # fusing an operation changes their values
+
+
+class Case(NamedTuple):
+    name: str
+    scenario: str
+    params: dict[str, Any]
+    threads: int  # the most that it is run with
+    rivals: str  # cases that have this in common do the same work
+    may_vectorize: bool = True
+
+
+def bundled_cases(machine: Machine, threads: int) -> Iterator[Case]:
+    sizes = {name: cache.size // 2 for name, cache in machine.caches.items()}
+    last = [*machine.caches.values()][-1]
+    total = last.size * machine.cores // last.shared_by
+    sizes["memory"] = beyond_caches(int(next(iter(machine.memories.values())).size), total)
+    for workload, (each, power) in _STREAMING.items():
+        for level, size in sizes.items():
+            name, params = f"{workload} in {level}", {"n": int((size / each) ** (1 / power))}
+            yield Case(name, workload, params, 1 if level == "L1" else threads, name)
+    for level in ("L2", "memory"):
+        side = int((sizes[level] / 16) ** 0.5) // 16 * 16 + 8  # rows are an odd number of lines
+        for workload in _TRANSPOSITIONS:
+            yield Case(
+                f"{workload} in {level}",
+                workload,
+                {"n": side},
+                threads,
+                f"transposition in {level}",
+            )
+    for workload, n in (_COMPUTING | _CHAOTIC).items():
+        yield Case(workload, workload, {"n": n}, threads, workload, workload not in _CHAOTIC)

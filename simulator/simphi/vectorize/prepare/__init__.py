@@ -1,0 +1,1 @@
+"""Clean-ups that a compiler makes before it vectorizes. None of them changes a value."""
