@@ -8,14 +8,14 @@ if TYPE_CHECKING:
     from simphi.diagnostics import InputError
     from simphi.execute.memory.described_arrays import array
     from simphi.frontend.loop import loop
-    from simphi.result.record import Result
+    from simphi.shown import Result
 
 __all__ = ["InputError", "Result", "advise", "array", "loop", "run", "simulate", "sweep"]
 
 # Each name is imported on first use, which keeps `import simphi` quick.
 _HOMES = {
     "InputError": "simphi.diagnostics",
-    "Result": "simphi.result.record",
+    "Result": "simphi.shown",
     "advise": "simphi.api",
     "array": "simphi.execute.memory.described_arrays",
     "loop": "simphi.frontend.loop",

@@ -2,18 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simphi.diagnostics import Position, refusal
-from simphi.result.record import Result
 from simphi.scenario.draft import ScenarioSpec, leaves, read_scenario
 from simphi.scenario.workload import Workload, python_function
+from simphi.shown import Advice, Result, as_shown, shown
 from simphi.sweeps.points import Sweep, compared
 from simphi.sweeps.study import Study
 from simphi.sweeps.values import is_several
-
-if TYPE_CHECKING:
-    from simphi.advice.survey.records import Advice
 
 
 def run(scenario: ScenarioSpec, /, **overrides: Any) -> Result | Sweep:
@@ -46,7 +43,7 @@ def sweep(
     return [row(point, study.keys) for point in found.points]
 
 
-def advise(scenario: ScenarioSpec, /, *, tries: bool = True, **overrides: Any) -> "Advice":
+def advise(scenario: ScenarioSpec, /, *, tries: bool = True, **overrides: Any) -> Advice:
     """Run a scenario as `run` does, and survey each of its loops.
 
     With `tries`, changes that might speed it up are simulated too.
@@ -56,7 +53,7 @@ def advise(scenario: ScenarioSpec, /, *, tries: bool = True, **overrides: Any) -
     study = Study(read_scenario(scenario))
     for key, value in overrides.items():
         study.set(key, value, Position("simphi.advise"))
-    return advice.advise(study.single(), tries=tries)
+    return as_shown(Advice, advice.advise(study.single(), tries=tries))
 
 
 def simulate(function: Callable[..., Any], /, *args: Any, **settings: Any) -> Result | Sweep:
@@ -75,4 +72,4 @@ def simulate(function: Callable[..., Any], /, *args: Any, **settings: Any) -> Re
 def _run_with(study: Study, overrides: Mapping[str, Any], position: Position) -> Result | Sweep:
     for key, value in overrides.items():
         study.set(key, value, position)
-    return study.run()
+    return shown(study.run())

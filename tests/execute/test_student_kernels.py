@@ -6,7 +6,7 @@ import pytest
 import simphi
 from execute.harness import Run
 from execute.student_kernels import CASES
-from simphi.execute.kernel import summary
+from simphi.execute import summary
 
 
 @pytest.mark.parametrize("name", CASES)

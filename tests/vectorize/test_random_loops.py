@@ -7,7 +7,7 @@ import pytest
 
 import simphi
 from execute.harness import Run
-from simphi.execute.kernel import summary
+from simphi.execute import summary
 from simphi.execute.memory.binding import plain
 from vectorize.random_loops import ParallelWriter, TangledWriter, Writer, random_kernel
 

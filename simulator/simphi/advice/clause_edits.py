@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from simphi.diagnostics import Position
 from simphi.ir.constructs import Direction
-from simphi.offload.clauses import Item, Request
+from simphi.offload.clauses import Item
+from simphi.offload.operation import Request
 from simphi.offload.runtime import Runtime
 from simphi.runs.edit import Edit
 

@@ -7,7 +7,8 @@ from math import prod
 
 import numpy as np
 
-from simphi.execute.memory.allocation import Allocation, Argument, Bytes, View, views
+from simphi.execute.memory.allocation import Allocation, Argument, View, views
+from simphi.execute.memory.byteset import Bytes
 from simphi.ir.types import Element, Record
 from simphi.runs.edit import Edit, NotApplicable
 

@@ -13,7 +13,7 @@ from simphi.calibrate.hierarchy import QUEUEING, HierarchyTrials
 from simphi.calibrate.processes import Job, timings
 from simphi.calibrate.stopwatch import measure
 from simphi.calibrate.system import System
-from simphi.validate.published import FOLDER
+from simphi.scenario.draft import VALIDATION_FOLDER
 
 SECONDS = 45
 _SOURCES = {
@@ -33,7 +33,7 @@ def calibrate(
     """The text of the file."""
     progress(0, int(seconds))
     threads = len(system.processors)
-    job = Job(str(FOLDER / "fork_join.py"), {"n": threads}, 1, True)
+    job = Job(str(VALIDATION_FOLDER / "fork_join.py"), {"n": threads}, 1, True)
     serial, shared = timings([job, job._replace(threads=threads)], system.processors, processes=2)
     bits = min(max(serial.vectors.bits, 128), 512)
     features = llvm.get_host_cpu_features()

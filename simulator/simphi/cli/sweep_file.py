@@ -8,10 +8,9 @@ from pathlib import Path
 from simphi.cli.output import check_output_path, replace_file, unwritable
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.report.csv_table import csv_line
-from simphi.result.stored import point_from, point_text
-from simphi.sweeps.bundle import Parcel
+from simphi.sweeps.bundle import Bundle
 from simphi.sweeps.grid import values_of
-from simphi.sweeps.points import Point
+from simphi.sweeps.points import Point, point_from, point_text
 from simphi.sweeps.rows import columns, row
 from simphi.sweeps.study import Study
 
@@ -23,7 +22,7 @@ class SweepFile:
         is_plain = os.path.isfile(path) or not os.path.exists(path)
         can_keep = is_plain and os.access(path.parent, os.W_OK)
         self._journal = path.with_name(f".{path.name}.resume") if can_keep else Path(os.devnull)
-        self._fingerprint = Parcel.of(study).fingerprint
+        self._fingerprint = Bundle.of(study).fingerprint
 
     def finished(self) -> list[Point]:
         """The points of an earlier run of the same sweep."""

@@ -2,33 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
-
 import simpy
 
 from simphi.offload.link import Direction, Link
-from simphi.offload.order import Clock
 from simphi.offload.processor import Processor
 from simphi.offload.table import LARGE_PAGE, Table
 from simphi.offload.teams import Teams
-from simphi.offload.threads import HostThread, Process
+from simphi.offload.threads import Process
 from simphi.offload.timeline import Span
 from simphi.timing.memory.modes import capacity
-
-if TYPE_CHECKING:
-    from simphi.offload.operation import Operation
-
-
-@dataclass(eq=False)
-class Queue:
-    """What one host thread sends to one card. Bodies run in order, and so does each way's DMA."""
-
-    chain: int
-    engines: dict[Direction, simpy.Resource]
-    clock: Clock  # of the last body
-    tail: simpy.Event | None = None  # that body's end
-    implied: list[Operation] = field(default_factory=list)  # offloads that are over by then
 
 
 class Card(Processor):
@@ -43,7 +25,7 @@ class Card(Processor):
         self.link = Link(self.env, machine.link, self._on_dma)
         room = capacity(machine, teams.memory, environment.position("memory"))
         self.table = Table(number, room, environment.large_pages_from)
-        self.queues: dict[HostThread, Queue] = {}
+        self.is_used = False  # an offload has gone to it
         self.started: simpy.Event | None = None
         self._has_allocated = False
 

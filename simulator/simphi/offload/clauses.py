@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
-from simphi.diagnostics import Position
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import ByteSet
 from simphi.ir.constructs import Direction, Rule
-
-if TYPE_CHECKING:
-    from simphi.offload.operation import Operation
-    from simphi.offload.order import Step
-    from simphi.offload.table import Buffer
-    from simphi.offload.threads import Process
 
 
 @dataclass(frozen=True)
@@ -85,68 +76,3 @@ def unlisted_items(sections: list[Section], listed: list[Item], rule: Rule) -> l
                 section = replace(section, span=both.span, bytes=both, read_only=read_only)
             merged.append(section)
     return [Item(s, "in" if s.read_only else "inout", True, True, rule=rule) for s in merged]
-
-
-@dataclass
-class Status:
-    """What the `status` clause fills in."""
-
-    result: str = "OFFLOAD_UNAVAILABLE"
-    device_number: int = -1
-    data_sent: int = 0
-    data_received: int = 0
-
-
-class Body(Protocol):
-    """The offloaded statement. Both ways to run it are SimPy processes that return its value."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def by_value(self) -> int:
-        """The bytes of the scalars that it takes."""
-
-    def find_buffers(self, operation: Operation) -> None:
-        """Called as the offload is issued, when the table is as the program expects it."""
-
-    def on_card(self, operation: Operation, step: Step) -> Process: ...
-
-    def on_host(self, lane: str, step: Step) -> Process: ...
-
-
-@dataclass(frozen=True)
-class Request:
-    position: Position
-    items: Sequence[Item] = ()
-    body: Body | None = None
-    target: int | None = None  # None: any card
-    condition: bool = True
-    optional: bool = False
-    status: Status | None = None
-    signal: Hashable | None = None
-    wait: Sequence[Hashable] = ()
-    nowait: bool = False  # asynchronous without a tag
-    after: Sequence[Operation] = ()  # like `wait`, but only the card waits
-
-
-@dataclass(frozen=True)
-class Placed:
-    """An item with its buffer, and what the table has decided."""
-
-    item: Item
-    buffer: Buffer
-    sends: bool
-    receives: bool
-    created: bool
-    frees: bool  # the buffer goes when the offload ends
-
-    @cached_property
-    def card_bytes(self) -> ByteSet:
-        return self.item.on_card.bytes.first(self.item.data.bytes.size).shifted(
-            -self.buffer.span.start
-        )
-
-    @cached_property
-    def host_bytes(self) -> ByteSet:
-        return self.item.on_host.bytes.first(self.item.data.bytes.size)

@@ -8,11 +8,10 @@ from weakref import WeakKeyDictionary
 from simphi.diagnostics import Position
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
-from simphi.offload.clauses import Placed
 from simphi.offload.hazards import Hazards
 from simphi.offload.journal import Journal
 from simphi.offload.order import Step
-from simphi.offload.table import Buffer
+from simphi.offload.table import Buffer, Placed
 from simphi.offload.usage import ClauseUses
 from simphi.units import format_bytes
 

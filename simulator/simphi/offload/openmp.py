@@ -7,8 +7,8 @@ from typing import Any
 
 from simphi.diagnostics import Position, ProgramError
 from simphi.ir.constructs import Direction
-from simphi.offload.clauses import Body, Item, Request
-from simphi.offload.operation import Operation
+from simphi.offload.clauses import Item
+from simphi.offload.operation import Body, Operation, Request
 from simphi.offload.runtime import Runtime
 from simphi.offload.threads import HostThread
 

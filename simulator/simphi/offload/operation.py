@@ -1,22 +1,81 @@
 """An offload under way: its inputs' DMA, its turn in the queue, and its outputs' DMA."""
 
-from dataclasses import replace
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, Protocol
 
 import simpy
 
+from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import ByteSet
-from simphi.offload.card import Card, Queue
-from simphi.offload.clauses import Placed, Request
+from simphi.offload.card import Card
+from simphi.offload.clauses import Item
 from simphi.offload.contents import Contents, checksum
 from simphi.offload.link import Direction
 from simphi.offload.order import Clock, Order, Step
 from simphi.offload.processor import Processor
+from simphi.offload.table import Placed
 from simphi.offload.threads import Process
 
 _ADDRESS = 8  # bytes that tell the card which kept buffer to use
+
+
+@dataclass
+class Status:
+    """What the `status` clause fills in."""
+
+    result: str = "OFFLOAD_UNAVAILABLE"
+    device_number: int = -1
+    data_sent: int = 0
+    data_received: int = 0
+
+
+class Body(Protocol):
+    """The offloaded statement. Both ways to run it are SimPy processes that return its value."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def by_value(self) -> int:
+        """The bytes of the scalars that it takes."""
+
+    def find_buffers(self, operation: Operation) -> None:
+        """Called as the offload is issued, when the table is as the program expects it."""
+
+    def on_card(self, operation: Operation, step: Step) -> Process: ...
+
+    def on_host(self, lane: str, step: Step) -> Process: ...
+
+
+@dataclass(frozen=True)
+class Request:
+    position: Position
+    items: Sequence[Item] = ()
+    body: Body | None = None
+    target: int | None = None  # None: any card
+    condition: bool = True
+    optional: bool = False
+    status: Status | None = None
+    signal: Hashable | None = None
+    wait: Sequence[Hashable] = ()
+    nowait: bool = False  # asynchronous without a tag
+    after: Sequence[Operation] = ()  # like `wait`, but only the card waits
+
+
+@dataclass(eq=False)
+class Queue:
+    """What one host thread sends to one card. Bodies run in order, and so does each way's DMA."""
+
+    chain: int
+    engines: dict[Direction, simpy.Resource]
+    clock: Clock  # of the last body
+    tail: simpy.Event | None = None  # that body's end
+    implied: list[Operation] = field(default_factory=list)  # offloads that are over by then
 
 
 class Operation:
@@ -50,7 +109,7 @@ class Operation:
         self.done: simpy.Event = self._env.event()
         self.implied: list[Operation] = []  # earlier offloads that are sure to be over when it is
 
-    def start(self, order: Order, host_clock: Clock, after: "list[Operation]") -> None:
+    def start(self, order: Order, host_clock: Clock, after: list[Operation]) -> None:
         position = self.request.position
         clock = reduce(or_, (earlier.clock for earlier in after), host_clock)
         sending = order.step(clock, "the transfer to the card", position)

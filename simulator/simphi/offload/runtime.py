@@ -8,20 +8,19 @@ import simpy
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import Use
-from simphi.offload.card import Card, Queue
-from simphi.offload.clauses import Placed, Request
+from simphi.offload.card import Card
 from simphi.offload.contents import Contents
 from simphi.offload.journal import Journal
 from simphi.offload.link import Direction
-from simphi.offload.operation import Operation
+from simphi.offload.operation import Operation, Queue, Request
 from simphi.offload.order import Clock, Order, Step
 from simphi.offload.processor import Processor
 from simphi.offload.report import Report
 from simphi.offload.shared import SharedMemory
 from simphi.offload.signals import Signals
-from simphi.offload.table import OutOfMemory
+from simphi.offload.table import OutOfMemory, Placed
 from simphi.offload.teams import Teams
-from simphi.offload.threads import Process, Threads
+from simphi.offload.threads import HostThread, Process, Threads
 
 
 class Runtime:
@@ -48,6 +47,7 @@ class Runtime:
         self.journal.now = lambda: float(self.env.now)
         self._signals = Signals(self.threads, self.journal, self.report)
         self._freed_at: set[Position] = set()  # lines whose buffers have been freed
+        self._queues: dict[tuple[Card, HostThread], Queue] = {}
         self._init = self.environment.init
         self.journal.report(*self.environment.warnings())
 
@@ -177,12 +177,12 @@ class Runtime:
             self.threads.block(self.env.all_of(starting), "the cards to start", position)
 
     def _queue(self, card: Card) -> Queue:
-        thread = self.threads.current
-        if thread not in card.queues:
+        key, card.is_used = (card, self.threads.current), True
+        if key not in self._queues:
             engines: dict[Direction, simpy.Resource]
             engines = {"to": simpy.Resource(self.env), "from": simpy.Resource(self.env)}
-            card.queues[thread] = Queue(self._order.new_chain(), engines, Clock())
-        return card.queues[thread]
+            self._queues[key] = Queue(self._order.new_chain(), engines, Clock())
+        return self._queues[key]
 
     def _allocate(self, card: Card, placed: list[Placed], position: Position) -> None:
         """Allocation blocks the host, whatever the signal."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from simphi.diagnostics import Position
-from simphi.execute.memory.allocation import Allocation, Bytes
-from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
-from simphi.execute.memory.described_arrays import PAGE
+from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet, Use
 from simphi.offload.card import Card
-from simphi.offload.clauses import Body, Request
 from simphi.offload.link import Direction
+from simphi.offload.operation import Body, Request
 from simphi.offload.threads import Process
+from simphi.trace.storage import PAGE
 
 
 @dataclass

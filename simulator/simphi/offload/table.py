@@ -4,12 +4,13 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import NOTHING, ByteSet
-from simphi.execute.memory.described_arrays import PAGE
-from simphi.offload.clauses import Item, Placed, Section
+from simphi.offload.clauses import Item, Section
+from simphi.trace.storage import PAGE
 from simphi.units import format_bytes
 
 LARGE_PAGE = 2 * 2**20
@@ -31,6 +32,28 @@ class Buffer:
     @property
     def footprint(self) -> int:
         return -(-self.memory.size // self.page) * self.page
+
+
+@dataclass(frozen=True)
+class Placed:
+    """An item with its buffer, and what the table has decided."""
+
+    item: Item
+    buffer: Buffer
+    sends: bool
+    receives: bool
+    created: bool
+    frees: bool  # the buffer goes when the offload ends
+
+    @cached_property
+    def card_bytes(self) -> ByteSet:
+        return self.item.on_card.bytes.first(self.item.data.bytes.size).shifted(
+            -self.buffer.span.start
+        )
+
+    @cached_property
+    def host_bytes(self) -> ByteSet:
+        return self.item.on_host.bytes.first(self.item.data.bytes.size)
 
 
 class OutOfMemory(ProgramError):

@@ -6,8 +6,7 @@ from weakref import WeakKeyDictionary
 
 from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
-from simphi.offload.clauses import Placed
-from simphi.offload.table import Buffer
+from simphi.offload.table import Buffer, Placed
 
 
 @dataclass

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from simphi.report.csv_table import csv_text
 from simphi.report.drawing import picture
+from simphi.report.figures import figures
 from simphi.report.figures.sweeps import sweep_figures
 from simphi.report.page import run_page, sweep_page
 from simphi.report.trace import trace
@@ -16,7 +17,7 @@ from simphi.sweeps.points import Sweep
 
 def run_files(result: Result) -> dict[str, bytes]:
     """All but result.json."""
-    files, svgs = _pictures(result.figures())
+    files, svgs = _pictures(figures(result))
     return files | {
         "trace.json": json.dumps(trace(result), separators=(",", ":")).encode(),
         "report.html": run_page(result, svgs).encode(errors="backslashreplace"),

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from simphi.advice.survey.records import Advice, Recommendation
 from simphi.report import summary, survey, sweep_table
 from simphi.report.drawing import picture
+from simphi.report.figures import figures
 from simphi.report.sources import Sources, file_name, simd_text
 from simphi.report.text import printable
 from simphi.report.winner import reasons
@@ -50,7 +51,7 @@ def sweep_page(sweep: Sweep, pictures: Mapping[str, bytes]) -> str:
 
 def notebook_view(result: Result) -> str:
     shown = _IN_NOTEBOOK if result.offload.timeline else _IN_NOTEBOOK[1:]
-    pictures = {k: picture(figure, "svg") for k, figure in result.figures().items() if k in shown}
+    pictures = {k: picture(figure, "svg") for k, figure in figures(result).items() if k in shown}
     return render("notebook.html", pictures, result=result, advice=_advice(result))
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from simphi.execute.codegen.protocol import Tally
 from simphi.machine.schema import Machine
 from simphi.result.record import Assumption, TimeSplit
 from simphi.timing.call import Account
 from simphi.timing.core.work import Effect
+from simphi.trace.counts import Tally
 
 _NOTABLE = 0.1  # of the time
 _ON_CORE = ("vpu", "issue", "latency", "L1")

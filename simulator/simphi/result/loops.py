@@ -8,8 +8,6 @@ import numpy as np
 
 from simphi.cost.issue import Column
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Tally
-from simphi.execute.kernel.summary import runs
 from simphi.ir import walk
 from simphi.ir.constructs import Parallel, Task
 from simphi.ir.nodes import Block
@@ -17,7 +15,7 @@ from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
 from simphi.result.record import LoopReport
 from simphi.timing.call import PARTS, Account
-from simphi.trace.counts import Array
+from simphi.trace.counts import Array, Tally, runs
 
 
 class Copy(NamedTuple):

@@ -1,14 +1,11 @@
 """What a run found. Times are in seconds and sizes in bytes."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from simphi.diagnostics import Diagnostic
 from simphi.offload.timeline import Hazard, Span
 from simphi.result.plain import FORMAT_VERSION, plain
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -141,14 +138,3 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `simphi run --json` prints: every field but `arrays`."""
         return {"version": FORMAT_VERSION, **plain(self)}
-
-    def figures(self) -> "dict[str, Figure]":
-        """Those that apply, by name, as matplotlib figures."""
-        from simphi.report.figures import figures
-
-        return figures(self)
-
-    def _repr_html_(self) -> str:
-        from simphi.report.page import notebook_view
-
-        return notebook_view(self)

@@ -8,9 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from simphi.diagnostics import Diagnostic, Position, refusal
-from simphi.result.plain import FORMAT_VERSION, plain
+from simphi.result.plain import FORMAT_VERSION
 from simphi.result.record import Result
-from simphi.sweeps.points import Point
 
 
 def read_result(path: Path) -> Result:
@@ -45,13 +44,3 @@ def diagnostics_in(data: list[dict[str, Any]]) -> tuple[Diagnostic, ...]:
 @cache
 def _adapter() -> TypeAdapter[Result]:
     return TypeAdapter(Result)
-
-
-def point_text(point: Point) -> str:
-    """One line, without the settings."""
-    return json.dumps([plain(point.result), plain(point.refusals)], separators=(",", ":"))
-
-
-def point_from(text: str, settings: dict[str, Any]) -> Point:
-    result, refusals = json.loads(text)
-    return Point(settings, result and restored(result), diagnostics_in(refusals))

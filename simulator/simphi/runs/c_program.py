@@ -6,7 +6,7 @@ from threading import Event
 
 from simphi.cost.issue import Column
 from simphi.diagnostics import Diagnostic, ProgramError, refusal
-from simphi.execute.kernel import summary
+from simphi.execute import summary
 from simphi.execute.program.binary import Build
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
@@ -23,6 +23,7 @@ from simphi.runs.large_stack import STACK_BYTES, with_large_stack
 from simphi.runs.programs import finished, offload_report, refuse_kernel_settings
 from simphi.runs.setup import blank_result, teams_of
 from simphi.runtime.native.checkpoints import Compared
+from simphi.runtime.native.requests import run_main
 from simphi.runtime.native.run import ProgramRun, Surroundings
 from simphi.scenario.c_workload import CWorkload, macro_text
 from simphi.scenario.scenario import Scenario
@@ -104,7 +105,7 @@ class CSimulator:
         journal = run.runtime.journal
         run.heap.digests = self._evidence.digests if self._evidence else None
         try:
-            status = run.main()
+            status, end_s = run_main(run)
         except ProgramError as error:
             journal.report(error.diagnostic)
             result = replace(result, offload=offload_report(run.runtime, None))
@@ -114,7 +115,7 @@ class CSimulator:
                 journal.say(
                     "error", "exit-status", position, f"The program exits with status {status}."
                 )
-            result = _finished(scenario, run, result)
+            result = _finished(scenario, run, result, end_s)
             if self._evidence:
                 self._evidence.accounts += journal.card_work, journal.host_work
                 self._evidence.clauses = run.runtime.contents.clauses.uses
@@ -157,7 +158,7 @@ class CSimulator:
         reference = self._start(program, scenario, teams, outside, real)
         found, params = reference.checkpoints, scenario.settings.params
         try:
-            reference.main()
+            run_main(reference)
         except Compared:
             pass
         except ProgramError as error:
@@ -173,10 +174,10 @@ class CSimulator:
         return Check("match", detail, params, found.elements, 0.0)
 
 
-def _finished(scenario: Scenario, run: ProgramRun, blank: Result) -> Result:
-    journal, sides = run.runtime.journal, [run.host, *run.cards.values()]
-    for side in sides:
-        side.ledger.close(side.binary.units.values())
+def _finished(scenario: Scenario, run: ProgramRun, blank: Result, end_s: float) -> Result:
+    journal, images = run.runtime.journal, [run.host, *run.cards.values()]
+    for image in images:
+        image.ledger.close(image.binary.units.values())
     counted = [
         item for work in (journal.card_work, journal.host_work) for item in work.tallies.items()
     ]
@@ -184,14 +185,14 @@ def _finished(scenario: Scenario, run: ProgramRun, blank: Result) -> Result:
         sum(summary.total(plan, tallies, column) for plan, tallies in counted)
         for column in (Column.FLOPS, Column.BYTES)
     )
-    result = finished(scenario, run.runtime, blank, None, run.end_s)
+    result = finished(scenario, run.runtime, blank, None, end_s)
     is_native = not run.build.card
     return replace(
         result,
-        memory=sides[-1].team(1).memory.mode if run.cards or is_native else blank.memory,
+        memory=images[-1].team(1).memory.mode if run.cards or is_native else blank.memory,
         flops=flops,
         bytes=operands,
-        counts=run.visits.source,
+        counts=run.region_runs.source,
         bound=journal.host_work.bound if is_native else result.bound,
         loops=tuple(
             sorted(filter(_is_worth_showing, result.loops), key=lambda x: (x.file, x.line))
@@ -205,19 +206,19 @@ def _is_worth_showing(loop: LoopReport) -> bool:
 
 
 def _remarks(run: ProgramRun) -> Iterator[Diagnostic]:
-    for side in (run.host, *run.cards.values()):
-        for unit in side.binary.units.values():
+    for image in (run.host, *run.cards.values()):
+        for unit in image.binary.units.values():
             yield from unit.plan.diagnostics
         firsts = {
-            model.counts.loop: (model, team) for model, team in side.ledger.first_teams.items()
+            model.counts.loop: (model, team) for model, team in image.ledger.first_teams.items()
         }
-        yield from side.ledger.diagnostics.values()
+        yield from image.ledger.diagnostics.values()
         for model, team in firsts.values():
             yield from hidden_costs(model, team)
     for guard, broken in run.build.catalog.promises.items():
         if broken.any():
             yield Diagnostic("false-promise", "warning", guard.position, guard.text)
-    for position in run.visits.skipped:
+    for position in run.region_runs.skipped:
         message = "This loop is too long to run, so it is only timed. Its results print as ?."
         yield Diagnostic("unknown-values", "note", position, message)
 

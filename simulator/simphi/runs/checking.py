@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simphi.diagnostics import Diagnostic
-from simphi.execute import budget
-from simphi.execute.kernel import summary
+from simphi.execute import budget, summary
 from simphi.execute.kernel.check import Outputs, compare_with_numba
 from simphi.execute.kernel.compiled_code import Program
 from simphi.execute.kernel.compiler import Compiled

@@ -6,7 +6,7 @@ from pathlib import Path
 from simphi.execute.memory.allocation import Argument
 from simphi.ir.nodes import Kernel
 from simphi.ir.program import Image
-from simphi.offload.clauses import Request
+from simphi.offload.operation import Request
 from simphi.offload.runtime import Runtime
 
 

@@ -59,7 +59,7 @@ def finished(
 
 def offload_report(runtime: Runtime, host_only: float | None, end_s: float = 0) -> OffloadReport:
     journal = runtime.journal
-    cards = sum(bool(card.queues) for card in runtime.cards)
+    cards = sum(card.is_used for card in runtime.cards)
     end = max([end_s, *(span.end_s for span in journal.spans)])
     return OffloadReport(
         to_card_bytes=journal.moved["to"],

@@ -5,7 +5,7 @@ from typing import Any
 
 from simphi.cost.issue import Column
 from simphi.diagnostics import ProgramError
-from simphi.execute.kernel import summary
+from simphi.execute import summary
 from simphi.execute.kernel.compiler import Compiler
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.offload.teams import Teams

@@ -16,16 +16,15 @@ from simphi.execute.kernel.call import Batch
 from simphi.execute.kernel.compiled_code import Program
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.counter import Counter
-from simphi.execute.kernel.summary import runs
 from simphi.execute.memory.allocation import OFFSET_BITS, Arguments, origin
-from simphi.execute.memory.described_arrays import PAGE
 from simphi.ir import walk
 from simphi.ir.nodes import Store
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.timing.cache import lru
-from simphi.timing.cache.misses import MissRates
+from simphi.timing.cache.history import MissRates
 from simphi.timing.team import Team
-from simphi.trace.counts import Array, Counts
+from simphi.trace.counts import Array, Counts, runs
+from simphi.trace.storage import PAGE
 
 _BUFFERED = 1 << 20  # accesses of each thread, which take turns with its neighbours'
 _SLICE = 1 << 14  # about so many are made before the next thread runs

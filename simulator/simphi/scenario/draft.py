@@ -12,6 +12,7 @@ from simphi.documents import Document
 from simphi.scenario.workload_files import bundled_workloads, is_source_file
 
 DEFAULT_MACHINE = "knl-pcie"
+VALIDATION_FOLDER = Path(str(files("simphi.scenarios"))) / "validation"
 
 ScenarioSpec = str | os.PathLike[str] | Mapping[str, Any]
 

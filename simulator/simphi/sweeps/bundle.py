@@ -35,7 +35,7 @@ def _bundled_folders() -> list[str]:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
     draft: Draft
     changes: Choice
     grid: Grid
@@ -46,7 +46,7 @@ class Parcel:
     version: str
 
     @classmethod
-    def of(cls, study: Study) -> "Parcel":
+    def of(cls, study: Study) -> "Bundle":
         """Has each file that the scenario names, and each that one of those names."""
         drafts = (study.at(whole) for _, whole in study.grid.samples())
         names = dict.fromkeys(name for draft in drafts for name in _texts(draft.document.data))
@@ -88,19 +88,19 @@ class Parcel:
 
 
 class Unpacked:
-    """A parcel's files under a folder that stands for the root of the sender's file system."""
+    """A bundle's files under a folder that stands for the root of the sender's file system."""
 
-    def __init__(self, parcel: Parcel, root: str) -> None:
-        self._parcel, self._root = parcel, root
-        self.cwd = self._here(parcel.cwd)
-        for folder in (self.cwd, self._here(os.path.join(parcel.cwd, parcel.draft.folder))):
+    def __init__(self, bundle: Bundle, root: str) -> None:
+        self._bundle, self._root = bundle, root
+        self.cwd = self._here(bundle.cwd)
+        for folder in (self.cwd, self._here(os.path.join(bundle.cwd, bundle.draft.folder))):
             os.makedirs(folder, exist_ok=True)
-        for name, content in parcel.files.items():
+        for name, content in bundle.files.items():
             os.makedirs(self._here(os.path.dirname(name)), exist_ok=True)
             Path(self._here(name)).write_bytes(content)
 
     def _here(self, path: str) -> str:
-        path = re.sub(r"^~(?=/)", lambda _: self._parcel.home, path)
+        path = re.sub(r"^~(?=/)", lambda _: self._bundle.home, path)
         return self._root + path if os.path.isabs(path) else path
 
     def _moved(self, value: Any) -> Any:
@@ -118,7 +118,7 @@ class Unpacked:
 
     def as_sent(self, text: str) -> str:
         """With the sender's paths."""
-        for here, there in zip(_bundled_folders(), self._parcel.bundled, strict=True):
+        for here, there in zip(_bundled_folders(), self._bundle.bundled, strict=True):
             text = text.replace(here, there)
         return text.replace(self._root, "")
 

@@ -1,5 +1,6 @@
 """What a sweep found."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from simphi.diagnostics import Diagnostic, InputError
 from simphi.result.plain import FORMAT_VERSION, plain
 from simphi.result.record import Result
+from simphi.result.stored import diagnostics_in, restored
 
 # What only a single run reports: a point leaves these out of its JSON.
 _DETAILS = ("placement", "loops", "roofs", "scenario", "arrays")
@@ -116,3 +118,13 @@ def _point_dict(point: Point, rank: int | None) -> dict[str, Any]:
         figures = dict.fromkeys(names) | {"diagnostics": plain(point.refusals)}
     own = {"rank": rank, "speedup": point.speedup, "efficiency": point.efficiency}
     return {"settings": plain(point.settings), **own, "error": point.error, **figures}
+
+
+def point_text(point: Point) -> str:
+    """One line, without the settings."""
+    return json.dumps([plain(point.result), plain(point.refusals)], separators=(",", ":"))
+
+
+def point_from(text: str, settings: dict[str, Any]) -> Point:
+    result, refusals = json.loads(text)
+    return Point(settings, result and restored(result), diagnostics_in(refusals))

@@ -16,10 +16,9 @@ from typing import Any
 from uuid import uuid4
 
 from simphi.diagnostics import Position, refusal
-from simphi.result.stored import point_from, point_text
-from simphi.sweeps.bundle import Parcel, Unpacked
+from simphi.sweeps.bundle import Bundle, Unpacked
 from simphi.sweeps.grid import Choice, values_of
-from simphi.sweeps.points import Point
+from simphi.sweeps.points import Point, point_from, point_text
 from simphi.sweeps.study import Study
 
 MAX_JOBS = 256
@@ -47,8 +46,8 @@ class Route:
         if not count or (self.jobs == 1 and not self.scheduler):
             yield from study.points(choices)
             return
-        parcel, jobs = Parcel.of(study), min(self.jobs, count)
-        workers = _cluster(parcel, self.scheduler) if self.scheduler else _processes(parcel, jobs)
+        bundle, jobs = Bundle.of(study), min(self.jobs, count)
+        workers = _cluster(bundle, self.scheduler) if self.scheduler else _processes(bundle, jobs)
         with workers as (submit, number):
             size = min(max(count // (number * _BATCHES_A_WORKER), 1), _LARGEST_BATCH)
             sent = ((x, submit(x)) for x in iter(lambda: list(islice(choices, size)), []))
@@ -68,12 +67,12 @@ class Route:
 
 
 @contextmanager
-def _processes(parcel: Parcel, jobs: int) -> Iterator[tuple[_Submit, int]]:
+def _processes(bundle: Bundle, jobs: int) -> Iterator[tuple[_Submit, int]]:
     others, token = set(multiprocessing.active_children()), uuid4().hex
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, _follow_parent) as pool:
         try:
-            yield lambda batch: pool.submit(_work, parcel, token, batch, False), jobs
+            yield lambda batch: pool.submit(_work, bundle, token, batch, False), jobs
         finally:
             for child in set(multiprocessing.active_children()) - others:
                 child.terminate()
@@ -92,7 +91,7 @@ def _follow_parent() -> None:
 
 
 @contextmanager
-def _cluster(parcel: Parcel, address: str) -> Iterator[tuple[_Submit, int]]:
+def _cluster(bundle: Bundle, address: str) -> Iterator[tuple[_Submit, int]]:
     position, token = Position("--scheduler"), uuid4().hex
     with ExitStack() as stack:
         try:
@@ -106,7 +105,7 @@ def _cluster(parcel: Parcel, address: str) -> Iterator[tuple[_Submit, int]]:
         except (OSError, ValueError) as error:
             message = f"No worker answers at {address}: {error}. Start one with `dask worker`."
             raise refusal("no-cluster", position, message) from None
-        sent = client.submit(_same, parcel, pure=False)  # as a task, it survives its worker
+        sent = client.submit(_same, bundle, pure=False)  # as a task, it survives its worker
         yield (
             lambda batch: client.submit(_work_remotely, sent, token, _Opaque(batch), pure=False),
             sum(client.nthreads().values()),
@@ -120,28 +119,28 @@ class _Opaque:
     batch: list[Choice]
 
 
-def _same(parcel: Parcel) -> Parcel:
-    return parcel
+def _same(bundle: Bundle) -> Bundle:
+    return bundle
 
 
-def _work_remotely(parcel: Parcel, token: str, points: _Opaque) -> list[str]:
-    if (own := version("simphi")) != parcel.version:
-        raise RuntimeError(f"it has simphi {own}, and this computer {parcel.version}.")
-    return _work(parcel, token, points.batch, True)
+def _work_remotely(bundle: Bundle, token: str, points: _Opaque) -> list[str]:
+    if (own := version("simphi")) != bundle.version:
+        raise RuntimeError(f"it has simphi {own}, and this computer {bundle.version}.")
+    return _work(bundle, token, points.batch, True)
 
 
 _turn = threading.Lock()  # the current folder and Python's modules belong to the whole process
 _latest: dict[str, tuple[Study, TemporaryDirectory[str] | None, Unpacked | None]] = {}
 
 
-def _work(parcel: Parcel, token: str, batch: list[Choice], is_remote: bool) -> list[str]:
+def _work(bundle: Bundle, token: str, batch: list[Choice], is_remote: bool) -> list[str]:
     """A process keeps what it has compiled for its latest sweep, which `token` names."""
     with _turn:
         if token not in _latest:
             _latest.clear()
             folder = TemporaryDirectory(prefix="simphi-") if is_remote else None
-            copy = Unpacked(parcel, os.path.realpath(folder.name)) if folder else None
-            _latest[token] = parcel.study(), folder, copy
+            copy = Unpacked(bundle, os.path.realpath(folder.name)) if folder else None
+            _latest[token] = bundle.study(), folder, copy
         study, _, copy = _latest[token]
         if copy is None:
             return list(map(point_text, study.points(batch)))

@@ -10,16 +10,14 @@ import numpy as np
 import simpy
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Tally
 from simphi.ir.outline import AnyLoop, is_parallel
-from simphi.timing.cache.history import Runs, histories
-from simphi.timing.cache.misses import MissRates
+from simphi.timing.cache.history import MissRates, Runs, histories
 from simphi.timing.core.device import Device, Outcome
 from simphi.timing.core.work import CAUSES, Effect, Work
 from simphi.timing.region import RegionModel
 from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
-from simphi.trace.counts import Array, Counts
+from simphi.trace.counts import Array, Counts, Tally
 
 # The exact cache model, for a team and the stores that stream: of a cold call and of a warm one.
 Simulate = Callable[[Team, frozenset[int]], tuple[MissRates, MissRates]]

@@ -8,8 +8,6 @@ import numpy as np
 
 from simphi.cost.issue import Column, issue_cycles
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Tally
-from simphi.execute.kernel.summary import runs as runs_of
 from simphi.ir import walk
 from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
@@ -30,7 +28,8 @@ from simphi.timing.core.stalls import Stalls, in_flight
 from simphi.timing.core.work import Effect, Work
 from simphi.timing.shares import Chunks, Shares
 from simphi.timing.team import Team
-from simphi.trace.counts import Array, RegionCounts
+from simphi.trace.counts import Array, RegionCounts, Tally
+from simphi.trace.counts import runs as runs_of
 
 _UNEVEN = 1.2  # times its share of the traffic, from which one NUMA node counts as the limit
 HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Tally
-from simphi.trace.counts import Array, RegionCounts
+from simphi.trace.counts import Array, RegionCounts, Tally
 
 _MOST_CHUNKS = 1 << 15  # with more, threads are given fractions of the whole
 _ALIGNMENTS = 64  # chunks that then stand for all in their peels and remainders

@@ -1,18 +1,32 @@
 """What one call of a kernel does, as plain data that no thread count has touched."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.execute.memory.allocation import Allocation
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop
+from simphi.trace.reuse import Reuse
+from simphi.trace.storage import Storage
 
 Source = Literal["bounds", "executed", "sampled"]
 Array = NDArray[np.float64]
+
+
+class Tally(IntEnum):
+    """The counters of a segment."""
+
+    PASSES = 0  # runs as vector code
+    LANES = auto()  # active lanes in those
+    SCALAR = auto()  # runs as scalar code
+
+
+def runs(tallies: Array) -> Array:
+    """How often each segment ran, with each active lane counted."""
+    return np.asarray(tallies[..., Tally.LANES] + tallies[..., Tally.SCALAR])
 
 
 @dataclass(frozen=True)
@@ -52,44 +66,12 @@ class Profile:
         return Profile(self.edges, shape * total)
 
 
-def interpolated(rows: NDArray[Any], widths: NDArray[np.int64], done: Any) -> Array:
-    """The rows, with those that did not run filled in from their neighbours."""
-    rates = rows[done].reshape(done.sum(), -1) / widths[done, None]
-    everywhere, known = np.arange(len(rows)), np.flatnonzero(done)
-    filled = np.stack([np.interp(everywhere, known, column) for column in rates.T], axis=1)
-    return np.asarray((filled * widths[:, None]).reshape(rows.shape))
-
-
-def spread_evenly(buckets: int) -> Iterator[int]:
-    """Each of them once, in an order in which any first few are far apart."""
-    bits = buckets.bit_length()
-    samples = (int(f"{k:0{bits}b}"[::-1], 2) * buckets >> bits for k in range(1 << bits))
-    return (buckets - 1 - bucket for bucket in dict.fromkeys(samples))
-
-
-@dataclass(frozen=True)
-class Reuse:
-    """How a sequence of addresses returns to its cache lines."""
-
-    windows: Array  # lengths, in accesses
-    lines: Array  # the distinct lines in a window of each length
-    misses: Array  # the share of accesses whose line is not in the window before them
-    streamed: float  # the share of new lines that are next to a recent one
-    collisions: float  # the chance that two accesses have the same line
-    hottest: float  # the share of the accesses that go to the busiest line
-    spacing: int = 1  # all the lines are a multiple of so many apart
-
-    def lines_in(self, window: Any) -> Any:
-        beyond = np.maximum(window - self.windows[-1], 0) * self.misses[-1]
-        return np.interp(window, self.windows, self.lines) + beyond
-
-
 @dataclass(frozen=True)
 class Stream:
     """The addresses of one load or store in a region: affine, or else described by their reuse."""
 
     access: walk.Access
-    allocation: Allocation
+    allocation: Storage
     offset: int  # from the allocation's 4 KiB boundary, in the first iteration of every loop
     strides: tuple[int, ...]  # bytes an iteration, for each loop around it in the region
     reuse: Reuse | None  # if it is not affine

@@ -3,9 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,10 +14,9 @@ from simphi.machine.schema import Machine
 from simphi.result.plain import FORMAT_VERSION, plain
 from simphi.result.record import Result
 from simphi.runs.simulator import Simulator
-from simphi.scenario.draft import read_scenario
+from simphi.scenario.draft import VALIDATION_FOLDER, read_scenario
 from simphi.scenario.scenario import ScenarioBuilder
 
-FOLDER = Path(str(files("simphi.scenarios"))) / "validation"
 Row = dict[str, str]  # of published.csv
 _SECONDS: dict[str, Callable[[Result], float | None]] = {
     "warm": lambda result: result.warm_call_s,
@@ -78,7 +75,7 @@ class Validation:
 
 
 def published_rows(table: str = "published") -> list[Row]:
-    with (FOLDER / f"{table}.csv").open(encoding="utf-8", newline="") as file:
+    with (VALIDATION_FOLDER / f"{table}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -101,7 +98,7 @@ def _curve(
     builder, simulator, written = (
         ScenarioBuilder(),
         Simulator(),
-        read_scenario(FOLDER / f"{name}.yaml"),
+        read_scenario(VALIDATION_FOLDER / f"{name}.yaml"),
     )
     for row in rows:
         draft, position = written, Position(row["id"])

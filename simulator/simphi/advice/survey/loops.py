@@ -12,15 +12,13 @@ from simphi.advice.survey.dependences import dependence_reports
 from simphi.advice.survey.records import Parts, SurveyedLoop, Trips
 from simphi.cost.estimate import cycles
 from simphi.cost.instructions import Instructions
-from simphi.execute.codegen.protocol import Tally
-from simphi.execute.kernel.summary import runs
 from simphi.execute.recording import Recording, Recordings, Total
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
 from simphi.result.loops import Copy, loop_report, ran_in_lanes, segments_inside
 from simphi.timing.call import Account
-from simphi.trace.counts import Array
+from simphi.trace.counts import Array, Tally, runs
 from simphi.vectorize.description import move_names
 from simphi.vectorize.refusals import Remark
 

@@ -12,7 +12,6 @@ from simphi.diagnostics import Position
 from simphi.ir.nodes import Loop
 
 FUEL_REFILL = 1 << 24  # operations between two calls of the hook
-TRACE_LENGTH = 1 << 18  # addresses kept of an access that depends on data
 STAMPS = 3  # of a watched element: its last writer, and two readers
 
 
@@ -64,14 +63,6 @@ class Entry(IntEnum):
     SHIFT = auto()  # log2 of an element's size
     SHADOW = auto()  # the stamps of each element
     MARKS = auto()  # a byte for each element
-
-
-class Tally(IntEnum):
-    """The counters of a segment."""
-
-    PASSES = 0  # runs as vector code
-    LANES = auto()  # active lanes in those
-    SCALAR = auto()  # runs as scalar code
 
 
 class Hazard(Enum):

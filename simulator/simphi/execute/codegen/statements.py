@@ -13,12 +13,13 @@ from simphi.cost.plan import Plan
 from simphi.execute.budget import operations
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
-from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot, Tally
+from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
+from simphi.trace.counts import Tally
 from simphi.vectorize.analysis.ordering import Order
 
 Run = Callable[[Any, Any], None]  # emits a loop's iterations from a first one up to a stop

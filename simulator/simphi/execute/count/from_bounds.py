@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Guard, Hazard, Tally
+from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.execute.count.control_slice import shapes_work
 from simphi.execute.count.evaluate import Values, evaluate
 from simphi.execute.count.nest_walk import GOLDEN, Choice, NestWalk, Points, spread
-from simphi.execute.kernel.call import fault
+from simphi.execute.faults import fault
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Expr, Loop, Op, Statement
 from simphi.ir.operators import DIVISIONS
 from simphi.ir.outline import AnyLoop, Segment
-from simphi.trace.counts import Profile
+from simphi.trace.counts import Profile, Tally
 
 MOST_POINTS = 1 << 21  # at one depth of a nest; beyond it the iterations are sampled
 _MOST_BUCKETS = 1 << 17

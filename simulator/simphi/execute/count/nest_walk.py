@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.execute.codegen.protocol import Tally
 from simphi.execute.count.evaluate import Values, evaluate
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, If, Loop, Statement, Var
 from simphi.ir.outline import AnyLoop
+from simphi.trace.counts import Tally
 
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over [0, 1) and fall into no period
 

@@ -8,20 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import TRACE_LENGTH, Tally
 from simphi.execute.count.evaluate import Values, evaluate_address
 from simphi.execute.count.nest_walk import Choice, NestWalk, Points, spread
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, origin
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Statement
 from simphi.ir.outline import AnyLoop
-from simphi.trace.counts import Profile, Reuse, Stream
+from simphi.trace.counts import Profile, Stream, Tally
+from simphi.trace.reuse import TRACE_LENGTH, measure_reuse
 from simphi.vectorize.vector_loop import PEEL_FROM
 
 _PROBES = 64
 _AGREEING = 0.7  # the share of probes that an affine pattern must fit; the rest are boundaries
-_RECENT = 64  # accesses within which a line is no new one
-_STREAMS_FOLLOWED = 16  # new lines among which a prefetcher would find a neighbour
 
 Pointers = NDArray[np.int64]
 
@@ -67,26 +65,6 @@ def region_streams(
             Stream(access, allocation_at(inside), offset, strides, reuse, misaligned, trace)
         )
     return tuple(streams)
-
-
-def measure_reuse(lines: Pointers) -> Reuse:
-    """From the gaps between two uses of a line. A cut trace is judged by its warm second half."""
-    order = np.argsort(lines, kind="stable")
-    gaps = np.full(len(lines), np.inf)
-    gaps[order[1:]] = np.where(np.diff(lines[order]) == 0, np.diff(order), np.inf)
-    new = lines[gaps > _RECENT]
-    followed = np.zeros(len(new), bool)
-    for back in range(1, _STREAMS_FOLLOWED + 1):
-        followed[back:] |= np.abs(new[back:] - new[:-back]) == 1
-    gaps = np.sort(gaps[len(gaps) // 2 :] if len(gaps) >= TRACE_LENGTH else gaps)
-    windows = np.unique(np.append(np.geomspace(1, len(gaps), 48).round(), 0))
-    within = np.searchsorted(gaps, windows, "right")
-    sums = np.concatenate(([0], np.cumsum(gaps)))
-    misses = 1 - within / len(gaps)
-    distinct = sums[within] / len(gaps) + windows * misses
-    shares = np.unique(lines, return_counts=True)[1] / len(lines)
-    chances = float(followed.mean()), float(shares @ shares), float(shares.max())
-    return Reuse(windows, distinct, misses, *chances, int(np.gcd.reduce(lines - lines[0])) or 1)
 
 
 def _commonest(values: Pointers) -> tuple[int, int]:

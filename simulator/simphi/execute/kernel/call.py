@@ -7,7 +7,8 @@ import numpy as np
 
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, Event, Guard, Hazard, Slot, Stage
+from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, Event, Slot, Stage
+from simphi.execute.faults import fault
 from simphi.execute.kernel.compiled_code import Hook, Program
 from simphi.execute.memory.allocation import (
     OFFSET_BITS,
@@ -20,24 +21,8 @@ from simphi.execute.memory.allocation import (
     start_of,
 )
 from simphi.execute.memory.binding import parameter_values
-from simphi.ir.failures import Failure
 from simphi.ir.nodes import Const, Value, Var, While
 from simphi.ir.outline import AnyLoop
-
-_FAILURES: dict[int, tuple[str, str]] = {
-    Failure.ASSERTION: ("assertion-failed", "This assertion does not hold."),
-    Failure.UNPACKING: ("bad-unpacking", "The array's length is not the number of targets."),
-    Failure.ASSUMPTION: ("false-promise", "What this line tells the compiler to assume is false."),
-    Failure.ALIGNMENT: (
-        "misaligned",
-        "The pointer is promised to be aligned, but is not. Real hardware would fault. "
-        "Allocate it with _mm_malloc, or remove the promise.",
-    ),
-    Failure.SECTIONS: (
-        "section-mismatch",
-        "The slices or sections of this line have different lengths.",
-    ),
-}
 
 
 class Batch(NamedTuple):
@@ -50,39 +35,6 @@ class Batch(NamedTuple):
 
 
 _NO_MORE = Batch(0, 0, 0)
-
-
-def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
-    """The error of a guard that stops the run."""
-    if guard.hazard is Hazard.INDEX and not limit and value == Failure.OVERLAP:
-        message = (
-            "This line reads elements that it also writes, so it needs a temporary array. "
-            "Write to a second array, or write the loop."
-        )
-        return refusal("overlapping-slices", guard.position, message)
-    if guard.hazard is Hazard.INDEX and not limit and value in _FAILURES:
-        id, message = _FAILURES[value]
-        return ProgramError(id, guard.position, message)
-    if guard.hazard is Hazard.INDEX:
-        where = f" in {guard.text}" if guard.text else ""
-        message = f"The index {value}{where} is out of bounds for a length of {limit}."
-        return ProgramError("out-of-bounds", guard.position, message)
-    if guard.hazard is Hazard.OUTSIDE:
-        message = f"{guard.text} lies outside the memory that was allocated for the array here."
-        return ProgramError("out-of-bounds", guard.position, message)
-    if guard.hazard is Hazard.ZERO_STEP:
-        message = "The step of this loop is 0, or leads away from its end."
-        return ProgramError("zero-step", guard.position, message)
-    if guard.hazard is Hazard.MISALIGNED:
-        message = (
-            f"The loop promises that {guard.text} is aligned, but a thread's first element is "
-            f"{value} bytes past a vector's boundary. Real hardware would fault. Align the data "
-            "and the threads' chunks, or remove the promise."
-        )
-        return ProgramError("misaligned", guard.position, message)
-    if guard.hazard is Hazard.NO_FUNCTION:
-        return ProgramError("bad-pointer", guard.position, "This pointer leads to no function.")
-    return ProgramError("division-by-zero", guard.position, "An integer is divided by zero.")
 
 
 class Call:

@@ -8,27 +8,20 @@ import numpy as np
 
 from simphi.diagnostics import refusal
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import TRACE_LENGTH, Slot, Tally
+from simphi.execute.codegen.protocol import Slot
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.count.from_bounds import RegularCounter
 from simphi.execute.count.streams import region_streams
 from simphi.execute.kernel.call import Batch, Call
 from simphi.execute.kernel.compiled_code import Program
-from simphi.execute.kernel.summary import loop_operations
 from simphi.execute.memory.allocation import Arguments
+from simphi.execute.summary import loop_operations
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.outline import AnyLoop, is_parallel
-from simphi.trace.counts import (
-    Array,
-    Counts,
-    Profile,
-    RegionCounts,
-    Source,
-    Stream,
-    interpolated,
-    spread_evenly,
-)
+from simphi.trace.counts import Array, Counts, Profile, RegionCounts, Source, Stream, Tally
+from simphi.trace.reuse import TRACE_LENGTH
+from simphi.trace.sampling import interpolated, spread_evenly
 from simphi.units import format_bytes
 
 _MOST_BUCKETS = 1 << 14

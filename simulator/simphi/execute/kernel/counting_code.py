@@ -6,7 +6,7 @@ from typing import Any
 from simphi.cost.plan import Plan
 from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import TRACE_LENGTH, Event, Slot, Tally
+from simphi.execute.codegen.protocol import Event, Slot
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.count.control_slice import Steering
@@ -14,6 +14,8 @@ from simphi.execute.recording import Recording
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Loop, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
+from simphi.trace.counts import Tally
+from simphi.trace.reuse import TRACE_LENGTH
 
 
 class CountingCode(Statements):

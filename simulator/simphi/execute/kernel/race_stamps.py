@@ -10,7 +10,7 @@ from simphi.ir.nodes import Loop, Statement, Store, Var
 from simphi.vectorize.analysis.races import Conflicts
 
 
-class Watch:
+class RaceStamps:
     """For one parallel loop. A stamp below that of its iteration 0 is from an earlier loop."""
 
     def __init__(self, emitter: Emitter, loop: Loop, conflicts: Conflicts) -> None:

@@ -16,7 +16,7 @@ from simphi.execute.memory.allocation import Arguments
 from simphi.execute.recording import Recordings
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop, is_parallel
-from simphi.trace.counts import spread_evenly
+from simphi.trace.sampling import spread_evenly
 
 _BUCKETS = 1 << 12  # of an outer loop's iterations
 

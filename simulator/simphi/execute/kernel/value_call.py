@@ -11,8 +11,8 @@ from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
 from simphi.execute.kernel.call import Batch, Call
 from simphi.execute.kernel.compiled_code import Program
 from simphi.execute.kernel.tracking_code import Mark
-from simphi.execute.memory.allocation import Allocation, Argument, Arguments, Bytes, View, views
-from simphi.execute.memory.byteset import ByteSet, Use
+from simphi.execute.memory.allocation import Allocation, Argument, Arguments, View, views
+from simphi.execute.memory.byteset import Bytes, ByteSet, Use
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop
 from simphi.ir.types import leaves

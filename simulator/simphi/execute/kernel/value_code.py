@@ -6,7 +6,7 @@ from simphi.cost.plan import Plan
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.codegen.vector import combine
-from simphi.execute.kernel.race_stamps import Watch
+from simphi.execute.kernel.race_stamps import RaceStamps
 from simphi.ir import walk
 from simphi.ir.nodes import Assign, Loop, Statement
 
@@ -14,7 +14,7 @@ from simphi.ir.nodes import Assign, Loop, Statement
 class ValueCode(Statements):
     def __init__(self, plan: Plan, emitter: Emitter, hook: Any) -> None:
         super().__init__(plan, emitter, hook)
-        self._watch: Watch | None = None  # inside a parallel loop
+        self._watch: RaceStamps | None = None  # inside a parallel loop
         emitter.observe = self.observe
 
     def loop(self, loop: Loop) -> None:
@@ -22,7 +22,7 @@ class ValueCode(Statements):
             super().loop(loop)
             return
         emitter, parallel = self.emitter, self.plan.parallels[loop]
-        watch = self._watch = Watch(emitter, loop, parallel.conflicts)
+        watch = self._watch = RaceStamps(emitter, loop, parallel.conflicts)
         reductions, run = parallel.scalars.reductions, self.runner(loop)
 
         def run_chunk(first: Any, stop: Any, _: Any) -> None:

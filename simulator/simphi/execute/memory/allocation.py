@@ -6,23 +6,19 @@ their last 12 are those of the simulated address.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.execute.memory.described_arrays import PAGE
+from simphi.execute.memory.byteset import Bytes, ByteSet
 from simphi.ir.types import Element
-
-if TYPE_CHECKING:
-    from simphi.execute.memory.byteset import ByteSet
+from simphi.trace.storage import PAGE, Storage
 
 OFFSET_BITS = 44
 UNKNOWN_BYTE = 0xFF  # floats made of it are NaN
-
-Bytes = NDArray[np.uint8]
 
 
 def origin(number: int) -> int:
@@ -38,15 +34,11 @@ def zeroed(size: int, offset: int) -> Bytes:
 
 
 @dataclass(eq=False)
-class Allocation:
+class Allocation(Storage):
     """A block of simulated memory. It has real bytes only once they are asked for."""
 
-    name: str
-    size: int
-    offset: int = 0  # from a 4 KiB boundary
     initialize: Callable[[Bytes], None] | None = None
     hollow: bool = False  # only timed: its values are never computed
-    memory: str | None = field(default=None, kw_only=True)  # that the program asks for by name
 
     @cached_property
     def data(self) -> Bytes:
@@ -98,6 +90,11 @@ class View:
         reach = [(n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)]
         low, high = sum(min(r, 0) for r in reach), sum(max(r, 0) for r in reach)
         return range(self.start + low, self.start + high + self.element.size)
+
+    @property
+    def bytes(self) -> ByteSet:
+        """Those of the allocation that its elements take."""
+        return ByteSet.strided(self.span.start, self.element.size, self.strides, self.shape)
 
     def values(self) -> NDArray[Any]:
         if not self.span:

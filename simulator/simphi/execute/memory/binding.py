@@ -12,11 +12,11 @@ from simphi.execute.memory.allocation import (
     Allocation,
     Argument,
     Arguments,
-    Bytes,
     View,
     allocations,
     start_of,
 )
+from simphi.execute.memory.byteset import Bytes
 from simphi.execute.memory.described_arrays import Contents, DescribedArray
 from simphi.frontend.signature import ArgumentType, ArrayType
 from simphi.ir.nodes import Array, Const, Kernel, Value, Var

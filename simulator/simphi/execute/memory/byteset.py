@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.execute.memory.allocation import Bytes, View
+Bytes = NDArray[np.uint8]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,14 @@ class ByteSet:
         return cls(np.concatenate((starts[:1], inner, stops[-1:])))
 
     @classmethod
-    def of_view(cls, view: View) -> ByteSet:
-        if not view.span:
+    def strided(
+        cls, start: int, size: int, strides: Sequence[int], shape: Sequence[int]
+    ) -> ByteSet:
+        """The `size`-byte elements of an array whose lowest byte is `start`."""
+        if 0 in shape:
             return NOTHING
-        run, starts = view.element.size, np.array([view.span.start])
-        for stride, length in sorted(zip(map(abs, view.strides), view.shape, strict=True)):
+        run, starts = size, np.array([start])
+        for stride, length in sorted(zip(map(abs, strides), shape, strict=True)):
             if len(starts) == 1 and stride <= run:
                 run += stride * (length - 1)
             else:

@@ -14,8 +14,8 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import DTypeLike, NDArray
 
 from simphi.diagnostics import Position
+from simphi.trace.storage import PAGE
 
-PAGE = 4096
 LARGEST_ARRAY = 2**42  # bytes
 _RANDOM_INTEGERS = 100
 

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import TRACE_LENGTH, Guard, Tally
+from simphi.execute.codegen.protocol import Guard
 from simphi.execute.count.control_slice import RegionSteering, Steering
 from simphi.execute.program.protocol import Record
 from simphi.ir import walk
 from simphi.ir.nodes import Call, Var
 from simphi.ir.outline import AnyLoop
 from simphi.ir.program import Function, Local
+from simphi.trace.counts import Tally
+from simphi.trace.reuse import TRACE_LENGTH
 
 Words = NDArray[np.int64]
 

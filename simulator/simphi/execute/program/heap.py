@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simphi.diagnostics import Position, ProgramError
-from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, Bytes, origin
-from simphi.execute.memory.byteset import NOTHING, ByteSet
+from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, origin
+from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet
 from simphi.execute.program.catalog import Catalog
 from simphi.execute.program.protocol import ANY_SIDE, FUNCTION_ROW, ROWS, Column, Flag, Pool
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from simphi.execute import budget
 from simphi.execute.codegen.builder import BIT, i64
-from simphi.execute.codegen.protocol import Guard, Hazard, Tally
+from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Run, Statements
 from simphi.execute.program.catalog import Catalog, Nest, Unit
@@ -17,6 +17,7 @@ from simphi.execute.recording import Recording
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, While
 from simphi.ir.outline import AnyLoop, Segment, is_parallel
+from simphi.trace.counts import Tally
 
 
 class RegionCode(Statements):

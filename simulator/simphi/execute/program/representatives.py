@@ -8,14 +8,14 @@ import numpy as np
 
 from simphi.execute.count.from_bounds import RegularCounter
 from simphi.execute.count.streams import region_streams
-from simphi.execute.kernel.summary import runs
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation
 from simphi.execute.program.catalog import Nest
 from simphi.execute.program.heap import Heap
 from simphi.execute.program.thread import Run
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.types import Type
-from simphi.trace.counts import Array, Profile, RegionCounts, Stream
+from simphi.trace.counts import Array, Profile, RegionCounts, Stream, runs
+from simphi.trace.storage import Storage
 
 Entry = dict[Var, Any]
 
@@ -33,7 +33,7 @@ class _Model:
     places: dict[Var, Allocation | None]
 
 
-class Models:
+class Representatives:
     def __init__(self, nest: Nest, heap: Heap, families: dict[Hashable, Allocation]) -> None:
         self._nest, self._heap, self._families = nest, heap, families
         self._counter = RegularCounter(nest.plan, nest.steering.places)
@@ -122,8 +122,8 @@ class Models:
         family.size = max(family.size, sum(max(block.size, _LINE) for block in seen))
         return replace(stream, allocation=family)
 
-    def _moved(self, model: _Model, entry: Entry) -> dict[Allocation, tuple[Allocation, int]]:
-        moved: dict[Allocation, tuple[Allocation, int]] = {}
+    def _moved(self, model: _Model, entry: Entry) -> dict[Storage, tuple[Storage, int]]:
+        moved: dict[Storage, tuple[Storage, int]] = {}
         for variable, old in model.places.items():
             pointer, was = int(entry[variable]), int(model.counts.entry[variable])
             if old and (new := self._heap.at(pointer)) and (new is not old or pointer != was):

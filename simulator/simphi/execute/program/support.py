@@ -9,7 +9,6 @@ from llvmlite import ir
 
 from simphi.execute.codegen.builder import BIT, I64, Builder, i64
 from simphi.execute.codegen.native import machine_code
-from simphi.execute.codegen.protocol import TRACE_LENGTH
 from simphi.execute.memory.allocation import OFFSET_BITS, origin
 from simphi.execute.program.protocol import (
     ANY_SIDE,
@@ -27,6 +26,7 @@ from simphi.execute.program.protocol import (
     Use,
     Word,
 )
+from simphi.trace.reuse import TRACE_LENGTH
 
 _PAGE_MASK = 4095
 

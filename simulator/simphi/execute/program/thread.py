@@ -2,24 +2,24 @@
 
 import ctypes
 import struct
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from simphi.execute.codegen.protocol import FUEL_REFILL
-from simphi.execute.memory.allocation import Allocation
 from simphi.execute.program.catalog import Nest, Words
 from simphi.execute.program.heap import lazy_zeros
+from simphi.execute.program.open_runs import OpenRun, SharedLoop
 from simphi.execute.program.protocol import MOST_TALLIES, STATE_WORDS, Word
 from simphi.ir.types import Type
 from simphi.machine.schedule import Schedule
 from simphi.trace.counts import Array, RegionCounts
+from simphi.trace.storage import Storage
 
-if TYPE_CHECKING:
-    from simphi.execute.program.region_runs import SharedLoop, Visit
-
+Owner = TypeVar("Owner")
 Value = int | float | None
 _FORMATS = {type: struct.Struct(type.dtype.char) for type in Type}
 
@@ -31,7 +31,7 @@ class Run:
     nest: Nest
     model: RegionCounts
     tallies: Array  # [segment, tally] of this run itself
-    moved: dict[Allocation, tuple[Allocation, int]]  # the model's data to this run's, and how far
+    moved: dict[Storage, tuple[Storage, int]]  # the model's data to this run's, and how far
     threads: int = 1
     schedule: Schedule | None = None  # if a team has shared it
     barriers: int = 0  # that are this loop's own
@@ -61,7 +61,7 @@ class Thread:
         self.tallies, self.team_tallies = both.reshape(2, -1)
         self.stack_bytes = stack_bytes
         self.work = Work()
-        self.visit: Visit | None = None
+        self.open_run: OpenRun | None = None
         self.shared: SharedLoop | None = None
         self._settled = 0, 0
         self.counted = 0  # operations that the program's budget has been told of
@@ -83,6 +83,11 @@ class Thread:
     @property
     def operations(self) -> int:
         return int(self.state[Word.SPENT] - self.state[Word.FUEL])
+
+    def take_up(self, shared: SharedLoop) -> None:
+        """Makes it the loop from which this thread takes its chunks."""
+        self.shared = shared
+        self.words[Word.EDGES : Word.ROW_SHIFT + 1] = shared.words
 
     def refuel(self) -> None:
         self.state[Word.SPENT] += FUEL_REFILL - self.state[Word.FUEL]
@@ -122,3 +127,26 @@ class Thread:
         work.operations, work.span = operations - self._settled[0], span - self._settled[1]
         work.tasks, state[Word.TASKS], self._settled = state[Word.TASKS], 0, (operations, span)
         return work
+
+
+class ThreadPool(Generic[Owner]):
+    """Threads for reuse, and who owns each one that is running."""
+
+    def __init__(self) -> None:
+        self.hook = 0  # the address of the function that generated code calls
+        self.owners: dict[int, Owner] = {}  # by the address of a thread's state
+        self.hired = 0
+        self._idle: dict[int, list[Thread]] = defaultdict(list)  # by the size of their stacks
+
+    def hire(self, owner: Owner, stack_bytes: int, words: dict[Word, int]) -> Thread:
+        """A thread whose state starts with these words."""
+        idle = self._idle[stack_bytes]
+        thread = idle.pop() if idle else Thread(stack_bytes)
+        thread.reset(words | {Word.HOOK: self.hook})
+        self.owners[thread.address] = owner
+        self.hired += 1
+        return thread
+
+    def dismiss(self, thread: Thread) -> None:
+        del self.owners[thread.address]
+        self._idle[thread.stack_bytes].append(thread)

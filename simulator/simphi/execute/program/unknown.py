@@ -5,18 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from simphi.diagnostics import Position, ProgramError
-from simphi.execute.codegen.protocol import Tally
 from simphi.execute.count.evaluate import evaluate_address
 from simphi.execute.count.from_bounds import Ends
 from simphi.execute.count.nest_walk import Points
-from simphi.execute.kernel.summary import runs
 from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program.catalog import Catalog, Nest
 from simphi.execute.program.heap import Block, Heap
 from simphi.ir import flow, walk
 from simphi.ir.nodes import If, Load, Loop, Op, Statement, Store, Var
 from simphi.ir.operators import DIVISIONS
-from simphi.trace.counts import Array
+from simphi.trace.counts import Array, Tally, runs
 from simphi.vectorize.analysis.accesses import Stride
 
 

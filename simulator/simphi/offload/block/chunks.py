@@ -12,8 +12,8 @@ from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.ir.constructs import Direction
 from simphi.offload.block.slices import Spans, Traffic
 from simphi.offload.card import Card
-from simphi.offload.clauses import Item, Request, Section
-from simphi.offload.operation import Operation
+from simphi.offload.clauses import Item, Section
+from simphi.offload.operation import Operation, Request
 from simphi.offload.order import Step
 from simphi.offload.processor import Job
 from simphi.offload.runtime import Runtime

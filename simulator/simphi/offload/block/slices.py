@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Tally
 from simphi.execute.count.address_bounds import Interval, Reach, hull
 from simphi.execute.memory.allocation import Allocation, Arguments, views
 from simphi.ir import walk
 from simphi.ir.nodes import Load, Loop, Store
-from simphi.trace.counts import Counts, RegionCounts, Stream
+from simphi.trace.counts import Counts, RegionCounts, Stream, Tally
 
 _SLICED = 0.8  # an array is cut up if no chunk needs more than this part of it
 

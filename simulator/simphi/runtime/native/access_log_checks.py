@@ -2,30 +2,43 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.execute.program.heap import Block
 from simphi.execute.program.log import MOST_RECORDS, Log, Records, Usage
 from simphi.execute.program.protocol import Pool
 from simphi.offload.order import Step
-from simphi.runtime.native.card_image import CardSide
-from simphi.runtime.native.process_image import Side
-
-if TYPE_CHECKING:
-    from simphi.runtime.native.run import ProgramRun
+from simphi.runtime.native.card_image import CardImage
+from simphi.runtime.native.process_image import ProcessImage
+from simphi.runtime.native.program_memory import ProgramMemory
 
 ALLOWANCE = 3_000_000  # records of a whole run, after which logs are short
 _FEWEST_RECORDS = 1 << 13
 
 
-class Watch:
+class Logs:
+    """The logs of one run, which share an allowance of records."""
+
+    def __init__(self, memory: ProgramMemory, are_wanted: bool) -> None:
+        self._memory, self._are_wanted = memory, are_wanted
+        self.allowance = ALLOWANCE
+        self.spare: list[Log] = []
+
+    def take(self) -> Log:
+        return self.spare.pop() if self.spare else Log(self._memory.catalog, self._memory.heap)
+
+    @property
+    def room(self) -> int:
+        """The records that a log may hold from now on."""
+        return min(max(self.allowance // 8, _FEWEST_RECORDS), MOST_RECORDS) * self._are_wanted
+
+
+class AccessChecks:
     """Of one host thread or one offloaded statement, and of the teams that it starts."""
 
-    def __init__(self, run: ProgramRun, side: Side, step: Step | None = None) -> None:
-        self._run, self._side, self._step = run, side, step
-        self.log = run.spare_logs.pop() if run.spare_logs else Log(run.catalog, run.heap)
+    def __init__(self, logs: Logs, image: ProcessImage, step: Step | None = None) -> None:
+        self._logs, self.image, self._memory, self._step = logs, image, image.memory, step
+        self.log = logs.take()
         self.quota = 0
         self.shared: dict[Block, Use] = {}  # what it has done to shared memory
         self._racing: tuple[int, Position] | None = None
@@ -34,19 +47,17 @@ class Watch:
 
     def close(self) -> None:
         self.flush()
-        self._run.spare_logs.append(self.log)
+        self._logs.spare.append(self.log)
 
     def reopen(self) -> None:
-        room = (
-            min(max(self._run.allowance // 8, _FEWEST_RECORDS), MOST_RECORDS) * self._run.diagnoses
-        )
+        room = self._logs.room
         self.log.open(room, everything=bool(self._step or self._racing))
         self.quota = room // 2 if room > _FEWEST_RECORDS else room // 16
 
     def race(self, region: Position | None) -> None:
         """Begins or ends looking for races."""
         self.flush()
-        self._racing = (int(self._run.heap.pool[Pool.SERIAL]), region) if region else None
+        self._racing = (int(self._memory.heap.pool[Pool.SERIAL]), region) if region else None
         self.reopen()
 
     @property
@@ -55,39 +66,39 @@ class Watch:
 
     def note(self, block: Block, use: Use, position: Position) -> None:
         """For what a library function has done."""
-        if self._step or block.number in self._run.watched:
+        if self._step or block.number in self._memory.watched:
             self._extra.append(Usage(block, position, use, NOTHING, False, False))
 
     def flush(self) -> None:
         records, extra, self._extra = self.log.take(), self._extra, []
         if records and self._racing:
-            self._run.runtime.journal.report(*records.races(*self._racing))
-        if isinstance(self._side, CardSide):
-            self._on_card(self._side, records, extra)
+            self._memory.runtime.journal.report(*records.races(*self._racing))
+        if isinstance(self.image, CardImage):
+            self._on_card(self.image, records, extra)
         else:
             self._on_host(records, extra)
         if records:
-            self._run.allowance -= len(records)
+            self._logs.allowance -= len(records)
             self.reopen()
 
-    def _on_card(self, side: CardSide, records: Records | None, extra: list[Usage]) -> None:
+    def _on_card(self, image: CardImage, records: Records | None, extra: list[Usage]) -> None:
         assert self._step
-        contents, shared = self._run.runtime.contents, self._run.shared
+        contents, shared = self._memory.runtime.contents, self._memory.shared
         wanted = {
-            number: b.memory for number, b in side.buffers.items() if isinstance(b.memory, Block)
+            number: b.memory for number, b in image.buffers.items() if isinstance(b.memory, Block)
         }
         written = [usage for usage in extra if usage.use.written]
         for usage in written:  # in which order the library's calls came is not known
-            if buffer := side.buffers.get(usage.block.number):
+            if buffer := image.buffers.get(usage.block.number):
                 buffer.defined |= usage.use.written
         for usage in [*(records.usages(wanted | shared, by_line=False) if records else ()), *extra]:
             block, whole = usage.block, ByteSet.of(range(usage.block.size))
             if block.number in shared:
                 self._add_shared(usage, whole)
-            elif buffer := side.buffers.get(block.number):
+            elif buffer := image.buffers.get(block.number):
                 for use in (usage.use, Use(usage.also_read, exact=False)):
                     contents.card_used(
-                        self._step, side.card.number, buffer, use, block.name, usage.position
+                        self._step, image.card.number, buffer, use, block.name, usage.position
                     )
                 if usage.writes_unseen:
                     buffer.defined |= whole
@@ -95,7 +106,7 @@ class Watch:
                 if usage.reads_unseen:
                     contents.forget(buffer.host.allocation, ByteSet.of(buffer.span))
         if records and records.is_cut:
-            for buffer in side.buffers.values():
+            for buffer in image.buffers.values():
                 buffer.defined = ByteSet.of(range(buffer.memory.size))
                 contents.forget(buffer.host.allocation, ByteSet.of(buffer.span))
 
@@ -107,7 +118,7 @@ class Watch:
         )
 
     def _on_host(self, records: Records | None, extra: list[Usage]) -> None:
-        runtime, watched = self._run.runtime, self._run.watched
+        runtime, watched = self._memory.runtime, self._memory.watched
         for usage in [
             *(records.usages(watched, by_line=True) if records and watched else ()),
             *extra,

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from simphi.diagnostics import Position, ProgramError, Severity
 from simphi.execute.memory.byteset import ByteSet, Use
-from simphi.execute.memory.described_arrays import PAGE
 from simphi.execute.program import unknown
 from simphi.execute.program.heap import Block, describe
 from simphi.execute.program.protocol import ANY_SIDE
 from simphi.offload.journal import MOST_OUTPUT
-
-if TYPE_CHECKING:
-    from simphi.runtime.native.program_thread import Strand
+from simphi.runtime.native import clock
+from simphi.runtime.native.program_thread import ProgramThread
+from simphi.trace.storage import PAGE
 
 State = TypeVar("State")
 
@@ -27,26 +26,26 @@ _WHO = "This call"
 
 
 class LibraryCaller:
-    def __init__(self, strand: Strand, position: Position) -> None:
-        self.strand, self.position = strand, position
-        self.run, self.side, self._heap = strand.run, strand.side, strand.run.heap
+    def __init__(self, thread: ProgramThread, position: Position) -> None:
+        self.thread, self.position = thread, position
+        self.run, self.image, self._heap = thread.run, thread.image, thread.run.heap
 
     @property
     def variables(self) -> Mapping[str, str]:
-        return self.side.teams.environment.variables
+        return self.image.teams.environment.variables
 
     @property
     def folder(self) -> Path:
-        return self.run.folder
+        return self.run.outside.folder
 
     @property
     def processors(self) -> int:
-        return self.side.teams.machine.cores * self.side.teams.machine.threads_per_core
+        return self.image.teams.machine.cores * self.image.teams.machine.threads_per_core
 
     def _reach(self, pointer: int, size: int) -> tuple[Block, range]:
-        block = self._heap.reach(pointer, size, self.side.number, _WHO, self.position)
+        block = self._heap.reach(pointer, size, self.image.number, _WHO, self.position)
         if block.is_blank:
-            self.run.back(block, None, self.position)
+            self.run.memory.back(block, None, self.position)
         return block, range(pointer - block.pointer, pointer - block.pointer + size)
 
     def read(self, pointer: int, size: int) -> bytes:
@@ -54,8 +53,8 @@ class LibraryCaller:
             return b""
         block, span = self._reach(pointer, size)
         if block.unknown and block.unknown & ByteSet.of(span):
-            raise unknown.depends(_WHO, self.position, self.run.visits.cause)
-        self.strand.watch.note(block, Use(read=ByteSet.of(span), exact=False), self.position)
+            raise unknown.depends(_WHO, self.position, self.run.region_runs.cause)
+        self.thread.checks.note(block, Use(read=ByteSet.of(span), exact=False), self.position)
         return block.data[span.start : span.stop].tobytes()
 
     def write(self, pointer: int, data: bytes) -> None:
@@ -68,7 +67,7 @@ class LibraryCaller:
         block.data[span.start : span.stop] = np.frombuffer(data, np.uint8)
         if block.unknown:
             block.unknown -= ByteSet.of(span)
-        self.strand.watch.note(block, Use(written=ByteSet.of(span)), self.position)
+        self.thread.checks.note(block, Use(written=ByteSet.of(span)), self.position)
 
     def string(self, pointer: int, most: int | None = None) -> bytes:
         if most == 0:
@@ -84,7 +83,7 @@ class LibraryCaller:
         return self.read(pointer, length)
 
     def allocate(self, size: int, align: int = _MALLOC_OFFSET, is_shared: bool = False) -> int:
-        if self.side.data_size + size > self.side.capacity:
+        if self.image.data_size + size > self.image.capacity:
             self.say(
                 "warning",
                 "out-of-memory",
@@ -93,16 +92,16 @@ class LibraryCaller:
             return 0
         offset = max(align, _MALLOC_OFFSET) * (align < 64 and not is_shared) % PAGE
         block = Block(f"the block from line {self.position.line}", size, offset)
-        self._heap.enter(block, ANY_SIDE if is_shared else self.side.number, self.position)
+        self._heap.enter(block, ANY_SIDE if is_shared else self.image.number, self.position)
         if is_shared:
-            self.run.share(block)
+            self.run.memory.share(block)
         return block.pointer
 
     def fast_room(self) -> float:
-        side = self.side
-        side.fast_blocks = [block for block in side.fast_blocks if not block.freed_at]
-        room = side.teams.team(0).memory.room_in(_FAST)
-        return room - sum(block.size for block in side.fast_blocks)
+        image = self.image
+        image.fast_blocks = [block for block in image.fast_blocks if not block.freed_at]
+        room = image.teams.team(0).memory.room_in(_FAST)
+        return room - sum(block.size for block in image.fast_blocks)
 
     def make_fast(self, pointer: int) -> None:
         block = self._own_block(pointer)
@@ -111,8 +110,8 @@ class LibraryCaller:
             self.say("warning", "no-mcdram", message)
             return
         block.memory = _FAST
-        self.side.fast_blocks.append(block)
-        if self.side.teams.memory is None:
+        self.image.fast_blocks.append(block)
+        if self.image.teams.memory is None:
             message = "By default, malloc uses MCDRAM too if all the data fit. Set `memory: ddr`."
             self.say("note", "all-in-mcdram", message)
 
@@ -123,14 +122,17 @@ class LibraryCaller:
                 f"{describe(block).capitalize()} was freed already, at line {block.freed_at.line}."
             )
             raise ProgramError("double-free", self.position, message)
-        block = self._heap.reach(pointer, 0, self.side.number, _WHO, self.position)
+        block = self._heap.reach(pointer, 0, self.image.number, _WHO, self.position)
         if block.kind != "heap" or pointer != block.pointer:
             message = f"This frees a pointer into {describe(block)}, which no allocator returned."
             raise ProgramError("bad-free", self.position, message)
         return block
 
     def release(self, pointer: int) -> None:
-        self.run.free(self._own_block(pointer), self.strand, self.position)
+        block = self._own_block(pointer)
+        if block.number in self.run.memory.watched:
+            clock.settle(self.thread, self.position)
+        self.run.memory.free(block, self.image.number, self.position)
 
     def resize(self, pointer: int, size: int) -> int:
         old = self._own_block(pointer)
@@ -141,14 +143,13 @@ class LibraryCaller:
         return moved
 
     def constant(self, data: bytes) -> int:
-        return self.side.constant(data, self.position)
+        return self.image.constant(data, self.position)
 
     def time(self) -> float:
-        self.strand.settle(self.position)
-        return self.run.reading(self.strand)
+        return clock.reading(self.thread, self.position)
 
     def sleep(self, seconds: float) -> None:
-        self.strand.settle(self.position)
+        clock.settle(self.thread, self.position)
         self.run.runtime.threads.block(
             self.run.runtime.env.timeout(seconds), "time to pass", self.position
         )

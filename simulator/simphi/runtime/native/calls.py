@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from simphi.execute import budget
 from simphi.execute.program import unknown
@@ -13,74 +12,72 @@ from simphi.ir.constructs import BARRIER, TASKWAIT, Offload, Parallel, SharedOff
 from simphi.ir.nodes import Call
 from simphi.ir.types import Type
 from simphi.libc import FUNCTIONS
-from simphi.runtime.native import implicit, offloads, running_team
-from simphi.runtime.native.access_log_checks import Watch
+from simphi.runtime.native import clock, implicit, offloads, running_team
+from simphi.runtime.native.access_log_checks import AccessChecks
 from simphi.runtime.native.caller import LibraryCaller
+from simphi.runtime.native.program_thread import ProgramThread
 from simphi.runtime.native.services import SERVICES
 
-if TYPE_CHECKING:
-    from simphi.runtime.native.program_thread import Strand
 
-
-def serve(strand: Strand, call: Call) -> None:
-    callee, thread, position = call.callee, strand.thread, call.position
+def serve(thread: ProgramThread, call: Call) -> None:
+    callee, native, position = call.callee, thread.native, call.position
     if callee == BARRIER:
-        assert strand.crew
-        strand.crew.barrier(strand, position)
+        assert thread.team
+        thread.team.barrier(thread, position)
     elif callee == TASKWAIT:
-        strand.run.join_children(strand, position)
+        clock.join_children(thread, position)
     elif isinstance(callee, str):
-        _library(strand, call, callee)
+        _library(thread, call, callee)
     elif isinstance(callee, Task):
-        _spawn(strand, call, callee, *thread.raw_arguments(0, len(call.arguments)))
+        _spawn(thread, call, callee, *native.raw_arguments(0, len(call.arguments)))
     elif isinstance(callee, Offload):
         offloads.perform(
-            strand, call, callee, thread.raw_arguments(0, len(call.arguments))[0].tolist()
+            thread, call, callee, native.raw_arguments(0, len(call.arguments))[0].tolist()
         )
     else:
-        (number,) = thread.arguments([Type.I64])
+        (number,) = native.arguments([Type.I64])
         if number is None:
-            raise unknown.depends("This construct", position, strand.run.visits.cause)
-        rest = thread.raw_arguments(1, len(call.arguments))
+            raise unknown.depends("This construct", position, thread.run.region_runs.cause)
+        rest = native.raw_arguments(1, len(call.arguments))
         if isinstance(callee, Parallel):
-            threads = strand.side.team_size(int(number), position)
-            running_team.fork(strand, callee.body, threads, *rest, position)
-            thread.work.barriers += [threads] * callee.ends_in_barrier
+            threads = thread.image.team_size(int(number), position)
+            running_team.fork(thread, callee.body, threads, *rest, position)
+            native.work.barriers += [threads] * callee.ends_in_barrier
         elif isinstance(callee, SharedOffload):
-            implicit.perform(strand, callee.body, int(number), *rest, position)
+            implicit.perform(thread, callee.body, int(number), *rest, position)
 
 
-def _library(strand: Strand, call: Call, name: str) -> None:
-    function, position = FUNCTIONS[name], strand.blamed(call.position)
-    strand.run.charge(budget.HOOK_OPERATIONS, position)
-    values = strand.thread.arguments([argument.type for argument in call.arguments])
+def _library(thread: ProgramThread, call: Call, name: str) -> None:
+    function, position = FUNCTIONS[name], thread.blamed(call.position)
+    thread.run.charge(budget.HOOK_OPERATIONS, position)
+    values = thread.native.arguments([argument.type for argument in call.arguments])
     fixed = len(function.parameters) - ("..." in function.parameters)
     if None in values[:fixed]:
-        raise unknown.depends(f"This call of {name}()", position, strand.run.visits.cause)
-    result = (function.run or SERVICES[name])(LibraryCaller(strand, position), *values)
+        raise unknown.depends(f"This call of {name}()", position, thread.run.region_runs.cause)
+    result = (function.run or SERVICES[name])(LibraryCaller(thread, position), *values)
     if call.result:
-        strand.thread.set_result(call.result.type, result)
+        thread.native.set_result(call.result.type, result)
 
 
-def _spawn(parent: Strand, call: Call, task: Task, words: Words, unknown_bits: int) -> None:
+def _spawn(parent: ProgramThread, call: Call, task: Task, words: Words, unknown_bits: int) -> None:
     """A task that offloads is a host thread, so that the parent can work meanwhile."""
-    if parent.side.number:
+    if parent.image.number:
         parent.call(task.body, words, unknown_bits)
         return
     run, threads = parent.run, parent.run.runtime.threads
     run.charge(budget.OFFLOAD_OPERATIONS, call.position)
 
     def child(core: int) -> None:
-        name, watch = threads.current.name, Watch(run, parent.side)
-        strand = type(parent)(parent.side, watch, name, name)
-        strand.core = core
-        strand.call(task.body, words, unknown_bits)
-        run.join_children(strand, call.position)
-        strand.settle(call.position)
-        watch.close()
-        strand.retire()
+        name, checks = threads.current.name, AccessChecks(run.logs, parent.image)
+        thread = ProgramThread(parent.run, checks, name, name)
+        thread.core = core
+        thread.call(task.body, words, unknown_bits)
+        clock.join_children(thread, call.position)
+        clock.settle(thread, call.position)
+        checks.close()
+        thread.retire()
 
-    parent.settle(call.position)
+    clock.settle(parent, call.position)
     parent.children.append(threads.spawn(partial(child, threads.living)))
     parent.state[Word.CHILDREN] = 1
     threads.block(run.runtime.env.timeout(0), "its task to start", call.position)

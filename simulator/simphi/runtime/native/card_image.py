@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import ByteSet
-from simphi.execute.memory.described_arrays import PAGE
+from simphi.execute.program.binary import Binary
 from simphi.execute.program.heap import Block
 from simphi.offload.card import Card
 from simphi.offload.clauses import Section
 from simphi.offload.table import Buffer
-from simphi.runtime.native.process_image import Side
+from simphi.runtime.native.process_image import ProcessImage
+from simphi.runtime.native.weights import Weights
+from simphi.trace.storage import PAGE
 
-if TYPE_CHECKING:
-    from simphi.runtime.native.run import ProgramRun
 
-
-class CardSide(Side):
-    def __init__(self, run: ProgramRun, card: Card) -> None:
-        assert run.build.card
+class CardImage(ProcessImage):
+    def __init__(self, on_host: ProcessImage, weights: Weights, binary: Binary, card: Card) -> None:
         super().__init__(
-            run, card.number + 1, run.build.card, card, card.teams, run.runtime.journal.card_work
+            on_host.memory,
+            weights,
+            card.number + 1,
+            binary,
+            card,
+            card.teams,
+            card.journal.card_work,
+            on_host.globals,
         )
         self.card = card
         self.buffers: dict[int, Buffer] = {}  # by the row of their memory
         self._copies: dict[tuple[Block, range], Buffer] = {}  # of variables, in the table or not
         for symbol, found in self.binary.image.globals.items():
-            host, whole = run.host.globals.get(symbol), range(found.size)
+            host, whole = on_host.globals.get(symbol), range(found.size)
             if (
                 host
                 and host.size == found.size > 0
@@ -51,14 +54,14 @@ class CardSide(Side):
 
     def keep(self, buffer: Buffer) -> None:
         """Enters a global's copy in the table, which then counts its memory."""
-        self.run.heap.used[self.number] -= buffer.memory.size
+        self.memory.heap.used[self.number] -= buffer.memory.size
         self.card.table.add(buffer)
 
     def copy_of(self, host: Block, span: range, position: Position) -> Buffer:
         """Of a variable that travels by value. It lasts as long as the variable does."""
         if (host, span) not in self._copies:
             memory = Block(host.name, len(span), kind="buffer")
-            self._copy(host, span, self.run.heap.enter(memory, self.number, position), position)
+            self._copy(host, span, self.memory.heap.enter(memory, self.number, position), position)
         return self._copies[host, span]
 
     def pointer_to(self, buffer: Buffer, offset: int) -> int:
@@ -66,7 +69,7 @@ class CardSide(Side):
         memory = buffer.memory
         assert isinstance(memory, Block)
         if not memory.number:
-            self.run.heap.enter(memory, self.number, buffer.position)
+            self.memory.heap.enter(memory, self.number, buffer.position)
             self.buffers[memory.number] = buffer
         return memory.pointer + offset - buffer.span.start
 
@@ -75,7 +78,7 @@ class CardSide(Side):
         for number, buffer in list(self.buffers.items()):
             host, memory = buffer.host.allocation, buffer.memory
             assert isinstance(host, Block) and isinstance(memory, Block)
-            if buffer.lasting and not host.is_alive and host not in self.run.runtime.in_flight:
+            if buffer.lasting and not host.is_alive and host not in self.memory.runtime.in_flight:
                 if self._copies.pop((host, buffer.span), None) is not buffer:
                     self.card.table.drop(buffer)
                 memory.release()

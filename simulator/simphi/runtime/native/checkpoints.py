@@ -14,7 +14,7 @@ from simphi.execute.memory.allocation import origin
 from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.heap import Block, Heap, describe
 from simphi.execute.program.protocol import Column, Record
-from simphi.execute.program.region_runs import Visits
+from simphi.execute.program.region_runs import RegionRuns
 from simphi.ir.nodes import Store
 
 _RUNS_ALIKE, _RUNS_IN_ALL = 2, 6  # that are kept of one loop: with equal trips, and with any
@@ -45,9 +45,14 @@ class Checkpoints:
     """It records them or, given those of the real run, compares."""
 
     def __init__(
-        self, catalog: Catalog, heap: Heap, visits: Visits, real: "Checkpoints | None", wanted: bool
+        self,
+        catalog: Catalog,
+        heap: Heap,
+        region_runs: RegionRuns,
+        real: "Checkpoints | None",
+        wanted: bool,
     ) -> None:
-        self._catalog, self._heap, self._visits, self._real = catalog, heap, visits, real
+        self._catalog, self._heap, self._region_runs, self._real = catalog, heap, region_runs, real
         self._wanted = wanted
         self.kept: dict[Hashable, _Checkpoint] = {}
         self._counts: Counter[Hashable] = Counter()
@@ -59,8 +64,8 @@ class Checkpoints:
 
     @property
     def is_open(self) -> bool:
-        in_budget = self._visits.spent < _MOST_OPERATIONS and self._bytes < budget.CHECK_BYTES
-        return self._wanted and in_budget and not self._visits.skipped
+        in_budget = self._region_runs.spent < _MOST_OPERATIONS and self._bytes < budget.CHECK_BYTES
+        return self._wanted and in_budget and not self._region_runs.skipped
 
     def after_region(self, nest: Nest) -> None:
         values = nest.values(nest.outputs, nest.first_output)

@@ -6,7 +6,6 @@ A reference run times nothing. It wakes each thread when the real run woke it.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,43 +15,50 @@ from simphi.execute.program.thread import Work
 from simphi.offload.threads import Process
 from simphi.offload.timeline import Span
 from simphi.runtime.native.ledger import stacked
-
-if TYPE_CHECKING:
-    from simphi.runtime.native.program_thread import Strand
+from simphi.runtime.native.program_thread import ProgramThread
 
 
-class Wakings:
-    """When each thread went on after each of its waits, and its lead then."""
-
-    def __init__(self) -> None:
-        self._times: dict[tuple[int, int], tuple[float, float]] = {}
-        self.is_open = True  # later ones are still needed
-
-    def add(self, strand: Strand, time: float) -> None:
-        if self.is_open:
-            self._times[strand.serial, strand.waits] = time, strand.lead
-
-    def of(self, strand: Strand) -> tuple[float, float]:
-        return self._times.get((strand.serial, strand.waits), (0.0, 0.0))
-
-
-def settle(strand: Strand, position: Position) -> None:
-    """For a thread that is in no team."""
-    run = strand.run
-    strand.watch.flush()
-    strand.state[Word.QUOTA] = strand.watch.quota
-    work = strand.thread.take_work(run.catalog.tallies)
-    strand.waits += 1
-    process = replayed([strand]) if run.is_reference else _alone(strand, work)
+def settle(thread: ProgramThread, position: Position) -> None:
+    """Lets the time of the thread's work so far pass."""
+    run = thread.run
+    thread.count_operations()
+    if thread.team:
+        thread.team.pause(thread, position)
+        return
+    thread.checks.flush()
+    thread.state[Word.QUOTA] = thread.checks.quota
+    work = thread.native.take_work(run.catalog.tallies)
+    thread.waits += 1
+    process = replayed([thread]) if run.is_reference else _alone(thread, work)
     run.runtime.block(process, "its own work", position)
     if not run.is_reference:
-        run.wakings.add(strand, run.runtime.env.now)
+        run.wakings.add(thread.wait, run.runtime.env.now, thread.lead)
 
 
-def replayed(strands: Sequence[Strand]) -> Process:
-    env, time = strands[0].run.runtime.env, 0.0
-    for strand in strands:
-        time, strand.lead = strand.run.wakings.of(strand)
+def join_children(thread: ProgramThread, position: Position) -> None:
+    """Waits for its tasks that offload, and for its `nowait` target constructs."""
+    if thread.state[Word.CHILDREN]:
+        settle(thread, position)
+        for child in thread.children:
+            thread.run.runtime.threads.join(child, position)
+        thread.run.openmp.taskwait(position)
+        thread.children, thread.state[Word.CHILDREN] = [], 0
+        thread.run.memory.update_watched()
+
+
+def reading(thread: ProgramThread, position: Position) -> float:
+    """What a timer shows to the thread."""
+    settle(thread, position)
+    run = thread.run
+    run.wakings.is_open = run.checkpoints.is_open
+    time = run.wakings.of(thread.wait)[0] if run.is_reference else run.runtime.env.now
+    return float(time - thread.lead)
+
+
+def replayed(threads: Sequence[ProgramThread]) -> Process:
+    env, time = threads[0].run.runtime.env, 0.0
+    for thread in threads:
+        time, thread.lead = thread.run.wakings.of(thread.wait)
     yield env.timeout(max(time - env.now, 0))
 
 
@@ -63,38 +69,42 @@ def width(done: Sequence[Work], threads: int) -> float:
     return min(max(sum(w.operations for w in done) / max(1, *(w.span for w in done)), 1), threads)
 
 
-def _alone(strand: Strand, work: Work) -> Process:
-    side, ledger = strand.side, strand.side.ledger
-    threads = side.default_threads if work.tasks else 1
-    yield from side.processor.start_threads(strand.lane, strand.owner, max([threads, *work.spread]))
-    start = side.processor.env.now
-    own = [run for run in work.runs if run.schedule is None] if work.tasks or strand.core else []
+def _alone(thread: ProgramThread, work: Work) -> Process:
+    image, ledger = thread.image, thread.image.ledger
+    threads = image.default_threads if work.tasks else 1
+    yield from image.processor.start_threads(
+        thread.lane, thread.owner, max([threads, *work.spread])
+    )
+    start = image.processor.env.now
+    own = [run for run in work.runs if run.schedule is None] if work.tasks or thread.core else []
     in_order = [run for run in work.runs if run.schedule] if own else work.runs
-    yield from ledger.in_order(in_order, side.team)
+    yield from ledger.in_order(in_order, image.team)
     for size, tallies in work.spread.items():
-        yield from ledger.loose(np.repeat(stacked([tallies]) / size, size, axis=0), side.team(size))
+        yield from ledger.loose(
+            np.repeat(stacked([tallies]) / size, size, axis=0), image.team(size)
+        )
     if work.barriers:
-        yield from ledger.overhead(sum(side.team(size).barrier for size in work.barriers))
+        yield from ledger.overhead(sum(image.team(size).barrier for size in work.barriers))
     work.runs = own
     if work.tasks:
-        yield from ledger.pooled([work], side.team(threads), width([work], threads))
-    elif strand.core:
-        team = side.team(side.default_threads)
-        yield from ledger.side_by_side([work], team, [strand.core % len(team.cores)])
+        yield from ledger.pooled([work], image.team(threads), width([work], threads))
+    elif thread.core:
+        team = image.team(image.default_threads)
+        yield from ledger.side_by_side([work], team, [thread.core % len(team.cores)])
     else:
-        yield from ledger.loose(stacked([work.loose]), side.team(1))
-    record(strand, start)
+        yield from ledger.loose(stacked([work.loose]), image.team(1))
+    record(thread, start)
 
 
-def record(strand: Strand, start: float) -> None:
+def record(thread: ProgramThread, start: float) -> None:
     """Puts its work since then on the timeline."""
-    spans, now = strand.run.runtime.journal.spans, strand.run.runtime.env.now
+    spans, now = thread.run.runtime.journal.spans, thread.run.runtime.env.now
     last = spans[-1] if spans else None
     if (
         last
-        and (last.lane, last.kind) == (strand.lane, "compute")
+        and (last.lane, last.kind) == (thread.lane, "compute")
         and last.start_s <= start <= last.end_s
     ):
         spans[-1] = Span(last.lane, last.kind, last.label, last.start_s, now)
     elif now > start:
-        spans.append(Span(strand.lane, "compute", strand.run.name, start, now))
+        spans.append(Span(thread.lane, "compute", thread.run.outside.argv[0], start, now))

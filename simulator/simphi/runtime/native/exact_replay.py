@@ -18,7 +18,7 @@ from simphi.ir.nodes import Kernel
 from simphi.ir.outline import Outline
 from simphi.ir.types import Type
 from simphi.runtime.exact_caches import accesses_of, exact_rates
-from simphi.timing.cache.misses import MissRates
+from simphi.timing.cache.history import MissRates
 from simphi.timing.team import Team
 
 _MOST_BLOCKS = 1 << 15
@@ -39,7 +39,9 @@ class Replays:
             return None
         steered = [place for place in nest.steering.places if isinstance(place, str)]
         changes_data = nest.steering.written & set(steered)
-        if changes_data or (steered and any(s.allocation.hollow for s in run.model.streams)):
+        if changes_data or (
+            steered and any(getattr(s.allocation, "hollow", 0) for s in run.model.streams)
+        ):
             return None
         self._accesses += accesses
         arguments: dict[str, Argument] = {repr(v): value for v, value in run.model.entry.items()}

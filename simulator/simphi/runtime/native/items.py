@@ -10,7 +10,7 @@ from simphi.execute.program.protocol import ANY_SIDE
 from simphi.ir.constructs import Captured, Offload, Piece, Transfer
 from simphi.ir.types import Type
 from simphi.offload.clauses import Item, Section, pragma_defaults
-from simphi.runtime.native.card_image import CardSide
+from simphi.runtime.native.card_image import CardImage
 
 _MOST_RUNS = 2**24  # separate pieces of a section
 
@@ -42,7 +42,7 @@ class Clauses:
     offload: Offload
     values: list[int]
     heap: Heap
-    side: CardSide
+    image: CardImage
     position: Position
     items: list[Item] = field(default_factory=list)
     by_value: list[tuple[Transfer, Variable]] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Clauses:
 
     def _is_mapped_scalar(self, transfer: Transfer) -> bool:
         own = self.variable(transfer.piece.variable)
-        is_present = self.side.card.table.overlapping(own.block, own.span)
+        is_present = self.image.card.table.overlapping(own.block, own.span)
         return self.offload.openmp and bool(transfer.listed or is_present)
 
     def _flags(self, transfer: Transfer) -> tuple[bool, bool]:
@@ -116,12 +116,12 @@ class Clauses:
 
     def _on_own_copy(self, item: Item, own: Variable) -> Item:
         """An array has one on the card for as long as it exists on the host."""
-        table, whole = self.side.card.table, Section.of(own.block.name, own.block, own.span)
+        table, whole = self.image.card.table, Section.of(own.block.name, own.block, own.span)
         is_new = not (
             table.overlapping(own.block, own.span) or any(whole.meets(s) for s in self.new_locals)
         )
         if is_new and own.block.kind == "global":
-            self.side.keep(self.side.copy_of(own.block, own.span, self.position))
+            self.image.keep(self.image.copy_of(own.block, own.span, self.position))
         elif is_new:
             self.new_locals.append(whole)
             return replace(item, alloc_if=True, free_if=False, alloc=own.span)
@@ -152,4 +152,4 @@ class Clauses:
             raise ProgramError("too-much-data", position, f"This section of {name} is too large.")
         if block.kind == "heap" and " " in block.name:
             block.name = name
-        return Section(name, block, span, ByteSet.of_view(view))
+        return Section(name, block, span, view.bytes)

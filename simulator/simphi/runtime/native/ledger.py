@@ -10,20 +10,17 @@ import numpy as np
 import simpy
 
 from simphi.diagnostics import Diagnostic
-from simphi.execute.codegen.protocol import Tally
-from simphi.execute.memory.allocation import Allocation
 from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.heap import Heap
 from simphi.execute.program.thread import Run
 from simphi.execute.program.thread import Work as Done
 from simphi.machine.schedule import Schedule
 from simphi.runtime.native.weights import ALONE, ATOMICS, EXCLUSIVE, ISSUE, TURNS, Weights
+from simphi.runtime.native.writes import Writes
 from simphi.timing.cache import false_sharing
-from simphi.timing.cache.history import History
-from simphi.timing.cache.misses import MissRates
+from simphi.timing.cache.history import History, MissRates
 from simphi.timing.cache.recency import Piece, Recency, pieces
 from simphi.timing.cache.reuse import RegionReuse
-from simphi.timing.cache.writes import Writes
 from simphi.timing.call import Account, timed
 from simphi.timing.core.device import Device
 from simphi.timing.core.work import Work
@@ -31,7 +28,8 @@ from simphi.timing.region import HANDOVERS, RegionModel
 from simphi.timing.shares import Shares
 from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
-from simphi.trace.counts import Array, RegionCounts
+from simphi.trace.counts import Array, RegionCounts, Tally
+from simphi.trace.storage import Storage
 
 if TYPE_CHECKING:
     from simphi.runtime.native.exact_replay import Replays
@@ -244,7 +242,7 @@ class Ledger:
             yield from self._time(step, self._work(placed, history, shares)[0], repeats, weights)
         )
 
-    def _contested(self, runs: list[list[Run]], placed: _Placed) -> dict[Allocation, int]:
+    def _contested(self, runs: list[list[Run]], placed: _Placed) -> dict[Storage, int]:
         """The cores that keep storing to one line, for each allocation that has such lines."""
         found = {}
         for group in (g for g in placed.reuse.dirty if g.lines(0, g.trips[0]) <= 2):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,18 +15,16 @@ from simphi.execute.program.heap import Block
 from simphi.execute.program.protocol import Word
 from simphi.ir.constructs import Argument, Captured, Offload
 from simphi.ir.nodes import Call
-from simphi.offload.clauses import Request, Status
 from simphi.offload.openmp import Construct
-from simphi.offload.operation import Operation
+from simphi.offload.operation import Operation, Request, Status
 from simphi.offload.order import Step
 from simphi.offload.threads import Process
-from simphi.runtime.native.access_log_checks import Watch
+from simphi.runtime.native import clock
+from simphi.runtime.native.access_log_checks import AccessChecks
 from simphi.runtime.native.caller import LibraryCaller
-from simphi.runtime.native.card_image import CardSide
+from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.items import Clauses
-
-if TYPE_CHECKING:
-    from simphi.runtime.native.program_thread import Strand
+from simphi.runtime.native.program_thread import ProgramThread
 
 ON_HOST = object()  # what a body gives if the runtime leaves it to the host
 _RESULTS = ("OFFLOAD_SUCCESS", "OFFLOAD_DISABLED", "OFFLOAD_UNAVAILABLE", "OFFLOAD_OUT_OF_MEMORY")
@@ -45,7 +42,7 @@ class Tag:
 class HostOrCard:
     """What every body of a C program has in common."""
 
-    def __init__(self, issuer: Strand, name: str) -> None:
+    def __init__(self, issuer: ProgramThread, name: str) -> None:
         self.issuer, self.name, self.by_value = issuer, name, 0
         self._thread = issuer.run.runtime.threads.current
 
@@ -57,24 +54,24 @@ class HostOrCard:
         return ON_HOST
 
     def as_card_thread(
-        self, side: CardSide, step: Step, action: Callable[[Strand], None]
+        self, image: CardImage, step: Step, action: Callable[[ProgramThread], None]
     ) -> Process:
         run = self.issuer.run
 
-        def thread() -> None:
-            watch = Watch(run, side, step)
-            strand = type(self.issuer)(side, watch, side.card.lane, self._thread.name)
-            action(strand)
-            watch.close()
-            strand.retire()
-            run.update_watched()
+        def card_thread() -> None:
+            checks = AccessChecks(run.logs, image, step)
+            thread = ProgramThread(self.issuer.run, checks, image.card.lane, self._thread.name)
+            action(thread)
+            checks.close()
+            thread.retire()
+            run.memory.update_watched()
 
-        yield from run.runtime.threads.on_behalf_of(self._thread, thread)
+        yield from run.runtime.threads.on_behalf_of(self._thread, card_thread)
 
 
 class _Body(HostOrCard):
-    def __init__(self, issuer: Strand, offload: Offload, clauses: Clauses | None) -> None:
-        functions = issuer.side.binary.image.functions
+    def __init__(self, issuer: ProgramThread, offload: Offload, clauses: Clauses | None) -> None:
+        functions = issuer.image.binary.image.functions
         super().__init__(issuer, functions[offload.body].name if offload.body else "variables")
         self._offload, self._clauses = offload, clauses
         self._addresses: dict[str, int] = {}
@@ -84,16 +81,16 @@ class _Body(HostOrCard):
     def find_buffers(self, operation: Operation) -> None:
         clauses = self._clauses
         assert clauses
-        side = clauses.side
+        image = clauses.image
         placed = [(p.item.on_card, p.buffer) for p in operation.placed]
         for captured in self._offload.captured:
             mapped, pointer = clauses.mapped.get(captured), clauses.raw.get(captured)
             if mapped:
                 listed = (buffer for section, buffer in placed if section.meets(mapped.section))
-                buffer = next(listed, None) or side.card.table.overlapping(
+                buffer = next(listed, None) or image.card.table.overlapping(
                     mapped.section.allocation, mapped.section.span
                 )
-                pointer = side.pointer_to(buffer, mapped.origin) if buffer else pointer
+                pointer = image.pointer_to(buffer, mapped.origin) if buffer else pointer
             if captured.kind == "pointer" or not mapped:
                 pointer = self._own_copy(captured, pointer)
             self._addresses[f"&{captured.name}"] = pointer or 0
@@ -104,17 +101,17 @@ class _Body(HostOrCard):
                     ByteSet.of(range(len(own.span))),
                 )
                 value.receive(whole, own.block, own.bytes)
-                self._inputs.append((_memory(side, own.block, own.span, clauses.position), value))
+                self._inputs.append((_memory(image, own.block, own.span, clauses.position), value))
                 self.by_value += len(own.span)
         operation.by_value += self.by_value
 
     def _own_copy(self, captured: Captured, value: int | None) -> int:
         assert self._clauses
-        own, side = self._clauses.variable(captured), self._clauses.side
+        own, image = self._clauses.variable(captured), self._clauses.image
         if captured.kind == "array":  # it is only the host's side of `into`
-            buffer = side.card.table.overlapping(own.block, own.span)
-            return side.pointer_to(buffer, own.span.start) if buffer else 0
-        memory = _memory(side, own.block, own.span, self._clauses.position)
+            buffer = image.card.table.overlapping(own.block, own.span)
+            return image.pointer_to(buffer, own.span.start) if buffer else 0
+        memory = _memory(image, own.block, own.span, self._clauses.position)
         if captured.kind == "pointer":
             self._pointers |= {} if value is None else {memory: value}
         return memory.pointer
@@ -122,30 +119,30 @@ class _Body(HostOrCard):
     def on_card(self, operation: Operation, step: Step) -> Process:
         clauses, symbol = self._clauses, self._offload.body
         assert clauses
-        side, contents = clauses.side, operation.contents
+        image, contents = clauses.image, operation.contents
         for memory, value in self._inputs:
             whole = ByteSet.of(range(memory.size))
             memory.receive(whole, value, whole)
-            side.buffers[memory.number].defined = whole
+            image.buffers[memory.number].defined = whole
         for memory, pointer in self._pointers.items():
-            set_pointer(side, memory, pointer)
+            set_pointer(image, memory, pointer)
 
-        def action(strand: Strand) -> None:
+        def action(thread: ProgramThread) -> None:
             assert symbol
-            function = side.binary.image.functions.get(symbol)
+            function = image.binary.image.functions.get(symbol)
             if function is None:
                 message = (
                     "The card's pass does not see this offload. Take it out of #ifndef __MIC__."
                 )
                 raise ProgramError("no-entry-point", clauses.position, message)
-            strand.call(symbol, [self._addresses.get(str(p), 0) for p in function.parameters])
-            strand.settle(clauses.position)
+            thread.call(symbol, [self._addresses.get(str(p), 0) for p in function.parameters])
+            clock.settle(thread, clauses.position)
 
         if symbol:
-            yield from self.as_card_thread(side, step, action)
+            yield from self.as_card_thread(image, step, action)
         for transfer, own in clauses.by_value:
             if transfer.direction in ("out", "inout"):
-                memory = _memory(side, own.block, own.span, clauses.position)
+                memory = _memory(image, own.block, own.span, clauses.position)
                 own.block.receive(own.bytes, memory, ByteSet.of(range(memory.size)))
                 contents.access(step, own.block, own.bytes, "writes", own.block.name)
                 operation.returned += memory.size
@@ -155,36 +152,38 @@ class _Body(HostOrCard):
             contents.forget(own.block, own.bytes)  # each side's pointer keeps its own value
 
 
-def _memory(side: CardSide, block: Block, span: range, position: Position) -> Block:
-    memory = side.copy_of(block, span, position).memory
+def _memory(image: CardImage, block: Block, span: range, position: Position) -> Block:
+    memory = image.copy_of(block, span, position).memory
     assert isinstance(memory, Block)
     return memory
 
 
-def set_pointer(side: CardSide, variable: Block, pointer: int) -> None:
+def set_pointer(image: CardImage, variable: Block, pointer: int) -> None:
     variable.data[:] = np.array([pointer]).view(np.uint8)
-    side.buffers[variable.number].defined = ByteSet.of(range(variable.size))
+    image.buffers[variable.number].defined = ByteSet.of(range(variable.size))
 
 
-def perform(strand: Strand, call: Call, offload: Offload, values: list[int]) -> None:
-    run, position = strand.run, call.position
+def perform(thread: ProgramThread, call: Call, offload: Offload, values: list[int]) -> None:
+    run, position = thread.run, call.position
     run.charge(budget.OFFLOAD_OPERATIONS, position)
     result: object = ON_HOST
-    if not strand.side.number:  # on a card, an offload is just its statement
-        strand.settle(position)
-        result = _issue(strand, offload, values, position)
-        run.update_watched()
+    if not thread.image.number:  # on a card, an offload is just its statement
+        clock.settle(thread, position)
+        result = _issue(thread, offload, values, position)
+        run.memory.update_watched()
     if result is ON_HOST and offload.body:
         addresses = {f"&{captured.name}": values[captured.address] for captured in offload.captured}
-        parameters = strand.side.binary.image.functions[offload.body].parameters
-        strand.call(offload.body, [addresses.get(str(parameter), 0) for parameter in parameters])
+        parameters = thread.image.binary.image.functions[offload.body].parameters
+        thread.call(offload.body, [addresses.get(str(parameter), 0) for parameter in parameters])
 
 
-def _issue(strand: Strand, offload: Offload, values: list[int], position: Position) -> object:
+def _issue(
+    thread: ProgramThread, offload: Offload, values: list[int], position: Position
+) -> object:
     def value(argument: Argument | None) -> int | None:
         return None if argument is None else values[argument]
 
-    run, runtime = strand.run, strand.run.runtime
+    run, runtime = thread.run, thread.run.runtime
     condition, target = value(offload.condition) != 0, value(offload.target)
     if offload.openmp and target is None:
         target = (
@@ -192,13 +191,13 @@ def _issue(strand: Strand, offload: Offload, values: list[int], position: Positi
         )
     clauses = None
     if condition and runtime.cards:
-        side = run.side_of(runtime.card(target, position))
-        side.sweep()
-        clauses = Clauses(offload, values, run.heap, side, position)
+        image = run.image_of(runtime.card(target, position))
+        image.sweep()
+        clauses = Clauses(offload, values, run.heap, image, position)
         clauses.read()
     items, status = clauses.items if clauses else [], None if offload.status is None else Status()
     body = (
-        _Body(strand, offload, clauses) if offload.body or (clauses and clauses.by_value) else None
+        _Body(thread, offload, clauses) if offload.body or (clauses and clauses.by_value) else None
     )
     if offload.openmp:
         reads, writes = (
@@ -208,7 +207,7 @@ def _issue(strand: Strand, offload: Offload, values: list[int], position: Positi
             position, items, body, target, condition, offload.nowait, reads, writes
         )
         result = run.openmp.run(construct)
-        strand.state[Word.CHILDREN] |= offload.nowait
+        thread.state[Word.CHILDREN] |= offload.nowait
     else:
         tags = [Tag(values[argument], text) for argument, text in offload.wait]
         signal = offload.signal and Tag(values[offload.signal[0]], offload.signal[1])
@@ -216,13 +215,13 @@ def _issue(strand: Strand, offload: Offload, values: list[int], position: Positi
             position, items, body, target, condition, offload.optional, status, signal, tags
         )
         result = (
-            _wait(strand, request)
+            _wait(thread, request)
             if not (offload.captured or offload.body or signal)
             else runtime.offload(request)
         )
     if clauses:
         _after(
-            strand,
+            thread,
             clauses,
             has_body=body is not None,
             is_asynchronous=bool(offload.signal or offload.nowait),
@@ -234,13 +233,13 @@ def _issue(strand: Strand, offload: Offload, values: list[int], position: Positi
             status.data_sent,
             status.data_received,
         )
-        LibraryCaller(strand, position).write(values[offload.status], struct.pack("<iiQQ", *fields))
+        LibraryCaller(thread, position).write(values[offload.status], struct.pack("<iiQQ", *fields))
     return result
 
 
-def _wait(strand: Strand, request: Request) -> object:
+def _wait(thread: ProgramThread, request: Request) -> object:
     """`offload_wait`, or a transfer of nothing, which starts the card."""
-    runtime = strand.run.runtime
+    runtime = thread.run.runtime
     if not (request.wait and request.condition and runtime.cards):
         return runtime.offload(request)
     runtime.wait(request.wait, request.target, request.position)
@@ -250,22 +249,22 @@ def _wait(strand: Strand, request: Request) -> object:
     return None
 
 
-def _after(strand: Strand, clauses: Clauses, has_body: bool, is_asynchronous: bool) -> None:
-    side, table = clauses.side, clauses.side.card.table
+def _after(thread: ProgramThread, clauses: Clauses, has_body: bool, is_asynchronous: bool) -> None:
+    image, table = clauses.image, clauses.image.card.table
     for section in clauses.new_locals:
         if buffer := table.overlapping(section.allocation, section.span):
             buffer.lasting = True
-            side.pointer_to(buffer, 0)
+            image.pointer_to(buffer, 0)
     for captured, mapped in () if has_body else clauses.mapped.items():
         buffer = table.overlapping(mapped.section.allocation, mapped.section.span)
         if buffer and captured.kind == "pointer":
             own = clauses.variable(captured)
             set_pointer(
-                side,
-                _memory(side, own.block, own.span, clauses.position),
-                side.pointer_to(buffer, mapped.origin),
+                image,
+                _memory(image, own.block, own.span, clauses.position),
+                image.pointer_to(buffer, mapped.origin),
             )
     if is_asynchronous:
-        strand.run.awaited.update(
+        thread.run.memory.awaited.update(
             own.block for t, own in clauses.by_value if t.direction in ("out", "inout")
         )

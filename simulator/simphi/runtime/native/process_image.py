@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,32 +17,33 @@ from simphi.machine.schedule import Schedule
 from simphi.offload.processor import Processor
 from simphi.offload.teams import Teams
 from simphi.runtime.native.ledger import Ledger
+from simphi.runtime.native.program_memory import ProgramMemory
+from simphi.runtime.native.weights import Weights
 from simphi.timing.call import Account
 from simphi.timing.memory.modes import capacity
 from simphi.timing.team import Team
-
-if TYPE_CHECKING:
-    from simphi.runtime.native.run import ProgramRun
 
 HOST_STACK, CARD_STACK, TEAM_STACK = 8 * 2**20, 12 * 2**20, 4 * 2**20
 _LARGEST_STACK = 2**30
 _SIZE_STEP = 2**26  # to which the amount of data is rounded, to choose a memory for it
 
 
-class Side:
+class ProcessImage:
     def __init__(
         self,
-        run: ProgramRun,
+        memory: ProgramMemory,
+        weights: Weights,
         number: int,
         binary: Binary,
         processor: Processor,
         teams: Teams,
         account: Account,
+        host_globals: dict[str, Block],
     ) -> None:
-        self.run, self.number, self.binary = run, number, binary
+        self.memory, self.number, self.binary = memory, number, binary
         self.processor, self.teams = processor, teams
         self.ledger = Ledger(
-            run.catalog, run.weights, processor.device, processor.recency, account, run.heap
+            memory.catalog, weights, processor.device, processor.recency, account, memory.heap
         )
         self.wanted_threads: int | None = None  # by omp_set_num_threads
         self.capacity = capacity(teams.machine, teams.memory, teams.environment.position("memory"))
@@ -51,20 +51,20 @@ class Side:
         self._constants: dict[bytes, int] = {}
         self.fast_blocks: list[Block] = []  # from hbw_malloc
         self.globals: dict[str, Block] = {}
-        self.symbols = origin(FUNCTION_ROW) + np.arange(len(run.catalog.symbols))
-        self._load_globals()
+        self.symbols = origin(FUNCTION_ROW) + np.arange(len(memory.catalog.symbols))
+        self._load_globals(host_globals)
 
-    def _load_globals(self) -> None:
-        run, numbers, own = self.run, self.run.catalog.symbols, []
+    def _load_globals(self, host_globals: dict[str, Block]) -> None:
+        memory, numbers, own = self.memory, self.memory.catalog.symbols, []
         for symbol, found in self.binary.image.globals.items():
-            if found.shared and self.number and symbol in run.host.globals:
-                block = run.host.globals[symbol]
+            if found.shared and self.number and symbol in host_globals:
+                block = host_globals[symbol]
             else:
                 block = Block(found.name, found.size, kind="global")
-                run.heap.enter(block, ANY_SIDE if found.shared else self.number, found.position)
+                memory.heap.enter(block, ANY_SIDE if found.shared else self.number, found.position)
                 own.append((block, found))
                 if found.shared:
-                    run.share(block)
+                    memory.share(block)
             self.globals[symbol], self.symbols[numbers[symbol]] = block, block.pointer
         for block, found in own:
             if found.data:
@@ -76,7 +76,7 @@ class Side:
 
     @property
     def data_size(self) -> int:
-        return self.run.heap.used[self.number]
+        return self.memory.heap.used[self.number]
 
     @property
     def reserved(self) -> int:
@@ -86,7 +86,7 @@ class Side:
     def stack_bytes(self, in_team: bool) -> int:
         size = self.teams.environment.size("OMP_STACKSIZE") or TEAM_STACK
         if not in_team:
-            on_card = self.run.runtime.environment.size("MIC_STACKSIZE") or CARD_STACK
+            on_card = self.memory.runtime.environment.size("MIC_STACKSIZE") or CARD_STACK
             size = on_card if self.number else HOST_STACK
         return min(size, _LARGEST_STACK)
 
@@ -108,12 +108,12 @@ class Side:
 
     def _team(self, threads: int, schedule: Schedule | None, size: int) -> Team:
         team = self.teams.team(size, threads)
-        self.run.runtime.journal.report(*self.teams.placement(threads).diagnostics)
+        self.memory.runtime.journal.report(*self.teams.placement(threads).diagnostics)
         return replace(team, schedule=schedule) if schedule else team
 
     def constant(self, data: bytes, position: Position) -> int:
         if data not in self._constants:
-            block = self.run.heap.enter(
+            block = self.memory.heap.enter(
                 Block("a string", len(data), kind="global"), self.number, position
             )
             block.data[:] = np.frombuffer(data, np.uint8)

@@ -4,32 +4,33 @@ from collections.abc import Callable
 from typing import Any
 
 from simphi.execute.program.protocol import Word
+from simphi.runtime.native import clock
 from simphi.runtime.native.caller import LibraryCaller as Caller
 from simphi.runtime.native.offloads import Tag
-from simphi.runtime.native.process_image import Side
+from simphi.runtime.native.process_image import ProcessImage
 
 
-def _set_threads(side: Side, threads: int) -> None:
-    side.wanted_threads = max(threads, 1)
+def _set_threads(image: ProcessImage, threads: int) -> None:
+    image.wanted_threads = max(threads, 1)
 
 
-def _target(caller: Caller, number: int) -> Side:
-    return caller.run.side_of(caller.run.runtime.card(number, caller.position))
+def _target(caller: Caller, number: int) -> ProcessImage:
+    return caller.run.image_of(caller.run.runtime.card(number, caller.position))
 
 
-def _processors(side: Side) -> int:
-    return side.teams.machine.cores * side.teams.machine.threads_per_core
+def _processors(image: ProcessImage) -> int:
+    return image.teams.machine.cores * image.teams.machine.threads_per_core
 
 
 def _signaled(caller: Caller, card: int, tag: int) -> bool:
-    if caller.side.number:
+    if caller.image.number:
         return True
     runtime = caller.run.runtime
-    caller.strand.settle(caller.position)
+    clock.settle(caller.thread, caller.position)
     is_over = runtime.signaled(
         Tag(tag, "given here"), runtime.card(card, caller.position), caller.position
     )
-    caller.run.update_watched()
+    caller.run.memory.update_watched()
     return is_over
 
 
@@ -47,13 +48,13 @@ def _default_device(caller: Caller) -> int:
 
 
 SERVICES: dict[str, Callable[..., Any]] = {
-    "omp_set_num_threads": lambda caller, threads: _set_threads(caller.side, threads),
-    "omp_get_max_threads": lambda caller: caller.side.default_threads,
-    "__cilkrts_get_nworkers": lambda caller: caller.side.default_threads,
-    "omp_get_num_procs": lambda caller: _processors(caller.side) - caller.side.reserved,
-    "omp_in_parallel": lambda caller: caller.strand.state[Word.THREADS] > 1,
+    "omp_set_num_threads": lambda caller, threads: _set_threads(caller.image, threads),
+    "omp_get_max_threads": lambda caller: caller.image.default_threads,
+    "__cilkrts_get_nworkers": lambda caller: caller.image.default_threads,
+    "omp_get_num_procs": lambda caller: _processors(caller.image) - caller.image.reserved,
+    "omp_in_parallel": lambda caller: caller.thread.state[Word.THREADS] > 1,
     "omp_get_num_devices": lambda caller: len(caller.run.runtime.cards),
-    "omp_is_initial_device": lambda caller: not caller.side.number,
+    "omp_is_initial_device": lambda caller: not caller.image.number,
     "omp_get_default_device": _default_device,
     "omp_set_default_device": _set_device,
     "omp_set_num_threads_target": lambda caller, _, n, threads: _set_threads(
@@ -61,10 +62,10 @@ SERVICES: dict[str, Callable[..., Any]] = {
     ),
     "omp_get_max_threads_target": lambda caller, _, n: _target(caller, n).default_threads,
     "omp_get_num_procs_target": lambda caller, _, n: (
-        _processors(side := _target(caller, n)) - side.reserved
+        _processors(image := _target(caller, n)) - image.reserved
     ),
     "_Offload_number_of_devices": lambda caller: len(caller.run.runtime.cards),
-    "_Offload_get_device_number": lambda caller: caller.side.number - 1,
+    "_Offload_get_device_number": lambda caller: caller.image.number - 1,
     "_Offload_signaled": _signaled,
     "_Offload_report": _report,
     "_Offload_shared_malloc": lambda caller, size: caller.allocate(size, is_shared=True),

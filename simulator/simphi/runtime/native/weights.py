@@ -3,12 +3,11 @@
 import numpy as np
 
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import Tally
 from simphi.execute.program.catalog import Catalog, Unit
 from simphi.ir import walk
 from simphi.ir.constructs import LOCK
 from simphi.ir.nodes import Call, Scope
-from simphi.trace.counts import Array
+from simphi.trace.counts import Array, Tally
 
 ISSUE, ALONE, TURNS, ATOMICS, EXCLUSIVE = range(5)
 

@@ -8,8 +8,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from simphi.diagnostics import refusal
 from simphi.ir.constructs import Direction
-from simphi.offload.clauses import Request, Status, unlisted_items
-from simphi.offload.operation import Operation
+from simphi.offload.clauses import unlisted_items
+from simphi.offload.operation import Operation, Request, Status
 from simphi.offload.shared import implicit_offload
 from simphi.offload.threads import HostThread
 from simphi.runtime.python.bodies import SharedBody

@@ -13,7 +13,7 @@ from simphi.diagnostics import Position, ProgramError
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import ByteSet, Use
 from simphi.offload.runtime import Runtime
-from simphi.runtime.python.instrumented import Twins
+from simphi.runtime.python.instrumented import Instrumented
 from simphi.runtime.python.memory import HostMemory
 
 MOST_REPEATS = 20_000_000  # of the host code's `while` loops
@@ -50,7 +50,7 @@ _READ_NO_VALUES = {"shape", "size", "ndim", "may_share_memory", "shares_memory",
 class _Indexed:
     """Stands in for an array for one subscript."""
 
-    def __init__(self, array: NDArray[Any], watch: "Watch") -> None:
+    def __init__(self, array: NDArray[Any], watch: "HostAccesses") -> None:
         self._array, self._watch = array, watch
 
     def __getitem__(self, key: Any) -> Any:
@@ -65,11 +65,11 @@ class _Indexed:
         self._watch.note(self._array, "written", key)
 
 
-class Watch:
-    """Twins call `read`, `indexed` and so on. No simulated time passes until `flush`."""
+class HostAccesses:
+    """Instrumented call `read`, `indexed` and so on. No simulated time passes until `flush`."""
 
-    def __init__(self, runtime: Runtime, memory: HostMemory, twins: Twins) -> None:
-        self._runtime, self._memory, self._twins = runtime, memory, twins
+    def __init__(self, runtime: Runtime, memory: HostMemory, instrumented: Instrumented) -> None:
+        self._runtime, self._memory, self._instrumented = runtime, memory, instrumented
         self._noted: dict[tuple[Allocation, str, Position], list[ByteSet]] = defaultdict(list)
         self._repeats = 0
 
@@ -101,7 +101,7 @@ class Watch:
 
     def called(self, function: Any) -> Any:
         if not (self._runtime.has_open_business and _computes(function)):
-            return self._twins.twin(function)
+            return self._instrumented.twin(function)
 
         def watched(*arguments: Any, **keywords: Any) -> Any:
             result = function(*arguments, **keywords)
@@ -147,7 +147,7 @@ class Watch:
         picked = array[parts if any(part is ... for part in parts) else (*parts, ...)]
         if _is_view(picked, array) or not picked.size:
             view = self._memory.view("", picked if picked.size else array[:0])
-            return view.allocation, ByteSet.of_view(view)
+            return view.allocation, view.bytes
         view = self._memory.view("", array)
         steps = map(np.multiply, np.indices(array.shape, sparse=True), array.strides)
         offsets = np.sum([np.broadcast_to(step, array.shape)[key] for step in steps], axis=0)

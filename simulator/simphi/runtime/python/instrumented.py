@@ -1,4 +1,4 @@
-"""Twins of a host program's functions, which tell a watcher about each use of an array.
+"""Instrumented of a host program's functions, which tell a watcher about each use of an array.
 
 NumPy offers no hook on ordinary arrays, so the program's source is compiled a second time with
 calls to the watcher in it. Kernels are always taken as the user wrote them.
@@ -88,7 +88,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
-class Twins:
+class Instrumented:
     """For the functions in the file of `main`."""
 
     def __init__(self, main: FunctionType) -> None:

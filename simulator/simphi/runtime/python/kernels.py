@@ -10,24 +10,16 @@ import numpy as np
 from simphi.cost.issue import Column
 from simphi.cost.plan import Simd
 from simphi.diagnostics import InputError, Position, refusal
-from simphi.execute import budget
+from simphi.execute import budget, summary
 from simphi.execute.count.address_bounds import Reach
-from simphi.execute.kernel import summary
 from simphi.execute.kernel.check import Comparison, Outputs, compare_with_numba
 from simphi.execute.kernel.compiled_code import Program
 from simphi.execute.kernel.compiler import Compiled, Compiler
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.execute.kernel.value_call import ValueCall
-from simphi.execute.memory.allocation import (
-    UNKNOWN_BYTE,
-    Allocation,
-    Arguments,
-    Bytes,
-    Window,
-    views,
-)
+from simphi.execute.memory.allocation import UNKNOWN_BYTE, Allocation, Arguments, Window, views
 from simphi.execute.memory.binding import parameter_values, plain
-from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
+from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet, Use
 from simphi.ir.types import Type
 from simphi.offload.journal import Journal
 from simphi.offload.processor import Job, partly_cold

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from simphi.execute.memory.allocation import Allocation, Argument, Arguments, Bytes, View, views
-from simphi.execute.memory.byteset import ByteSet
-from simphi.execute.memory.described_arrays import PAGE
+from simphi.execute.memory.allocation import Allocation, Argument, Arguments, View, views
+from simphi.execute.memory.byteset import Bytes, ByteSet
+from simphi.trace.storage import PAGE
 
 # For an argument, the memory that holds it where the kernel runs, and the distance from an offset
 # in the host's allocation to the same byte there.

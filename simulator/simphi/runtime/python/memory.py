@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from simphi.diagnostics import Position, refusal
 from simphi.execute.memory.allocation import Allocation, View
 from simphi.execute.memory.binding import Binder, owner
-from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.memory.described_arrays import DescribedArray
 from simphi.offload.clauses import Section
 
@@ -67,7 +66,7 @@ class HostMemory(Binder):
             view.allocation,
             isinstance(array, np.ndarray) and not array.flags.writeable,
         )
-        return Section(memory.name, memory, view.span, ByteSet.of_view(view), array, read_only)
+        return Section(memory.name, memory, view.span, view.bytes, array, read_only)
 
     def _name_of(self, whole: object) -> str | None:
         """What the calling code calls the array, or a list that holds it."""

@@ -19,8 +19,8 @@ from simphi.execute.memory.described_arrays import DescribedArray
 from simphi.offload.clauses import Section
 from simphi.offload.runtime import Runtime
 from simphi.runtime.python.bodies import KernelBody
-from simphi.runtime.python.host_accesses import Watch
-from simphi.runtime.python.instrumented import WATCHER, Twins
+from simphi.runtime.python.host_accesses import HostAccesses
+from simphi.runtime.python.instrumented import WATCHER, Instrumented
 from simphi.runtime.python.kernels import Kernels
 from simphi.runtime.python.memory import UNNAMED, HostMemory
 
@@ -32,8 +32,8 @@ class Session:
     def __init__(self, runtime: Runtime, kernels: Kernels, main: FunctionType) -> None:
         self.runtime, self.kernels, self._main = runtime, kernels, main
         self._start = Position(main.__code__.co_filename, main.__code__.co_firstlineno)
-        self.memory, self._twins = HostMemory(self._start), Twins(main)
-        self._watch = Watch(runtime, self.memory, self._twins)
+        self.memory, self._instrumented = HostMemory(self._start), Instrumented(main)
+        self._watch = HostAccesses(runtime, self.memory, self._instrumented)
         self._calls = 0
 
     def run(self, *arguments: Any, **keywords: Any) -> Any:
@@ -53,7 +53,7 @@ class Session:
 
         def thread() -> Any:
             try:
-                return self._twins.twin(function)(*arguments, **keywords)
+                return self._instrumented.twin(function)(*arguments, **keywords)
             except (InputError, ProgramError):
                 raise
             except SystemExit as error:
@@ -102,7 +102,7 @@ class Session:
             message = f"{plain.__name__} cannot be called so: {error}."
             raise refusal("bad-call", self.memory.position, message) from None
         bound.apply_defaults()
-        return self._twins.original(function), bound.arguments
+        return self._instrumented.original(function), bound.arguments
 
     def body(
         self,

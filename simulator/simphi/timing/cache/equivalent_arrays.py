@@ -5,15 +5,15 @@ from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from simphi.cost.plan import Plan
-from simphi.execute.memory.allocation import Allocation
 from simphi.timing.cache.group import Group
+from simphi.trace.storage import Storage
 
 T = TypeVar("T")
 
 
-def find_twins(plan: Plan, *lists: list[Group]) -> None:
-    """Sets each group's `twin`. Only the places of twins in a cache's sets differ."""
-    by_array: dict[Allocation, list[tuple[int, Group]]] = defaultdict(list)
+def find_equivalent(plan: Plan, *lists: list[Group]) -> None:
+    """Sets each group's `equivalent`. Only the places of equivalents in a cache's sets differ."""
+    by_array: dict[Storage, list[tuple[int, Group]]] = defaultdict(list)
     for role, groups in enumerate(lists):
         for group in groups:
             by_array[group.allocation].append((role, group))
@@ -21,8 +21,8 @@ def find_twins(plan: Plan, *lists: list[Group]) -> None:
     for array, own in by_array.items():
         start = own[0][1].offsets[0] // plan.machine.line_size * plan.machine.line_size
         uses = array.size, array.memory, *((role, _use(plan, g, start)) for role, g in own)
-        for (_, group), (_, twin) in zip(own, first.setdefault(uses, own), strict=True):
-            group.twin = twin
+        for (_, group), (_, equivalent) in zip(own, first.setdefault(uses, own), strict=True):
+            group.equivalent = equivalent
 
 
 def _use(plan: Plan, group: Group, start: int) -> object:
@@ -40,6 +40,6 @@ def _use(plan: Plan, group: Group, start: int) -> object:
 
 
 def for_each(groups: Collection[Group], compute: Callable[[Group], T]) -> dict[Group, T]:
-    """Twins share a value."""
-    values = {group: compute(group) for group in groups if group.twin is group}
-    return {group: values[group.twin] for group in groups}
+    """Equivalent groups share a value."""
+    values = {group: compute(group) for group in groups if group.equivalent is group}
+    return {group: values[group.equivalent] for group in groups}

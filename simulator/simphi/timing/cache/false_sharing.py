@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from simphi.diagnostics import Diagnostic
-from simphi.execute.memory.allocation import Allocation
 from simphi.ir.outline import is_parallel
 from simphi.machine.schema import Machine
 from simphi.timing.cache.group import Group
 from simphi.timing.team import Team
 from simphi.trace.counts import Array
+from simphi.trace.storage import Storage
 
 
 def contenders(group: Group, team: Team) -> int:
@@ -27,9 +27,9 @@ def contenders(group: Group, team: Team) -> int:
     return len(set(team.cores[: min(neighbours, chunks)]))
 
 
-def contenders_among(places: Sequence[tuple[Allocation, int, int]], line: int) -> int:
+def contenders_among(places: Sequence[tuple[Storage, int, int]], line: int) -> int:
     """The same, given the allocation, the offset and the core at which each thread writes."""
-    by_line: dict[tuple[Allocation, int], dict[int, int]] = defaultdict(dict)
+    by_line: dict[tuple[Storage, int], dict[int, int]] = defaultdict(dict)
     for allocation, offset, core in places:
         by_line[allocation, offset // line][offset] = core
     return max(len(set(cores.values())) for cores in by_line.values())

@@ -5,12 +5,13 @@ from functools import cached_property
 from itertools import pairwise
 from math import gcd, prod
 
-from simphi.execute.memory.allocation import Allocation
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Cache
 from simphi.timing.cache.footprint import lines_touched, share_of_sets
-from simphi.trace.counts import Reuse, Stream
+from simphi.trace.counts import Stream
+from simphi.trace.reuse import Reuse
+from simphi.trace.storage import Storage
 
 _NEAR = 2  # lines that a prefetcher's stream can skip
 
@@ -25,11 +26,11 @@ class Group:
     line: int
     follows: int | None = None  # an earlier loop, inside this depth, has just used the same lines
     lanes: tuple[int, ...] = ()  # of each loop; more than 1 only for one around others
-    twin: "Group" = field(init=False, repr=False)  # the first that is alike; perhaps itself
+    equivalent: "Group" = field(init=False, repr=False)  # the first that is alike; perhaps itself
     _lines: dict[tuple[int, float], float] = field(default_factory=dict)
 
     @cached_property
-    def allocation(self) -> Allocation:
+    def allocation(self) -> Storage:
         return self.streams[0].allocation
 
     @cached_property

@@ -4,16 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from simphi.execute.memory.allocation import Allocation
 from simphi.ir.outline import AnyLoop
 from simphi.timing.cache.group import Group
 from simphi.timing.cache.reuse import RegionReuse
-from simphi.trace.counts import RegionCounts
+from simphi.trace.counts import Array, RegionCounts
+from simphi.trace.storage import Storage
 
-if TYPE_CHECKING:
-    from simphi.timing.cache.misses import MissRates
+
+@dataclass(frozen=True, eq=False)
+class MissRates:
+    """What the exact model found: for each site, [misses or write-backs, level, thread] a use."""
+
+    by_site: dict[int, Array]
 
 
 class Home(NamedTuple):
@@ -29,21 +33,21 @@ class History:
 
     between: float  # other lines that the call touches between two runs of this loop
     beyond: float  # other lines that the whole call touches
-    moved: Mapping[Allocation, float]  # the share that the loop's previous run did not touch
-    cold: Mapping[Allocation, float]  # the share that no cache has
-    rewritten: frozenset[Allocation] = frozenset()  # since the loop's previous run
-    homes: Mapping[Allocation, Home] = field(default_factory=dict)  # if not simply as asked for
-    contested: Mapping[Allocation, int] = field(default_factory=dict)  # cores that store to a line
-    exact: "MissRates | None" = None  # what a simulation found, in place of all that
+    moved: Mapping[Storage, float]  # the share that the loop's previous run did not touch
+    cold: Mapping[Storage, float]  # the share that no cache has
+    rewritten: frozenset[Storage] = frozenset()  # since the loop's previous run
+    homes: Mapping[Storage, Home] = field(default_factory=dict)  # if not simply as asked for
+    contested: Mapping[Storage, int] = field(default_factory=dict)  # cores that store to a line
+    exact: MissRates | None = None  # what a simulation found, in place of all that
 
     def distinct(self, groups: Iterable[Group]) -> Iterator[tuple[Group, int]]:
-        """One for all the twins that have the same past, and their number."""
+        """One for all the equivalents that have the same past, and their number."""
         alike: dict[object, list[Group]] = defaultdict(list)
         for group in groups:
             a = group.allocation
             past = self.moved.get(a), self.cold.get(a), a in self.rewritten, self.homes.get(a)
-            alike[group if self.exact else group.twin, past].append(group)
-        return ((twins[0], len(twins)) for twins in alike.values())
+            alike[group if self.exact else group.equivalent, past].append(group)
+        return ((equivalents[0], len(equivalents)) for equivalents in alike.values())
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Runs:
 
     counts: RegionCounts
     reuse: RegionReuse
-    lines: Mapping[Allocation, float]  # of one run
+    lines: Mapping[Storage, float]  # of one run
 
 
 @dataclass(frozen=True)
@@ -99,8 +103,8 @@ def histories(call: Sequence[Runs], cold: bool, line: int) -> Iterator[list[tupl
         ]
 
 
-def _paths(call: Sequence[Runs]) -> dict[tuple[AnyLoop, Allocation], _Path]:
-    visits: dict[tuple[AnyLoop, Allocation], list[tuple[Runs, Group]]] = defaultdict(list)
+def _paths(call: Sequence[Runs]) -> dict[tuple[AnyLoop, Storage], _Path]:
+    visits: dict[tuple[AnyLoop, Storage], list[tuple[Runs, Group]]] = defaultdict(list)
     for runs in call:
         for allocation in runs.lines:
             groups = (group for group in runs.reuse.touched if group.allocation is allocation)
@@ -125,9 +129,9 @@ def _path(visits: list[tuple[Runs, Group]]) -> _Path:
     return _Path(min(starts), moved, max(lines) + steps * moved * fmean(lines))
 
 
-def _whole(paths: Mapping[tuple[AnyLoop, Allocation], _Path], line: int) -> dict[Allocation, float]:
+def _whole(paths: Mapping[tuple[AnyLoop, Storage], _Path], line: int) -> dict[Storage, float]:
     """The lines of each allocation that the call touches. Loops that start alike share theirs."""
-    places: dict[Allocation, dict[int, float]] = defaultdict(dict)
+    places: dict[Storage, dict[int, float]] = defaultdict(dict)
     for (_, allocation), path in paths.items():
         places[allocation][path.start] = max(places[allocation].get(path.start, 0), path.lines)
     return {a: min(sum(found.values()), a.size / line + 1) for a, found in places.items()}

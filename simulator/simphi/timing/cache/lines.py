@@ -9,8 +9,8 @@ from simphi.timing.cache.group import Group
 from simphi.timing.cache.history import History, Home
 from simphi.timing.cache.misses import CacheModel
 from simphi.timing.cache.prefetch import Foresight
+from simphi.timing.cache.supply import Supply
 from simphi.timing.memory.modes import MemorySystem
-from simphi.timing.memory.supply import Supply
 from simphi.timing.team import Team
 from simphi.trace.counts import Array
 

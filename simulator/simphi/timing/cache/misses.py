@@ -1,13 +1,11 @@
 """The footprint model: the lines that each thread misses in each cache."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from simphi.execute.memory.allocation import Allocation
 from simphi.machine.schema import Machine
 from simphi.timing.cache.equivalent_arrays import for_each
 from simphi.timing.cache.evictions import Evictions, as_share
@@ -16,13 +14,7 @@ from simphi.timing.cache.history import History
 from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.cache.touches import GroupUses
 from simphi.trace.counts import Array
-
-
-@dataclass(frozen=True, eq=False)
-class MissRates:
-    """What the exact model found: for each site, [misses or write-backs, level, thread] a use."""
-
-    by_site: dict[int, Array]
+from simphi.trace.storage import Storage
 
 
 class CacheModel:
@@ -63,10 +55,10 @@ class CacheModel:
         """The lines that are fetched or, for a `dirty` group, written back."""
         if group in self._reuse.evicted:
             return self.every_pass(group) * self._ones
-        if group.twin not in self._later:
-            self._later[group.twin] = self._later_misses(group)
+        if group.equivalent not in self._later:
+            self._later[group.equivalent] = self._later_misses(group)
         first = self._own[group] * self._first_misses(group, history, dirty)
-        return np.minimum.accumulate(first + self._later[group.twin])
+        return np.minimum.accumulate(first + self._later[group.equivalent])
 
     def finds_nothing(self, history: History) -> bool:
         """Whether the caches keep no line from one run to the next, so that all runs are cold."""
@@ -148,7 +140,7 @@ class CacheModel:
 
     def _lost_to(self, group: Group, others: float) -> Array:
         """The share of its lines that a run and so many other lines push out."""
-        if (key := (group.twin, others)) not in self._lost:
+        if (key := (group.equivalent, others)) not in self._lost:
             if others not in self._lost_by_all:
                 lines = self._resident + others / self.threads * self.sharers
                 self._lost_by_all[others] = lines, self._miss_share(lines)
@@ -196,7 +188,7 @@ class CacheModel:
 
     def _resident_lines(self) -> Array:
         """The lines that one run of the region puts in each cache."""
-        by_allocation: dict[Allocation, Any] = {}
+        by_allocation: dict[Storage, Any] = {}
         for group in self._reuse.touched:
             whole = group.allocation.size / group.line + 1
             by_allocation[group.allocation] = np.minimum(

@@ -6,13 +6,13 @@ from math import prod
 
 import numpy as np
 
-from simphi.execute.count.streams import measure_reuse
-from simphi.execute.memory.allocation import Allocation
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Machine
 from simphi.timing.cache.group import Group
 from simphi.timing.team import SMALL_PAGE
 from simphi.trace.counts import Stream
+from simphi.trace.reuse import measure_reuse
+from simphi.trace.storage import Storage
 
 _TABLE_ENTRY = 8  # bytes for each page
 
@@ -34,7 +34,7 @@ def page_misses(
     }
 
     def fits(loop: AnyLoop, depth: int) -> bool:
-        used: Counter[Allocation] = Counter()
+        used: Counter[Storage] = Counter()
         for group in (group for group in paged.values() if loop in group.loops):
             used.update(
                 {group.allocation: group.lines(depth, 1) * (1 if group.is_common else on_core)}
@@ -49,7 +49,7 @@ def page_misses(
                 return group.lines(depth, group.trips[depth]) / prod(group.trips[depth:])
         return group.lines(depth, 1) * min(abs(group.strides[-1]) / machine.line_size, 1)
 
-    return {group: misses(twin) for group, twin in paged.items()}
+    return {group: misses(equivalent) for group, equivalent in paged.items()}
 
 
 def uncached_tables(groups: list[Group], machine: Machine, page: int) -> float:
@@ -58,7 +58,7 @@ def uncached_tables(groups: list[Group], machine: Machine, page: int) -> float:
     return max(1 - [*machine.caches.values()][-1].size / max(tables, 1), 0)
 
 
-def _pages(allocations: set[Allocation], page: int) -> float:
+def _pages(allocations: set[Storage], page: int) -> float:
     """Small allocations share a large page."""
     return sum(a.size + SMALL_PAGE for a in allocations) / page
 

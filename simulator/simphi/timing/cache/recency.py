@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import log2
 
-from simphi.execute.memory.allocation import Allocation
 from simphi.machine.schema import Machine
 from simphi.timing.cache.group import Group
 from simphi.timing.cache.history import History
 from simphi.timing.cache.reuse import RegionReuse
+from simphi.trace.storage import Storage
 
 _MOST_PIECES = 128
 _STEPS = 8  # to which shares are rounded, and doublings of distances, so that runs come out alike
@@ -18,7 +18,7 @@ _STEPS = 8  # to which shares are rounded, and doublings of distances, so that r
 class Piece:
     """Some lines of an allocation, between two offsets from its 4 KiB boundary."""
 
-    allocation: Allocation
+    allocation: Storage
     span: range
     lines: float
     threads: int = 1
@@ -29,7 +29,7 @@ class Piece:
         common = min(self.span.stop, other.span.stop) - max(self.span.start, other.span.start)
         return max(common, 0) / len(self.span)
 
-    def moved(self, allocation: Allocation, distance: int) -> "Piece":
+    def moved(self, allocation: Storage, distance: int) -> "Piece":
         span = range(self.span.start + distance, self.span.stop + distance)
         return replace(self, allocation=allocation, span=span)
 
@@ -37,7 +37,7 @@ class Piece:
 def pieces(reuse: RegionReuse, iterations: int, threads: int) -> tuple[list[Piece], list[Piece]]:
     """What a run brings to the caches, and what its streaming stores take out of them."""
 
-    def span(allocation: Allocation, groups: list[Group]) -> range:
+    def span(allocation: Storage, groups: list[Group]) -> range:
         ends: list[float] = []
         for group in (group for group in groups if group.allocation is allocation):
             travels = [s * (n - 1) for s, n in zip(group.strides, group.trips, strict=True)]
@@ -66,7 +66,7 @@ class Recency:
     def invalidate(self, gone: Piece) -> None:
         self._pieces = [piece for piece in self._pieces if piece.share_in(gone) < 0.5]
 
-    def use(self, used: Mapping[Allocation, Piece]) -> History:
+    def use(self, used: Mapping[Storage, Piece]) -> History:
         """The keys are the allocations that the history is to speak of."""
         cold, distances = {}, {}
         for key, piece in used.items():
@@ -84,7 +84,7 @@ class Recency:
         moved = {key: 1.0 for key in used if distances[key] > (near + far) / 2}
         return History(near, far, moved, {key: share for key, share in cold.items() if share})
 
-    def _find(self, piece: Piece, used: Mapping[Allocation, Piece]) -> tuple[float, float]:
+    def _find(self, piece: Piece, used: Mapping[Storage, Piece]) -> tuple[float, float]:
         """The share of it that no cache has, and the other lines that were used since the rest."""
         covered = best = distance = between = 0.0
         for old in self._pieces:

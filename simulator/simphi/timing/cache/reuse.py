@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from math import isclose
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Tally
-from simphi.execute.memory.allocation import Allocation
 from simphi.ir.nodes import Store
 from simphi.ir.outline import AnyLoop
-from simphi.timing.cache.equivalent_arrays import find_twins
+from simphi.timing.cache.equivalent_arrays import find_equivalent
 from simphi.timing.cache.group import Group
 from simphi.timing.cache.pages import page_misses
 from simphi.timing.cache.sets import Fullness, set_fullness
-from simphi.trace.counts import RegionCounts, Stream
+from simphi.trace.counts import RegionCounts, Stream, Tally
+from simphi.trace.storage import Storage
 
 
 class RegionReuse:
@@ -31,7 +30,7 @@ class RegionReuse:
             for group in self.touched
             if any(_common_depth(store, group) == len(group.loops) - 1 for store in self.streamed)
         ]
-        find_twins(plan, self.touched, self.dirty, self.streamed)
+        find_equivalent(plan, self.touched, self.dirty, self.streamed)
         self._fullness: dict[tuple[AnyLoop, float], dict[Group, list[Fullness]]] = {}
         self._page_misses: dict[tuple[int, int], dict[Group, float]] = {}
         self._working_sets: dict[tuple[AnyLoop, float], tuple[float, float]] = {}
@@ -51,8 +50,10 @@ class RegionReuse:
         if (key := (group.loops[depth], iterations)) not in self._fullness:
             groups = [g for g in self.touched if key[0] in g.loops and not g.reuse]
             self._fullness[key] = set_fullness(groups, depth, iterations, self._plan.machine) or {}
-        twins = (g for g in self._fullness[key] if any(s is group.streams[0] for s in g.streams))
-        return next(map(self._fullness[key].get, twins), None)
+        equivalents = (
+            g for g in self._fullness[key] if any(s is group.streams[0] for s in g.streams)
+        )
+        return next(map(self._fullness[key].get, equivalents), None)
 
     def page_misses(self, page: int, on_core: int) -> dict[Group, float]:
         if (page, on_core) not in self._page_misses:
@@ -60,9 +61,9 @@ class RegionReuse:
             self._page_misses[page, on_core] = page_misses(groups, machine, page, on_core)
         return self._page_misses[page, on_core]
 
-    def footprints(self, iterations: float) -> dict[Allocation, float]:
+    def footprints(self, iterations: float) -> dict[Storage, float]:
         """The lines of each allocation that so many iterations bring to the caches."""
-        lines: dict[Allocation, float] = defaultdict(float)
+        lines: dict[Storage, float] = defaultdict(float)
         for group in self.touched:
             if group.follows is None:
                 whole = group.allocation.size / group.line + 1

@@ -9,10 +9,10 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.execute.memory.described_arrays import PAGE
 from simphi.machine.schema import Machine
 from simphi.timing.cache.group import Group
 from simphi.trace.counts import Array
+from simphi.trace.storage import PAGE
 
 _PLACES = 8  # in the nest, at which the sets are counted
 _MOST_POINTS = 1 << 16  # addresses of one group at one place
@@ -21,7 +21,7 @@ _SPREADING = (5**0.5 - 1) / 2, 2**0.5 - 1, 3**0.5 - 1  # whose multiples fall in
 
 @dataclass(frozen=True)
 class Fullness:
-    """For the lines of a group and its twins, at one level: how full their sets are."""
+    """For the lines of a group and its equivalents, at one level: how full their sets are."""
 
     lines: Array  # in a set
     shares: Array  # of the group's lines that are in such a set
@@ -45,11 +45,13 @@ def set_fullness(
         counts = [np.bincount(place % sets, minlength=sets) for place in everything]
         around: dict[Group, list[NDArray[np.int64]]] = defaultdict(list)
         for group, places in lines.items():
-            around[group.twin] += (n[own % sets] for n, own in zip(counts, places, strict=True))
-        for twin, pooled in around.items():
+            around[group.equivalent] += (
+                n[own % sets] for n, own in zip(counts, places, strict=True)
+            )
+        for equivalent, pooled in around.items():
             values, numbers = np.unique(np.concatenate(pooled), return_counts=True)
-            found[twin].append(Fullness(values.astype(float), numbers / numbers.sum()))
-    return {group: found[group.twin] for group in groups}
+            found[equivalent].append(Fullness(values.astype(float), numbers / numbers.sum()))
+    return {group: found[group.equivalent] for group in groups}
 
 
 def _axes(group: Group, depth: int, iterations: float) -> list[range]:

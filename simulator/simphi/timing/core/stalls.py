@@ -3,10 +3,9 @@
 import numpy as np
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Tally
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Core
-from simphi.trace.counts import Array
+from simphi.trace.counts import Array, Tally
 
 
 def windows(core: Core, on_core: Array) -> Array:

@@ -3,18 +3,18 @@
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from simphi.execute.memory.allocation import Allocation
 from simphi.execute.program.thread import Run
 from simphi.timing.cache.history import History, Home
 from simphi.timing.cache.reuse import RegionReuse
+from simphi.trace.storage import Storage
 
 
 class Writes:
     def __init__(self) -> None:
         self._runs = 0
         self._last_run: dict[object, int] = {}  # of each nest
-        self._last_write: WeakKeyDictionary[Allocation, int] = WeakKeyDictionary()
-        self._on_one_node: WeakKeyDictionary[Allocation, bool] = WeakKeyDictionary()
+        self._last_write: WeakKeyDictionary[Storage, int] = WeakKeyDictionary()
+        self._on_one_node: WeakKeyDictionary[Storage, bool] = WeakKeyDictionary()
 
     def enter(self, run: Run, reuse: RegionReuse, threads: int, history: History) -> History:
         """The history, with what earlier runs and this one have written."""

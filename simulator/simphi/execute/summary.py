@@ -2,19 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from simphi.cost.issue import Column
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Diagnostic
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import Tally
-from simphi.trace.counts import Array, Counts
-
-
-def runs(tallies: Array) -> Array:
-    """How often each segment ran, with each active lane counted."""
-    return np.asarray(tallies[..., Tally.LANES] + tallies[..., Tally.SCALAR])
+from simphi.trace.counts import Array, Counts, Tally, runs
 
 
 def total(plan: Plan, tallies: Array, column: Column) -> int:

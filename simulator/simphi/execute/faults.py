@@ -1,0 +1,53 @@
+"""The error that a user gets when generated code stops at one of its checks."""
+
+from simphi.diagnostics import ProgramError, refusal
+from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.ir.failures import Failure
+
+_FAILURES: dict[int, tuple[str, str]] = {
+    Failure.ASSERTION: ("assertion-failed", "This assertion does not hold."),
+    Failure.UNPACKING: ("bad-unpacking", "The array's length is not the number of targets."),
+    Failure.ASSUMPTION: ("false-promise", "What this line tells the compiler to assume is false."),
+    Failure.ALIGNMENT: (
+        "misaligned",
+        "The pointer is promised to be aligned, but is not. Real hardware would fault. "
+        "Allocate it with _mm_malloc, or remove the promise.",
+    ),
+    Failure.SECTIONS: (
+        "section-mismatch",
+        "The slices or sections of this line have different lengths.",
+    ),
+}
+
+
+def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
+    """The error of a guard that stops the run."""
+    if guard.hazard is Hazard.INDEX and not limit and value == Failure.OVERLAP:
+        message = (
+            "This line reads elements that it also writes, so it needs a temporary array. "
+            "Write to a second array, or write the loop."
+        )
+        return refusal("overlapping-slices", guard.position, message)
+    if guard.hazard is Hazard.INDEX and not limit and value in _FAILURES:
+        id, message = _FAILURES[value]
+        return ProgramError(id, guard.position, message)
+    if guard.hazard is Hazard.INDEX:
+        where = f" in {guard.text}" if guard.text else ""
+        message = f"The index {value}{where} is out of bounds for a length of {limit}."
+        return ProgramError("out-of-bounds", guard.position, message)
+    if guard.hazard is Hazard.OUTSIDE:
+        message = f"{guard.text} lies outside the memory that was allocated for the array here."
+        return ProgramError("out-of-bounds", guard.position, message)
+    if guard.hazard is Hazard.ZERO_STEP:
+        message = "The step of this loop is 0, or leads away from its end."
+        return ProgramError("zero-step", guard.position, message)
+    if guard.hazard is Hazard.MISALIGNED:
+        message = (
+            f"The loop promises that {guard.text} is aligned, but a thread's first element is "
+            f"{value} bytes past a vector's boundary. Real hardware would fault. Align the data "
+            "and the threads' chunks, or remove the promise."
+        )
+        return ProgramError("misaligned", guard.position, message)
+    if guard.hazard is Hazard.NO_FUNCTION:
+        return ProgramError("bad-pointer", guard.position, "This pointer leads to no function.")
+    return ProgramError("division-by-zero", guard.position, "An integer is divided by zero.")

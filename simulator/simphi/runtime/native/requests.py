@@ -1,0 +1,200 @@
+"""Starts a program's `main`, and answers each request that its generated code makes.
+
+The code calls one hook. An exception cannot pass through generated code, so the hook keeps it with
+the thread and tells the code to stop; the thread raises it once the code has returned.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from functools import partial
+
+import numpy as np
+
+from simphi.diagnostics import Position, ProgramError
+from simphi.execute import budget
+from simphi.execute.codegen.protocol import Hazard
+from simphi.execute.faults import fault
+from simphi.execute.memory.byteset import ByteSet
+from simphi.execute.program import unknown
+from simphi.execute.program.catalog import Nest
+from simphi.execute.program.heap import describe
+from simphi.execute.program.open_runs import SharedLoop
+from simphi.execute.program.protocol import (
+    SITE_SHIFT,
+    Answer,
+    Event,
+    Hook,
+    Record,
+    Use,
+    Word,
+)
+from simphi.ir.nodes import Call
+from simphi.libc.caller import Exited
+from simphi.runtime.native import calls, clock
+from simphi.runtime.native.access_log_checks import AccessChecks
+from simphi.runtime.native.program_thread import ProgramThread
+from simphi.runtime.native.run import ProgramRun
+from simphi.units import format_bytes
+
+
+def run_main(run: ProgramRun) -> tuple[int, float]:
+    """Runs the program, and returns its exit status and the time at which it ended."""
+    position, hook = run.host.binary.image.functions["main"].position, Hook(partial(_hook, run))
+    run.pool.hook = ctypes.cast(hook, ctypes.c_void_p).value or 0
+    try:
+        status, end = run.runtime.run(partial(_main, run, position), position)
+        return status, end
+    except Exited as exit:  # in another thread than the first
+        return exit.status, run.runtime.env.now
+    finally:
+        run.pool.owners.clear()
+
+
+def _main(run: ProgramRun, position: Position) -> tuple[int, float]:
+    host = run.host
+    thread = ProgramThread(run, AccessChecks(run.logs, host), "host", "host")
+    texts = [host.constant(x.encode(errors="replace") + b"\0", position) for x in run.outside.argv]
+    vector = host.constant(np.array([*texts, 0]).tobytes(), position)
+    has_result = host.binary.image.functions["main"].result
+    try:
+        thread.call("main", [len(texts), vector, vector + 8 * len(texts)])
+        is_known = has_result and not thread.state[Word.RESULT_UNKNOWN]
+        status = thread.state[Word.RESULT] % 256 if is_known else 0
+    except Exited as exit:
+        status = exit.status % 256
+    clock.settle(thread, position)
+    return int(status), run.runtime.env.now
+
+
+def _hook(run: ProgramRun, address: int, event: int, subject: int, value: int) -> int:
+    thread: ProgramThread = run.pool.owners[address]
+    try:
+        if run.outside.interrupted.is_set():
+            raise KeyboardInterrupt
+        return _answer(thread, event, subject, value)
+    except ProgramError as error:
+        found = error.diagnostic
+        thread.error = ProgramError(found.id, thread.blamed(found.position), found.message)
+    except BaseException as error:
+        thread.error = error
+    thread.state[Word.HOOK] = 0
+    return Answer.STOP
+
+
+def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
+    run, native = thread.run, thread.native
+    match event:
+        case Event.CALL:
+            calls.serve(thread, run.catalog.calls[subject])
+        case Event.FUEL:
+            return _refuel(thread, subject, value)
+        case Event.LEAVE:
+            _leave(thread, run.catalog.nests[subject])
+        case Event.SHARE:
+            _share(thread, run.catalog.nests[subject])
+        case Event.ENTER:
+            run.charge(budget.HOOK_OPERATIONS, run.catalog.nests[subject].loop.position)
+            run.region_runs.enter(native, run.catalog.nests[subject], value)
+        case Event.SAMPLE:
+            return (
+                Answer.GO
+                if run.region_runs.sample(native, run.catalog.nests[subject])
+                else Answer.OTHER
+            )
+        case Event.TOUCH | Event.WILD:
+            return _touch(thread, subject, value)
+        case Event.COMPILE:
+            _compile(thread, run.catalog.calls[subject], value)
+        case Event.STACK:
+            local = run.catalog.local(subject)
+            raise _overflow(
+                thread, local.position, f"'{local.name}' needs {format_bytes(value % 2**64)}"
+            )
+        case Event.FAULT:
+            raise _fault(thread, subject, value)
+    return Answer.GO
+
+
+def _fault(thread: ProgramThread, number: int, value: int) -> Exception:
+    guard = thread.run.catalog.guards[number]
+    if guard.hazard is Hazard.UNKNOWN:
+        return unknown.depends(guard.text, guard.position, thread.run.region_runs.cause)
+    if guard.hazard is Hazard.STACK:
+        return _overflow(thread, guard.position, f"The calls of {guard.text}() go too deep")
+    return fault(guard, value, thread.state[Word.LIMIT])
+
+
+def _overflow(thread: ProgramThread, position: Position, cause: str) -> ProgramError:
+    setting = "OMP_STACKSIZE" if thread.team else "MIC_STACKSIZE" * bool(thread.image.number)
+    message = (
+        f"{cause}, and the stack of {format_bytes(thread.native.stack_bytes)} overflows. End the "
+        f"recursion, or put large arrays on the heap{f', or raise {setting}' * bool(setting)}."
+    )
+    return ProgramError("stack-overflow", position, message)
+
+
+def _compile(thread: ProgramThread, call: Call, number: int) -> None:
+    symbol = list(thread.run.catalog.symbols)[number]
+    if symbol not in thread.image.binary.image.functions:
+        raise ProgramError("bad-pointer", call.position, "This call leads to no function here.")
+    thread.image.binary.unit(symbol)
+
+
+def _refuel(thread: ProgramThread, subject: int, inner: int) -> int:
+    run, operations = thread.run, thread.count_operations()
+    thread.native.refuel()
+    nest = run.catalog.nests[subject] if subject >= 0 else None
+    if nest is None:
+        run.charge(operations, run.catalog.units[-1 - subject].function.position)
+    elif not nest.is_region:
+        run.charge(operations, nest.loop.position)
+    elif not run.region_runs.goes_on(
+        thread.native, nest, list(nest.plan.outline.body)[inner], run.memory.is_short_of_memory
+    ):
+        return Answer.OTHER
+    return Answer.GO
+
+
+def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
+    run, site, size = thread.run, thread.run.catalog.site(use >> SITE_SHIFT), use >> 4 & 15
+    text, position = site.access.address.text, site.access.position
+    block = run.heap.reach(pointer, size, thread.image.number, text, position)
+    if use & Use.STORE and block.is_read_only:
+        raise ProgramError(
+            "read-only", position, f"{text} writes to {describe(block)}, which is constant."
+        )
+    if block.is_blank:
+        run.memory.back(block, site.region, position)
+    if site.region:
+        if block.unknown:
+            run.region_runs.touch(thread.native, site, block)
+        return Answer.GO
+    run.charge(budget.HOOK_OPERATIONS, position)
+    part = ByteSet.of(range(pointer - block.pointer, pointer - block.pointer + size))
+    if use & Use.STORE:
+        block.unknown = block.unknown | part if use & Use.UNKNOWN else block.unknown - part
+    return Answer.OTHER if block.unknown & part else Answer.GO
+
+
+def _leave(thread: ProgramThread, nest: Nest) -> None:
+    run, is_early = thread.run, nest.record[Record.CREDIT] > 0
+    run.charge(budget.HOOK_OPERATIONS, nest.loop.position)
+    thread.count_operations()
+    if done := run.region_runs.leave(thread.native, nest):
+        thread.native.work.runs.append(done)
+        if thread.team:
+            thread.team.nests.add(nest)
+        elif is_early:
+            run.checkpoints.after_region(nest)
+
+
+def _share(thread: ProgramThread, nest: Nest) -> None:
+    if thread.team:
+        shared = thread.team.shared_loop(thread, nest)
+    else:
+        shared = thread.own_loop = SharedLoop(
+            nest, thread.schedule(nest), thread.state[Word.THREADS]
+        )
+        thread.state[Word.PLANNED] = 1
+    thread.run.region_runs.share(thread.native, shared)
