@@ -222,7 +222,7 @@ def test_the_json_schema_knows_every_key_of_the_bundled_files():
                 assert inner, key
                 check(value, inner)
 
-    files = list(MODELS.rglob("*.yaml"))
+    files = [file for file in MODELS.rglob("*.yaml") if file.stem != "defaults"]
     assert len(files) > len(PEAKS)
     for file in files:
         check(Document.read(file).data, schema)

@@ -115,7 +115,9 @@ def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
         lanes = min(lanes, 1 << (loop.directives.safelen.bit_length() - 1))
     if lanes < 2:
         raise Refusal("safelen or vectorlength leaves fewer than two lanes")
-    vector = plan.vectors[loop] = in_lanes(loop, forms, scalars, lanes, widest)
+    vector = plan.vectors[loop] = in_lanes(
+        loop, forms, scalars, lanes, widest, plan.machine.compiler
+    )
     plan.forms[loop], plan.reasons[loop] = vector.forms, describe(loop, vector)
     is_qualified = loop.directives.simd or (vector.order and vector.order.serial)
     plan.remarks[loop] = Remark.QUALIFIED if is_qualified else Remark.VECTORIZED

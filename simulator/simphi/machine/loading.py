@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 from simphi.diagnostics import Diagnostic, InputError, Position, refusal, suggest
 from simphi.documents import Document
@@ -16,6 +17,7 @@ __all__ = ["bundled_machines", "load_machine", "machine_json_schema"]
 
 MAX_FILES_DEEP = 16
 _BUNDLED = Path(str(resources.files("simphi.machine_models")))
+_OPTIONAL_SECTIONS = ("tlb", "offload")  # which the defaults complete, but do not add
 
 
 @dataclass(frozen=True)
@@ -120,11 +122,34 @@ def _with_host(
     return hostless.merged(nested)
 
 
+@cache
+def _defaults() -> dict[str, Any]:
+    document = Document.read(_BUNDLED / "families" / "defaults.yaml")
+    return attach_provenance(document, document.data["sources"])
+
+
+def _completed(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    """`own` with the defaults that it lacks. Those under "*" are for each of its entries."""
+    data = dict(own)
+    for key, default in (
+        dict.fromkeys(own, defaults["*"]) if "*" in defaults else defaults
+    ).items():
+        if not isinstance(default, dict):
+            data.setdefault(key, default)
+        elif isinstance(section := own.get(key, None if key in _OPTIONAL_SECTIONS else {}), dict):
+            data[key] = _completed(section, default)
+    return data
+
+
 def _checked(draft: _Draft) -> Machine:
-    document = Document(detach_provenance(draft.document.data), draft.document.positions)
-    if not {"core", "caches", "memories"} & document.data.keys():
+    own = draft.document
+    if not {"core", "caches", "memories"} & own.data.keys():
         message = "This machine extends none and is not complete. Add, say, 'extends: knl-7250'."
-        raise refusal("missing-key", document.position(), message)
+        raise refusal("missing-key", own.position(), message)
+    data = _completed(own.data, _defaults())
+    if isinstance(data.get("host"), dict):
+        data["host"] = _completed(data["host"], _defaults())
+    document = Document(detach_provenance(data), own.positions)
     machine = document.validate(Machine)
     problems = [
         Diagnostic("bad-machine", "error", _blamed(document, keys), message)

@@ -1,6 +1,7 @@
 """What a machine is. Numbers are in Hz, bytes, bytes a second, seconds or cycles.
 
-docs/machines.md gives the meaning of each field.
+docs/machines.md gives the meaning of each field. No figure has its default here: those are in
+machine_models/families/defaults.yaml, each with its provenance.
 """
 
 from typing import Annotated, Any, Literal, NamedTuple
@@ -74,19 +75,24 @@ class Core(_Part):
     prefetch_depth: fields.Lines
     prefetch_streams: fields.Lines
     hardware_prefetch_depth: fields.Lines | None = None
-    prefetch_start: fields.Lines = 1
-    compiler_prefetches: fields.Flag = False
-    wrap_instructions: fields.Factor = 0
-    l1_prefetches: Annotated[Literal["nothing", "vectors", "all"], fields.ANY_CASE] = "all"
+    prefetch_start: fields.Lines
+    prefetch_skip: fields.Lines
+    prefetch_history: fields.Count
+    recent_accesses: fields.Count
+    compiler_prefetches: fields.Flag
+    wrap_instructions: fields.Factor
+    l1_prefetches: Annotated[Literal["nothing", "vectors", "all"], fields.ANY_CASE]
     scalar_float_cost: fields.PositiveCycles | None = None
     add_latency: fields.Cycles | None = None
     product_latency: fields.Cycles | None = None
-    window: fields.Count = 1024
-    vector_registers: fields.Count = 32
-    branch_miss: fields.Cycles = 0
-    divider_overlap: fields.Part = 0
-    cache_overlap: fields.Part = 0
-    memory_overlap: fields.Part = 1
+    window: fields.Count
+    window_halves: fields.Flag
+    out_of_step: fields.Share
+    vector_registers: fields.Count
+    branch_miss: fields.Cycles
+    divider_overlap: fields.Part
+    cache_overlap: fields.Part
+    memory_overlap: fields.Part
     demand_misses: fields.Lines
     demand_misses_per_core: fields.Lines
     gather_line_cost: fields.Cycles
@@ -115,6 +121,7 @@ class MissRamp(_Part):
 
     start: fields.Factor
     end: fields.Factor
+    uneven_sets: fields.Factor
 
 
 class Memory(_Part):
@@ -126,7 +133,15 @@ class Memory(_Part):
     write_bandwidth: fields.Bandwidth
     duplex: fields.Flag
     queueing: fields.Factor
-    sharing_loss: fields.Factor = 0
+    sharing_loss: fields.Factor
+    most_dma: fields.ProperShare
+
+
+class MemoryCache(_Part):
+    """How MCDRAM behaves as a cache of DDR, in the modes `cache` and `hybrid`."""
+
+    miss_onset: fields.Part
+    hybrid_share: fields.ProperShare
 
 
 class Tlb(_Part):
@@ -135,10 +150,14 @@ class Tlb(_Part):
     small_pages: fields.Lines
     large_pages: fields.Lines
     miss: fields.Cycles
+    entry_bytes: fields.Count
 
 
 class ClusterMode(_Part):
-    """Into how many NUMA nodes cores and memory are split. The others are factors."""
+    """Into how many NUMA nodes cores and memory are split. The others are factors.
+
+    With no field given it stands for a machine without such modes: one node, and no factor.
+    """
 
     nodes: fields.SmallCount = 1
     local_latency: fields.Ratio = 1
@@ -154,11 +173,10 @@ class OpenMP(_Part):
     barrier_smt: fields.Factor
     barrier_alone: fields.Delay
     core_to_core: fields.Delay
+    handovers: fields.Factor
     thread_start: fields.Delay
     default_affinity: Annotated[Literal["compact", "scatter", "balanced", "none"], fields.ANY_CASE]
-    numbering: Annotated[Literal["round_robin", "consecutive_from_1"], fields.ANY_CASE] = (
-        "round_robin"
-    )
+    numbering: Annotated[Literal["round_robin", "consecutive_from_1"], fields.ANY_CASE]
 
 
 class Library(_Part):
@@ -166,6 +184,20 @@ class Library(_Part):
 
     efficiency: fields.Share
     half_size: fields.Lines
+
+
+class LibraryCalls(_Part):
+    """The instructions of the C library's routines that simphi serves itself, such as `printf`."""
+
+    instructions: fields.Instructions
+    instructions_per_character: fields.Instructions
+    copied_bytes_per_instruction: fields.Lines
+
+
+class Compiler(_Part):
+    """The habits of the modelled compiler, and the instructions that it adds to the source's."""
+
+    peel_from: fields.Count
 
 
 class Link(_Part):
@@ -191,7 +223,7 @@ class OffloadCosts(_Part):
     allocation_large_pages: fields.TimePerByte
     first_allocation_factor: fields.Factor
     page_fault: fields.Delay
-    library_load: fields.Delay = 0
+    library_load: fields.Delay
     reserved_cores: fields.CountOrZero
 
 
@@ -203,22 +235,26 @@ class Machine(_Part):
     cores: fields.Count
     cores_per_tile: fields.Count
     threads_per_core: fields.SmallCount
-    sockets: fields.Count = 1
+    sockets: fields.Count
     clock: fields.Frequency
     vector_bits: Annotated[int, fields.one_of((128, 256, 512))]
     vector_units: fields.SmallCount
     narrowest_lane_bits: Annotated[int, fields.one_of((8, 16, 32))]
     fma: fields.Flag
-    conflict_detection: fields.Flag = False
+    conflict_detection: fields.Flag
     core: Core
     line_size: fields.LineSize
     caches: dict[Annotated[str, fields.one_of(CACHE_NAMES)], Cache]
     miss_ramp: MissRamp
     memories: dict[Annotated[str, fields.one_of(MEMORY_NAMES)], Memory]
+    memory_cache: MemoryCache
     tlb: Tlb | None = None
     cluster_modes: dict[str, ClusterMode] = Field(default_factory=dict)  # the first is the default
     openmp: OpenMP
     library: Library | None = None
+    library_calls: LibraryCalls
+    malloc_offset: Annotated[int, fields.one_of((0, 16, 32, 48))]
+    compiler: Compiler
     link: Link | None = None
     offload: OffloadCosts | None = None
     host: "Machine | None" = None

@@ -32,7 +32,6 @@ from simphi.trace.counts import Array, RegionCounts, Tally
 from simphi.trace.counts import runs as runs_of
 
 _UNEVEN = 1.2  # times its share of the traffic, from which one NUMA node counts as the limit
-HANDOVERS = 2  # an atomic update fetches its line from another core, and loses it again
 
 
 class RegionModel:
@@ -153,7 +152,7 @@ class RegionModel:
         contested = self._false_sharing(team, shares, reuse, history, alone)
         memory, busy = lines.busiest_memory(on_core)
         is_dynamic = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
-        handover = is_dynamic * HANDOVERS * machine.openmp.core_to_core
+        handover = is_dynamic * machine.openmp.handovers * machine.openmp.core_to_core
         work = Work(
             team=team,
             memory=memory,

@@ -7,7 +7,6 @@ from simphi.ir.outline import is_parallel
 from simphi.timing.cache.group import Group
 from simphi.timing.region import RegionModel
 from simphi.timing.team import Team
-from simphi.vectorize.vector_loop import PEEL_FROM
 
 
 def streaming_sites(region: RegionModel, team: Team, iterations: int) -> frozenset[int]:
@@ -23,7 +22,8 @@ def streaming_sites(region: RegionModel, team: Team, iterations: int) -> frozens
             asked.add(store.site)
         elif all(group.strides) and group.allocation not in read:
             vector = next(m for m in region.plan.vector_code.moves if m.site == store.site)
-            if _row_length(group, team, iterations) >= PEEL_FROM * vector.lanes:
+            peeled_from = team.machine.compiler.peel_from * vector.lanes
+            if _row_length(group, team, iterations) >= peeled_from:
                 optional.add(store.site)
     choices = frozenset(asked), frozenset(asked | optional)
     if not optional:

@@ -12,8 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 TRACE_LENGTH = 1 << 18  # addresses kept of an access that depends on data
-_RECENT = 64  # accesses within which a line is no new one
-_STREAMS_FOLLOWED = 16  # new lines among which a prefetcher would find a neighbour
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,18 @@ class Reuse:
         return np.interp(window, self.windows, self.lines) + beyond
 
 
-def measure_reuse(lines: NDArray[np.int64]) -> Reuse:
-    """From the gaps between two uses of a line. A cut trace is judged by its warm second half."""
+def measure_reuse(lines: NDArray[np.int64], recent: int, history: int) -> Reuse:
+    """From the gaps between two uses of a line. A cut trace is judged by its warm second half.
+
+    A line is new unless the last `recent` accesses used it. A prefetcher looks for its neighbour
+    among the last `history` new lines.
+    """
     order = np.argsort(lines, kind="stable")
     gaps = np.full(len(lines), np.inf)
     gaps[order[1:]] = np.where(np.diff(lines[order]) == 0, np.diff(order), np.inf)
-    new = lines[gaps > _RECENT]
+    new = lines[gaps > recent]
     followed = np.zeros(len(new), bool)
-    for back in range(1, _STREAMS_FOLLOWED + 1):
+    for back in range(1, history + 1):
         followed[back:] |= np.abs(new[back:] - new[:-back]) == 1
     gaps = np.sort(gaps[len(gaps) // 2 :] if len(gaps) >= TRACE_LENGTH else gaps)
     windows = np.unique(np.append(np.geomspace(1, len(gaps), 48).round(), 0))

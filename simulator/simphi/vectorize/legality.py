@@ -6,6 +6,7 @@ from simphi.ir import flow, walk
 from simphi.ir.build import TRUE
 from simphi.ir.nodes import Assign, Loop, Statement, Store, Var
 from simphi.ir.types import Type
+from simphi.machine.schema import Compiler
 from simphi.vectorize.analysis import calls, promises
 from simphi.vectorize.analysis.accesses import Form, Stride
 from simphi.vectorize.analysis.carries import find_carries, find_slots, slots_differ
@@ -28,18 +29,24 @@ MOST_TESTS = 64  # of pairs of accesses, before a loop or watched in it
 
 
 def in_lanes(
-    loop: Loop, forms: list[Form], scalars: Scalars, lanes: int, widest: int
+    loop: Loop, forms: list[Form], scalars: Scalars, lanes: int, widest: int, compiler: Compiler
 ) -> VectorLoop:
     """Raises a `Refusal` if there is no way."""
-    return _Attempt(loop, forms, scalars, lanes, widest).vector_loop()
+    return _Attempt(loop, forms, scalars, lanes, widest, compiler).vector_loop()
 
 
 class _Attempt:
     def __init__(
-        self, loop: Loop, forms: list[Form], scalars: Scalars, lanes: int, widest: int
+        self,
+        loop: Loop,
+        forms: list[Form],
+        scalars: Scalars,
+        lanes: int,
+        widest: int,
+        compiler: Compiler,
     ) -> None:
         self._loop, self._forms, self._lanes, self._widest = loop, forms, lanes, widest
-        self._given, self._directives = scalars, loop.directives
+        self._given, self._directives, self._compiler = scalars, loop.directives, compiler
         self._scalars, self._false_clauses = promises.with_clauses(loop, scalars)
         self._overridden: list[str] = []
         self._is_innermost = not walk.loops(loop.body)
@@ -80,6 +87,7 @@ class _Attempt:
             self._scalars,
             tested=tuple(self._tested),
             promised_aligned=loop.directives.aligned,
+            peeled_from=self._compiler.peel_from * self._lanes,
             lookahead=Lookahead(tuple(self._carries), exits, tuple(self._keys)),
             order=order,
             serial=frozenset(self._serial.union(order.serial if order else ())),
@@ -181,7 +189,7 @@ class _Attempt:
         nearest = min(blockers, key=lambda found: found.distance or 1)
         if (lanes := 1 << ((nearest.distance or 1).bit_length() - 1)) < 2:
             return None
-        vector = in_lanes(self._loop, self._forms, self._given, lanes, self._widest)
+        vector = in_lanes(self._loop, self._forms, self._given, lanes, self._widest, self._compiler)
         return replace(vector, shortened_by=nearest)
 
     def _passes(self, update: Assign) -> str:

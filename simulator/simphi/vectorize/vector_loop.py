@@ -15,8 +15,6 @@ from simphi.vectorize.analysis.ordering import Order
 from simphi.vectorize.analysis.promises import Promise
 from simphi.vectorize.analysis.scalars import Scalars
 
-PEEL_FROM = 4  # vectors; aligning a shorter run costs more than it saves
-
 
 @dataclass(frozen=True)
 class VectorLoop:
@@ -28,6 +26,7 @@ class VectorLoop:
     scalars: Scalars
     tested: tuple[Dependence, ...]  # if a test before the loop finds one, it runs as scalar code
     promised_aligned: bool
+    peeled_from: int  # trips; a shorter run has no peel
     lookahead: Lookahead = field(default_factory=Lookahead)
     order: Order | None = None  # None: the source's
     serial: frozenset[Statement] = frozenset()  # these run lane by lane
@@ -65,5 +64,5 @@ class VectorLoop:
         peel: Any = 0
         if self.anchor is not None:
             size = self.anchor.size
-            peel = np.where(trips >= PEEL_FROM * self.lanes, -address // size % self.lanes, 0)
+            peel = np.where(trips >= self.peeled_from, -address // size % self.lanes, 0)
         return (peel > 0) + (trips - peel + self.lanes - 1) // self.lanes

@@ -20,7 +20,7 @@ from simphi.ir.nodes import Assign, Block, Loop, Store, Var
 from simphi.ir.types import Type
 from simphi.vectorize.analysis.accesses import Form, Stride
 from simphi.vectorize.analysis.scalars import Reduction
-from simphi.vectorize.vector_loop import PEEL_FROM, VectorLoop
+from simphi.vectorize.vector_loop import VectorLoop
 
 FIRST, LAST = Var(Type.I64, "#first"), Var(Type.I64, "#last")
 NO_OVERFLOW = 2**31  # below this, a stride times a trip count cannot wrap around
@@ -162,7 +162,7 @@ class VectorCode:
         pointer = builder.add(anchor.first, builder.mul(first, anchor.stride))
         ahead = builder.lshr(builder.neg(pointer), i64(anchor.form.size.bit_length() - 1))
         peel = builder.and_(ahead, i64(lanes - 1))
-        long = builder.icmp_signed(">=", builder.sub(stop, first), i64(PEEL_FROM * lanes))
+        long = builder.icmp_signed(">=", builder.sub(stop, first), i64(self._vector.peeled_from))
         needed = builder.and_(long, builder.icmp_signed(">", peel, i64(0)))
         return builder.select(needed, peel, i64(lanes))
 

@@ -16,7 +16,6 @@ from simphi.ir.nodes import Statement
 from simphi.ir.outline import AnyLoop
 from simphi.trace.counts import Profile, Stream, Tally
 from simphi.trace.reuse import TRACE_LENGTH, measure_reuse
-from simphi.vectorize.vector_loop import PEEL_FROM
 
 _PROBES = 64
 _AGREEING = 0.7  # the share of probes that an affine pattern must fit; the rest are boundaries
@@ -43,6 +42,7 @@ def region_streams(
             mean_trips[loop] = iterations / entries
     probes = _Probes(plan, steering, region, mean_trips)
     probes.start(region, values)
+    core, line = plan.machine.core, plan.machine.line_size
     streams = []
     for access in walk.accesses(region.body):
         loops = probes.loops_around(access.site)
@@ -58,7 +58,7 @@ def region_streams(
             if not len(trace):
                 continue
             inside, offset, strides = int(trace[0]), int(trace[0]), (0,) * len(loops)
-            reuse = measure_reuse(trace // plan.machine.line_size)
+            reuse = measure_reuse(trace // line, core.recent_accesses, core.prefetch_history)
         offset -= origin(inside >> OFFSET_BITS)
         misaligned = probes.misaligned(access, loops)
         streams.append(
@@ -142,7 +142,7 @@ class _Probes(NestWalk):
         if loop is None:
             return 0
         vector, size = self._plan.vectors[loop], walk.element_size(access)
-        anchor = vector.anchor if self._mean_trips[loop] >= PEEL_FROM * vector.lanes else None
+        anchor = vector.anchor if self._mean_trips[loop] >= vector.peeled_from else None
         if anchor and anchor.access.address == access.address:
             return 0
         pointers = self._pointers.get(access.site)

@@ -33,6 +33,7 @@ class ProgramEmitter(Emitter):
     def __init__(self, builder: Code, catalog: Catalog, unit: Unit) -> None:
         super().__init__(builder, builder.state, None)
         self._catalog, self._unit, self.guards = catalog, unit, catalog.guards
+        self.line_size = unit.plan.machine.line_size
         self.region: Nest | None = None
         self._taint: Any = BIT(0)  # of the expression so far
         self._shadows: dict[Var, Any] = {}

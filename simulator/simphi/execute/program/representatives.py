@@ -23,7 +23,6 @@ _ALWAYS_KEPT = {True: 24, False: 3}  # different runs, if the region is countabl
 _NEAR = {True: 0.05, False: 0.25}  # after those, a run of a size this near needs no model
 _MOST_KEPT = 400
 _TRACED_RUNS = 64
-_LINE = 64
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Representatives:
     def __init__(self, nest: Nest, heap: Heap, families: dict[Hashable, Allocation]) -> None:
         self._nest, self._heap, self._families = nest, heap, families
         self._counter = RegularCounter(nest.plan, nest.steering.places)
+        self._line = nest.plan.machine.line_size
         self._kept: list[_Model] = []
         self._by_shape: dict[Hashable, _Model] = {}
         self._bounds: dict[Hashable, tuple[Profile, bool]] = {}
@@ -50,7 +50,7 @@ class Representatives:
             if variable.type is Type.POINTER:
                 pointer = int(value)
                 role, first = firsts.setdefault(pointer >> OFFSET_BITS, (len(firsts), pointer))
-                shape.append((role, pointer - first, pointer % _LINE))
+                shape.append((role, pointer - first, pointer % self._line))
             else:
                 shape.append(value.tobytes())
         return tuple(shape)
@@ -119,7 +119,7 @@ class Representatives:
         numbers = np.unique(trace >> OFFSET_BITS)[:4096].tolist()
         seen = {b for n in numbers if (b := self._heap.at(n << OFFSET_BITS))}
         seen.update(self._heap.siblings(first) if first else ())
-        family.size = max(family.size, sum(max(block.size, _LINE) for block in seen))
+        family.size = max(family.size, sum(max(block.size, self._line) for block in seen))
         return replace(stream, allocation=family)
 
     def _moved(self, model: _Model, entry: Entry) -> dict[Storage, tuple[Storage, int]]:

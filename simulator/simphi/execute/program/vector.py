@@ -11,8 +11,6 @@ from simphi.execute.program.emitter import ProgramEmitter
 from simphi.ir.build import op
 from simphi.vectorize.analysis.accesses import Stride
 
-_LINE = 64
-
 
 class ProgramVectorCode(VectorCode):
     _emitter: ProgramEmitter
@@ -33,7 +31,8 @@ class ProgramVectorCode(VectorCode):
             start = emitter.value(form.address.first.expression())
             streams.append(Stream(form, start, emitter.value(stride), to_real))
             if self._vector.promised_aligned and form.stride is Stride.UNIT:
-                offset = builder.and_(first, i64(min(form.size * self._vector.lanes, _LINE) - 1))
+                width = min(form.size * self._vector.lanes, emitter.line_size)
+                offset = builder.and_(first, i64(width - 1))
                 guard = Guard(Hazard.MISALIGNED, form.access.position, form.access.address.text)
                 emitter.check(builder.icmp_signed("!=", offset, i64(0)), guard, offset)
         return streams, reduce(builder.and_, tests)

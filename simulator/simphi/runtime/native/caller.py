@@ -20,7 +20,6 @@ from simphi.trace.storage import PAGE
 
 State = TypeVar("State")
 
-_MALLOC_OFFSET = 16  # from a cache line, as the C library's blocks typically are
 _FAST = "mcdram"
 _WHO = "This call"
 
@@ -82,7 +81,7 @@ class LibraryCaller:
             raise ProgramError("out-of-bounds", self.position, message)
         return self.read(pointer, length)
 
-    def allocate(self, size: int, align: int = _MALLOC_OFFSET, is_shared: bool = False) -> int:
+    def allocate(self, size: int, align: int = 16, is_shared: bool = False) -> int:
         if self.image.data_size + size > self.image.capacity:
             self.say(
                 "warning",
@@ -90,7 +89,9 @@ class LibraryCaller:
                 f"There is no room for {size:,} bytes, so the result is NULL.",
             )
             return 0
-        offset = max(align, _MALLOC_OFFSET) * (align < 64 and not is_shared) % PAGE
+        machine = self.image.teams.machine
+        first_aligned = machine.malloc_offset + -machine.malloc_offset % align
+        offset = first_aligned * (align < machine.line_size and not is_shared) % PAGE
         block = Block(f"the block from line {self.position.line}", size, offset)
         self._heap.enter(block, ANY_SIDE if is_shared else self.image.number, self.position)
         if is_shared:

@@ -24,7 +24,7 @@ from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.call import Account, timed
 from simphi.timing.core.device import Device
 from simphi.timing.core.work import Work
-from simphi.timing.region import HANDOVERS, RegionModel
+from simphi.timing.region import RegionModel
 from simphi.timing.shares import Shares
 from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
@@ -319,6 +319,6 @@ def _contention(amounts: Array, team: Team) -> tuple[float, float]:
     if len(team.cores) == 1:
         return 0.0, 0.0
     machine = team.machine
-    handover = HANDOVERS * machine.openmp.core_to_core
+    handover = machine.openmp.handovers * machine.openmp.core_to_core
     least = amounts[TURNS] * handover + amounts[EXCLUSIVE] / machine.clock
     return float(least), float(amounts[ATOMICS] * handover / len(team.cores))

@@ -11,7 +11,6 @@ from simphi.timing.cache.reuse import RegionReuse
 from simphi.trace.counts import Array
 
 _HOPELESS = 2  # times a cache's size, beyond which no set keeps anything
-_UNEVEN = 0.4  # lines by which a set is fuller or emptier than the mean, where arrays meet
 
 
 def as_share(ratio: Array) -> Array:
@@ -26,6 +25,7 @@ class Evictions:
         self._caches, self._reuse = list(machine.caches.values()), reuse
         self.capacity = np.array([[x.size / machine.line_size] for x in self._caches])  # lines
         self._ways = np.array([[x.ways] for x in self._caches])
+        self._uneven = machine.miss_ramp.uneven_sets
         self.by_sharers = cache(self._by_sharers)
 
     def conflicts(self, group: Group, depth: int, iterations: Any) -> Array:
@@ -51,4 +51,4 @@ class Evictions:
     def _overflow(self, lines: Any) -> Array:
         """The share of a loop's lines in sets that have more of them than ways."""
         beyond = (lines / self.capacity - 1) * self._ways
-        return as_share((beyond + _UNEVEN) / (1 + 2 * _UNEVEN))
+        return as_share((beyond + self._uneven) / (1 + 2 * self._uneven))

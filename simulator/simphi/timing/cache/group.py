@@ -13,8 +13,6 @@ from simphi.trace.counts import Stream
 from simphi.trace.reuse import Reuse
 from simphi.trace.storage import Storage
 
-_NEAR = 2  # lines that a prefetcher's stream can skip
-
 
 @dataclass(eq=False)
 class Group:
@@ -24,6 +22,7 @@ class Group:
     loops: tuple[AnyLoop, ...]  # around them, from the region's own loop inwards
     trips: tuple[float, ...]  # the mean of each
     line: int
+    prefetch_skip: float  # lines that a prefetcher's stream can skip
     follows: int | None = None  # an earlier loop, inside this depth, has just used the same lines
     lanes: tuple[int, ...] = ()  # of each loop; more than 1 only for one around others
     equivalent: "Group" = field(init=False, repr=False)  # the first that is alike; perhaps itself
@@ -107,7 +106,7 @@ class Group:
     @cached_property
     def rows(self) -> int:
         """The separate streams that a prefetcher sees."""
-        return 1 + sum(b - a > _NEAR * self.line for a, b in pairwise(self.offsets))
+        return 1 + sum(b - a > self.prefetch_skip * self.line for a, b in pairwise(self.offsets))
 
     def unforeseen(self, streams: float, chunk: float) -> float:
         """The share of new lines that no prefetcher expects: the first of each contiguous run.
@@ -119,7 +118,7 @@ class Group:
             return 1 - self.reuse.streamed
         run, taking_turns = 0.0, 1.0
         for stride, trips in zip(self.strides[::-1], (*self.trips[:0:-1], chunk), strict=True):
-            if abs(stride) <= run + _NEAR * self.line:
+            if abs(stride) <= run + self.prefetch_skip * self.line:
                 run += abs(stride) * max(trips - 1, 0)
             elif (taking_turns := taking_turns * trips) > streams:
                 break

@@ -7,14 +7,12 @@ from math import prod
 import numpy as np
 
 from simphi.ir.outline import AnyLoop
-from simphi.machine.schema import Machine
+from simphi.machine.schema import Core, Machine
 from simphi.timing.cache.group import Group
 from simphi.timing.team import SMALL_PAGE
 from simphi.trace.counts import Stream
 from simphi.trace.reuse import measure_reuse
 from simphi.trace.storage import Storage
-
-_TABLE_ENTRY = 8  # bytes for each page
 
 
 def page_misses(
@@ -28,7 +26,10 @@ def page_misses(
         return {}
     paged = {
         group: replace(
-            group, streams=[_by_pages(s, page) for s in group.streams], line=page, _lines={}
+            group,
+            streams=[_by_pages(s, page, machine.core) for s in group.streams],
+            line=page,
+            _lines={},
         )
         for group in groups
     }
@@ -54,7 +55,9 @@ def page_misses(
 
 def uncached_tables(groups: list[Group], machine: Machine, page: int) -> float:
     """The share of the page tables that does not fit in the last cache."""
-    tables = _TABLE_ENTRY * _pages({group.allocation for group in groups}, page)
+    if not machine.tlb:
+        return 0
+    tables = machine.tlb.entry_bytes * _pages({group.allocation for group in groups}, page)
     return max(1 - [*machine.caches.values()][-1].size / max(tables, 1), 0)
 
 
@@ -63,7 +66,8 @@ def _pages(allocations: set[Storage], page: int) -> float:
     return sum(a.size + SMALL_PAGE for a in allocations) / page
 
 
-def _by_pages(stream: Stream, page: int) -> Stream:
+def _by_pages(stream: Stream, page: int, core: Core) -> Stream:
     if stream.trace is None:
         return stream
-    return replace(stream, reuse=measure_reuse(stream.trace // page))
+    reuse = measure_reuse(stream.trace // page, core.recent_accesses, core.prefetch_history)
+    return replace(stream, reuse=reuse)

@@ -73,7 +73,7 @@ class RegionReuse:
         return lines
 
     def _groups(self, streams: Iterable[Stream]) -> list[Group]:
-        outline = self._plan.outline
+        outline, machine = self._plan.outline, self._plan.machine
         outside = len(outline.segment[self._region.loop].loops)
         members: dict[object, list[Stream]] = defaultdict(list)
         for stream in streams:
@@ -84,7 +84,7 @@ class RegionReuse:
         for alike in members.values():
             loops = outline.site[alike[0].access.site].loops[outside:]
             trips = tuple(map(self._mean_trips, loops))
-            group = Group(alike, loops, trips, self._plan.machine.line_size)
+            group = Group(alike, loops, trips, machine.line_size, machine.core.prefetch_skip)
             vectors = [self._plan.vectors.get(loop) for loop in loops[:-1]]
             group.lanes = (*(vector.lanes if vector else 1 for vector in vectors), 1)
             group.follows = max(

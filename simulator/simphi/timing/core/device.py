@@ -17,7 +17,6 @@ from simphi.trace.counts import Array
 
 _TOGETHER = 0.02  # threads that end within this part of their region's time leave as one
 _RATES_KEPT = 1024
-_MOST_DMA = 0.9  # of the memory's time
 _LEAST_QUEUEING = 1e-6  # stands for 0, which would make saturation a division by zero
 
 
@@ -179,7 +178,7 @@ def _rates(works: tuple[Work, ...], flags: bytes, read: float, written: float) -
     paces = [work.pace(on_core[p], on_tile[p]) for work, p in zip(works, parts, strict=True)]
     fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
     busy = np.concatenate([work.busy for work in works]) * active
-    dma = min(team.memory.busy(read, written, 0), _MOST_DMA) if read or written else 0
+    dma = min(team.memory.busy(read, written, 0), team.memory.most_dma) if read or written else 0
     stretch = queue_stretch(fixed, memory, busy, works[0].memory.queueing, dma)
     seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
     return [

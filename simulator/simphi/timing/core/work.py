@@ -17,7 +17,6 @@ from simphi.trace.counts import Array
 
 CAUSES = "instructions", "caches", "waiting", "memory"
 _SATURATED = 1.5  # a memory whose queue stretches its latency this much is the bound itself
-_OUT_OF_STEP = 0.1  # the share of stalls from which the threads of a core wait at random times
 
 
 class Effect(Enum):
@@ -81,7 +80,7 @@ class Work:
         cycles = np.maximum(threads * busy, alone)
         if core.window == 1:  # it idles whenever all its threads wait at once
             at_random = threads * busy / np.maximum(1 - (1 - busy / alone) ** threads, 1e-9)
-            out_of_step = np.minimum(self.stalls / (_OUT_OF_STEP * alone), 1)
+            out_of_step = np.minimum(self.stalls / (core.out_of_step * alone), 1)
             cycles += out_of_step * np.maximum(at_random - cycles, 0)
         return np.asarray(np.maximum(cycles, self.chain))
 

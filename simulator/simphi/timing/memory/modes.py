@@ -11,7 +11,7 @@ from simphi.machine.schema import ClusterMode, Machine, Memory
 from simphi.units import format_bytes
 
 _FAST, _LARGE = "MCDRAM", "DDR"  # where a machine has both, one can be a cache for the other
-_AS_CACHE = {"cache": 1.0, "hybrid": 0.5}  # the share of the fast memory in each such mode
+_AS_CACHE = "cache", "hybrid"  # the modes in which it is
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class MemorySystem:
         memory = self.machine.memories.get(wanted.upper())
         if memory is None or len(self.machine.memories) == 1:
             return 0
-        return memory.size * (1 - _AS_CACHE.get(self.mode, 0) * (wanted.upper() == _FAST))
+        return memory.size * (1 - _cache_share(self.machine, self.mode) * (wanted.upper() == _FAST))
 
     def holding(self, wanted: str | None) -> "MemorySystem":
         """What serves an array that asks for a memory. DDR stays behind a cache that it has."""
@@ -50,6 +50,10 @@ class MemorySystem:
     @property
     def queueing(self) -> float:
         return self.machine.memories[self.near].queueing
+
+    @property
+    def most_dma(self) -> float:
+        return self.machine.memories[self.near].most_dma
 
     @cached_property
     def name(self) -> str:
@@ -75,6 +79,11 @@ class MemorySystem:
         return seconds * self.machine.line_size
 
 
+def _cache_share(machine: Machine, mode: str) -> float:
+    """The share of the fast memory that is a cache in this mode."""
+    return {"cache": 1.0, "hybrid": machine.memory_cache.hybrid_share}.get(mode, 0)
+
+
 def _busy(memory: Memory, read: Any, written: Any) -> Any:
     combine = np.maximum if memory.duplex else np.add
     return combine(read / memory.read_bandwidth, written / memory.write_bandwidth)
@@ -84,7 +93,7 @@ def modes(machine: Machine) -> list[str]:
     """Those that the machine has; its plain memories come fastest first."""
     memories = machine.memories
     plain = sorted(memories, key=lambda name: -memories[name].read_bandwidth)
-    mixed = _AS_CACHE if _FAST in memories and _LARGE in memories else {}
+    mixed = _AS_CACHE if _FAST in memories and _LARGE in memories else ()
     return [*(name.lower() for name in plain), *mixed]
 
 
@@ -133,9 +142,9 @@ def memory_system(
 def _system(machine: Machine, mode: str, size: int) -> MemorySystem:
     if mode not in _AS_CACHE:
         return MemorySystem(mode, machine, machine.memories[mode.upper()].size, mode.upper())
-    cache = machine.memories[_FAST].size * _AS_CACHE[mode]
+    cache = machine.memories[_FAST].size * _cache_share(machine, mode)
     flat = machine.memories[_FAST].size - cache
     behind = max(size - flat, 0)  # the flat part is filled first
-    cached = behind / size if size else _AS_CACHE[mode] == 1
-    missed = cached * min(max(behind / cache - 0.5, 0), 1)  # direct-mapped, so it misses early
+    cached = behind / size if size else _cache_share(machine, mode) == 1
+    missed = cached * min(max(behind / cache - machine.memory_cache.miss_onset, 0), 1)
     return MemorySystem(mode, machine, machine.memories[_LARGE].size + flat, _FAST, cached, missed)

@@ -1,0 +1,55 @@
+# What a machine has unless its own files say otherwise. docs/machines.md explains the keys.
+# "*" stands for each entry of its section. `tlb` and `offload` apply to machines that have them.
+sources:
+  not-given: "the machine's file does not give it, so it is taken to cost nothing"
+
+sockets: [1, assumed, "the machine's file does not give it"]
+conflict_detection: [false, assumed, "most processors have no such instruction"]
+malloc_offset: [16, assumed, "the C library puts a 16-byte header before a block"]
+
+core:
+  window: [1024, assumed, "so large that no instruction waits for room in it"]
+  window_halves: [true, assumed, "a core cuts its window into halves or quarters, never thirds"]
+  vector_registers: [32, assumed, "as many as AVX-512 has"]
+  branch_miss: [0, assumed, not-given]
+  wrap_instructions: [0, assumed, "a loop is timed as its C twin, whose indices do not wrap"]
+  divider_overlap: [0, assumed, "a long instruction holds the core"]
+  cache_overlap: [0, assumed, "lines from L2 take the L1's ports from the core"]
+  memory_overlap: [1, assumed, "prefetched lines arrive while the core works"]
+  out_of_step: [0.1, assumed, "threads that stall this much soon drift apart"]
+  compiler_prefetches: [false, assumed, "compilers leave this to the hardware"]
+  l1_prefetches: [all, assumed, "L1 prefetches the next line, and by stride"]
+  prefetch_start: [1, assumed, "a stream is followed from its first miss"]
+  prefetch_skip: [2, assumed, "a prefetcher still follows a stream that uses every other line"]
+  prefetch_history: [16, assumed, "about as many misses as a prefetcher has streams"]
+  recent_accesses: [64, assumed, "a line used so recently is still in L1, so no prefetcher sees it"]
+
+miss_ramp:
+  uneven_sets: [0.4, assumed, "arrays begin and end anywhere, so some sets hold a line more"]
+
+memories:
+  "*":
+    sharing_loss: [0, assumed, not-given]
+    most_dma: [0.9, assumed, "transfers never shut the cores out of the memory altogether"]
+
+memory_cache:
+  miss_onset: [0.5, assumed, "the cache is direct-mapped, so pages collide before it is full"]
+  hybrid_share: [0.5, assumed, "the larger of the two shares that the firmware usually offers"]
+
+tlb:
+  entry_bytes: [8, assumed, "the size usually given for x86-64, which no source at hand confirms"]
+
+openmp:
+  handovers: [2, assumed, "an atomic update fetches its line from another core, and loses it again"]
+  numbering: [round_robin, assumed, "Linux usually numbers every core's first thread first"]
+
+offload:
+  library_load: [0 s, assumed, not-given]
+
+library_calls:
+  instructions: [60, assumed, "a call, the checks of its arguments, and a short fast path"]
+  instructions_per_character: [30, assumed, "a division and a few tests for each digit"]
+  copied_bytes_per_instruction: [16, assumed, "a load and a store move 32 bytes"]
+
+compiler:
+  peel_from: [4, assumed, "aligning a shorter run costs more than it saves"]
