@@ -6,16 +6,17 @@ from simphi.cost.graph import Graph, Node, sources
 from simphi.ir import walk
 from simphi.ir.nodes import Assign, If, Load
 from simphi.ir.outline import Outline, Segment
+from simphi.machine.schema import Compiler
 
-_MOST_SELECTED = 8  # expressions of a branch that a compiler turns into conditional moves
 
-
-def guessed_branches(graph: Graph, outline: Outline) -> Iterator[tuple[Segment, Segment]]:
+def guessed_branches(
+    graph: Graph, outline: Outline, compiler: Compiler
+) -> Iterator[tuple[Segment, Segment]]:
     """The segment of each such `if`, and that of one of its arms."""
     for branch, condition in graph.conditions.items():
         segment, arms = outline.segment[branch], [b for b in walk.blocks(branch) if b]
         is_guessed = not condition.varying and _follows_data(condition, segment)
-        if arms and is_guessed and not _is_selected(branch):
+        if arms and is_guessed and not _is_selected(branch, compiler):
             yield segment, outline.segment[arms[0][0]]
 
 
@@ -31,9 +32,9 @@ def _follows_data(value: Node, segment: Segment) -> bool:
     return any(node.kind in ("load", "call", "carried", "after") for node in parts)
 
 
-def _is_selected(branch: If) -> bool:
+def _is_selected(branch: If, compiler: Compiler) -> bool:
     inside = [statement for block in walk.blocks(branch) for statement in block]
     parts = [part for statement in inside for part in walk.expressions(statement)]
     only_assigns = all(isinstance(statement, Assign) for statement in inside)
     loads = any(isinstance(part, Load) for part in parts)
-    return only_assigns and not loads and len(parts) <= _MOST_SELECTED
+    return only_assigns and not loads and len(parts) <= compiler.largest_selected_branch

@@ -22,12 +22,6 @@ from simphi.vectorize.analysis.accesses import Stride
 from simphi.vectorize.analysis.carries import Role
 from simphi.vectorize.vector_loop import VectorLoop
 
-_LOOP_CONTROL = 2  # scalar instructions: a step, and a compare with its branch
-_LOOP_ENTRY = 4  # scalar instructions that set up the pointers and the count
-_VECTOR_ENTRY = 6  # further ones for the peel, the remainder and their masks
-_OVERLAP_TEST = 4
-_CALL = 6  # instructions: the call, the return, and registers saved and restored
-
 _FREE = {"given", "carried", "merge", "after"}
 _FLOAT_ARITHMETIC = {"add", "sub", "mul"}
 _SLOW_FLOAT = {
@@ -40,11 +34,8 @@ _SLOW_FLOAT = {
     **dict.fromkeys(["pow", "powi", "cbrt", "asinh", "acosh", "atanh"], "pow"),
     **dict.fromkeys(["erf", "erfc", "tgamma", "lgamma"], "special"),
 }
-_MOST_INTERLEAVED = 8  # copies of a body, for which the registers suffice
 _ON_DIVIDER = {"divide", "sqrt", "reciprocal_root"}
 _ROUTINES = {"exp", "log", "trig", "pow", "special", "integer_divide"}
-_MOST_FACTORS = 8  # of a constant power that becomes multiplications, or a root
-_BY_CONSTANT = 4  # instructions for an integer division by a constant: a multiply and shifts
 
 
 @dataclass(frozen=True)
@@ -72,6 +63,7 @@ class Instructions:
         self.table = np.zeros((len(outline.segments), len(Column)))
         self.moves: list[VectorMove] = []
         self._graph, self._outline, self._machine = graph, outline, machine
+        self._compiler = machine.compiler
         self._latency: dict[Node, float] = {}
         self._figures: dict[Node, str] = {}  # under `core.operations` in the machine file
         self.kinds: dict[Node, str] = {}  # of operation in the machine file, or "fma"
@@ -80,12 +72,13 @@ class Instructions:
         for node in (node for node in graph.nodes if node.needed and node.depth):
             self._bodies[node.segment.loops[-1]].append(node)
         self._whole = {
-            x: unrolling.whole_passes(graph, outline, x, n) for x, n in self._bodies.items()
+            x: unrolling.whole_passes(graph, outline, x, n, machine.compiler)
+            for x, n in self._bodies.items()
         }
         self._in_registers: set[Node] = set()
         for loop in filter(self._whole.get, self._bodies):
             self._in_registers |= unrolling.in_registers(
-                graph, self._bodies[loop], self._whole[loop], machine.core.vector_registers
+                graph, self._bodies[loop], self._whole[loop], machine
             )
         self._rows = {
             n: np.zeros(len(Column)) for n in graph.nodes if n.needed and n.kind not in _FREE
@@ -102,7 +95,7 @@ class Instructions:
             self._add_control(loop)
         self.table += self._entries
         self.chains = {loop: self._chain(loop, recurrences) for loop in outline.body}
-        self.guessed_branches = list(guessed_branches(graph, outline))
+        self.guessed_branches = list(guessed_branches(graph, outline, machine.compiler))
         self.guessed_ends = list(guessed_ends(graph, outline))
 
     def stalls(self, window: int) -> NDArray[np.float64]:
@@ -159,15 +152,16 @@ class Instructions:
         is_fused = any(part.kind == "mul" and part in self._absorbed for part in node.inputs)
         return None if is_fused else core.add_latency
 
-    def _operation(self, node: Node) -> tuple[str, int]:
+    def _operation(self, node: Node) -> tuple[str, float]:
         """The kind of operation in the machine file, and how many of them it takes."""
+        compiler = self._compiler
         if node.kind == "cast":
             source = node.inputs[0].type
             if source.is_float or node.type.is_float:
                 return "convert", 1
             return "simple", 0
         if node.kind == "call":
-            return "simple", _CALL + len(node.inputs)
+            return "simple", compiler.call + len(node.inputs)
         if node.kind == "index" and not node.inputs:
             return "simple", int(node.varying)  # a scalar index is part of the loop's control
         if node.type.is_float:
@@ -183,21 +177,20 @@ class Instructions:
             ):
                 return "arithmetic", 0  # the reciprocal root is all of it
             power = self._graph.constants.get(node.inputs[-1]) if node.kind == "pow" else None
-            if power is not None and abs(power) <= _MOST_FACTORS and (2 * power) % 1 == 0:
-                return (
-                    ("sqrt", 1)
-                    if power % 1
-                    else ("divide", 1)
-                    if power < 0
-                    else ("arithmetic", int(power).bit_length())
-                )
+            if power is not None and abs(power) <= compiler.largest_expanded_power:
+                if power % 1 == 0.5:
+                    return "sqrt", 1
+                if power % 1 == 0:
+                    return ("divide", 1) if power < 0 else ("arithmetic", int(power).bit_length())
             if node.kind in _FLOAT_ARITHMETIC or by_reciprocal:
                 return "arithmetic", 1
             return _SLOW_FLOAT.get(node.kind, "simple"), 1
         if node.kind in ("floordiv", "mod", "quot", "rem"):
             constant = node.inputs[1] in self._graph.constants
-            return ("simple", _BY_CONSTANT) if constant else ("integer_divide", 1)
-        return {"mul": ("multiply", 1), "powi": ("multiply", 4)}.get(node.kind, ("simple", 1))
+            return ("simple", compiler.division_by_constant) if constant else ("integer_divide", 1)
+        if node.kind == "powi":
+            return "multiply", compiler.integer_power
+        return "multiply" if node.kind == "mul" else "simple", 1
 
     def _absorb_operands(self, node: Node) -> None:
         """An addition takes in one multiplication, and an instruction one load."""
@@ -262,26 +255,28 @@ class Instructions:
     def _add_control(self, loop: AnyLoop) -> None:
         body, around = self._outline.body[loop], self._outline.segment[loop]
         row, entry, core = self.table[body.number], self._entries[around.number], self._machine.core
-        nodes, is_rolled = self._bodies[loop], not self._whole[loop]
+        nodes, is_rolled, compiler = self._bodies[loop], not self._whole[loop], self._compiler
         size = sum(self._slots(node) for node in nodes)
-        copies = self._copies[loop] = self._whole[loop] or unrolling.copies(loop, size)
+        copies = self._copies[loop] = self._whole[loop] or unrolling.copies(loop, size, compiler)
         merged = next(filter(self._whole.get, walk.loops(loop.body)), None)
         if merged and self._outline.segment[merged] is body:  # it shares the issue slots there
             self.table[self._outline.body[merged].number, Column.SCALAR] += (
-                is_rolled * _LOOP_CONTROL / self._whole[merged]
+                is_rolled * compiler.loop_control / self._whole[merged]
             )
         else:
-            row[Column.SCALAR] += is_rolled * _LOOP_CONTROL / copies
+            row[Column.SCALAR] += is_rolled * compiler.loop_control / copies
         row[[Column.LOADS, Column.STORES]] += unrolling.spills(nodes, core.vector_registers)
-        entry[Column.SCALAR] += is_rolled * _LOOP_ENTRY
+        entry[Column.SCALAR] += is_rolled * compiler.loop_entry
         vector = self._graph.vector_loop(body)
         if vector and not self._graph.vector_loop(around):
-            entry[Column.SCALAR] += is_rolled * _VECTOR_ENTRY
+            entry[Column.SCALAR] += is_rolled * compiler.vector_entry
             folds = 2 * log2(vector.lanes) + copies - 1  # a shuffle and an operation a halving
             extremes = sum(carry.role is Role.EXTREME for carry in vector.lookahead.carries)
             results = len(vector.scalars.reductions) + 2 * extremes
             entry[Column.VECTOR] += results * folds
-            entry[Column.SCALAR] += _OVERLAP_TEST * len({d.absent_if for d in vector.tested})
+            entry[Column.SCALAR] += compiler.overlap_test * len(
+                {d.absent_if for d in vector.tested}
+            )
             row[Column.VECTOR] += _across_lanes(vector, self._machine)
             waiting = core.operations["arithmetic"].vector32.latency - results * core.issue_gap
             self._drains[around.number] += bool(results) * folds * max(waiting, 0)
@@ -316,7 +311,11 @@ class Instructions:
             for node, cycles in zip(nodes, alone.tolist(), strict=True)
         ]
         in_lanes = self._graph.vector_loop(self._outline.body[loop])
-        copies = min(self._copies[loop], _MOST_INTERLEAVED) if in_lanes or self._whole[loop] else 1
+        copies = (
+            min(self._copies[loop], self._compiler.interleaved_copies)
+            if in_lanes or self._whole[loop]
+            else 1
+        )
         return max(round(schedule.pace(body, copies, window) / busy - core.issue_gap, 9), 0)
 
     def _chain(self, loop: AnyLoop, recurrences: Mapping[int, tuple[int, int]]) -> schedule.Chain:
@@ -339,14 +338,14 @@ def _across_lanes(vector: VectorLoop, machine: Machine) -> float:
     """The instructions of a pass with which its lanes learn of each other."""
     ahead, halvings = vector.lookahead, log2(vector.lanes)
     is_packed = Stride.INDEXED not in {form.stride for form in vector.forms.values()}
-    count = 3.0 * bool(ahead.exits)  # test the mask, find its first lane, and cut it there
+    count = machine.compiler.exit_test * bool(ahead.exits)
     for carry in ahead.carries:
         is_plain = all(isinstance(statement, Assign) for statement in carry.probe.block)
         counts_mask = carry.role is Role.COUNTER and is_packed
         is_scan = not (is_plain or counts_mask or carry.role is Role.EXTREME)
         count += 2 * halvings if is_scan else 1 if is_plain else 2
     compares = 1 if machine.conflict_detection else 2 * vector.lanes  # or a broadcast for each lane
-    return count + len(ahead.keys) * (compares + 3)
+    return count + len(ahead.keys) * (compares + machine.compiler.conflict_test)
 
 
 def _products(total: Node) -> list[Node]:

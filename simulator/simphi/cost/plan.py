@@ -161,17 +161,17 @@ def _widest(loop: Loop, forms: list[Form], machine: Machine) -> int:
 
 def _drop_unprofitable(plan: Plan) -> None:
     """Leaves scalar each loop that the machine's costs say would be no faster in lanes."""
-    as_vectors = plan.instructions(plan.vectors)
+    as_vectors, compiler = plan.instructions(plan.vectors), plan.machine.compiler
     for loop, vector in list(plan.vectors.items()):
         if not isinstance(loop, Loop) or loop.directives.simd or loop.directives.always:
             continue
         if walk.loops(loop.body):  # of a SIMD-enabled function, which is a directive too
             continue
-        trips = int(loop.trips.value) if isinstance(loop.trips, Const) else 64 * vector.lanes
+        guess = compiler.estimated_passes * vector.lanes
+        trips = int(loop.trips.value) if isinstance(loop.trips, Const) else guess
         outline, core, passes = plan.outline, plan.machine.core, -(-trips // vector.lanes)
-        scalar = cycles(
-            outline, core, plan.scalar_code, loop, typical_runs(outline, loop, trips, 0.5)
-        )
+        runs = typical_runs(outline, loop, trips, compiler.estimated_branch_share)
+        scalar = cycles(outline, core, plan.scalar_code, loop, runs)
         wide = cycles(outline, core, as_vectors, loop, typical_runs(outline, loop, passes, 1))
         if wide >= scalar:
             del plan.vectors[loop]

@@ -7,22 +7,22 @@ from simphi.cost.graph import Graph, Node, sources
 from simphi.ir import walk
 from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop, Outline, is_parallel
-
-_MOST_COPIES = 4  # of an inner loop's body, unless a directive asks for more
-_LONGEST_BODY = 64  # instructions, once it is unrolled
-_MOST_PASSES, _LARGEST_WHOLE = 16, 256  # of a loop that is unrolled whole, and its operations
-_SPARE_REGISTERS = 4
+from simphi.machine.schema import Compiler, Machine
 
 
-def copies(loop: AnyLoop, instructions: float) -> int:
+def copies(loop: AnyLoop, instructions: float, compiler: Compiler) -> int:
     """Of a body of so many instructions. A reduction keeps as many partial results."""
     if not isinstance(loop, Loop) or walk.loops(loop.body):
         return 1
-    fitting = (n for n in (_MOST_COPIES, 2) if n * instructions <= _LONGEST_BODY)
-    return loop.directives.unroll or next(fitting, 1)
+    fitting = compiler.unroll_copies
+    while fitting > 1 and fitting * instructions > compiler.unroll_instructions:
+        fitting //= 2
+    return loop.directives.unroll or fitting
 
 
-def whole_passes(graph: Graph, outline: Outline, loop: AnyLoop, nodes: Sequence[Node]) -> int:
+def whole_passes(
+    graph: Graph, outline: Outline, loop: AnyLoop, nodes: Sequence[Node], compiler: Compiler
+) -> int:
     """The passes of a short inner loop of constant length, which is unrolled whole. Else 0."""
     trips = graph.constants.get(graph.trips[loop]) if loop in graph.trips else None
     if not trips or walk.loops(loop.body) or walk.escapes(loop.body) or is_parallel(loop):
@@ -32,10 +32,11 @@ def whole_passes(graph: Graph, outline: Outline, loop: AnyLoop, nodes: Sequence[
     passes = -(-int(trips) // (vector.lanes if vector and is_outermost_in_lanes else 1))
     if loop.directives.unroll:
         return passes * (passes <= loop.directives.unroll)
-    return passes * (passes <= _MOST_PASSES and passes * len(nodes) <= _LARGEST_WHOLE)
+    is_small = passes * len(nodes) <= compiler.whole_unroll_operations
+    return passes * (passes <= compiler.whole_unroll_passes and is_small)
 
 
-def in_registers(graph: Graph, nodes: Sequence[Node], passes: int, registers: int) -> set[Node]:
+def in_registers(graph: Graph, nodes: Sequence[Node], passes: int, machine: Machine) -> set[Node]:
     """Of a loop that is unrolled whole: the loads and stores that leave the loop around it."""
     moves = [node for node in nodes if node.kind in ("load", "store")]
     if not moves or (depth := moves[0].depth) < 2 or is_parallel(moves[0].segment.loops[-2]):
@@ -57,7 +58,8 @@ def in_registers(graph: Graph, nodes: Sequence[Node], passes: int, registers: in
 
     staying = sorted(filter(stays, moves), key=lambda move: move.kind != "store")
     places = list(dict.fromkeys(move.address for move in staying))
-    kept = places[: max(registers - _SPARE_REGISTERS, 0) // passes]
+    free = machine.core.vector_registers - machine.compiler.spare_registers
+    kept = places[: max(free, 0) // passes]
     return {move for move in staying if move.address in kept}
 
 

@@ -198,6 +198,27 @@ class Compiler(_Part):
     """The habits of the modelled compiler, and the instructions that it adds to the source's."""
 
     peel_from: fields.Count
+    loop_control: fields.Instructions
+    loop_entry: fields.Instructions
+    vector_entry: fields.Instructions
+    overlap_test: fields.Instructions
+    exit_test: fields.Instructions
+    conflict_test: fields.Instructions
+    call: fields.Instructions
+    division_by_constant: fields.Instructions
+    integer_power: fields.Instructions
+    largest_expanded_power: fields.CountOrZero
+    unroll_copies: fields.Count
+    unroll_instructions: fields.Instructions
+    whole_unroll_passes: fields.CountOrZero
+    whole_unroll_operations: fields.Instructions
+    interleaved_copies: fields.Count
+    spare_registers: fields.CountOrZero
+    largest_selected_branch: fields.CountOrZero
+    tested_pointer_pairs: fields.CountOrZero
+    overlap_tests: fields.Count
+    estimated_passes: fields.Count
+    estimated_branch_share: fields.Part
 
 
 class Link(_Part):

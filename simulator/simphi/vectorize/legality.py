@@ -24,8 +24,7 @@ from simphi.vectorize.analysis.scalars import Scalars
 from simphi.vectorize.refusals import Refusal, Remark
 from simphi.vectorize.vector_loop import VectorLoop
 
-MOST_POINTER_PAIRS = 3  # that the test before a loop compares
-MOST_TESTS = 64  # of pairs of accesses, before a loop or watched in it
+_MOST_WATCHED = 64  # promises of one loop that simphi checks as it runs
 
 
 def in_lanes(
@@ -220,8 +219,11 @@ class _Attempt:
 
     def _check_tests(self) -> None:
         pairs = {frozenset(map(_pointers, (d.source, d.sink))) for d in self._tested}
-        is_many = sum(map(_is_pair_of_pointers, pairs)) > MOST_POINTER_PAIRS
-        if is_many or len({found.absent_if for found in self._tested}) > MOST_TESTS:
+        is_many = sum(map(_is_pair_of_pointers, pairs)) > self._compiler.tested_pointer_pairs
+        if (
+            is_many
+            or len({found.absent_if for found in self._tested}) > self._compiler.overlap_tests
+        ):
             raise _assumed(self._tested[0], ", among too many to test")
 
     def _vector_forms(self) -> dict[int, Form]:
@@ -235,7 +237,7 @@ class _Attempt:
         repeated = {a.site for a in walk.accesses((*walk.loops(self._loop.body), *self._serial))}
         made = (*self._promises, *promises.restricted(self._loop, self._forms, self._lanes))
         ends = ((p, p.dependence.source.access.site, p.dependence.sink.access.site) for p in made)
-        return tuple(p for p, *sites in ends if repeated.isdisjoint(sites))[:MOST_TESTS]
+        return tuple(p for p, *sites in ends if repeated.isdisjoint(sites))[:_MOST_WATCHED]
 
 
 def _pointers(form: Form) -> frozenset[Var]:
