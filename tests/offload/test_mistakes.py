@@ -98,6 +98,14 @@ ERRORS = {
         assert x[0] == 1  # here
         «host.wait("a")|pass»
     """,
+    "read-before-wait: the card's old values replace the host's new ones": """
+        host.transfer(in_=x, free_if=False)
+        «x[:] = 7|pass»
+        host.transfer(out=x, signal="a", **KEPT)
+        x.sum()  # here
+        host.wait("a")
+        host.transfer(nocopy=x, free_if=True)
+    """,
     "read-before-wait: by another thread": """
         thread = host.spawn(lambda: host.offload(bump, x))
         «pass|host.join(thread)»

@@ -124,13 +124,20 @@ class Contents:
         buffer.defined |= placed.card_bytes
         self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
 
-    def received(self, step: Step, card: int, placed: Placed) -> None:
+    def agree(self, card: int, placed: Placed) -> bool:
+        """Whether the host still has the values that the card last held for this item."""
+        target = placed.item.on_host
+        held = self._held.get(target.allocation, {}).get((card, target.span))
+        return held is not None and held == checksum(target.allocation, placed.host_bytes)
+
+    def received(self, step: Step, card: int, placed: Placed, agreed: bool) -> None:
         target, buffer = placed.item.on_host, placed.buffer
         where = f"{placed.item.on_card.name} on card {card}"
         ordered = self.access(step, buffer.memory, placed.card_bytes, "reads", where)
         held = self._held.setdefault(target.allocation, {})
         now = checksum(target.allocation, placed.host_bytes)
-        verb = "copies back" if held.get((card, target.span)) == now else "writes"
+        # A copy that changes none of the host's values cannot disturb a reader.
+        verb = "copies back" if agreed and held.get((card, target.span)) == now else "writes"
         held[card, target.span] = now
         self.clauses.received(step.stamp.position, placed)
         self.access(step, target.allocation, placed.host_bytes, verb, target.name)

@@ -141,8 +141,9 @@ class Operation:
                 yield from self._run(running)
                 ended.succeed()
             for placed in self.receives:
+                agreed = self.contents.agree(self.card.number, placed)
                 yield from self._copy("from", placed)
-                self.contents.received(receiving, self.card.number, placed)
+                self.contents.received(receiving, self.card.number, placed, agreed)
             self._free(receiving)
             self.done.succeed()
 
