@@ -23,13 +23,14 @@ def moved(result):
 @pytest.mark.parametrize(
     "block",
     [
+        {},
         {"chunks": 7, "buffers": 2},
         {"chunks": 5, "buffers": 3, "cards": 2, "host_share": 0.3},
         {"chunks": 3, "resident": True},
     ],
     ids=str,
 )
-@pytest.mark.parametrize("workload", ["dot", "stencil2d", "matvec", "spmv"])
+@pytest.mark.parametrize("workload", ["triad", "dot", "stencil2d", "matvec", "spmv"])
 def test_the_values_survive_the_journey(workload, block):
     result = offloaded(workload, 61, **block)
     assert result.ok and result.check.status == "match", result.check.detail

@@ -31,7 +31,7 @@ def assert_runs_in_lanes(result):
     assert result.loops[-1].vectorized, result.loops
 
 
-@pytest.mark.parametrize("types", [("f4", "i4"), ("i2", "u1")], ids=str)
+@pytest.mark.parametrize("types", [("f8", "f8"), ("f4", "f4"), ("f4", "i4"), ("i2", "u1")], ids=str)
 def test_expressions_have_numbas_types(kernel, types):
     body = """
         a[1:-1] = (b[:-2] + b[2:]) * 3 - b[1:-1] / 7
