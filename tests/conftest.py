@@ -1,14 +1,23 @@
 import gc
+import os
 from functools import partial
 
+import hypothesis
 import pytest
 
 import simphi
 from c_programs import run_c
 from host_programs import run_program
+from seeds import FUZZ_SEED
 from written_kernels import arguments, kernel_of
 
 gc.set_threshold(200_000)  # as the command does; compiling makes many objects
+
+# Hypothesis tries the same examples in every run, except under `make fuzz`.
+hypothesis.settings.register_profile(
+    "simphi", derandomize=not os.environ.get(FUZZ_SEED), database=None, deadline=None
+)
+hypothesis.settings.load_profile("simphi")
 
 
 @pytest.fixture

@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 import simphi
+from seeds import seeds
 from simphi.diagnostics import InputError
 
 ROOT = Path(__file__).parent.parent
+FILES = ["scenario.yaml", "mine.yaml", "families/knc.yaml"]
 SCENARIO = """\
 workload: triad
 machine: mine.yaml
@@ -63,13 +65,21 @@ def outcome(folder, name, seed):
     try:
         result = simphi.run(folder / "scenario.yaml")
     except InputError as error:
-        assert all(found.position.file and found.message for found in error.diagnostics), seed
+        assert all(found.position.file and found.message for found in error.diagnostics)
         return "refused"
-    assert not result.ok or 0 < result.time_s < float("inf"), seed
+    assert not result.ok or 0 < result.time_s < float("inf")
     return "ran"
 
 
-@pytest.mark.parametrize("name", ["scenario.yaml", "mine.yaml", "families/knc.yaml"])
-def test_a_slip_gives_no_traceback(name, tmp_path):
+@pytest.mark.random
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("seed", seeds(60))
+def test_a_slip_gives_no_traceback(seed, name, tmp_path):
+    outcome(tmp_path, name, seed)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_some_slips_are_refused_and_some_run(name, tmp_path):
     assert outcome(tmp_path, None, 0) == "ran"
-    assert {outcome(tmp_path, name, seed) for seed in range(60)} == {"ran", "refused"}
+    for wanted in ("ran", "refused"):
+        assert any(outcome(tmp_path, name, seed) == wanted for seed in range(60))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from seeds import seeds
 from simphi.diagnostics import InputError, Position
 from simphi.documents import Document
 from simphi.machine.loading import bundled_machines, load_machine, machine_json_schema
@@ -175,6 +176,7 @@ def test_bad_references(load, tmp_path):
         load("extends: other.yaml\n")
 
 
+@pytest.mark.random
 @pytest.mark.parametrize("name", ["knl-pcie", "xeon-e5-2670"])
 def test_a_damaged_file_loads_or_is_refused(load, name):
     text = (MODELS / f"{name}.yaml").read_text()
@@ -193,10 +195,10 @@ def test_a_damaged_file_loads_or_is_refused(load, name):
         "host",
         "\t",
     ]
-    chance = random.Random(1)
     refused = 0
-    for _ in range(100):
-        damaged = list(pieces)
+    for seed in seeds(100):
+        print("seed", seed)  # a failure's output ends with its seed
+        chance, damaged = random.Random(seed), list(pieces)
         damaged[chance.randrange(1, len(pieces), 2)] = chance.choice(junk)
         try:
             load("".join(damaged))

@@ -165,7 +165,8 @@ TEXT = st.lists(st.sampled_from([*WORDS.split(), *"0127,,:-@[]{}() "]), max_size
 NAMES = ["KMP_AFFINITY", "KMP_HW_SUBSET", "OMP_PLACES", "OMP_PROC_BIND", "OMP_NUM_THREADS"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@pytest.mark.random
+@settings(max_examples=300)
 @given(st.sampled_from(NAMES), TEXT, st.sampled_from([{}, TILES]))
 def test_any_text_gives_a_placement_or_a_refusal(name, text, tiles):
     try:

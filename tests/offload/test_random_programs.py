@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from host_programs import faults, seconds, spans
+from seeds import seeds
 
+pytestmark = pytest.mark.random
 ARRAYS, CARDS, SIZE = 4, 2, 20_000
 LINKS = [("0.01 GB/s", 1e7, False), ("5 GB/s", 5e9, True), ("900 GB/s", 9e11, False)]
 
@@ -91,7 +93,7 @@ def overlap(some):
 
 
 @pytest.mark.parametrize(("bandwidth", "rate", "duplex"), LINKS)
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", seeds(24))
 def test_a_program_free_of_hazards(program, seed, bandwidth, rate, duplex):
     expected = RandomProgram(seed)
     result = program(expected.text, machine=machine(bandwidth, duplex))
@@ -111,10 +113,10 @@ def test_a_program_free_of_hazards(program, seed, bandwidth, rate, duplex):
 
 
 @pytest.mark.parametrize(("bandwidth", "duplex"), [(name, duplex) for name, _, duplex in LINKS])
-def test_a_forgotten_wait_is_found_at_any_link_speed(program, bandwidth, duplex):
-    texts = (RandomProgram(seed, forgets_a_wait=True).text for seed in range(4))
-    wrong = [text for text in texts if ".sum()" in text]
-    assert wrong
-    for text in wrong:
-        result = program(text, machine=machine(bandwidth, duplex))
-        assert ("read-before-wait", "error") in faults(result)
+@pytest.mark.parametrize("seed", seeds(24))
+def test_a_forgotten_wait_is_found_at_any_link_speed(program, seed, bandwidth, duplex):
+    # Not every program has a wait to forget, so the seed starts a series of them.
+    texts = (RandomProgram(f"{seed}.{k}", forgets_a_wait=True).text for k in range(100))
+    wrong = next(text for text in texts if ".sum()" in text)
+    result = program(wrong, machine=machine(bandwidth, duplex))
+    assert ("read-before-wait", "error") in faults(result)

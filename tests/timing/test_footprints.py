@@ -9,6 +9,7 @@ import pytest
 from numba import prange
 
 import simphi
+from seeds import seeds
 from simphi.diagnostics import Position
 from simphi.machine.loading import load_machine
 from simphi.timing.cache import lru
@@ -103,8 +104,10 @@ def test_the_simulator_misses_exactly_when_a_plain_lru_cache_does():
     assert counts.sum() == counts[0, lru.MISSES, 0, 1] == oracle.lines
 
 
+@pytest.mark.random
 def test_random_nests(tmp_path):
     def agrees(seed):
+        print("seed", seed)  # a failure's output ends with its seed
         kernel, arrays = random_nest(seed, tmp_path)
         settings = {
             "machine": "knl-7250",
@@ -115,7 +118,8 @@ def test_random_nests(tmp_path):
         fast, exact = simphi.simulate(kernel, *arrays, sweep=BOTH, **settings).points
         return fast.result.traffic == pytest.approx(exact.result.traffic, rel=0.1)
 
-    assert sum(map(agrees, range(20))) >= 19
+    apart = [seed for seed in seeds(60) if not agrees(seed)]
+    assert len(apart) <= 3, apart  # the fast model is to be close on 95% of nests
 
 
 def test_threads_that_share_a_cache_fight_over_it(kernel):

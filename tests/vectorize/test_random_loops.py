@@ -7,12 +7,15 @@ import pytest
 
 import simphi
 from execute.harness import Run
+from seeds import seeds
 from simphi.execute import summary
 from simphi.execute.memory.binding import plain
 from vectorize.random_loops import ParallelWriter, TangledWriter, Writer, random_kernel
 
+pytestmark = pytest.mark.random
 
-@pytest.mark.parametrize("seed", range(4))
+
+@pytest.mark.parametrize("seed", seeds(24))
 def test_they_match_numba(seed, tmp_path):
     kernel, arguments = random_kernel(Writer(seed), tmp_path)
     result = simphi.simulate(kernel, *arguments, simd=512)
@@ -20,7 +23,7 @@ def test_they_match_numba(seed, tmp_path):
 
 
 @pytest.mark.parametrize("writer", [Writer, TangledWriter])
-@pytest.mark.parametrize("seed", range(100, 106))
+@pytest.mark.parametrize("seed", seeds(24))
 def test_lanes_change_no_value_and_bounds_give_the_executed_counts(seed, writer, tmp_path):
     kernel, arguments = random_kernel(writer(seed), tmp_path)
     vector, scalar = (Run(kernel, *arguments, simd=simd) for simd in (512, "off"))
@@ -66,7 +69,7 @@ class Recorded:
         self._array[index] = value
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(36))
 def test_a_race_is_reported_exactly_if_two_iterations_conflict(seed, tmp_path):
     kernel, arguments = random_kernel(ParallelWriter(seed), tmp_path)
     run = Run(kernel, *arguments)

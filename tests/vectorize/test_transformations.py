@@ -6,6 +6,7 @@ import pytest
 import simphi
 from c_programs import gcc_output, marked_line, needs_gcc
 from host_programs import faults
+from seeds import seeds
 from vectorize.random_loops import random_c_loops
 from written_kernels import N, arguments
 
@@ -154,7 +155,8 @@ def test_the_spellings_of_c(c, loop, trait, printed):
 
 
 @needs_gcc
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.random
+@pytest.mark.parametrize("seed", seeds(24))
 def test_random_loops_over_overlapping_pointers_print_what_gccs_build_does(tmp_path, seed):
     (path := tmp_path / "loops.c").write_text(random_c_loops(seed))
     result = simphi.run(path, simd=512)

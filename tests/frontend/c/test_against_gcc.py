@@ -8,6 +8,7 @@ import simphi
 from c_programs import gcc_output, needs_gcc
 from host_programs import faults
 from random_c import Writer
+from seeds import seeds
 
 pytestmark = needs_gcc
 PORTABLE = sorted((Path(__file__).parent / "portable").glob("*.c"))
@@ -21,7 +22,8 @@ def test_a_portable_program(path, tmp_path):
     assert result.stdout == gcc_output(path, tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.random
+@pytest.mark.parametrize("seed", seeds(24))
 def test_a_random_program(seed, tmp_path):
     (path := tmp_path / "random.c").write_text(Writer(seed).program())
     result = simphi.run(path, simd=512, check=False)
