@@ -1,4 +1,4 @@
-"""Numbers and quantities as people write them, and as simphi prints them."""
+"""Parses numbers and quantities as people write them, and formats them as simphi prints them."""
 
 import math
 import re
@@ -79,17 +79,17 @@ def parse_quantity(value: object, dimension: Dimension) -> float:
 
 
 def format_time(seconds: float) -> str:
-    """As "154 ns" or "1.5 s"."""
+    """A time to three digits, such as "154 ns" or "1.5 s"."""
     return _scaled(seconds * 1e9, ("ns", "us", "ms", "s")) if seconds else "0 s"
 
 
 def format_bytes(count: float) -> str:
-    """As "1.54 GB", in decimal units."""
+    """A size to three digits in decimal units, such as "1.54 GB"."""
     return format_rate(count, "B")
 
 
 def format_rate(value: float, unit: str) -> str:
-    """As "463 GB/s" for the unit "B/s", or "1.2 TFLOP/s" for "FLOP/s"."""
+    """A rate to three digits, such as "463 GB/s" for the unit "B/s"."""
     return _scaled(value, [prefix + unit for prefix in ("", "k", "M", "G", "T", "P")])
 
 

@@ -1,4 +1,8 @@
-"""A run with the survey of its loops, and the changes that would make it faster."""
+"""Runs a scenario, surveys its loops, and finds the changes that would make it faster.
+
+The `*_fixes` modules propose changes from what the survey shows. Each is then simulated (see
+`trials`), so a recommendation's gain comes from a run, not from a rule of thumb.
+"""
 
 from collections.abc import Callable, Hashable
 
@@ -23,7 +27,10 @@ def advise(
     progress: Callable[[int, int], None] = lambda done, count: None,
     tries: bool = True,
 ) -> Advice:
-    """Without `tries` it is only the survey, which is far quicker."""
+    """The run's result, its survey and the recommendations, best first.
+
+    Without `tries` it is only the survey, which is far quicker.
+    """
     evidence = Evidence()
     result = Simulator(evidence).run(scenario)
     shown = {(loop.file, loop.line) for loop in result.loops}

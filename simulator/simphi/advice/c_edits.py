@@ -17,7 +17,7 @@ _DECLARED = (
 
 @dataclass(frozen=True)
 class WithPragma(Edit):
-    """Before the `for` of a line, which keeps its number."""
+    """Puts a pragma before the `for` of a line, as `_Pragma`, so that no line's number changes."""
 
     position: Position
     pragma: str
@@ -35,6 +35,8 @@ class WithPragma(Edit):
 
 
 class AlignedBlocks(Edit):
+    """Replaces each `malloc` and `calloc` by an allocation that is aligned to 64 bytes."""
+
     def source(self, path: Path, text: str) -> str:
         text = re.sub(r"\bmalloc\s*\((?!\s*size_t)", "memalign(64, ", text)
         return re.sub(
@@ -44,7 +46,7 @@ class AlignedBlocks(Edit):
 
 @dataclass(frozen=True)
 class PaddedRows(Edit):
-    """Wherever these arrays are declared with two dimensions or more."""
+    """Lengthens the rows of these arrays, wherever one is declared with several dimensions."""
 
     elements: dict[str, int]
 
@@ -60,7 +62,7 @@ class PaddedRows(Edit):
 
 @dataclass(frozen=True)
 class Inlined(Edit):
-    """What a line calls is defined where the compiler can see it."""
+    """Lets the compiler inline what a line calls, as if it were defined in the caller's file."""
 
     position: Position
 

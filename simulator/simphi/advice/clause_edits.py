@@ -17,12 +17,16 @@ _DIRECTIONS: dict[tuple[bool, bool], Direction] = {
 
 
 class OnHost(Edit):
+    """Runs every offload on the host, as `if(0)` would."""
+
     def requests(self, runtime: Runtime) -> Callable[[Request], Request]:
         return lambda request: replace(request, condition=False)
 
 
 @dataclass(frozen=True)
 class Redirected(Edit):
+    """Gives some variables of one offload another direction."""
+
     position: Position
     directions: dict[str, Direction]
 
@@ -37,7 +41,11 @@ class Redirected(Edit):
 
 @dataclass(frozen=True)
 class Kept(Edit):
-    """A line's buffers are allocated once. Some are sent only once, or return only on that turn."""
+    """Keeps one offload's buffers on the card, so that they are allocated only once.
+
+    Those in `sent_once` are sent only the first time. Those in `returned_on` come back only on the
+    given turn, counted from 1.
+    """
 
     position: Position
     sent_once: frozenset[str] = frozenset()

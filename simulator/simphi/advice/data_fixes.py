@@ -1,4 +1,4 @@
-"""Changes to how the data lie."""
+"""Proposes changes to how the data lie in memory: alignment, padding, and structures of arrays."""
 
 import re
 from collections.abc import Iterator

@@ -28,7 +28,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Fix:
-    """The best of its attempts is recommended."""
+    """A proposed change. Its attempts are simulated, and the best is recommended if it gains."""
 
     id: str
     position: Position
@@ -40,6 +40,8 @@ class Fix:
 
 
 class HotLoop(NamedTuple):
+    """A loop that takes a notable part of the time, with its plan and its survey."""
+
     plan: Plan
     loop: AnyLoop
     survey: SurveyedLoop
@@ -47,6 +49,8 @@ class HotLoop(NamedTuple):
 
 @dataclass(frozen=True)
 class Subject:
+    """The run that advice is wanted for, and all that was seen of it."""
+
     scenario: Scenario
     result: Result
     evidence: Evidence
@@ -58,7 +62,7 @@ class Subject:
 
     @property
     def position(self) -> Position:
-        """For advice on the whole."""
+        """Where advice that concerns the whole run is shown."""
         if self.hot:
             return self.hot[0].loop.position
         busiest = max(self.result.loops, key=lambda loop: loop.self_time_s, default=None)

@@ -39,7 +39,7 @@ def _in_c_order(shape: Sequence[int], size: int) -> list[int]:
 
 @dataclass(frozen=True)
 class Relaid(Edit):
-    """Each of these arrays starts on a page, with its rows so many elements longer."""
+    """Starts each of these arrays on a page, and lengthens its rows by its `padding` elements."""
 
     padding: dict[str, int]
 
@@ -59,7 +59,7 @@ class Relaid(Edit):
 
 @dataclass(frozen=True)
 class FieldsApart(Edit):
-    """Each field of these arrays, or each of their few columns, lies in a row of its own."""
+    """Lays out each field of these arrays, or each of their few columns, in a row of its own."""
 
     names: tuple[str, ...]
     line: int  # bytes, to which each row is rounded

@@ -1,4 +1,4 @@
-"""Changes to the loops themselves."""
+"""Proposes changes to the hot loops: directives, threads, inlining, literals and their order."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -73,7 +73,7 @@ def _directives(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
 
 
 def _threads(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
-    """For a loop that no thread shares, or that has its parallel loop inside it."""
+    """Proposes to make a loop parallel, if neither it nor a loop around it is."""
     around = hot.plan.outline.segment[loop].loops
     scalars = classify_scalars(loop, hot.plan.live.after[loop])
     is_shared = any(map(is_parallel, (*around, loop))) or (

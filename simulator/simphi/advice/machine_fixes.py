@@ -1,4 +1,4 @@
-"""Changes to how the machine is used."""
+"""Proposes changes to how the machine is used: threads, schedules, memory, stores and pages."""
 
 from collections import Counter
 from collections.abc import Iterator

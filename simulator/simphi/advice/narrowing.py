@@ -1,4 +1,8 @@
-"""An edit that keeps float32 arithmetic from being widened by a literal or a scalar."""
+"""An edit that keeps float32 arithmetic from being widened by a literal or a scalar.
+
+A float64 value is wide if float64 data from memory flows into it. Every other float64 literal,
+operation and variable is rewritten as float32.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -11,13 +15,18 @@ from simphi.runs.edit import Edit
 
 
 def widens(expr: Expr) -> bool:
+    """Whether the expression is a conversion of float32 to float64."""
     is_cast = isinstance(expr, Op) and expr.operator == "cast" and expr.type is Type.F64
     return is_cast and walk.operands(expr)[0].type is Type.F32
 
 
 @dataclass(frozen=True)
 class Narrowed(Edit):
-    """In Python a variable takes the type of its values. In C it keeps the one declared."""
+    """Does one function's arithmetic in float32 wherever no float64 data goes into it.
+
+    `retypes` is for Python, where a variable takes the type of its values. In C it keeps the type
+    that was declared.
+    """
 
     function: str
     retypes: bool
@@ -69,7 +78,7 @@ class _Narrowing(Rewriter):
         return Var(Type.F32, f"{variable.name}#narrow") if variable in self._narrow else variable
 
     def expr(self, expr: Expr) -> Expr:
-        """Of its old type."""
+        """The expression, computed as narrowly as it can be and converted to its old type."""
         return _cast(self._narrowest(expr), expr.type)
 
     def _narrowest(self, expr: Expr) -> Expr:

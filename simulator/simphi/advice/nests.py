@@ -1,4 +1,8 @@
-"""Edits of loop nests in the IR: directives, interchange and blocking."""
+"""Edits of loop nests in the IR: directives, interchange and blocking.
+
+Interchange and blocking first make the two loops a perfect nest. Their test of legality is rough,
+since `trials` runs the edited code and compares its results.
+"""
 
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement, count
@@ -32,6 +36,8 @@ _ZERO, _ONE = Const(Type.I64, 0), Const(Type.I64, 1)
 
 
 class SourceLoop(NamedTuple):
+    """Names a loop by its place in the source, which survives compiling the code again."""
+
     position: Position
     level: int  # among the loops of one line
 
@@ -43,6 +49,8 @@ class SourceLoop(NamedTuple):
 
 @dataclass(frozen=True)
 class LoopEdit(Edit):
+    """An edit that replaces the loop `at` by what its method `loop` makes of it."""
+
     at: SourceLoop
 
     def kernel(self, kernel: Kernel) -> Kernel:
@@ -67,6 +75,8 @@ class LoopEdit(Edit):
 
 @dataclass(frozen=True)
 class Directed(LoopEdit):
+    """Sets directives of a loop."""
+
     directives: dict[str, Any] = field(default_factory=dict)
 
     def loop(self, loop: Loop) -> Block:
@@ -74,7 +84,7 @@ class Directed(LoopEdit):
 
 
 class Parallelized(Directed):
-    """The loops inside it are no longer parallel."""
+    """Sets directives that make a loop parallel, and makes the loops inside it serial."""
 
     def loop(self, loop: Loop) -> Block:
         return super().loop(replace(loop, body=_Serial().block(loop.body)))
@@ -91,7 +101,7 @@ class _Serial(Rewriter):
 
 @dataclass(frozen=True)
 class Interchanged(LoopEdit):
-    """The loop and the one inside it. Directives stay at their depth."""
+    """Swaps a loop and the one inside it. Directives stay at their depth."""
 
     def loop(self, loop: Loop) -> Block:
         before, outer, inner = _perfect(loop)
@@ -106,7 +116,7 @@ class Interchanged(LoopEdit):
 
 @dataclass(frozen=True)
 class Blocked(LoopEdit):
-    """The loop and the one inside it, in square tiles."""
+    """Runs a loop and the one inside it in square tiles."""
 
     tile: int
 
@@ -141,9 +151,10 @@ class Blocked(LoopEdit):
 
 
 def _perfect(outer: Loop) -> tuple[Block, Loop, Loop]:
-    """What has to run first, and the two loops with all else inside the inner one.
+    """Makes a perfect nest: what has to run first, the outer loop, and the inner with all else.
 
-    It is refused if an array that they write is used at two different indices.
+    It raises `NotApplicable` if it cannot, or if an array that the loops write is used at two
+    different indices.
     """
     places = [k for k, statement in enumerate(outer.body) if walk.blocks(statement)]
     if len(places) != 1 or not isinstance(inner := outer.body[places[0]], Loop):

@@ -1,4 +1,4 @@
-"""Changes to what is offloaded, and how."""
+"""Proposes changes to what is offloaded, and how: overlap, kept buffers, directions, sharing."""
 
 from collections.abc import Iterator
 

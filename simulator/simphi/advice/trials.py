@@ -1,4 +1,9 @@
-"""Simulates a change for its gain, and runs it to see that the results stay the same."""
+"""Simulates a change for its gain, and runs it to see that the results stay the same.
+
+An attempt counts only if it brings no new error or broken promise. One that could change the
+results is run with values: a Python workload at a size that numba can check, and a C program in
+full, with the checksums of its memory compared.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -33,6 +38,7 @@ _UNCHECKED = " It is too large to check by running it: see that the results stay
 
 
 def changed(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
+    """The scenario with some settings replaced. A dotted key is one of the `offload:` block."""
     update = {key: value for key, value in settings.items() if "." not in key}
     if offload := {key.partition(".")[2]: x for key, x in settings.items() if "." in key}:
         update["offload"] = (
@@ -42,6 +48,8 @@ def changed(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
 
 
 class Trials:
+    """Tries the fixes that are proposed for one subject."""
+
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._unedited = Simulator(Evidence(is_surveyed=False) if subject.is_c else None)
@@ -49,7 +57,7 @@ class Trials:
     def _run(
         self, scenario: Scenario, attempt: Attempt, evidence: Evidence | None = None
     ) -> Result | None:
-        """None if it cannot be done, or the program goes wrong."""
+        """The result with the attempt made. None if that is impossible, or brings a fault."""
         simulator = (
             Simulator(evidence, attempt.edit) if attempt.edit or evidence else self._unedited
         )
@@ -63,7 +71,7 @@ class Trials:
 
     @cached_property
     def _quick(self) -> Scenario:
-        """Gives the same time with less work."""
+        """The scenario, changed so that it gives the same time with less work."""
         unchecked = changed(self._subject.scenario, {"check": False})
         if not self._subject.is_c:
             return unchecked
@@ -78,6 +86,8 @@ class Trials:
         return untried if is_same else unchecked
 
     def recommend(self, fix: Fix) -> Recommendation | None:
+        """The fix's best attempt, if it gains enough and is not seen to change the results."""
+
         def advice(message: str, gain: float | None) -> Recommendation:
             return Recommendation(fix.id, fix.position.file, fix.position.line, message, gain)
 

@@ -1,4 +1,8 @@
-"""This computer as a machine file. Nothing here knows of the kernels that are validated."""
+"""Measures this computer, and writes it down as a machine file.
+
+Each figure is marked as told by the operating system, measured by a microbenchmark, or assumed.
+Nothing here knows of the kernels that are validated, so they remain a fair test.
+"""
 
 import json
 from collections.abc import Callable
@@ -30,7 +34,7 @@ _WRAPPING = 4  # a shift for the sign, a copy, a mask of the extent, and a sum
 def calibrate(
     system: System, progress: Callable[[int, int], None], seconds: float = SECONDS
 ) -> str:
-    """The text of the file."""
+    """Runs the microbenchmarks for about `seconds`, and returns the machine file's text."""
     progress(0, int(seconds))
     threads = len(system.processors)
     job = Job(str(VALIDATION_FOLDER / "fork_join.py"), {"n": threads}, 1, True)

@@ -1,4 +1,8 @@
-"""The microbenchmarks of a core, and the `core.operations` that follow from them."""
+"""The microbenchmarks of a core, and the `core.operations` that follow from them.
+
+One chain of dependent instructions gives an operation's latency, and many independent ones give its
+cost. The clock is measured too, so that both come out in cycles.
+"""
 
 from typing import Any
 
@@ -31,6 +35,8 @@ def _trial(probe: Probe, units: float, dtype: str = "float64", size: int = 64) -
 
 
 class CoreTrials:
+    """The trials of one core. Its figures can be read once `stopwatch.measure` has run them."""
+
     def __init__(self, vector_bits: int, fma: bool) -> None:
         self._bits = vector_bits
         wide, size = vector_of("double", vector_bits // 64), vector_bits // 8
@@ -89,7 +95,10 @@ class CoreTrials:
                 self._add(f"{name} scalar{bits}", element, call, dtype)
 
     def _add(self, name: str, kind: str, step: str, dtype: str) -> None:
-        """The chain brings its value back with two operations, whose latency is taken off."""
+        """Adds the trials of an operation's cost and its latency.
+
+        The chain brings its value back with two more operations, whose latency `_timed` takes off.
+        """
         back = [f"fmul {kind} {{x}}, %zero", f"fadd {kind} {{x}}, %a"]
         values = np.random.default_rng(0).uniform(0.05, 2.5, _ARGUMENTS).astype(dtype)
         probe = independent(kind, step, kind, _COUNT)
@@ -100,21 +109,26 @@ class CoreTrials:
 
     @property
     def clock(self) -> float:
-        """A chain of integer operations takes one cycle for each."""
+        """The frequency in Hz, given that each integer operation of a chain takes one cycle."""
         return 1 / self.trials["cycle"].seconds
 
     def cycles(self, name: str) -> float:
+        """The cycles that one operation of the named trial took."""
         return round(self.trials[name].seconds * self.clock, 3)
 
     @property
     def window(self) -> int:
-        """With w waiting instructions, chains of n follow each other after n * n / w latencies."""
+        """How many instructions the core can keep waiting.
+
+        With a window of w, unrelated chains of n follow each other after n * n / w latencies.
+        """
         return min(
             max(round(_LONG_CHAIN**2 * self.cycles("add") / self.cycles("overlapped")), 1), 1024
         )
 
     @property
     def divider_overlap(self) -> float:
+        """How far divisions and the additions beside them run at the same time, from 0 to 1."""
         alone = self.cycles("divide scalar64"), _BESIDE * self.cycles("vector")
         return round(float(np.clip((sum(alone) - self.cycles("beside")) / min(alone), 0, 1)), 2)
 
@@ -123,6 +137,7 @@ class CoreTrials:
         return {"cost": self.cycles(name), "latency": round(max(latency, self.cycles(name)), 1)}
 
     def operations(self) -> dict[str, Any]:
+        """The `core.operations` section of the machine file."""
         lanes = {bits: self._bits // bits for bits in _ELEMENTS}
         lane_by_lane = ["assumed", "each lane takes a scalar instruction or call"]
 

@@ -1,4 +1,8 @@
-"""The microbenchmarks of caches and memory, and the figures with which the model gives them."""
+"""The microbenchmarks of caches and memory, and the model's figures that reproduce them.
+
+Data sized for each level are read, updated, written and chased through. The timing model's
+equations are then solved backwards for the costs, overlaps and bandwidths that give those times.
+"""
 
 from collections.abc import Hashable
 from functools import cache, partial
@@ -22,18 +26,23 @@ _HALF_MISSED = 1.11  # the middle of the miss ramp
 
 
 def beyond_caches(system_memory: int, last_cache: int) -> int:
-    """The bytes of data that come from memory."""
+    """A size of data, in bytes, that is large enough to come from memory."""
     return min(max(4 * last_cache, 2**27), system_memory // 8, 2**30)
 
 
 def _tlb(walks: list[float], in_flight: float) -> dict[str, float]:
-    """From a load's extra cycles among each number of pages. At its reach, half miss."""
+    """The TLB's reach and the cost of a miss, from a load's extra cycles among so many pages.
+
+    The reach is the number of pages at which half of the loads miss.
+    """
     rising = np.maximum.accumulate(np.maximum(walks, 0))
     reach = np.interp((rising[0] + rising[-1]) / 2, rising, _PAGES)
     return {"small_pages": round(float(reach)), "miss": round(float(rising[-1]) * in_flight, 1)}
 
 
 class HierarchyTrials:
+    """The trials of the caches and the memory, and the `figures` that follow once they have run."""
+
     def __init__(self, system: System, vector_bits: int) -> None:
         self._system, self._cores = system, len(system.cores)
         self._probe = cache(
@@ -171,9 +180,9 @@ class HierarchyTrials:
         return {("L3", kind): slower * took["L3", kind] for kind in ("read", "update", "write")}
 
     def _bandwidth(self, alone: float, together: float) -> tuple[float, float]:
-        """The asymptote in lines a cycle, at which the queue slows all cores as it did.
+        """The memory's limit in lines a cycle, and how much one core's queue stretches latency.
 
-        With it, the stretch of the latency for one core.
+        The limit is the one at which queueing slows all the cores together as much as was measured.
         """
         rate = self._cores / together
         candidates = rate * np.geomspace(1.01, 4, 200)

@@ -1,4 +1,7 @@
-"""Microbenchmarks, as LLVM loops that do one thing each. Memory is volatile, so none is dropped."""
+"""Microbenchmarks, written as LLVM loops that do one thing each.
+
+Every load and store is volatile, so that the optimizer drops none.
+"""
 
 import ctypes
 import re
@@ -13,10 +16,11 @@ _SUFFIXES = {"double": "f64", "float": "f32"}
 
 
 class Probe:
-    """`run(address, bytes, passes)`. A pass steps `%p` through the bytes, running the body.
+    """A compiled loop, called as `run(address, bytes, passes)`.
 
-    The body's values `%x0`, `%x1`, ... start as the first element, and `%y0`, ... are their next.
-    `%a`, `%b`, `%zero` and `%one` are constants that the compiler does not know.
+    A pass steps `%p` through the bytes, running the body. The body's values `%x0`, `%x1`, ... start
+    as the first element, and `%y0`, ... are their next. `%a`, `%b`, `%zero` and `%one` are
+    constants that the compiler does not know.
     """
 
     def __init__(self, kind: str, body: Sequence[str], chains: int = 0, step: int = 64) -> None:
@@ -71,6 +75,7 @@ def vector_of(element: str, lanes: int) -> str:
 
 
 def intrinsic(name: str, kind: str, *operands: str) -> str:
+    """The text of a call of an LLVM intrinsic whose operands and result are all of `kind`."""
     lanes, _, element = kind.strip("<>").rpartition(" x ")
     suffix = f"v{lanes}" * bool(lanes) + _SUFFIXES[element]
     return f"call {kind} @llvm.{name}.{suffix}({', '.join(f'{kind} {x}' for x in operands)})"
@@ -88,7 +93,7 @@ def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Probe:
 
 
 def independent(kind: str, step: str, result: str, count: int) -> Probe:
-    """So many times, an instruction on a value that is loaded, with its result stored."""
+    """Repeats an instruction `count` times, each on a loaded value and with its result stored."""
     body = []
     for k in range(count):
         body += [
@@ -136,6 +141,7 @@ def moving(
 
 
 def striding(stride: int) -> Probe:
+    """Loads words that are `stride` bytes apart."""
     body = []
     for k in range(STRIDED):
         body += [
@@ -146,7 +152,7 @@ def striding(stride: int) -> Probe:
 
 
 def gathering(lanes: int, count: int) -> Probe:
-    """The data are the indices too. LLVM loads lane by lane where that is quicker."""
+    """Gathers, with the data as their own indices. LLVM loads lane by lane if that is quicker."""
     kind, places, mask = (vector_of(element, lanes) for element in ("double", "ptr", "i1"))
     body = [f"%all = icmp eq {vector_of('i64', lanes)} zeroinitializer, zeroinitializer"]
     for k in range(count):
@@ -179,7 +185,10 @@ def dividing(count: int, additions: int) -> Probe:
 
 
 def chasing(chains: int) -> Probe:
-    """Each word holds the offset of the next. Chain k starts at the word k."""
+    """Follows chains of words, each of which holds the offset of the next.
+
+    Word k + 1 keeps the place that chain k has reached.
+    """
     body = []
     for k in range(chains):
         body += [

@@ -1,4 +1,4 @@
-"""Real timings, each repeated in several fresh processes, since those differ more than calls do."""
+"""Times numba's code for real, in several fresh processes, which differ more than calls do."""
 
 import os
 import pickle
@@ -21,6 +21,8 @@ _SAMPLED = 4096  # elements of each array that are compared
 
 
 class Job(NamedTuple):
+    """A kernel to time, and how numba is to compile and run it."""
+
     scenario: str
     params: dict[str, Any]
     threads: int
@@ -28,6 +30,8 @@ class Job(NamedTuple):
 
 
 class Vectors(NamedTuple):
+    """The widest vectors in numba's code, 0 bits for none, and whether it gathers or scatters."""
+
     bits: int
     gathers: bool
 
@@ -37,7 +41,7 @@ _SCALAR = Vectors(0, False)
 
 @dataclass
 class Timing:
-    """`samples` are the seconds of a call, for each process."""
+    """What was measured of a job. `samples` has a list of call times for each process."""
 
     samples: list[list[float]] = field(default_factory=list)
     vectors: Vectors = _SCALAR
@@ -73,6 +77,7 @@ def timings(
     progress: Callable[[int, int], None] = lambda done, count: None,
     processes: int = PROCESSES,
 ) -> list[Timing]:
+    """Times each job in so many processes. Vectorized and scalar jobs get separate ones."""
     found = [Timing() for _ in jobs]
     with tempfile.TemporaryDirectory() as folder:
         for number in range(2 * processes):
@@ -90,7 +95,10 @@ def timings(
 def _in_process(
     order: tuple[list[Job], Sequence[int], int], folder: Path, vectorizes: int
 ) -> list[Timing]:
-    """numba reads its options when it starts, and keeps the compiled code for the next process."""
+    """Runs jobs in a new worker.
+
+    numba reads its options only when it starts. Its cache keeps the code for the next worker.
+    """
     options = {
         "NUMBA_CACHE_DIR": str(folder / str(vectorizes)),
         "NUMBA_LOOP_VECTORIZE": str(vectorizes),

@@ -22,6 +22,8 @@ _SAMPLES = 3  # in each round
 
 @dataclass(eq=False)
 class Trial:
+    """A probe with its data, and the least time that has been measured for it."""
+
     probe: Probe
     data: Sequence[NDArray[Any]]  # of each thread
     size: int  # the bytes that a pass steps through
@@ -31,7 +33,7 @@ class Trial:
 
 
 def ones(size: int, dtype: str = "float64") -> NDArray[Any]:
-    """Aligned, and of about 1, so that no operation on them takes a short cut or a detour."""
+    """`size` bytes of aligned, ordinary values, on which no operation is oddly quick or slow."""
     data = zeroed(size - size % 8, 0).view(dtype)
     data[:] = 1.1234567 if data.dtype.kind == "f" else 12_345
     return data
@@ -43,7 +45,10 @@ def measure(
     seconds: float,
     progress: Callable[[int, int], None],
 ) -> None:
-    """In rounds, for about so long, so that a busy spell spoils only some samples of each."""
+    """Runs the trials for about `seconds`, and keeps the least time of each.
+
+    They take turns in rounds, so that a busy spell spoils only some samples of each.
+    """
     start = time.perf_counter()
     with ThreadPoolExecutor(len(processors)) as pool:
         for number in count():
@@ -60,7 +65,10 @@ def measure(
 
 
 def _sample(pool: ThreadPoolExecutor, trial: Trial, processors: Sequence[int]) -> float:
-    """From the first start to the last end: a thread's own time is least when it runs alone."""
+    """The least time from the first thread's start to the last one's end.
+
+    A thread's own time would not do: that is least when it happens to run alone.
+    """
     together = Barrier(len(processors))
 
     def run(processor: int, data: NDArray[Any]) -> list[tuple[float, float]]:

@@ -1,4 +1,4 @@
-"""What the operating system tells of this computer."""
+"""Reads what the operating system tells of this computer: its cores, caches and memory."""
 
 import os
 import platform
@@ -14,6 +14,8 @@ _TYPICAL = {1: (32 * 2**10, 8), 2: (2**20, 16)}  # sizes and ways, where a level
 
 @dataclass(frozen=True)
 class CacheFacts:
+    """One level of cache. Unless it `is_known`, some of its figures are only typical ones."""
+
     size: int
     ways: int
     shared_by: int  # cores
@@ -22,6 +24,8 @@ class CacheFacts:
 
 @dataclass(frozen=True)
 class System:
+    """The part of this computer that the process may use."""
+
     model: str
     cores: list[list[int]]  # the processors of each core that this process may use
     sockets: int
@@ -37,6 +41,8 @@ class System:
 
 
 def this_system(root: Path = Path("/"), allowed: list[int] | None = None) -> System:
+    """Reads /sys and /proc under `root`, heeding a container's limits on processors and memory."""
+
     def told(*path: str) -> str:
         try:
             return root.joinpath(*path).read_text(encoding="utf-8").strip()

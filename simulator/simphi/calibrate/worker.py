@@ -1,4 +1,7 @@
-"""One process of real timings. It is started with a file that holds its jobs, and answers there."""
+"""A process that times numba's code, started by `processes`.
+
+Its argument is a file that holds the pickled jobs, which it replaces with their timings.
+"""
 
 import ctypes
 import pickle
@@ -42,7 +45,7 @@ def _workload(scenario: str) -> Workload:
 
 @cache
 def _kernel(scenario: str, is_parallel: bool, vectorizes: bool) -> Any:
-    """Vectorizing a sum needs leave to reorder it. The scalar code is numba's plain one."""
+    """The kernel as numba compiles it. Only vector code gets fastmath, which a sum needs."""
     fastmath = {"reassoc", "contract", "arcp", "nsz"} if vectorizes else False
     options = {"boundscheck": False, "parallel": is_parallel, "fastmath": fastmath}
     kernel: Any = compile_reference(_workload(scenario).function, **options)
@@ -52,7 +55,7 @@ def _kernel(scenario: str, is_parallel: bool, vectorizes: bool) -> Any:
 
 
 def _vectors(kernel: Any) -> Vectors:
-    """Those of LLVM's vectorized loops. The library's copy has the widest that there are."""
+    """The vectors of LLVM's vectorized loops. A call of `memcpy` counts as the widest there are."""
     code = "".join(kernel.inspect_llvm().values())
     code = "".join(re.findall(r"^define [^\n]*parfor_gufunc.*?^}", code, re.M | re.S)) or code
     bodies = "".join(re.findall(r"^vector\.body.*?^$", code, re.M | re.S))

@@ -1,4 +1,4 @@
-"""`simphi compare`."""
+"""`simphi compare`: runs or reads two results, and prints them side by side."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ from simphi.runs.simulator import Simulator
 
 
 def compare_command(a: str, b: str, settings: list[str], of_b: list[str], as_json: bool) -> bool:
-    """False if either program is at fault."""
+    """Compares the two and prints. It returns False if either program is at fault."""
     with prints_to_stderr():
         comparison = Comparison(_result(a, settings), _result(b, settings + of_b))
     name_b = " ".join([b, *of_b])
@@ -23,6 +23,7 @@ def compare_command(a: str, b: str, settings: list[str], of_b: list[str], as_jso
 
 
 def _result(spec: str, settings: list[str]) -> Result:
+    """The result stored in a JSON file or a folder of `--out`, or else a scenario's."""
     path = Path(spec) / "result.json"
     if not (os.path.isfile(path) or spec.lower().endswith(".json")):
         return Simulator().run(study_of(spec, settings, []).single())

@@ -27,6 +27,7 @@ _LEAST_BYTES, _MOST_BYTES = 2**29, 2**40  # simphi itself needs the first
 
 
 def limits(seconds: float, memory: str) -> Limits:
+    """The limits on a submission that the options ask for. Values out of range are refused."""
     if not 0 < seconds <= _MOST_SECONDS:
         message = f"It must be above 0, and at most {_MOST_SECONDS}."
         raise refusal("bad-option", Position("--time-limit"), message)
@@ -45,6 +46,7 @@ def list_command(as_json: bool) -> None:
 
 
 def start_command(name: str, folder: Path | None) -> None:
+    """Writes an exercise's handout and starter into a folder, overwriting nothing."""
     exercise = find_exercise(name, Position("simphi exercise start"))
     folder, files = folder or Path(exercise.name), student_files(exercise)
     for path in (folder / file for file in files):
@@ -64,7 +66,7 @@ def start_command(name: str, folder: Path | None) -> None:
 def check_command(
     folder: Path, name: str | None, as_json: bool, gradescope: Path | None, limits: Limits
 ) -> bool:
-    """Grade and print. False until the work passes."""
+    """Grades one piece of work and prints the grade. It returns whether the work passes."""
     _refuse_if_no_folder(folder)
     exercise = find_exercise(name, Position("--exercise")) if name else assigned_exercise(folder)
     if gradescope:
@@ -79,6 +81,7 @@ def check_command(
 
 
 def grade_command(name: str, folder: Path, csv: Path, limits: Limits) -> None:
+    """Grades each submission in a folder, and writes a CSV row for each."""
     exercise = find_exercise(name, Position("simphi exercise grade"))
     _refuse_if_no_folder(folder)
     check_output_path(csv)

@@ -1,4 +1,8 @@
-"""The folder of `--out`. It lists what simphi wrote there, and nothing else is replaced."""
+"""Writes the folder of `--out` without replacing any file of the user's.
+
+A hidden list in the folder has the checksum of each file that simphi wrote. A file is replaced or
+removed only while it still has that checksum.
+"""
 
 import hashlib
 import os
@@ -20,6 +24,8 @@ _NAMES = (
 
 
 class OutputFolder:
+    """A folder for a run's files, which is checked before the run and written after it."""
+
     def __init__(self, path: Path) -> None:
         """Refuses a folder that cannot be used, before the work is done."""
         self._path = path
@@ -31,7 +37,7 @@ class OutputFolder:
         self._own_files()
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        """Also removes those of an earlier run that this one does not have."""
+        """Writes the files, and removes those of an earlier run that this one does not have."""
         old = self._own_files()
         try:
             self._path.mkdir(parents=True, exist_ok=True)

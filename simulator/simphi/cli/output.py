@@ -32,7 +32,10 @@ def json_text(data: object) -> str:
 
 @contextmanager
 def counter(doing: str, always: bool = False) -> Iterator[Callable[[int, int], None]]:
-    """A progress bar on a terminal, cleared afterwards. `always`: a log gets each tenth too."""
+    """Yields `progress(done, count)`, which draws a bar on a terminal and clears it at the end.
+
+    With `always`, standard error gets a line for each tenth even if it is no terminal.
+    """
     shown = -1
 
     def progress(done: int, count: int) -> None:
@@ -61,6 +64,7 @@ def check_output_path(path: Path) -> None:
 
 
 def check_writable(path: Path) -> None:
+    """Refuses a path at which no file can be written."""
     folder = Path(os.path.realpath(path)).parent
     if os.path.isdir(path):
         problem = "it is a folder. Name a file"

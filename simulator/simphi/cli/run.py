@@ -1,4 +1,4 @@
-"""`simphi run` and `simphi advise`."""
+"""`simphi run` and `simphi advise`: from their options to the printed report and the files."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -41,7 +41,7 @@ class RunOptions:
 
 
 def run_command(study: Study, options: RunOptions) -> bool:
-    """Run, write and print. False if the simulated program is at fault."""
+    """Runs, writes and prints. It returns False if the simulated program is at fault."""
     if options.resume and not (options.csv and study.keys):
         raise refusal("bad-option", Position("--resume"), "It continues a sweep's --csv FILE.")
     folder = OutputFolder(options.out) if options.out else None
@@ -102,7 +102,7 @@ def advise_command(
     shows_lanes: bool,
     out: Path | None,
 ) -> bool:
-    """Survey and print. False if the simulated program is at fault."""
+    """Surveys and prints. It returns False if the simulated program is at fault."""
     if as_report and (as_json or shows_lanes):
         raise refusal(
             "bad-option", Position("--report"), "It goes with neither --json nor --lanes."
@@ -137,6 +137,7 @@ def _write(folder: OutputFolder, result: Result, shown: Result) -> None:
 
 
 def study_of(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
+    """The scenario with the command line's `--set` and `--sweep` options applied."""
     study = Study(read_scenario(scenario))
     fixed = set()
     for key, value, position in _assignments("--set", settings):

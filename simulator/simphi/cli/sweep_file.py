@@ -1,4 +1,8 @@
-"""A sweep's CSV, written row by row. A hidden journal beside it lets the sweep be resumed."""
+"""Writes a sweep's CSV row by row, with a hidden journal beside it for `--resume`.
+
+The journal starts with a fingerprint of the sweep's inputs, and then has a line of JSON for each
+finished point. A sweep resumes only if its fingerprint is the same.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -16,6 +20,8 @@ from simphi.sweeps.study import Study
 
 
 class SweepFile:
+    """The CSV file of one sweep, and its journal."""
+
     def __init__(self, path: Path, study: Study) -> None:
         check_output_path(path)
         self._path, self._study = path, study
@@ -43,9 +49,10 @@ class SweepFile:
         return refusal("cannot-resume", Position(str(self._path)), message)
 
     def written(self, points: Iterable[Point], kept: int) -> Iterator[Point]:
-        """Passes each on once it is safe. The first `kept` are in the journal already.
+        """Yields each point once it is on the disk. The first `kept` are in the journal already.
 
-        The old file stays until a point is possible.
+        An old file is left as it is until a point has a result, so a sweep that is refused at every
+        point destroys nothing.
         """
         points, held = iter(points), []
         for point in points:

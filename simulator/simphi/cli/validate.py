@@ -1,4 +1,4 @@
-"""`simphi validate` and `simphi calibrate`."""
+"""`simphi validate` and `simphi calibrate`, which compare the model with real machines."""
 
 import os
 from pathlib import Path
@@ -32,7 +32,7 @@ def calibrate_command(out: Path, force: bool) -> None:
 
 
 def _calibrated(out: Path | None) -> Machine:
-    """Also written to `out`, once it is complete."""
+    """Measures this computer. The file `out`, if given, is written once the machine is complete."""
     if out:
         check_writable(out)
     from simphi.calibrate.calibration import calibrate
@@ -69,7 +69,7 @@ def published_command(as_json: bool, plot: Path | None) -> None:
 def computer_command(
     scenario: str | None, file: Path | None, as_json: bool, with_samples: bool, plot: Path | None
 ) -> bool:
-    """False if numba's values differ from the simulated ones."""
+    """Validates on this computer. It returns False if numba's values differ from the simulated."""
     format = _format_of(plot)
     from simphi.report.computer import computer_figure, computer_text
     from simphi.validate.cases import bundled_cases

@@ -1,4 +1,8 @@
-"""Finding an exercise, and reading its folder."""
+"""Finds an exercise, and reads its folder.
+
+The folder has `exercise.yaml`, the sources that students change in `starter/`, and optionally
+`solution/` and files that students get but cannot change.
+"""
 
 import os
 from dataclasses import dataclass
@@ -17,6 +21,8 @@ _SOURCE_SUFFIXES = (".py", ".c", ".cc", ".cpp", ".h")
 
 @dataclass(frozen=True)
 class Exercise:
+    """An exercise's folder, with its validated keys."""
+
     folder: Path
     keys: ExerciseKeys
     document: Document
@@ -34,6 +40,7 @@ class Exercise:
 
     @property
     def given(self) -> list[Path]:
+        """The files that students get but cannot change."""
         return [self.folder / name for name in self.keys.given]
 
     @property
@@ -42,7 +49,7 @@ class Exercise:
 
     @property
     def reference(self) -> list[Path]:
-        """The sources whose results are right: the solution's, and else the starter's."""
+        """The sources whose results are right: the solution's, or failing that the starter's."""
         by_name = {path.name: path for path in (*self.starter, *sources(self.folder / "solution"))}
         return list(by_name.values())
 
@@ -85,7 +92,7 @@ def bundled_exercises() -> dict[str, Path]:
 
 
 def find_exercise(spec: str, position: Position, start: Path = Path()) -> Exercise:
-    """A folder or its YAML file; or a bundled one by its number, its name or both."""
+    """The exercise in a folder or YAML file, or a bundled one by its number, its name or both."""
     path = start / spec
     folder = path.parent if path.name == DEFINITION else path
     if os.path.isfile(folder / DEFINITION):
@@ -100,7 +107,7 @@ def find_exercise(spec: str, position: Position, start: Path = Path()) -> Exerci
 
 
 def assigned_exercise(folder: Path) -> Exercise:
-    """The one that a student's folder was started from."""
+    """The exercise that a student's folder was started from."""
     if not os.path.isfile(folder / ASSIGNMENT):
         message = (
             f"There is no {ASSIGNMENT} here. Name a folder that `simphi exercise start` made, "

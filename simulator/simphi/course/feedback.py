@@ -10,6 +10,7 @@ _MOST_REMARKS = 3
 
 
 def causes(result: Result) -> Iterator[str]:
+    """Sentences on the run's bound, its offload or threads, its slowest loop and its remarks."""
     if result.bound:
         yield f"It is bound by {bound_text(result.bound)}."
     if split := result.offload.split:

@@ -9,6 +9,8 @@ from simphi.result.record import Result
 
 @dataclass(frozen=True)
 class Figure:
+    """A number that is taken from a result, with its label and the way to print it."""
+
     label: str
     of: Callable[[Result], float | None]
     shown: Callable[[float], str] = "{:.4g}".format

@@ -1,4 +1,8 @@
-"""A submission's grade: right results, then no errors, then the targets."""
+"""Grades a submission: first on right results, then on having no errors, then on the targets.
+
+The student's sources and the reference are run on the same inputs, made from a seed that depends on
+the submission, and their outputs are compared. So printing a known answer does not pass.
+"""
 
 import os
 import tempfile
@@ -25,6 +29,8 @@ _RESULTS, _NO_ERRORS = "Results are right", "No errors"
 
 @dataclass(frozen=True)
 class Mark:
+    """One test of a grade, which earns all of its points or none. `output` is the feedback."""
+
     name: str
     passed: bool
     max_score: int
@@ -37,6 +43,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Grade:
+    """The marks of one submission."""
+
     exercise: str
     marks: tuple[Mark, ...]
     note: str = ""
@@ -55,7 +63,10 @@ class Grade:
 
 
 def grade(exercise: Exercise, folder: Path, observer: Observer) -> Grade:
-    """`observer` runs the student's code. Only a fault of the exercise itself is raised."""
+    """Grades the work in a folder. `observer` runs the student's code.
+
+    Whatever is wrong with the work becomes a failed mark. Only a fault of the exercise is raised.
+    """
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         work, reference = Path(scratch, "work").resolve(), Path(scratch, "reference").resolve()
         try:
@@ -124,7 +135,7 @@ def _difference(name: str, own: NDArray[Any] | None, right: NDArray[Any], tolera
 def _marks(
     exercise: Exercise, wrong: str, findings: Findings, answers: dict[str, Any], work: Path
 ) -> tuple[Mark, ...]:
-    """Nothing counts until the results are right, and no target while there is an error."""
+    """The marks. Nothing counts until the results are right, and no target after an error."""
     errors = _without(work, "\n".join(findings.errors))
     marks = [
         Mark(_RESULTS, not wrong, 1, _without(work, wrong)),
@@ -166,5 +177,5 @@ def _judged(target: Target, value: float | None, answer: Any) -> tuple[bool, str
 
 
 def _without(folder: Path, text: str) -> str:
-    """Names the files as the student knows them."""
+    """The text without the folder in its paths, so that files have the names the student knows."""
     return text.replace(f"{folder}{os.sep}", "")

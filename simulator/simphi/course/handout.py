@@ -9,6 +9,7 @@ from simphi.course.figures import FIGURES
 
 
 def student_files(exercise: Exercise) -> dict[str, bytes]:
+    """The content of each file, by name: handout, scenario, hints, answer sheet and sources."""
     keys = exercise.keys
     is_bundled = exercise.folder in [path.resolve() for path in bundled_exercises().values()]
     assignment = {"version": 1, "exercise": exercise.name if is_bundled else str(exercise.folder)}

@@ -1,4 +1,8 @@
-"""Running a submission in a process of its own. It limits accidents, and is no sandbox."""
+"""Runs a submission in a process of its own. This limits accidents, and is no sandbox.
+
+The grader watches the process's time and memory, and kills its whole group at a limit or at its
+end. The observation comes back in a file.
+"""
 
 import os
 import signal
@@ -23,10 +27,13 @@ _GLANCE_S = 0.03
 
 @dataclass(frozen=True)
 class Limits:
+    """The real time and the memory that a submission may use."""
+
     seconds: float
     bytes: int  # resident, since a C program reserves far more than it uses
 
     def observe(self, exercise: Exercise, folder: Path, seed: int) -> Observation:
+        """Does what `observation.observe` does, in a new process that is held to the limits."""
         with subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, exercise.folder, folder, str(seed)],
             cwd=folder,

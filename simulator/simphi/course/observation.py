@@ -1,4 +1,4 @@
-"""Running an exercise on somebody's sources, and what is kept of that."""
+"""Runs an exercise on somebody's sources, and keeps what grading needs of the runs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,13 +29,13 @@ class Findings(BaseModel):
 
 @dataclass
 class Observation:
-    """Outputs are keyed "RUN NAME", and run 0 is the timed one."""
+    """What the runs gave. `outputs` are keyed "RUN NAME", where run 0 is the timed one."""
 
     findings: Findings
     outputs: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        """Without pickles, which could run a student's code in the grader's process."""
+        """Writes it to a file, without pickles, which could run a student's code in the grader."""
         arrays: dict[str, Any] = {"findings": self.findings.model_dump_json(), **self.outputs}
         np.savez(path, **arrays)
 
@@ -47,7 +47,7 @@ class Observation:
 
 
 def observe(exercise: Exercise, folder: Path, seed: int) -> Observation:
-    """`folder` holds the sources and the given files."""
+    """Makes the timed run and then each trial. `folder` holds the sources and the given files."""
     found = Observation(Findings())
     try:
         for run, result in enumerate(_results(exercise, folder, seed)):
@@ -77,6 +77,7 @@ def _results(exercise: Exercise, folder: Path, seed: int) -> Iterator[Result]:
 
 
 def _outputs(exercise: Exercise, result: Result) -> Iterator[tuple[str, NDArray[Any]]]:
+    """A run's arrays, its returned value, and the numbers of its lines `result NAME NUMBER`."""
     from simphi.execute.kernel.check import flattened
 
     wanted = exercise.keys.outputs

@@ -26,7 +26,7 @@ def listing_text(exercises: list[Exercise]) -> str:
 
 
 def grade_data(grade: Grade) -> dict[str, Any]:
-    """It is also Gradescope's results.json."""
+    """A grade as JSON data, in the form of Gradescope's results.json."""
     tests = [
         {
             "name": mark.name,

@@ -1,4 +1,8 @@
-"""A student's work, set among the exercise's own files and settings."""
+"""Sets a student's work among the exercise's own files and settings.
+
+Only the student's sources, answers and permitted choices are taken. All else is the exercise's
+copy, so editing the driver or shrinking the problem changes no grade.
+"""
 
 import hashlib
 import os
@@ -18,7 +22,7 @@ _SEED_BYTES = 6
 
 
 def submitted_files(exercise: Exercise, folder: Path) -> list[Path]:
-    """Those that count. A folder that was packed inside another is looked into."""
+    """The files that count. If the work was packed inside another folder, that one is used."""
     if not folder.is_dir():
         message = "A submission is a folder. Unpack this if it is an archive."
         raise refusal("bad-submission", Position(folder.name), message)
@@ -42,12 +46,13 @@ def submitted_files(exercise: Exercise, folder: Path) -> list[Path]:
 
 
 def seed_of(files: Sequence[Path]) -> int:
-    """The same work always gets the same inputs, but no work can know its own in advance."""
+    """A seed from the files: the same work always gets the same inputs, but cannot know them."""
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
     return int.from_bytes(digest[:_SEED_BYTES])
 
 
 def assemble(exercise: Exercise, files: Sequence[Path], folder: Path) -> None:
+    """Makes a folder with these files and the exercise's given ones."""
     folder.mkdir()
     for path in (*files, *exercise.given):
         shutil.copyfile(path, folder / path.name)
@@ -66,7 +71,7 @@ def graded_draft(exercise: Exercise, folder: Path) -> Draft:
 
 
 def ignored_keys(exercise: Exercise, folder: Path) -> Iterator[str]:
-    """Those that the scenario in `folder` changes, but which are not the student's to choose."""
+    """The keys that the scenario in `folder` changes, but that are not the student's to choose."""
     if (folder / SCENARIO).exists():
         written = Document.read(folder / SCENARIO).data.items()
         for key, value in (leaf for item in written for leaf in leaves(*item)):

@@ -1,4 +1,8 @@
-"""YAML files as plain data that remembers where each key was written."""
+"""YAML files as plain data that remembers where each key was written.
+
+The positions survive merging and overriding, so that a message about a value points to the file and
+line, or the option, that it came from.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -60,7 +64,7 @@ class Document:
         return Document(data or {}, inner | {(): position})
 
     def with_value(self, dotted_key: str, value: Any, position: Position) -> "Document":
-        """A copy with one value replaced. What is on the way to it and no mapping becomes one."""
+        """A copy with one value replaced. Each key on the way to it is made to hold a mapping."""
         keys = tuple(dotted_key.split("."))
         if not all(keys) or len(keys) > MAX_DEPTH:
             message = f"{shown(dotted_key)} is not a key. Write one such as 'params.n'."

@@ -1,4 +1,4 @@
-"""What pydantic found wrong, in plain words."""
+"""Rewrites pydantic's validation errors as one plain sentence for each wrong value."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,8 @@
-"""Reads YAML within limits, and notes the line of every key."""
+"""Reads YAML within limits of size, and notes the line of every key.
+
+Only PyYAML's parser is used. Its own loader would read `64e6` as text and `off` as false, keep the
+last of two equal keys, and forget the lines.
+"""
 
 import re
 from collections.abc import Iterator
@@ -40,6 +44,7 @@ class Reader:
         self.values = 0
 
     def read(self) -> Any:
+        """The data of the one document in the source, or None if it is empty."""
         if len(self.source) > MAX_BYTES:
             message = f"This is larger than the limit of {MAX_BYTES // 1024} KiB."
             raise refusal("yaml-limit", self.origin, message)

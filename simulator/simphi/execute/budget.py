@@ -1,4 +1,9 @@
-"""Limits on the work done on the user's computer, in operations so that results do not vary."""
+"""Limits on the work that the simulator does on the user's computer.
+
+They are counted in operations, never in seconds, so that a result is the same on every computer. An
+operation is about one addition. Generated code charges each pass through a loop with what
+`operations` estimates for its body.
+"""
 
 from simphi.ir import walk
 from simphi.ir.nodes import Block, If, Loop, Op, Scope, Statement, While
@@ -33,11 +38,12 @@ _LOOP_WEIGHT = 2
 
 
 def operations(body: Block, lanes: int = 1) -> int:
-    """One pass through a loop with this body, if it takes every branch but no inner loop."""
+    """The cost of one pass through this loop body, taking every branch but no inner loop."""
     return _LOOP_WEIGHT + _straight_line(body, lanes)
 
 
 def program_operations(body: Block, lanes: int) -> int:
+    """`operations` for a whole program, which pays more for an innermost vector loop's accesses."""
     own = tuple(statement for statement in body if not isinstance(statement, Loop | While))
     accesses = 0 if lanes == 1 or walk.loops(own) else len(walk.accesses(own))
     return operations(body, lanes) + _VECTOR_ACCESS_WEIGHT * accesses

@@ -1,4 +1,4 @@
-"""The error that a user gets when generated code stops at one of its checks."""
+"""Turns a guard at which generated code has stopped into the error that the user sees."""
 
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute.codegen.protocol import Guard, Hazard
@@ -21,7 +21,11 @@ _FAILURES: dict[int, tuple[str, str]] = {
 
 
 def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
-    """The error of a guard that stops the run."""
+    """The error for a failed guard, given the offending value and the limit that it broke.
+
+    A front end writes a failure of its own, such as an assertion, as an index check with a length
+    of 0, whose index is the `Failure`.
+    """
     if guard.hazard is Hazard.INDEX and not limit and value == Failure.OVERLAP:
         message = (
             "This line reads elements that it also writes, so it needs a temporary array. "

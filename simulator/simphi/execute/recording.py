@@ -1,4 +1,9 @@
-"""What a survey needs to know of a plan's loops beyond their counts. Generated code fills it in."""
+"""What a survey needs to know of a plan's loops beyond their counts.
+
+That is their trip counts, how their iterations fall into peel, body and remainder, and a sample of
+the addresses that each lane used. Everything is an int64 array of fixed size, which generated code
+fills in directly (see `codegen.recorder`).
+"""
 
 from enum import IntEnum, auto
 
@@ -19,6 +24,8 @@ ITERATION_BITS = 40
 
 
 class Total(IntEnum):
+    """The running totals that are kept for each loop."""
+
     CALLS = 0
     FEWEST = auto()
     MOST = auto()
@@ -46,7 +53,7 @@ class Lane(IntEnum):
 
 
 class Log:
-    """Rows after a first word, which counts them. It takes no more once it is full."""
+    """A table that generated code appends rows to until it is full. Word 0 counts the rows."""
 
     def __init__(self, length: int, width: int) -> None:
         self.length, self.width = length, width
@@ -58,6 +65,8 @@ class Log:
 
 
 class Recording:
+    """The totals, trip counts and logs of addresses for the loops of one plan."""
+
     def __init__(self, plan: Plan) -> None:
         outline, self.plan = plan.outline, plan
         self.totals = {loop: np.zeros(len(Total), np.int64) for loop in outline.body}
@@ -90,10 +99,13 @@ class Recording:
         self.lanes[subject], self.owner[subject] = Log(LANES_KEPT, len(Lane)), owner
 
     def iterations_wanted(self, loop: AnyLoop) -> int:
+        """How many of a loop's iterations it takes to fill its logs."""
         return WATCHED if any(self.owner[site] is loop for site in self.watched) else LANES_KEPT
 
 
 class Recordings(dict[Plan, Recording]):
+    """The recording of each plan, made when it is first asked for."""
+
     def __missing__(self, plan: Plan) -> Recording:
         self[plan] = Recording(plan)
         return self[plan]

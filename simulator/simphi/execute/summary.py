@@ -1,4 +1,4 @@
-"""What a call's counts add up to, and the faults that they prove."""
+"""Adds up a kernel call's counts into flops, bytes and work, and finds the races they prove."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from simphi.trace.counts import Array, Counts, Tally, runs
 
 
 def total(plan: Plan, tallies: Array, column: Column) -> int:
-    """Flops or bytes. They are those of the scalar code, so that SIMD does not change them."""
+    """The flops or bytes of the tallies, counted as scalar code so that SIMD changes neither."""
     return round(float(runs(tallies) @ plan.scalar_code.table[:, column]))
 
 
@@ -21,6 +21,7 @@ def operations(plan: Plan, counts: Counts) -> float:
 
 
 def loop_operations(plan: Plan, tallies: Array) -> float:
+    """The work of running the loops as often as the tallies say, in the unit of the budgets."""
     times, passes, work = runs(tallies), tallies[:, Tally.PASSES], 0.0
     for loop, body in plan.outline.body.items():
         lanes = max((plan.vectors[x].lanes for x in body.loops if x in plan.vectors), default=1)
@@ -30,6 +31,7 @@ def loop_operations(plan: Plan, tallies: Array) -> float:
 
 
 def proved_races(plan: Plan, counts: Counts) -> Iterator[Diagnostic]:
+    """The races that analysis proved, if their statement ran and their loop was long enough."""
     times = runs(counts.total)
     for region in counts.regions:
         if region.loop in plan.parallels:

@@ -1,1 +1,1 @@
-"""Source languages to IR."""
+"""The front ends, which translate each source language to the one IR."""

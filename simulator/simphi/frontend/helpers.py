@@ -1,4 +1,4 @@
-"""Telling the user's own functions from those of libraries."""
+"""Tells the user's own functions from those of libraries, and reads what `@njit` declares."""
 
 import sys
 import sysconfig

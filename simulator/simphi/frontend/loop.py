@@ -1,4 +1,4 @@
-"""The `loop` that kernels are written with."""
+"""`simphi.loop`: the `range` with which a Python kernel gives directives to a loop."""
 
 
 def loop(*bounds: int, **directives: bool | int | str | None) -> range:

@@ -1,4 +1,4 @@
-"""What a library function may do to the program that calls it."""
+"""The interface through which a library function reaches the program that calls it."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -25,7 +25,7 @@ class Caller(Protocol):
 
     @property
     def position(self) -> Position:
-        """Of the call."""
+        """Where the call is in the source."""
 
     @property
     def variables(self) -> Mapping[str, str]:
@@ -33,14 +33,14 @@ class Caller(Protocol):
 
     @property
     def folder(self) -> Path:
-        """The one in which the program may read and write files."""
+        """The folder in which the program may read and write files."""
 
     @property
     def processors(self) -> int:
-        """Hardware threads of this side."""
+        """The number of hardware threads on this side of the link."""
 
     def read(self, pointer: int, size: int) -> bytes:
-        """Unknown bytes stop the run."""
+        """The `size` bytes at a pointer. If a loop has left any of them unknown, the run stops."""
 
     def write(self, pointer: int, data: bytes) -> None: ...
 
@@ -57,10 +57,10 @@ class Caller(Protocol):
         """Moves a new block to MCDRAM, if there is room."""
 
     def release(self, pointer: int) -> None:
-        """Reports a pointer that is not the start of living heap memory."""
+        """Frees heap memory. A pointer that is not the start of a living block is reported."""
 
     def resize(self, pointer: int, size: int) -> int:
-        """As `realloc`, with the same checks as `release`."""
+        """Resizes heap memory as `realloc` does, with the same checks as `release`."""
 
     def constant(self, data: bytes) -> int:
         """A pointer to these bytes, which lives to the end. Equal bytes give the same pointer."""
@@ -71,10 +71,10 @@ class Caller(Protocol):
     def sleep(self, seconds: float) -> None: ...
 
     def print(self, data: bytes) -> None:
-        """To the program's standard output."""
+        """Writes to the program's standard output."""
 
     def say(self, severity: Severity, id: str, message: str) -> None:
-        """A diagnostic at the call's line."""
+        """Reports a diagnostic at the call's line."""
 
     def state(self, kind: Callable[[], State]) -> State:
-        """The one `kind()` of this run."""
+        """The run's one instance of `kind`, made on first use, for the library's own state."""

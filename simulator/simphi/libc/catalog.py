@@ -1,4 +1,8 @@
-"""Which functions and headers there are. A function needs no header."""
+"""The list of the C library's functions and headers, and of the names that are refused.
+
+A function is written in Python and registered with `@function`, is written in C in `source/`, or is
+provided by the runtime. A program may call it without including a header.
+"""
 
 import re
 from collections.abc import Callable
@@ -13,7 +17,7 @@ Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class LibraryFunction:
-    """Types are spelt as in C. The last parameter may be "..."."""
+    """A function's prototype, with types spelt as in C. The last parameter may be "..."."""
 
     result: str
     parameters: tuple[str, ...]
@@ -29,7 +33,7 @@ def _declare(prototype: str, run: Callable[..., Any] | None) -> None:
 
 
 def function(*prototypes: str) -> Callable[[Implementation], Implementation]:
-    """Makes a Python function those of the library with these prototypes."""
+    """A decorator that registers a Python function under each of these C prototypes."""
 
     def register(run: Implementation) -> Implementation:
         for prototype in prototypes:

@@ -1,4 +1,8 @@
-"""Streams. Files are kept in memory, and reach the disk only when the run has ended."""
+"""The streams of `<stdio.h>`.
+
+Files are kept in memory, and reach the disk only when the run has ended. A program may use only
+files in its own folder. A `FILE *` is a small number, not a pointer.
+"""
 
 import io
 import os
@@ -20,6 +24,8 @@ _PROTECTED = (".c", ".cc", ".cpp", ".h", ".py", ".pyc", ".pth", ".so", ".sh", ".
 
 @dataclass
 class Stream:
+    """An open file: its bytes, which other streams on it share, and the place reached in them."""
+
     data: bytearray
     readable: bool = True
     writable: bool = False
@@ -28,6 +34,7 @@ class Stream:
     at_end: bool = False
 
     def take(self, size: int) -> bytes:
+        """Reads up to `size` bytes, and notes if it met the end."""
         data = bytes(self.data[self.place : self.place + size]) if self.readable else b""
         self.place += len(data)
         self.at_end |= len(data) < size
@@ -35,6 +42,8 @@ class Stream:
 
 
 class Files:
+    """The files that one run has used, and its open streams."""
+
     def __init__(self) -> None:
         self.contents: dict[Path, bytearray] = {}
         self.written: set[Path] = set()
@@ -42,17 +51,20 @@ class Files:
         self.size, self.handles = 0, STDERR
 
     def grow(self, caller: Caller, size: int) -> None:
+        """Counts more bytes of files, and stops the program if it is over a limit."""
         self.size += max(size, 0)
         if self.size > MOST_BYTES or len(self.contents) > MOST_FILES:
             message = f"A program may use {MOST_FILES:,} files, and {MOST_BYTES >> 20} MiB of them."
             raise ProgramError("too-much-output", caller.position, message)
 
     def save(self) -> None:
+        """Writes to the disk the files that the program opened for writing."""
         for path in sorted(self.written):
             path.write_bytes(self.contents[path])
 
 
 def stream(caller: Caller, file: int) -> Stream:
+    """The open stream that a `FILE *` stands for. Any other value stops the program."""
     if file == STDIN:
         caller.say(
             "warning", "no-input", "Standard input is empty. Use `argv`, `params` or a file."
@@ -64,6 +76,7 @@ def stream(caller: Caller, file: int) -> Stream:
 
 
 def put(caller: Caller, file: int, data: bytes) -> int:
+    """Writes to a stream, and returns the length or EOF. Standard error becomes notes."""
     if file == STDOUT:
         caller.print(data)
     elif file == STDERR:

@@ -1,4 +1,8 @@
-"""printf and its family."""
+"""`printf` and its family.
+
+A value that was not computed prints as `?`. So does one that does not fit its conversion, with a
+warning, where real C would print garbage.
+"""
 
 import math
 import re
@@ -18,6 +22,7 @@ _BITS = {"": 32, "h": 16, "hh": 8}
 
 
 def formatted(caller: Caller, template: int, values: tuple[Value, ...]) -> bytes:
+    """The text that the format string at the pointer `template` makes of the values."""
     arguments = iter(values)
     return _CONVERSION.sub(lambda m: _field(caller, m, arguments), caller.string(template))
 

@@ -1,4 +1,4 @@
-"""Text to numbers: scanf and its family, atoi and strtod."""
+"""Reads numbers from text: `scanf` and its family, `atoi`, `strtol` and `strtod`."""
 
 import re
 import struct

@@ -1,4 +1,7 @@
-"""Memory, the environment, clocks, and the ways to end."""
+"""The C library's memory allocation, environment, clocks and ways to end.
+
+Every clock gives the simulated time since the program began.
+"""
 
 import struct
 

@@ -1,4 +1,4 @@
-"""One offload, as any host language hands it to the runtime."""
+"""The data clauses of an offload, in the form in which every host language hands them over."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from simphi.ir.constructs import Direction, Rule
 
 @dataclass(frozen=True)
 class Section:
-    """Some bytes of host memory."""
+    """The bytes of host memory that a clause names."""
 
     name: str
     allocation: Allocation
@@ -34,7 +34,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Item:
-    """One variable of a clause."""
+    """One variable of a clause, with its direction and its modifiers."""
 
     data: Section
     direction: Direction
@@ -47,18 +47,19 @@ class Item:
 
     @property
     def on_card(self) -> Section:
-        """The host memory whose buffer the card's side is."""
+        """The host section by which the card's buffer is found. For `in`, `into` names it."""
         return self.into if self.into and self.direction == "in" else self.data
 
     @property
     def on_host(self) -> Section:
+        """The host section that is sent or received. For `out`, `into` names it."""
         return self.into if self.into and self.direction == "out" else self.data
 
 
 def pragma_defaults(
     direction: Direction, alloc_if: bool | None, free_if: bool | None
 ) -> tuple[bool, bool]:
-    """`alloc_if` and `free_if`. Each that is not given is true, except under `nocopy`."""
+    """The values of `alloc_if` and `free_if`. One not given is true, except under `nocopy`."""
     moves = direction != "nocopy"
     return moves if alloc_if is None else bool(alloc_if), moves if free_if is None else bool(
         free_if
@@ -66,7 +67,10 @@ def pragma_defaults(
 
 
 def unlisted_items(sections: list[Section], listed: list[Item], rule: Rule) -> list[Item]:
-    """What a body uses and no clause names goes both ways. Sections that overlap go as one."""
+    """Items for the sections that a body uses and no clause names.
+
+    They go both ways, or only in if they are read-only. Sections that overlap go as one.
+    """
     merged: list[Section] = []
     for section in sections:
         if section.span and not any(item.on_card.meets(section) for item in listed):

@@ -1,4 +1,9 @@
-"""What is wrong with the data that moves: hazards, undefined or lost values, and waste."""
+"""Checks the data that moves, for hazards, undefined or lost values, and needless transfers.
+
+The runtime reports each transfer, and each use of memory by the host or a card. From these it
+follows which bytes of a buffer have values, which results are still only on a card, and, by
+checksums, which values a card has had before.
+"""
 
 import zlib
 from collections.abc import Collection
@@ -29,10 +34,13 @@ class _Result:
 
 
 def checksum(allocation: Allocation, part: ByteSet) -> int:
+    """A CRC of these bytes, or 0 if the allocation has no values to look at."""
     return 0 if allocation.is_blank else zlib.crc32(part.read(allocation.data))  # type: ignore[arg-type]
 
 
 class Contents:
+    """Follows the data of one run, and reports what is wrong with it to the journal."""
+
     def __init__(self, journal: Journal) -> None:
         self._journal, self._hazards = journal, Hazards()
         self._results: dict[Allocation, _Result] = {}
@@ -48,13 +56,16 @@ class Contents:
         return self._results.keys()
 
     def access(self, step: Step, memory: Allocation, part: ByteSet, verb: str, name: str) -> bool:
-        """Whether the access is free of hazards."""
+        """Records an access and reports its hazards. It returns whether there were none."""
         found = self._hazards.access(step, memory, part, verb, name)
         self._journal.report(*found)
         return not found
 
     def host_used(self, step: Step, memory: Allocation, use: Use, in_flight: bool) -> None:
-        """`in_flight`: an offload that the host has not waited for uses the allocation."""
+        """Records the host's use of an allocation, and reports a read of stale values.
+
+        `in_flight` says that an offload which the host has not waited for uses the allocation.
+        """
         name = memory.name
         self.access(step, memory, use.read, "reads", name)
         self.access(step, memory, use.written, "writes", name)
@@ -77,6 +88,7 @@ class Contents:
         name: str,
         read_at: Position | None = None,
     ) -> None:
+        """Records a kernel's use of a buffer, and reports a read of bytes that have no values."""
         position, where = step.stamp.position, f"{name} on card {card}"
         ordered = self.access(step, buffer.memory, use.read, "reads", where)
         self.access(step, buffer.memory, use.written, "writes", where)
@@ -99,7 +111,10 @@ class Contents:
             self._held.pop(host, None)
 
     def sent(self, step: Step, card: int, placed: Placed, issued_as: int | None) -> None:
-        """`issued_as`: the checksum of the source when it became the transfer's, if known."""
+        """Records a transfer to a card.
+
+        `issued_as` is the checksum of the source when it was handed to the transfer, if known.
+        """
         source, buffer, position = placed.item.on_host, placed.buffer, step.stamp.position
         ordered = self.access(step, source.allocation, placed.host_bytes, "reads", source.name)
         where = f"{placed.item.on_card.name} on card {card}"
@@ -131,6 +146,10 @@ class Contents:
         return held is not None and held == checksum(target.allocation, placed.host_bytes)
 
     def received(self, step: Step, card: int, placed: Placed, agreed: bool) -> None:
+        """Records a transfer from a card, and reports bytes that never had values there.
+
+        `agreed` is what `agree` said before the bytes were copied.
+        """
         target, buffer = placed.item.on_host, placed.buffer
         where = f"{placed.item.on_card.name} on card {card}"
         ordered = self.access(step, buffer.memory, placed.card_bytes, "reads", where)
@@ -150,6 +169,7 @@ class Contents:
         self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
 
     def finish(self) -> None:
+        """At the program's end, warns of results that were left on a card."""
         for result in (r for memory, r in self._results.items() if memory.size > _SCALAR):
             message = (
                 f"The card computes {format_bytes(result.bytes.size)} of {result.name} that are "
@@ -158,6 +178,7 @@ class Contents:
             self._journal.say("warning", "result-not-returned", result.position, message)
 
     def forget(self, memory: Allocation, part: ByteSet) -> None:
+        """Stops counting these bytes as results that are waiting on a card."""
         if result := self._results.get(memory):
             result.bytes -= part
             if not result.bytes:

@@ -12,6 +12,8 @@ _SUFFIXES = {"B": 1, "": 2**10, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 
 @dataclass(frozen=True)
 class Environment:
+    """The simulated environment variables. A bad value is refused where the scenario sets it."""
+
     variables: Mapping[str, str]
     position: Callable[[str], Position]  # of a scenario's dotted key
 
@@ -23,6 +25,7 @@ class Environment:
 
     @property
     def init(self) -> str:
+        """When the cards are started, as OFFLOAD_INIT says."""
         value = self._get("OFFLOAD_INIT", _INITS[0]).lower()
         if value not in _INITS:
             raise self._refuse("OFFLOAD_INIT", f"cannot be '{value}'. {suggest(value, _INITS)}")
@@ -51,7 +54,7 @@ class Environment:
         return float("inf") if size is None else size
 
     def size(self, name: str) -> int | None:
-        """Of a variable such as MIC_STACKSIZE. A bare number is KiB."""
+        """The bytes that a variable such as MIC_STACKSIZE gives, if set. A bare number is KiB."""
         value = self._get(name).upper()
         if not value:
             return None
@@ -87,6 +90,7 @@ class Environment:
         return Environment(variables, lambda key: self.position(written_as.get(key, key)))
 
     def warnings(self) -> list[Diagnostic]:
+        """A warning for each variable that is set but has no effect."""
         found = {}
         if self._get("OFFLOAD_REPORT", "0") != "0" and not self.report_level:
             found["OFFLOAD_REPORT"] = "OFFLOAD_REPORT is ignored unless it is 1, 2 or 3."

@@ -1,4 +1,10 @@
-"""Accesses to the same bytes that the program does not put in order, however they were timed."""
+"""Finds accesses to the same bytes that the program does not put in order.
+
+Each allocation has a log of its accesses. A new one races with an old one if the old one's step is
+not in its vector clock (see `order`), their bytes overlap, and either changes them. So a missing
+wait is found even when the timing happened to be kind. An old access is dropped once a later one
+covers it.
+"""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -45,7 +51,7 @@ class _Log:
 
 
 class Hazards:
-    """Each access is given when it happens, so whatever precedes it has been given already."""
+    """The logs of all allocations. An access must be given after all those that precede it."""
 
     def __init__(self) -> None:
         self._logs: WeakKeyDictionary[Allocation, _Log] = WeakKeyDictionary()
@@ -53,6 +59,7 @@ class Hazards:
     def access(
         self, step: Step, allocation: Allocation, touched: ByteSet, verb: str, name: str
     ) -> list[Diagnostic]:
+        """Logs an access, and returns an error for each earlier one that it races with."""
         if not touched:
             return []
         if allocation not in self._logs:

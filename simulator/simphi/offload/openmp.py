@@ -1,4 +1,4 @@
-"""OpenMP's target constructs, as offloads. The table holds the rules of `map`."""
+"""Runs OpenMP's target constructs as offloads. The rules of `map` are in `table`."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -28,12 +28,12 @@ class Construct:
 
 
 def entering(maps: Iterable[Item]) -> list[Item]:
-    """What the maps of `target data` do at its start."""
+    """The items that the maps of a `target data` construct stand for at its start."""
     return [_half(item, "in") for item in maps]
 
 
 def leaving(maps: Iterable[Item]) -> list[Item]:
-    """What they do at its end."""
+    """The items that the maps of a `target data` construct stand for at its end."""
     return [_half(item, "out") for item in maps]
 
 
@@ -64,12 +64,17 @@ class _Tasks:
 
 
 class OpenMP:
+    """Runs target constructs, and keeps track of each host thread's `nowait` tasks."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._tasks: dict[HostThread, _Tasks] = defaultdict(_Tasks)
 
     def run(self, construct: Construct) -> Any:
-        """The body's value, unless it is left running on a card. With no card, the host runs it."""
+        """Runs a construct, on the host if there is no card.
+
+        It returns the body's value, or None if the body is left running on a card.
+        """
         runtime, position, device = self._runtime, construct.position, construct.device
         device = runtime.environment.default_device if device is None else device
         if device < 0:

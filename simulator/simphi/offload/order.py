@@ -1,4 +1,9 @@
-"""The order that a program guarantees, as vector clocks. Timing plays no part in it."""
+"""The order that a program guarantees, as vector clocks. Timing plays no part in it.
+
+A step is something that happens: a transfer, a kernel's run, an access by the host. Each lies on a
+chain of steps that follow one another, and has a clock that says how far every chain is sure to
+have come. One step precedes another exactly if its stamp is in the other's clock.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +21,7 @@ _CHAINS_TRIED = 16  # for a step that could go on any chain, before it gets a ne
 
 @dataclass(frozen=True)
 class Stamp:
-    """Which step, and what to call it."""
+    """Identifies a step, and says how a message names it."""
 
     chain: int  # steps on one chain happen one after another
     number: int  # on its chain, from 1
@@ -46,11 +51,15 @@ class Clock:
 
 @dataclass(frozen=True)
 class Step:
+    """One thing that the host, a link or a card does, with its place in the guaranteed order."""
+
     stamp: Stamp
     clock: Clock  # this step, and all that the program puts before it
 
 
 class Order:
+    """Hands out the chains and the steps of one run."""
+
     def __init__(self) -> None:
         self._lengths: list[int] = []
         self._spare: deque[int] = deque()  # chains of transfers, least recently used first

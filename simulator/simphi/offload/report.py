@@ -1,4 +1,4 @@
-"""OFFLOAD_REPORT, in the layout of Intel's runtime."""
+"""Prints what OFFLOAD_REPORT asks for, in the layout of Intel's runtime."""
 
 from pathlib import PurePath
 from typing import TextIO
@@ -10,6 +10,8 @@ _VALUE_COLUMN = 44
 
 
 class Report:
+    """Writes the report's lines as each offload begins and ends. At level 0 there are none."""
+
     def __init__(self, level: int, output: TextIO) -> None:
         self._level, self._output = level, output
         self.enabled = True

@@ -1,4 +1,8 @@
-"""Asynchronous offloads: their tags, and what the host knows about their ends."""
+"""Keeps track of asynchronous offloads: their tags, and what the host knows of their ends.
+
+An offload is pending until a host thread learns that it has ended, by a wait or a poll, even if it
+ended long before.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -20,6 +24,8 @@ _Key = tuple[int, Hashable]  # a tag is looked up on one card
 
 
 class Signals:
+    """The pending offloads of one run, and the tags by which they are waited for."""
+
     def __init__(self, threads: Threads, journal: Journal, report: Report) -> None:
         self._threads, self._journal, self._report = threads, journal, report
         self._pending: dict[Operation, None] = {}  # no host thread knows that these have ended
@@ -29,6 +35,7 @@ class Signals:
         self._pauses: dict[HostThread, float] = {}  # of each thread's last poll, if that failed
 
     def add(self, operation: Operation) -> None:
+        """Registers an offload that the host does not wait for now, under its tag if it has one."""
         self._pending[operation] = None
         self.in_flight.update(_host_memory(operation))
         if operation.request.signal is not None:
@@ -54,6 +61,7 @@ class Signals:
         return operations
 
     def join(self, operation: Operation, position: Position) -> None:
+        """Blocks the current thread until the offload has ended, and orders the thread after it."""
         reason = f"the offload of line {operation.request.position.line}"
         self._threads.block(operation.done, reason, position)
         self._threads.learn(operation.clock)
@@ -67,7 +75,11 @@ class Signals:
             self._report.end(known, self._threads.env.now)
 
     def poll(self, card: int, tag: Hashable, shortest: float, position: Position) -> bool:
-        """Failed polls in a row take ever longer, but none outlasts the offload."""
+        """Whether the tagged offload has ended, after a short pause.
+
+        Failed polls in a row pause ever longer, so that a spinning loop takes few events, but no
+        pause outlasts the offload.
+        """
         if (operation := self._tagged.get((card, tag))) is None:
             self._wait_again(card, tag, position)
             return True
@@ -82,6 +94,7 @@ class Signals:
         return operation.done.triggered
 
     def finish(self) -> None:
+        """At the program's end, warns of results that nothing has waited for."""
         for operation in self._pending:
             self._report.end(operation, self._threads.env.now)
             if operation.received:

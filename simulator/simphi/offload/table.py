@@ -1,4 +1,9 @@
-"""A card's table of host ranges and their buffers, and the rules that change it."""
+"""A card's table of host ranges and their buffers, and the rules that change it.
+
+Each buffer has a reference count. `alloc_if` creates a buffer, or counts one more use of the one
+that is there; `free_if` counts one fewer, and frees it at 0. Intel's clauses always copy. OpenMP's
+`map` copies only into a new buffer, or out of one that is being freed.
+"""
 
 from bisect import bisect_right, insort
 from collections import defaultdict
@@ -31,6 +36,7 @@ class Buffer:
 
     @property
     def footprint(self) -> int:
+        """The card memory that it takes, in whole pages."""
         return -(-self.memory.size // self.page) * self.page
 
 
@@ -47,20 +53,24 @@ class Placed:
 
     @cached_property
     def card_bytes(self) -> ByteSet:
+        """The bytes that are copied, as offsets into the buffer."""
         return self.item.on_card.bytes.first(self.item.data.bytes.size).shifted(
             -self.buffer.span.start
         )
 
     @cached_property
     def host_bytes(self) -> ByteSet:
+        """The bytes that are copied, as offsets into the host's allocation."""
         return self.item.on_host.bytes.first(self.item.data.bytes.size)
 
 
 class OutOfMemory(ProgramError):
-    pass
+    """A card has no room for a buffer."""
 
 
 class Table:
+    """The buffers on one card, and the memory that they take."""
+
     def __init__(self, card: int, capacity: float, large_pages_from: float) -> None:
         self._card, self.capacity, self._large_pages_from = card, capacity, large_pages_from
         self._buffers: dict[Allocation, list[Buffer]] = defaultdict(list)  # by rising start
@@ -114,11 +124,13 @@ class Table:
         insort(self._buffers[buffer.host.allocation], buffer, key=lambda entry: entry.span.start)
 
     def drop(self, buffer: Buffer) -> None:
+        """Frees a buffer at once, whatever its count."""
         buffer.count = 1
         self._release(buffer)
         self.used -= buffer.footprint
 
     def take(self, size: int, name: str, position: Position) -> None:
+        """Reserves `size` bytes of the card's memory, or raises `OutOfMemory`."""
         if self.used + size > self.capacity:
             message = (
                 f"Card {self._card} has no room for the {format_bytes(size)} of {name}: "
@@ -137,6 +149,7 @@ class Table:
         return not buffer.count
 
     def _find(self, item: Item, position: Position) -> tuple[Buffer, bool] | None:
+        """An item's buffer and whether it is new, or None if the item needs none."""
         section = item.on_card
         wanted = item.alloc if item.alloc is not None and item.alloc_if else section.span
         if item.into and item.into.bytes.size < item.data.bytes.size:

@@ -1,4 +1,4 @@
-"""What each resource did, and when."""
+"""The records of a timeline: what the host, each link and each card did, and when."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ Kind = Literal["startup", "allocation", "launch", "transfer", "compute"]
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A stretch of time in which one resource, the `lane`, did one thing."""
+
     lane: str  # "host", "host thread 1", "to card 0", "card 0", "from card 0"
     kind: Kind
     label: str
@@ -21,7 +23,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Hazard:
-    """When an error first came to light."""
+    """Marks the time at which an error first came to light."""
 
     time_s: float
     id: str

@@ -1,4 +1,8 @@
-"""What became of the data of each clause, over all the times that it ran."""
+"""Records what became of the data of each clause, over all the times that it ran.
+
+Advice uses this to find an `inout` that could be `in` or `out`, and data that could stay on the
+card.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,6 +15,8 @@ from simphi.offload.table import Buffer, Placed
 
 @dataclass
 class ClauseUse:
+    """How often one variable of a clause moved each way, and whether it had to."""
+
     sends: int = 0
     unchanged: int = 0  # sends of values that the card had had
     returns: int = 0
@@ -19,6 +25,8 @@ class ClauseUse:
 
 
 class ClauseUses:
+    """The `ClauseUse` of each variable, by the offload's position and the variable's name."""
+
     def __init__(self) -> None:
         self.uses: dict[tuple[Position, str], ClauseUse] = defaultdict(ClauseUse)
         self._since_sent: WeakKeyDictionary[Buffer, tuple[bool, ByteSet]] = WeakKeyDictionary()

@@ -1,1 +1,1 @@
-"""Results as text, JSON and CSV."""
+"""Presents results as text, JSON, CSV, figures and web pages."""

@@ -1,4 +1,4 @@
-"""Two runs side by side."""
+"""Prints two runs side by side, with a verdict on which is faster and why."""
 
 from collections.abc import Iterator
 

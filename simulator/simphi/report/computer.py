@@ -15,6 +15,7 @@ _BAR, _HALF = 17, 8  # columns of the errors' plot, which spans a factor of two 
 
 
 def calibration_text(machine: Machine, file: str) -> str:
+    """A summary of the machine that `simphi calibrate` has written to `file`."""
     memory = machine.memories["DDR"]
     threads = counted(machine.threads_per_core, "thread")
     caches = (f"{name} {format_bytes(cache.size)}" for name, cache in machine.caches.items())
@@ -35,6 +36,7 @@ def calibration_text(machine: Machine, file: str) -> str:
 
 
 def computer_text(validation: ComputerValidation, with_samples: bool) -> str:
+    """A row for each point, with a small plot of its error, and then the overall figures."""
     header = ["Point", "measured", "predicted", "error", "spread", "1/2     1       2"]
     rows: list[list[str]] = []
     heading = ""
@@ -94,6 +96,7 @@ def _quartiles(validation: ComputerValidation) -> Iterator[list[str]]:
 
 
 def computer_figure(validation: ComputerValidation, format: str) -> bytes:
+    """Predicted against measured times, as the bytes of an SVG or PNG file."""
     figure = new_figure(6.4, 6)
     axes = figure.add_subplot()
     times = [time for point in validation.points for time in (point.measured, point.predicted)]

@@ -1,4 +1,4 @@
-"""Rows as CSV."""
+"""Writes rows as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ def csv_line(values: Iterable[Any]) -> str:
 
 
 def _cell(value: Any) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    """A value as text. A leading apostrophe keeps a spreadsheet from running it as a formula."""
     if value is None or type(value) in (int, float):
         return "" if value is None else repr(value)
     text = printable(setting_text(value))

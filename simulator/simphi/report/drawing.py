@@ -1,4 +1,4 @@
-"""What all figures share."""
+"""What all figures share: colours, markers, units of time, and saving with repeatable bytes."""
 
 import io
 import warnings
@@ -17,14 +17,14 @@ MARKERS = "osD^vPX*h"
 
 
 def new_figure(width: float, height: float) -> "Figure":
-    """In inches. It needs no display, and pyplot does not keep it."""
+    """An empty figure of this size in inches. It needs no display, and pyplot does not keep it."""
     from simphi.report.shown_figure import ShownFigure
 
     return ShownFigure(figsize=(width, height), layout="constrained")
 
 
 def picture(figure: "Figure", format: str) -> bytes:
-    """As `svg` or `png`, with the same bytes each time."""
+    """The figure as an `svg` or `png` file, with the same bytes each time."""
     from matplotlib import rc_context
 
     with rc_context({"svg.hashsalt": "simphi"}), warnings.catch_warnings(), io.BytesIO() as file:
@@ -34,7 +34,7 @@ def picture(figure: "Figure", format: str) -> bytes:
 
 
 def literal(text: str) -> str:
-    """A user's text, which matplotlib is not to take for a formula."""
+    """A user's text, escaped so that matplotlib does not take it for a formula."""
     return printable(text).replace("$", r"\$")
 
 

@@ -1,4 +1,4 @@
-"""What `--out` holds."""
+"""Makes the files that `--out` writes: figures, the report page, and a trace or a CSV table."""
 
 import json
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from simphi.sweeps.points import Sweep
 
 
 def run_files(result: Result) -> dict[str, bytes]:
-    """All but result.json."""
+    """The content of each of a run's files by name, except for result.json."""
     files, svgs = _pictures(figures(result))
     return files | {
         "trace.json": json.dumps(trace(result), separators=(",", ":")).encode(),
@@ -25,7 +25,7 @@ def run_files(result: Result) -> dict[str, bytes]:
 
 
 def sweep_files(sweep: Sweep) -> dict[str, bytes]:
-    """All but result.json."""
+    """The content of each of a sweep's files by name, except for result.json."""
     files, svgs = _pictures(sweep_figures(sweep))
     texts = {"sweep.csv": csv_text(sweep.points), "report.html": sweep_page(sweep, svgs)}
     return files | {name: text.encode(errors="backslashreplace") for name, text in texts.items()}

@@ -1,4 +1,4 @@
-"""What comes with simphi."""
+"""The text of `simphi list`: the bundled scenarios, workloads and machines, each described."""
 
 import ast
 from collections.abc import Mapping

@@ -18,12 +18,16 @@ _WIDEST = 400  # characters of a line
 
 
 class Note(NamedTuple):
+    """A remark beside a line of source. `link` is the anchor of its details on the page."""
+
     kind: str  # "loop", "advice", or a diagnostic's severity
     text: str
     link: str | None = None
 
 
 class Line(NamedTuple):
+    """A line of source as the page shows it, with its id and its notes."""
+
     number: int
     text: str
     anchor: str
@@ -32,6 +36,8 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Sources:
+    """The lines to show of each file: all of a short one, and those near notes of a long one."""
+
     files: dict[str, list[Line]]
 
     @classmethod
@@ -45,6 +51,7 @@ class Sources:
         return cls({file: lines for file, lines in listings if lines})
 
     def anchor(self, file: str, number: int) -> str | None:
+        """The id of a line on the page, or None if the line is not shown."""
         return next((x.anchor for x in self.files.get(file, ()) if x.number == number), None)
 
 

@@ -90,6 +90,7 @@ def _details(loop: SurveyedLoop, shows_lanes: bool) -> list[str]:
 
 
 def loop_facts(loop: SurveyedLoop) -> Facts:
+    """Labelled lines on a loop's time, trips, vectorization and work."""
     yield "Time", f"{format_time(loop.self_time_s)} self, {format_time(loop.time_s)} total"
     calls = counted(loop.calls, "call")
     if (trips := loop.trips) and trips.min == trips.max:

@@ -1,4 +1,4 @@
-"""A sweep as tables: every point if they are few, else the best ones and the trends."""
+"""Prints a sweep as tables: every point if they are few, or else the best ones and the trends."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -43,6 +43,7 @@ def sweep_summary(sweep: Sweep) -> str:
 
 
 def heading(sweep: Sweep) -> list[str]:
+    """A title, and a line on the best point if there is one."""
     results = [point.result for point in sweep.points if point.result]
     workloads = ", ".join(dict.fromkeys(result.workload for result in results))
     machines = list(dict.fromkeys(result.machine for result in results))
@@ -54,6 +55,7 @@ def heading(sweep: Sweep) -> list[str]:
 
 
 def problems(sweep: Sweep) -> list[list[str]]:
+    """The lines on the sweep's errors, and those on its warnings."""
     return [_errors(sweep), _warnings(sweep)]
 
 

@@ -1,4 +1,4 @@
-"""Laying out plain text for a terminal of 80 columns."""
+"""Lays out plain text for a terminal of 80 columns."""
 
 import json
 import textwrap
@@ -56,11 +56,12 @@ def setting_text(value: object) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 call" or "1,024 calls"."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def figure(number: float | None) -> str:
-    """Three significant digits, or all the whole ones."""
+    """A number to three significant digits, or to all of its whole ones. None is a dash."""
     if number is None:
         return "-"
     return f"{number:.0f}" if number >= 99.95 or not number else f"{number:#.3g}"

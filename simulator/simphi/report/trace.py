@@ -9,6 +9,7 @@ from simphi.result.record import Result
 
 
 def trace(result: Result) -> dict[str, Any]:
+    """The JSON data of the trace, with a thread for each lane of the timeline."""
     events = [_name("process_name", 1, f"{result.workload} on {result.machine}")]
     for lane, (name, spans) in enumerate(_lanes(result), start=1):
         events.append(_name("thread_name", lane, name))
@@ -36,7 +37,7 @@ def _lanes(result: Result) -> Iterator[tuple[str, list[Span]]]:
 
 
 def _microseconds(seconds: float) -> float:
-    """In 1024ths, so that a start and a duration add up to the end exactly."""
+    """A time rounded to 1/1024 us, so that a start and a duration add up to the end exactly."""
     return round(seconds * 1e6 * 1024) / 1024
 
 

@@ -29,7 +29,7 @@ def validation_text(validation: Validation) -> str:
 
 
 def validation_figure(validation: Validation, format: str) -> bytes:
-    """A panel for each group and unit."""
+    """Predicted against measured figures, with a panel for each group and unit."""
     from matplotlib.ticker import NullFormatter
 
     panels = list(dict.fromkeys((point.group, point.unit) for point in validation.points))

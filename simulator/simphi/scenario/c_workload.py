@@ -11,6 +11,8 @@ from simphi.diagnostics import Position, refusal
 
 @dataclass(frozen=True, eq=False)
 class CWorkload:
+    """The source files of a C program. Its `params` are macros."""
+
     name: str
     files: tuple[Path, ...]
     folder: Path  # whose files it may use
@@ -24,7 +26,7 @@ class CWorkload:
     def typed_params(
         self, params: Mapping[str, Any], position: Callable[[str], Position]
     ) -> dict[str, Any]:
-        """Each is a macro. Whether the program has it shows when it is compiled."""
+        """Checks that each param can be a macro. Compiling shows whether the program has it."""
         for name, value in params.items():
             is_one_line = isinstance(value, int | float | str) and str(value).isprintable()
             if not (re.fullmatch(r"[A-Za-z_]\w*", name) and is_one_line):
@@ -34,4 +36,5 @@ class CWorkload:
 
 
 def macro_text(value: int | float | str) -> str:
+    """A param's value as the body of a macro: true and false become 1 and 0."""
     return str(int(value)) if isinstance(value, bool) else str(value)

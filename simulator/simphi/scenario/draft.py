@@ -32,7 +32,11 @@ class Draft:
         return Draft(document, self.folder)
 
     def folder_of(self, file: str, position: Position) -> Path:
-        """Where a path starts. One given from outside the scenario may be the caller's own."""
+        """The folder that a relative path starts from.
+
+        That is the scenario's, unless the path was given from outside the scenario and is not found
+        there; then it is the current folder.
+        """
         from_outside = position.file != self.document.position().file
         return Path() if from_outside and not os.path.exists(self.folder / file) else self.folder
 

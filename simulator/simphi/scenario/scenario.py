@@ -1,4 +1,4 @@
-"""A valid scenario: settings, with the machine and the workload that they are for."""
+"""Turns a draft into a valid scenario: settings, with the machine and workload they are for."""
 
 import os
 from collections.abc import Callable
@@ -37,6 +37,8 @@ class ScenarioKeys(Settings):
 
 @dataclass(frozen=True)
 class Scenario:
+    """Everything that one run needs, and the document that says where each key was written."""
+
     settings: Settings
     machine: Machine
     workload: Workload | CWorkload
@@ -63,6 +65,7 @@ class ScenarioBuilder:
         self._workloads: dict[str, Workload | CWorkload] = {}
 
     def build(self, draft: Draft) -> Scenario:
+        """Validates a draft, and loads its machine and its workload."""
         document = draft.document
         keys = validated(document)
         machine, workload = self.machine(draft), self.workload(draft, keys.workload)

@@ -1,4 +1,8 @@
-"""Running the user's Python files, so that their faults are messages and nothing is left behind."""
+"""Runs the user's Python files, so that their faults are messages and nothing is left behind.
+
+A file may import its neighbours. They are forgotten afterwards and no bytecode is cached, so a
+second run in the same process sees every edit.
+"""
 
 import os
 import sys

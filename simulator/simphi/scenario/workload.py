@@ -1,4 +1,8 @@
-"""A kernel or host program, and the arguments that a scenario's params give it."""
+"""A Python kernel or host program, and the arguments that a scenario's params give it.
+
+A param goes to the file's `inputs()` if that takes it, and otherwise sets a scalar argument of the
+kernel. A host program's params go to its `main`.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -19,7 +23,10 @@ _NO_DEFAULT = inspect.Parameter.empty
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """Compared and hashed by identity: the same file read again is another workload."""
+    """A kernel or a host program, and where its arguments come from.
+
+    It is compared and hashed by identity: the same file read again is another workload.
+    """
 
     name: str
     function: Function  # as the user wrote it, so perhaps a numba dispatcher

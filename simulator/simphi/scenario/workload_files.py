@@ -1,4 +1,4 @@
-"""Finding the workload that a scenario names."""
+"""Finds and loads the workload that a scenario names: a bundled one, Python or C."""
 
 import importlib
 import inspect

@@ -1,4 +1,9 @@
-"""A sweep with the user's files: what another computer needs for it, and what must not change."""
+"""Packs a sweep together with the user's files that it needs.
+
+A bundle is what another computer is sent, and its fingerprint tells whether a sweep can be resumed.
+The files are found by following whatever looks like a file's name or an import, starting from the
+scenario.
+"""
 
 import hashlib
 import os
@@ -36,6 +41,8 @@ def _bundled_folders() -> list[str]:
 
 @dataclass(frozen=True)
 class Bundle:
+    """A sweep and its files, with the sender's folders so that paths can be translated."""
+
     draft: Draft
     changes: Choice
     grid: Grid
@@ -47,7 +54,7 @@ class Bundle:
 
     @classmethod
     def of(cls, study: Study) -> "Bundle":
-        """Has each file that the scenario names, and each that one of those names."""
+        """Packs a study with each file that its scenario names, and each that those name."""
         drafts = (study.at(whole) for _, whole in study.grid.samples())
         names = dict.fromkeys(name for draft in drafts for name in _texts(draft.document.data))
         folders = study.draft.folder, Path()
@@ -72,7 +79,7 @@ class Bundle:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with any input, but not with where the files lie."""
+        """A hash that changes with any input, but not with where the files lie."""
         axes = {key: [given.value for given in axis] for key, axis in self.grid.axes.items()}
         listed = [values_of(point) for point in self.grid.listed]
         keys = self.version, self.draft.document.data, sorted(values_of(self.changes).items())
@@ -111,13 +118,14 @@ class Unpacked:
         return self._here(os.fspath(value)) if isinstance(value, str | os.PathLike) else value
 
     def moved(self, draft: Draft) -> Draft:
+        """The draft, with its paths leading to the unpacked files."""
         data = draft.document.data
         paths = {key: self._moved(data[key]) for key in _KEYS_OF_PATHS if key in data}
         document: Document = replace(draft.document, data=data | paths)
         return Draft(document, Path(self._here(str(draft.folder))))
 
     def as_sent(self, text: str) -> str:
-        """With the sender's paths."""
+        """The text with this computer's paths turned back into the sender's."""
         for here, there in zip(_bundled_folders(), self._bundle.bundled, strict=True):
             text = text.replace(here, there)
         return text.replace(self._root, "")

@@ -16,6 +16,8 @@ _FORMS = "'sweep' must map keys to their values, or list points such as {threads
 
 
 class Given(NamedTuple):
+    """A value, and where the user wrote it."""
+
     value: Any
     position: Position
 
@@ -25,12 +27,14 @@ Choice = dict[str, Given]  # by dotted key
 
 @dataclass
 class Grid:
+    """The points of a sweep. `axes` has each swept key's values, and `listed` whole points."""
+
     axes: dict[str, list[Given]] = field(default_factory=dict)
     listed: list[Choice] = field(default_factory=lambda: [{}])
 
     @classmethod
     def written(cls, document: Document) -> "Grid":
-        """The one under a scenario's `sweep`."""
+        """The grid that a scenario's `sweep` key describes."""
         grid, block = cls(), document.data.get("sweep")
         if not isinstance(block, dict):
             grid.list_points(block or [{}], lambda path: document.position(("sweep", *path)))
@@ -45,6 +49,7 @@ class Grid:
         return grid
 
     def list_points(self, points: Any, position: Callable[[KeyPath], Position]) -> None:
+        """Replaces the whole grid by a list of points."""
         if not isinstance(points, list | tuple) or not all(isinstance(p, Mapping) for p in points):
             raise refusal("bad-value", position(()), _FORMS)
         self.axes = {}
@@ -58,10 +63,12 @@ class Grid:
         ] or [{}]
 
     def sweep(self, key: str, values: Any, position: Position) -> None:
+        """Makes a key an axis with these values, in place of any that it had."""
         self.listed = self._listed_without(key.__eq__)
         self.axes[key] = [Given(value, position) for value in sweep_values(key, values, position)]
 
     def drop(self, is_dropped: Callable[[str], bool]) -> None:
+        """Stops sweeping the keys for which `is_dropped` holds."""
         self.axes = {key: axis for key, axis in self.axes.items() if not is_dropped(key)}
         self.listed = self._listed_without(is_dropped)
 
@@ -70,12 +77,12 @@ class Grid:
         return list({repr(values_of(point)): point for point in kept}.values())
 
     def positions(self) -> dict[str, Position]:
-        """Of each swept key."""
+        """Where each swept key was written."""
         first = [*self.listed, {key: axis[0] for key, axis in self.axes.items()}]
         return {key: given.position for point in first for key, given in point.items()}
 
     def count(self) -> int:
-        """Refuses too many."""
+        """The number of points. A sweep with too many is refused."""
         count = len(self.listed) * math.prod(map(len, self.axes.values()))
         if count > MAX_POINTS:
             message = f"This sweep has {count:,} points, and the limit is {MAX_POINTS:,}."
@@ -83,12 +90,16 @@ class Grid:
         return count
 
     def __iter__(self) -> Iterator[Choice]:
-        """The last key varies fastest."""
+        """Yields every point, with the last key varying fastest."""
         for point, *values in itertools.product(self.listed, *self.axes.values()):
             yield point | dict(zip(self.axes, values, strict=True))
 
     def samples(self) -> Iterator[tuple[Choice, Choice]]:
-        """Each listed point and each swept value once: alone, and in a whole point."""
+        """A few points that together use every value, for checking a sweep before it runs.
+
+        Each listed point and each swept value comes once, as a pair: by itself, and in a whole
+        point.
+        """
         first = {key: axis[0] for key, axis in self.axes.items()}
         yield from ((point, point | first) for point in self.listed)
         for key, axis in self.axes.items():

@@ -1,4 +1,4 @@
-"""What a sweep found."""
+"""The results of a sweep: its points, their speed-ups and ranks, and their form as JSON."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ class Point:
 
     @property
     def seconds(self) -> float | None:
-        """Of a warm call, if its result is right."""
+        """The time of a warm call, or None unless the point's result is right."""
         return self.result.warm_call_s if self.result and self.result.ok else None
 
     @property
@@ -51,7 +51,7 @@ class Sweep:
 
     @classmethod
     def of(cls, points: Iterable[Point]) -> "Sweep":
-        """Refuses one of which no point is possible."""
+        """The sweep of these points. If none of them is possible, their refusals are raised."""
         sweep = cls(tuple(points))
         if not any(point.result for point in sweep.points):
             kinds = {(p.refusals[0].id, p.refusals[0].position): p for p in sweep.points[::-1]}
@@ -81,7 +81,7 @@ class Sweep:
 
 
 def brief(result: Result) -> Result:
-    """What a point keeps."""
+    """A result without its bulky parts, as a point keeps it."""
     return replace(
         result,
         placement=replace(result.placement, busy=()),
@@ -95,7 +95,11 @@ def brief(result: Result) -> Result:
 
 
 def compared(points: Iterable[Point], keys: Sequence[str]) -> Iterator[Point]:
-    """With speed-ups. A series differs in `threads` alone or, if that is fixed, has one problem."""
+    """The points, each with its speed-up over the first right one of its series.
+
+    The points of a series differ in `threads` alone. If that is not swept, they are those with the
+    same workload, params and arguments.
+    """
     scales = "threads" in keys
     alike = [k for k in keys if (k != "threads" if scales else k.partition(".")[0] in _PROBLEM)]
     firsts: dict[str, tuple[float, int]] = {}
@@ -121,10 +125,11 @@ def _point_dict(point: Point, rank: int | None) -> dict[str, Any]:
 
 
 def point_text(point: Point) -> str:
-    """One line, without the settings."""
+    """A point as one line of JSON, without its settings, for a journal or from a worker."""
     return json.dumps([plain(point.result), plain(point.refusals)], separators=(",", ":"))
 
 
 def point_from(text: str, settings: dict[str, Any]) -> Point:
+    """The point that `point_text` wrote, with its settings put back."""
     result, refusals = json.loads(text)
     return Point(settings, result and restored(result), diagnostics_in(refusals))

@@ -20,12 +20,12 @@ _FIGURES = (
 
 
 def columns(keys: Sequence[str]) -> list[str]:
-    """The swept keys come first."""
+    """The names of a row's columns: the swept keys, and then the figures."""
     return list(dict.fromkeys((*keys, *_FIGURES)))
 
 
 def row(point: Point, keys: Sequence[str]) -> dict[str, Any]:
-    """A swept key holds its value as it was given."""
+    """A point's value in each column. A swept key holds its value as it was given."""
     figures = _figures(point.result) if point.result else {}
     own = {"speedup": point.speedup, "efficiency": point.efficiency, "error": point.error}
     return {**dict.fromkeys(columns(keys)), **figures, **plain(point.settings), **own}

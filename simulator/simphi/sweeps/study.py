@@ -17,6 +17,8 @@ from simphi.sweeps.points import Point, Sweep, brief, compared
 
 
 class Study:
+    """A scenario, the values that the caller has set in it, and the grid of the swept ones."""
+
     def __init__(self, draft: Draft, workload: Workload | None = None) -> None:
         """`workload`, if given, stands in for the one that the scenario names."""
         self.draft, self.grid = draft, Grid.written(draft.document)
@@ -40,7 +42,7 @@ class Study:
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        """The swept ones. Nothing is to be set once they have been asked for."""
+        """The swept keys. Nothing may be set once they have been asked for."""
         return tuple(self.grid.positions())
 
     def run(self) -> Result | Sweep:
@@ -50,7 +52,7 @@ class Study:
         return Sweep.of(compared(self.points(self.grid), self.keys))
 
     def single(self) -> Scenario:
-        """For what cannot be swept."""
+        """The one scenario, for a command that cannot sweep. A swept key is refused."""
         for key, position in self.grid.positions().items():
             message = f"This is for one run, but '{key}' is swept. Set it, or use --set sweep=null."
             raise refusal("unexpected-sweep", position, message)
@@ -75,7 +77,10 @@ class Study:
     def points(
         self, choices: Iterable[Choice], moved: Callable[[Draft], Draft] = lambda draft: draft
     ) -> Iterator[Point]:
-        """`moved` says where the files are, on another computer."""
+        """Runs each choice in turn. One that is refused becomes a point without a result.
+
+        On another computer, `moved` points a draft's paths to where the files are there.
+        """
         for choice in choices:
             try:
                 scenario = replace(self._builder.build(moved(self.at(choice))), swept=self.keys)

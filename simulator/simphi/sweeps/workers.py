@@ -1,4 +1,8 @@
-"""Where a sweep's points are run: here, in local processes, or on a Dask cluster."""
+"""Runs a sweep's points: in this process, in local processes, or on a Dask cluster.
+
+Points go out in batches, a few ahead for each worker, and are collected in their order. So the
+output is the same wherever they ran, and a stopped sweep has no gaps.
+"""
 
 import multiprocessing
 import os
@@ -31,6 +35,8 @@ _Submit = Callable[[list[Choice]], Any]  # gives a future of the points' texts
 
 @dataclass(frozen=True)
 class Route:
+    """Where points are run: in `jobs` local processes, or on the cluster of a `scheduler`."""
+
     jobs: int = 1
     scheduler: str | None = None
 
@@ -41,7 +47,7 @@ class Route:
             raise refusal("bad-option", Position("--jobs"), "It does not go with --scheduler.")
 
     def points(self, study: Study, start: int = 0) -> Generator[Point, None, None]:
-        """In their order, from this one on."""
+        """Yields the study's points in their order, from number `start` on."""
         choices, count = islice(study.grid, start, None), study.grid.count() - start
         if not count or (self.jobs == 1 and not self.scheduler):
             yield from study.points(choices)
@@ -79,7 +85,7 @@ def _processes(bundle: Bundle, jobs: int) -> Iterator[tuple[_Submit, int]]:
 
 
 def _follow_parent() -> None:
-    """The parent answers Ctrl-C, and no worker outlives it."""
+    """Makes a worker leave Ctrl-C to its parent, and end when the parent does."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():
@@ -134,7 +140,7 @@ _latest: dict[str, tuple[Study, TemporaryDirectory[str] | None, Unpacked | None]
 
 
 def _work(bundle: Bundle, token: str, batch: list[Choice], is_remote: bool) -> list[str]:
-    """A process keeps what it has compiled for its latest sweep, which `token` names."""
+    """Runs a batch in a worker, which keeps what it compiled for the sweep that `token` names."""
     with _turn:
         if token not in _latest:
             _latest.clear()

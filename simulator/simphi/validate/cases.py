@@ -17,6 +17,8 @@ _CHAOTIC = {"mandelbrot": 200, "logistic": 2000}  # fusing an operation changes 
 
 
 class Case(NamedTuple):
+    """A kernel at one size, to be both timed for real and predicted."""
+
     name: str
     scenario: str
     params: dict[str, Any]
@@ -26,6 +28,7 @@ class Case(NamedTuple):
 
 
 def bundled_cases(machine: Machine, threads: int) -> Iterator[Case]:
+    """The streaming workloads sized for each level of the memory, and then the others."""
     sizes = {name: cache.size // 2 for name, cache in machine.caches.items()}
     last = [*machine.caches.values()][-1]
     total = last.size * machine.cores // last.shared_by

@@ -1,4 +1,8 @@
-"""Real timings of numba's code on this computer, each beside the prediction for that code."""
+"""Times numba's code on this computer, and sets each time beside the prediction for it.
+
+The simulator is given the vector width that numba really used, so the comparison tests the timing
+model and not the two compilers' choices. The values are compared too.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -27,7 +31,10 @@ _TOLERANCE = 1e-4  # of an array's largest value, for sums in another order
 
 @dataclass(frozen=True)
 class Point:
-    """Times are seconds of a call. `measured` is the least."""
+    """One variant of a case, measured and predicted.
+
+    Times are the seconds of a call, and `measured` is the least of them.
+    """
 
     id: str
     rivals: str
@@ -47,6 +54,8 @@ class Point:
 
 @dataclass(frozen=True)
 class ComputerValidation:
+    """All the points that were measured on one computer."""
+
     machine: str
     points: list[Point]
 
@@ -56,7 +65,7 @@ class ComputerValidation:
 
     @property
     def rankings(self) -> list[bool]:
-        """Whether the faster is named rightly, of variants that differ beyond their noise."""
+        """For each pair of rivals that differ beyond their noise, whether the faster is named."""
         return [
             a.predicted < b.predicted
             for a, b in combinations(sorted(self.points, key=lambda point: point.measured), 2)
@@ -82,6 +91,7 @@ class ComputerValidation:
 
 
 def own_case(scenario: str, threads: int) -> Case:
+    """The case for a scenario of the user's, which must have a Python kernel."""
     built = ScenarioBuilder().build(read_scenario(scenario))
     workload = built.workload
     if not isinstance(workload, Workload) or workload.is_program:
@@ -98,6 +108,7 @@ def validate(
     progress: Callable[[int, int], None],
     processes: int = PROCESSES,
 ) -> ComputerValidation:
+    """Measures and predicts each case: as scalar code, vectorized, and with several threads."""
     predictor = _Predictor(machine)
     expected = [predictor.values(case) for case in cases]  # first, since it refuses bad input
     jobs = [
@@ -120,9 +131,10 @@ class _Predictor:
         self._simulator, self._scenarios = Simulator(), dict[str, Scenario]()
 
     def run(self, job: Job, vector_bits: int, check: bool = False) -> Result:
-        """As numba builds and runs it: natively, with a static schedule and ordinary stores.
+        """Simulates a job as numba runs it: natively, with a static schedule and ordinary stores.
 
-        A walk of the page tables was measured on memory like NumPy's, whatever its pages are.
+        Pages are always small: the cost of a TLB miss was measured on memory like NumPy's, whatever
+        its pages are.
         """
         if job.scenario not in self._scenarios:
             self._scenarios[job.scenario] = ScenarioBuilder().build(read_scenario(job.scenario))
@@ -135,7 +147,11 @@ class _Predictor:
         return self._simulator.run(replace(scenario, settings=settings, machine=machine))
 
     def as_compiled(self, job: Job, vectors: Vectors) -> tuple[Result, int]:
-        """With the width. LLVM's vectors for a stride of one are of no use to a strided loop."""
+        """The prediction for the vectors that numba used, and their width in bits.
+
+        A strided loop is taken as scalar unless LLVM gathers: its other vectors need a stride of
+        one.
+        """
         bits = min(vectors.bits, self._machines[True].vector_bits)
         result = self.run(job, bits)
         reasons = "".join(loop.reason for loop in result.loops if loop.vectorized)

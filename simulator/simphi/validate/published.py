@@ -1,4 +1,8 @@
-"""Published measurements of real Xeon Phis, each beside the prediction for its scenario."""
+"""Sets published measurements of real Xeon Phis beside the predictions for their scenarios.
+
+Each row of a CSV table names a scenario, its settings and what was measured. A plain roofline's
+estimate is worked out too, as the baseline that the model has to beat.
+"""
 
 import csv
 from collections.abc import Callable, Iterator
@@ -30,6 +34,8 @@ _RATES = {"GFLOP/s": 1e9, "GB/s": 1e9, "MB/s": 1e6, "MiB/s": 2**20, "Mpairs/s": 
 
 @dataclass(frozen=True)
 class Comparison:
+    """One published measurement, with the model's and the roofline's figures in the same unit."""
+
     id: str
     group: str
     unit: str
@@ -45,7 +51,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Errors:
-    """Of the sizes of the errors."""
+    """Statistics of the absolute relative errors of some points."""
 
     points: int
     median_error: float
@@ -62,6 +68,8 @@ class Errors:
 
 @dataclass(frozen=True)
 class Validation:
+    """The points of one table, whose errors are summed up by group."""
+
     points: list[Comparison]
 
     @property
@@ -84,6 +92,7 @@ def validate(
     progress: Callable[[int, int], None] = lambda done, count: None,
     adjusted: Callable[[Machine], Machine] = lambda machine: machine,
 ) -> Validation:
+    """Predicts each row. `adjusted` may change each machine before it is used."""
     points: list[Comparison] = []
     for name, own in groupby(rows, lambda row: row["scenario"]):
         for point in _curve(name, own, adjusted):
@@ -118,7 +127,7 @@ def _curve(
 
 
 def _in_unit(row: Row, seconds: float) -> float:
-    """As the run's authors counted its calls, flops or bytes."""
+    """A call's time in the row's unit, with calls, flops or bytes counted as its authors did."""
     if (unit := row["unit"]) in _TIMES:
         return float(row["calls"]) * seconds / _TIMES[unit]
     amount = int(row["bytes"]) or int(row["link_bytes"]) if "B/s" in unit else int(row["flops"])
@@ -126,7 +135,7 @@ def _in_unit(row: Row, seconds: float) -> float:
 
 
 def _roofline_seconds(row: Row, machine: Machine, result: Result) -> float:
-    """From the peak of the cores in use, and the memory's and the link's bandwidths."""
+    """A roofline's time, from the peak of the cores in use and the memory and link bandwidths."""
     peak = len(set(result.placement.cores)) * machine.clock * machine.peak(int(row["element_size"]))
     fastest = max(machine.memories.values(), key=lambda memory: memory.read_bandwidth)
     bandwidth = machine.memories.get(result.memory.upper(), fastest).read_bandwidth

@@ -1,4 +1,8 @@
-"""How each access moved through memory, and what each lane did, from their first uses."""
+"""Works out how each access moved through memory, and what each lane did.
+
+Both come from the recording's log of the first addresses that the access used. A stride is taken
+from the vectorizer's analysis where that knows it, and otherwise from the log.
+"""
 
 from collections.abc import Iterator
 
@@ -16,7 +20,7 @@ _TURNS_SHOWN = 4  # of an inner loop, in one pass
 
 
 def access_reports(recording: Recording, loop: AnyLoop, lanes: int) -> tuple[AccessReport, ...]:
-    """Those that ran, along this loop. `lanes` is 1 unless it ran in lanes."""
+    """A report on each of the loop's accesses that ran. `lanes` is 1 unless it ran in lanes."""
     own = (a for a in walk.accesses(loop.body) if recording.owner[a.site] is loop)
     reports = (_report(recording, loop, a, lanes) for a in own if len(recording.lanes[a.site].rows))
     return tuple(dict.fromkeys(reports))
@@ -65,7 +69,10 @@ def _only(values: Words) -> int | None:
 
 
 def _alignment(rows: Words, step: int, lanes: int, line: int) -> int:
-    """A run's first pass may be a peel, so its later ones decide, if there are any."""
+    """The bytes that the access's vectors are aligned to, up to a line.
+
+    A run's first pass may be a peel, so its later passes decide, if there are any.
+    """
     firsts = np.unique(rows[:, Lane.RUN], return_index=True)[1]
     later = ~np.isin(rows[:, Lane.PASS], rows[firsts, Lane.PASS])
     chosen = rows[later] if lanes > 1 and later.any() else rows[firsts]
@@ -74,7 +81,7 @@ def _alignment(rows: Words, step: int, lanes: int, line: int) -> int:
 
 
 def _gather_pattern(rows: Words, size: int, lanes: int) -> str:
-    """By its strides from lane to lane, and from one vector to the next."""
+    """Classifies a gather by its strides from lane to lane, and from one vector to the next."""
     across = _only(_steps(rows, Lane.TURN, Lane.NUMBER))
     changes = np.diff(rows[np.argsort(rows[:, Lane.NUMBER], kind="stable")], axis=0)
     is_next = (changes[:, [Lane.NUMBER, Lane.RUN]] == 0).all(axis=1) & (
@@ -91,6 +98,7 @@ def _gather_pattern(rows: Words, size: int, lanes: int) -> str:
 
 
 def lane_pictures(recording: Recording, loop: AnyLoop) -> tuple[tuple[LaneRow, ...], ...]:
+    """For each of a vector loop's first passes, rows that show what each lane worked on."""
     body = recording.lanes[recording.plan.outline.body[loop]].rows
     passes = np.unique(body[:, Lane.PASS])[:PASSES_SHOWN]
     return tuple(tuple(_picture(recording, loop, number)) for number in passes)

@@ -1,4 +1,8 @@
-"""A loop's dependences: those that are proved, and whether execution bore out the assumed ones."""
+"""Reports a loop's dependences: the proved ones, and whether the assumed ones really occur.
+
+For an assumed dependence the recording has the pointers that both of its accesses used. Sorting
+them by pointer and then by iteration puts each use next to the one before it.
+"""
 
 from collections.abc import Iterator
 
@@ -18,7 +22,10 @@ from simphi.vectorize.analysis.scalars import classify_scalars
 def dependence_reports(
     recording: Recording, loop: AnyLoop, times: Array
 ) -> tuple[DependenceReport, ...]:
-    """`times` is how often each segment ran. The observed come first, and the assumed last."""
+    """The loop's dependences, the observed first and the assumed last.
+
+    `times` is how often each segment ran.
+    """
     reports = [_report(recording, found, times) for found in recording.dependences.get(loop, ())]
     if isinstance(loop, Loop) and loop in recording.dependences:
         reports += _of_scalars(recording, loop)
@@ -54,7 +61,7 @@ def _mentions(recording: Recording, site: int) -> int:
 
 
 def _shortest_distance(source: Words, sink: Words) -> int | None:
-    """From a use of a pointer by the source to one by the sink, later in the same run."""
+    """The fewest iterations from the source's use of a pointer to the sink's, in one run."""
     if not (len(source) and len(sink)):
         return None
     if source[:, 0].max() < sink[:, 0].min() or sink[:, 0].max() < source[:, 0].min():

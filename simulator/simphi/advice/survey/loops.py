@@ -1,4 +1,4 @@
-"""The survey of one source loop."""
+"""Puts together the survey of one source loop from its counts, its plan and its recording."""
 
 import linecache
 import os
@@ -37,7 +37,10 @@ _TRAITS = {
 def surveyed(
     copies: list[Copy], account: Account, recordings: Recordings, machine: Machine
 ) -> SurveyedLoop:
-    """Amounts are those of all its copies, and the rest is of the slowest."""
+    """The survey of a loop that may have several compiled copies, the slowest first.
+
+    Amounts are added up over all of them. Everything else describes the slowest.
+    """
     copy, report = copies[0], loop_report(copies, account, machine)
     plan, loop, recording = copy.plan, copy.loop, recordings[copy.plan]
     flops, operands, moved = report.flops, report.bytes, report.memory_bytes
@@ -70,6 +73,7 @@ def surveyed(
 
 
 def efficiency(gain: float, lanes: int) -> float:
+    """A vector loop's gain as a share of the ideal one, which is its number of lanes."""
     return min(gain / lanes, 1.0)
 
 
@@ -111,7 +115,7 @@ def _parts(recording: Recording, loop: AnyLoop) -> Parts | None:
 
 
 def _cycles(copy: Copy, recording: Recording) -> tuple[float | None, float | None]:
-    """Of an average iteration, as scalar code and as it ran, with the setting up of its lanes."""
+    """The cycles of an average iteration: as scalar code, and as it ran, with its lanes' set-up."""
     plan, loop, inside = copy.plan, copy.loop, segments_inside(copy)
     if not (iterations := runs(copy.tallies)[plan.outline.body[loop].number]):
         return None, None
@@ -147,7 +151,7 @@ def _traits(copy: Copy) -> Iterator[str]:
 
 
 def _source(loop: AnyLoop) -> tuple[str, ...]:
-    """Up to its last statement, leaving out the code of inlined functions."""
+    """The loop's first lines of source, leaving out the code of inlined functions."""
     file, first = loop.position.file, loop.position.line
     own = [s.position.line for s in walk.statements(loop.body) if s.position.file == file]
     last = max((line for line in own if line < first + _LINES_SHOWN), default=first)

@@ -8,6 +8,8 @@ from simphi.result.record import LoopReport, Result
 
 @dataclass(frozen=True)
 class Trips:
+    """The fewest, the median and the most iterations of a loop's calls."""
+
     min: int
     median: int
     max: int
@@ -16,7 +18,7 @@ class Trips:
 
 @dataclass(frozen=True)
 class Parts:
-    """Shares of the iterations that ran in lanes."""
+    """The shares of a vector loop's iterations that ran in its peel, its body and its remainder."""
 
     peel: float
     body: float
@@ -26,6 +28,8 @@ class Parts:
 
 @dataclass(frozen=True)
 class Reference:
+    """One end of a dependence, as the source has it."""
+
     text: str
     line: int
 
@@ -44,6 +48,8 @@ class DependenceReport:
 
 @dataclass(frozen=True)
 class AccessReport:
+    """How one load or store moves through memory as its loop advances."""
+
     text: str
     line: int
     kind: Literal["load", "store"]
@@ -56,12 +62,16 @@ class AccessReport:
 
 @dataclass(frozen=True)
 class LaneRow:
+    """One row of the picture of a vector pass: an access or a masked statement, lane by lane."""
+
     label: str
     cells: tuple[int | None, ...]  # an element or an iteration for each lane; None: masked off
 
 
 @dataclass(frozen=True)
 class SurveyedLoop(LoopReport):
+    """A loop's report, with all that the survey adds to it."""
+
     source: tuple[str, ...]  # its first lines
     calls: int
     trips: Trips | None
@@ -81,6 +91,8 @@ class SurveyedLoop(LoopReport):
 
 @dataclass(frozen=True)
 class Recommendation:
+    """A change that is advised at a line of the source."""
+
     id: str
     file: str
     line: int

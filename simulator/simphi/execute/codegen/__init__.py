@@ -1,1 +1,1 @@
-"""IR and its vector plans to guarded LLVM code."""
+"""Generates checked LLVM code from IR and its vector plans, for kernels and whole programs."""

@@ -1,4 +1,8 @@
-"""llvmlite's builder, with the idioms that the code generator uses."""
+"""llvmlite's builder, extended with the loops, masks and masked accesses that the code needs.
+
+Most methods take scalars and vectors alike, so one emitter serves scalar and vector code. A mask is
+a vector of bits, or None in scalar code.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +21,7 @@ def i64(value: int) -> Any:
 
 
 def lanes_of(value: Any) -> int:
-    """0 for a scalar."""
+    """The number of lanes of a vector, or 0 for a scalar."""
     return value.type.count if isinstance(value.type, ir.VectorType) else 0
 
 
@@ -28,6 +32,8 @@ def _suffix(type: Any) -> str:
 
 
 class Builder(ir.IRBuilder):
+    """Builds one function. Its variables go in the entry block, so LLVM keeps them in registers."""
+
     def __init__(self, function: Any) -> None:
         self._locals = ir.IRBuilder(function.append_basic_block("locals"))
         start = function.append_basic_block("start")
@@ -41,6 +47,7 @@ class Builder(ir.IRBuilder):
         return variable
 
     def holding(self, value: Any) -> Any:
+        """A new variable that is set to `value` here."""
         variable = self.local(value.type)
         self.store(value, variable)
         return variable
@@ -54,9 +61,11 @@ class Builder(ir.IRBuilder):
         return self.load(self._word(array, index), typ=type)
 
     def write(self, array: Any, index: Any, value: Any) -> None:
+        """Sets element `index` of an int64 array, given as a pointer or an address."""
         self.store(i64(value) if isinstance(value, int) else value, self._word(array, index))
 
     def splat(self, value: Any, lanes: int) -> Any:
+        """A scalar repeated in every lane. A vector, or any value if `lanes` is 0, is kept."""
         if not lanes or lanes_of(value):
             return value
         empty = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
@@ -69,6 +78,7 @@ class Builder(ir.IRBuilder):
         return [self.splat(value, lanes) for value in values]
 
     def lane(self, value: Any, index: Any) -> Any:
+        """One lane of a vector. A scalar stands for every lane."""
         return self.extract_element(value, index) if lanes_of(value) else value
 
     def lane_numbers(self, lanes: int) -> Any:
@@ -86,9 +96,11 @@ class Builder(ir.IRBuilder):
         return self.icmp_unsigned("!=", self._bits(mask), i64(0)) if lanes_of(mask) else mask
 
     def population(self, mask: Any) -> Any:
+        """The number of active lanes."""
         return self.ctpop(self._bits(mask))
 
     def first_lane(self, mask: Any) -> Any:
+        """The number of the lowest active lane, or 64 if there is none. For a scalar, 0."""
         return self.cttz(self._bits(mask), BIT(0)) if lanes_of(mask) else i64(0)
 
     def minimum(self, a: Any, b: Any) -> Any:
@@ -142,7 +154,7 @@ class Builder(ir.IRBuilder):
         return self.inttoptr(addresses, ir.VectorType(POINTER, lanes) if lanes else POINTER)
 
     def load_from(self, addresses: Any, element: Any, mask: Any | None) -> Any:
-        """A scalar or, with a mask, consecutive elements or a gather. Other lanes are 0."""
+        """Loads a scalar or, with a mask, consecutive elements or a gather. Other lanes are 0."""
         pointers = self._pointers(addresses)
         stored = I8 if element == BIT else element
         if mask is None:
@@ -155,6 +167,7 @@ class Builder(ir.IRBuilder):
         return self.icmp_unsigned("!=", value, constant(value.type, 0)) if element == BIT else value
 
     def store_to(self, addresses: Any, value: Any, mask: Any | None) -> None:
+        """Stores a scalar or, with a mask, consecutive elements or a scatter."""
         pointers, lanes = self._pointers(addresses), 0 if mask is None else lanes_of(mask)
         value = self.splat(value, lanes)
         if BIT in (value.type, getattr(value.type, "element", None)):

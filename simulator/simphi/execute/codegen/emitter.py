@@ -1,4 +1,10 @@
-"""Variables, expressions and checked memory accesses, as scalar code or in lanes."""
+"""Emits variables, expressions and checked memory accesses, as scalar code or in lanes.
+
+Generated code must not crash the simulator. So each index is checked against its extent and each
+pointer against its allocation, before the allocation table turns it into a real address. A failed
+check writes its guard's number into the state and returns. In lanes, only the active ones are
+checked.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -45,6 +51,8 @@ class Lanes:
 
 
 class Emitter:
+    """Emits the expressions of one function, in lanes while `lanes` is set."""
+
     def __init__(self, builder: Builder, state: Any, table: Any) -> None:
         self.builder, self.state, self._table = builder, state, table
         self.guards: list[Guard] = []
@@ -55,9 +63,11 @@ class Emitter:
 
     @property
     def mask(self) -> Any | None:
+        """The lanes that are active here, or None in scalar code."""
         return self.builder.load(self.lanes.mask) if self.lanes else None
 
     def variable(self, variable: Var) -> Any:
+        """The LLVM variable that holds an IR variable here."""
         if self.lanes and variable in self.lanes.variables:
             return self.lanes.variables[variable]
         if variable not in self._variables:
@@ -78,13 +88,14 @@ class Emitter:
 
     @contextmanager
     def outside_lanes(self) -> Iterator[None]:
-        """Scalar code that is no part of the simulated program, and so is not observed."""
+        """Within it, code is scalar and unobserved: it is no part of the simulated program."""
         saved = self.lanes, self.observe
         self.lanes = self.observe = None
         yield
         self.lanes, self.observe = saved
 
     def value(self, expr: Expr) -> Any:
+        """Emits an expression. In lanes it is still a scalar if it is the same for all of them."""
         if isinstance(expr, Const):
             return constant(llvm_type(expr.type), expr.value)
         if isinstance(expr, Var):
@@ -159,6 +170,7 @@ class Emitter:
         return addresses, mask
 
     def _checked(self, access: walk.Access) -> tuple[Any, Any]:
+        """Emits the checks of an access, and returns its simulated pointers and real addresses."""
         builder, address = self.builder, access.address
         base = self.value(address.base)
         pointers = builder.splat(base, self.lanes.count if self.lanes else 0)
@@ -204,7 +216,10 @@ class Emitter:
         return self.builder.lshr(offset, self.entry(pointer, Entry.SHIFT))
 
     def check(self, bad: Any, guard: Guard, *values: Any, stops: bool = True) -> None:
-        """Reports the first active lane in which `bad` holds, with up to two of its values."""
+        """Reports the first active lane in which `bad` holds, with up to two of its values.
+
+        If it `stops`, the code returns. Otherwise it notes the guard's first finding and goes on.
+        """
         builder, number = self.builder, len(self.guards)
         self.guards.append(guard)
         if self.lanes:

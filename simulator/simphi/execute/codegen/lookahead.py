@@ -1,4 +1,9 @@
-"""The code with which a vector's lanes learn of each other: before a pass, and after it."""
+"""Emits the code by which the lanes of a vector learn of each other, around a pass.
+
+Some loops vectorize only if a lane knows what the lanes before it will do: what they leave in a
+scalar, whether one exits, or whether two update the same element. A probe, the slice of the body
+that decides this, runs ahead of the pass on copies of the variables.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,7 +24,7 @@ from simphi.vectorize.analysis.promises import Promise
 
 
 class AcrossLanes:
-    """For the pass that the emitter is in. `plain` emits a block with no counting or watching."""
+    """Emits this code for the current pass. `plain` emits a block uncounted and unwatched."""
 
     def __init__(self, emitter: Emitter, lanes: Lanes, plain: Callable[[Block], None]) -> None:
         self._emitter, self._builder, self._lanes, self._plain = (
@@ -31,7 +36,7 @@ class AcrossLanes:
         self._numbers = emitter.builder.lane_numbers(lanes.count)
 
     def _run(self, probe: Probe) -> tuple[Any, Any]:
-        """Its results, and the lanes that have one."""
+        """Runs a probe, and returns its results and the mask of the lanes that have one."""
         builder, emitter, lanes = self._builder, self._emitter, self._lanes
         result = probe.result
         own = {
@@ -82,7 +87,10 @@ class AcrossLanes:
         return self._builder.and_(self._emitter.mask, self._following("<=", first))
 
     def in_rounds(self, keys: tuple[Probe, ...], body: Callable[[Any], None]) -> None:
-        """A round ends before the first lane whose key an earlier lane of that round has."""
+        """Runs `body` under one mask after another, so that no two lanes of a round share a key.
+
+        A round ends before the first lane whose key an earlier lane of that round has.
+        """
         builder, found = self._builder, [self._run(key) for key in keys]
         waiting = builder.holding(self._emitter.mask)
         with builder.repeat() as end:
@@ -94,7 +102,10 @@ class AcrossLanes:
             body(builder.and_(mask, self._following("<", clash)))
 
     def _meeting(self, earlier: tuple[Any, Any], later: tuple[Any, Any]) -> Any:
-        """The lanes of `later` with the pointer of a lower lane of `earlier`. Each has its mask."""
+        """The lanes of `later` that use the same pointer as a lower lane of `earlier`.
+
+        Each of the two is a vector of pointers with its mask.
+        """
         builder = self._builder
         met = builder.holding(ir.Constant(ir.VectorType(BIT, self._lanes.count), None))
         with builder.each_lane(earlier[1]) as lane:
@@ -107,7 +118,7 @@ class AcrossLanes:
         return builder.and_(builder.load(met), later[1])
 
     def watch(self, promises: tuple[Promise, ...]) -> None:
-        """Reports those that this pass has broken."""
+        """Reports the directives' promises of independence that this pass has broken."""
         touched = self._lanes.touched
         for promise in promises:
             source, sink = promise.dependence.source.access, promise.dependence.sink.access

@@ -1,4 +1,4 @@
-"""LLVM's text to machine code for this computer."""
+"""Compiles LLVM's text to machine code for this computer."""
 
 from functools import cache
 from typing import Any
@@ -14,6 +14,7 @@ def _native_target() -> Any:
 
 
 def machine_code(text: str, optimizes: bool = True) -> Any:
+    """An engine that holds the compiled module. The code lives only as long as the engine."""
     machine = _native_target().create_target_machine(
         cpu=llvm.get_host_cpu_name(),
         features=llvm.get_host_cpu_features().flatten(),
@@ -24,6 +25,7 @@ def machine_code(text: str, optimizes: bool = True) -> Any:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=1)
+    # The lanes are explicit in the code already.
     options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
     if optimizes:
         passes = llvm.create_pass_builder(machine, options)

@@ -16,6 +16,8 @@ STAMPS = 3  # of a watched element: its last writer, and two readers
 
 
 class Slot(IntEnum):
+    """The words of `state`."""
+
     EVENT = 0
     SUBJECT = auto()  # the number of the loop or guard that an event or a fault is about
     VALUE = auto()  # ENTER: the trips; a fault: the offending value
@@ -37,6 +39,8 @@ class Slot(IntEnum):
 
 
 class Event(IntEnum):
+    """Why the code has called the hook, or stopped."""
+
     FAULT = 1  # not sent to the hook: it stands in EVENT when the code has stopped at a guard
     FUEL = auto()
     ENTER = auto()  # a region starts
@@ -66,6 +70,8 @@ class Entry(IntEnum):
 
 
 class Hazard(Enum):
+    """The kinds of fault that a guard looks for."""
+
     INDEX = auto()
     OUTSIDE = auto()  # of the allocation
     ZERO_DIVISOR = auto()

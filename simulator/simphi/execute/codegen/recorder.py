@@ -1,4 +1,9 @@
-"""The code that fills in a `Recording`."""
+"""Emits the code that fills in a `Recording` while a loop runs.
+
+The addresses of the recording's arrays are constants in the code. Trip counts are kept by reservoir
+sampling, with a hash of the call's number in place of chance. Addresses are logged until a log is
+full.
+"""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -17,6 +22,8 @@ _SCATTERING = 0x9E3779B97F4A7C15 - 2**64  # multiplying by it mixes a number's b
 
 
 class Recorder:
+    """Emits the recording code. `Statements` calls it at each loop, iteration and statement."""
+
     def __init__(
         self,
         recording: Recording,
@@ -52,7 +59,7 @@ class Recorder:
     # Trips
 
     def enter(self, loop: AnyLoop) -> Callable[[], None]:
-        """It returns what emits the code for wherever the loop ends."""
+        """Emits the start of a loop's record. Call the result wherever the loop ends."""
         builder, lanes, mask = self._builder, self._emitter.lanes, self._emitter.mask
         self._add(loop, Total.RUNS, i64(1))
         if isinstance(loop, Loop) and not walk.escapes(loop.body):
@@ -65,6 +72,7 @@ class Recorder:
         return lambda: self._calls(loop, builder.load(done), mask)
 
     def statement(self, statement: Statement) -> None:
+        """Emits what precedes a statement: a segment's record, or the count of one more trip."""
         outline = self._recording.plan.outline
         if statement in outline.openers:
             self.segment(outline.segment[statement])
@@ -82,6 +90,7 @@ class Recorder:
             builder.store(builder.add(so_far, step), done)
 
     def _calls(self, loop: AnyLoop, trips_by_lane: Any, mask: Any | None) -> None:
+        """Records one call of the loop, with its trips, for each active lane."""
         builder = self._builder
         with builder.each_lane(mask) as lane:
             trips, calls = builder.lane(trips_by_lane, lane), self._total(loop, Total.CALLS)
@@ -103,7 +112,11 @@ class Recorder:
                 builder.write(i64(self._recording.trips[loop].ctypes.data), place, trips)
 
     def vector_run(self, loop: Loop, length: Any, opening: Any, wide: Any) -> None:
-        """`opening` is the iterations of its first pass, unless it is shorter."""
+        """Records how a run of `length` iterations falls into peel, body and remainder.
+
+        `opening` is the number of iterations in its first pass, unless the run is shorter. `wide`
+        is false if a run-time test has cut the loop down to one lane.
+        """
         builder, lanes = self._builder, i64(self._recording.plan.vectors[loop].lanes)
         self._add(loop, Total.RUNS, i64(1))
         with builder.if_then(wide):
@@ -116,7 +129,7 @@ class Recorder:
                 self._add(loop, Total.REMAINING, builder.urem(builder.sub(length, peel), lanes))
 
     def stop(self, loop: Loop, first: Any, stop: Any) -> Any:
-        """An earlier one, if it may and there is no more to learn."""
+        """Where a run of the loop stops: early, if it may be cut and its logs need no more."""
         if loop not in self._may_cut:
             return stop
         builder, wanted = self._builder, i64(self._recording.iterations_wanted(loop))
@@ -168,7 +181,7 @@ class Recorder:
 
     @contextmanager
     def _each_row(self, log: Log) -> Iterator[tuple[Any, Callable[..., None]]]:
-        """For each active lane, while the log has room for all."""
+        """Yields each active lane and a function that appends a row, if all of them fit."""
         builder, words, lanes = self._builder, i64(log.words.ctypes.data), self._emitter.lanes
 
         def write(*values: Any) -> None:

@@ -1,4 +1,10 @@
-"""Control flow: branches in scalar code, and masks in lanes."""
+"""Emits control flow: as branches in scalar code, and as masks in lanes.
+
+In lanes both arms of a branch run, each under the mask of the lanes that take it. An exit switches
+its lanes off until the end of their scope, and an inner loop runs until its last lane is done.
+Every iteration spends fuel, and calls the hook when that runs out, so that Python can stop an
+endless loop or heed Ctrl-C.
+"""
 
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
@@ -73,6 +79,7 @@ class Statements:
         builder.store(builder.read(state, Slot.FUEL), self._fuel)
 
     def block(self, block: Block) -> None:
+        """Emits statements in order, announcing each segment that starts among them."""
         for statement in block:
             if statement in self.plan.outline.openers:
                 self.begin_segment(self.plan.outline.segment[statement])
@@ -111,6 +118,7 @@ class Statements:
         Statements(self.plan, self.emitter, self._hook).block(block)
 
     def statement(self, statement: Statement) -> None:
+        """Emits one statement. Subclasses override it to skip or to watch some."""
         emitter = self.emitter
         match statement:
             case Assign():
@@ -133,6 +141,7 @@ class Statements:
                 self.while_loop(statement)
 
     def cost(self, loop: AnyLoop, lanes: int) -> int:
+        """The fuel that one pass through the loop's body spends."""
         return operations(loop.body, lanes)
 
     def refuel(self, loop: AnyLoop) -> None:
@@ -158,6 +167,7 @@ class Statements:
         self.runner(loop)(i64(0), self.emitter.value(loop.trips))
 
     def runner(self, loop: Loop, peels: bool = True, one_lane: bool = False) -> Run:
+        """A function that emits a range of the loop's iterations, in lanes if the plan says so."""
         if loop in self.plan.vectors:
             vector = self.plan.vectors[loop]
             code = self.vector_code(self, loop, vector, one_lane)
@@ -245,6 +255,7 @@ class Statements:
         self._set_mask(builder.or_(builder.load(left), self.emitter.mask))
 
     def _in_order(self, lanes: Lanes, order: Order) -> None:
+        """Emits a vector loop's body in the order that the plan chose, each step under its mask."""
         builder, emitter = self.builder, self.emitter
         whole, conditions = emitter.mask, dict[If, Any]()
         for is_serial, steps in groupby(order.steps, lambda step: step.statement in order.serial):
@@ -268,7 +279,7 @@ class Statements:
         lanes.loaded.clear()
 
     def _lane_by_lane(self, lanes: Lanes, block: Block) -> None:
-        """As scalar code would run it, and counted as that."""
+        """Emits a block for one active lane at a time, and counts it as scalar code."""
         builder, emitter, mask = self.builder, self.emitter, self.emitter.mask
         passed = [
             (lanes.variables[v], x)
@@ -295,7 +306,10 @@ class Statements:
 
     @contextmanager
     def catching_exits(self, loop: Loop, lanes: int) -> Iterator[list[Any]]:
-        """Yields a mask of the lanes that have taken each way out, and afterwards follows it."""
+        """Within it, an exit from the loop only marks its lanes; afterwards the jump is taken.
+
+        It yields a mask variable for each way out.
+        """
         builder, none = self.builder, ir.Constant(ir.VectorType(BIT, lanes), None)
         targets = {way.label: self._exits[way.label] for way in walk.escapes(loop.body)}
         taken = {label: builder.holding(none) for label in targets}

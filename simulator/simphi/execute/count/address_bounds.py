@@ -1,4 +1,10 @@
-"""Bounds on the bytes that code can read and write, by interval arithmetic."""
+"""Bounds on the bytes that code can read and write, by interval arithmetic.
+
+Each integer variable has a lowest and a highest value. A loop gives its index an interval, a branch
+narrows the variables that it compares, and what cannot be followed, such as a loaded value, may be
+anything. The ends of an interval can be NumPy arrays, so one walk bounds many parts of a loop at
+once. The bounds may be too wide, but never reach beyond the arguments.
+"""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -19,11 +25,15 @@ _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "
 
 
 def hull(a: Interval, b: Interval) -> Interval:
+    """The smallest interval that holds both."""
     return np.minimum(a[0], b[0]), np.maximum(a[1], b[1])
 
 
 class Reach:
-    """`read` and `written` have, for each allocation, its first byte and the one after its last."""
+    """The bytes of each allocation that some of a kernel's code may read, and may write.
+
+    `read` and `written` map an allocation to its first such byte and the one after its last.
+    """
 
     def __init__(self, kernel: Kernel, arguments: Arguments) -> None:
         self.read: dict[Allocation, Interval] = {}
@@ -38,12 +48,17 @@ class Reach:
         self._know(parameter_values(kernel, arguments))
 
     def of_block(self, block: Block) -> "Reach":
+        """Adds the accesses of a block, and returns itself."""
         with np.errstate(all="ignore"):
             self._block(block)
         return self
 
     def of_parts(self, loop: Loop, entry: Mapping[Var, Any], edges: Any) -> "Reach":
-        """With an item for each run of the loop's iterations between two edges."""
+        """Adds the accesses of a loop that is cut into parts at the iteration numbers `edges`.
+
+        The bounds become arrays with an item for each part. `entry` has the values of the variables
+        as the loop starts.
+        """
         self._know(entry)
         start, step = self._interval(loop.start)[0], self._interval(loop.step)[0]
         first, last = start + step * edges[:-1], start + step * (edges[1:] - 1)

@@ -1,4 +1,10 @@
-"""What steers a kernel's control and addresses, and so how each region can be counted."""
+"""Finds what steers a kernel, and from that how each of its regions can be counted.
+
+A variable or an array steers if a branch, a loop bound or an address depends on it. These places
+are the program slice that counting has to compute; all other arithmetic can be left out. If what
+steers a region follows from its loop indices and the values that it starts with, its counts follow
+from its bounds. Otherwise it has to be run, in full or as a sample.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +18,8 @@ from simphi.ir.outline import AnyLoop, is_parallel
 
 @dataclass(frozen=True)
 class RegionSteering:
+    """What steers one region, and which short cuts that leaves for counting it."""
+
     entry: tuple[Var, ...]  # the steering variables that it starts from
     countable: bool  # its counts follow from those alone
     regular: bool  # and it need not be run, since nothing that it computes steers
@@ -21,6 +29,8 @@ class RegionSteering:
 
 
 class Steering:
+    """The `places` that steer a kernel, and a `RegionSteering` for each of its `regions`."""
+
     def __init__(self, plan: Plan, only: AnyLoop | None = None) -> None:
         """`only` is a region to look at as if nothing else ran."""
         self._plan, body = plan, (only,) if only else plan.kernel.body
@@ -33,7 +43,10 @@ class Steering:
         }
 
     def _find_shaping(self, body: Block) -> set[flow.Place]:
-        """What steers more than the choice between two pieces of arithmetic."""
+        """The places that decide trip counts, exits or addresses.
+
+        A branch that only chooses between two pieces of arithmetic does not count.
+        """
 
         def shapes(branch: If) -> bool:
             return any(isinstance(s, Loop | While | Exit) for s in walk.statements((branch,)))
@@ -68,6 +81,7 @@ class Steering:
         )
 
     def _control(self, region: AnyLoop) -> list[Expr]:
+        """The expressions that decide a region's branches, trips and run-time tests."""
         found: list[Expr] = []
         for statement in walk.statements((region,)):
             if isinstance(statement, If | Loop):
@@ -86,7 +100,7 @@ class Steering:
         return False
 
     def _unknown_variables(self, region: AnyLoop) -> set[Var]:
-        """Those that do not follow from the region's entry values and its loops' indices."""
+        """The variables that do not follow from the region's entry values and loop indices."""
         unknown: set[Var] = set()
         for statement in walk.statements((region,)):
             if isinstance(statement, Loop | While):

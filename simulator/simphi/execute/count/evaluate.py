@@ -82,6 +82,7 @@ def evaluate(expr: Expr, values: Values) -> Any:
 
 
 def evaluate_address(address: Address, values: Values) -> Any:
+    """The pointer that an address stands for at each point, or None if it is unknown."""
     pointer, *parts = (evaluate(part, values) for part in walk.address_parts(address))
     if pointer is None or any(part is None for part in parts):
         return None

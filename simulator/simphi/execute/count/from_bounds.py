@@ -1,4 +1,10 @@
-"""The counts of a regular region, from its loop bounds alone."""
+"""Works out the counts of a regular region from its loop bounds, without running it.
+
+The nest is walked with NumPy (see `nest_walk`). A loop whose index decides no branch or trip count
+is visited at one iteration, weighted with its trips, or at a few if the alignment of an inner
+vector loop may differ between them. Any other loop is visited at every iteration or, where those
+are too many, at one from each of many equal stretches; the counts are then estimates.
+"""
 
 from functools import cache
 from typing import Any
@@ -29,13 +35,18 @@ class _TooManyPoints(Exception):
 
 
 class RegularCounter:
+    """Counts the regular regions of one plan."""
+
     def __init__(self, plan: Plan, steering: set[flow.Place]) -> None:
         self.plan, self.steering = plan, steering
         self.shapes_work = cache(shapes_work)
         self.shapes_lanes = cache(self._shapes_lanes)
 
     def profile(self, region: Loop, values: Values) -> tuple[Profile, bool]:
-        """The region's counts, and whether they are exact. It raises a fault at its ends."""
+        """The region's counts, and whether they are exact.
+
+        It raises the fault, such as a bad index, that a loop's first or last iteration would meet.
+        """
         Ends(self.steering).start(region, values)
         try:
             count = _Count(self, region, sampling=False)
@@ -51,6 +62,8 @@ class RegularCounter:
 
 
 class _Count(NestWalk):
+    """A walk that adds up each segment's tallies, in buckets of the outer loop's iterations."""
+
     def __init__(self, counter: RegularCounter, region: Loop, sampling: bool) -> None:
         serial = {s for vector in counter.plan.vectors.values() for s in vector.serial}
         super().__init__(counter.steering, serial)
@@ -80,6 +93,7 @@ class _Count(NestWalk):
         return Choice(parent, first + within, width)
 
     def _share_of_points(self, loop: Loop, trips: NDArray[np.int64]) -> int:
+        """The most iterations to visit in each run of a loop whose iterations differ."""
         limit = _MOST_BUCKETS if loop is self._region else MOST_POINTS
         if not self.sampling:
             if trips.sum(dtype=float) > limit:

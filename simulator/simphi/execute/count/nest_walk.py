@@ -1,4 +1,9 @@
-"""A walk through a loop nest that visits many chosen iterations at once, without running it."""
+"""Walks through a loop nest, visiting many chosen iterations at once without running it.
+
+Each variable holds a NumPy array with an item for each visited point, or None if its value is
+unknown. Entering a loop replaces each point by the iterations chosen for it. A point's weight says
+how many real iterations it stands for, and is zero in the arm of a branch that it does not take.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -18,7 +23,7 @@ GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over [0, 1) and fall in
 
 @dataclass
 class Points:
-    """Some iterations of a nest. Each array has an item for each, unless all are equal."""
+    """The visited iterations of a nest. A value is an array over them, or a scalar for all."""
 
     values: dict[Var, Any]
     weights: NDArray[np.float64]  # [tally, point]: how many runs a point stands for
@@ -28,6 +33,7 @@ class Points:
         return len(self.bucket)
 
     def each(self, value: Any) -> NDArray[Any]:
+        """The value as an array with an item for each point."""
         return np.broadcast_to(value, len(self))
 
 
@@ -47,14 +53,14 @@ def spread(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int
 
 
 class NestWalk:
-    """Subclasses choose the iterations, and look at what they want."""
+    """The walk. A subclass picks iterations in `choose`, and looks at them in the hooks."""
 
     def __init__(self, steering: set[flow.Place], serial: Collection[Statement] = ()) -> None:
         """`serial` are the statements of vector loops that run lane by lane."""
         self._steering, self._serial = steering, serial
 
     def choose(self, loop: AnyLoop, points: Points, trips: NDArray[np.int64] | None) -> Choice:
-        """`trips` is None if it depends on data."""
+        """The iterations to visit from each point. `trips` is None if it depends on data."""
         raise NotImplementedError
 
     def entered(self, loop: AnyLoop, outside: Points, choice: Choice, inside: Points) -> None:
@@ -64,6 +70,7 @@ class NestWalk:
         """Called before each statement."""
 
     def start(self, region: AnyLoop, values: Values) -> None:
+        """Walks a region whose variables start with these values."""
         weights = np.zeros((len(Tally), 1))
         weights[Tally.SCALAR] = 1
         with np.errstate(all="ignore"):

@@ -1,4 +1,10 @@
-"""The pattern of each address in a region: its strides, or how it reuses cache lines."""
+"""Finds the pattern of each access in a region: its strides, or how it reuses cache lines.
+
+The address is evaluated at a few scattered iterations, and again with each loop one step further
+on. If most of the differences agree, they are the strides, so an index that is clamped or wrapped
+at a boundary still counts as affine. For any other access the reuse is measured on a trace of its
+first addresses.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -33,7 +39,7 @@ def region_streams(
     traces: Mapping[int, Pointers],
     allocation_at: Callable[[int], Allocation],
 ) -> tuple[Stream, ...]:
-    """Of the accesses that ran. `traces` has the sites that execution traced."""
+    """A stream for each access that ran. `traces` has the pointers that execution recorded."""
     outline, first = plan.outline, plan.outline.regions[region].start
     times = profile.total[:, Tally.LANES] + profile.total[:, Tally.SCALAR]
     mean_trips = {}
@@ -138,6 +144,7 @@ class _Probes(NestWalk):
         return int(pointers[0][real][0]), offset, tuple(strides)
 
     def misaligned(self, access: walk.Access, loops: tuple[AnyLoop, ...]) -> float:
+        """The share of an access's vector loads or stores that are not aligned."""
         loop = next((loop for loop in loops if loop in self._plan.vectors), None)
         if loop is None:
             return 0
@@ -155,7 +162,7 @@ class _Probes(NestWalk):
 
 
 class _Beginning(NestWalk):
-    """The first pointers of a site that is not affine but does not depend on data."""
+    """Collects the first pointers of a site that is not affine but does not depend on data."""
 
     def __init__(
         self, steering: set[flow.Place], site: int, mean_trips: Mapping[AnyLoop, float]

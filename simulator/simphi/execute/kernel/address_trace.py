@@ -1,4 +1,7 @@
-"""The counting code, writing down every pointer that it meets, for a simulator of the caches."""
+"""The counting code, extended to write down every pointer for the exact cache model.
+
+Pointers go into a buffer, the tap. When that is full the code calls the hook, which empties it.
+"""
 
 from enum import IntEnum, auto
 from typing import Any
@@ -17,6 +20,8 @@ class Tap(IntEnum):
 
 
 class TappingCode(CountingCode):
+    """Runs every iteration, and appends each access inside a loop to the tap."""
+
     runs_all = True
 
     def _trace(self, access: walk.Access, pointers: Any) -> None:

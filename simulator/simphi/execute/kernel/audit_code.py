@@ -25,6 +25,8 @@ from simphi.vectorize.analysis.scalars import Reduction, split_update
 
 @dataclass(frozen=True)
 class _Books:
+    """The variables kept beside a reduction: its serial result, and what bounds its error."""
+
     operator: str
     serial: Var
     magnitude: Var  # sum(|x|)
@@ -62,6 +64,8 @@ def _size(expr: Expr) -> Expr:
 
 
 class AuditCode(ValueCode):
+    """Computes what the value code does, and reports a reduction that rounding cannot explain."""
+
     def __init__(self, plan: Plan, emitter: Emitter, hook: Any) -> None:
         super().__init__(plan, emitter, hook)
         self._open: dict[Var, _Books] = {}
@@ -142,6 +146,8 @@ class AuditCode(ValueCode):
 
 
 class SerialCode(AuditCode):
+    """Goes on with the serial result of each reduction, and so computes what numba does."""
+
     def runner(self, loop: Loop, peels: bool = True, one_lane: bool = False) -> Run:
         return super().runner(loop, peels, one_lane or interleaves(self.plan, loop))
 

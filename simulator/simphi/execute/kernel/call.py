@@ -1,4 +1,9 @@
-"""One call of a compiled program: its memory, the answers to its requests, and its faults."""
+"""Drives one call of a kernel's compiled code: its memory, its requests and its faults.
+
+The call sets up the arrays that `codegen.protocol` describes and runs the code. The code calls back
+to be told which iterations of a region to run, and for more fuel. ctypes swallows an exception in a
+callback, so one is stored there and raised once the code has returned.
+"""
 
 from collections.abc import Collection, Generator, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -26,7 +31,7 @@ from simphi.ir.outline import AnyLoop
 
 
 class Batch(NamedTuple):
-    """So many chunks of `size` iterations each, from iteration `first` on."""
+    """A number of consecutive chunks of `size` iterations each, from iteration `first` on."""
 
     first: int
     size: int
@@ -38,7 +43,7 @@ _NO_MORE = Batch(0, 0, 0)
 
 
 class Call:
-    """Subclasses say, in `batches`, which iterations of a region run."""
+    """One call of a kernel. Subclasses say, in `batches`, which iterations of a region run."""
 
     limit = budget.COUNT_OPERATIONS
 
@@ -62,10 +67,11 @@ class Call:
             self._frame[program.slots[variable]].view(variable.type.dtype)[0] = value
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
+        """The chunks to run of a region that starts. Each has run before the next is asked for."""
         raise NotImplementedError
 
     def make_room(self) -> None:
-        """For code with a tap."""
+        """Empties the buffer of pointers. Only code that traces its addresses asks for this."""
         raise NotImplementedError
 
     def start_of(self, allocation: Allocation) -> int:
@@ -120,6 +126,7 @@ class Call:
     def _map(
         self, windows: Mapping[Allocation, Window] | None, needed: Collection[str] | None
     ) -> None:
+        """Fills in the allocation table with the valid pointers and their real addresses."""
         for row, allocation in zip(self.table[1:], self.allocations, strict=True):
             low, size, real = self.start_of(allocation), allocation.size, 0
             if windows is not None:
@@ -160,6 +167,7 @@ class Call:
             yield
 
     def _too_long(self, loop: AnyLoop) -> Exception:
+        """The error for a call over its budget. It blames a `while` loop that spent half of it."""
         limit = f"{self.limit:.0e} operations".replace("e+", "e")
         loops = self.plan.outline.body[loop].loops
         begun = dict(zip(self._loops, self._begun, strict=True))

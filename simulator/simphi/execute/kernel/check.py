@@ -1,4 +1,10 @@
-"""The comparison of simulated values with numba's."""
+"""Compares the values of a simulated call with those that numba computes.
+
+They must be equal, unless a known cause of rounding reaches the output that differs. A math
+library's function may be off by a few ulps, and a library's product by its order of summation.
+After a reordered reduction the call is repeated (see `audit_code`): the reduction must be within
+its error bound, and with the serial sum in its place the output must be numba's.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -33,6 +39,8 @@ class Outputs:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Whether the values match numba's, and a sentence that says how well or where not."""
+
     matches: bool
     detail: str
     elements: int = 0
@@ -43,7 +51,11 @@ class Comparison:
 def compare_with_numba(
     compiled: Compiled, found: Outputs, fresh: Arguments, rerun: Callable[[Program], Outputs]
 ) -> Comparison:
-    """`fresh` is a copy of the arguments as they were. `rerun` repeats the call on another."""
+    """Runs numba's version of the kernel, and compares its outputs with those `found`.
+
+    `fresh` is a copy of the arguments as they were before the call. `rerun` repeats the simulated
+    call, with other code, on another such copy.
+    """
     try:
         given = {n: plain(a) for n, a in fresh.items() if n not in compiled.lowered.constants}
         returned = run_reference(compiled.reference, given)
@@ -106,6 +118,7 @@ def _values(compiled: Compiled, arguments: Arguments, result: Any) -> Iterator[t
 
 
 def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """The arrays in a value, each with a name. Tuples and structured arrays are taken apart."""
     if isinstance(value, tuple):
         for k, item in enumerate(value):
             yield from flattened(f"{name}[{k}]", item)
@@ -163,10 +176,11 @@ class _Causes:
                 self._approximate |= flow.outputs(statement)
 
     def reduction(self, name: str) -> bool:
+        """Whether a reordered reduction flows into this output."""
         return bool(self._sources(name) & self._reduced)
 
     def library_sum(self, name: str, actual: NDArray[Any], expected: NDArray[Any]) -> bool:
-        """Whether a product's order of summation, which only its library knows, explains them."""
+        """Whether a library's product, summed in an unknown order, explains the difference."""
         loops = (x for x in walk.loops(self._kernel.body) if x.directives.library == "sum")
         sums = [v for loop in loops for v in flow.carried(loop) & self._sources(name)]
         precision = max((float(np.finfo(v.type.dtype).eps) for v in sums), default=0)
@@ -174,6 +188,7 @@ class _Causes:
         return bool(sums and is_alike and _relative_error(actual, expected) <= precision**0.5)
 
     def library(self, name: str) -> bool:
+        """Whether a math library's function flows into this output."""
         return bool(self._sources(name) & self._approximate)
 
     def _sources(self, name: str) -> set[flow.Place]:

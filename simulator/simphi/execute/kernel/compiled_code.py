@@ -1,4 +1,9 @@
-"""A plan, compiled for this computer."""
+"""Compiles a kernel's plan to one function of machine code for this computer.
+
+The function loads its variables from the frame array, runs the stages that the caller asks for, and
+stores the variables again. So an offload can run the code around a parallel loop once, and the loop
+itself in parts.
+"""
 
 import ctypes
 from collections.abc import Iterable
@@ -29,6 +34,8 @@ _Run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p,
 
 @dataclass(frozen=True, eq=False)
 class Program:
+    """A kernel's machine code, with what a `Call` needs to drive it."""
+
     plan: Plan
     run: Any
     slots: dict[Var, int]  # of the frame
@@ -57,7 +64,7 @@ def compile_plan(
     recording: Recording | None = None,
     counting: type[CountingCode] = CountingCode,
 ) -> Program:
-    """One of the kinds of code that compute values or, given a `Steering`, the code that counts."""
+    """Compiles the plan to compute values or, if `purpose` is a `Steering`, to count its work."""
     kernel = plan.kernel
     module = ir.Module("kernel")
     hook_type = ir.FunctionType(ir.VoidType(), []).as_pointer()

@@ -1,4 +1,7 @@
-"""From a user's function to programs, each step done once."""
+"""Takes a user's function through lowering, planning and code generation, each step once.
+
+One plan is compiled into several kinds of code, each only when it is first needed.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +32,7 @@ Function = Callable[..., Any]
 
 @dataclass(eq=False)
 class Compiled:
-    """A function, for one set of argument types and one machine."""
+    """A function's plan for one set of argument types and one machine, and its kinds of code."""
 
     lowered: Lowered
     plan: Plan
@@ -41,30 +44,37 @@ class Compiled:
 
     @cached_property
     def counting(self) -> Program:
+        """The code that counts the work, and computes only what steers it."""
         return compile_plan(self.plan, self.steering)
 
     @cached_property
     def tapping(self) -> Program:
+        """The code that writes down every address, for the exact cache model."""
         return compile_plan(self.plan, self.steering, counting=TappingCode)
 
     @cached_property
     def values(self) -> Program:
+        """The code that computes the results, and watches for races."""
         return compile_plan(self.plan, ValueCode)
 
     @cached_property
     def audit(self) -> Program:
+        """The value code, which also checks the rounding of each reduction."""
         return compile_plan(self.plan, AuditCode)
 
     @cached_property
     def serial(self) -> Program:
+        """The value code, with each reduction summed in the serial order."""
         return compile_plan(self.plan, SerialCode)
 
     @cached_property
     def tracking(self) -> Program:
+        """The value code, which also marks the elements that it reads and writes."""
         return compile_plan(self.plan, TrackingCode)
 
     @cached_property
     def written(self) -> frozenset[str]:
+        """The names of the allocations that the kernel may write."""
         return walk.written(self.plan.kernel.body)
 
     def with_constants(self, arguments: Arguments) -> dict[str, Argument]:
@@ -72,11 +82,13 @@ class Compiled:
         return {**arguments, **bind(self.lowered.constants, self.plan.kernel.position)}
 
     def count(self, arguments: Arguments) -> Counts:
-        """It changes the arrays that steer the kernel, as a call would."""
+        """Counts a call's work. It changes the arrays that steer the kernel, as a call would."""
         return Counter(self.counting, self.steering, arguments).count()
 
 
 class Compiler:
+    """Compiles functions and keeps the results. `edit` changes each kernel before planning."""
+
     def __init__(self, edit: Callable[[Kernel], Kernel] = lambda kernel: kernel) -> None:
         self._edit = edit
         self._lowered: dict[tuple[Any, ...], Lowered] = {}

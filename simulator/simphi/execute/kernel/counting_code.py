@@ -1,4 +1,10 @@
-"""The code that counts a kernel's work. It computes only what steers control and addresses."""
+"""Emits the code that counts a kernel's work.
+
+It computes only what steers control and addresses; of any other statement it just checks the
+addresses. Each segment adds to its tallies in the current row of counters. At a region the code
+asks the hook which chunks to run, so Python can sample the region, or count it from its bounds and
+run none of it.
+"""
 
 from collections.abc import Set
 from typing import Any
@@ -19,7 +25,9 @@ from simphi.trace.reuse import TRACE_LENGTH
 
 
 class CountingCode(Statements):
-    runs_all = False  # for what it meets on the way, and not for its tallies
+    """Emits a plan with a tally at the start of each segment."""
+
+    runs_all = False  # set where the code runs to trace or record, and its tallies are unused
 
     def __init__(
         self, plan: Plan, emitter: Emitter, hook: Any, steering: Steering, spill: Any
@@ -33,6 +41,7 @@ class CountingCode(Statements):
         self.begin_segment(plan.outline.segments[0])
 
     def record(self, recording: Recording) -> None:
+        """Makes the code fill in a survey's recording as it runs."""
         regular = tuple(loop for loop, facts in self._steering.regions.items() if facts.regular)
         innermost = [loop for loop in walk.loops(regular) if not walk.loops(loop.body)]
         self.runs_all = True
@@ -80,6 +89,7 @@ class CountingCode(Statements):
             self.in_chunks(loop, trips, run_chunk)
 
     def _trace(self, access: walk.Access, pointers: Any) -> None:
+        """Keeps the first pointers of an access whose addresses only execution can tell."""
         if access.site not in self._steering.traced:
             return
         builder = self.builder

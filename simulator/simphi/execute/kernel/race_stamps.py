@@ -1,4 +1,9 @@
-"""The watch for races: data are stamped with the parallel iterations that use them."""
+"""Emits the watch for data races in a parallel loop, whose threads run one after another.
+
+Each watched element has stamps in shadow memory: the last iteration that wrote it, and two that
+read it. An access races if it finds the stamp of another iteration of the same run of the loop, and
+one of the two writes. Stamps only grow from run to run, so the shadow memory is never cleared.
+"""
 
 from typing import Any
 
@@ -11,7 +16,7 @@ from simphi.vectorize.analysis.races import Conflicts
 
 
 class RaceStamps:
-    """For one parallel loop. A stamp below that of its iteration 0 is from an earlier loop."""
+    """The watch for one parallel loop. A stamp below that of iteration 0 is from an earlier run."""
 
     def __init__(self, emitter: Emitter, loop: Loop, conflicts: Conflicts) -> None:
         self._emitter, self._builder = emitter, emitter.builder
@@ -20,11 +25,13 @@ class RaceStamps:
         self._scalars: dict[Var, tuple[Any, Any]] = {}  # the writer, and a reader of an old value
 
     def begin_chunk(self) -> None:
+        """Reads the stamp of iteration 0, and makes the test that may show the watch needless."""
         with self._emitter.outside_lanes():
             self._needless = self._emitter.value(self.conflicts.safe_if)
         self._first = self._builder.read(self._emitter.state, Slot.STAMP)
 
     def element(self, access: walk.Access, pointers: Any, iterations: Any) -> None:
+        """Checks and stamps the elements that an access uses in these iterations."""
         builder, emitter = self._builder, self._emitter
         guard = Guard(Hazard.RACE, access.position, access.address.text, self.loop)
         with (
@@ -48,7 +55,10 @@ class RaceStamps:
                 )
 
     def scalar(self, variable: Var, statement: Statement, iteration: Any, writes: bool) -> None:
-        """An iteration may use a scalar that it has set itself, or one that none sets."""
+        """Checks a use of a shared scalar.
+
+        An iteration may read one that it has set itself, or one that no iteration sets.
+        """
         builder, emitter = self._builder, self._emitter
         guard = Guard(Hazard.SCALAR_RACE, statement.position, str(variable), self.loop)
         if variable not in self._scalars:

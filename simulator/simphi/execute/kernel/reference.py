@@ -1,4 +1,8 @@
-"""The independent reference: numba's own serial compilation of the user's function."""
+"""The independent reference: numba's own serial compilation of the user's function.
+
+simphi's front end has no part in it, so a mistake there cannot hide in both results. The function
+and the helpers that it calls are copied, and each copy is wrapped with `njit`.
+"""
 
 import inspect
 import os

@@ -1,4 +1,8 @@
-"""A call that fills in a recording. Like a count, it computes only what steers the kernel."""
+"""Runs a kernel to fill in a survey's recording, computing only what steers it.
+
+An outer loop whose iterations may be left out is run in buckets, spread evenly over its range,
+until the budget is spent. Any other region runs in the chunks that its threads would get.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,7 +26,10 @@ _BUCKETS = 1 << 12  # of an outer loop's iterations
 
 
 class Surveyor:
-    """Its calls share one budget. Beyond it, only a region that has not run yet is sampled."""
+    """Records calls of kernels, which all share one budget.
+
+    Once that is spent, a region that may be sampled runs only if it has not run yet.
+    """
 
     def __init__(self, recordings: Recordings) -> None:
         self.recordings = recordings
@@ -31,6 +38,7 @@ class Surveyor:
         self._programs: dict[Compiled, Program] = {}
 
     def record(self, compiled: Compiled, arguments: Arguments, cut: Cut) -> None:
+        """Runs one call, and adds what its loops do to the plan's recording."""
         if compiled not in self._programs:
             recording = self.recordings[compiled.plan]
             self._programs[compiled] = compile_plan(compiled.plan, compiled.steering, recording)

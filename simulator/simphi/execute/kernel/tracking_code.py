@@ -1,4 +1,7 @@
-"""The value code, marking each element that it reads or writes."""
+"""The value code, extended to mark each element that it reads or writes.
+
+The marks tell the offload runtime exactly which bytes a kernel needed and which it changed.
+"""
 
 from enum import IntFlag
 from typing import Any
@@ -11,12 +14,16 @@ from simphi.ir.nodes import Store
 
 
 class Mark(IntFlag):
+    """The bits of the byte that is kept for each element."""
+
     READ = 1  # before any write
     WRITTEN = 2
     UNUSED = 4  # not read since it was last written
 
 
 class TrackingCode(ValueCode):
+    """Computes the values, and updates an element's mark at each access."""
+
     def observe(self, access: walk.Access, pointers: Any) -> None:
         super().observe(access, pointers)
         builder, emitter = self.builder, self.emitter

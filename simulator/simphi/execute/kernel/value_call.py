@@ -23,7 +23,10 @@ Cut = Callable[[AnyLoop, int], list[tuple[int, int]]]
 
 
 class ValueCall(Call):
-    """Threads run one after another. Set `share` to run only some iterations of the one loop."""
+    """A call in which the threads' chunks run one after another, in the order of the iterations.
+
+    Set `share` to run only some iterations of the kernel's one parallel loop.
+    """
 
     limit = budget.RUN_OPERATIONS
 
@@ -81,7 +84,7 @@ class ValueCall(Call):
 
 
 def _granule(among: Iterable[View]) -> int:
-    """The most bytes of which all their elements and fields are made, and at which they start."""
+    """The largest size, up to 8 bytes, that divides every offset and size in these views."""
     sizes = [8]
     for view in among:
         sizes += [view.start, *view.strides, view.element.size]

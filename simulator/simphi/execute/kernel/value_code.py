@@ -1,4 +1,9 @@
-"""The code that computes a kernel's values: threads' partial results, and a watch for races."""
+"""Emits the code that computes a kernel's values as its threads and lanes would.
+
+A parallel loop runs chunk by chunk. Each chunk starts its reductions afresh and is then combined
+with the total, so sums round as partial sums do. Accesses that analysis could not prove free of
+races are watched (see `race_stamps`).
+"""
 
 from typing import Any
 
@@ -12,6 +17,8 @@ from simphi.ir.nodes import Assign, Loop, Statement
 
 
 class ValueCode(Statements):
+    """Emits a plan in full, with its parallel loops cut into chunks."""
+
     def __init__(self, plan: Plan, emitter: Emitter, hook: Any) -> None:
         super().__init__(plan, emitter, hook)
         self._watch: RaceStamps | None = None  # inside a parallel loop
@@ -51,6 +58,7 @@ class ValueCode(Statements):
             watch.scalar(statement.target, statement, iteration, writes=True)
 
     def observe(self, access: walk.Access, pointers: Any) -> None:
+        """Called with the pointers of each access, to stamp those that may race."""
         if (watch := self._watch) and access.site in watch.conflicts.watched:
             lanes = self.emitter.lanes if watch.loop in self.plan.vectors else None
             iterations = lanes.iterations if lanes else self.iteration_of[watch.loop]

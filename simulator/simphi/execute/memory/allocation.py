@@ -53,15 +53,16 @@ class Allocation(Storage):
         return self.hollow
 
     def twin(self, name: str, size: int, offset: int) -> "Allocation":
-        """Memory elsewhere that stands for some of this."""
+        """A new allocation elsewhere, such as on a card, that stands for some of this one."""
         return Allocation(name, size, offset, hollow=self.hollow, memory=self.memory)
 
     def receive(self, part: "ByteSet", source: "Allocation", source_part: "ByteSet") -> None:
+        """Copies `source_part` of another allocation to `part` of this one."""
         if not self.hollow:
             part.write(self.data, UNKNOWN_BYTE if source.hollow else source_part.read(source.data))
 
     def release(self) -> None:
-        """Nothing may use it any more."""
+        """Called when it is freed, after which nothing may use it."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Window:
 
 @dataclass(frozen=True)
 class View:
-    """An array argument."""
+    """An array argument: a shape and strides over the bytes of an allocation."""
 
     allocation: Allocation
     start: int  # bytes into the allocation, of the element whose indices are all 0
@@ -93,10 +94,11 @@ class View:
 
     @property
     def bytes(self) -> ByteSet:
-        """Those of the allocation that its elements take."""
+        """The bytes of the allocation that its elements occupy, without the gaps between them."""
         return ByteSet.strided(self.span.start, self.element.size, self.strides, self.shape)
 
     def values(self) -> NDArray[Any]:
+        """A NumPy array that shares the allocation's bytes."""
         if not self.span:
             return np.empty(self.shape, self.element.dtype)
         data = self.allocation.data
@@ -108,6 +110,7 @@ Arguments = Mapping[str, Argument]
 
 
 def views(arguments: Arguments) -> Iterator[tuple[str, View]]:
+    """The arrays among the arguments, with their names, including those inside tuples."""
     for name, argument in arguments.items():
         if isinstance(argument, View):
             yield name, argument
@@ -116,7 +119,7 @@ def views(arguments: Arguments) -> Iterator[tuple[str, View]]:
 
 
 def allocations(arguments: Arguments) -> list[Allocation]:
-    """Those that the arguments reach."""
+    """The allocations that the arguments lie in, each once, in order."""
     return list(dict.fromkeys(view.allocation for _, view in views(arguments)))
 
 

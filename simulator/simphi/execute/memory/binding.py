@@ -1,4 +1,9 @@
-"""A user's arguments, placed in simulated memory."""
+"""Places a user's Python arguments in simulated memory.
+
+A number becomes a NumPy scalar, and an array a `View` of an `Allocation`. Arrays that overlap or
+are cut from the same array share one allocation, so the kernel sees the aliasing that it would
+really have. Values are copied only when something first needs them.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -32,6 +37,7 @@ def bind(values: Mapping[str, Any], position: Position) -> dict[str, Argument]:
 
 
 def signature(arguments: Arguments) -> dict[str, ArgumentType]:
+    """The types that a kernel is compiled for, given these arguments."""
     return {name: _type_of(argument) for name, argument in arguments.items()}
 
 
@@ -136,6 +142,8 @@ class Binder:
 
 
 class _Copier(Binder):
+    """Gives each group of overlapping arrays an allocation that starts as a copy of them."""
+
     def __init__(self, values: Mapping[str, Any], position: Position) -> None:
         super().__init__(position)
         self._placed: dict[str, tuple[Allocation, int]] = {}

@@ -1,4 +1,9 @@
-"""Sets of bytes of an allocation, kept as runs."""
+"""Sets of the bytes of an allocation, kept as runs, so that a dense array costs two numbers.
+
+A set is the sorted array of the offsets at which its runs start and stop. A byte is in the set if
+an odd number of these edges lie at or below it, which makes union, intersection and difference a
+merge of two sorted arrays.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +19,8 @@ Bytes = NDArray[np.uint8]
 
 @dataclass(frozen=True, eq=False)
 class ByteSet:
+    """An immutable set of byte offsets, with the operators `|`, `&` and `-`."""
+
     edges: NDArray[np.int64]  # rising: where each run starts and where it stops
 
     @classmethod
@@ -27,7 +34,7 @@ class ByteSet:
 
     @classmethod
     def of_runs(cls, starts: NDArray[np.int64], stops: NDArray[np.int64]) -> ByteSet:
-        """From runs that start in rising order, and may touch or overlap."""
+        """The union of runs that start in rising order, and may touch or overlap."""
         stops = np.maximum.accumulate(stops)
         gap = np.flatnonzero(starts[1:] > stops[:-1])
         inner = np.column_stack((stops[gap], starts[gap + 1])).ravel()
@@ -64,6 +71,7 @@ class ByteSet:
 
     @property
     def span(self) -> range:
+        """The range from its lowest byte to its highest, gaps included."""
         return range(self.edges[0], self.edges[-1]) if self else range(0)
 
     def __or__(self, other: ByteSet) -> ByteSet:
@@ -96,14 +104,16 @@ class ByteSet:
         return self & ByteSet.of(range(self.edges[2 * run + 1] - (totals[run] - size)))
 
     def widened(self, unit: int) -> ByteSet:
-        """With every run rounded outwards to multiples of `unit`."""
+        """The set with every run rounded outwards to multiples of `unit`."""
         return ByteSet.of_runs(self.edges[::2] // unit * unit, -(-self.edges[1::2] // unit) * unit)
 
     def read(self, data: Bytes) -> Bytes:
+        """These bytes of `data`, packed together."""
         span = self.span
         return np.asarray(data[span.start : span.stop][self._selection()])
 
     def write(self, data: Bytes, values: Bytes | int) -> None:
+        """Sets these bytes of `data` to packed values, or all to one value."""
         span = self.span
         data[span.start : span.stop][self._selection()] = values
 

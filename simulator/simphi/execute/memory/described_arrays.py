@@ -1,4 +1,8 @@
-"""Arrays that are described, and allocated only if their values are needed."""
+"""`simphi.array`: arrays that are described, and allocated only if their values are needed.
+
+Timing a regular kernel takes only shapes, strides and alignment, so it can be given arrays far
+larger than this computer's memory.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +28,7 @@ Fill = float | str | Callable[..., Any]
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """The whole of a described array."""
+    """The description of a whole array, which all the views of it share."""
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]

@@ -1,4 +1,4 @@
-"""Library functions that become operators, and the compiler's own."""
+"""Translates the library functions that become IR operators, and the compiler's built-ins."""
 
 import math
 from collections.abc import Callable

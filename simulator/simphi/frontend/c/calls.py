@@ -1,4 +1,4 @@
-"""Calls: of the program's functions, of the library's, and through pointers."""
+"""Translates calls: of the program's functions, of the library's, and through pointers."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Cilk Plus: `_Cilk_spawn`, `_Cilk_for` and `_Cilk_offload`."""
+"""Translates Cilk Plus: `_Cilk_spawn`, `_Cilk_for` and `_Cilk_offload`."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Declarations of variables, types and functions, in a block or in a file."""
+"""Translates declarations of variables, types and functions, in a block or in a file."""
 
 import numpy as np
 from pycparser import c_ast

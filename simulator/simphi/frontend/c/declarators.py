@@ -1,4 +1,4 @@
-"""Types and attributes, as declarations spell them."""
+"""Works out the types and attributes that declarations spell."""
 
 from collections.abc import Iterable
 from dataclasses import replace

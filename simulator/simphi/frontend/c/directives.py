@@ -1,4 +1,4 @@
-"""Pragmas in a function: which module takes each, and the hints for loops."""
+"""Hands each pragma in a function to the module that translates it, and applies loop hints."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Expressions. Their side effects become statements, and what is left has none."""
+"""Translates expressions. Their side effects become statements, and what is left has none."""
 
 from collections.abc import Callable
 

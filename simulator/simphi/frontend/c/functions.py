@@ -1,4 +1,8 @@
-"""Functions: those that the source defines, and statements that become functions of their own."""
+"""Translates function definitions, and outlines statements into functions of their own.
+
+A parallel region, a task or an offload is outlined. The variables that it uses become its
+parameters: by value if it only reads them and their address is never taken, or else by pointer.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Initializers: which part of an object each item sets, and the code or the bytes for that."""
+"""Works out which part of an object each item of an initializer sets, as code or as bytes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

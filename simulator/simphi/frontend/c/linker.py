@@ -1,4 +1,8 @@
-"""One pass over all of a program's files, and the library's that they need."""
+"""Translates all of a program's files, and those of the library that they need, into one image.
+
+It reads every file's declarations first and translates the bodies afterwards. A function of the
+library is read and translated only if something calls it.
+"""
 
 from collections import Counter
 from dataclasses import replace

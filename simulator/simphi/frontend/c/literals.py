@@ -1,4 +1,4 @@
-"""Numbers, characters and strings as they are written."""
+"""Reads the values and types of number, character and string literals."""
 
 import re
 from fractions import Fraction

@@ -1,4 +1,8 @@
-"""Array notation. A statement with sections becomes a nest of loops, one for each axis."""
+"""Translates Cilk Plus array notation, such as `a[0:n] = b[0:n] + 1`.
+
+A statement with sections becomes a nest of loops, one for each axis. The sections' bounds are
+evaluated once, before the loops.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

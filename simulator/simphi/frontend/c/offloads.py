@@ -1,4 +1,9 @@
-"""Intel's offload pragmas, and OpenMP's target constructs."""
+"""Translates Intel's offload pragmas and OpenMP's target constructs.
+
+Each becomes one call that carries a description of its clauses, with their run-time values as
+arguments. The offloaded statement is outlined, and the variables that it uses but no clause lists
+are added to the transfers.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""OpenMP's constructs. A combined one is its first word around the rest."""
+"""Translates OpenMP's constructs.
+
+A combined one, such as `parallel for`, is translated as its first word around the rest.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""C's conversions and operators, on values."""
+"""Applies C's conversions and operators to values that have been translated already."""
 
 from simphi.frontend.c import places
 from simphi.frontend.c.context import Context, Value

@@ -1,4 +1,9 @@
-"""What each pointer may point into, as far as its own function shows."""
+"""Finds what each pointer may point into, as far as its own function shows.
+
+Every assignment of a pointer is noted during translation, whatever its place in the control flow.
+At the end each access follows these back to objects, parameters or the unknown. The answer tells
+the vectorizer which accesses may alias.
+"""
 
 from collections import defaultdict
 from dataclasses import replace

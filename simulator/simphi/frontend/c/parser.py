@@ -1,4 +1,4 @@
-"""pycparser's parser, with attributes, array notation, Cilk's keywords and recovery from errors."""
+"""Extends pycparser with attributes, array notation, Cilk's keywords and recovery from errors."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Objects in memory: making them, and loading, storing and copying their values."""
+"""Makes objects in memory, and emits the loads, stores and copies of their values."""
 
 from itertools import islice
 

@@ -1,4 +1,7 @@
-"""The parser, with the grammar of pragmas."""
+"""Extends the parser with the grammar of pragmas.
+
+A pragma becomes a `Directive` node that holds its clauses and the statement that it governs.
+"""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The pragmas that there are, and the clauses that each takes."""
+"""Tables of the pragmas that are known, and of the clauses that each takes."""
 
 from simphi.diagnostics import suggest
 from simphi.frontend.c.problems import CError, unsupported

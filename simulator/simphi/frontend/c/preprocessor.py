@@ -1,4 +1,4 @@
-"""The preprocessor: pcpp, held to limits and to the program's folders."""
+"""Preprocesses a file with pcpp, held to limits of size and to the program's folders."""
 
 import copy
 import os

@@ -1,4 +1,4 @@
-"""What is wrong with the sources, gathered so that all of it is reported together."""
+"""Gathers the errors and warnings of the sources, so that all are reported together."""
 
 import re
 

@@ -1,4 +1,8 @@
-"""A program's source files, compiled for the host and for the cards."""
+"""Compiles a program's source files, for the host and for the cards.
+
+One pass serves both, unless the program offloads and tests `__MIC__`. Then it is compiled again
+with that macro defined, as Intel's compiler did.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path

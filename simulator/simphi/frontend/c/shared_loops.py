@@ -1,4 +1,4 @@
-"""Loops whose iterations a team shares. Their trips must be known before they start."""
+"""Translates loops whose iterations a team shares. Their trips must be known before they start."""
 
 from dataclasses import dataclass
 from functools import reduce

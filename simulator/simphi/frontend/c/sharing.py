@@ -1,4 +1,4 @@
-"""OpenMP's data-sharing clauses: a thread's own copies, and how they go back."""
+"""Translates OpenMP's data-sharing clauses: a thread's own copies, and how they go back."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

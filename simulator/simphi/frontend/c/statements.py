@@ -1,4 +1,4 @@
-"""Statements. Every jump becomes an exit from a scope."""
+"""Translates statements. The IR is structured, so every jump becomes an exit from a scope."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""From the preprocessor's words to the parser's tokens, with other dialects' spellings made C."""
+"""Turns the preprocessor's words into the parser's tokens, respelling other dialects as C."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""C's types, as on 64-bit Linux."""
+"""C's types, with the sizes, alignments and conversions that they have on 64-bit Linux."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The clauses of a SIMD-enabled function: `declare simd`, or the vector attribute."""
+"""Reads the clauses of a SIMD-enabled function: `declare simd`, or the vector attribute."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Sums, extremes and the like of whole arrays, in numba's order and types."""
+"""Lowers sums, extremes and the like of whole arrays to loops, in numba's order and types."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,6 +17,7 @@ FUNCTIONS = {getattr(np, name): name for name in NAMES} | {np.amin: "min", np.am
 
 
 def aggregate(frame: Frame, name: str, *arguments: Value) -> Expr:
+    """Emits the loops of one of the `NAMES` over an array, and returns the result."""
     out = frame.out
     if any(isinstance(x, Elementwise) and x.outer.parallel for x in arguments):
         raise Unsupported("A product needs an array to be stored in first, as in `c[:] = a @ b`.")
@@ -46,6 +47,7 @@ def aggregate(frame: Frame, name: str, *arguments: Value) -> Expr:
 
 
 def _in_memory_order(value: Value) -> Value:
+    """Transposes an array whose first dimension is its fastest, so loops follow its memory."""
     if isinstance(value, View) and isinstance(value.strides[0], Const):
         return replace(value, shape=value.shape[::-1], strides=value.strides[::-1])
     return value
@@ -64,7 +66,7 @@ def _folded(
 
 
 def _position(frame: Frame, name: str, array: Elementwise) -> Expr:
-    """Of the first extreme, or else of the first NaN."""
+    """Lowers argmin or argmax: the index of the first NaN, or else of the first extreme."""
     out = frame.out
     if len(array.shape) != 1:
         raise Unsupported(f"{name}() is supported for one dimension only. Write the loops.")

@@ -1,4 +1,9 @@
-"""Indexing, slicing and the attributes of arrays and tuples."""
+"""Lowers indexing, slicing and the attributes of arrays and tuples.
+
+Indexing computes nothing yet: it gives a `View` with fewer dimensions, and keeps the chosen
+subscripts. Only when one number is left does it become a load or a store, whose address then has
+every subscript for the vectorizer and the bounds checks to see.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +33,8 @@ from simphi.ir.types import Record, Type, element_of
 
 @dataclass(frozen=True)
 class Slice:
+    """`start:stop:step` in a subscript. A part that is left out is None."""
+
     start: Value | None = None
     stop: Value | None = None
     step: Value | None = None
@@ -38,6 +45,7 @@ _NEAR = 1024  # a pointer that is so many steps beyond its array still tells whi
 
 
 def attribute(out: Emitter, view: View, name: str) -> Value:
+    """The value of `view.name`: a field, or an attribute such as `shape` or `T`."""
     if name in (view.element.dtype.names or ()):
         return read(out, field(view, name), f"{view.text}.{name}")
     if not view.shape:
@@ -68,7 +76,7 @@ def attribute(out: Emitter, view: View, name: str) -> Value:
 
 
 def field(view: View, name: str) -> View:
-    """Of a record, or of each in a structured array."""
+    """A view of one field of a record, or of that field in every record of an array."""
     fields = dict(view.element.dtype.fields or {})
     if name not in fields:
         hint = suggest(name, fields) if fields else "It has none."
@@ -116,7 +124,7 @@ def select(out: Emitter, view: View, indices: Sequence[Index]) -> View:
 
 
 def address(element: View, text: str) -> Address:
-    """`p[i].x` and `p.x[i]` have the same one."""
+    """The address of one element. Fields come last, so `p[i].x` and `p.x[i]` have the same one."""
     return Address(
         element.base, tuple(sorted(element.fixed, key=_is_field)), element.allocations, text
     )
@@ -158,6 +166,7 @@ def settle(out: Emitter, value: Value) -> Value:
 
 
 def start_of(out: Emitter, view: View) -> Expr:
+    """The pointer to a view's first element, with its chosen subscripts checked and added in."""
     base = view.base
     for s in view.fixed:
         index = s.index if _is_field(s) else out.op("index", s.index, s.extent)
@@ -166,6 +175,7 @@ def start_of(out: Emitter, view: View) -> Expr:
 
 
 def tuple_item(out: Emitter, items: tuple[Value, ...], index: Index) -> Value:
+    """`items[index]`. An index that is not constant becomes a chain of selects."""
     if isinstance(index, Slice):
         bounds = [index.start, index.stop, index.step]
         known: list[Any] = [

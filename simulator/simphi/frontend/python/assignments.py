@@ -1,4 +1,4 @@
-"""Assignments to names, to elements and to tuples of them."""
+"""Lowers assignments to names, to elements and slices, and to tuples of them."""
 
 import ast
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ from simphi.ir.failures import Failure
 
 
 def assign(expressions: Expressions, target: ast.expr, value: Value) -> None:
+    """Lowers `target = value`, for a value that has been evaluated already."""
     frame, out = expressions.frame, expressions.frame.out
     match target:
         case ast.Name(name):
@@ -106,7 +107,7 @@ def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value)
 
 
 def _items(out: Emitter, view: View, count: int) -> Value:
-    """The elements or rows of an array that has to have so many."""
+    """The elements or rows of an array, after a check that it has `count` of them."""
     require(out, out.op("eq", view.shape[0], integer(count)), Failure.UNPACKING)
     parts = (arrays.select(out, view, [integer(k)]) for k in range(count))
     return tuple(arrays.read(out, part, "the unpacked array") for part in parts)

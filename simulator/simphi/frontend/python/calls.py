@@ -1,4 +1,7 @@
-"""Function bodies: the kernel's own, and those of its helpers, which are inlined."""
+"""Lowers function bodies: the kernel's own, and those of its helpers, which are inlined.
+
+A body becomes a scope, and each `return` an exit from it.
+"""
 
 import ast
 import inspect

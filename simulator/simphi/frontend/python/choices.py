@@ -1,4 +1,8 @@
-"""Expressions that evaluate only one of two arms: `and`, `or` and `x if c else y`."""
+"""Lowers the expressions that evaluate one of two arms: `and`, `or` and `x if c else y`.
+
+Two cheap arms that cannot fault become a select, as a compiler would make them. Any others become a
+branch that assigns a variable.
+"""
 
 import ast
 from collections.abc import Callable

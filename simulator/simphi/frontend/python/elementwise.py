@@ -1,4 +1,9 @@
-"""Expressions of whole arrays and slices, which numba fuses into one loop nest."""
+"""Lowers expressions of whole arrays and slices, which numba fuses into one loop nest.
+
+Such an expression is kept as a function from indices to the element there. Operators compose these
+functions, and the statement that uses the result emits the loops, so no temporary array is ever
+needed.
+"""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -35,7 +40,7 @@ def is_array(value: object) -> bool:
 
 
 def of(out: Emitter, value: Value) -> Elementwise:
-    """A number has no dimensions, and is evaluated now."""
+    """An array or a number as an `Elementwise`. A number has no shape, and is evaluated now."""
     if isinstance(value, Elementwise):
         return value
     if not (isinstance(value, View) and value.shape):
@@ -52,26 +57,27 @@ def of(out: Emitter, value: Value) -> Elementwise:
 
 
 def as_stored(out: Emitter, value: Value) -> Elementwise:
-    """Rounded to its own type, as where numba fuses no further."""
+    """The value as an `Elementwise` that is rounded to its own type, as where fusing stops."""
     array = of(out, value)
     return replace(array, item=lambda indices: out.cast(array.item(indices), array.element))
 
 
 def require_shape(out: Emitter, shape: Indices, other: Indices) -> None:
-    """Their last dimensions must be equal."""
+    """Emits a check that two shapes agree in their last dimensions."""
     for a, b in zip(reversed(shape), reversed(other), strict=False):
         if a != b:
             require(out, out.op("eq", a, b), Failure.SECTIONS)
 
 
 def at(array: Elementwise, indices: Indices) -> Expr:
-    """It is repeated along any dimensions that it lacks."""
+    """The element at these indices. The array is repeated along any dimensions that it lacks."""
     return array.item(indices[len(indices) - len(array.shape) :])
 
 
 def combined(
     out: Emitter, element: Type, scalar: Callable[..., Value], parts: Sequence[Elementwise]
 ) -> Elementwise:
+    """The array whose elements are `scalar` applied to those of `parts`."""
     shape = max((part.shape for part in parts), key=len)
     for part in parts:
         require_shape(out, shape, part.shape)
@@ -97,6 +103,7 @@ def apply(out: Emitter, ufunc: object, scalar: Callable[..., Value], *operands: 
 
 
 def where(out: Emitter, *operands: Value) -> Value:
+    """Lowers `np.where(condition, a, b)`."""
     if len(operands) != 3 or not any(map(is_array, operands)):
         raise Unsupported("np.where takes a condition and two choices, with an array among them.")
     parts = [as_stored(out, operand) for operand in operands]
@@ -111,6 +118,7 @@ def where(out: Emitter, *operands: Value) -> Value:
 
 
 def gather(out: Emitter, view: View, index: Value) -> Elementwise:
+    """Lowers `view[index]` for an array of indices."""
     source, places = of(out, view), as_stored(out, index)
     if len(source.shape) != 1 or not places.element.is_integer:
         raise Unsupported(

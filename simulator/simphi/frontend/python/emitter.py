@@ -1,4 +1,4 @@
-"""Builds the statements of one kernel."""
+"""Collects the IR statements of one kernel, and builds its expressions with constants folded."""
 
 import itertools
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ from simphi.ir.types import Type
 
 @dataclass
 class Emitter:
+    """The block that is being filled, and the state that all inlined calls share."""
+
     position: Position  # of the source that is being lowered
     block: list[Statement] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -55,6 +57,7 @@ class Emitter:
         return self.before_exit.setdefault(statement, [])
 
     def temporary(self, value: Expr) -> Var:
+        """A new variable that is assigned the value here."""
         variable = Var(value.type, f"#{self.unique()}")
         self.assign(variable, value)
         return variable

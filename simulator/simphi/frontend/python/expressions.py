@@ -1,4 +1,9 @@
-"""Python expressions to values, in Python's order of evaluation."""
+"""Lowers Python expressions to values, in Python's order of evaluation.
+
+A value is an expression tree whose loads happen where it is finally used. So before code that
+stores is emitted, such as an inlined helper, the values evaluated earlier are loaded into
+temporaries.
+"""
 
 import ast
 import dis
@@ -60,10 +65,13 @@ _REFUSALS: dict[type[ast.expr], str] = {
 
 @dataclass(frozen=True)
 class Expressions:
+    """Lowers the expressions of one call. `inline` lowers a call of a helper."""
+
     frame: Frame
     inline: Inliner
 
     def value(self, node: ast.expr) -> Value:
+        """What an expression stands for. Any statements that it needs are emitted."""
         with self.frame.at(node):
             value = self._value(node)
         is_named = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
@@ -137,6 +145,7 @@ class Expressions:
         return container, indices
 
     def closure(self, node: Definition) -> Static:
+        """An inner function or a lambda as a value, which can read this call's variables."""
         source = self.frame.source
         return Static(Closure(Source(node, source.file, source.outer), self.frame))
 

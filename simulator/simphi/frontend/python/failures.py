@@ -1,4 +1,4 @@
-"""Conditions that stop the program."""
+"""Emits the run-time checks that stop a kernel, such as those of `assert`."""
 
 from simphi.frontend.python.emitter import Emitter
 from simphi.ir.failures import Failure
@@ -6,6 +6,7 @@ from simphi.ir.nodes import Expr, If
 
 
 def require(out: Emitter, condition: Expr, failure: Failure) -> None:
+    """Emits code that stops with `failure` unless the condition holds."""
     with out.nested() as block:
         out.temporary(failure.expression(out.position))
     out.block.append(If(out.op("not", condition), tuple(block), (), out.position))

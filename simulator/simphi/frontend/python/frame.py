@@ -56,6 +56,8 @@ class Target:
 
 @dataclass(frozen=True)
 class OpenLoop:
+    """A loop whose body is being lowered, and where its `break` and `continue` lead."""
+
     breaks: Target
     continues: Target
     parallel: bool
@@ -70,6 +72,8 @@ class Closure:
 
 
 class Frame:
+    """One inlined call of a function: what each of its names stands for at the current line."""
+
     def __init__(
         self,
         out: Emitter,
@@ -111,6 +115,7 @@ class Frame:
         self.out.position = position
 
     def look_up(self, name: str) -> Value:
+        """What a name stands for: a local, a variable of an enclosing function, or a global."""
         if name in self.names:
             if self.names[name] is REFUSED:
                 raise AlreadyRefused
@@ -135,11 +140,13 @@ class Frame:
         return map_scalars(value, lambda x, _: x if self.is_steady(x) else self.out.temporary(x))
 
     def variable(self, path: str, type: Type) -> Var:
+        """This call's IR variable for a name, or a part of one, when it has this type."""
         if path.startswith("#"):
             return Var(type, path)
         return Var(type, f"{path}#{type.name.lower()}{self._suffix}")
 
     def bind(self, name: str, value: Value) -> None:
+        """Makes a name stand for a value, and emits the assignments that this takes."""
         if name in self.source.declared:
             value = convert(self.out, value, self.source.declared[name])
         moves: list[tuple[Var, Expr]] = []
@@ -158,6 +165,7 @@ class Frame:
             self.out.assign(target, source)
 
     def jump(self, target: Target, names: Names) -> None:
+        """Emits an exit to the target, and notes what the names stand for on that way in."""
         target.edges.append(Edge(dict(names), self.out.exit(target.label)))
 
     def join(self, edges: Sequence[Edge], live: Collection[str]) -> Names:

@@ -1,4 +1,8 @@
-"""The heading of a for loop: what it counts, what it yields, and its directives."""
+"""Reads the heading of a `for` loop: how often it runs, what it yields, and its directives.
+
+Ranges, arrays, tuples, `enumerate` and `zip` all become a counted loop, with a function from its
+index to the item.
+"""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -43,6 +47,8 @@ _DIRECTIVES = (
 
 @dataclass(frozen=True)
 class Heading:
+    """A `for` loop's iterations: `trips` indices, from `start` in steps of `step`."""
+
     trips: Expr
     item: Callable[[Expr], Value]  # what the loop yields at an index
     start: Const | Var = field(default=integer(0))
@@ -52,6 +58,7 @@ class Heading:
 
 
 def read_heading(expressions: Expressions, node: ast.expr) -> Heading:
+    """The heading for what follows `in`."""
     if isinstance(node, ast.Call):
         callee = expressions.value(node.func)
         function = callee.value if isinstance(callee, Static) else None

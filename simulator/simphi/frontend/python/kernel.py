@@ -1,4 +1,4 @@
-"""A Python function and the types of its arguments to a kernel."""
+"""Lowers a Python function, given the types of its arguments, to a kernel in the IR."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ from simphi.ir.nodes import Array, Expr, Kernel, Var
 
 @dataclass(frozen=True)
 class Lowered:
+    """A kernel, with the global arrays that it reads and the remarks made while lowering it."""
+
     kernel: Kernel
     constants: dict[str, np.ndarray[Any, Any]]  # global arrays, by their names as parameters
     diagnostics: tuple[Diagnostic, ...]  # notes

@@ -1,4 +1,7 @@
-"""The built-in, `math` and NumPy functions that a kernel may call."""
+"""Lowers the built-in, `math` and NumPy functions that a kernel may call on scalars.
+
+Most have a rule that builds their IR. numba says which types the operands and the result have.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -175,6 +178,7 @@ def require_supported(function: object, name: str) -> None:
 
 
 def apply_rule(out: Emitter, function: Any, operands: Sequence[Expr]) -> Expr:
+    """Calls a function that has a rule, with its operands promoted as numba promotes them."""
     types, numba_result = resolve(function, *(x.type for x in operands))
     result = from_numba(numba_result)
     # A ufunc computes in its result's type, and so does `math` on integers.

@@ -1,4 +1,8 @@
-"""Which variables are still needed where paths meet. Only those must agree on a type there."""
+"""Finds which variables are still needed where paths meet; only those must agree on a type.
+
+It is the usual backward analysis, on the syntax tree. A loop needs no iteration to a fixed point:
+live at its head is what its body reads before writing, and what is live after it.
+"""
 
 import ast
 from collections.abc import Sequence
@@ -18,6 +22,8 @@ class _Jumps:
 
 
 class Liveness:
+    """The names that are live `after` each statement of a body, and `at_head` of each loop."""
+
     def __init__(self, body: Sequence[ast.stmt]) -> None:
         self.after: dict[ast.stmt, Names] = {}
         self.at_head: dict[ast.stmt, Names] = {}  # of a loop

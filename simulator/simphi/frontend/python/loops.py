@@ -21,6 +21,7 @@ LowerBlock = Callable[[Sequence[ast.stmt]], bool]  # tells whether the block's e
 
 
 def lower_for(expressions: Expressions, node: ast.For, lower_block: LowerBlock) -> bool:
+    """Emits a `for` loop, and tells whether control can reach what follows it."""
     frame, out = expressions.frame, expressions.frame.out
     heading = Heading(integer(0), lambda _: REFUSED)
     with frame.recovering(), frame.at(node.iter):
@@ -65,6 +66,7 @@ def lower_for(expressions: Expressions, node: ast.For, lower_block: LowerBlock) 
 
 
 def lower_while(expressions: Expressions, node: ast.While, lower_block: LowerBlock) -> bool:
+    """Emits a `while` loop, and tells whether control can reach what follows it."""
     frame, out = expressions.frame, expressions.frame.out
     breaks = Target(out.unique())
     finished = Target(out.unique()) if node.orelse else breaks

@@ -1,4 +1,4 @@
-"""Python's operators on scalars, with numba's promotions."""
+"""Lowers Python's operators on scalars, with numba's promotions."""
 
 import ast
 import math
@@ -108,6 +108,7 @@ def unary(out: Emitter, op: ast.unaryop, operand: Value) -> Expr:
 
 
 def truth(out: Emitter, value: Value) -> Expr:
+    """The value as a condition, as `bool()` would give it."""
     if value is NONE:
         return FALSE
     return out.cast(number(value), Type.BOOL)

@@ -16,6 +16,8 @@ from simphi.ir.types import Type, element_of
 
 
 class Outside:
+    """The kernel's parameters, to which each global array that it reads is added."""
+
     def __init__(self, signature: dict[str, ArgumentType]) -> None:
         self.parameters = {name: _parameter(name, type) for name, type in signature.items()}
         self.constants: dict[str, np.ndarray[Any, Any]] = {}

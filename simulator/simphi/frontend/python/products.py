@@ -1,4 +1,7 @@
-"""`np.dot` and `@`, as loops that give the values of the library's call."""
+"""Lowers `np.dot` and `@` to loops that give the values of the library's call.
+
+The loops carry a `library` directive, which tells later stages what they stand for.
+"""
 
 from simphi.frontend.python import elementwise, slices
 from simphi.frontend.python.elementwise import Indices
@@ -9,7 +12,7 @@ from simphi.ir.nodes import Directives, Expr, Var
 
 
 def dot(frame: Frame, *arguments: Value) -> Value:
-    """A third argument is the array to store it in."""
+    """The product of two arrays. A third argument is the array to store it in."""
     match arguments:
         case View() as a, View() as b:
             return _product(frame, a, b)

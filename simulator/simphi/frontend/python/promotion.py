@@ -1,4 +1,4 @@
-"""Result types, as numba's typing context gives them."""
+"""Asks numba's typing context for the types of operations, so that its rules are not copied."""
 
 import functools
 from collections.abc import Sequence
@@ -26,6 +26,7 @@ def _to_numba(type: Element) -> Any:
 
 
 def from_numba(type: Any) -> Type:
+    """The IR type of a numba type or a NumPy dtype. Any that the IR lacks is refused."""
     try:
         return Type(str(type))
     except ValueError:

@@ -1,4 +1,9 @@
-"""Assignments to slices, to masked elements and to indexed ones."""
+"""Lowers assignments to slices, to masked elements and to indexed ones.
+
+NumPy reads the whole right-hand side before it writes. One loop without a temporary array does the
+same only if it never reads what it has written. So where the two sides may share an allocation, a
+run-time check stops the kernel unless their layout rules that out.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -26,6 +31,7 @@ def require_writable(frame: Frame, target: View) -> None:
 
 
 def assign(frame: Frame, target: View, value: Value) -> None:
+    """Emits the loops of `target[...] = value`."""
     out, source = frame.out, as_stored(frame.out, value)
     if len(source.shape) > len(target.shape):
         raise Unsupported(f"The value has more dimensions than {target.text}.")
@@ -36,7 +42,10 @@ def assign(frame: Frame, target: View, value: Value) -> None:
 
 
 def update(frame: Frame, target: View, operator: ast.operator, value: Value) -> None:
-    """Unlike a fused expression, it computes in the type of its NumPy function."""
+    """Emits `target += value` or the like.
+
+    Unlike a fused expression, it computes in the type of the operator's NumPy function.
+    """
     out = frame.out
     parts = elementwise.of(out, target), as_stored(out, value)
     if type(operator) not in elementwise.UFUNCS:
@@ -83,7 +92,7 @@ def _store(out: Emitter, target: View, indices: Indices, value: Expr) -> None:
 
 
 def _require_no_overlap(out: Emitter, target: View, source: Elementwise) -> None:
-    """NumPy reads everything first. So does a loop that reads nothing that it has written."""
+    """Emits the checks that the loop will read no element that it has already written."""
     for view in source.gathered:
         _require_one(out, target, view, [_spans_differ(out, target, view)])
     for view in (view for view in source.in_step if view != target):
@@ -122,7 +131,10 @@ def _spans_differ(out: Emitter, a: View, b: View) -> Expr:
 
 
 def _in_step(out: Emitter, target: View, view: View) -> Iterator[Expr]:
-    """With equal strides: it is the target, lies in the target's gaps, or is read ahead of it."""
+    """Conditions, each of which makes it safe to read `view` at the indices being written.
+
+    All need equal strides: the view is the target, lies in its gaps, or is read ahead of it.
+    """
     if len(view.shape) != len(target.shape):
         return
     gap, strides = op("sub", _start(out, view), _start(out, target)), target.strides

@@ -1,4 +1,4 @@
-"""Finding the source of a function, and the objects that its outer names stand for."""
+"""Finds the syntax tree of a function, and the objects that its outer names stand for."""
 
 import ast
 import builtins
@@ -96,6 +96,7 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def assigned_names(*nodes: ast.AST) -> set[str]:
+    """The names that these nodes bind, leaving out the insides of inner functions."""
     names = set()
     for node in (inner for outer in nodes for inner in own_nodes(outer)):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):

@@ -1,4 +1,8 @@
-"""Python statements to IR statements."""
+"""Lowers Python statements to IR statements.
+
+A refused statement does not end the lowering. The names that it assigns are marked, so that the
+lines which use them stay silent and every independent mistake is reported at once.
+"""
 
 import ast
 from collections.abc import Sequence
@@ -37,7 +41,7 @@ class TooLarge(Exception):
 
 @dataclass(frozen=True)
 class Statements:
-    """Each method tells whether control can reach the end of what it lowered."""
+    """Lowers statements. Its methods tell whether control can reach the end of their code."""
 
     expressions: Expressions
 

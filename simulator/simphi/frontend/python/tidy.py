@@ -8,6 +8,7 @@ from simphi.ir.structure import without_tail_exits
 
 
 def tidy(block: Block, before_exit: Mapping[Exit, Sequence[Statement]]) -> Block:
+    """Puts each exit's assignments before it, and drops dead code and needless exits."""
     return without_tail_exits(_completed(block, before_exit))
 
 

@@ -1,4 +1,8 @@
-"""What a Python expression stands for while it is being lowered."""
+"""What a Python expression stands for while it is being lowered.
+
+Only scalars exist in the IR. Arrays, tuples and compile-time objects are structures of this front
+end, which hold IR expressions for their parts.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

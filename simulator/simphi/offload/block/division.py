@@ -1,4 +1,8 @@
-"""How an `offload:` block divides a kernel's iterations among chunks, cards and the host."""
+"""How an `offload:` block divides a kernel's iterations among chunks, cards and the host.
+
+The host's share is the last of the iterations. The rest are cut into even chunks, and each card
+gets a run of consecutive ones.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,12 +23,15 @@ from simphi.timing.call import CallModel
 
 @dataclass(frozen=True)
 class Division:
+    """The chunks of a kernel's parallel loop, and who computes each."""
+
     edges: NDArray[np.int64] | None  # of the chunks; None: the whole kernel is one
     cards: tuple[range, ...] = (range(1),)  # each one's chunks
     host: int | None = None  # its chunk, which is the last
     notes: tuple[Diagnostic, ...] = ()
 
     def part(self, chunk: int) -> range | None:
+        """The iterations of a chunk, or None if the kernel is not cut up."""
         return None if self.edges is None else range(*self.edges[chunk : chunk + 2].tolist())
 
     def on_one_card(self) -> "Division":
@@ -32,6 +39,7 @@ class Division:
         return replace(self, cards=(range(chunks),), host=None)
 
     def check_results_apart(self, arrays: list[Traffic], position: Position) -> None:
+        """Refuses the division if one card, or the host, holds bytes that another one returns."""
         workers = [*self.cards, *([] if self.host is None else [range(self.host, self.host + 1)])]
         for traffic in arrays:
             parts = [traffic.whole(chunks) for chunks in workers]
@@ -46,7 +54,7 @@ class Division:
 
 
 def divide(model: CallModel, settings: OffloadSettings, cards: int, scenario: Scenario) -> Division:
-    """`cards` is how many the machine offers."""
+    """Divides the kernel as the settings ask, or refuses. The machine offers `cards` cards."""
     if settings.cards > cards:
         name = scenario.machine.name
         message = (
@@ -98,6 +106,7 @@ def _why_indivisible(model: CallModel) -> tuple[Position, str]:
 def shared_array_notes(
     arrays: list[Traffic], settings: OffloadSettings, position: Position
 ) -> Iterator[Diagnostic]:
+    """A note on the arrays that cannot be sliced, whose transfers therefore overlap nothing."""
     names = [f"'{t.allocation.name}'" for t in arrays if t.shared and len(t.held) > 1]
     if names and settings.chunks > 1 and not settings.resident:
         message = (

@@ -1,4 +1,9 @@
-"""What the `offload:` block infers: each array's direction, and each chunk's slice and halo."""
+"""Infers what the `offload:` block moves: each array's direction, and each chunk's slice.
+
+A chunk holds the bytes that its iterations may read or write, by interval arithmetic, so a
+stencil's halo comes by itself. What it may write is returned. What it holds is sent, unless the
+kernel is sure to overwrite all of it before reading any.
+"""
 
 from dataclasses import dataclass
 
@@ -19,7 +24,7 @@ Spans = NDArray[np.int64]  # [chunk]: (first byte, the one after the last)
 
 @dataclass(frozen=True)
 class Traffic:
-    """How one allocation travels."""
+    """The bytes of one allocation that each chunk holds, is sent and returns. None: no bytes."""
 
     allocation: Allocation
     held: Spans  # what a chunk needs on the card
@@ -28,7 +33,7 @@ class Traffic:
     shared: bool  # the chunks cannot each have a slice of their own
 
     def whole(self, chunks: range) -> "Traffic":
-        """The same for these chunks together, as one."""
+        """The traffic of these chunks merged into one."""
 
         def merged(spans: Spans) -> Spans:
             return np.array([[spans[chunks, 0].min(), spans[chunks, 1].max()]])
@@ -41,7 +46,10 @@ class Traffic:
 def infer_traffic(
     plan: Plan, counts: Counts, arguments: Arguments, edges: NDArray[np.int64] | None
 ) -> list[Traffic]:
-    """For the chunks between `edges` of the kernel's one loop or, without any, for all of it."""
+    """The traffic of each allocation that the kernel uses.
+
+    `edges` cut the kernel's one loop into chunks. Without them the whole kernel is one chunk.
+    """
     reach = Reach(plan.kernel, arguments)
     if edges is None:
         reach.of_block(plan.kernel.body)
@@ -70,7 +78,7 @@ def infer_traffic(
 
 
 def _spans(interval: Interval, chunks: int, allocation: Allocation, arguments: Arguments) -> Spans:
-    """A slice of a matrix that has parts of several rows has all of those rows."""
+    """Each chunk's bytes. A slice of a matrix that is over half a row is widened to whole rows."""
     low, high = (np.broadcast_to(end, chunks).astype(np.int64) for end in interval)
     of_it = {view for _, view in views(arguments) if view.allocation is allocation}
     view = of_it.pop()

@@ -1,4 +1,4 @@
-"""A run's figures."""
+"""Draws a run's figures with matplotlib."""
 
 from matplotlib.figure import Figure
 
@@ -10,7 +10,7 @@ from simphi.result.record import Result
 
 
 def figures(result: Result) -> dict[str, Figure]:
-    """Those that have something to show."""
+    """The run's figures by name, leaving out those that have nothing to show."""
     drawn = {
         "timeline": timeline_figure(result),
         "roofline": roofline_figure(result, classic=False),

@@ -1,4 +1,4 @@
-"""Each loop's own time, split by cause."""
+"""Draws each loop's own time as a bar that is split by cause."""
 
 import numpy as np
 from matplotlib.figure import Figure

@@ -1,4 +1,4 @@
-"""Which threads sit on which core, and how busy each core was."""
+"""Draws the chip: which threads sit on which core, and how busy each core was."""
 
 from collections import defaultdict
 from math import ceil, sqrt

@@ -1,4 +1,7 @@
-"""Rooflines. The cache-aware one counts operands, and the classic one traffic with memory."""
+"""Draws rooflines: each loop's rate against its flops a byte, under the machine's limits.
+
+The cache-aware roofline counts the bytes of operands, and the classic one the traffic with memory.
+"""
 
 from itertools import cycle
 from math import atan, degrees, inf
@@ -18,13 +21,15 @@ _LEAST_SHARE = 0.01  # of the longest loop's time
 
 
 class Dot(NamedTuple):
+    """A loop's place in the roofline."""
+
     label: str
     intensity: float  # flops a byte, from 0 to infinity
     gflops: float
 
 
 def dots(result: Result, classic: bool) -> list[Dot]:
-    """The loops that ran under the roofs. Each includes those inside it."""
+    """A dot for each long loop on the device, inner loops included, and one for a whole offload."""
     loops = sorted((x for x in result.loops if x.time_s and not x.on_host), key=lambda x: -x.time_s)
     found = [
         _dot(

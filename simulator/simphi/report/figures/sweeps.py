@@ -1,4 +1,8 @@
-"""A sweep's curves and heat map. The axes choose them, and other keys stay as at the best point."""
+"""Draws a sweep as curves or bars, and as a heat map.
+
+The swept keys decide which: a grid with a numeric key gets curves along it, and any other sweep
+gets bars. Keys for which a figure has no room are held at their values in the best point.
+"""
 
 from collections.abc import Sequence
 from itertools import cycle

@@ -1,4 +1,4 @@
-"""What the host, each direction of the link and each card did, and when."""
+"""Draws the timeline: what the host, each direction of the link and each card did, and when."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -89,7 +89,7 @@ def timeline_figure(result: Result) -> Figure | None:
 
 
 def _draw_lane(axes: Axes, row: int, kinds: dict[str, Any], length: float) -> None:
-    """Each kind has an array of starts and ends."""
+    """Draws one row. `kinds` has an array of starts and ends for each kind of span."""
     is_crowded = sum(map(len, kinds.values())) > _COLUMNS
     edges = np.linspace(0, length, _COLUMNS + 1)
     floor = np.zeros(_COLUMNS)

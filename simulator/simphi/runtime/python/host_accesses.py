@@ -1,4 +1,9 @@
-"""The host code's own reads and writes of arrays, as far as an offload could be in their way."""
+"""Notes the host code's own reads and writes of arrays, where an offload could conflict.
+
+The instrumented program (see `instrumented`) passes its operands, subscripts and calls through
+here. The bytes that they touch are collected, and handed to the runtime at the next call of `host`,
+which then finds hazards and stale results as it does for kernels.
+"""
 
 import sys
 from collections import defaultdict
@@ -66,7 +71,10 @@ class _Indexed:
 
 
 class HostAccesses:
-    """Instrumented call `read`, `indexed` and so on. No simulated time passes until `flush`."""
+    """The watcher whose `read`, `indexed` and other hooks the instrumented code calls.
+
+    No simulated time passes between an access and the `flush` that reports it.
+    """
 
     def __init__(self, runtime: Runtime, memory: HostMemory, instrumented: Instrumented) -> None:
         self._runtime, self._memory, self._instrumented = runtime, memory, instrumented
@@ -100,6 +108,7 @@ class HostAccesses:
             raise ProgramError("endless-loop", _caller(), message)
 
     def called(self, function: Any) -> Any:
+        """What to call instead: the function's twin, or a wrapper that notes a library's arrays."""
         if not (self._runtime.has_open_business and _computes(function)):
             return self._instrumented.twin(function)
 
@@ -121,6 +130,7 @@ class HostAccesses:
         return watched
 
     def note(self, array: Any, kind: str, key: Any = ...) -> None:
+        """Notes that `array[key]` is "read" or "written", if an offload concerns the array."""
         if self._matters(array):
             allocation, touched = self._bytes(array, key)
             self._noted[allocation, kind, _caller()].append(touched)

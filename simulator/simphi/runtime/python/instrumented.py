@@ -1,4 +1,4 @@
-"""Instrumented of a host program's functions, which tell a watcher about each use of an array.
+"""Makes twins of a host program's functions, which tell a watcher about each use of an array.
 
 NumPy offers no hook on ordinary arrays, so the program's source is compiled a second time with
 calls to the watcher in it. Kernels are always taken as the user wrote them.
@@ -89,7 +89,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 class Instrumented:
-    """For the functions in the file of `main`."""
+    """Maps the functions in the file of `main` to their instrumented twins, and back."""
 
     def __init__(self, main: FunctionType) -> None:
         file = main.__code__.co_filename
@@ -102,6 +102,7 @@ class Instrumented:
         self._restored: dict[tuple[Any, ...], tuple[FunctionType, list[Any]]] = {}
 
     def twin(self, function: Any) -> Any:
+        """The instrumented copy of a function of this file. Anything else is returned as it is."""
         if not inspect.isfunction(function) or function.__globals__ is not self._globals:
             return function
         code = self._twin.get(function.__code__)

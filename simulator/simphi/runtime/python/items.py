@@ -1,4 +1,4 @@
-"""The clauses of a Python host program, as the runtime's items."""
+"""Turns the clauses of a Python host program into the runtime's items, and checks them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
@@ -38,6 +38,7 @@ class Clauses:
     def pragma_items(
         self, clauses: Mapping[Direction, Any], modifiers: Mapping[str, Any]
     ) -> list[Item]:
+        """The items of Intel's clauses. `modifiers` fill in what an array leaves unset."""
         items = []
         for direction, clause in clauses.items():
             for listed in self._listed(clause):
@@ -55,6 +56,7 @@ class Clauses:
     def map_items(
         self, clauses: Mapping[Direction, Any], enters: bool, leaves: bool, rule: Rule
     ) -> list[Item]:
+        """The items of OpenMP's maps, for a construct that `enters` them, `leaves` them or both."""
         items = []
         for direction, clause in clauses.items():
             for listed in self._listed(clause):

@@ -1,4 +1,8 @@
-"""A kernel's arguments where it runs, copied so that its results can arrive when it ends."""
+"""Lays out a kernel's arguments in copies of the memory where it runs.
+
+The kernel works on the copies, so that its results can arrive at the simulated time at which it
+ends.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +18,7 @@ Homes = Mapping[View, tuple[Allocation, int]]
 
 @dataclass(frozen=True)
 class Area:
-    """The part of one memory that a call's arguments span, which may be more than it has."""
+    """The span of one memory that a call's arguments cover. It may reach beyond that memory."""
 
     name: str
     memory: Allocation
@@ -22,7 +26,7 @@ class Area:
 
     @property
     def present(self) -> range:
-        """Counted from the start of the span."""
+        """The bytes that the memory really has, counted from the start of the span."""
         start, stop = max(self.span.start, 0), min(self.span.stop, self.memory.size)
         return range(start - self.span.start, max(stop, start) - self.span.start)
 
@@ -52,6 +56,7 @@ class Layout:
             self.areas[memory] = Area(name, memory, span)
 
     def fresh(self) -> tuple[dict[str, Argument], dict[Allocation, Area]]:
+        """The arguments in new copies of their areas, and the area that each copy stands for."""
         copies = {memory: area.copy() for memory, area in self.areas.items()}
 
         def moved(argument: Argument) -> Argument:

@@ -22,7 +22,11 @@ AnyArray = NDArray[Any] | DescribedArray
 
 
 class HostMemory(Binder):
-    """Set `position` and `frame` to those of the call that is being served."""
+    """Gives each of the program's arrays an allocation that shares its bytes.
+
+    Set `position` and `frame` to those of the call that is being served. The frame's variables give
+    the arrays their names in messages.
+    """
 
     def __init__(self, position: Position) -> None:
         super().__init__(position)
@@ -30,6 +34,7 @@ class HostMemory(Binder):
         self._blocks: dict[int, tuple[Allocation, int]] = {}  # by the id of a living array
 
     def known(self, array: NDArray[Any]) -> Allocation | None:
+        """The array's allocation, if it has been given one."""
         found = self._blocks.get(id(owner(array)))
         return found[0] if found else None
 
@@ -55,6 +60,7 @@ class HostMemory(Binder):
         return view
 
     def section(self, name: str, array: Any) -> Section:
+        """The section for the whole of an array that a clause lists."""
         if not isinstance(array, np.ndarray | DescribedArray):
             message = f"A clause lists arrays, not a {type(array).__name__}. Scalars go by value."
             raise refusal("bad-clause", self.position, message)

@@ -29,6 +29,8 @@ _NOT_THE_USERS = (str(Path(__file__).parent), contextlib.__file__)
 
 
 class Session:
+    """Runs a host program's `main`, and checks and converts the arguments of `host`'s methods."""
+
     def __init__(self, runtime: Runtime, kernels: Kernels, main: FunctionType) -> None:
         self.runtime, self.kernels, self._main = runtime, kernels, main
         self._start = Position(main.__code__.co_filename, main.__code__.co_firstlineno)
@@ -111,6 +113,7 @@ class Session:
         threads: Any,
         kind: type[KernelBody] = KernelBody,
     ) -> KernelBody:
+        """A call of a kernel, with its arguments bound to host memory, ready for the runtime."""
         sections: dict[View, Section] = {}
 
         def bind(name: str, value: Any) -> Any:
@@ -126,6 +129,7 @@ class Session:
         return kind(function, arguments, sections, threads, position, self.kernels, self.runtime)
 
     def number(self, value: Any, keyword: str, least: int | None = None) -> int | None:
+        """A keyword's value as an int, or None. Any other value is refused."""
         if value is None:
             return None
         if not isinstance(value, Integral) or (least is not None and int(value) < least):
@@ -135,7 +139,7 @@ class Session:
         return int(value)
 
     def tag(self, value: Any) -> Hashable | None:
-        """An array stands for its address, as in C."""
+        """A signal's tag as a key. An array stands for its address, as in C."""
         if isinstance(value, np.ndarray | DescribedArray):
             view = self.memory.view(UNNAMED, value)
             return _Address(view.allocation, view.start)
