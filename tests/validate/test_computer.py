@@ -15,7 +15,7 @@ from simphi.diagnostics import Position
 from simphi.machine.loading import load_machine
 from simphi.report.computer import calibration_text, computer_figure, computer_text
 from simphi.validate.cases import Case, bundled_cases
-from simphi.validate.computer import ComputerValidation, Point, validate
+from simphi.validate.computer import ComputerValidation, MeasuredPoint, validate
 
 
 def described(root, files):
@@ -102,7 +102,7 @@ def test_the_least_the_median_and_the_spread():
 
 
 def test_only_variants_that_differ_beyond_their_noise_are_ranked():
-    a = Point("a", "work", {}, 1, 0, 1.0, 1.0, 2.0, 1.0, 0.1, False, "L1", "match", [])
+    a = MeasuredPoint("a", "work", {}, 1, 0, 1.0, 1.0, 2.0, 1.0, 0.1, False, "L1", "match", [])
     b, c = replace(a, measured=1.15, error=0.2), replace(a, measured=2, predicted=1, error=-0.5)
     other = replace(a, rivals="other work", measured=9, error=0)
     found = ComputerValidation("", [a, b, c, other])

@@ -14,7 +14,7 @@ import yaml
 
 from simphi.calibrate.core import CoreTrials
 from simphi.calibrate.hierarchy import QUEUEING, HierarchyTrials
-from simphi.calibrate.processes import Job, timings
+from simphi.calibrate.processes import TimingJob, timings
 from simphi.calibrate.stopwatch import measure
 from simphi.calibrate.system import System
 from simphi.scenario.draft import VALIDATION_FOLDER
@@ -37,7 +37,7 @@ def calibrate(
     """Runs the microbenchmarks for about `seconds`, and returns the machine file's text."""
     progress(0, int(seconds))
     threads = len(system.processors)
-    job = Job(str(VALIDATION_FOLDER / "fork_join.py"), {"n": threads}, 1, True)
+    job = TimingJob(str(VALIDATION_FOLDER / "fork_join.py"), {"n": threads}, 1, True)
     serial, shared = timings([job, job._replace(threads=threads)], system.processors, processes=2)
     bits = min(max(serial.vectors.bits, 128), 512)
     features = llvm.get_host_cpu_features()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simphi.calibrate.microbenchmarks import (
-    Probe,
+    Microbenchmark,
     chained,
     dividing,
     gathering,
@@ -30,7 +30,7 @@ _LIBRARY = {"exp": "exp", "log": "log", "trig": "sin", "pow": "pow", "special": 
 _ELEMENTS = {32: ("float", "float32"), 64: ("double", "float64")}
 
 
-def _trial(probe: Probe, units: float, dtype: str = "float64", size: int = 64) -> Trial:
+def _trial(probe: Microbenchmark, units: float, dtype: str = "float64", size: int = 64) -> Trial:
     return Trial(probe, [ones(size + 512, dtype)], size, units)
 
 

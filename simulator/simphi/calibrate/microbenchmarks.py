@@ -15,7 +15,7 @@ STRIDED = 32  # loads in a step
 _SUFFIXES = {"double": "f64", "float": "f32"}
 
 
-class Probe:
+class Microbenchmark:
     """A compiled loop, called as `run(address, bytes, passes)`.
 
     A pass steps `%p` through the bytes, running the body. The body's values `%x0`, `%x1`, ... start
@@ -81,7 +81,7 @@ def intrinsic(name: str, kind: str, *operands: str) -> str:
     return f"call {kind} @llvm.{name}.{suffix}({', '.join(f'{kind} {x}' for x in operands)})"
 
 
-def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Probe:
+def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Microbenchmark:
     """Independent chains of instructions, in each of which `{x}` is the result of the last."""
     names, body = [f"%x{k}" for k in range(chains)], []
     for number, step in enumerate(list(steps) * rounds, 1):
@@ -89,10 +89,10 @@ def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Probe:
             target = f"%y{k}" if number == len(steps) * rounds else f"%t{number}_{k}"
             body.append(f"{target} = {step.format(x=names[k])}")
             names[k] = target
-    return Probe(kind, body, chains)
+    return Microbenchmark(kind, body, chains)
 
 
-def independent(kind: str, step: str, result: str, count: int) -> Probe:
+def independent(kind: str, step: str, result: str, count: int) -> Microbenchmark:
     """Repeats an instruction `count` times, each on a loaded value and with its result stored."""
     body = []
     for k in range(count):
@@ -102,19 +102,19 @@ def independent(kind: str, step: str, result: str, count: int) -> Probe:
             f"%r{k} = {step.format(x=f'%v{k}')}",
             f"store volatile {result} %r{k}, ptr %sink, align 1",
         ]
-    return Probe(kind, body, step=8 * count)
+    return Microbenchmark(kind, body, step=8 * count)
 
 
-def unrelated_chains(length: int) -> Probe:
+def unrelated_chains(length: int) -> Microbenchmark:
     """Each pass has a chain of its own, which a core overlaps with others as far as it sees."""
     body = ["%t0 = load volatile double, ptr %data"]
     body += [f"%t{k + 1} = fadd double %t{k}, %zero" for k in range(length)]
-    return Probe("double", [*body, f"store volatile double %t{length}, ptr %sink"])
+    return Microbenchmark("double", [*body, f"store volatile double %t{length}, ptr %sink"])
 
 
 def moving(
     kind: str, size: int, loads: bool, stores: bool, streams: int = 1, work: int = 0
-) -> Probe:
+) -> Microbenchmark:
     """Goes through equal parts of the data side by side, with `size` bytes an access.
 
     `work` is the additions for each 64 bytes. The data are `streams` times the probe's bytes.
@@ -137,10 +137,10 @@ def moving(
                 names.append(f"%w{len(body)}")
                 body.append(f"{names[-1]} = fadd {kind} {names.pop(0)}, %zero")
     body += [f"%y{k} = fadd {kind} {name}, %zero" for k, name in enumerate(names)]
-    return Probe(kind, body, chains, step)
+    return Microbenchmark(kind, body, chains, step)
 
 
-def striding(stride: int) -> Probe:
+def striding(stride: int) -> Microbenchmark:
     """Loads words that are `stride` bytes apart."""
     body = []
     for k in range(STRIDED):
@@ -148,10 +148,10 @@ def striding(stride: int) -> Probe:
             f"%q{k} = getelementptr i8, ptr %p, i64 {k * stride}",
             f"%v{k} = load volatile i64, ptr %q{k}",
         ]
-    return Probe("i64", body, step=STRIDED * stride)
+    return Microbenchmark("i64", body, step=STRIDED * stride)
 
 
-def gathering(lanes: int, count: int) -> Probe:
+def gathering(lanes: int, count: int) -> Microbenchmark:
     """Gathers, with the data as their own indices. LLVM loads lane by lane if that is quicker."""
     kind, places, mask = (vector_of(element, lanes) for element in ("double", "ptr", "i1"))
     body = [f"%all = icmp eq {vector_of('i64', lanes)} zeroinitializer, zeroinitializer"]
@@ -163,10 +163,10 @@ def gathering(lanes: int, count: int) -> Probe:
             f"({places} %q{k}, i32 1, {mask} %all, {kind} %zero)",
             f"store volatile {kind} %v{k}, ptr %sink, align 1",
         ]
-    return Probe(kind, body)
+    return Microbenchmark(kind, body)
 
 
-def dividing(count: int, additions: int) -> Probe:
+def dividing(count: int, additions: int) -> Microbenchmark:
     """Independent divisions, each with so many additions beside it."""
     body = []
     for k in range(count):
@@ -181,10 +181,10 @@ def dividing(count: int, additions: int) -> Probe:
                 f"%s{k}_{n}" if k < count - 1 else f"%y{n}",
             )
             body.append(f"{target} = fadd double {source}, %zero")
-    return Probe("double", body, additions)
+    return Microbenchmark("double", body, additions)
 
 
-def chasing(chains: int) -> Probe:
+def chasing(chains: int) -> Microbenchmark:
     """Follows chains of words, each of which holds the offset of the next.
 
     Word k + 1 keeps the place that chain k has reached.
@@ -203,4 +203,4 @@ def chasing(chains: int) -> Probe:
                 f"%n{turn}_{k} = load volatile i64, ptr %g{turn}_{k}",
             ]
     body += [f"store volatile i64 %n{CHASED - 1}_{k}, ptr %c{k}" for k in range(chains)]
-    return Probe("i64", body)
+    return Microbenchmark("i64", body)

@@ -20,7 +20,7 @@ PROCESSES = 5
 _SAMPLED = 4096  # elements of each array that are compared
 
 
-class Job(NamedTuple):
+class TimingJob(NamedTuple):
     """A kernel to time, and how numba is to compile and run it."""
 
     scenario: str
@@ -72,7 +72,7 @@ def sampled(arrays: dict[str, Any], value: Any) -> dict[str, NDArray[Any]]:
 
 
 def timings(
-    jobs: Sequence[Job],
+    jobs: Sequence[TimingJob],
     processors: Sequence[int],
     progress: Callable[[int, int], None] = lambda done, count: None,
     processes: int = PROCESSES,
@@ -93,7 +93,7 @@ def timings(
 
 
 def _in_process(
-    order: tuple[list[Job], Sequence[int], int], folder: Path, vectorizes: int
+    order: tuple[list[TimingJob], Sequence[int], int], folder: Path, vectorizes: int
 ) -> list[Timing]:
     """Runs jobs in a new worker.
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.calibrate.microbenchmarks import Probe
+from simphi.calibrate.microbenchmarks import Microbenchmark
 from simphi.calibrate.system import pin
 from simphi.execute.memory.allocation import zeroed
 
@@ -24,7 +24,7 @@ _SAMPLES = 3  # in each round
 class Trial:
     """A probe with its data, and the least time that has been measured for it."""
 
-    probe: Probe
+    probe: Microbenchmark
     data: Sequence[NDArray[Any]]  # of each thread
     size: int  # the bytes that a pass steps through
     units: float  # of what is measured, in a pass of one thread

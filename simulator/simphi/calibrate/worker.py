@@ -17,7 +17,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from simphi.calibrate.processes import Job, Timing, Vectors, sampled
+from simphi.calibrate.processes import Timing, TimingJob, Vectors, sampled
 from simphi.calibrate.system import pin
 from simphi.diagnostics import Position
 from simphi.execute.kernel.reference import compile_reference
@@ -99,7 +99,9 @@ def _seconds(action: Callable[..., Any], *arguments: Any) -> float:
 class _Timed:
     """A job that is compiled and warm."""
 
-    def __init__(self, job: Job, named: dict[str, Any], processor: int, is_first: bool) -> None:
+    def __init__(
+        self, job: TimingJob, named: dict[str, Any], processor: int, is_first: bool
+    ) -> None:
         self._job, self._processor = job, processor
         kernel, arguments = (
             _kernel(job.scenario, job.threads > 1, job.vectorizes),

@@ -52,7 +52,7 @@ class Lane(IntEnum):
     TURN = auto()  # the same for the lanes of one instruction
 
 
-class Log:
+class RowLog:
     """A table that generated code appends rows to until it is full. Word 0 counts the rows."""
 
     def __init__(self, length: int, width: int) -> None:
@@ -72,8 +72,8 @@ class Recording:
         self.totals = {loop: np.zeros(len(Total), np.int64) for loop in outline.body}
         self.trips = {loop: np.zeros(TRIPS_KEPT, np.int64) for loop in outline.body}
         self.dependences: dict[AnyLoop, list[Dependence]] = {}
-        self.lanes: dict[int | Segment, Log] = {}  # by site, or of a vector loop's segment
-        self.watched: dict[int, Log] = {}  # a pointer, and its run above its iteration
+        self.lanes: dict[int | Segment, RowLog] = {}  # by site, or of a vector loop's segment
+        self.watched: dict[int, RowLog] = {}  # a pointer, and its run above its iteration
         self.owner: dict[int | Segment, AnyLoop] = {}  # the loop whose iterations they are told by
         for segment in outline.segments:
             if owner := next((loop for loop in segment.loops if loop in plan.vectors), None):
@@ -93,10 +93,10 @@ class Recording:
             d for of_loop in self.dependences.values() for d in of_loop if not d.distance
         ):
             for site in {found.source.access.site, found.sink.access.site} - self.watched.keys():
-                self.watched[site] = Log(WATCHED, 2)
+                self.watched[site] = RowLog(WATCHED, 2)
 
     def _follow(self, subject: int | Segment, owner: AnyLoop) -> None:
-        self.lanes[subject], self.owner[subject] = Log(LANES_KEPT, len(Lane)), owner
+        self.lanes[subject], self.owner[subject] = RowLog(LANES_KEPT, len(Lane)), owner
 
     def iterations_wanted(self, loop: AnyLoop) -> int:
         """How many of a loop's iterations it takes to fill its logs."""

@@ -23,7 +23,7 @@ _PROTECTED = (".c", ".cc", ".cpp", ".h", ".py", ".pyc", ".pth", ".so", ".sh", ".
 
 
 @dataclass
-class Stream:
+class OpenFile:
     """An open file: its bytes, which other streams on it share, and the place reached in them."""
 
     data: bytearray
@@ -47,7 +47,7 @@ class Files:
     def __init__(self) -> None:
         self.contents: dict[Path, bytearray] = {}
         self.written: set[Path] = set()
-        self.streams = {STDIN: Stream(bytearray())}
+        self.streams = {STDIN: OpenFile(bytearray())}
         self.size, self.handles = 0, STDERR
 
     def grow(self, caller: Caller, size: int) -> None:
@@ -63,7 +63,7 @@ class Files:
             path.write_bytes(self.contents[path])
 
 
-def stream(caller: Caller, file: int) -> Stream:
+def stream(caller: Caller, file: int) -> OpenFile:
     """The open stream that a `FILE *` stands for. Any other value stops the program."""
     if file == STDIN:
         caller.say(
@@ -128,7 +128,9 @@ def _fopen(caller: Caller, name: int, how: int) -> int:
     files.written |= {path} if writes else set()
     files.handles += 1
     readable = mode.startswith(b"r") or b"+" in mode
-    files.streams[files.handles] = Stream(files.contents[path], readable, writes, mode[:1] == b"a")
+    files.streams[files.handles] = OpenFile(
+        files.contents[path], readable, writes, mode[:1] == b"a"
+    )
     return files.handles
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from simphi.diagnostics import ProgramError
 from simphi.libc.caller import Caller
 from simphi.libc.catalog import function
-from simphi.libc.files import EOF, STDIN, Stream, stream
+from simphi.libc.files import EOF, STDIN, OpenFile, stream
 
 _DIRECTIVE = re.compile(
     rb"\s+|%(\*?)(\d{0,9})(hh|h|ll|l|L|z|j|t)?(\[\^?\]?[^\]]*\]|.)|.", re.DOTALL
@@ -60,7 +60,7 @@ def _scan_set(listed: bytes) -> set[int]:
     return set(range(256)) - members if listed.startswith(b"^") else members
 
 
-def _scan(caller: Caller, source: Stream, template: int, targets: tuple[int, ...]) -> int:
+def _scan(caller: Caller, source: OpenFile, template: int, targets: tuple[int, ...]) -> int:
     stored = 0
     for directive in _DIRECTIVE.finditer(caller.string(template)):
         skips, width, length, kind = directive.groups()
@@ -89,7 +89,7 @@ def _scan(caller: Caller, source: Stream, template: int, targets: tuple[int, ...
 
 @function("int sscanf(void*, void*, ...)")
 def _sscanf(caller: Caller, text: int, template: int, *targets: int) -> int:
-    return _scan(caller, Stream(bytearray(caller.string(text))), template, targets)
+    return _scan(caller, OpenFile(bytearray(caller.string(text))), template, targets)
 
 
 @function("int fscanf(void*, void*, ...)")

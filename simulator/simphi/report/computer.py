@@ -9,7 +9,7 @@ from simphi.machine.schema import Machine
 from simphi.report.drawing import BLUE, GREEN, GREY, ORANGE, literal, new_figure, picture
 from simphi.report.text import counted, document, labelled, table, wrapped
 from simphi.units import format_bytes, format_time
-from simphi.validate.computer import NOISY, ComputerValidation, Point
+from simphi.validate.computer import NOISY, ComputerValidation, MeasuredPoint
 
 _BAR, _HALF = 17, 8  # columns of the errors' plot, which spans a factor of two each way
 
@@ -76,7 +76,7 @@ def computer_text(validation: ComputerValidation, with_samples: bool) -> str:
     )
 
 
-def _cells(point: Point) -> list[str]:
+def _cells(point: MeasuredPoint) -> list[str]:
     place = _HALF + round(np.clip(_HALF * log10(1 + point.error) / log10(2), -_HALF, _HALF))
     bar = "".join("*" if k == place else "|" if k == _HALF else " " for k in range(_BAR))
     spread = f"{'? ' * point.noisy}{point.spread:.0%}"

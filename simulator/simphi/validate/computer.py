@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from simphi.calibrate.processes import PROCESSES, Job, Timing, Vectors, sampled, timings
+from simphi.calibrate.processes import PROCESSES, Timing, TimingJob, Vectors, sampled, timings
 from simphi.diagnostics import InputError, refusal
 from simphi.machine.schema import Machine
 from simphi.result.plain import FORMAT_VERSION, plain
@@ -30,7 +30,7 @@ _TOLERANCE = 1e-4  # of an array's largest value, for sums in another order
 
 
 @dataclass(frozen=True)
-class Point:
+class MeasuredPoint:
     """One variant of a case, measured and predicted.
 
     Times are the seconds of a call, and `measured` is the least of them.
@@ -57,7 +57,7 @@ class ComputerValidation:
     """All the points that were measured on one computer."""
 
     machine: str
-    points: list[Point]
+    points: list[MeasuredPoint]
 
     @property
     def median_error(self) -> float:
@@ -112,7 +112,7 @@ def validate(
     predictor = _Predictor(machine)
     expected = [predictor.values(case) for case in cases]  # first, since it refuses bad input
     jobs = [
-        (case, values, Job(case.scenario, case.params, threads, vectorizes))
+        (case, values, TimingJob(case.scenario, case.params, threads, vectorizes))
         for case, values in zip(cases, expected, strict=True)
         for vectorizes in dict.fromkeys([False, case.may_vectorize])
         for threads in dict.fromkeys([1, case.threads if vectorizes == case.may_vectorize else 1])
@@ -130,7 +130,7 @@ class _Predictor:
         self._machines = {True: machine, False: machine.model_copy(update={"fma": False})}
         self._simulator, self._scenarios = Simulator(), dict[str, Scenario]()
 
-    def run(self, job: Job, vector_bits: int, check: bool = False) -> Result:
+    def run(self, job: TimingJob, vector_bits: int, check: bool = False) -> Result:
         """Simulates a job as numba runs it: natively, with a static schedule and ordinary stores.
 
         Pages are always small: the cost of a TLB miss was measured on memory like NumPy's, whatever
@@ -146,7 +146,7 @@ class _Predictor:
         )
         return self._simulator.run(replace(scenario, settings=settings, machine=machine))
 
-    def as_compiled(self, job: Job, vectors: Vectors) -> tuple[Result, int]:
+    def as_compiled(self, job: TimingJob, vectors: Vectors) -> tuple[Result, int]:
         """The prediction for the vectors that numba used, and their width in bits.
 
         A strided loop is taken as scalar unless LLVM gathers: its other vectors need a stride of
@@ -161,20 +161,25 @@ class _Predictor:
 
     def values(self, case: Case) -> dict[str, Any] | None:
         """What the simulated call computes, unless it is too large to run."""
-        result = self.run(Job(case.scenario, case.params, 1, False), 0, check=True)
+        result = self.run(TimingJob(case.scenario, case.params, 1, False), 0, check=True)
         if faults := [found for found in result.diagnostics if found.severity == "error"]:
             raise InputError(*faults)
         return None if result.check.status == "skipped" else sampled(result.arrays, result.value)
 
 
 def _point(
-    case: Case, job: Job, timing: Timing, result: Result, bits: int, values: dict[str, Any] | None
-) -> Point:
+    case: Case,
+    job: TimingJob,
+    timing: Timing,
+    result: Result,
+    bits: int,
+    values: dict[str, Any] | None,
+) -> MeasuredPoint:
     assert result.warm_call_s is not None
     variant = (
         f"{'vector' if job.vectorizes else 'scalar'}, {job.threads} thread{'s' * (job.threads > 1)}"
     )
-    return Point(
+    return MeasuredPoint(
         id=f"{case.name}, {variant}",
         rivals=case.rivals,
         params=case.params,

@@ -33,7 +33,7 @@ _RATES = {"GFLOP/s": 1e9, "GB/s": 1e9, "MB/s": 1e6, "MiB/s": 2**20, "Mpairs/s": 
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PublishedPoint:
     """One published measurement, with the model's and the roofline's figures in the same unit."""
 
     id: str
@@ -59,7 +59,7 @@ class Errors:
     roofline_median_error: float
 
     @classmethod
-    def of(cls, points: list[Comparison]) -> "Errors":
+    def of(cls, points: list[PublishedPoint]) -> "Errors":
         errors, roofline = np.abs([(x.error, x.roofline_error) for x in points]).T
         return cls(
             len(points), *map(float, (*np.percentile(errors, [50, 90]), np.median(roofline)))
@@ -70,7 +70,7 @@ class Errors:
 class Validation:
     """The points of one table, whose errors are summed up by group."""
 
-    points: list[Comparison]
+    points: list[PublishedPoint]
 
     @property
     def groups(self) -> dict[str, Errors]:
@@ -93,7 +93,7 @@ def validate(
     adjusted: Callable[[Machine], Machine] = lambda machine: machine,
 ) -> Validation:
     """Predicts each row. `adjusted` may change each machine before it is used."""
-    points: list[Comparison] = []
+    points: list[PublishedPoint] = []
     for name, own in groupby(rows, lambda row: row["scenario"]):
         for point in _curve(name, own, adjusted):
             progress(len(points), len(rows))
@@ -103,7 +103,7 @@ def validate(
 
 def _curve(
     name: str, rows: Iterator[Row], adjusted: Callable[[Machine], Machine]
-) -> Iterator[Comparison]:
+) -> Iterator[PublishedPoint]:
     builder, simulator, written = (
         ScenarioBuilder(),
         Simulator(),
@@ -120,7 +120,7 @@ def _curve(
         assert seconds and result.ok, result.diagnostics
         measured, predicted = float(row["measured"]), _in_unit(row, seconds)
         roofline = _in_unit(row, _roofline_seconds(row, scenario.machine, result))
-        yield Comparison(
+        yield PublishedPoint(
             row["id"], row["group"], row["unit"], measured, predicted, predicted / measured - 1,
             roofline, roofline / measured - 1, row["scenario"], row["settings"], row["source"],
         )  # fmt: skip

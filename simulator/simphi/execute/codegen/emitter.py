@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from simphi.execute.codegen import arithmetic
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import I64, Builder, i64, lanes_of
-from simphi.execute.codegen.protocol import Entry, Event, Guard, Hazard, Slot
+from simphi.execute.codegen.protocol import Entry, Guard, Hazard, HookEvent, Slot
 from simphi.execute.memory.allocation import OFFSET_BITS
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load, Op, Statement, Store, Var
@@ -227,7 +227,7 @@ class Emitter:
         with builder.if_then(builder.any(bad), likely=False):
             found = [builder.lane(value, builder.first_lane(bad)) for value in values]
             if stops:
-                for offset, value in enumerate([Event.FAULT, number, *found]):
+                for offset, value in enumerate([HookEvent.FAULT, number, *found]):
                     builder.write(self.state, Slot.EVENT + offset, value)
                 builder.ret_void()
             else:

@@ -38,7 +38,7 @@ class Slot(IntEnum):
     BEGUN = auto()  # for each while loop: SPENT as it last began
 
 
-class Event(IntEnum):
+class HookEvent(IntEnum):
     """Why the code has called the hook, or stopped."""
 
     FAULT = 1  # not sent to the hook: it stands in EVENT when the code has stopped at a guard

@@ -13,7 +13,7 @@ from llvmlite import ir
 
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.recording import ITERATION_BITS, TRIPS_KEPT, Log, Recording, Total
+from simphi.execute.recording import ITERATION_BITS, TRIPS_KEPT, Recording, RowLog, Total
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, Statement, Var, While
 from simphi.ir.outline import AnyLoop, Segment
@@ -180,7 +180,7 @@ class Recorder:
                 write(builder.lane(pointers, lane), when)
 
     @contextmanager
-    def _each_row(self, log: Log) -> Iterator[tuple[Any, Callable[..., None]]]:
+    def _each_row(self, log: RowLog) -> Iterator[tuple[Any, Callable[..., None]]]:
         """Yields each active lane and a function that appends a row, if all of them fit."""
         builder, words, lanes = self._builder, i64(log.words.ctypes.data), self._emitter.lanes
 

@@ -19,7 +19,7 @@ from simphi.cost.plan import Plan
 from simphi.execute.budget import operations
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
-from simphi.execute.codegen.protocol import FUEL_REFILL, Event, Slot
+from simphi.execute.codegen.protocol import FUEL_REFILL, HookEvent, Slot
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import flow, walk
@@ -59,7 +59,7 @@ class Statements:
             Tally.SCALAR: builder.select(lanes.wide, i64(0), active),
         }
 
-    def ask(self, event: Event, loop: AnyLoop, value: Any = 0) -> None:
+    def ask(self, event: HookEvent, loop: AnyLoop, value: Any = 0) -> None:
         """Calls the hook, and returns from the kernel unless it says to go on."""
         builder, state = self.builder, self.emitter.state
         request = {
@@ -145,7 +145,7 @@ class Statements:
         return operations(loop.body, lanes)
 
     def refuel(self, loop: AnyLoop) -> None:
-        self.ask(Event.FUEL, loop)
+        self.ask(HookEvent.FUEL, loop)
 
     def iteration(self, loop: AnyLoop) -> None:
         """One run of a loop's body, and the fuel for it."""
@@ -185,9 +185,9 @@ class Statements:
     def in_chunks(self, loop: AnyLoop, trips: Any, run: Callable[[Any, Any, Any], None]) -> None:
         """Runs the chunks that the hook hands out. `run` also gets a chunk's place in its batch."""
         builder, state = self.builder, self.emitter.state
-        self.ask(Event.ENTER, loop, trips)
+        self.ask(HookEvent.ENTER, loop, trips)
         with builder.repeat() as end:
-            self.ask(Event.NEXT, loop)
+            self.ask(HookEvent.NEXT, loop)
             first, size, count = (
                 builder.read(state, s) for s in (Slot.FIRST, Slot.SIZE, Slot.COUNT)
             )

@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 from typing import Any
 
 from simphi.execute.codegen.builder import i64
-from simphi.execute.codegen.protocol import Event, Slot
+from simphi.execute.codegen.protocol import HookEvent, Slot
 from simphi.execute.kernel.counting_code import CountingCode
 from simphi.ir import walk
 
@@ -31,7 +31,7 @@ class TappingCode(CountingCode):
         tap = builder.read(self.emitter.state, Slot.TRACES)
         is_full = builder.icmp_signed(">=", builder.read(tap, Tap.NEXT), builder.read(tap, Tap.END))
         with builder.if_then(is_full, likely=False):
-            self.ask(Event.FULL, loops[-1])
+            self.ask(HookEvent.FULL, loops[-1])
         with builder.each_lane(mask) as lane:
             place = builder.read(tap, Tap.NEXT)
             builder.write(place, 0, builder.lane(pointers, lane))

@@ -12,7 +12,7 @@ import numpy as np
 
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, Event, Slot, Stage
+from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, HookEvent, Slot, Stage
 from simphi.execute.faults import fault
 from simphi.execute.kernel.compiled_code import Hook, Program
 from simphi.execute.memory.allocation import (
@@ -119,7 +119,7 @@ class Call:
         server.close()
         if self._error:
             raise self._error
-        if state[Slot.EVENT] == Event.FAULT:
+        if state[Slot.EVENT] == HookEvent.FAULT:
             guard = self.program.guards[state[Slot.SUBJECT]]
             raise fault(guard, state[Slot.VALUE], state[Slot.LIMIT])
 
@@ -150,13 +150,13 @@ class Call:
                 self.operations += FUEL_REFILL - fuel
                 if self.operations > self.limit:
                     raise self._too_long(self._loops[subject])
-                if event == Event.ENTER:
+                if event == HookEvent.ENTER:
                     self.operations += budget.REGION_OPERATIONS
                     batches = self.batches(self._loops[subject], value)
-                elif event == Event.NEXT:
+                elif event == HookEvent.NEXT:
                     batch = next(batches, _NO_MORE)
                     state[Slot.FIRST], state[Slot.SIZE], state[Slot.COUNT], state[Slot.ROW] = batch
-                elif event == Event.FULL:
+                elif event == HookEvent.FULL:
                     self.make_room()
                 state[Slot.FUEL], state[Slot.GO] = FUEL_REFILL, 1
                 state[Slot.SPENT] = self.operations

@@ -12,7 +12,7 @@ from typing import Any
 from simphi.cost.plan import Plan
 from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import Event, Slot
+from simphi.execute.codegen.protocol import HookEvent, Slot
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.count.control_slice import Steering
@@ -85,7 +85,9 @@ class CountingCode(Statements):
 
         self._spill(facts.entry)
         trips = emitter.value(loop.trips) if isinstance(loop, Loop) else i64(1)
-        with self.before_exits(loop, lambda: self.ask(Event.NEXT, loop)):  # which ends its chunk
+        with self.before_exits(
+            loop, lambda: self.ask(HookEvent.NEXT, loop)
+        ):  # which ends its chunk
             self.in_chunks(loop, trips, run_chunk)
 
     def _trace(self, access: walk.Access, pointers: Any) -> None:

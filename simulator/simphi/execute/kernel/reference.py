@@ -26,7 +26,7 @@ def compile_reference(function: Callable[..., Any], **options: Any) -> Callable[
     `options` are numba's, for a copy that is to be timed.
     """
     numba_loop.register()
-    compiled: Callable[..., Any] = _Copier(options).copy(function, frozenset())
+    compiled: Callable[..., Any] = _FunctionCopier(options).copy(function, frozenset())
     return compiled
 
 
@@ -69,7 +69,7 @@ def _names(code: CodeType) -> frozenset[str]:
     return frozenset(code.co_names).union(*inner)
 
 
-class _Copier:
+class _FunctionCopier:
     """Copies whatever leads to a helper, so that the user's modules stay as they are."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:

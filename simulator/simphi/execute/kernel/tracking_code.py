@@ -13,7 +13,7 @@ from simphi.ir import walk
 from simphi.ir.nodes import Store
 
 
-class Mark(IntFlag):
+class ElementMark(IntFlag):
     """The bits of the byte that is kept for each element."""
 
     READ = 1  # before any write
@@ -42,10 +42,10 @@ class TrackingCode(ValueCode):
         builder = self.builder
         mark = builder.load_from(address, I8, None)
         if is_store:
-            mark = builder.or_(mark, I8(int(Mark.WRITTEN | Mark.UNUSED)))
+            mark = builder.or_(mark, I8(int(ElementMark.WRITTEN | ElementMark.UNUSED)))
         else:
-            used = builder.and_(mark, I8(int(Mark.READ | Mark.WRITTEN)))
+            used = builder.and_(mark, I8(int(ElementMark.READ | ElementMark.WRITTEN)))
             mark = builder.select(
-                builder.icmp_unsigned("==", mark, I8(0)), I8(int(Mark.READ)), used
+                builder.icmp_unsigned("==", mark, I8(0)), I8(int(ElementMark.READ)), used
             )
         builder.store_to(address, mark, None)

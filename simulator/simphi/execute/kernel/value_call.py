@@ -10,7 +10,7 @@ from simphi.execute import budget
 from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
 from simphi.execute.kernel.call import Batch, Call
 from simphi.execute.kernel.compiled_code import Program
-from simphi.execute.kernel.tracking_code import Mark
+from simphi.execute.kernel.tracking_code import ElementMark
 from simphi.execute.memory.allocation import Allocation, Argument, Arguments, View, views
 from simphi.execute.memory.byteset import Bytes, ByteSet, Use
 from simphi.ir import walk
@@ -54,7 +54,7 @@ class ValueCall(Call):
         """What a program that tracks its accesses has read and written."""
         uses = {}
         for allocation, (marks, size) in self._marks.items():
-            read, written, unused = (ByteSet.where(marks & int(mark), size) for mark in Mark)
+            read, written, unused = (ByteSet.where(marks & int(mark), size) for mark in ElementMark)
             uses[allocation] = Use(read, written, unused)
         return uses
 

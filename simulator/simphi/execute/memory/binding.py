@@ -22,7 +22,7 @@ from simphi.execute.memory.allocation import (
     start_of,
 )
 from simphi.execute.memory.byteset import Bytes
-from simphi.execute.memory.described_arrays import Contents, DescribedArray
+from simphi.execute.memory.described_arrays import ArrayDescription, DescribedArray
 from simphi.frontend.signature import ArgumentType, ArrayType
 from simphi.ir.nodes import Array, Const, Kernel, Value, Var
 from simphi.ir.types import Element, Type, element_of
@@ -32,7 +32,7 @@ _TYPES = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
 
 def bind(values: Mapping[str, Any], position: Position) -> dict[str, Argument]:
     """Arguments with memory of their own, which starts as a copy. Arrays that overlap still do."""
-    binder = _Copier(values, position)
+    binder = _CopyingBinder(values, position)
     return {name: binder.argument(name, value) for name, value in values.items()}
 
 
@@ -103,7 +103,7 @@ class Binder:
 
     def __init__(self, position: Position) -> None:
         self.position = position  # for refusals
-        self._described: dict[Contents, Allocation] = {}
+        self._described: dict[ArrayDescription, Allocation] = {}
 
     def locate(self, name: str, array: NDArray[Any]) -> tuple[Allocation, int]:
         """The array's allocation, and the real address that its byte 0 stands for."""
@@ -141,7 +141,7 @@ class Binder:
         return element
 
 
-class _Copier(Binder):
+class _CopyingBinder(Binder):
     """Gives each group of overlapping arrays an allocation that starts as a copy of them."""
 
     def __init__(self, values: Mapping[str, Any], position: Position) -> None:
@@ -172,7 +172,7 @@ def _copy_of(members: dict[str, NDArray[Any]], low: int, high: int) -> Allocatio
     return Allocation(next(iter(members)), high - low, 0, initialize)
 
 
-def _fresh(name: str, contents: Contents) -> Allocation:
+def _fresh(name: str, contents: ArrayDescription) -> Allocation:
     def initialize(data: Bytes) -> None:
         try:
             contents.write(data.view(contents.dtype).reshape(contents.shape), name)

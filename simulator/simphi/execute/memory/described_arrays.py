@@ -27,7 +27,7 @@ Fill = float | str | Callable[..., Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class ArrayDescription:
     """The description of a whole array, which all the views of it share."""
 
     shape: tuple[int, ...]
@@ -64,7 +64,7 @@ class Contents:
 class DescribedArray:
     """What `simphi.array` returns. Slicing it gives a view, as in NumPy."""
 
-    contents: Contents
+    contents: ArrayDescription
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     start: int = 0  # bytes into the contents
@@ -133,7 +133,9 @@ def array(
         raise ValueError(f'memory is "mcdram" or "ddr", not {memory!r}')
     caller = sys._getframe(1)
     position = Position(caller.f_code.co_filename, caller.f_lineno)
-    contents = Contents(tuple(map(int, extents)), element, fill, int(offset), position, memory)
+    contents = ArrayDescription(
+        tuple(map(int, extents)), element, fill, int(offset), position, memory
+    )
     if contents.nbytes > LARGEST_ARRAY:
         raise ValueError(f"an array may have at most {LARGEST_ARRAY // 2**40} TiB")
     strides = (element.itemsize * prod(contents.shape[k + 1 :]) for k in range(len(extents)))

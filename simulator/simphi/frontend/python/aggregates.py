@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from simphi.frontend.python import elementwise, library
-from simphi.frontend.python.frame import Frame
-from simphi.frontend.python.values import Elementwise, Unsupported, Value, View, integer
+from simphi.frontend.python.frame import CallFrame
+from simphi.frontend.python.values import ArrayPart, Elementwise, Unsupported, Value, integer
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Const, Expr, If, Var
 from simphi.ir.types import Type
@@ -16,7 +16,7 @@ NAMES = ("sum", "prod", "mean", "min", "max", "argmin", "argmax", "any", "all")
 FUNCTIONS = {getattr(np, name): name for name in NAMES} | {np.amin: "min", np.amax: "max"}
 
 
-def aggregate(frame: Frame, name: str, *arguments: Value) -> Expr:
+def aggregate(frame: CallFrame, name: str, *arguments: Value) -> Expr:
     """Emits the loops of one of the `NAMES` over an array, and returns the result."""
     out = frame.out
     if any(isinstance(x, Elementwise) and x.outer.parallel for x in arguments):
@@ -48,13 +48,13 @@ def aggregate(frame: Frame, name: str, *arguments: Value) -> Expr:
 
 def _in_memory_order(value: Value) -> Value:
     """Transposes an array whose first dimension is its fastest, so loops follow its memory."""
-    if isinstance(value, View) and isinstance(value.strides[0], Const):
+    if isinstance(value, ArrayPart) and isinstance(value.strides[0], Const):
         return replace(value, shape=value.shape[::-1], strides=value.strides[::-1])
     return value
 
 
 def _folded(
-    frame: Frame, array: Elementwise, start: Expr, step: Callable[[Var, Expr], Expr]
+    frame: CallFrame, array: Elementwise, start: Expr, step: Callable[[Var, Expr], Expr]
 ) -> Expr:
     out = frame.out
     total = Var(start.type, f"the result#{out.unique()}")
@@ -65,7 +65,7 @@ def _folded(
     return total
 
 
-def _position(frame: Frame, name: str, array: Elementwise) -> Expr:
+def _position(frame: CallFrame, name: str, array: Elementwise) -> Expr:
     """Lowers argmin or argmax: the index of the first NaN, or else of the first extreme."""
     out = frame.out
     if len(array.shape) != 1:

@@ -1,6 +1,6 @@
 """Lowers indexing, slicing and the attributes of arrays and tuples.
 
-Indexing computes nothing yet: it gives a `View` with fewer dimensions, and keeps the chosen
+Indexing computes nothing yet: it gives a `ArrayPart` with fewer dimensions, and keeps the chosen
 subscripts. Only when one number is left does it become a load or a store, whose address then has
 every subscript for the vectorizer and the bounds checks to see.
 """
@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from simphi.diagnostics import suggest
-from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.values import (
     NONE,
+    ArrayPart,
     Elementwise,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
     integer,
     map_scalars,
@@ -44,7 +44,7 @@ Index = Value | Slice
 _NEAR = 1024  # a pointer that is so many steps beyond its array still tells which one it is
 
 
-def attribute(out: Emitter, view: View, name: str) -> Value:
+def attribute(out: IrBuilder, view: ArrayPart, name: str) -> Value:
     """The value of `view.name`: a field, or an attribute such as `shape` or `T`."""
     if name in (view.element.dtype.names or ()):
         return read(out, field(view, name), f"{view.text}.{name}")
@@ -75,7 +75,7 @@ def attribute(out: Emitter, view: View, name: str) -> Value:
     raise Unsupported(f"An array's .{name} is not supported. {fix}")
 
 
-def field(view: View, name: str) -> View:
+def field(view: ArrayPart, name: str) -> ArrayPart:
     """A view of one field of a record, or of that field in every record of an array."""
     fields = dict(view.element.dtype.fields or {})
     if name not in fields:
@@ -100,7 +100,7 @@ def _is_field(subscript: Subscript) -> bool:
     return False
 
 
-def select(out: Emitter, view: View, indices: Sequence[Index]) -> View:
+def select(out: IrBuilder, view: ArrayPart, indices: Sequence[Index]) -> ArrayPart:
     """The part of an array that the indices choose; it has no dimensions if it is one element."""
     match indices:
         case [Static(str(name))]:
@@ -123,27 +123,27 @@ def select(out: Emitter, view: View, indices: Sequence[Index]) -> View:
     return replace(view, base=base, shape=tuple(shape), strides=tuple(strides), fixed=tuple(fixed))
 
 
-def address(element: View, text: str) -> Address:
+def address(element: ArrayPart, text: str) -> Address:
     """The address of one element. Fields come last, so `p[i].x` and `p.x[i]` have the same one."""
     return Address(
         element.base, tuple(sorted(element.fixed, key=_is_field)), element.allocations, text
     )
 
 
-def read(out: Emitter, part: View, text: str) -> Value:
+def read(out: IrBuilder, part: ArrayPart, text: str) -> Value:
     """A load if the part is one number, or else the part itself."""
     if part.shape or isinstance(part.element, Record):
         return replace(part, text=text)
     return Load(part.element, address(part, text), out.unique(), out.position)
 
 
-def write(out: Emitter, part: View, value: Value, text: str) -> None:
+def write(out: IrBuilder, part: ArrayPart, value: Value, text: str) -> None:
     """Stores one number, or copies one record."""
     if isinstance(part.element, Type):
         stored = out.cast(number(value), part.element)
         out.block.append(Store(address(part, text), stored, out.unique(), out.position))
         return
-    if not (isinstance(value, View) and not value.shape and value.element == part.element):
+    if not (isinstance(value, ArrayPart) and not value.shape and value.element == part.element):
         raise Unsupported(f"{text} is a record. Assign its fields, or a record of the same type.")
     for name in part.element.dtype.names or ():
         target, source = field(part, name), field(value, name)
@@ -153,19 +153,19 @@ def write(out: Emitter, part: View, value: Value, text: str) -> None:
             write(out, select(out, target, indices), item, f"{text}.{name}")
 
 
-def settle(out: Emitter, value: Value) -> Value:
+def settle(out: IrBuilder, value: Value) -> Value:
     """The value with the chosen dimensions of its views folded into their base pointers.
 
     A record keeps them, so that a loop's index stays visible in the addresses of its fields.
     """
     if isinstance(value, tuple):
         return tuple(settle(out, item) for item in value)
-    if not (isinstance(value, View) and value.shape):
+    if not (isinstance(value, ArrayPart) and value.shape):
         return value
     return replace(value, base=start_of(out, value), fixed=())
 
 
-def start_of(out: Emitter, view: View) -> Expr:
+def start_of(out: IrBuilder, view: ArrayPart) -> Expr:
     """The pointer to a view's first element, with its chosen subscripts checked and added in."""
     base = view.base
     for s in view.fixed:
@@ -174,7 +174,7 @@ def start_of(out: Emitter, view: View) -> Expr:
     return base
 
 
-def tuple_item(out: Emitter, items: tuple[Value, ...], index: Index) -> Value:
+def tuple_item(out: IrBuilder, items: tuple[Value, ...], index: Index) -> Value:
     """`items[index]`. An index that is not constant becomes a chain of selects."""
     if isinstance(index, Slice):
         bounds = [index.start, index.stop, index.step]
@@ -207,22 +207,22 @@ def _type_of(value: Value) -> object:
     return value if isinstance(value, Static) else describe(value)
 
 
-def _either(out: Emitter, condition: Expr, a: Value, b: Value) -> Value:
+def _either(out: IrBuilder, condition: Expr, a: Value, b: Value) -> Value:
     """`a if condition else b`, for values of one type."""
     if isinstance(a, tuple) and isinstance(b, tuple):
         return tuple(_either(out, condition, x, y) for x, y in zip(a, b, strict=True))
-    if isinstance(a, View) and isinstance(b, View):
+    if isinstance(a, ArrayPart) and isinstance(b, ArrayPart):
         a = replace(a, allocations=a.allocations | b.allocations)
     others = scalars(b)
 
     def pick(part: Expr, path: str) -> Expr:
-        is_shared = isinstance(a, View) and part == others[path]
+        is_shared = isinstance(a, ArrayPart) and part == others[path]
         return part if is_shared else out.op("select", condition, part, others[path])
 
     return map_scalars(a, pick)
 
 
-def _fill_dimensions(view: View, indices: Sequence[Index]) -> list[Index]:
+def _fill_dimensions(view: ArrayPart, indices: Sequence[Index]) -> list[Index]:
     """One index for each dimension: `...` and missing indices stand for whole dimensions."""
     gaps = [n for n, i in enumerate(indices) if isinstance(i, Static) and i.value is Ellipsis]
     split = gaps[0] if gaps else len(indices)
@@ -237,13 +237,13 @@ def _fill_dimensions(view: View, indices: Sequence[Index]) -> list[Index]:
     return [*before, *[Slice()] * missing, *after]
 
 
-def _offset(out: Emitter, value: Value, role: str) -> Expr:
-    if isinstance(value, View | Elementwise):
+def _offset(out: IrBuilder, value: Value, role: str) -> Expr:
+    if isinstance(value, ArrayPart | Elementwise):
         raise Unsupported("An array is not supported as this index. Write a loop, as in a[idx[i]].")
     return out.cast(whole_number(value, role), Type.I64)
 
 
-def _resolve_slice(out: Emitter, given: Slice, extent: Expr) -> tuple[Expr, Expr, Expr]:
+def _resolve_slice(out: IrBuilder, given: Slice, extent: Expr) -> tuple[Expr, Expr, Expr]:
     """The first index, the length and the step.
 
     A small constant is not clamped on the side where it empties the slice, so it stays constant.

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from simphi.frontend.python import arrays, operators, slices
-from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.expressions import Expressions, array_index
 from simphi.frontend.python.failures import require
 from simphi.frontend.python.values import (
+    ArrayPart,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
     integer,
     scalars,
@@ -52,7 +52,7 @@ def update(expressions: Expressions, node: ast.AugAssign) -> None:
     frame, out = expressions.frame, expressions.frame.out
     if isinstance(node.target, ast.Name):
         old, operand = expressions.values([node.target, node.value])
-        if isinstance(old, View) and old.shape:
+        if isinstance(old, ArrayPart) and old.shape:
             slices.update(frame, old, node.op, operand)
         else:
             assign(expressions, node.target, operators.binary(out, node.op, old, operand))
@@ -63,7 +63,7 @@ def update(expressions: Expressions, node: ast.AugAssign) -> None:
             "An update at an array of indices, or a mask, is not supported. Write a loop."
         )
     part = out.loaded(found)
-    assert isinstance(part, View)
+    assert isinstance(part, ArrayPart)
     (old,), operand = expressions.following([arrays.read(out, part, part.text)], node.value)
     if part.shape:
         slices.update(frame, part, node.op, operand)
@@ -73,7 +73,7 @@ def update(expressions: Expressions, node: ast.AugAssign) -> None:
 
 def _part(
     expressions: Expressions, target: ast.Subscript | ast.Attribute
-) -> tuple[View, Value | None]:
+) -> tuple[ArrayPart, Value | None]:
     """What is assigned, or else a whole array and the array that chooses among its elements."""
     indices: list[arrays.Index]
     if isinstance(target, ast.Attribute):
@@ -81,7 +81,7 @@ def _part(
     else:
         container, indices = expressions.subscripted(target)
     name = ast.unparse(target.value)
-    if not isinstance(container, View):
+    if not isinstance(container, ArrayPart):
         raise Unsupported(f"'{name}' is {describe(container)}. Only arrays can be assigned into.")
     slices.require_writable(expressions.frame, container)
     chosen = array_index(indices)
@@ -91,7 +91,7 @@ def _part(
 
 def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value) -> None:
     frame = expressions.frame
-    if isinstance(value, View) and value.shape:
+    if isinstance(value, ArrayPart) and value.shape:
         value = _items(frame.out, value, len(targets))
     if not isinstance(value, tuple) or len(value) != len(targets):
         raise Unsupported(
@@ -106,7 +106,7 @@ def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value)
         assign(expressions, target, item)
 
 
-def _items(out: Emitter, view: View, count: int) -> Value:
+def _items(out: IrBuilder, view: ArrayPart, count: int) -> Value:
     """The elements or rows of an array, after a check that it has `count` of them."""
     require(out, out.op("eq", view.shape[0], integer(count)), Failure.UNPACKING)
     parts = (arrays.select(out, view, [integer(k)]) for k in range(count))

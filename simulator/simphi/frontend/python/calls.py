@@ -10,10 +10,10 @@ from types import FunctionType
 
 from simphi.frontend.helpers import python_function
 from simphi.frontend.python.expressions import Expressions
-from simphi.frontend.python.frame import RESULT, Closure, Frame
+from simphi.frontend.python.frame import RESULT, CallFrame, Closure
 from simphi.frontend.python.promotion import choose_signature, convert
 from simphi.frontend.python.source import Source
-from simphi.frontend.python.statements import Statements
+from simphi.frontend.python.statements import StatementLowering
 from simphi.frontend.python.values import (
     NONE,
     REFUSED,
@@ -25,7 +25,7 @@ from simphi.frontend.python.values import (
 from simphi.ir.nodes import Exit, Scope, Var
 
 
-def lower_body(frame: Frame, arguments: dict[str, Value]) -> Value:
+def lower_body(frame: CallFrame, arguments: dict[str, Value]) -> Value:
     """Emits a function's body and gives its result. `arguments` are in the parameters' order."""
     out, source = frame.out, frame.source
     signature = None
@@ -38,7 +38,7 @@ def lower_body(frame: Frame, arguments: dict[str, Value]) -> Value:
         frame.bind(name, value)
 
     with out.nested() as body:
-        if Statements(Expressions(frame, _inline)).block(frame.body):
+        if StatementLowering(Expressions(frame, _inline)).block(frame.body):
             frame.jump(frame.returns, {RESULT: NONE})
     edges = frame.returns.edges
     if signature is not None:
@@ -57,7 +57,7 @@ def lower_body(frame: Frame, arguments: dict[str, Value]) -> Value:
 
 
 def match_arguments(
-    frame: Frame,
+    frame: CallFrame,
     function: FunctionType | None,
     positional: Sequence[Value],
     keywords: dict[str, Value],
@@ -99,7 +99,7 @@ def _defaults(source: Source, function: FunctionType | None) -> dict[str, object
 
 
 def _inline(
-    caller: Frame, callee: object, positional: Sequence[Value], keywords: dict[str, Value]
+    caller: CallFrame, callee: object, positional: Sequence[Value], keywords: dict[str, Value]
 ) -> Value:
     function = python_function(callee)
     if function is not None:
@@ -109,5 +109,5 @@ def _inline(
         source, parent = callee.source, callee.parent
     if any(source.node is active.node for active in caller.active):
         raise Unsupported(f"{source.name}() calls itself. Replace the recursion by a loop.")
-    frame = Frame(caller.out, caller.outside, source, caller, parent)
+    frame = CallFrame(caller.out, caller.outside, source, caller, parent)
     return lower_body(frame, match_arguments(frame, function, positional, keywords))

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Callable
 
 from simphi.frontend.python import arrays
-from simphi.frontend.python.frame import Edge, Frame
+from simphi.frontend.python.frame import CallFrame, Edge
 from simphi.frontend.python.promotion import promote, unify
 from simphi.frontend.python.values import Value
 from simphi.ir import walk
@@ -21,7 +21,7 @@ _COSTLY = LIBRARY_FUNCTIONS | {"sqrt", "div", "floordiv", "mod", "fmod", "powi"}
 _MOST_SPECULATED_OPERATIONS = 4
 
 
-def choose(frame: Frame, test: ast.expr, condition: Expr, then: Arm, otherwise: Arm) -> Value:
+def choose(frame: CallFrame, test: ast.expr, condition: Expr, then: Arm, otherwise: Arm) -> Value:
     """The value of one arm. Both are evaluated only if that is cheap and cannot be observed."""
     out = frame.out
     if isinstance(condition, Const) and is_pruned(frame, test):
@@ -50,7 +50,7 @@ def _is_cheap(value: Expr) -> bool:
     return is_short and _COSTLY.isdisjoint(operators) and not walk.may_fault(value)
 
 
-def is_pruned(frame: Frame, test: ast.expr) -> bool:
+def is_pruned(frame: CallFrame, test: ast.expr) -> bool:
     """Whether numba drops the dead arm of this constant test before it infers types.
 
     A dead arm that it keeps must be valid, and has a say in the types that follow.

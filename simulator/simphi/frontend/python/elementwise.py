@@ -13,11 +13,18 @@ from typing import Any
 import numpy as np
 
 from simphi.frontend.python import arrays
-from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.failures import require
-from simphi.frontend.python.frame import Frame
+from simphi.frontend.python.frame import CallFrame
 from simphi.frontend.python.promotion import from_numba, resolve
-from simphi.frontend.python.values import Elementwise, Unsupported, Value, View, integer, number
+from simphi.frontend.python.values import (
+    ArrayPart,
+    Elementwise,
+    Unsupported,
+    Value,
+    integer,
+    number,
+)
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Directives, Expr, Loop, Var
 from simphi.ir.types import Type
@@ -36,14 +43,14 @@ UFUNCS: dict[type[ast.AST], Any] = {
 
 
 def is_array(value: object) -> bool:
-    return isinstance(value, View | Elementwise) and bool(value.shape)
+    return isinstance(value, ArrayPart | Elementwise) and bool(value.shape)
 
 
-def of(out: Emitter, value: Value) -> Elementwise:
+def of(out: IrBuilder, value: Value) -> Elementwise:
     """An array or a number as an `Elementwise`. A number has no shape, and is evaluated now."""
     if isinstance(value, Elementwise):
         return value
-    if not (isinstance(value, View) and value.shape):
+    if not (isinstance(value, ArrayPart) and value.shape):
         scalar = out.once(number(value))
         return Elementwise(scalar.type, (), lambda _: scalar, ())
     view = value
@@ -56,13 +63,13 @@ def of(out: Emitter, value: Value) -> Elementwise:
     return Elementwise(view.element, view.shape, item, (view,))
 
 
-def as_stored(out: Emitter, value: Value) -> Elementwise:
+def as_stored(out: IrBuilder, value: Value) -> Elementwise:
     """The value as an `Elementwise` that is rounded to its own type, as where fusing stops."""
     array = of(out, value)
     return replace(array, item=lambda indices: out.cast(array.item(indices), array.element))
 
 
-def require_shape(out: Emitter, shape: Indices, other: Indices) -> None:
+def require_shape(out: IrBuilder, shape: Indices, other: Indices) -> None:
     """Emits a check that two shapes agree in their last dimensions."""
     for a, b in zip(reversed(shape), reversed(other), strict=False):
         if a != b:
@@ -75,7 +82,7 @@ def at(array: Elementwise, indices: Indices) -> Expr:
 
 
 def combined(
-    out: Emitter, element: Type, scalar: Callable[..., Value], parts: Sequence[Elementwise]
+    out: IrBuilder, element: Type, scalar: Callable[..., Value], parts: Sequence[Elementwise]
 ) -> Elementwise:
     """The array whose elements are `scalar` applied to those of `parts`."""
     shape = max((part.shape for part in parts), key=len)
@@ -93,7 +100,7 @@ def combined(
     )
 
 
-def apply(out: Emitter, ufunc: object, scalar: Callable[..., Value], *operands: Value) -> Value:
+def apply(out: IrBuilder, ufunc: object, scalar: Callable[..., Value], *operands: Value) -> Value:
     """`scalar` of the operands or, if one is an array, of their elements."""
     if not (isinstance(ufunc, np.ufunc) and any(map(is_array, operands))):
         return scalar(*operands)
@@ -102,7 +109,7 @@ def apply(out: Emitter, ufunc: object, scalar: Callable[..., Value], *operands: 
     return combined(out, element, scalar, parts)
 
 
-def where(out: Emitter, *operands: Value) -> Value:
+def where(out: IrBuilder, *operands: Value) -> Value:
     """Lowers `np.where(condition, a, b)`."""
     if len(operands) != 3 or not any(map(is_array, operands)):
         raise Unsupported("np.where takes a condition and two choices, with an array among them.")
@@ -117,7 +124,7 @@ def where(out: Emitter, *operands: Value) -> Value:
     return combined(out, element, choose, parts)
 
 
-def gather(out: Emitter, view: View, index: Value) -> Elementwise:
+def gather(out: IrBuilder, view: ArrayPart, index: Value) -> Elementwise:
     """Lowers `view[index]` for an array of indices."""
     source, places = of(out, view), as_stored(out, index)
     if len(source.shape) != 1 or not places.element.is_integer:
@@ -133,7 +140,7 @@ def gather(out: Emitter, view: View, index: Value) -> Elementwise:
 
 
 def nest(
-    frame: Frame, shape: Indices, body: Callable[[list[Expr]], None], hints: Directives = _PLAIN
+    frame: CallFrame, shape: Indices, body: Callable[[list[Expr]], None], hints: Directives = _PLAIN
 ) -> None:
     """Emits a loop for each dimension, around what `body` emits."""
     out, zero, one = frame.out, integer(0), integer(1)

@@ -15,7 +15,7 @@ from simphi.ir.types import Type
 
 
 @dataclass
-class Emitter:
+class IrBuilder:
     """The block that is being filled, and the state that all inlined calls share."""
 
     position: Position  # of the source that is being lowered

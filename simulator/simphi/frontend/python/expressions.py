@@ -27,18 +27,18 @@ from simphi.frontend.python import (
     products,
     slices,
 )
-from simphi.frontend.python.frame import Closure, Frame
+from simphi.frontend.python.frame import CallFrame, Closure
 from simphi.frontend.python.promotion import from_numba
 from simphi.frontend.python.source import Definition, Source
 from simphi.frontend.python.values import (
     FALSE,
     NONE,
     TRUE,
+    ArrayPart,
     Elementwise,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
     number,
 )
@@ -46,7 +46,7 @@ from simphi.ir import walk
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Expr
 
-Inliner = Callable[[Frame, object, Sequence[Value], dict[str, Value]], Value]
+Inliner = Callable[[CallFrame, object, Sequence[Value], dict[str, Value]], Value]
 
 _LONGEST_CHAIN = 64  # of operators in one expression; a longer one is split, to keep trees shallow
 _USE_AN_ARRAY = "Use a tuple, or make an array in inputs() and pass it as an argument."
@@ -67,7 +67,7 @@ _REFUSALS: dict[type[ast.expr], str] = {
 class Expressions:
     """Lowers the expressions of one call. `inline` lowers a call of a helper."""
 
-    frame: Frame
+    frame: CallFrame
     inline: Inliner
 
     def value(self, node: ast.expr) -> Value:
@@ -77,7 +77,7 @@ class Expressions:
         is_named = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
         return (
             replace(value, text=ast.unparse(node))
-            if isinstance(value, View) and is_named
+            if isinstance(value, ArrayPart) and is_named
             else value
         )
 
@@ -230,14 +230,14 @@ class Expressions:
 
     def _attribute(self, node: ast.Attribute) -> Value:
         owner, name = self.value(node.value), node.attr
-        fields = owner.element.dtype.names or () if isinstance(owner, View) else ()
+        fields = owner.element.dtype.names or () if isinstance(owner, ArrayPart) else ()
         if (
             elementwise.is_array(owner)
             and name in (*aggregates.NAMES, "fill", "dot")
             and name not in fields
         ):
             return Static(_Method(owner, name))
-        if isinstance(owner, View):
+        if isinstance(owner, ArrayPart):
             return arrays.attribute(self.frame.out, owner, name)
         thing = owner.value if isinstance(owner, Static) else None
         if not isinstance(thing, ModuleType | np.dtype | np.finfo | np.iinfo):
@@ -256,9 +256,9 @@ class Expressions:
     def _item(self, node: ast.Subscript) -> Value:
         out = self.frame.out
         container, indices = self.subscripted(node)
-        if isinstance(container, View) and (index := array_index(indices)):
+        if isinstance(container, ArrayPart) and (index := array_index(indices)):
             return elementwise.gather(out, container, index)
-        if isinstance(container, View):
+        if isinstance(container, ArrayPart):
             return arrays.read(out, arrays.select(out, container, indices), ast.unparse(node))
         if isinstance(container, tuple) and len(indices) == 1:
             return arrays.tuple_item(out, container, indices[0])
@@ -305,12 +305,12 @@ class _Method:
     array: Value
     name: str
 
-    def call(self, frame: Frame, *arguments: Value) -> Value:
+    def call(self, frame: CallFrame, *arguments: Value) -> Value:
         if self.name == "dot":
             return products.dot(frame, self.array, *arguments)
         if self.name != "fill":
             return aggregates.aggregate(frame, self.name, self.array, *arguments)
-        if not (isinstance(self.array, View) and len(arguments) == 1):
+        if not (isinstance(self.array, ArrayPart) and len(arguments) == 1):
             raise Unsupported("fill() takes one number, and is for an array or a slice.")
         slices.assign(frame, self.array, number(arguments[0]))
         return NONE
@@ -319,7 +319,7 @@ class _Method:
 def array_index(indices: Sequence[arrays.Index]) -> Value | None:
     """The only index, if it is an array."""
     match indices:
-        case [View() | Elementwise() as index] if index.shape:
+        case [ArrayPart() | Elementwise() as index] if index.shape:
             return index
     return None
 

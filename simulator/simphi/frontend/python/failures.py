@@ -1,11 +1,11 @@
 """Emits the run-time checks that stop a kernel, such as those of `assert`."""
 
-from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Expr, If
 
 
-def require(out: Emitter, condition: Expr, failure: Failure) -> None:
+def require(out: IrBuilder, condition: Expr, failure: Failure) -> None:
     """Emits code that stops with `failure` unless the condition holds."""
     with out.nested() as block:
         out.temporary(failure.expression(out.position))

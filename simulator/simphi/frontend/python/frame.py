@@ -14,18 +14,18 @@ from dataclasses import dataclass, field, replace
 
 from simphi.diagnostics import InputError, Position, suggest
 from simphi.frontend.python import arrays
-from simphi.frontend.python.emitter import Emitter
-from simphi.frontend.python.liveness import Liveness
+from simphi.frontend.python.emitter import IrBuilder
+from simphi.frontend.python.liveness import LiveNames
 from simphi.frontend.python.outside import Outside
 from simphi.frontend.python.promotion import convert, unify
 from simphi.frontend.python.source import Source, assigned_names
 from simphi.frontend.python.values import (
     REFUSED,
     AlreadyRefused,
+    ArrayPart,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
     map_scalars,
     scalars,
@@ -47,7 +47,7 @@ class Edge:
 
 
 @dataclass
-class Target:
+class JumpTarget:
     """A scope that `break`, `continue` or `return` leaves."""
 
     label: int
@@ -58,8 +58,8 @@ class Target:
 class OpenLoop:
     """A loop whose body is being lowered, and where its `break` and `continue` lead."""
 
-    breaks: Target
-    continues: Target
+    breaks: JumpTarget
+    continues: JumpTarget
     parallel: bool
 
 
@@ -68,28 +68,28 @@ class Closure:
     """A function that is defined inside another, and reads that one's variables."""
 
     source: Source
-    parent: Frame
+    parent: CallFrame
 
 
-class Frame:
+class CallFrame:
     """One inlined call of a function: what each of its names stands for at the current line."""
 
     def __init__(
         self,
-        out: Emitter,
+        out: IrBuilder,
         outside: Outside,
         source: Source,
-        caller: Frame | None = None,
-        parent: Frame | None = None,
+        caller: CallFrame | None = None,
+        parent: CallFrame | None = None,
     ) -> None:
         self.out, self.outside, self.source, self.parent = out, outside, source, parent
         self.active: tuple[Source, ...] = (*caller.active, source) if caller else (source,)
         self.body = source.body
-        self.live = Liveness(self.body)
+        self.live = LiveNames(self.body)
         self.locals = assigned_names(*self.body) | set(source.parameters)
         self.names: Names = {}
         self.loops: list[OpenLoop] = []
-        self.returns = Target(out.unique())
+        self.returns = JumpTarget(out.unique())
         self.borrowed: set[Expr] = set()  # the caller's variables, which stay put during the call
         self._suffix = f".{self.returns.label}" if caller else ""
 
@@ -164,7 +164,7 @@ class Frame:
         for target, source in moves:
             self.out.assign(target, source)
 
-    def jump(self, target: Target, names: Names) -> None:
+    def jump(self, target: JumpTarget, names: Names) -> None:
         """Emits an exit to the target, and notes what the names stand for on that way in."""
         target.edges.append(Edge(dict(names), self.out.exit(target.label)))
 
@@ -198,8 +198,8 @@ class Frame:
         if isinstance(first, tuple):
             columns = zip(*(value for value in values if isinstance(value, tuple)), strict=True)
             return tuple(self.common(f"{path}[{n}]", c, varies) for n, c in enumerate(columns))
-        if isinstance(first, View):
-            names = (value.allocations for value in values if isinstance(value, View))
+        if isinstance(first, ArrayPart):
+            names = (value.allocations for value in values if isinstance(value, ArrayPart))
             first, varies = replace(first, allocations=frozenset().union(*names)), False
         ways = [scalars(value, path) for value in values]
 
@@ -226,8 +226,8 @@ class Frame:
 def _same_kind(a: Value, b: Value) -> bool:
     if isinstance(a, tuple):
         return isinstance(b, tuple) and len(a) == len(b)
-    if isinstance(a, View):
-        return isinstance(b, View) and (a.element, len(a.shape), len(a.fixed)) == (
+    if isinstance(a, ArrayPart):
+        return isinstance(b, ArrayPart) and (a.element, len(a.shape), len(a.fixed)) == (
             b.element,
             len(b.shape),
             len(b.fixed),

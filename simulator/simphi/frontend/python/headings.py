@@ -19,10 +19,10 @@ from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.promotion import from_numba, resolve
 from simphi.frontend.python.values import (
     NONE,
+    ArrayPart,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
     integer,
     whole_number,
@@ -74,7 +74,7 @@ def read_heading(expressions: Expressions, node: ast.expr) -> Heading:
     items = expressions.frame.snapshot(arrays.settle(out, expressions.value(node)))
     if isinstance(items, tuple):
         return Heading(integer(len(items)), lambda index: arrays.tuple_item(out, items, index))
-    if not isinstance(items, View) or not items.shape:
+    if not isinstance(items, ArrayPart) or not items.shape:
         raise Unsupported(f"A loop cannot run over {describe(items)}. Use range() or an array.")
     text = f"{ast.unparse(node)}[...]"
     trips = out.op("trips", integer(0), items.shape[0], integer(1))

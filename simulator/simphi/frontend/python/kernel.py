@@ -9,18 +9,18 @@ import numpy as np
 from simphi.diagnostics import Diagnostic, InputError, Position, refusal
 from simphi.frontend.helpers import python_function
 from simphi.frontend.python.calls import lower_body, match_arguments
-from simphi.frontend.python.emitter import Emitter
-from simphi.frontend.python.frame import Frame
+from simphi.frontend.python.emitter import IrBuilder
+from simphi.frontend.python.frame import CallFrame
 from simphi.frontend.python.outside import Outside
 from simphi.frontend.python.statements import TooLarge
 from simphi.frontend.python.tidy import tidy
 from simphi.frontend.python.values import (
     NONE,
+    ArrayPart,
     Elementwise,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
 )
 from simphi.frontend.signature import ArgumentType
@@ -48,8 +48,8 @@ def lower(function: Callable[..., Any], signature: dict[str, ArgumentType]) -> L
     outside = Outside(signature)
     try:
         source = outside.source_of(function, plain)
-        out, result = Emitter(source.position), None
-        frame = Frame(out, outside, source)
+        out, result = IrBuilder(source.position), None
+        frame = CallFrame(out, outside, source)
         with frame.recovering():
             given = {name: outside.argument(name) for name in signature}
             value = lower_body(frame, match_arguments(frame, plain, (), given))
@@ -70,15 +70,17 @@ def lower(function: Callable[..., Any], signature: dict[str, ArgumentType]) -> L
     return Lowered(kernel, outside.constants, diagnostics)
 
 
-def _result(out: Emitter, value: Value) -> nodes.Value:
+def _result(out: IrBuilder, value: Value) -> nodes.Value:
     def variable(part: Expr) -> Var:
         return part if isinstance(part, Var) else out.temporary(part)
 
     if isinstance(value, tuple):
         return tuple(_result(out, item) for item in value)
-    if isinstance(value, Static | Elementwise) or (isinstance(value, View) and not value.shape):
+    if isinstance(value, Static | Elementwise) or (
+        isinstance(value, ArrayPart) and not value.shape
+    ):
         raise Unsupported(f"A kernel can return numbers, arrays and tuples, not {describe(value)}.")
-    if isinstance(value, View):
+    if isinstance(value, ArrayPart):
         shape, strides = tuple(map(variable, value.shape)), tuple(map(out.once, value.strides))
         return Array(value.element, variable(value.base), shape, strides, value.allocations)
     return variable(value)

@@ -12,14 +12,14 @@ import numba
 import numpy as np
 
 from simphi.frontend.python import operators
-from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.promotion import from_numba, promote, resolve, unify
 from simphi.frontend.python.values import (
+    ArrayPart,
     Elementwise,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
     integer,
     number,
@@ -44,38 +44,38 @@ def _rounding(name: str) -> Rule:
     return lambda out, x: out.op(name, x) if x.type.is_float else x
 
 
-def _abs(out: Emitter, x: Expr) -> Expr:
+def _abs(out: IrBuilder, x: Expr) -> Expr:
     return out.op("abs", x) if x.type.is_float or x.type.is_signed else x
 
 
-def _square(out: Emitter, x: Expr) -> Expr:
+def _square(out: IrBuilder, x: Expr) -> Expr:
     x = out.once(x)
     return out.op("mul", x, x)
 
 
-def _sign(out: Emitter, x: Expr) -> Expr:
+def _sign(out: IrBuilder, x: Expr) -> Expr:
     x, zero = out.once(x), constant(x.type, 0)
     below = out.op("select", out.op("lt", x, zero), constant(x.type, -1), x)
     return out.op("select", out.op("gt", x, zero), constant(x.type, 1), below)
 
 
-def _cube_root(out: Emitter, x: Expr) -> Expr:
+def _cube_root(out: IrBuilder, x: Expr) -> Expr:
     return out.op("cbrt", out.cast(x, Type.F64))
 
 
-def _power(out: Emitter, a: Expr, b: Expr) -> Expr:
+def _power(out: IrBuilder, a: Expr, b: Expr) -> Expr:
     if a.type.is_float:
         return operators.power(out, pow, a, b)
     return out.op("powi", a, out.cast(b, Type.I64))
 
 
-def _fmod(out: Emitter, a: Expr, b: Expr) -> Expr:
+def _fmod(out: IrBuilder, a: Expr, b: Expr) -> Expr:
     if not a.type.is_float:
         raise Unsupported("np.fmod is supported only for floats. Use % for integers.")
     return out.op("fmod", a, b)
 
 
-def _extreme(name: str, keeps_nan: bool, out: Emitter, a: Expr, b: Expr) -> Expr:
+def _extreme(name: str, keeps_nan: bool, out: IrBuilder, a: Expr, b: Expr) -> Expr:
     """np.minimum and np.maximum keep a NaN; np.fmin and np.fmax drop it."""
     if not a.type.is_float:
         return out.op(name, a, b)
@@ -84,12 +84,12 @@ def _extreme(name: str, keeps_nan: bool, out: Emitter, a: Expr, b: Expr) -> Expr
     return out.op("select", out.op("ne", decider, decider), b, out.op(name, a, b))
 
 
-def _is_nan(out: Emitter, x: Expr) -> Expr:
+def _is_nan(out: IrBuilder, x: Expr) -> Expr:
     x = out.once(x)
     return out.op("ne", x, x)
 
 
-def _against_infinity(comparison: str, out: Emitter, x: Expr) -> Expr:
+def _against_infinity(comparison: str, out: IrBuilder, x: Expr) -> Expr:
     x = x if x.type.is_float else out.cast(x, Type.F64)
     return out.op(comparison, out.op("abs", x), constant(x.type, math.inf))
 
@@ -128,7 +128,7 @@ _ALLOCATORS = frozenset(
 )
 
 
-def call(out: Emitter, function: Any, name: str, arguments: Sequence[Value]) -> Value:
+def call(out: IrBuilder, function: Any, name: str, arguments: Sequence[Value]) -> Value:
     """A call of a library function, which the source calls `name`."""
     if (type := _cast_target(function)) is not None:
         return out.cast(number(_only(name, arguments)), type)
@@ -177,7 +177,7 @@ def require_supported(function: object, name: str) -> None:
     raise Unsupported(f"{name}() is not supported. {fix}")
 
 
-def apply_rule(out: Emitter, function: Any, operands: Sequence[Expr]) -> Expr:
+def apply_rule(out: IrBuilder, function: Any, operands: Sequence[Expr]) -> Expr:
     """Calls a function that has a rule, with its operands promoted as numba promotes them."""
     types, numba_result = resolve(function, *(x.type for x in operands))
     result = from_numba(numba_result)
@@ -203,7 +203,7 @@ def _cast_target(function: object) -> Type | None:
     return None
 
 
-def _builtin_conversion(out: Emitter, function: type, argument: Value) -> Expr:
+def _builtin_conversion(out: IrBuilder, function: type, argument: Value) -> Expr:
     """As in numba, int() keeps an integer's type and float() a float's."""
     if function is float and isinstance(argument, Static) and isinstance(argument.value, str):
         try:
@@ -229,12 +229,12 @@ def _limits(function: Any, name: str, argument: Value) -> Static:
 def _length(value: Value) -> Expr:
     if isinstance(value, tuple):
         return integer(len(value))
-    if isinstance(value, View | Elementwise) and value.shape:
+    if isinstance(value, ArrayPart | Elementwise) and value.shape:
         return value.shape[0]
     raise Unsupported(f"len() needs an array or a tuple, not {describe(value)}.")
 
 
-def _min_or_max(out: Emitter, name: str, arguments: Sequence[Value]) -> Expr:
+def _min_or_max(out: IrBuilder, name: str, arguments: Sequence[Value]) -> Expr:
     items = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], tuple) else arguments
     operands = [number(item) for item in items]
     if not operands or (len(operands) == 1 and items is arguments):
@@ -246,7 +246,7 @@ def _min_or_max(out: Emitter, name: str, arguments: Sequence[Value]) -> Expr:
     return best
 
 
-def _round_to_digits(out: Emitter, x: Expr, digits: Value) -> Expr:
+def _round_to_digits(out: IrBuilder, x: Expr, digits: Value) -> Expr:
     if not (isinstance(digits, Const) and digits.type.is_integer and abs(digits.value) <= 22):
         raise Unsupported("The digits of round() must be a constant integer from -22 to 22.")
     (type, _), _ = resolve(round, x.type, digits.type)

@@ -21,7 +21,7 @@ class _Jumps:
     head: Names = frozenset()
 
 
-class Liveness:
+class LiveNames:
     """The names that are live `after` each statement of a body, and `at_head` of each loop."""
 
     def __init__(self, body: Sequence[ast.stmt]) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from simphi.frontend.python.assignments import assign
 from simphi.frontend.python.expressions import Expressions
-from simphi.frontend.python.frame import Edge, Frame, Names, OpenLoop, Target
+from simphi.frontend.python.frame import CallFrame, Edge, JumpTarget, Names, OpenLoop
 from simphi.frontend.python.headings import Heading, read_heading
 from simphi.frontend.python.source import assigned_names
 from simphi.frontend.python.values import FALSE, REFUSED, TRUE, integer
@@ -53,7 +53,7 @@ def lower_for(expressions: Expressions, node: ast.For, lower_block: LowerBlock) 
         out.indices = outer
         return reaches_end
 
-    breaks = Target(out.unique())
+    breaks = JumpTarget(out.unique())
     body = _lower_body(frame, node, iteration, breaks, directives.parallel)
     with out.nested() as block:
         name = frame.source.name
@@ -68,8 +68,8 @@ def lower_for(expressions: Expressions, node: ast.For, lower_block: LowerBlock) 
 def lower_while(expressions: Expressions, node: ast.While, lower_block: LowerBlock) -> bool:
     """Emits a `while` loop, and tells whether control can reach what follows it."""
     frame, out = expressions.frame, expressions.frame.out
-    breaks = Target(out.unique())
-    finished = Target(out.unique()) if node.orelse else breaks
+    breaks = JumpTarget(out.unique())
+    finished = JumpTarget(out.unique()) if node.orelse else breaks
 
     def iteration() -> bool:
         finished.edges.clear()
@@ -93,17 +93,17 @@ def lower_while(expressions: Expressions, node: ast.While, lower_block: LowerBlo
     return _leave(frame, node, breaks, tuple(block))
 
 
-def _leave(frame: Frame, node: ast.stmt, breaks: Target, block: Block) -> bool:
+def _leave(frame: CallFrame, node: ast.stmt, breaks: JumpTarget, block: Block) -> bool:
     frame.out.block.append(Scope(breaks.label, block, frame.out.position))
     frame.names = frame.join(breaks.edges, frame.live.after[node])
     return bool(breaks.edges)
 
 
 def _lower_body(
-    frame: Frame,
+    frame: CallFrame,
     node: ast.For | ast.While,
     iteration: Callable[[], bool],
-    breaks: Target,
+    breaks: JumpTarget,
     parallel: bool,
 ) -> Block:
     """Emits what must precede the loop, and leaves the names as they are at its head."""
@@ -119,7 +119,7 @@ def _lower_body(
     size, reported, returns = out.size, len(out.diagnostics), len(frame.returns.edges)
     conflicts = []
     while True:
-        continues = Target(out.unique())
+        continues = JumpTarget(out.unique())
         frame.loops.append(OpenLoop(breaks, continues, parallel))
         frame.names = dict(head)
         with out.nested() as body:
@@ -142,7 +142,7 @@ def _lower_body(
     return (Scope(continues.label, tuple(body), out.position),)
 
 
-def _widen(frame: Frame, head: Names, back_edges: Sequence[Edge], carried: set[str]) -> Names:
+def _widen(frame: CallFrame, head: Names, back_edges: Sequence[Edge], carried: set[str]) -> Names:
     """The head, made able to hold what comes round again."""
     widened = dict(head)
     for name in sorted(carried):

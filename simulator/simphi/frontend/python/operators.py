@@ -5,7 +5,7 @@ import math
 import operator
 from typing import Any
 
-from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.promotion import from_numba, promote, resolve
 from simphi.frontend.python.values import FALSE, NONE, TRUE, Unsupported, Value, number
 from simphi.ir.folding import constant
@@ -36,7 +36,7 @@ _COMPARISONS: dict[type[ast.cmpop], str] = {
 _LARGEST_UNROLLED_EXPONENT = 0x10000
 
 
-def binary(out: Emitter, op: ast.operator, left: Value, right: Value) -> Expr:
+def binary(out: IrBuilder, op: ast.operator, left: Value, right: Value) -> Expr:
     a, b = number(left), number(right)
     if isinstance(op, ast.Pow):
         return power(out, operator.pow, a, b)
@@ -47,7 +47,7 @@ def binary(out: Emitter, op: ast.operator, left: Value, right: Value) -> Expr:
     return out.op(name, *(out.cast(x, from_numba(result)) for x in promote(out, (a, b), types)))
 
 
-def power(out: Emitter, function: Any, *operands: Expr) -> Expr:
+def power(out: IrBuilder, function: Any, *operands: Expr) -> Expr:
     """`**`, `pow` or `math.pow`, which differ only in their types."""
     types, result = resolve(function, *(operand.type for operand in operands))
     base, exponent = promote(out, operands, types)
@@ -64,7 +64,7 @@ def power(out: Emitter, function: Any, *operands: Expr) -> Expr:
     return out.op("powi", base, exponent)
 
 
-def _float_power(out: Emitter, base: Expr, exponent: Expr) -> Expr:
+def _float_power(out: IrBuilder, base: Expr, exponent: Expr) -> Expr:
     """`pow`, but for the cases that compilers, numba among them, turn into cheaper operations."""
     type = base.type
     if exponent == Const(type, 2.0):
@@ -81,7 +81,7 @@ def _float_power(out: Emitter, base: Expr, exponent: Expr) -> Expr:
     return out.op("pow", base, exponent)
 
 
-def _multiply_out(out: Emitter, base: Expr, exponent: int) -> Expr:
+def _multiply_out(out: IrBuilder, base: Expr, exponent: int) -> Expr:
     """Repeated squaring, in numba's order."""
     product: Expr | None = None
     while exponent:
@@ -95,7 +95,7 @@ def _multiply_out(out: Emitter, base: Expr, exponent: int) -> Expr:
     return product or constant(base.type, 1)
 
 
-def unary(out: Emitter, op: ast.unaryop, operand: Value) -> Expr:
+def unary(out: IrBuilder, op: ast.unaryop, operand: Value) -> Expr:
     """`-`, `+` or `~`. numba widens the result and not the operand, unless that is a bool."""
     value = number(operand)
     if isinstance(op, ast.Invert):
@@ -107,14 +107,14 @@ def unary(out: Emitter, op: ast.unaryop, operand: Value) -> Expr:
     return out.cast(value, result)
 
 
-def truth(out: Emitter, value: Value) -> Expr:
+def truth(out: IrBuilder, value: Value) -> Expr:
     """The value as a condition, as `bool()` would give it."""
     if value is NONE:
         return FALSE
     return out.cast(number(value), Type.BOOL)
 
 
-def compare(out: Emitter, op: ast.cmpop, left: Value, right: Value) -> Expr:
+def compare(out: IrBuilder, op: ast.cmpop, left: Value, right: Value) -> Expr:
     if isinstance(op, ast.IsNot | ast.NotIn):
         positive = ast.Is() if isinstance(op, ast.IsNot) else ast.In()
         return out.op("not", compare(out, positive, left, right))
@@ -130,7 +130,7 @@ def compare(out: Emitter, op: ast.cmpop, left: Value, right: Value) -> Expr:
     return _compare_numbers(out, _COMPARISONS[type(op)], number(left), number(right))
 
 
-def _compare_numbers(out: Emitter, name: str, a: Expr, b: Expr) -> Expr:
+def _compare_numbers(out: IrBuilder, name: str, a: Expr, b: Expr) -> Expr:
     types, _ = resolve(getattr(operator, name), a.type, b.type)
     if all(x.type is Type.F32 or _is_exact_in_float32(x) for x in (a, b)) and types[0].is_float:
         types = (Type.F32, Type.F32)  # the same answer as in float64, in twice the lanes
@@ -141,14 +141,14 @@ def _is_exact_in_float32(value: Expr) -> bool:
     return isinstance(value, Const) and constant(Type.F32, value.value).value == value.value
 
 
-def _tuples_equal(out: Emitter, left: tuple[Value, ...], right: tuple[Value, ...]) -> Expr:
+def _tuples_equal(out: IrBuilder, left: tuple[Value, ...], right: tuple[Value, ...]) -> Expr:
     same: Expr = TRUE if len(left) == len(right) else FALSE
     for a, b in zip(left, right, strict=False):
         same = out.op("and", same, compare(out, ast.Eq(), a, b))
     return same
 
 
-def _contains(out: Emitter, choices: Value, item: Value) -> Expr:
+def _contains(out: IrBuilder, choices: Value, item: Value) -> Expr:
     if not isinstance(choices, tuple):
         raise Unsupported("'in' is supported only with a tuple. Write a loop that searches.")
     item = out.once(number(item))

@@ -7,7 +7,7 @@ import numpy as np
 
 from simphi.frontend.python.promotion import from_numba
 from simphi.frontend.python.source import Source, read_source
-from simphi.frontend.python.values import NONE, Static, Unsupported, Value, View, integer
+from simphi.frontend.python.values import NONE, ArrayPart, Static, Unsupported, Value, integer
 from simphi.frontend.signature import ArgumentType, ArrayType
 from simphi.ir import nodes, walk
 from simphi.ir.folding import constant
@@ -95,6 +95,6 @@ def _as_value(parameter: nodes.Value) -> Value:
         return tuple(map(_as_value, parameter))
     if isinstance(parameter, Var):
         return parameter
-    return View(
+    return ArrayPart(
         parameter.element, parameter.data, parameter.shape, parameter.strides, parameter.allocations
     )

@@ -5,24 +5,24 @@ The loops carry a `library` directive, which tells later stages what they stand 
 
 from simphi.frontend.python import elementwise, slices
 from simphi.frontend.python.elementwise import Indices
-from simphi.frontend.python.frame import Frame
-from simphi.frontend.python.values import Elementwise, Unsupported, Value, View
+from simphi.frontend.python.frame import CallFrame
+from simphi.frontend.python.values import ArrayPart, Elementwise, Unsupported, Value
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Directives, Expr, Var
 
 
-def dot(frame: Frame, *arguments: Value) -> Value:
+def dot(frame: CallFrame, *arguments: Value) -> Value:
     """The product of two arrays. A third argument is the array to store it in."""
     match arguments:
-        case View() as a, View() as b:
+        case ArrayPart() as a, ArrayPart() as b:
             return _product(frame, a, b)
-        case View() as a, View() as b, View() as target:
+        case ArrayPart() as a, ArrayPart() as b, ArrayPart() as target:
             slices.assign(frame, target, _product(frame, a, b))
             return target
     raise Unsupported("A product takes two arrays or slices. Store an expression in one first.")
 
 
-def _product(frame: Frame, a: View, b: View) -> Value:
+def _product(frame: CallFrame, a: ArrayPart, b: ArrayPart) -> Value:
     out = frame.out
     if not (
         a.element == b.element

@@ -8,8 +8,8 @@ import numba
 from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
 
-from simphi.frontend.python.emitter import Emitter
-from simphi.frontend.python.values import Unsupported, Value, View, describe
+from simphi.frontend.python.emitter import IrBuilder
+from simphi.frontend.python.values import ArrayPart, Unsupported, Value, describe
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load
 from simphi.ir.types import Element, Type
@@ -60,7 +60,7 @@ def resolve(function: Any, *types: Type) -> tuple[tuple[Type, ...], Any]:
     return tuple(map(from_numba, signature.args[: len(types)])), signature.return_type
 
 
-def promote(out: Emitter, operands: Sequence[Expr], types: Sequence[Type]) -> list[Expr]:
+def promote(out: IrBuilder, operands: Sequence[Expr], types: Sequence[Type]) -> list[Expr]:
     """Converts operands implicitly, with a note if that halves the lanes of float32 data."""
     pairs = list(zip(operands, types, strict=True))
     widens = any(
@@ -102,7 +102,7 @@ def _any_layout(type: Any) -> Any:
 
 
 def _type_of(value: Value) -> Any:
-    if isinstance(value, View):
+    if isinstance(value, ArrayPart):
         element = _to_numba(value.element)
         return numba.types.Array(element, len(value.shape), "A") if value.shape else element
     if isinstance(value, tuple):
@@ -110,7 +110,7 @@ def _type_of(value: Value) -> Any:
     return _to_numba(value.type) if isinstance(value, Expr) else numba.types.none
 
 
-def convert(out: Emitter, value: Value, declared: Any) -> Value:
+def convert(out: IrBuilder, value: Value, declared: Any) -> Value:
     """A value as the numba type that the user declared for it."""
     if isinstance(value, tuple) and isinstance(declared, numba.types.BaseTuple):
         return tuple(convert(out, item, type) for item, type in zip(value, declared, strict=False))

@@ -11,18 +11,18 @@ from functools import reduce
 
 from simphi.frontend.python import arrays, elementwise, operators
 from simphi.frontend.python.elementwise import Indices, as_stored, at, nest, require_shape
-from simphi.frontend.python.emitter import Emitter
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.failures import require
-from simphi.frontend.python.frame import Frame
+from simphi.frontend.python.frame import CallFrame
 from simphi.frontend.python.promotion import from_numba, resolve
-from simphi.frontend.python.values import Elementwise, Unsupported, Value, View, integer
+from simphi.frontend.python.values import ArrayPart, Elementwise, Unsupported, Value, integer
 from simphi.ir.build import all_of, any_of, op
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Expr, If
 from simphi.ir.types import Type
 
 
-def require_writable(frame: Frame, target: View) -> None:
+def require_writable(frame: CallFrame, target: ArrayPart) -> None:
     if not target.allocations.isdisjoint(frame.outside.constants):
         raise Unsupported(
             f"'{target.text}' is a global array, which numba makes read-only. "
@@ -30,7 +30,7 @@ def require_writable(frame: Frame, target: View) -> None:
         )
 
 
-def assign(frame: Frame, target: View, value: Value) -> None:
+def assign(frame: CallFrame, target: ArrayPart, value: Value) -> None:
     """Emits the loops of `target[...] = value`."""
     out, source = frame.out, as_stored(frame.out, value)
     if len(source.shape) > len(target.shape):
@@ -41,7 +41,7 @@ def assign(frame: Frame, target: View, value: Value) -> None:
     nest(frame, target.shape, lambda k: _store(out, target, k, at(source, k)), source.outer)
 
 
-def update(frame: Frame, target: View, operator: ast.operator, value: Value) -> None:
+def update(frame: CallFrame, target: ArrayPart, operator: ast.operator, value: Value) -> None:
     """Emits `target += value` or the like.
 
     Unlike a fused expression, it computes in the type of the operator's NumPy function.
@@ -58,7 +58,7 @@ def update(frame: Frame, target: View, operator: ast.operator, value: Value) -> 
     assign(frame, target, elementwise.combined(out, type_, updated, parts))
 
 
-def assign_chosen(frame: Frame, target: View, index: Value, value: Value) -> None:
+def assign_chosen(frame: CallFrame, target: ArrayPart, index: Value, value: Value) -> None:
     """`a[mask] = x` or `a[indices] = b`."""
     out, chosen, source = frame.out, as_stored(frame.out, index), as_stored(frame.out, value)
     require_writable(frame, target)
@@ -87,11 +87,11 @@ def assign_chosen(frame: Frame, target: View, index: Value, value: Value) -> Non
         )
 
 
-def _store(out: Emitter, target: View, indices: Indices, value: Expr) -> None:
+def _store(out: IrBuilder, target: ArrayPart, indices: Indices, value: Expr) -> None:
     arrays.write(out, arrays.select(out, target, indices), value, target.text)
 
 
-def _require_no_overlap(out: Emitter, target: View, source: Elementwise) -> None:
+def _require_no_overlap(out: IrBuilder, target: ArrayPart, source: Elementwise) -> None:
     """Emits the checks that the loop will read no element that it has already written."""
     for view in source.gathered:
         _require_one(out, target, view, [_spans_differ(out, target, view)])
@@ -101,17 +101,19 @@ def _require_no_overlap(out: Emitter, target: View, source: Elementwise) -> None
         )
 
 
-def _require_one(out: Emitter, target: View, view: View, conditions: list[Expr]) -> None:
+def _require_one(
+    out: IrBuilder, target: ArrayPart, view: ArrayPart, conditions: list[Expr]
+) -> None:
     if target.allocations & view.allocations:
         is_empty = (op("eq", extent, 0) for extent in target.shape)
         require(out, any_of([*conditions, *is_empty]), Failure.OVERLAP)
 
 
-def _start(out: Emitter, view: View) -> Expr:
+def _start(out: IrBuilder, view: ArrayPart) -> Expr:
     return out.cast(arrays.start_of(out, view), Type.I64)
 
 
-def _reach(view: View, side: str, first: int = 0) -> Expr:
+def _reach(view: ArrayPart, side: str, first: int = 0) -> Expr:
     """The bytes from element 0 to the lowest or highest, along the dimensions from `first` on."""
     pairs = zip(view.shape[first:], view.strides[first:], strict=True)
     moves = (op(side, op("mul", op("sub", extent, 1), stride), 0) for extent, stride in pairs)
@@ -119,8 +121,8 @@ def _reach(view: View, side: str, first: int = 0) -> Expr:
     return reduce(lambda a, b: op("add", a, b), moves, total)
 
 
-def _spans_differ(out: Emitter, a: View, b: View) -> Expr:
-    def ends_before(x: View, y: View) -> Expr:
+def _spans_differ(out: IrBuilder, a: ArrayPart, b: ArrayPart) -> Expr:
+    def ends_before(x: ArrayPart, y: ArrayPart) -> Expr:
         return op(
             "le",
             op("add", _start(out, x), _reach(x, "max")),
@@ -130,7 +132,7 @@ def _spans_differ(out: Emitter, a: View, b: View) -> Expr:
     return op("or", ends_before(a, b), ends_before(b, a))
 
 
-def _in_step(out: Emitter, target: View, view: View) -> Iterator[Expr]:
+def _in_step(out: IrBuilder, target: ArrayPart, view: ArrayPart) -> Iterator[Expr]:
     """Conditions, each of which makes it safe to read `view` at the indices being written.
 
     All need equal strides: the view is the target, lies in its gaps, or is read ahead of it.

@@ -40,7 +40,7 @@ class TooLarge(Exception):
 
 
 @dataclass(frozen=True)
-class Statements:
+class StatementLowering:
     """Lowers statements. Its methods tell whether control can reach the end of their code."""
 
     expressions: Expressions

@@ -21,7 +21,7 @@ class AlreadyRefused(Exception):
 
 
 @dataclass(frozen=True)
-class View:
+class ArrayPart:
     """An array, or a part of one. None of its expressions holds a load."""
 
     element: Element
@@ -40,8 +40,8 @@ class Elementwise:
     element: Type  # of the array that numba would make of it
     shape: tuple[Expr, ...]
     item: Callable[[Sequence[Expr]], Expr]  # at some indices; it may be of a wider type
-    in_step: tuple[View, ...]  # read at those indices
-    gathered: tuple[View, ...] = ()
+    in_step: tuple[ArrayPart, ...]  # read at those indices
+    gathered: tuple[ArrayPart, ...] = ()
     outer: Directives = field(default_factory=Directives)  # for the outermost loop that computes it
 
 
@@ -52,7 +52,7 @@ class Static:
     value: object
 
 
-Value = Expr | View | Elementwise | Static | tuple["Value", ...]
+Value = Expr | ArrayPart | Elementwise | Static | tuple["Value", ...]
 
 NONE = Static(None)
 REFUSED = Static(AlreadyRefused)  # what a refused line assigns
@@ -74,7 +74,7 @@ def map_scalars(value: Value, change: Callable[[Expr, str], Expr], path: str = "
         )
     if isinstance(value, tuple):
         return tuple(map_scalars(item, change, f"{path}[{n}]") for n, item in enumerate(value))
-    if not isinstance(value, View):
+    if not isinstance(value, ArrayPart):
         return change(value, path)
 
     def each(name: str, *parts: Expr) -> tuple[Expr, ...]:
@@ -103,9 +103,9 @@ def describe(value: Value) -> str:
     """A value's kind, for messages."""
     if isinstance(value, tuple):
         return f"a tuple of {len(value)}"
-    if isinstance(value, View) and not value.shape:
+    if isinstance(value, ArrayPart) and not value.shape:
         return "a record"
-    if isinstance(value, View | Elementwise):
+    if isinstance(value, ArrayPart | Elementwise):
         return f"a {len(value.shape)}-D {value.element} array"
     if not isinstance(value, Static):
         return f"{'an' if value.type.is_signed else 'a'} {value.type}"
@@ -119,7 +119,7 @@ def describe(value: Value) -> str:
 def number(value: Value) -> Expr:
     """The value, which must be a scalar."""
     if not isinstance(value, Expr):
-        fix = " Write a loop over the elements." * isinstance(value, View | Elementwise)
+        fix = " Write a loop over the elements." * isinstance(value, ArrayPart | Elementwise)
         raise Unsupported(f"A number is needed here, not {describe(value)}.{fix}")
     return value
 
