@@ -1,4 +1,8 @@
-"""This computer as a machine file. Nothing here knows of the kernels that are validated."""
+"""Measures this computer, and writes it down as a machine file.
+
+Each figure is marked as told by the operating system, measured by a microbenchmark, or assumed.
+Nothing here knows of the kernels that are validated, so they remain a fair test.
+"""
 
 import json
 from collections.abc import Callable
@@ -10,7 +14,7 @@ import yaml
 
 from simphi.calibrate.core import CoreTrials
 from simphi.calibrate.hierarchy import QUEUEING, HierarchyTrials
-from simphi.calibrate.processes import Job, timings
+from simphi.calibrate.processes import TimingJob, timings
 from simphi.calibrate.stopwatch import measure
 from simphi.calibrate.system import System
 from simphi.scenario.draft import VALIDATION_FOLDER
@@ -30,10 +34,10 @@ _WRAPPING = 4  # a shift for the sign, a copy, a mask of the extent, and a sum
 def calibrate(
     system: System, progress: Callable[[int, int], None], seconds: float = SECONDS
 ) -> str:
-    """The text of the file."""
+    """Runs the microbenchmarks for about `seconds`, and returns the machine file's text."""
     progress(0, int(seconds))
     threads = len(system.processors)
-    job = Job(str(VALIDATION_FOLDER / "fork_join.py"), {"n": threads}, 1, True)
+    job = TimingJob(str(VALIDATION_FOLDER / "fork_join.py"), {"n": threads}, 1, True)
     serial, shared = timings([job, job._replace(threads=threads)], system.processors, processes=2)
     bits = min(max(serial.vectors.bits, 128), 512)
     features = llvm.get_host_cpu_features()

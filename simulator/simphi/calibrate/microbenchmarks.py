@@ -1,4 +1,7 @@
-"""Microbenchmarks, as LLVM loops that do one thing each. Memory is volatile, so none is dropped."""
+"""Microbenchmarks, written as LLVM loops that do one thing each.
+
+Every load and store is volatile, so that the optimizer drops none.
+"""
 
 import ctypes
 import re
@@ -12,11 +15,12 @@ STRIDED = 32  # loads in a step
 _SUFFIXES = {"double": "f64", "float": "f32"}
 
 
-class Probe:
-    """`run(address, bytes, passes)`. A pass steps `%p` through the bytes, running the body.
+class Microbenchmark:
+    """A compiled loop, called as `run(address, bytes, passes)`.
 
-    The body's values `%x0`, `%x1`, ... start as the first element, and `%y0`, ... are their next.
-    `%a`, `%b`, `%zero` and `%one` are constants that the compiler does not know.
+    A pass steps `%p` through the bytes, running the body. The body's values `%x0`, `%x1`, ... start
+    as the first element, and `%y0`, ... are their next. `%a`, `%b`, `%zero` and `%one` are
+    constants that the compiler does not know.
     """
 
     def __init__(self, kind: str, body: Sequence[str], chains: int = 0, step: int = 64) -> None:
@@ -71,12 +75,13 @@ def vector_of(element: str, lanes: int) -> str:
 
 
 def intrinsic(name: str, kind: str, *operands: str) -> str:
+    """The text of a call of an LLVM intrinsic whose operands and result are all of `kind`."""
     lanes, _, element = kind.strip("<>").rpartition(" x ")
     suffix = f"v{lanes}" * bool(lanes) + _SUFFIXES[element]
     return f"call {kind} @llvm.{name}.{suffix}({', '.join(f'{kind} {x}' for x in operands)})"
 
 
-def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Probe:
+def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Microbenchmark:
     """Independent chains of instructions, in each of which `{x}` is the result of the last."""
     names, body = [f"%x{k}" for k in range(chains)], []
     for number, step in enumerate(list(steps) * rounds, 1):
@@ -84,11 +89,11 @@ def chained(kind: str, steps: Sequence[str], chains: int, rounds: int) -> Probe:
             target = f"%y{k}" if number == len(steps) * rounds else f"%t{number}_{k}"
             body.append(f"{target} = {step.format(x=names[k])}")
             names[k] = target
-    return Probe(kind, body, chains)
+    return Microbenchmark(kind, body, chains)
 
 
-def independent(kind: str, step: str, result: str, count: int) -> Probe:
-    """So many times, an instruction on a value that is loaded, with its result stored."""
+def independent(kind: str, step: str, result: str, count: int) -> Microbenchmark:
+    """Repeats an instruction `count` times, each on a loaded value and with its result stored."""
     body = []
     for k in range(count):
         body += [
@@ -97,19 +102,19 @@ def independent(kind: str, step: str, result: str, count: int) -> Probe:
             f"%r{k} = {step.format(x=f'%v{k}')}",
             f"store volatile {result} %r{k}, ptr %sink, align 1",
         ]
-    return Probe(kind, body, step=8 * count)
+    return Microbenchmark(kind, body, step=8 * count)
 
 
-def unrelated_chains(length: int) -> Probe:
+def unrelated_chains(length: int) -> Microbenchmark:
     """Each pass has a chain of its own, which a core overlaps with others as far as it sees."""
     body = ["%t0 = load volatile double, ptr %data"]
     body += [f"%t{k + 1} = fadd double %t{k}, %zero" for k in range(length)]
-    return Probe("double", [*body, f"store volatile double %t{length}, ptr %sink"])
+    return Microbenchmark("double", [*body, f"store volatile double %t{length}, ptr %sink"])
 
 
 def moving(
     kind: str, size: int, loads: bool, stores: bool, streams: int = 1, work: int = 0
-) -> Probe:
+) -> Microbenchmark:
     """Goes through equal parts of the data side by side, with `size` bytes an access.
 
     `work` is the additions for each 64 bytes. The data are `streams` times the probe's bytes.
@@ -132,21 +137,22 @@ def moving(
                 names.append(f"%w{len(body)}")
                 body.append(f"{names[-1]} = fadd {kind} {names.pop(0)}, %zero")
     body += [f"%y{k} = fadd {kind} {name}, %zero" for k, name in enumerate(names)]
-    return Probe(kind, body, chains, step)
+    return Microbenchmark(kind, body, chains, step)
 
 
-def striding(stride: int) -> Probe:
+def striding(stride: int) -> Microbenchmark:
+    """Loads words that are `stride` bytes apart."""
     body = []
     for k in range(STRIDED):
         body += [
             f"%q{k} = getelementptr i8, ptr %p, i64 {k * stride}",
             f"%v{k} = load volatile i64, ptr %q{k}",
         ]
-    return Probe("i64", body, step=STRIDED * stride)
+    return Microbenchmark("i64", body, step=STRIDED * stride)
 
 
-def gathering(lanes: int, count: int) -> Probe:
-    """The data are the indices too. LLVM loads lane by lane where that is quicker."""
+def gathering(lanes: int, count: int) -> Microbenchmark:
+    """Gathers, with the data as their own indices. LLVM loads lane by lane if that is quicker."""
     kind, places, mask = (vector_of(element, lanes) for element in ("double", "ptr", "i1"))
     body = [f"%all = icmp eq {vector_of('i64', lanes)} zeroinitializer, zeroinitializer"]
     for k in range(count):
@@ -157,10 +163,10 @@ def gathering(lanes: int, count: int) -> Probe:
             f"({places} %q{k}, i32 1, {mask} %all, {kind} %zero)",
             f"store volatile {kind} %v{k}, ptr %sink, align 1",
         ]
-    return Probe(kind, body)
+    return Microbenchmark(kind, body)
 
 
-def dividing(count: int, additions: int) -> Probe:
+def dividing(count: int, additions: int) -> Microbenchmark:
     """Independent divisions, each with so many additions beside it."""
     body = []
     for k in range(count):
@@ -175,11 +181,14 @@ def dividing(count: int, additions: int) -> Probe:
                 f"%s{k}_{n}" if k < count - 1 else f"%y{n}",
             )
             body.append(f"{target} = fadd double {source}, %zero")
-    return Probe("double", body, additions)
+    return Microbenchmark("double", body, additions)
 
 
-def chasing(chains: int) -> Probe:
-    """Each word holds the offset of the next. Chain k starts at the word k."""
+def chasing(chains: int) -> Microbenchmark:
+    """Follows chains of words, each of which holds the offset of the next.
+
+    Word k + 1 keeps the place that chain k has reached.
+    """
     body = []
     for k in range(chains):
         body += [
@@ -194,4 +203,4 @@ def chasing(chains: int) -> Probe:
                 f"%n{turn}_{k} = load volatile i64, ptr %g{turn}_{k}",
             ]
     body += [f"store volatile i64 %n{CHASED - 1}_{k}, ptr %c{k}" for k in range(chains)]
-    return Probe("i64", body)
+    return Microbenchmark("i64", body)

@@ -1,4 +1,9 @@
-"""What a survey needs to know of a plan's loops beyond their counts. Generated code fills it in."""
+"""What a survey needs to know of a plan's loops beyond their counts.
+
+That is their trip counts, how their iterations fall into peel, body and remainder, and a sample of
+the addresses that each lane used. Everything is an int64 array of fixed size, which generated code
+fills in directly (see `codegen.recorder`).
+"""
 
 from enum import IntEnum, auto
 
@@ -19,6 +24,8 @@ ITERATION_BITS = 40
 
 
 class Total(IntEnum):
+    """The running totals that are kept for each loop."""
+
     CALLS = 0
     FEWEST = auto()
     MOST = auto()
@@ -45,8 +52,8 @@ class Lane(IntEnum):
     TURN = auto()  # the same for the lanes of one instruction
 
 
-class Log:
-    """Rows after a first word, which counts them. It takes no more once it is full."""
+class RowLog:
+    """A table that generated code appends rows to until it is full. Word 0 counts the rows."""
 
     def __init__(self, length: int, width: int) -> None:
         self.length, self.width = length, width
@@ -58,13 +65,15 @@ class Log:
 
 
 class Recording:
+    """The totals, trip counts and logs of addresses for the loops of one plan."""
+
     def __init__(self, plan: Plan) -> None:
         outline, self.plan = plan.outline, plan
         self.totals = {loop: np.zeros(len(Total), np.int64) for loop in outline.body}
         self.trips = {loop: np.zeros(TRIPS_KEPT, np.int64) for loop in outline.body}
         self.dependences: dict[AnyLoop, list[Dependence]] = {}
-        self.lanes: dict[int | Segment, Log] = {}  # by site, or of a vector loop's segment
-        self.watched: dict[int, Log] = {}  # a pointer, and its run above its iteration
+        self.lanes: dict[int | Segment, RowLog] = {}  # by site, or of a vector loop's segment
+        self.watched: dict[int, RowLog] = {}  # a pointer, and its run above its iteration
         self.owner: dict[int | Segment, AnyLoop] = {}  # the loop whose iterations they are told by
         for segment in outline.segments:
             if owner := next((loop for loop in segment.loops if loop in plan.vectors), None):
@@ -84,16 +93,19 @@ class Recording:
             d for of_loop in self.dependences.values() for d in of_loop if not d.distance
         ):
             for site in {found.source.access.site, found.sink.access.site} - self.watched.keys():
-                self.watched[site] = Log(WATCHED, 2)
+                self.watched[site] = RowLog(WATCHED, 2)
 
     def _follow(self, subject: int | Segment, owner: AnyLoop) -> None:
-        self.lanes[subject], self.owner[subject] = Log(LANES_KEPT, len(Lane)), owner
+        self.lanes[subject], self.owner[subject] = RowLog(LANES_KEPT, len(Lane)), owner
 
     def iterations_wanted(self, loop: AnyLoop) -> int:
+        """How many of a loop's iterations it takes to fill its logs."""
         return WATCHED if any(self.owner[site] is loop for site in self.watched) else LANES_KEPT
 
 
 class Recordings(dict[Plan, Recording]):
+    """The recording of each plan, made when it is first asked for."""
+
     def __missing__(self, plan: Plan) -> Recording:
         self[plan] = Recording(plan)
         return self[plan]

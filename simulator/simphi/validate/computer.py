@@ -1,4 +1,8 @@
-"""Real timings of numba's code on this computer, each beside the prediction for that code."""
+"""Times numba's code on this computer, and sets each time beside the prediction for it.
+
+The simulator is given the vector width that numba really used, so the comparison tests the timing
+model and not the two compilers' choices. The values are compared too.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,7 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from simphi.calibrate.processes import PROCESSES, Job, Timing, Vectors, sampled, timings
+from simphi.calibrate.processes import PROCESSES, Timing, TimingJob, Vectors, sampled, timings
 from simphi.diagnostics import InputError, refusal
 from simphi.machine.schema import Machine
 from simphi.result.plain import FORMAT_VERSION, plain
@@ -26,8 +30,11 @@ _TOLERANCE = 1e-4  # of an array's largest value, for sums in another order
 
 
 @dataclass(frozen=True)
-class Point:
-    """Times are seconds of a call. `measured` is the least."""
+class MeasuredPoint:
+    """One variant of a case, measured and predicted.
+
+    Times are the seconds of a call, and `measured` is the least of them.
+    """
 
     id: str
     rivals: str
@@ -47,8 +54,10 @@ class Point:
 
 @dataclass(frozen=True)
 class ComputerValidation:
+    """All the points that were measured on one computer."""
+
     machine: str
-    points: list[Point]
+    points: list[MeasuredPoint]
 
     @property
     def median_error(self) -> float:
@@ -56,7 +65,7 @@ class ComputerValidation:
 
     @property
     def rankings(self) -> list[bool]:
-        """Whether the faster is named rightly, of variants that differ beyond their noise."""
+        """For each pair of rivals that differ beyond their noise, whether the faster is named."""
         return [
             a.predicted < b.predicted
             for a, b in combinations(sorted(self.points, key=lambda point: point.measured), 2)
@@ -82,6 +91,7 @@ class ComputerValidation:
 
 
 def own_case(scenario: str, threads: int) -> Case:
+    """The case for a scenario of the user's, which must have a Python kernel."""
     built = ScenarioBuilder().build(read_scenario(scenario))
     workload = built.workload
     if not isinstance(workload, Workload) or workload.is_program:
@@ -98,10 +108,11 @@ def validate(
     progress: Callable[[int, int], None],
     processes: int = PROCESSES,
 ) -> ComputerValidation:
+    """Measures and predicts each case: as scalar code, vectorized, and with several threads."""
     predictor = _Predictor(machine)
     expected = [predictor.values(case) for case in cases]  # first, since it refuses bad input
     jobs = [
-        (case, values, Job(case.scenario, case.params, threads, vectorizes))
+        (case, values, TimingJob(case.scenario, case.params, threads, vectorizes))
         for case, values in zip(cases, expected, strict=True)
         for vectorizes in dict.fromkeys([False, case.may_vectorize])
         for threads in dict.fromkeys([1, case.threads if vectorizes == case.may_vectorize else 1])
@@ -119,10 +130,11 @@ class _Predictor:
         self._machines = {True: machine, False: machine.model_copy(update={"fma": False})}
         self._simulator, self._scenarios = Simulator(), dict[str, Scenario]()
 
-    def run(self, job: Job, vector_bits: int, check: bool = False) -> Result:
-        """As numba builds and runs it: natively, with a static schedule and ordinary stores.
+    def run(self, job: TimingJob, vector_bits: int, check: bool = False) -> Result:
+        """Simulates a job as numba runs it: natively, with a static schedule and ordinary stores.
 
-        A walk of the page tables was measured on memory like NumPy's, whatever its pages are.
+        Pages are always small: the cost of a TLB miss was measured on memory like NumPy's, whatever
+        its pages are.
         """
         if job.scenario not in self._scenarios:
             self._scenarios[job.scenario] = ScenarioBuilder().build(read_scenario(job.scenario))
@@ -134,8 +146,12 @@ class _Predictor:
         )
         return self._simulator.run(replace(scenario, settings=settings, machine=machine))
 
-    def as_compiled(self, job: Job, vectors: Vectors) -> tuple[Result, int]:
-        """With the width. LLVM's vectors for a stride of one are of no use to a strided loop."""
+    def as_compiled(self, job: TimingJob, vectors: Vectors) -> tuple[Result, int]:
+        """The prediction for the vectors that numba used, and their width in bits.
+
+        A strided loop is taken as scalar unless LLVM gathers: its other vectors need a stride of
+        one.
+        """
         bits = min(vectors.bits, self._machines[True].vector_bits)
         result = self.run(job, bits)
         reasons = "".join(loop.reason for loop in result.loops if loop.vectorized)
@@ -145,20 +161,25 @@ class _Predictor:
 
     def values(self, case: Case) -> dict[str, Any] | None:
         """What the simulated call computes, unless it is too large to run."""
-        result = self.run(Job(case.scenario, case.params, 1, False), 0, check=True)
+        result = self.run(TimingJob(case.scenario, case.params, 1, False), 0, check=True)
         if faults := [found for found in result.diagnostics if found.severity == "error"]:
             raise InputError(*faults)
         return None if result.check.status == "skipped" else sampled(result.arrays, result.value)
 
 
 def _point(
-    case: Case, job: Job, timing: Timing, result: Result, bits: int, values: dict[str, Any] | None
-) -> Point:
+    case: Case,
+    job: TimingJob,
+    timing: Timing,
+    result: Result,
+    bits: int,
+    values: dict[str, Any] | None,
+) -> MeasuredPoint:
     assert result.warm_call_s is not None
     variant = (
         f"{'vector' if job.vectorizes else 'scalar'}, {job.threads} thread{'s' * (job.threads > 1)}"
     )
-    return Point(
+    return MeasuredPoint(
         id=f"{case.name}, {variant}",
         rivals=case.rivals,
         params=case.params,

@@ -1,4 +1,8 @@
-"""The independent reference: numba's own serial compilation of the user's function."""
+"""The independent reference: numba's own serial compilation of the user's function.
+
+simphi's front end has no part in it, so a mistake there cannot hide in both results. The function
+and the helpers that it calls are copied, and each copy is wrapped with `njit`.
+"""
 
 import inspect
 import os
@@ -22,7 +26,7 @@ def compile_reference(function: Callable[..., Any], **options: Any) -> Callable[
     `options` are numba's, for a copy that is to be timed.
     """
     numba_loop.register()
-    compiled: Callable[..., Any] = _Copier(options).copy(function, frozenset())
+    compiled: Callable[..., Any] = _FunctionCopier(options).copy(function, frozenset())
     return compiled
 
 
@@ -65,7 +69,7 @@ def _names(code: CodeType) -> frozenset[str]:
     return frozenset(code.co_names).union(*inner)
 
 
-class _Copier:
+class _FunctionCopier:
     """Copies whatever leads to a helper, so that the user's modules stay as they are."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:

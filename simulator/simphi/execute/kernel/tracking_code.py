@@ -1,4 +1,7 @@
-"""The value code, marking each element that it reads or writes."""
+"""The value code, extended to mark each element that it reads or writes.
+
+The marks tell the offload runtime exactly which bytes a kernel needed and which it changed.
+"""
 
 from enum import IntFlag
 from typing import Any
@@ -10,13 +13,17 @@ from simphi.ir import walk
 from simphi.ir.nodes import Store
 
 
-class Mark(IntFlag):
+class ElementMark(IntFlag):
+    """The bits of the byte that is kept for each element."""
+
     READ = 1  # before any write
     WRITTEN = 2
     UNUSED = 4  # not read since it was last written
 
 
 class TrackingCode(ValueCode):
+    """Computes the values, and updates an element's mark at each access."""
+
     def observe(self, access: walk.Access, pointers: Any) -> None:
         super().observe(access, pointers)
         builder, emitter = self.builder, self.emitter
@@ -35,10 +42,10 @@ class TrackingCode(ValueCode):
         builder = self.builder
         mark = builder.load_from(address, I8, None)
         if is_store:
-            mark = builder.or_(mark, I8(int(Mark.WRITTEN | Mark.UNUSED)))
+            mark = builder.or_(mark, I8(int(ElementMark.WRITTEN | ElementMark.UNUSED)))
         else:
-            used = builder.and_(mark, I8(int(Mark.READ | Mark.WRITTEN)))
+            used = builder.and_(mark, I8(int(ElementMark.READ | ElementMark.WRITTEN)))
             mark = builder.select(
-                builder.icmp_unsigned("==", mark, I8(0)), I8(int(Mark.READ)), used
+                builder.icmp_unsigned("==", mark, I8(0)), I8(int(ElementMark.READ)), used
             )
         builder.store_to(address, mark, None)

@@ -10,7 +10,7 @@ from simphi.execute import budget
 from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
 from simphi.execute.kernel.call import Batch, Call
 from simphi.execute.kernel.compiled_code import Program
-from simphi.execute.kernel.tracking_code import Mark
+from simphi.execute.kernel.tracking_code import ElementMark
 from simphi.execute.memory.allocation import Allocation, Argument, Arguments, View, views
 from simphi.execute.memory.byteset import Bytes, ByteSet, Use
 from simphi.ir import walk
@@ -23,7 +23,10 @@ Cut = Callable[[AnyLoop, int], list[tuple[int, int]]]
 
 
 class ValueCall(Call):
-    """Threads run one after another. Set `share` to run only some iterations of the one loop."""
+    """A call in which the threads' chunks run one after another, in the order of the iterations.
+
+    Set `share` to run only some iterations of the kernel's one parallel loop.
+    """
 
     limit = budget.RUN_OPERATIONS
 
@@ -51,7 +54,7 @@ class ValueCall(Call):
         """What a program that tracks its accesses has read and written."""
         uses = {}
         for allocation, (marks, size) in self._marks.items():
-            read, written, unused = (ByteSet.where(marks & int(mark), size) for mark in Mark)
+            read, written, unused = (ByteSet.where(marks & int(mark), size) for mark in ElementMark)
             uses[allocation] = Use(read, written, unused)
         return uses
 
@@ -81,7 +84,7 @@ class ValueCall(Call):
 
 
 def _granule(among: Iterable[View]) -> int:
-    """The most bytes of which all their elements and fields are made, and at which they start."""
+    """The largest size, up to 8 bytes, that divides every offset and size in these views."""
     sizes = [8]
     for view in among:
         sizes += [view.start, *view.strides, view.element.size]

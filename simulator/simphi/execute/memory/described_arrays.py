@@ -1,4 +1,8 @@
-"""Arrays that are described, and allocated only if their values are needed."""
+"""`simphi.array`: arrays that are described, and allocated only if their values are needed.
+
+Timing a regular kernel takes only shapes, strides and alignment, so it can be given arrays far
+larger than this computer's memory.
+"""
 
 from __future__ import annotations
 
@@ -23,8 +27,8 @@ Fill = float | str | Callable[..., Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
-    """The whole of a described array."""
+class ArrayDescription:
+    """The description of a whole array, which all the views of it share."""
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
@@ -60,7 +64,7 @@ class Contents:
 class DescribedArray:
     """What `simphi.array` returns. Slicing it gives a view, as in NumPy."""
 
-    contents: Contents
+    contents: ArrayDescription
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     start: int = 0  # bytes into the contents
@@ -129,7 +133,9 @@ def array(
         raise ValueError(f'memory is "mcdram" or "ddr", not {memory!r}')
     caller = sys._getframe(1)
     position = Position(caller.f_code.co_filename, caller.f_lineno)
-    contents = Contents(tuple(map(int, extents)), element, fill, int(offset), position, memory)
+    contents = ArrayDescription(
+        tuple(map(int, extents)), element, fill, int(offset), position, memory
+    )
     if contents.nbytes > LARGEST_ARRAY:
         raise ValueError(f"an array may have at most {LARGEST_ARRAY // 2**40} TiB")
     strides = (element.itemsize * prod(contents.shape[k + 1 :]) for k in range(len(extents)))

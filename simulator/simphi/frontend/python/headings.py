@@ -1,4 +1,8 @@
-"""The heading of a for loop: what it counts, what it yields, and its directives."""
+"""Reads the heading of a `for` loop: how often it runs, what it yields, and its directives.
+
+Ranges, arrays, tuples, `enumerate` and `zip` all become a counted loop, with a function from its
+index to the item.
+"""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -15,10 +19,10 @@ from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.promotion import from_numba, resolve
 from simphi.frontend.python.values import (
     NONE,
+    ArrayPart,
     Static,
     Unsupported,
     Value,
-    View,
     describe,
     integer,
     whole_number,
@@ -43,6 +47,8 @@ _DIRECTIVES = (
 
 @dataclass(frozen=True)
 class Heading:
+    """A `for` loop's iterations: `trips` indices, from `start` in steps of `step`."""
+
     trips: Expr
     item: Callable[[Expr], Value]  # what the loop yields at an index
     start: Const | Var = field(default=integer(0))
@@ -52,6 +58,7 @@ class Heading:
 
 
 def read_heading(expressions: Expressions, node: ast.expr) -> Heading:
+    """The heading for what follows `in`."""
     if isinstance(node, ast.Call):
         callee = expressions.value(node.func)
         function = callee.value if isinstance(callee, Static) else None
@@ -67,7 +74,7 @@ def read_heading(expressions: Expressions, node: ast.expr) -> Heading:
     items = expressions.frame.snapshot(arrays.settle(out, expressions.value(node)))
     if isinstance(items, tuple):
         return Heading(integer(len(items)), lambda index: arrays.tuple_item(out, items, index))
-    if not isinstance(items, View) or not items.shape:
+    if not isinstance(items, ArrayPart) or not items.shape:
         raise Unsupported(f"A loop cannot run over {describe(items)}. Use range() or an array.")
     text = f"{ast.unparse(node)}[...]"
     trips = out.op("trips", integer(0), items.shape[0], integer(1))
