@@ -175,8 +175,8 @@ def _drop_unprofitable(plan: Plan) -> None:
         wide = cycles(outline, core, as_vectors, loop, typical_runs(outline, loop, passes, 1))
         if wide >= scalar:
             del plan.vectors[loop]
+            speed_up = scalar / wide if wide else 1  # a loop can compile to nothing
             plan.remarks[loop] = Remark.INEFFICIENT
             plan.reasons[loop] = (
-                f"it would not pay: an estimated speed-up of {scalar / wide:.2f} on "
-                f"{vector.lanes} lanes"
+                f"it would not pay: an estimated speed-up of {speed_up:.2f} on {vector.lanes} lanes"
             )

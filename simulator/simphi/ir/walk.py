@@ -100,6 +100,11 @@ def own_accesses(node: Expr | Statement) -> list[Access]:
     return [*loads, node] if isinstance(node, Store) else loads
 
 
+def address_loads(address: Address) -> list[Access]:
+    """The loads that an address is computed from, such as `at[i]` in `a[at[i]]`."""
+    return [load for part in address_parts(address) for load in own_accesses(part)]
+
+
 def accesses(block: Block) -> list[Access]:
     return [access for statement in statements(block) for access in own_accesses(statement)]
 

@@ -150,6 +150,9 @@ class Emitter:
         if self.lanes and access.site in self.lanes.direct:
             pointers, addresses, is_broadcast = self.lanes.direct[access.site]
             mask = None if is_broadcast else mask
+            for inner in walk.address_loads(access.address):  # made before the loop
+                if inner.site in self.lanes.direct:
+                    self.lanes.touched[inner.site] = self.lanes.direct[inner.site][0], self.mask
         else:
             pointers, addresses = self._checked(access)
         if self.lanes:

@@ -111,6 +111,8 @@ class AcrossLanes:
         touched = self._lanes.touched
         for promise in promises:
             source, sink = promise.dependence.source.access, promise.dependence.sink.access
+            if not {source.site, sink.site} <= touched.keys():  # this code leaves one of them out
+                continue
             broken = self._builder.any(self._meeting(touched[source.site], touched[sink.site]))
             with self._emitter.outside_lanes():
                 guard = Guard(Hazard.FALSE_PROMISE, promise.position or sink.position, str(promise))
