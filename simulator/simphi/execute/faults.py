@@ -17,6 +17,11 @@ _FAILURES: dict[int, tuple[str, str]] = {
         "section-mismatch",
         "The slices or sections of this line have different lengths.",
     ),
+    Failure.WRAP_AROUND: (
+        "counter-wraps",
+        "This loop's unsigned counter steps over its bound and wraps around, so the loop does not "
+        "end there, and simphi cannot count it. Check the bound, or use a wider counter.",
+    ),
 }
 
 

@@ -3,7 +3,8 @@
 from enum import IntEnum, auto
 
 from simphi.diagnostics import Position
-from simphi.ir.nodes import Const, Op
+from simphi.ir.build import op
+from simphi.ir.nodes import Const, Expr, Op
 from simphi.ir.types import Type
 
 
@@ -14,6 +15,12 @@ class Failure(IntEnum):
     ALIGNMENT = auto()
     SECTIONS = auto()
     OVERLAP = auto()
+    WRAP_AROUND = auto()
 
     def expression(self, position: Position) -> Op:
         return Op(Type.I64, "index", (Const(Type.I64, int(self)), Const(Type.I64, 0)), position)
+
+    def zero_unless(self, fails: Expr, position: Position) -> Op:
+        """An int64 that is 0, but stops the program if `fails` holds."""
+        operands = op("select", fails, int(self), 0), op("select", fails, 0, 1)
+        return Op(Type.I64, "index", operands, position)

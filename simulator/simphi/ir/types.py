@@ -36,6 +36,12 @@ class Type(Enum):
         self.is_integer: bool = self.dtype.kind in "iu"
         self.is_signed: bool = self.dtype.kind == "i"
 
+    @property
+    def values(self) -> range:
+        """All that an integer of this type can hold."""
+        limits = np.iinfo(self.dtype)
+        return range(limits.min, limits.max + 1)
+
     def __str__(self) -> str:
         return str(self.value)
 

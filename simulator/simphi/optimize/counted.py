@@ -1,11 +1,21 @@
-"""Finds the `While` loops that count, and the variables that step along with their counters."""
+"""Turns each `While` that counts into a `Loop`, whose trips are known at its start.
+
+The C front end writes every serial loop as a `While` that opens with its test. Such a loop counts
+if the test compares a fixed bound with a variable to which each iteration adds the same step. The
+counter, and the variables that step along with it, are then computed from the `Loop`'s index.
+
+A signed counter is taken never to overflow, as C allows. An unsigned one wraps around, so its trips
+are worked out modulo its range. Counters of less than 32 bits wrap so often that their loops stay
+as they are.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from simphi.ir import walk
 from simphi.ir.build import op
-from simphi.ir.folding import simplified
+from simphi.ir.failures import Failure
+from simphi.ir.folding import constant, simplified
 from simphi.ir.nodes import (
     Assign,
     Block,
@@ -25,6 +35,7 @@ from simphi.ir.types import Type
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "ne": "ne"}
 _FAR = 2**62  # stands for a bound that is never reached
+_LARGEST_STEP = 2**31  # of a counter that can wrap around
 
 
 def counted(block: Block, numbers: Iterator[int]) -> Block:
@@ -42,14 +53,26 @@ def _cast(value: Expr, type: Type, like: Statement) -> Expr:
     return simplified(Op(type, "cast", (value,), like.position))
 
 
-def _uncast(expr: Expr) -> Expr:
+def _op(operator: str, *operands: Expr | int) -> Expr:
+    return simplified(op(operator, *operands))
+
+
+def _uncast(expr: Expr, size: int = 4) -> Expr:
+    """Without its conversions between integers of at least `size` bytes."""
     while (
         isinstance(expr, Op)
         and expr.operator == "cast"
-        and _is_wide(expr)
-        and _is_wide(expr.operands[0])
+        and all(x.type.is_integer and x.type.size >= size for x in (expr, *expr.operands))
     ):
         expr = expr.operands[0]
+    return expr
+
+
+def _converted_once(expr: Expr) -> Expr:
+    """What a test compares, without the conversion to the type in which it does."""
+    match expr:
+        case Op(type, "cast", (inner,)) if type.is_integer and type.size >= inner.type.size:
+            return inner
     return expr
 
 
@@ -75,19 +98,25 @@ def _steps(body: Block) -> dict[Var, Expr]:
             if step is None or walk.may_fault(step) or not _is_invariant(step, body):
                 others.add(variable)
             else:
-                steps[variable] = (
-                    simplified(op("add", steps[variable], step)) if variable in steps else step
-                )
+                steps[variable] = _op("add", steps[variable], step) if variable in steps else step
     return {variable: step for variable, step in steps.items() if variable not in others}
 
 
 def _step(update: Assign) -> Expr | None:
-    match _uncast(update.value) if _is_wide(update.target) else None:
-        case Op(_, "add" | "sub" as operator, (a, b)) if _uncast(a) == update.target:
-            step = _cast(b, Type.I64, update)
-            return step if operator == "add" else simplified(op("neg", step))
-        case Op(_, "add", (a, b)) if _uncast(b) == update.target and a.type is not Type.POINTER:
-            return _cast(a, Type.I64, update)
+    """What the assignment adds to its target, if that is all it does."""
+    target, size = update.target, update.target.type.size
+
+    def signed(amount: Expr) -> Expr:
+        """Adding 0xFFFFFFFF to 32 bits is a step of -1."""
+        return _cast(_cast(amount, Type.I32, update) if size == 4 else amount, Type.I64, update)
+
+    match _uncast(update.value, size) if _is_wide(target) else None:
+        case Op(type) if not type.is_integer:
+            return None
+        case Op(_, "add" | "sub" as operator, (a, b)) if _uncast(a, size) == target:
+            return signed(b) if operator == "add" else _op("neg", signed(b))
+        case Op(_, "add", (a, b)) if _uncast(b, size) == target and a.type is not Type.POINTER:
+            return signed(a)
     return None
 
 
@@ -100,13 +129,15 @@ def _as_counted(loop: While, label: int, numbers: Iterator[int]) -> Block | None
     if leave.label != label or relation not in _MIRRORED or not _is_wide(a):
         return None
     steps = _steps(body)
-    if _uncast(a) not in steps:
+    if _converted_once(a) not in steps:
         a, b, relation = b, a, _MIRRORED[relation]
-    counter, trusts = _uncast(a), loop.directives.trusts
+    counter, trusts = _converted_once(a), loop.directives.trusts
     if not (isinstance(counter, Var) and counter in steps and _is_invariant(b, body, trusts)):
         return None
     step, at = steps[counter], loop.position
-    if not _ends(relation, a.type, b, step) or a.type.size < counter.type.size:
+    wraps = not (a.type.is_signed and counter.type.is_signed)
+    written = Op(Type.BOOL, relation, (a, b), test.position)
+    if not (_can_count_around(written, counter, step, body) if wraps else _nears(written, step)):
         return None
     before: list[Statement] = []
 
@@ -119,7 +150,10 @@ def _as_counted(loop: While, label: int, numbers: Iterator[int]) -> Block | None
     bound = settled(b)
     entered = Op(Type.BOOL, relation, (a, bound), test.position)
     start, step = settled(_cast(counter, Type.I64, loop)), settled(step)
-    trips = settled(_trips(entered, start, step, loop))
+    if wraps:
+        trips = settled(_wrapping_trips(entered, counter, step, loop))
+    else:
+        trips = settled(_trips(entered, start, step, loop))
     index, zero, one = (
         Var(Type.I64, f"{counter}#{next(numbers)}"),
         Const(Type.I64, 0),
@@ -151,36 +185,112 @@ def _is_used(variable: Var, body: Block) -> bool:
 
 
 def _after(variable: Var, first: Expr, step: Expr, steps: Expr, loop: While) -> Expr:
-    travel = simplified(op("mul", steps, step))
+    travel = _op("mul", steps, step)
     if variable.type is Type.POINTER:
         return op("add", first, travel)
-    return _cast(simplified(op("add", _cast(first, Type.I64, loop), travel)), variable.type, loop)
+    return _cast(_op("add", _cast(first, Type.I64, loop), travel), variable.type, loop)
 
 
-def _ends(relation: str, compared: Type, bound: Expr, step: Expr) -> bool:
-    """Whether the counter cannot wrap around, or jump over its bound."""
+def _nears(test: Op, step: Expr) -> bool:
+    """Whether a signed counter may move towards its bound, and cannot jump over a `!=`."""
+    relation, compared = test.operator, test.operands[0]
     size = step.value if isinstance(step, Const) else None
     if relation == "ne":
-        lands_on_it = compared.is_signed or size == 1 or bound == Const(compared, 0)
-        return bool(size) if compared is Type.POINTER else size in (1, -1) and lands_on_it
-    if relation in ("lt", "le"):
-        return size is None or size > 0
-    above_zero = relation == "gt" or (isinstance(bound, Const) and bound.value > 0)
-    return (size is None or size < 0) if compared.is_signed else size == -1 and above_zero
+        return bool(size) if compared.type is Type.POINTER else size in (1, -1)
+    return size is None or (size > 0 if relation in ("lt", "le") else size < 0)
 
 
 def _trips(entered: Op, start: Expr, step: Expr, loop: While) -> Expr:
-    relation, bound = entered.operator, entered.operands[1]
-    if bound.type is Type.U64:
-        bound = simplified(op("min", bound, Const(Type.U64, _FAR)))
-    stop = _cast(bound, Type.I64, loop)
+    """The trips of a signed counter. `entered` is the loop's test."""
+    relation, stop = entered.operator, _cast(entered.operands[1], Type.I64, loop)
     if relation in ("le", "ge"):
-        stop = simplified(op("add", stop, 1 if relation == "le" else -1))
+        stop = _op("add", stop, 1 if relation == "le" else -1)
     if not isinstance(step, Const):  # one that leads away from the bound is a fault, as 0 is
         towards = op("max" if relation in ("lt", "le") else "min", step, 0)
         step = op("select", entered, towards, 1)
     trips: Expr = Op(Type.I64, "trips", (start, stop, step), loop.position)
     if relation == "ne":
         trips = op("select", op("gt", trips, 0), trips, _FAR)
-    is_exact = relation != "ne" and bound.type.is_signed and isinstance(step, Const)
+    is_exact = relation != "ne" and isinstance(step, Const)
     return trips if is_exact else op("select", entered, trips, 0)
+
+
+def _can_count_around(test: Op, counter: Var, step: Expr, body: Block) -> bool:
+    """Whether `_wrapping_trips` serves. The other loops run test by test, which is always right."""
+    relation, bound = test.operator, test.operands[1]
+    size = int(step.value) if isinstance(step, Const) else None
+    if relation == "ne":
+        return size in (1, -1)
+    if relation in ("gt", "ge"):
+        return size == -1 and (relation == "gt" or (isinstance(bound, Const) and bound.value > 0))
+    if size is not None and not 0 < size <= _LARGEST_STEP:
+        return False
+    if _keeps_its_residue(step):
+        return True
+    if size and isinstance(bound, Const):
+        return _is_sure_to_end(test, counter, step)
+    return not walk.escapes(body)  # which might leave before a wrap that is refused
+
+
+def _keeps_its_residue(step: Expr) -> bool:
+    """Whether the counter takes the same values after each wrap, so that it never ends later."""
+    return isinstance(step, Const) and int(step.value).bit_count() == 1
+
+
+def _wrapping_trips(entered: Op, counter: Var, step: Expr, loop: While) -> Expr:
+    """The trips of a counter that is unsigned, or is compared as unsigned.
+
+    They are the steps until it first leaves the values that pass the test. If it has then wrapped
+    around into them again, the loop is endless or, where that cannot be told, it is a fault.
+    """
+    relation, (value, bound) = entered.operator, entered.operands
+    own = _wraps_as(counter, value)
+
+    def distance(low: Expr, high: Expr) -> Expr:
+        """Modulo the counter's range for `!=`. It is cut off at `_FAR`."""
+        gap = _op("sub", high, low)
+        if value.type.size == 4 or (own.size == 4 and relation == "ne"):
+            return _cast(_cast(gap, Type.U32, loop), Type.I64, loop)
+        return _cast(_op("min", _cast(gap, Type.U64, loop), Const(Type.U64, _FAR)), Type.I64, loop)
+
+    is_down = isinstance(step, Const) and step.value < 0
+    length = distance(bound, value) if is_down else distance(value, bound)
+    length, pace = _op("add", length, int(relation in ("le", "ge"))), step
+    if not isinstance(step, Const):  # a negative one ends the loop by wrapping past the lowest
+        to_lowest = _op("add", distance(constant(value.type, own.values.start), value), 1)
+        length = op("select", op("lt", step, 0), to_lowest, length)
+        pace = op("select", entered, op("abs", step), 1)
+    is_unit = isinstance(step, Const) and abs(step.value) == 1
+    trips = (
+        length
+        if is_unit
+        else Op(Type.I64, "trips", (Const(Type.I64, 0), length, pace), loop.position)
+    )
+    if not _is_sure_to_end(entered, counter, step):
+        last = _cast(_after(counter, counter, step, trips, loop), value.type, loop)
+        goes_on = op("and", entered, op(relation, last, bound))
+        if _keeps_its_residue(step):
+            trips = op("select", goes_on, _FAR, trips)
+        else:
+            trips = op("add", trips, Failure.WRAP_AROUND.zero_unless(goes_on, loop.position))
+    return op("select", entered, trips, 0)
+
+
+def _wraps_as(counter: Var, compared: Expr) -> Type:
+    """The type at the ends of whose range the compared value wraps around."""
+    is_narrower = counter.type.size < compared.type.size and not counter.type.is_signed
+    return counter.type if is_narrower else compared.type
+
+
+def _is_sure_to_end(test: Op, counter: Var, step: Expr) -> bool:
+    """Whether the counter is sure to fail the test before it has passed the end of its range."""
+    if not isinstance(step, Const):
+        return False
+    value, bound = test.operands
+    own = _wraps_as(counter, value)
+    overshoot = int(step.value) - (test.operator not in ("le", "ge")) * (
+        1 if step.value > 0 else -1
+    )
+    if isinstance(bound, Const):
+        return int(bound.value) + overshoot in own.values
+    return not overshoot and own is value.type

@@ -49,6 +49,7 @@ class Form:
     conditional: bool
     steady: tuple[bool, ...]  # for each index: inner loops do not move it
     known_at_entry: bool  # all of it is affine, and can safely be evaluated before the loop
+    unsigned_sums: tuple[Affine, ...]  # its parts that wrap at 32 bits, as if they did not
     imposed: Stride | None = None  # what the vector code takes it for, whatever `address` says
 
     @property
@@ -172,7 +173,7 @@ class _Substitution:
         fixed_base = base if self._is_fixed(base, conditional) else None
         return Form(
             access, fixed_base, tuple(indices), tuple(extents), affine, conditional,
-            tuple(steady), known,
+            tuple(steady), known, _unsigned_sums(address),
         )  # fmt: skip
 
     def _is_safe(self, expr: Expr, conditional: bool) -> bool:
@@ -189,6 +190,17 @@ def wrapped(index: Expr, extent: Expr) -> Expr:
     if isinstance(index, Const):
         return index if index.value >= 0 else op("add", index, extent)
     return op("select", op("lt", index, 0), op("add", index, extent), index)
+
+
+def _unsigned_sums(address: Expr) -> tuple[Affine, ...]:
+    widened = (
+        part
+        for part in walk.expressions(address)
+        if isinstance(part, Op) and part.operator == "cast" and part.type.size == 8
+        if isinstance(inner := part.operands[0], Op) and inner.type is Type.U32
+        if inner.operator != "cast"
+    )
+    return tuple(filter(None, map(_affine, widened)))
 
 
 def _affine(expr: Expr) -> Affine | None:
@@ -223,12 +235,16 @@ def _widened(part: Expr) -> Expr:
 
 
 def _through_cast(inner: Expr) -> Polynomial | None:
-    """An index that passes through 32 bits or uint64 is taken not to overflow on its way."""
+    """An index that passes through 32 bits or uint64, as if it did not overflow on its way.
+
+    Its constants wrap here. `Form.unsigned_sums` lets a test find out whether the rest does.
+    """
     if not inner.type.is_integer or inner.type.size < 4:
         return None
     if inner.type.size == 8:
         return _polynomial(inner)
     if isinstance(inner, Op) and inner.operator in ("add", "sub", "mul", "neg", "shl", "cast"):
         wide = [_widened(part) for part in inner.operands]
-        return _polynomial(wide[0] if inner.operator == "cast" else op(inner.operator, *wide))
+        found = _polynomial(wide[0] if inner.operator == "cast" else op(inner.operator, *wide))
+        return found and found.modulo(32)
     return None

@@ -204,4 +204,12 @@ def _address_test(loop: Loop, early: Form, late: Form, steps: range) -> Expr:
         op("le", op("add", op("max", *ends[0]), early.size), op("min", *ends[1])),
         op("le", op("add", op("max", *ends[1]), late.size), op("min", *ends[0])),
     )
-    return all_of([disjoint, *(not_negative(loop, index) for index in moving if early.wraps)])
+    from_start = (not_negative(loop, index) for index in moving if early.wraps)
+    unwrapped = (_fits_32_bits(part, last) for part in early.unsigned_sums + late.unsigned_sums)
+    return all_of([disjoint, *from_start, *unwrapped])
+
+
+def _fits_32_bits(index: Affine, last: Expr) -> Expr:
+    """A test that an unsigned index does not wrap. A negative one is masked, or out of bounds."""
+    ends = index.first.expression(), index.at(last)
+    return op("and", op("lt", op("max", *ends), 2**32), op("ge", op("min", *ends), -(2**31)))

@@ -60,6 +60,11 @@ class Polynomial:
         }
         return Polynomial(rest), Polynomial(slope)
 
+    def modulo(self, bits: int) -> Polynomial:
+        """With each coefficient wrapped around into a signed integer of so many bits."""
+        wrapped = {monomial: _wrapped(c, bits) for monomial, c in self.terms.items()}
+        return Polynomial({monomial: c for monomial, c in wrapped.items() if c})
+
     def expression(self) -> Expr:
         total: Expr = Const(Type.I64, _wrapped(self.terms.get((), 0)))
         for monomial, coefficient in self.terms.items():
@@ -69,5 +74,6 @@ class Polynomial:
         return total
 
 
-def _wrapped(value: int) -> int:
-    return (value + 2**63) % 2**64 - 2**63
+def _wrapped(value: int, bits: int = 64) -> int:
+    half = 1 << (bits - 1)
+    return (value + half) % (2 * half) - half
