@@ -16,7 +16,7 @@ from simphi.cost.issue import Column, issue_cycles
 from simphi.cost.signs import unsure_indices
 from simphi.ir import walk
 from simphi.ir.nodes import Assign
-from simphi.ir.outline import AnyLoop, Outline
+from simphi.ir.outline import AnyLoop, Outline, Segment
 from simphi.machine.schema import Cost, Machine
 from simphi.vectorize.analysis.accesses import Stride
 from simphi.vectorize.analysis.carries import Role
@@ -91,6 +91,7 @@ class Instructions:
         self._stalls: dict[int, NDArray[np.float64]] = {}
         self._drains = np.zeros(len(outline.segments))
         self._entries = np.zeros_like(self.table)  # what sets up the loops that start in a segment
+        self._setups: dict[str, NDArray[np.float64]] = {}  # those, by their key under `compiler`
         for loop in outline.body:
             self._add_control(loop)
         self.table += self._entries
@@ -111,6 +112,14 @@ class Instructions:
     def cycles(self) -> NDArray[np.float64]:
         """To issue one run of each segment."""
         return np.asarray(issue_cycles(self.table, self._machine.core)[0])
+
+    @cached_property
+    def setup_cycles(self) -> dict[str, NDArray[np.float64]]:
+        """The part of `cycles` that sets up loops, by its key under `compiler`."""
+        return {
+            key: self.cycles - issue_cycles(self.table - own, self._machine.core)[0]
+            for key, own in self._setups.items()
+        }
 
     def slow_cycles(self, runs: NDArray[np.float64]) -> Counter[str]:
         """Those of so many runs of each segment, by their key under `core.operations`."""
@@ -266,20 +275,24 @@ class Instructions:
         else:
             row[Column.SCALAR] += is_rolled * compiler.loop_control / copies
         row[[Column.LOADS, Column.STORES]] += unrolling.spills(nodes, core.vector_registers)
-        entry[Column.SCALAR] += is_rolled * compiler.loop_entry
+        self._add_setup(around, "loop_entry", is_rolled)
         vector = self._graph.vector_loop(body)
         if vector and not self._graph.vector_loop(around):
-            entry[Column.SCALAR] += is_rolled * compiler.vector_entry
+            self._add_setup(around, "vector_entry", is_rolled)
             folds = 2 * log2(vector.lanes) + copies - 1  # a shuffle and an operation a halving
             extremes = sum(carry.role is Role.EXTREME for carry in vector.lookahead.carries)
             results = len(vector.scalars.reductions) + 2 * extremes
             entry[Column.VECTOR] += results * folds
-            entry[Column.SCALAR] += compiler.overlap_test * len(
-                {d.absent_if for d in vector.tested}
-            )
+            self._add_setup(around, "overlap_test", len({d.absent_if for d in vector.tested}))
             row[Column.VECTOR] += _across_lanes(vector, self._machine)
             waiting = core.operations["arithmetic"].vector32.latency - results * core.issue_gap
             self._drains[around.number] += bool(results) * folds * max(waiting, 0)
+
+    def _add_setup(self, segment: Segment, key: str, times: int) -> None:
+        """Charges a segment so many times the scalar instructions of a key under `compiler`."""
+        own = self._setups.setdefault(key, np.zeros_like(self.table))
+        for table in (own, self._entries):
+            table[segment.number, Column.SCALAR] += times * getattr(self._compiler, key)
 
     def _slots(self, node: Node) -> float:
         """Its instructions. A routine has as many as the core could issue meanwhile."""

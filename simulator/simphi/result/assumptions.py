@@ -3,6 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
+from simphi.ir import walk
+from simphi.ir.nodes import Scope
 from simphi.machine.schema import Machine
 from simphi.result.record import Assumption, TimeSplit
 from simphi.timing.call import Account
@@ -11,6 +15,7 @@ from simphi.trace.counts import Tally
 
 _NOTABLE = 0.1  # of the time
 _ON_CORE = ("vpu", "issue", "latency", "L1")
+_HANDING_OVER = {"atomic", "critical", "dynamic", "guided"}
 _FIGURES_OF_BOUNDS = {
     "vpu": ["core.vector_cost"],
     "issue": ["core.issue_cost"],
@@ -25,6 +30,7 @@ _FIGURES_OF_OFFLOADS = {
 _FIGURES_OF_EFFECTS = {
     Effect.LATE_LINES: ["core.demand_misses"],
     Effect.BRANCHES: ["core.branch_miss"],
+    Effect.CACHE_MODE: ["memory_cache.miss_onset"],
 }
 _UNTESTED = {
     Effect.BRANCHES: ("branch misses", "data are taken to be in no order"),
@@ -54,6 +60,11 @@ def of_work(
         for key, share in _slow_shares(account).items()
         if share * on_core >= least
     ]
+    if on_core >= least:
+        shares = _setup_shares(account).items()
+        keys += [f"compiler.{key}" for key, share in shares if share * on_core >= least]
+    if account.causes["overhead"] >= least and _hands_over(account):
+        keys.append("openmp.handovers")
     effects = [effect for effect, time in account.effects.items() if time >= least]
     keys += [key for effect in effects for key in _FIGURES_OF_EFFECTS.get(effect, ())]
     yield from _assumed(machine, keys, prefix)
@@ -91,6 +102,29 @@ def _slow_shares(account: Account) -> dict[str, float]:
         return {}
     total = sum(code.cycles @ times for code, times in runs)
     return {key: float(cycles / total) for key, cycles in slow.items()}
+
+
+def _setup_shares(account: Account) -> dict[str, float]:
+    """The share of all instructions' cycles that each cost of setting up a loop has."""
+    setups, total = Counter[str](), 0.0
+    for plan, tallies in account.tallies.items():
+        in_lanes = [any(x in plan.vectors for x in s.loops) for s in plan.outline.segments]
+        one_lane = np.where(in_lanes, tallies[:, Tally.SCALAR], 0)
+        others = tallies[:, Tally.PASSES] + tallies[:, Tally.SCALAR] - one_lane
+        for code, times in ((plan.scalar_code, one_lane), (plan.vector_code, others)):
+            total += float(code.cycles @ times)
+            setups.update({key: cycles @ times for key, cycles in code.setup_cycles.items()})
+    return {key: float(cycles / total) for key, cycles in setups.items() if cycles}
+
+
+def _hands_over(account: Account) -> bool:
+    """Whether the code that ran has atomic updates, critical sections or chunks on demand."""
+    for plan in account.tallies:
+        scopes = (s.kind for s in walk.statements(plan.kernel.body) if isinstance(s, Scope))
+        schedules = (loop.directives.schedule or "" for loop in plan.outline.body)
+        if {*scopes, *(text.partition(",")[0] for text in schedules)} & _HANDING_OVER:
+            return True
+    return False
 
 
 def _assumed(machine: Machine, keys: list[str], prefix: str = "") -> Iterator[Assumption]:
