@@ -1,4 +1,8 @@
-"""The branches that a core has to guess, because data decide them."""
+"""Finds the branches that a core has to guess, because data decide them.
+
+A branch on loop indices alone is taken to be predicted. One in lanes becomes a mask, and a small
+one that only assigns becomes conditional moves, so neither can be guessed wrongly.
+"""
 
 from collections.abc import Iterator
 
@@ -6,13 +10,13 @@ from simphi.cost.graph import Graph, Node, sources
 from simphi.ir import walk
 from simphi.ir.nodes import Assign, If, Load
 from simphi.ir.outline import Outline, Segment
-from simphi.machine.schema import Compiler
+from simphi.machine.schema import ModelledCompiler
 
 
 def guessed_branches(
-    graph: Graph, outline: Outline, compiler: Compiler
+    graph: Graph, outline: Outline, compiler: ModelledCompiler
 ) -> Iterator[tuple[Segment, Segment]]:
-    """The segment of each such `if`, and that of one of its arms."""
+    """For each `if` that is guessed: the segment that holds it, and that of one of its arms."""
     for branch, condition in graph.conditions.items():
         segment, arms = outline.segment[branch], [b for b in walk.blocks(branch) if b]
         is_guessed = not condition.varying and _follows_data(condition, segment)
@@ -32,7 +36,7 @@ def _follows_data(value: Node, segment: Segment) -> bool:
     return any(node.kind in ("load", "call", "carried", "after") for node in parts)
 
 
-def _is_selected(branch: If, compiler: Compiler) -> bool:
+def _is_selected(branch: If, compiler: ModelledCompiler) -> bool:
     inside = [statement for block in walk.blocks(branch) for statement in block]
     parts = [part for statement in inside for part in walk.expressions(statement)]
     only_assigns = all(isinstance(statement, Assign) for statement in inside)

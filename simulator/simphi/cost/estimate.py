@@ -1,4 +1,7 @@
-"""A compiler's estimate of a loop's cycles, from its instructions alone."""
+"""The compiler's own estimate of a loop's cycles, by which it judges whether lanes would pay.
+
+Like a real compiler, it knows the instructions and their latencies, but nothing of caches or data.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +15,10 @@ from simphi.machine.schema import Core
 def cycles(
     outline: Outline, core: Core, code: Instructions, loop: AnyLoop, runs: NDArray[np.float64]
 ) -> float:
-    """`runs` has how often each segment runs, the one around the loop too."""
+    """The cycles to issue a loop, or those of its dependence chains if they take longer.
+
+    `runs` says how often each segment runs, including the one around the loop.
+    """
     inside = [x for x, body in outline.body.items() if loop in body.loops]
     chains = sum(runs[outline.body[x].number] * code.chains[x].cycles for x in inside)
     return max(float(issue_cycles(runs @ code.table, core)[0]), float(chains))
@@ -21,7 +27,7 @@ def cycles(
 def typical_runs(
     outline: Outline, loop: AnyLoop, trips: int, branches_taken: float
 ) -> NDArray[np.float64]:
-    """For one entry of an innermost loop."""
+    """How often each segment runs for one entry of an innermost loop with so many trips."""
     runs = np.zeros(len(outline.segments))
     runs[outline.segment[loop].number] = 1
     for segment in outline.segments:

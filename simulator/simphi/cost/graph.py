@@ -1,4 +1,10 @@
-"""A kernel as a graph of values, each computed once and as far outside its loops as it can be."""
+"""Turns a kernel into a graph of the values that optimized code would compute.
+
+One walk over the statements does what a compiler's optimizer would. Equal operations on equal
+inputs share a node. A node is put in the outermost loop that its inputs allow. A load has the last
+store to its allocation as a hidden input, so it is neither shared nor moved across that store.
+Last, only the nodes that a store, a branch, a call or the result depends on are marked as needed.
+"""
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -29,11 +35,12 @@ from simphi.vectorize.vector_loop import VectorLoop
 
 @dataclass(eq=False)
 class Node:
-    """An IR operator, or one of these.
+    """One value, or one effect, of the optimized code.
 
-    given: a constant or an argument; index: a loop's; carried: a variable as an iteration finds
-    it; merge: a variable where paths meet; after: a variable as a loop leaves it; load; store;
-    branch; call; lane: a value on its way into or out of statements that run lane by lane.
+    Its `kind` is an IR operator, "load", "store", "branch", "call", or one of these. "given" is a
+    constant or an argument, and "index" a loop's index. "carried" is a variable as an iteration
+    finds it, "after" one as a loop leaves it, and "merge" one where paths meet. "lane" is a value
+    on its way into or out of statements that run lane by lane.
     """
 
     kind: str
@@ -51,6 +58,7 @@ class Node:
 
     @property
     def depth(self) -> int:
+        """The number of loops around the place where it is computed."""
         return len(self.segment.loops)
 
     @property
@@ -60,7 +68,7 @@ class Node:
 
 
 def sources(nodes: Iterable[Node], depth: int) -> set[Node]:
-    """These, and what they are computed from in the same iteration, at least so many loops deep."""
+    """The nodes and what they are computed from in one iteration, `depth` loops deep or more."""
     pending, seen = list(nodes), set()
     while pending:
         if (node := pending.pop()) not in seen and node.depth >= depth:
@@ -73,6 +81,8 @@ _Values = dict[flow.Place, Node]  # an allocation's value is the last thing that
 
 
 class Graph:
+    """The nodes of a kernel, if the loops in `vectors` run in lanes and the others do not."""
+
     def __init__(
         self,
         kernel: Kernel,
@@ -99,6 +109,7 @@ class Graph:
         self._mark_needed()
 
     def vector_loop(self, segment: Segment) -> VectorLoop | None:
+        """The vector loop in whose lanes a segment runs, if there is one."""
         return next((self._vectors[loop] for loop in segment.loops if loop in self._vectors), None)
 
     def partial_results(self, loop: AnyLoop) -> list[Node]:
@@ -141,6 +152,7 @@ class Graph:
         return self._known[key]
 
     def _reaches_here(self, node: Node) -> bool:
+        """Whether a node is sure to have been computed on every path to the current statement."""
         if node.depth >= len(self._path):
             return False
         here = self._path[node.depth]
@@ -150,6 +162,7 @@ class Graph:
         return self._outline.body[segment.loops[-1]] if segment.loops else self._outline.segments[0]
 
     def _lowest_depth(self, inputs: tuple[Node, ...], may_fault: bool) -> int:
+        """How far out a value can move. A load stays under its condition, as it may fault."""
         floor = min(max(node.depth for node in inputs), len(self._path) - 1)
         depth = len(self._path) - 1
         while depth > floor and not (may_fault and self._path[depth].conditional):

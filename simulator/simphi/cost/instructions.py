@@ -1,4 +1,11 @@
-"""The instructions that a compiler would emit for each segment, and what they cost a core."""
+"""Selects the instructions that a compiler would emit for each segment, and prices them.
+
+Each needed node of the value graph becomes a row of counts: vector and scalar instructions, loads,
+stores, and the cycles of slow operations. Nodes are visited from users to inputs, so that an
+addition can absorb a multiplication as an FMA, and an operation a load as its operand. Loop
+control, unrolling, spills and the setting up of loops are added for each loop. The rows of a
+segment add up to its row of `Instructions.table`.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -51,7 +58,12 @@ class VectorMove:
 
 
 class Instructions:
-    """`table[segment, column]` for one run of each segment, and each loop's chain."""
+    """A kernel's code, either all scalar or with its vector loops.
+
+    `table[segment, column]` counts what one run of a segment issues, and `chains` has each loop's
+    longest dependence from one iteration to the next. `recurrences` gives, for the site of a load,
+    the store whose value it reads and how many iterations earlier that ran.
+    """
 
     def __init__(
         self,
@@ -110,7 +122,7 @@ class Instructions:
 
     @cached_property
     def cycles(self) -> NDArray[np.float64]:
-        """To issue one run of each segment."""
+        """For each segment, the cycles that a core takes to issue one run of it."""
         return np.asarray(issue_cycles(self.table, self._machine.core)[0])
 
     @cached_property
@@ -122,7 +134,7 @@ class Instructions:
         }
 
     def slow_cycles(self, runs: NDArray[np.float64]) -> Counter[str]:
-        """Those of so many runs of each segment, by their key under `core.operations`."""
+        """The cycles of slow operations in so many runs of each segment, by their machine key."""
         cycles: Counter[str] = Counter()
         for node, figure in self._figures.items():
             cycles[figure] += runs[node.segment.number] * self._rows[node][Column.SLOW]
@@ -295,7 +307,7 @@ class Instructions:
             table[segment.number, Column.SCALAR] += times * getattr(self._compiler, key)
 
     def _slots(self, node: Node) -> float:
-        """Its instructions. A routine has as many as the core could issue meanwhile."""
+        """A node's entries in the window. A routine fills all the slots that it lasts."""
         if (row := self._rows.get(node)) is None:
             return 0
         plain = row[[Column.VECTOR, Column.SCALAR, Column.LOADS, Column.STORES]].sum()
@@ -362,7 +374,10 @@ def _across_lanes(vector: VectorLoop, machine: Machine) -> float:
 
 
 def _products(total: Node) -> list[Node]:
-    """Its own or else, since a compiler may reorder a sum, the spare ones of the sums in it."""
+    """The multiplications that an addition could fuse with.
+
+    They are its own or else, since a compiler may reorder a sum, the spare ones of the sums in it.
+    """
     return _used_only_by(total, "mul") or _spare(total)
 
 
@@ -372,7 +387,10 @@ def _spare(total: Node) -> list[Node]:
 
 
 def _used_only_by(user: Node, kind: str) -> list[Node]:
-    """An instruction can also broadcast the element that it loads."""
+    """The inputs of this kind that nothing else uses, so that `user` may absorb them.
+
+    A scalar load counts for a vector instruction too, which can broadcast the element.
+    """
     alike = (
         n
         for n in user.inputs

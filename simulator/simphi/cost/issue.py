@@ -1,4 +1,8 @@
-"""The cycles for which counted instructions occupy a core."""
+"""Converts counts of instructions into the cycles for which they occupy a core.
+
+The issue slots, the vector units and the ports of L1 work side by side, so the busiest of the three
+sets the time. Slow operations, such as divisions, block the core and come on top.
+"""
 
 from enum import IntEnum
 from typing import Any

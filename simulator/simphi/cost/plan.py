@@ -1,4 +1,9 @@
-"""The decision for each loop: in SIMD lanes or not, and why."""
+"""Decides for each loop whether it runs in SIMD lanes, and records why.
+
+Loops are tried from the outside in. A loop must have a shape that can be vectorized, and a legal
+way to run in lanes. Under `simd: auto` it must also be faster that way by the compiler's estimate.
+Execution and timing both follow the resulting `Plan`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -32,6 +37,8 @@ Simd = Literal["auto", "off", 128, 256, 512]
 
 @dataclass(frozen=True)
 class ParallelLoop:
+    """What execution needs to share a loop among threads: its scalars' parts, and its races."""
+
     scalars: Scalars
     conflicts: Conflicts
 
@@ -52,15 +59,18 @@ class Plan:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def instructions(self, vectors: dict[AnyLoop, VectorLoop]) -> Instructions:
+        """The kernel's code if exactly these loops ran in lanes."""
         graph = Graph(self.kernel, self.outline, self.forms, vectors)
         return Instructions(graph, self.outline, self.machine, self._memory_recurrences)
 
     @cached_property
     def scalar_code(self) -> Instructions:
+        """The code with no loop in lanes, which also serves when a test for overlap fails."""
         return self.instructions({})
 
     @cached_property
     def vector_code(self) -> Instructions:
+        """The code with the planned loops in lanes."""
         return self.instructions(self.vectors)
 
     @cached_property
@@ -77,6 +87,7 @@ class Plan:
 
 
 def make_plan(kernel: Kernel, machine: Machine, simd: Simd) -> Plan:
+    """Cleans a kernel up, and decides about each of its loops. `simd` is the scenario's setting."""
     kernel = prepare(kernel)
     plan = Plan(kernel, machine, Outline(kernel), flow.Liveness.of(kernel))
     for loop in walk.loops(kernel.body):
@@ -124,7 +135,7 @@ def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
 
 
 def _on_directives(plan: Plan, loop: AnyLoop) -> Iterator[Diagnostic]:
-    """Warnings of those that cannot apply, and of those that are false."""
+    """Warnings about a loop's directives that cannot apply, and about those that are false."""
     asked, vector = loop.directives, plan.vectors.get(loop)
     at = asked.position or loop.position
     if isinstance(loop, Loop) and (vector or plan.remarks[loop] is Remark.INEFFICIENT):

@@ -1,4 +1,9 @@
-"""How long one thread waits for the results of its own instructions."""
+"""Works out how long one thread waits for the results of its own instructions.
+
+Two things hold it up. Within an iteration, the core can look only a window ahead for independent
+work (`pace`). Between iterations, a carried value must be ready before its next use (`chain`). Both
+are found by playing some iterations through, and timing the later half of them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +17,8 @@ _TIMED_ITERATIONS = 32
 
 
 class Instruction(NamedTuple):
+    """One operation of a loop's body, as `pace` needs to know it."""
+
     inputs: list[int]  # earlier instructions of the same iteration
     cycles: float  # until its thread can issue the next
     latency: float

@@ -1,4 +1,8 @@
-"""The indices that a compiler of Python must be ready to count from the end of an array."""
+"""Finds the indices that a compiler of Python must be ready to count from the end of an array.
+
+Such an index costs extra instructions, unless a lower bound of 0 follows from the constants and the
+rising loop indices that it is made of.
+"""
 
 from math import inf
 
@@ -7,7 +11,7 @@ from simphi.ir.nodes import UNBOUNDED
 
 
 def unsure_indices(graph: Graph, access: Node) -> int:
-    """Those of a load or store that change in its loop and are not provably at least 0."""
+    """How many indices of a load or store change in its loop and may be negative."""
     return sum(
         index.depth == access.depth
         and graph.constants.get(extent) != UNBOUNDED.value

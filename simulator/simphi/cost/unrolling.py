@@ -1,4 +1,9 @@
-"""How the modelled compiler unrolls loops, and what it keeps in registers."""
+"""Decides how the modelled compiler unrolls loops, and what it keeps in registers.
+
+An innermost loop gets a few copies of its body, which share their loop control. A short loop of
+constant length is unrolled whole. Each element that it touches then has a fixed place, and can stay
+in a register throughout the loop around it, as in a register-blocked matrix product.
+"""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -7,11 +12,11 @@ from simphi.cost.graph import Graph, Node, sources
 from simphi.ir import walk
 from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop, Outline, is_parallel
-from simphi.machine.schema import Compiler, Machine
+from simphi.machine.schema import Machine, ModelledCompiler
 
 
-def copies(loop: AnyLoop, instructions: float, compiler: Compiler) -> int:
-    """Of a body of so many instructions. A reduction keeps as many partial results."""
+def copies(loop: AnyLoop, instructions: float, compiler: ModelledCompiler) -> int:
+    """The copies of a body of so many instructions. A reduction has a partial result in each."""
     if not isinstance(loop, Loop) or walk.loops(loop.body):
         return 1
     fitting = compiler.unroll_copies
@@ -21,7 +26,7 @@ def copies(loop: AnyLoop, instructions: float, compiler: Compiler) -> int:
 
 
 def whole_passes(
-    graph: Graph, outline: Outline, loop: AnyLoop, nodes: Sequence[Node], compiler: Compiler
+    graph: Graph, outline: Outline, loop: AnyLoop, nodes: Sequence[Node], compiler: ModelledCompiler
 ) -> int:
     """The passes of a short inner loop of constant length, which is unrolled whole. Else 0."""
     trips = graph.constants.get(graph.trips[loop]) if loop in graph.trips else None
@@ -37,7 +42,7 @@ def whole_passes(
 
 
 def in_registers(graph: Graph, nodes: Sequence[Node], passes: int, machine: Machine) -> set[Node]:
-    """Of a loop that is unrolled whole: the loads and stores that leave the loop around it."""
+    """The loads and stores of a wholly unrolled loop that move out of the loop around it."""
     moves = [node for node in nodes if node.kind in ("load", "store")]
     if not moves or (depth := moves[0].depth) < 2 or is_parallel(moves[0].segment.loops[-2]):
         return set()

@@ -22,6 +22,7 @@ def op(operator: str, *operands: Expr | int) -> Op:
 
 
 def all_of(conditions: Iterable[Expr]) -> Expr:
+    """The conjunction of the conditions, without constants or repeats."""
     parts = list(dict.fromkeys(c for c in conditions if c != TRUE))
     if FALSE in parts:
         return FALSE
@@ -29,6 +30,7 @@ def all_of(conditions: Iterable[Expr]) -> Expr:
 
 
 def any_of(conditions: Iterable[Expr]) -> Expr:
+    """The disjunction of the conditions, without constants or repeats."""
     parts = list(dict.fromkeys(c for c in conditions if c != FALSE))
     if TRUE in parts:
         return TRUE

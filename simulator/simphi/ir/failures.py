@@ -1,4 +1,8 @@
-"""Statements that stop the program. Each is an index into nothing, whose value names the cause."""
+"""The ways in which a program stops itself, such as a failed assertion.
+
+The IR has no statement for that. A failure is a checked index into a length of 0, whose value names
+the cause, so every pass and engine that deals with bounds deals with failures too.
+"""
 
 from enum import IntEnum, auto
 
@@ -9,6 +13,8 @@ from simphi.ir.types import Type
 
 
 class Failure(IntEnum):
+    """Why a program stops. The values are far from any index that a program would compute."""
+
     ASSERTION = -(2**62)
     UNPACKING = auto()
     ASSUMPTION = auto()
@@ -18,6 +24,7 @@ class Failure(IntEnum):
     WRAP_AROUND = auto()
 
     def expression(self, position: Position) -> Op:
+        """An expression that stops the program whenever it is evaluated."""
         return Op(Type.I64, "index", (Const(Type.I64, int(self)), Const(Type.I64, 0)), position)
 
     def zero_unless(self, fails: Expr, position: Position) -> Op:

@@ -1,4 +1,9 @@
-"""Data flow: which variables are still needed, and what a value depends on."""
+"""Data flow: which variables are still needed, and what a value depends on.
+
+Liveness walks the statements backwards, and repeats a loop's body until nothing more is needed.
+Dependence ignores the order of statements and takes an allocation as one value, so it may find too
+much, but never too little.
+"""
 
 from collections.abc import Iterable
 
@@ -36,6 +41,7 @@ class Liveness:
 
     @classmethod
     def of(cls, kernel: Kernel) -> "Liveness":
+        """The liveness in a kernel's body, after which only its result is needed."""
         return cls(kernel.body, walk.variables(kernel.result))
 
     def _block(self, block: Block, live: Live) -> Live:
@@ -85,6 +91,7 @@ def inputs(node: Expr | Statement) -> set[Place]:
 
 
 def address_inputs(address: Address) -> set[Place]:
+    """The variables and allocations that an address is computed from."""
     return set().union(*map(inputs, walk.address_parts(address)))
 
 

@@ -1,4 +1,8 @@
-"""Operations on constants, done while compiling, with the same result as at run time."""
+"""Does operations on constants while compiling, with the same result as at run time.
+
+Integers wrap and floats round in their own type. What would be a fault, or depends on the hardware,
+is left for the run.
+"""
 
 import math
 import operator

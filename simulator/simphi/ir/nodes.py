@@ -17,6 +17,8 @@ from simphi.ir.types import Element, Type
 
 @dataclass(frozen=True)
 class Const:
+    """A number. Two are equal only with the same type, and the same sign if they are zeros."""
+
     type: Type
     value: int | float
     _sign: float = field(init=False, repr=False)  # tells 0.0 from -0.0
@@ -74,6 +76,8 @@ class Address:
 
 @dataclass(frozen=True)
 class Load:
+    """Reads one element from memory."""
+
     type: Type
     address: Address
     site: int = field(compare=False)  # unique among a kernel's loads and stores
@@ -85,6 +89,8 @@ Expr = Const | Var | Op | Load
 
 @dataclass(frozen=True, eq=False)
 class Assign:
+    """Sets a variable."""
+
     target: Var
     value: Expr
     position: Position
@@ -92,6 +98,8 @@ class Assign:
 
 @dataclass(frozen=True, eq=False)
 class Store:
+    """Writes one element to memory."""
+
     address: Address
     value: Expr  # of the element's type
     site: int
@@ -195,7 +203,7 @@ class Exit:
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    """Only a `Program` has calls. The callee is a symbol, a function pointer or a construct."""
+    """Calls a symbol, a function pointer or a runtime's construct. Only a `Program` has calls."""
 
     callee: str | Var | Construct
     arguments: tuple[Expr, ...]

@@ -32,6 +32,7 @@ _SYMBOLS = {
 
 
 def format_kernel(kernel: Kernel) -> str:
+    """The kernel as indented lines that read like Python."""
     parameters = ", ".join(map(_declaration, kernel.parameters.values()))
     lines = [f"kernel {kernel.name}({parameters}):", *_block(kernel.body)]
     if kernel.result is not None:

@@ -37,6 +37,7 @@ class Kind(StrEnum):
     RESTRICTED = "!"  # what nothing else in its function reaches
 
     def named(self, name: str, type: str) -> str:
+        """The name, for an address's `allocations`, of an object of this kind and type."""
         return f"{self}{name}:{type}"
 
 
@@ -69,7 +70,10 @@ class Global:
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    """Its body may assign its parameters. Sites and labels are unique within it."""
+    """A function of a program, or a statement that was outlined as one, such as a parallel region.
+
+    Unlike a kernel's, its body may assign its parameters. Sites and labels are unique within it.
+    """
 
     symbol: str  # unique in the program, and the same in both images
     name: str  # in the source; for an outlined statement, that of the function around it
@@ -97,6 +101,8 @@ class Image:
 
 @dataclass(frozen=True, eq=False)
 class Program:
+    """All that a front end makes of a program's source files."""
+
     host: Image  # has `main`
     card: Image | None  # None if nothing is offloaded: then `host` runs on the device itself
     diagnostics: tuple[Diagnostic, ...] = ()

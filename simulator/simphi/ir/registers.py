@@ -1,4 +1,8 @@
-"""Moves objects out of memory into variables, if their addresses go nowhere."""
+"""Moves objects out of memory into variables, if their addresses go nowhere.
+
+An object qualifies if its pointer is used only to load and store at constant offsets, and those
+pieces do not overlap. Each piece then becomes a variable, which the loop analyses can follow.
+"""
 
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
@@ -10,7 +14,7 @@ from simphi.ir.types import Type
 
 
 def fixed_offset(address: Address) -> int | None:
-    """The bytes from its base, if they are a constant."""
+    """The bytes between an address and its base, if they are a constant."""
     total = 0
     for subscript in address.subscripts:
         if not (isinstance(subscript.index, Const) and isinstance(subscript.stride, Const)):
@@ -24,7 +28,7 @@ def access_type(access: walk.Access) -> Type:
 
 
 def plain_accesses(block: Block, sizes: Mapping[Var, int]) -> dict[Var, list[walk.Access]]:
-    """Of the objects at these pointers, those that are used only as separate, fixed scalars."""
+    """The accesses to each object that can become variables. `sizes` has the candidates' bytes."""
     found: dict[Var, list[walk.Access]] = {pointer: [] for pointer in sizes}
     other_uses = dict.fromkeys(sizes, 0)
     for statement in walk.statements(block):
@@ -51,7 +55,7 @@ def register(pointer: Var, offset: int, type: Type) -> Var:
 
 
 class InRegisters(Rewriter):
-    """For pointers that `plain_accesses` has passed."""
+    """Turns the accesses through these pointers, found by `plain_accesses`, into variables."""
 
     def __init__(self, pointers: Iterable[Var]) -> None:
         self._pointers = set(pointers)

@@ -1,4 +1,4 @@
-"""A pass that rebuilds statements. Subclasses override the parts that they change."""
+"""The base of the passes that rebuild statements."""
 
 from dataclasses import replace
 
@@ -22,16 +22,18 @@ from simphi.ir.nodes import (
 
 
 class Rewriter:
+    """Copies a tree, operands first. A subclass overrides the methods for what it changes."""
+
     def variable(self, variable: Var) -> Expr:
-        """For one that is read."""
+        """What stands for a variable where it is read."""
         return variable
 
     def target(self, variable: Var) -> Var:
-        """For one that is assigned."""
+        """What stands for a variable where it is assigned."""
         return variable
 
     def operation(self, op: Op) -> Expr:
-        """Its operands have been rewritten."""
+        """What stands for an operation, whose operands have already been rewritten."""
         return op
 
     def address(self, address: Address) -> Address:
@@ -59,6 +61,7 @@ class Rewriter:
         return tuple(new for statement in block for new in self.statement(statement))
 
     def statement(self, statement: Statement) -> Block:
+        """The statements that stand for one, which may be none or several."""
         return (walk.map_blocks(self.heading(statement), self.block),)
 
     def heading(self, statement: Statement) -> Statement:
@@ -88,6 +91,8 @@ class Rewriter:
 
 
 class Renamed(Rewriter):
+    """Puts one variable in place of another, wherever it is read or assigned."""
+
     def __init__(self, old: Var, new: Var) -> None:
         self._old, self._new = old, new
 

@@ -1,4 +1,9 @@
-"""Leaves only the scopes and exits that the control flow needs."""
+"""Removes the scopes and exits that the control flow does not need.
+
+Front ends write every `continue` and `return` as an `Exit`. One at the end of its scope does
+nothing. One under an `if` comes to the end when the rest of the block moves into the other arm.
+What remains is plain branching, which lanes can run under masks.
+"""
 
 from dataclasses import replace
 
@@ -7,7 +12,7 @@ from simphi.ir.nodes import Block, Exit, Expr, If, Op, Scope, Statement
 
 
 def without_tail_exits(block: Block, tails: frozenset[int] = frozenset()) -> Block:
-    """`tails` are the labels of the scopes that end where this block ends."""
+    """The block without those. `tails` are the labels of the scopes that end where it ends."""
     result: list[Statement] = []
     for n, statement in enumerate(block, 1):
         is_last = n == len(block)

@@ -72,7 +72,7 @@ def leaves(dtype: np.dtype[Any], offset: int = 0) -> Iterator[tuple[int, np.dtyp
 
 
 def element_of(dtype: np.dtype[Any]) -> Element | None:
-    """None if it is, or holds, what is no number of ours, or if its fields overlap."""
+    """The IR's type for a NumPy dtype. None if it holds an unknown type, or its fields overlap."""
     numbers = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
     parts = sorted(leaves(dtype), key=lambda leaf: leaf[0])
     overlap = any(a + kind.itemsize > b for (a, kind), (b, _) in pairwise(parts))

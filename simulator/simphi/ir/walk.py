@@ -1,4 +1,8 @@
-"""Reading and rebuilding IR trees."""
+"""Small functions that search and rebuild IR trees.
+
+Those that take a block look at every depth. Those that take one statement look only at its own
+expressions, and not into the blocks that it holds.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -57,6 +61,7 @@ def statements(block: Block) -> Iterator[Statement]:
 
 
 def address_parts(address: Address) -> tuple[Expr, ...]:
+    """The base, and then the index, stride and extent of each subscript."""
     parts = (part for s in address.subscripts for part in (s.index, s.stride, s.extent))
     return (address.base, *parts)
 
@@ -91,6 +96,7 @@ def expressions(node: Expr | Statement) -> Iterator[Expr]:
 
 
 def reads(node: Expr | Statement) -> set[Var]:
+    """The variables that a node itself reads."""
     return {part for part in expressions(node) if isinstance(part, Var)}
 
 
@@ -106,6 +112,7 @@ def address_loads(address: Address) -> list[Access]:
 
 
 def accesses(block: Block) -> list[Access]:
+    """Every load and store at any depth, in the order of the source."""
     return [access for statement in statements(block) for access in own_accesses(statement)]
 
 
@@ -159,6 +166,7 @@ def escapes(block: Block) -> list[Exit]:
 
 
 def always_exits(block: Block) -> bool:
+    """Whether the block holds an `Exit` that is under no condition."""
     return any(isinstance(statement, Exit) for statement in block)
 
 

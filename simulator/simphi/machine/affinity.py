@@ -1,4 +1,8 @@
-"""Reading KMP_AFFINITY, KMP_HW_SUBSET and OMP_PLACES. A `ValueError` says what is wrong."""
+"""Parses the text of KMP_AFFINITY, KMP_HW_SUBSET and OMP_PLACES.
+
+Only the syntax is dealt with here; `placement.py` applies the result to a machine. Bad text raises
+a `ValueError` whose message ends a sentence that names the variable.
+"""
 
 import re
 from collections.abc import Mapping

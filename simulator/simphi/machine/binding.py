@@ -1,4 +1,8 @@
-"""The place that each binding type gives each thread, as Intel's OpenMP runtime of 2018 does."""
+"""Gives each thread its place, for each binding type, as Intel's OpenMP runtime of 2018 does.
+
+A place is the set of hardware threads on which a thread may run. The timing model needs one core
+for each thread, so `settle` then picks one from each place.
+"""
 
 from collections.abc import Sequence
 from itertools import accumulate, cycle, islice
@@ -39,7 +43,7 @@ def balanced(topology: Topology, granularity: str, threads: int) -> list[Place]:
 
 
 def proc_bind(places: Sequence[Place], policy: str, threads: int) -> list[Place]:
-    """A policy of OMP_PROC_BIND, with thread 0 on the first place."""
+    """The places that a policy of OMP_PROC_BIND gives, with thread 0 on the first."""
     if policy in ("master", "primary"):
         return [places[0]] * threads
     if threads > len(places):

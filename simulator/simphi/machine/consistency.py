@@ -1,4 +1,8 @@
-"""Whether a machine's numbers, each valid alone, make sense together."""
+"""Finds contradictions between a machine's numbers, each of which is valid alone.
+
+A contradiction names all the keys that take part in it, so that the message can point at the one
+that the user wrote, and not into a bundled file.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,4 +1,7 @@
-"""The kinds of value in a machine file, each with its units and its limits."""
+"""The types of the values in a machine file, each with its units and its limits.
+
+They are annotations for pydantic. A quantity such as "1.4 GHz" is read into a number in base units.
+"""
 
 from typing import Annotated, Any, Literal
 

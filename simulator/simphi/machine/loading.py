@@ -1,4 +1,9 @@
-"""Finding a machine's files, following `extends`, and checking the result."""
+"""Loads a machine from its YAML files.
+
+Each value is first tied to its provenance. A file is then laid over the one that it `extends`, key
+by key, and a card's host is loaded in the same way. What is still missing comes from
+families/defaults.yaml. Only the finished machine is checked, so one file need not be complete.
+"""
 
 import os
 from dataclasses import dataclass, field

@@ -1,4 +1,9 @@
-"""What a machine file may write beyond plain values: provenance, and shorthand for operations."""
+"""Reads what a machine file may write beyond plain values: provenance, and shorthand.
+
+While files are merged, each value travels together with its provenance, so that an override
+replaces both. Afterwards the two are parted: the schema gets plain values, and a table of
+provenance by dotted key.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +11,7 @@ from typing import Any
 from simphi.diagnostics import refusal, suggest
 from simphi.documents import Document
 from simphi.documents.values import KeyPath
-from simphi.machine.schema import PROVENANCE_KINDS, Machine, Operation, Provenance
+from simphi.machine.schema import PROVENANCE_KINDS, Machine, OperationCosts, Provenance
 
 _LABELS = ("name", "description")
 _NOT_VALUES = ("extends", "host", "sources")
@@ -63,7 +68,7 @@ def _written_out(operation: dict[str, Any]) -> dict[str, Any]:
     whole = {key: operation[key] for key in ("cost", "latency") if key in operation}
     groups = {g: operation[g] for g in ("scalar", "vector") if isinstance(operation.get(g), dict)}
     forms = {key: value for key, value in operation.items() if key not in whole | groups}
-    for form in Operation.model_fields:
+    for form in OperationCosts.model_fields:
         if isinstance(own := forms.get(form, {}), dict):
             forms[form] = whole | groups.get(form[:-2], {}) | own
     return forms
@@ -110,7 +115,9 @@ def machine_json_schema() -> dict[str, Any]:
                 part["properties"][key] = {"anyOf": [field, _list_of(field, kind, text)]}
         part.get("properties", {}).update(group)
     cost = {"$ref": "#/$defs/Cost"}
-    parts["Operation"]["properties"].update(parts["Cost"]["properties"], scalar=cost, vector=cost)
+    parts["OperationCosts"]["properties"].update(
+        parts["Cost"]["properties"], scalar=cost, vector=cost
+    )
     machine = parts["Machine"]["properties"]
     machine.update(extends=text, sources={"type": "object", "additionalProperties": text})
     machine["host"]["anyOf"].append(text)

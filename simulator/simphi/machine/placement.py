@@ -1,4 +1,9 @@
-"""Where a team's threads run, given the scenario's settings and the OpenMP environment."""
+"""Decides where a team's threads run, from the scenario's settings and the OpenMP environment.
+
+It takes the steps of Intel's runtime: choose the binding type, narrow the topology to
+KMP_HW_SUBSET, choose the team's size, and bind each thread. A setting that the runtime would ignore
+or override gets a diagnostic at the line that set it.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping

@@ -1,4 +1,8 @@
-"""How Intel's OpenMP runtime cuts a loop into chunks."""
+"""Cuts a parallel loop into chunks, as Intel's OpenMP runtime does.
+
+Chunks are given as runs of equal size, so a million chunks cost no more to describe than one. Which
+thread takes a dynamic chunk depends on time, and is left to `timing`.
+"""
 
 import re
 from dataclasses import dataclass

@@ -50,7 +50,7 @@ class Cost(_Part):
     latency: fields.Cycles
 
 
-class Operation(_Part):
+class OperationCosts(_Part):
     """An operation on one element, or on one full-width vector, of 32 or 64 bits an element."""
 
     scalar32: Cost
@@ -97,7 +97,7 @@ class Core(_Part):
     demand_misses_per_core: fields.Lines
     gather_line_cost: fields.Cycles
     scatter_line_cost: fields.Cycles
-    operations: dict[Annotated[str, fields.one_of(OPERATION_KINDS)], Operation]
+    operations: dict[Annotated[str, fields.one_of(OPERATION_KINDS)], OperationCosts]
 
     def __hash__(self) -> int:
         return hash((self.issue_cost, self.vector_cost, self.lines_in_flight))
@@ -165,7 +165,7 @@ class ClusterMode(_Part):
     mcdram_bandwidth: fields.Ratio = 1
 
 
-class OpenMP(_Part):
+class OpenMPCosts(_Part):
     """The OpenMP runtime's costs and defaults."""
 
     barrier_base: fields.Delay
@@ -194,7 +194,7 @@ class LibraryCalls(_Part):
     copied_bytes_per_instruction: fields.Lines
 
 
-class Compiler(_Part):
+class ModelledCompiler(_Part):
     """The habits of the modelled compiler, and the instructions that it adds to the source's."""
 
     peel_from: fields.Count
@@ -221,7 +221,7 @@ class Compiler(_Part):
     estimated_branch_share: fields.Part
 
 
-class Link(_Part):
+class LinkCosts(_Part):
     """The link between the host and one card."""
 
     name: str
@@ -271,12 +271,12 @@ class Machine(_Part):
     memory_cache: MemoryCache
     tlb: Tlb | None = None
     cluster_modes: dict[str, ClusterMode] = Field(default_factory=dict)  # the first is the default
-    openmp: OpenMP
+    openmp: OpenMPCosts
     library: Library | None = None
     library_calls: LibraryCalls
     malloc_offset: Annotated[int, fields.one_of((0, 16, 32, 48))]
-    compiler: Compiler
-    link: Link | None = None
+    compiler: ModelledCompiler
+    link: LinkCosts | None = None
     offload: OffloadCosts | None = None
     host: "Machine | None" = None
     cards: fields.CountOrZero = 0

@@ -1,4 +1,8 @@
-"""The hardware threads that the OpenMP runtime may use, as it sees them."""
+"""The hardware threads that the OpenMP runtime may use, as a tree of sockets, tiles and cores.
+
+Hardware threads are numbered core by core. Each also has an address, which is its index at every
+level of the tree. Sorting by those addresses gives the orders `compact` and `scatter`.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -8,7 +8,7 @@ from typing import Literal
 
 import simpy
 
-from simphi.machine.schema import Link as LinkSpec
+from simphi.machine.schema import LinkCosts
 from simphi.offload.threads import Process
 
 Direction = Literal["to", "from"]  # the card
@@ -55,7 +55,7 @@ class Link:
     """Unless it is duplex, the two directions take turns, in the order that transfers arrive."""
 
     def __init__(
-        self, env: simpy.Environment, spec: LinkSpec, on_rate: Callable[[Direction, float], None]
+        self, env: simpy.Environment, spec: LinkCosts, on_rate: Callable[[Direction, float], None]
     ) -> None:
         """`on_rate` hears of each change in the bytes a second that flow in a direction."""
         self._env, self._spec, self._on_rate = env, spec, on_rate

@@ -1,4 +1,9 @@
-"""Which accesses may meet. Afterwards two may if their `allocations` have a name in common."""
+"""Works out which accesses of a C function may touch the same memory.
+
+The front end labels each address with what it knows: an object, a `restrict` pointer or nothing,
+and the type. C's rules tell from two labels whether they may meet. This pass renames the labels so
+that later ones need no such rules: two accesses may meet if their `allocations` share a name.
+"""
 
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -14,6 +19,8 @@ _OBJECTS = (Kind.OBJECT, Kind.STRUCT, Kind.PRIVATE)
 
 @dataclass(frozen=True, order=True)
 class _Class:
+    """A parsed label. All the accesses that have it may meet the same others."""
+
     kind: Kind
     name: str
     type: str
@@ -51,7 +58,7 @@ class _Named(Rewriter):
 
 
 def with_aliases(body: Block) -> Block:
-    """Each pair that may meet gets a name of its own, since meeting is not transitive."""
+    """Renames allocations. Each pair that may meet gets a name, as meeting is not transitive."""
     classes = {_Class.of(text) for a in walk.accesses(body) for text in a.address.allocations}
     names = {each: {str(each)} for each in classes}
     for a, b in combinations(sorted(classes), 2):

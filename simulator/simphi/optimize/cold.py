@@ -1,4 +1,8 @@
-"""Moves the calls on a loop's way out, such as an error's `exit(1)`, to after the loop."""
+"""Moves the calls on a loop's way out, such as an error's `exit(1)`, to after the loop.
+
+A loop with a call can be neither counted nor vectorized. A branch that calls and then leaves runs
+at most once, so it is replaced by an `Exit` to a new scope, after which its statements follow.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +14,7 @@ _NEVER_RETURN = ("exit", "_exit", "_Exit", "abort")
 
 
 def without_last_calls(block: Block, numbers: Iterator[int]) -> Block:
-    """Only where that leaves a loop with no call, so that it can be counted and vectorized."""
+    """The block with such calls moved, wherever that leaves a loop with no call at all."""
     result: list[Statement] = []
     for statement in block:
         statement = walk.map_blocks(statement, lambda inner: without_last_calls(inner, numbers))

@@ -1,4 +1,8 @@
-"""Puts constants in place of the variables that hold them, and drops code that cannot run."""
+"""Puts constants in place of the variables that hold them, and drops code that cannot run.
+
+It is one forward walk. What a loop or a branch assigns is forgotten after it, and what a loop
+assigns is forgotten inside it too, so nothing has to be repeated until it settles.
+"""
 
 from simphi.ir import walk
 from simphi.ir.folding import simplified
@@ -7,6 +11,7 @@ from simphi.ir.rewrite import Rewriter
 
 
 def propagated(body: Block) -> Block:
+    """The block with its constants propagated and folded."""
     return _Propagation().block(body)
 
 

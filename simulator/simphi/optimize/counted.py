@@ -39,6 +39,7 @@ _LARGEST_STEP = 2**31  # of a counter that can wrap around
 
 
 def counted(block: Block, numbers: Iterator[int]) -> Block:
+    """The block with a `Loop` for each `While` that counts. `numbers` makes new names unique."""
     result: list[Statement] = []
     for statement in block:
         statement = walk.map_blocks(statement, lambda inner: counted(inner, numbers))
@@ -81,6 +82,7 @@ def _is_wide(expr: Expr) -> bool:
 
 
 def _is_invariant(expr: Expr, body: Block, trusts: bool = False) -> bool:
+    """Whether the body cannot change a value. If a directive `trusts`, stores are ignored."""
     stored = frozenset() if trusts else walk.written(body)
     loads = (part for part in walk.expressions(expr) if isinstance(part, Load))
     return not (
@@ -121,6 +123,7 @@ def _step(update: Assign) -> Expr | None:
 
 
 def _as_counted(loop: While, label: int, numbers: Iterator[int]) -> Block | None:
+    """The statements that replace a `While` in the scope `label`, or None if it does not count."""
     match loop.body:
         case (If(Op(_, "not", (Op(_, relation, (a, b)) as test,)), (Exit() as leave,), ()), *rest):
             body = tuple(rest)
@@ -179,12 +182,13 @@ def _as_counted(loop: While, label: int, numbers: Iterator[int]) -> Block | None
 
 
 def _is_used(variable: Var, body: Block) -> bool:
-    """By more than its own updates, which would be a reduction."""
+    """Whether more than its own updates read a variable. If not, it is left to be a reduction."""
     others = (s for s in walk.statements(body) if walk.target(s) != variable)
     return any(variable in walk.reads(statement) for statement in others)
 
 
 def _after(variable: Var, first: Expr, step: Expr, steps: Expr, loop: While) -> Expr:
+    """A variable's value after so many `steps` from `first`."""
     travel = _op("mul", steps, step)
     if variable.type is Type.POINTER:
         return op("add", first, travel)

@@ -1,4 +1,8 @@
-"""The passes, in their order."""
+"""Runs the optimizer's passes on one C function, in their order.
+
+They bring C's loops into the form that a Python kernel has from the start: free of calls, counted,
+and with bounds and addresses that follow from variables.
+"""
 
 from dataclasses import replace
 
@@ -14,6 +18,7 @@ from simphi.optimize.lanes import with_lane_copies
 
 
 def optimized(inliner: Inliner, symbol: str) -> Function:
+    """The function with this symbol, ready for the vectorizer."""
     function = inliner.expanded(symbol)
     always_there = {*function.addresses, *function.captured, *(x.pointer for x in function.locals)}
     body = with_aliases(without_last_calls(function.body, inliner.numbers))

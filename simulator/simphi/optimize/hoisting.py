@@ -1,4 +1,9 @@
-"""Takes loads out of loop nests, so that bounds and addresses follow from variables."""
+"""Takes loads out of loop nests, so that bounds and addresses follow from variables.
+
+There are two passes. `scalars_in_variables` runs before loops are counted, on objects that are
+always safe to read, such as globals. `hoisted` runs afterwards, on what is reached through other
+pointers. It loads only if the loop has an iteration, since the pointer may otherwise be null.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -63,7 +68,10 @@ def _unconditional(block: Block) -> Iterator[walk.Access]:
 
 
 def scalars_in_variables(block: Block, always_there: set[Var], numbers: Iterator[int]) -> Block:
-    """For scalars at fixed places of the objects that `always_there` points at."""
+    """Keeps scalars in variables throughout each nest, and stores the changed ones after it.
+
+    It takes those at fixed places in the objects that the pointers `always_there` lead to.
+    """
     result: list[Statement] = []
     for statement in block:
         if _is_nest(statement):
@@ -118,7 +126,7 @@ def _may_overlap(a: _Cell, b: _Cell) -> bool:
 
 
 def hoisted(block: Block, numbers: Iterator[int]) -> Block:
-    """For pointers and integers, such as `grid->width`, that no iteration of a nest changes."""
+    """Loads before each nest the pointers and integers, as `grid->width`, that it leaves alone."""
     result: list[Statement] = []
     for statement in block:
         if isinstance(statement, Loop) and _is_nest(statement):
@@ -143,7 +151,7 @@ def _with_invariants(loop: Loop, numbers: Iterator[int]) -> Statement:
 
 
 def _invariants(loop: Loop) -> dict[_Cell, Load]:
-    """Those at a fixed offset from a pointer that is set before the loop."""
+    """The loads that the loop cannot change, at a fixed offset from a pointer set before it."""
     changed, stored = walk.assigned((loop,)), walk.written(loop.body)
     return {
         _cell(load): load

@@ -1,4 +1,8 @@
-"""Gives each lane of a `simd` loop its own copy of the objects that are private to an iteration."""
+"""Gives each lane of a `simd` loop its own copy of the objects that are private to an iteration.
+
+An array declared in the loop would otherwise be shared by the lanes. It becomes a row of copies,
+and each iteration picks one by its number modulo the length of that row.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -15,7 +19,7 @@ from simphi.ir.types import Type
 def with_lane_copies(
     function: Function, own: Collection[Local], numbers: Iterator[int]
 ) -> Function:
-    """`own` are its locals from before any callee was inlined."""
+    """The function with such copies. `own` are its locals from before any callee was inlined."""
     locals, everywhere = list(function.locals), _uses(function.body)
 
     def is_private(local: Local, loop: Loop, uses: int) -> bool:

@@ -1,4 +1,4 @@
-"""How a loop is vectorized, in words."""
+"""Says in words how a loop is vectorized, for its `reason` in the reports."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ _ROLES = {
 
 
 def describe(loop: Loop, vector: VectorLoop) -> str:
+    """A phrase such as "vectorized, with 1 gather, masks"."""
     how = "vectorized on its directive" if loop.directives.simd else "vectorized"
     if vector.order and vector.order.serial:
         how = "partly vectorized"
@@ -32,12 +33,13 @@ def describe(loop: Loop, vector: VectorLoop) -> str:
 
 
 def move_names(vector: VectorLoop) -> Counter[str]:
-    """The loads and stores that are not of consecutive lanes."""
+    """How many loads and stores of each kind the loop has, but for those of consecutive lanes."""
     forms = vector.forms.values()
     return Counter(_MOVES[form.stride][form.is_store] for form in forms if form.stride in _MOVES)
 
 
 def has_masks(loop: Loop) -> bool:
+    """Whether the loop has a branch that its lanes may take differently."""
     conditions = (s.condition for s in walk.statements(loop.body) if isinstance(s, If))
     varying = walk.assigned((loop,)) | walk.written(loop.body)
     return any(flow.inputs(condition) & varying for condition in conditions)

@@ -1,4 +1,10 @@
-"""A way for a loop to run in lanes with its scalar results, or what a directive makes of it."""
+"""Finds a way for a loop to run in lanes that gives its scalar results.
+
+Each dependence gets the cheapest remedy that serves: a test before the loop, or conflict detection.
+For those that remain it tries to reorder the statements, then to use fewer lanes, and last to run
+the statements on a cycle lane by lane. A directive replaces remedies with trust, and what it
+overrides or promises is recorded, so that a false one can be reported.
+"""
 
 from dataclasses import replace
 
@@ -6,7 +12,7 @@ from simphi.ir import flow, walk
 from simphi.ir.build import TRUE
 from simphi.ir.nodes import Assign, Loop, Statement, Store, Var
 from simphi.ir.types import Type
-from simphi.machine.schema import Compiler
+from simphi.machine.schema import ModelledCompiler
 from simphi.vectorize.analysis import calls, promises
 from simphi.vectorize.analysis.accesses import Form, Stride
 from simphi.vectorize.analysis.carries import find_carries, find_slots, slots_differ
@@ -19,7 +25,7 @@ from simphi.vectorize.analysis.lookahead import (
     overtaken,
 )
 from simphi.vectorize.analysis.lookahead_slices import Probe
-from simphi.vectorize.analysis.ordering import Order, Orderer
+from simphi.vectorize.analysis.ordering import Orderer, StatementOrder
 from simphi.vectorize.analysis.scalars import Scalars
 from simphi.vectorize.refusals import Refusal, Remark
 from simphi.vectorize.vector_loop import VectorLoop
@@ -28,13 +34,20 @@ _MOST_WATCHED = 64  # promises of one loop that simphi checks as it runs
 
 
 def in_lanes(
-    loop: Loop, forms: list[Form], scalars: Scalars, lanes: int, widest: int, compiler: Compiler
+    loop: Loop,
+    forms: list[Form],
+    scalars: Scalars,
+    lanes: int,
+    widest: int,
+    compiler: ModelledCompiler,
 ) -> VectorLoop:
-    """Raises a `Refusal` if there is no way."""
+    """How the loop runs in at most so many lanes. It raises a `Refusal` if there is no way."""
     return _Attempt(loop, forms, scalars, lanes, widest, compiler).vector_loop()
 
 
 class _Attempt:
+    """The remedies that have been chosen so far, for one loop and one number of lanes."""
+
     def __init__(
         self,
         loop: Loop,
@@ -42,7 +55,7 @@ class _Attempt:
         scalars: Scalars,
         lanes: int,
         widest: int,
-        compiler: Compiler,
+        compiler: ModelledCompiler,
     ) -> None:
         self._loop, self._forms, self._lanes, self._widest = loop, forms, lanes, widest
         self._given, self._directives, self._compiler = scalars, loop.directives, compiler
@@ -105,7 +118,7 @@ class _Attempt:
         return any(users <= set(walk.statements((call,))) for call in self._serial)
 
     def _can_run_ahead(self, probe: Probe) -> bool:
-        """If it can, the tests that this needs are noted."""
+        """Whether a probe may run before the body. If so, the tests that it needs are kept."""
         passed = list(overtaken(self._loop, self._forms, probe, self._lanes))
         if self._directives.trusts:
             passed = [d for d in passed if d.source.base == d.sink.base]
@@ -117,7 +130,10 @@ class _Attempt:
         return can
 
     def _find_carries(self, updates: list[Assign]) -> None:
-        """In a parallel loop, a scalar that is set on some paths is watched for a race."""
+        """Finds the carried scalars that lanes can follow.
+
+        In a parallel loop, one that is set on only some paths is left out, and watched for a race.
+        """
         skipped = self._scalars.doubtful if self._directives.parallel else ()
         variables = [
             u.target
@@ -171,8 +187,10 @@ class _Attempt:
                     blockers.append(found)
         return blockers
 
-    def _ordered(self, blockers: list[Dependence], recurrences: set[Var] | None) -> Order | None:
-        """Reordered or, given the scalars that recur, distributed."""
+    def _ordered(
+        self, blockers: list[Dependence], recurrences: set[Var] | None
+    ) -> StatementOrder | None:
+        """A statement order that keeps the blockers. Given `recurrences`, it may distribute."""
         if not self._is_innermost or walk.escapes(self._loop.body):
             return None
         orderer = Orderer(self._loop, self._forms, blockers, self._lanes)
@@ -185,6 +203,7 @@ class _Attempt:
         )
 
     def _shortened(self, blockers: list[Dependence]) -> VectorLoop | None:
+        """The loop with no more lanes than the nearest dependence is iterations away."""
         nearest = min(blockers, key=lambda found: found.distance or 1)
         if (lanes := 1 << ((nearest.distance or 1).bit_length() - 1)) < 2:
             return None
@@ -204,7 +223,11 @@ class _Attempt:
         )
 
     def _refusal(self, blockers: list[Dependence], recurrences: list[Assign]) -> Refusal:
-        """An element that every iteration updates would be a reduction, but for its aliases."""
+        """The refusal that names the most useful cause.
+
+        An element that every iteration updates would be a reduction but for its aliases, so they
+        are blamed.
+        """
         proved = [found for found in blockers if found.distance is not None]
         doubts = [found for found in (*blockers, *self._tested) if found.distance is None]
         fixed = {d.source.access.address for d in proved if d.source.stride is Stride.INVARIANT}
@@ -233,7 +256,7 @@ class _Attempt:
         return {f.access.site: replace(f, imposed=imposed.get(f.access.site)) for f in self._forms}
 
     def _watched(self) -> tuple[promises.Promise, ...]:
-        """Those whose accesses happen once in a pass."""
+        """The promises that execution can check: those whose accesses happen once in a pass."""
         repeated = {a.site for a in walk.accesses((*walk.loops(self._loop.body), *self._serial))}
         made = (*self._promises, *promises.restricted(self._loop, self._forms, self._lanes))
         ends = ((p, p.dependence.source.access.site, p.dependence.sink.access.site) for p in made)
@@ -246,7 +269,7 @@ def _pointers(form: Form) -> frozenset[Var]:
 
 
 def _is_pair_of_pointers(pair: frozenset[frozenset[Var]]) -> bool:
-    """Not of one, nor of two named objects, whose pointers are called `&x`."""
+    """Whether a test compares two pointers, and not one with itself or two named objects (`&x`)."""
     return len(pair) == 2 and not all(v.name.startswith("&") for side in pair for v in side)
 
 

@@ -1,4 +1,4 @@
-"""Why a loop stays scalar, and the reasons that its shape alone gives."""
+"""The reasons for which a loop stays scalar, and the check of those that its shape alone gives."""
 
 from enum import IntEnum
 
@@ -24,12 +24,15 @@ class Remark(IntEnum):
 
 
 class Refusal(Exception):
+    """Says why a loop cannot run in lanes. It becomes the loop's `reason`, and is no error."""
+
     def __init__(self, reason: str, remark: Remark | None = None) -> None:
         super().__init__(reason)
         self.remark = remark
 
 
 def check_shape(loop: AnyLoop) -> None:
+    """Raises a `Refusal` for a call, an unknown length, a lock, an inner loop or `novector`."""
     for call in walk.calls(loop.body):
         what = {Parallel: "a parallel region", Task: "a task"}.get(type(call.callee), "an offload")
         if isinstance(call.callee, str | Var):

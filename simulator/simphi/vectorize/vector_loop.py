@@ -1,4 +1,4 @@
-"""How one loop runs in SIMD lanes."""
+"""The vectorizer's decision for one loop, which code generation and counting both follow."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,14 +11,14 @@ from simphi.ir.nodes import Expr, Statement, Var
 from simphi.vectorize.analysis.accesses import Form, Stride
 from simphi.vectorize.analysis.dependences import Dependence
 from simphi.vectorize.analysis.lookahead import Lookahead
-from simphi.vectorize.analysis.ordering import Order
+from simphi.vectorize.analysis.ordering import StatementOrder
 from simphi.vectorize.analysis.promises import Promise
 from simphi.vectorize.analysis.scalars import Scalars
 
 
 @dataclass(frozen=True)
 class VectorLoop:
-    """A masked peel up to the first aligned address, whole vectors, and a masked remainder."""
+    """How a loop runs in lanes: a masked peel, whole vectors, and a masked remainder."""
 
     lanes: int
     widest: int  # bytes of a lane
@@ -28,7 +28,7 @@ class VectorLoop:
     promised_aligned: bool
     peeled_from: int  # trips; a shorter run has no peel
     lookahead: Lookahead = field(default_factory=Lookahead)
-    order: Order | None = None  # None: the source's
+    order: StatementOrder | None = None  # None: the source's
     serial: frozenset[Statement] = frozenset()  # these run lane by lane
     passed: tuple[Var, ...] = ()  # from lane to lane, inside those
     promises: tuple[Promise, ...] = ()
@@ -38,11 +38,12 @@ class VectorLoop:
 
     @property
     def safe_if(self) -> Expr:
+        """The test before the loop. If it fails, the loop runs one lane wide."""
         return all_of(dependence.absent_if for dependence in self.tested)
 
     @property
     def plain(self) -> "VectorLoop":
-        """For running one lane wide."""
+        """The same loop without what only several lanes need, for running one lane wide."""
         serial = self.serial - self.order.serial if self.order else self.serial
         return replace(self, lookahead=Lookahead(), order=None, serial=serial, promises=())
 

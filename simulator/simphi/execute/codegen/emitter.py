@@ -13,7 +13,7 @@ from simphi.execute.memory.allocation import OFFSET_BITS
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load, Op, Statement, Store, Var
 from simphi.ir.operators import DIVISIONS
-from simphi.vectorize.analysis.ordering import Order
+from simphi.vectorize.analysis.ordering import StatementOrder
 
 
 class Direct(NamedTuple):
@@ -39,7 +39,7 @@ class Lanes:
     running: dict[Var, Any] = field(default_factory=dict)  # what the last lane so far has left
     serial: frozenset[Statement] = frozenset()  # those that run lane by lane
     passed: frozenset[Var] = frozenset()  # from lane to lane, inside those
-    order: Order | None = None
+    order: StatementOrder | None = None
     loaded: dict[int, Any] = field(default_factory=dict)  # by site, ahead of their statements
     touched: dict[int, tuple[Any, Any]] = field(default_factory=dict)  # pointers and their mask
 

@@ -20,7 +20,7 @@ from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.trace.counts import Tally
-from simphi.vectorize.analysis.ordering import Order
+from simphi.vectorize.analysis.ordering import StatementOrder
 
 Run = Callable[[Any, Any], None]  # emits a loop's iterations from a first one up to a stop
 
@@ -244,7 +244,7 @@ class Statements:
         self.block(scope.body)
         self._set_mask(builder.or_(builder.load(left), self.emitter.mask))
 
-    def _in_order(self, lanes: Lanes, order: Order) -> None:
+    def _in_order(self, lanes: Lanes, order: StatementOrder) -> None:
         builder, emitter = self.builder, self.emitter
         whole, conditions = emitter.mask, dict[If, Any]()
         for is_serial, steps in groupby(order.steps, lambda step: step.statement in order.serial):

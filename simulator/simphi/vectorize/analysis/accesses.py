@@ -1,4 +1,10 @@
-"""How each address in a loop moves from one iteration to the next."""
+"""Finds how each address in a loop moves from one iteration to the next.
+
+A walk through the body substitutes each variable's value into its uses, until an address is written
+in terms of the iteration's number and of what the loop does not change. If that is a polynomial of
+degree one in the iteration, the access is affine and has a stride. Otherwise it needs a gather or a
+scatter.
+"""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -24,10 +30,13 @@ class Affine:
     slope: Polynomial
 
     def at(self, iteration: Expr) -> Expr:
+        """The expression for its value in an iteration."""
         return (self.first + self.slope * Polynomial.of(iteration)).expression()
 
 
 class Stride(Enum):
+    """How the elements of neighbouring lanes lie in memory, which decides the instruction."""
+
     INVARIANT = "invariant"
     UNIT = "unit stride"
     REVERSED = "reversed"
@@ -187,6 +196,7 @@ class _Substitution:
 
 
 def wrapped(index: Expr, extent: Expr) -> Expr:
+    """The index as Python means it: a negative one counts back from `extent`."""
     if isinstance(index, Const):
         return index if index.value >= 0 else op("add", index, extent)
     return op("select", op("lt", index, 0), op("add", index, extent), index)
@@ -210,7 +220,7 @@ def _affine(expr: Expr) -> Affine | None:
 
 
 def _polynomial(expr: Expr) -> Polynomial | None:
-    """None if the iteration is inside something other than sums and products."""
+    """The expression as a polynomial. None if the iteration is in more than sums and products."""
     moves = ITERATION in walk.reads(expr)
     if isinstance(expr, Op) and expr.type.size == 8:
         if expr.operator == "cast" and (inner := _through_cast(expr.operands[0])) is not None:

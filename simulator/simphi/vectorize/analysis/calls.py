@@ -1,4 +1,8 @@
-"""Calls that are not inlined: through a function's vector variant, or lane by lane."""
+"""Analyses the calls that the modelled compiler does not inline.
+
+In the IR such a call is a `Scope` around the callee's body. It runs in lanes if the callee has a
+vector variant whose declaration fits the arguments, and otherwise lane by lane.
+"""
 
 from collections.abc import Iterator
 
@@ -8,11 +12,12 @@ from simphi.vectorize.analysis.accesses import lane_steps
 
 
 def calls_in(loop: Loop, kind: str) -> list[Scope]:
+    """The loop's calls of one kind: "simd" if the callee is SIMD-enabled, and else "call"."""
     return [s for s in walk.statements(loop.body) if isinstance(s, Scope) and s.kind == kind]
 
 
 def _arguments(call: Scope) -> Iterator[tuple[Assign, int | None]]:
-    """Those that the callee uses, each with its declared step."""
+    """The assignments of the arguments that the callee uses, each with its declared step."""
     steps = dict(call.parameters)
     for statement in call.body[: len(steps)]:
         if isinstance(statement, Assign) and str(statement.target) in steps:
@@ -33,7 +38,10 @@ def unmatched(loop: Loop) -> dict[Scope, str]:
 
 
 def gathered_sites(loop: Loop) -> Iterator[int]:
-    """A vector variant knows nothing of an argument that is neither uniform nor linear."""
+    """The sites in vector variants whose address depends on an argument with no declared step.
+
+    The variant was compiled without its caller, so it must gather or scatter there.
+    """
     for call in calls_in(loop, "simd"):
         unknown: set[Var] = {argument.target for argument, step in _arguments(call) if step is None}
         for access in walk.accesses(call.body):

@@ -1,4 +1,9 @@
-"""Scalars that pass from one iteration to the next in a way that lanes can follow."""
+"""Finds the scalars that pass from one iteration to the next in a way that lanes can follow.
+
+That is so if each iteration's contribution can be computed without the scalar itself. A probe then
+computes the contributions in all lanes at once, and a short scan over them gives each lane the
+value that it would have found.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +22,8 @@ from simphi.vectorize.analysis.spellings import unwidened
 
 
 class Role(StrEnum):
+    """What a carried scalar does, which decides how the lanes' contributions combine."""
+
     WRAP_AROUND = "wrap-around scalar"  # holds what an earlier iteration computed without it
     COUNTER = "induction"  # moves by steps that are not data, perhaps under a condition
     EXTREME = "minimum or maximum"  # whose position, or other data, are kept beside it
@@ -24,7 +31,7 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Carry:
-    """Each lane's probe gives a `term`, from which the value that the next lane finds follows."""
+    """How lanes follow one scalar. Each lane's probe gives a `term`, and `following` applies it."""
 
     role: Role
     probe: Probe  # which starts from zero
@@ -36,11 +43,12 @@ class Carry:
 
 
 def term(variable: Var) -> Var:
+    """The variable that stands for one lane's contribution in `Carry.following`."""
     return Var(variable.type, "#term")
 
 
 def find_carries(loop: Loop, variables: list[Var]) -> list[Carry]:
-    """For as many of the variables as have one. Each needs only those before it."""
+    """The carries of those variables that have one. Each needs only those before it."""
     waiting = [carry for variable in variables if (carry := _carry(loop, variable))]
     unknown, found = flow.carried(loop), []
     while ready := [c for c in waiting if not c.probe.inputs & unknown - {c.variable}]:
@@ -68,6 +76,7 @@ def _updates(block: Block, variable: Var) -> list[Assign]:
 
 
 def _counts(loop: Loop, whole: Probe) -> bool:
+    """Whether the probe only adds amounts that come from no array, and that lanes can sum."""
     variable, updates = whole.result, _updates(whole.block, whole.result)
     if update_operator(whole.block, updates) != "add":
         return False
@@ -89,7 +98,7 @@ def _is_truth(expr: Expr) -> bool:
 
 
 def _extreme(loop: Loop, variable: Var) -> Carry | None:
-    """`if x > best: best = x; where = i`, and nothing else in the loop reads either."""
+    """The carry of `best` in `if x > best: best = x; where = i`, if nothing else reads either."""
     statements = list(walk.statements(loop.body))
     match [s for s in statements if variable in walk.reads(s)], _updates(loop.body, variable):
         case [If(condition, arm, ()) as branch], [update] if update in arm:
@@ -113,7 +122,7 @@ def _extreme(loop: Loop, variable: Var) -> Carry | None:
 
 
 @dataclass(frozen=True)
-class Slot:
+class CounterSlot:
     """An access at a counter that its own block moves on, so that no two iterations share it."""
 
     counter: Var
@@ -121,9 +130,9 @@ class Slot:
     is_dense: bool  # the counter has no other step, and moves it by one element
 
 
-def find_slots(loop: Loop, carries: list[Carry]) -> dict[int, Slot]:
-    """By site."""
-    slots: dict[int, Slot] = {}
+def find_slots(loop: Loop, carries: list[Carry]) -> dict[int, CounterSlot]:
+    """The accesses such as `a[k]` in `a[k] = x; k += 1`, by their site."""
+    slots: dict[int, CounterSlot] = {}
     for counter in (c.variable for c in carries if c.role is Role.COUNTER):
         updates = _updates(loop.body, counter)
         if counter.type.is_float or any(_step(update) < 1 for update in updates):
@@ -134,7 +143,7 @@ def find_slots(loop: Loop, carries: list[Carry]) -> dict[int, Slot]:
                 for access in walk.own_accesses(statement):
                     if (stride := _stride_at(access, counter, loop)) is not None:
                         step = stride * _step(updates[0]) * (len(updates) == 1)
-                        slots[access.site] = Slot(
+                        slots[access.site] = CounterSlot(
                             counter, k > moves[0], step == walk.element_size(access)
                         )
     return slots
@@ -170,7 +179,7 @@ def _stride_at(access: walk.Access, counter: Var, loop: Loop) -> int | None:
     return int(last.stride.value) if isinstance(last.stride, Const) else 0
 
 
-def slots_differ(a: Form, b: Form, slots: Mapping[int, Slot]) -> Expr:
+def slots_differ(a: Form, b: Form, slots: Mapping[int, CounterSlot]) -> Expr:
     """A test that two accesses never meet in different iterations."""
     first, second = slots.get(a.access.site), slots.get(b.access.site)
     if not (first and second and same_array(a, b) and a.access.address == b.access.address):

@@ -1,4 +1,10 @@
-"""Which accesses of a loop touch the same element in different iterations."""
+"""Finds the accesses of a loop that touch the same element in different iterations.
+
+Two accesses to one array are compared index by index. Constant differences prove a dependence and
+its distance, or rule it out, as may a common divisor of the strides. What is still open becomes an
+expression that can be tested before the loop: that the allocations differ, or that the ranges of
+addresses lie apart. So an answer here is often a test: TRUE, FALSE, or one that the run decides.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,6 +41,7 @@ class Dependence:
 
     @property
     def what(self) -> str:
+        """The dependence in words, with both accesses as the user wrote them."""
         source, sink = self.source.access, self.sink.access
         verb = {True: "writes", False: "reads"}
         past = {True: "wrote", False: "read"}
@@ -50,6 +57,7 @@ class Dependence:
 
 
 def may_conflict(a: Form, b: Form) -> bool:
+    """Whether the two may reach the same allocation, and at least one stores."""
     shared = a.access.address.allocations & b.access.address.allocations
     return bool(shared) and (a.is_store or b.is_store) and not (a.is_private and b.is_private)
 
@@ -86,7 +94,7 @@ def distance(early: Form, late: Form) -> int | None:
 
 
 def find_dependences(loop: Loop, forms: list[Form], lanes: int) -> Iterator[Dependence]:
-    """Those whose order would be swapped if each access ran for `lanes` iterations at once.
+    """The dependences that would break if each access ran for `lanes` iterations at once.
 
     A store never blocks itself: a scatter writes its lanes in order.
     """
@@ -96,7 +104,7 @@ def find_dependences(loop: Loop, forms: list[Form], lanes: int) -> Iterator[Depe
 
 
 def all_dependences(loop: Loop, forms: list[Form]) -> Iterator[Dependence]:
-    """At any distance and in either order, but not those that only a wrapping index would make."""
+    """The dependences at any distance and in either order, but for those of a wrapping index."""
     for source, sink in product(forms, repeat=2):
         is_told_apart = any_of(_index_tests(loop, sink, source, range(1, _FAR))) != FALSE
         if may_conflict(source, sink) and not is_told_apart and not _owns_elements(source, sink):
@@ -178,6 +186,7 @@ def _never_equal(a: Affine, b: Affine, steps: range) -> bool:
 
 
 def not_negative(loop: Loop, index: Affine) -> Expr:
+    """A test that an index is at least 0 in every iteration."""
     first, slope = index.first.constant, index.slope.constant
     if first is not None and slope is not None and slope >= 0:
         return TRUE if first >= 0 else FALSE

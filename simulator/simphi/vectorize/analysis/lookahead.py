@@ -1,4 +1,9 @@
-"""What a vector pass works out before its body: carried scalars, exits and conflicting lanes."""
+"""Builds what a vector pass works out before its body: exits, and lanes that conflict.
+
+Each is a probe, a copy of the part of the body that computes one value. Since a probe runs early
+and for all lanes, it must not overtake a store that it depends on, nor fault in a lane that an exit
+would have cancelled.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +22,7 @@ _WHOLE_BODY = -1  # a label
 
 @dataclass(frozen=True)
 class Lookahead:
-    """In the order in which they run."""
+    """The probes that run before the body in each pass, in the order of these fields."""
 
     carries: tuple[Carry, ...] = ()
     exits: Probe | None = None  # has a result in the lanes that leave the loop
@@ -32,6 +37,7 @@ class Lookahead:
 
 
 def exit_probe(loop: Loop) -> Probe | None:
+    """The probe that finds the lanes which leave the loop early. None if it has no exit."""
     ways, leaves = walk.escapes(loop.body), Var(Type.BOOL, "#leaves")
 
     def marked(statement: Statement) -> Block | None:
@@ -42,7 +48,10 @@ def exit_probe(loop: Loop) -> Probe | None:
 
 
 def key_probe(loop: Loop, address: Address) -> Probe | None:
-    """For an address that has one value in all its uses by an iteration."""
+    """The probe for the pointer at which each lane uses an address.
+
+    It is None unless the address has one value in all its uses by an iteration.
+    """
     first, key = _first_user(loop.body, address), Var(Type.POINTER, "#key")
     pointer: Expr = address.base
     for s in address.subscripts:
@@ -56,7 +65,7 @@ def key_probe(loop: Loop, address: Address) -> Probe | None:
 
 
 def _first_user(block: Block, address: Address) -> Statement | None:
-    """If every other use comes after it, with the address unchanged."""
+    """The first statement with this address, if all other uses follow it and find it unchanged."""
     users = [
         k for k, s in enumerate(block) if any(a.address == address for a in walk.accesses((s,)))
     ]
@@ -70,7 +79,7 @@ def _first_user(block: Block, address: Address) -> Statement | None:
 
 
 def overtaken(loop: Loop, forms: list[Form], ahead: Probe, lanes: int) -> Iterator[Dependence]:
-    """The stores that the probe's loads may need, and would come before."""
+    """The dependences from stores to the probe's loads, which running ahead could break."""
     sites = {load.site for load in ahead.loads}
     for place, load in enumerate(forms):
         for k, store in enumerate(forms if load.access.site in sites else ()):
@@ -80,7 +89,7 @@ def overtaken(loop: Loop, forms: list[Form], ahead: Probe, lanes: int) -> Iterat
 
 
 def can_speculate(forms: list[Form], ahead: Probe) -> bool:
-    """Whether it may run for iterations that an exit cancels, once their bounds are checked."""
+    """Whether a probe may run for iterations that an exit cancels, once bounds are checked."""
     sites = {load.site for load in ahead.loads}
     loads = (form for form in forms if form.access.site in sites)
     is_checked = all(form.known_at_entry and (form.base or not form.wraps) for form in loads)

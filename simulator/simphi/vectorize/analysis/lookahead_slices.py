@@ -1,4 +1,8 @@
-"""Parts of a loop's body that run ahead of it, so that its lanes can learn of each other."""
+"""Cuts out the part of a loop's body that computes one value, so that it can run ahead.
+
+Stores become assignments, and later loads of the same address read those, so the slice changes no
+memory. Whatever the result does not need is then dropped, until nothing more can be.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -53,7 +57,10 @@ def _alone(op: Op) -> Op:
 
 
 def probe(body: Block, result: Var, change: Change = lambda _: None) -> Probe:
-    """All that `result` depends on. It goes on past the loop's exits, unless `change` says not."""
+    """The slice of `body` that `result` depends on, after `change` has replaced statements.
+
+    It goes on past the loop's exits, unless `change` replaces them.
+    """
     leaving = set(walk.escapes(body))
 
     def changed(statement: Statement) -> Block | None:

@@ -1,4 +1,10 @@
-"""An order of a loop's statements in which each can run for all lanes before the next."""
+"""Finds an order of a loop's statements in which each can run for all lanes before the next.
+
+The statements are the nodes of a graph, and each dependence is an edge. Without a cycle, a
+topological order serves. Making each load a node of its own breaks some cycles (node splitting).
+The statements on a cycle that remains can run lane by lane, while the others run in lanes
+(distribution).
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,7 +24,7 @@ Matrix = NDArray[np.bool_]  # [i, j]: step i must come before step j
 
 
 @dataclass(frozen=True)
-class Step:
+class OrderedStep:
     """A statement under the masks of the branches around it, or a part of one."""
 
     statement: Statement
@@ -39,8 +45,10 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Order:
-    steps: tuple[Step, ...]
+class StatementOrder:
+    """The steps of a loop's body, in the order in which a vector pass runs them."""
+
+    steps: tuple[OrderedStep, ...]
     tested: tuple[Dependence, ...]  # it is right only if these are absent
     serial: frozenset[Statement] = frozenset()  # on a cycle, so run lane by lane
 
@@ -50,7 +58,7 @@ class Order:
 
 
 class Orderer:
-    """`blockers` are the dependences that the source's order would break."""
+    """Orders one loop. `blockers` are the dependences that the source's order would break."""
 
     def __init__(
         self, loop: Loop, forms: list[Form], blockers: list[Dependence], lanes: int
@@ -62,8 +70,8 @@ class Orderer:
             if may_conflict(a, b) and (test := never_passed(loop, a, b, lanes, True)) != TRUE
         ]
 
-    def reordered(self) -> Order | None:
-        """By moving statements if that is enough, and else their loads too."""
+    def reordered(self) -> StatementOrder | None:
+        """An order with no cycle, if moving statements, or else their loads too, gives one."""
         for splits in (False, True):
             steps = list(_flattened(self._loop.body, (), splits))
             if len(steps) <= _MOST_STEPS and not (before := _closed(self._edges(steps))).trace():
@@ -72,9 +80,12 @@ class Orderer:
 
     def distributed(
         self, recurrences: set[Var], is_work: Callable[[Statement], bool]
-    ) -> Order | None:
-        """With the cycles run lane by lane. No scalar leaves one, and work must remain besides."""
-        steps = [Step(statement) for statement in self._loop.body]
+    ) -> StatementOrder | None:
+        """An order whose cycles run lane by lane, if any work remains for the lanes.
+
+        A statement that reads a scalar from a cycle joins that cycle.
+        """
+        steps = [OrderedStep(statement) for statement in self._loop.body]
         if len(steps) > _MOST_STEPS:
             return None
         before = self._edges(steps)
@@ -93,7 +104,7 @@ class Orderer:
         in_lanes = tuple(s for s in self._loop.body if s not in order.serial)
         return order if any(map(is_work, walk.statements(in_lanes))) else None
 
-    def _edges(self, steps: list[Step]) -> Matrix:
+    def _edges(self, steps: list[OrderedStep]) -> Matrix:
         before = np.zeros((len(steps), len(steps)), bool)
         reads, writes = [s.reads for s in steps], [walk.assigned(s.block) for s in steps]
         for (i, a), (j, b) in combinations(enumerate(steps), 2):
@@ -113,8 +124,8 @@ class Orderer:
             before[i, j] |= i != j and found.absent_if == FALSE
         return before
 
-    def _order(self, steps: list[Step], before: Matrix) -> Order:
-        """As near the source's as may be, with the steps of a cycle together."""
+    def _order(self, steps: list[OrderedStep], before: Matrix) -> StatementOrder:
+        """The topological order nearest to the source's, with the steps of a cycle together."""
         chosen: list[int] = []
         waiting, together = (
             np.ones(len(steps), bool),
@@ -130,20 +141,22 @@ class Orderer:
             d for d in self._forward if place[d.source.access.site] > place[d.sink.access.site]
         )
         serial = frozenset(steps[k].statement for k in np.flatnonzero(before.diagonal()))
-        return Order(tuple(ordered), tuple(swapped), serial)
+        return StatementOrder(tuple(ordered), tuple(swapped), serial)
 
 
-def _flattened(block: Block, guards: tuple[tuple[If, bool], ...], splits: bool) -> Iterator[Step]:
+def _flattened(
+    block: Block, guards: tuple[tuple[If, bool], ...], splits: bool
+) -> Iterator[OrderedStep]:
     for statement in block:
         for load in walk.own_accesses(statement) if splits else ():
-            yield from [Step(statement, guards, load)] if isinstance(load, Load) else []
-        yield Step(statement, guards, is_test=isinstance(statement, If))
+            yield from [OrderedStep(statement, guards, load)] if isinstance(load, Load) else []
+        yield OrderedStep(statement, guards, is_test=isinstance(statement, If))
         if isinstance(statement, If):
             yield from _flattened(statement.then, (*guards, (statement, True)), splits)
             yield from _flattened(statement.otherwise, (*guards, (statement, False)), splits)
 
 
-def _places(steps: list[Step]) -> dict[int, int]:
+def _places(steps: list[OrderedStep]) -> dict[int, int]:
     """The step in which each site is accessed."""
     places: dict[int, int] = {}
     for k, step in enumerate(steps):
@@ -157,6 +170,7 @@ def _places(steps: list[Step]) -> dict[int, int]:
 
 
 def _closed(before: Matrix) -> Matrix:
+    """The transitive closure, in which a step on a cycle comes before itself."""
     before = before.copy()
     for k in range(len(before)):
         before |= np.outer(before[:, k], before[k])

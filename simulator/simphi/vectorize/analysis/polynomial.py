@@ -1,4 +1,8 @@
-"""Integer polynomials whose unknowns are IR expressions."""
+"""Integer polynomials whose unknowns are IR expressions.
+
+They are the normal form in which indices are compared: `2 * (i + n) - n` and `n + i + i` come out
+equal, and a difference of two indices shows whether it is a constant.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +19,8 @@ Monomial = tuple[Expr, ...]  # factors in a fixed order; () stands for 1
 
 @dataclass(frozen=True)
 class Polynomial:
+    """A sum of monomials, each with an integer coefficient."""
+
     terms: dict[Monomial, int]  # no coefficient is 0
 
     @classmethod
@@ -66,6 +72,7 @@ class Polynomial:
         return Polynomial({monomial: c for monomial, c in wrapped.items() if c})
 
     def expression(self) -> Expr:
+        """The IR that computes it, in int64."""
         total: Expr = Const(Type.I64, _wrapped(self.terms.get((), 0)))
         for monomial, coefficient in self.terms.items():
             if monomial:

@@ -1,4 +1,8 @@
-"""What directives and `restrict` promise, where the source says otherwise or cannot tell."""
+"""Keeps track of what directives and `restrict` promise about a loop.
+
+The vectorizer believes them, as a compiler would. A clause that the source contradicts is reported
+at once. A promise that only the run can judge is recorded, and execution watches for its breach.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,7 +21,7 @@ _SAME_OPERATOR = {"fmin": "min", "fmax": "max"}
 
 @dataclass(frozen=True)
 class Promise:
-    """That a dependence is absent. Execution watches for it."""
+    """The user's word that a dependence is absent. Execution checks it in each vector pass."""
 
     dependence: Dependence
     word: str  # as the user wrote it
@@ -31,12 +35,14 @@ class Promise:
 
 
 def directive_name(directives: Directives) -> str:
+    """The directive that makes the vectorizer trust a loop, as a message names it."""
     if directives.safelen is not None:
         return f"safelen({directives.safelen})"
     return "simd" if directives.simd else "ivdep" if directives.ivdep else "array notation"
 
 
 def restricted(loop: Loop, forms: list[Form], lanes: int) -> Iterator[Promise]:
+    """The dependences that only `restrict` rules out."""
     for early, late in combinations(forms, 2):
         kinds = {name[0] for form in (early, late) for name in form.access.address.allocations}
         is_claimed = Kind.RESTRICTED in kinds and not may_conflict(early, late)

@@ -1,4 +1,9 @@
-"""Conflicts between the iterations of a parallel loop: those proved, and those to watch for."""
+"""Finds conflicts between the iterations of a parallel loop.
+
+Simulated threads run in a fixed order, so a race would not show in the values. One that the indices
+prove is reported from here. For accesses that can be neither proved nor cleared, execution is asked
+to record what each iteration touches.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,6 +34,8 @@ class Race:
 
 @dataclass(frozen=True)
 class Conflicts:
+    """The races that one parallel loop is proved to have, and what must be watched for more."""
+
     proved: tuple[Race, ...]
     watched: frozenset[int]  # sites whose accesses execution must record
     safe_if: Expr  # a test before the loop that makes watching them needless
@@ -36,6 +43,7 @@ class Conflicts:
 
 
 def data_race(loop: Loop, position: Position, conflict: str, fix: str) -> Diagnostic:
+    """The error for a race, from a clause that says what conflicts and a sentence of advice."""
     message = f"{conflict}, in the parallel loop of line {loop.position.line}. {fix}"
     return Diagnostic("data-race", "error", position, message)
 
@@ -45,6 +53,7 @@ SCALAR_FIX = "Set it in each iteration before it is used, or only add to it, as 
 
 
 def find_conflicts(loop: Loop, forms: list[Form], scalars: Scalars) -> Conflicts:
+    """Compares every pair of a loop's accesses, and looks at the scalars that it carries."""
     proved = _scalar_races(loop, scalars)
     watched: set[int] = set()
     tests = []

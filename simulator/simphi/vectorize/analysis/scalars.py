@@ -1,4 +1,9 @@
-"""The part that each scalar plays in a loop: private, a reduction, or a recurrence."""
+"""Finds the part that each scalar plays in a loop: private, a reduction, or a recurrence.
+
+A scalar that each iteration sets before it reads it is private. One that comes from the iteration
+before is a reduction if all its updates apply one associative operator and nothing else reads it.
+Any other is a recurrence.
+"""
 
 from dataclasses import dataclass
 
@@ -19,6 +24,8 @@ _REDUCTIONS = {"add", "mul", "xor", *_IDEMPOTENT}
 
 @dataclass(frozen=True)
 class Reduction:
+    """A variable that gathers terms, so that lanes or threads can each keep a partial result."""
+
     variable: Var
     operator: str
     updates: tuple[Assign, ...]
@@ -45,6 +52,8 @@ class Reduction:
 
 @dataclass(frozen=True)
 class Scalars:
+    """The variables that a loop assigns, by their part. Private ones are not listed."""
+
     reductions: tuple[Reduction, ...]
     recurrences: tuple[Assign, ...]  # the first assignment of each variable that is read first
     doubtful: tuple[Assign, ...]  # likewise if it is set first, but maybe not on every path
@@ -53,6 +62,7 @@ class Scalars:
 
 
 def classify_scalars(loop: Loop, live_after: flow.Live) -> Scalars:
+    """Sorts a loop's variables. `live_after` are those that are read after it."""
     assignments: dict[Var, list[Assign]] = {}
     for statement in walk.statements(loop.body):
         if isinstance(statement, Assign):
@@ -102,7 +112,7 @@ def split_update(update: Assign) -> tuple[Expr, dict[Var, Expr]]:
 
 
 def update_operator(body: Block, updates: list[Assign]) -> str | None:
-    """That of a reduction, if these are all of a variable's updates and it is one."""
+    """The operator of the reduction that these updates, all of one variable's, make. Else None."""
     variable = updates[0].target
     others = (
         s for s in walk.statements(body) if s not in updates and not _short_circuits(s, updates)

@@ -1,4 +1,8 @@
-"""Rewrites the usual spellings of reductions and of counters as `s = s op term`."""
+"""Rewrites the usual spellings of reductions and of counters as `s = s op term`.
+
+A maximum may be written with `if`, with `?:` or through a temporary. After this pass the analysis
+of scalars has only one form to recognise.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -11,7 +15,10 @@ from simphi.ir.rewrite import Renamed
 
 
 def expose_reductions(block: Block, uses: Counter[Var]) -> Block:
-    """`uses` tells how often the kernel reads each variable."""
+    """The block with conditional updates rewritten as extremes, or as logical reductions.
+
+    `uses` tells how often the kernel reads each variable.
+    """
     result: list[Statement] = []
     for statement in block:
         if result and (joined := _joined(result[-1], statement, uses)):
@@ -23,7 +30,7 @@ def expose_reductions(block: Block, uses: Counter[Var]) -> Block:
 
 
 def expose_counters(block: Block, uses: Counter[Var]) -> Block:
-    """C's `a[j++] = x` and `a[++j] = x`, with `j` itself as the index."""
+    """Rewrites C's `a[j++] = x` and `a[++j] = x` so that `j` itself is the index, not a copy."""
     result = [walk.map_blocks(s, lambda inner: expose_counters(inner, uses)) for s in block]
     for k in reversed(range(len(result) - 2)):
         match result[k : k + 3]:

@@ -1,4 +1,9 @@
-"""Computes from a loop's index the integers that each iteration moves by the same step."""
+"""Computes from a loop's index the integers that each iteration moves by the same step.
+
+The body is run once on polynomials, starting from a variable's unknown value. If every path ends
+with that value plus a fixed amount, the variable is set from the index at the top of the body, and
+no longer passes from one iteration to the next.
+"""
 
 from dataclasses import replace
 
@@ -14,6 +19,7 @@ _MOST_TERMS = 8
 
 
 def with_inductions(block: Block) -> Block:
+    """The block with such variables computed from the index, in each serial loop."""
     result: list[Statement] = []
     for statement in block:
         statement = walk.map_blocks(statement, with_inductions)
@@ -53,7 +59,10 @@ def _cast(value: Expr, type: Type) -> Expr:
 
 
 def _step(loop: Loop, variable: Var) -> Expr | None:
-    """None too for what is only a reduction, and where a clause says otherwise."""
+    """What each iteration adds to a variable, if that is fixed.
+
+    It is None too for what is only a reduction, and where a clause says otherwise.
+    """
     others = (s for s in walk.statements(loop.body) if walk.target(s) != variable)
     if not _is_exact(variable, variable) or not any(variable in walk.reads(s) for s in others):
         return None

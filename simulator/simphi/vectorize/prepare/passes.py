@@ -1,4 +1,8 @@
-"""The clean-ups that any compiler makes before it vectorizes. None changes a value."""
+"""Runs the clean-ups that any compiler makes before it vectorizes. None changes a value.
+
+They bring the many ways to write a counter, a reduction or a temporary into the one form that the
+analyses know.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -22,6 +26,7 @@ _LARGEST_FORWARDED = 30  # nodes
 
 
 def prepare(kernel: Kernel) -> Kernel:
+    """The kernel after all the clean-ups."""
     kernel = replace(kernel, body=drop_dead(kernel.body, flow.Liveness.of(kernel)))
     uses = Counter(
         part
@@ -36,6 +41,8 @@ def prepare(kernel: Kernel) -> Kernel:
 
 
 def drop_dead(block: Block, live: flow.Liveness) -> Block:
+    """The block without the assignments that nothing reads, unless they could fault."""
+
     def is_dead(s: Statement) -> bool:
         return isinstance(s, Assign) and not (s.target in live.after[s] or walk.may_fault(s.value))
 

@@ -1,4 +1,8 @@
-"""Gives each use of a reused temporary a variable of its own, so that statements can move."""
+"""Gives each use of a reused temporary a variable of its own, so that statements can move.
+
+In `t = a[i]; b[i] = t; t = c[i]; d[i] = t`, only the name ties the two halves together. The last
+use keeps the name, since code after the loop may read it.
+"""
 
 from dataclasses import replace
 
@@ -8,6 +12,7 @@ from simphi.ir.rewrite import Renamed
 
 
 def privatized(block: Block) -> Block:
+    """The block with the temporaries of its innermost loops renamed."""
     inner = (walk.map_blocks(statement, privatized) for statement in block)
     return tuple(
         replace(s, body=_separated(s.body)) if isinstance(s, Loop) and not walk.loops(s.body) else s

@@ -1,4 +1,8 @@
-"""Keeps in a variable an element that every iteration updates, as in `y[i] += x[j]`."""
+"""Keeps in a variable an element that every iteration updates, as in `y[i] += x[j]`.
+
+The element is loaded before the loop and stored after it, so the update can be a reduction. That
+needs every other access to be known, or promised by a directive, not to touch it.
+"""
 
 from dataclasses import replace
 
@@ -24,6 +28,7 @@ from simphi.vectorize.analysis.dependences import may_conflict, never_meet, same
 
 
 def promote(block: Block) -> Block:
+    """The block with such elements in variables, in each innermost loop."""
     result = []
     for statement in block:
         statement = walk.map_blocks(statement, promote)
