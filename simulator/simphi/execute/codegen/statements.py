@@ -26,7 +26,7 @@ from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.trace.counts import Tally
-from simphi.vectorize.analysis.ordering import Order
+from simphi.vectorize.analysis.ordering import StatementOrder
 
 Run = Callable[[Any, Any], None]  # emits a loop's iterations from a first one up to a stop
 
@@ -254,7 +254,7 @@ class Statements:
         self.block(scope.body)
         self._set_mask(builder.or_(builder.load(left), self.emitter.mask))
 
-    def _in_order(self, lanes: Lanes, order: Order) -> None:
+    def _in_order(self, lanes: Lanes, order: StatementOrder) -> None:
         """Emits a vector loop's body in the order that the plan chose, each step under its mask."""
         builder, emitter = self.builder, self.emitter
         whole, conditions = emitter.mask, dict[If, Any]()
