@@ -65,7 +65,7 @@ def test_an_endless_loop_runs_out_of_fuel(kernel, monkeypatch):
 
 def test_ctrl_c_reaches_a_running_kernel(kernel):
     def interrupt(_, frame):
-        if "/execute/call.py" in frame.f_code.co_filename:
+        if "/execute/kernel/call.py" in frame.f_code.co_filename:
             raise KeyboardInterrupt
 
     previous = signal.signal(signal.SIGALRM, interrupt)
