@@ -50,6 +50,7 @@ library_calls:
   instructions: [60, assumed, "a call, the checks of its arguments, and a short fast path"]
   instructions_per_character: [30, assumed, "a division and a few tests for each digit"]
   copied_bytes_per_instruction: [16, assumed, "a load and a store move 32 bytes"]
+  maps_pages_from: [128 KiB, assumed, "the GNU C library's usual threshold for calling mmap"]
 
 compiler:
   peel_from: [4, assumed, "aligning a shorter run costs more than it saves"]

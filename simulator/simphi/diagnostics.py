@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Severity = Literal["error", "warning", "note"]
@@ -14,6 +14,8 @@ class Position:
 
     file: str
     line: int = 0
+    # For code that was inlined: the call that it came with, an `ir.program.InlinedCall`.
+    inlined: object = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file

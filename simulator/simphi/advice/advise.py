@@ -36,7 +36,7 @@ def advise(
     shown = {(loop.file, loop.line) for loop in result.loops}
     loops: dict[Hashable, HotLoop] = {}
     for account in evidence.accounts:
-        for key, copies in source_loops(account).items():
+        for key, copies in source_loops(account, evidence.calls).items():
             plan, loop, *_ = copies[0]
             if (loop.position.file, loop.position.line) in shown and key not in loops:
                 survey = surveyed(copies, account, evidence.recordings, scenario.machine)

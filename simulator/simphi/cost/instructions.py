@@ -22,7 +22,7 @@ from simphi.cost.graph import Graph, Node
 from simphi.cost.issue import Column, issue_cycles
 from simphi.cost.signs import unsure_indices
 from simphi.ir import walk
-from simphi.ir.nodes import Assign
+from simphi.ir.nodes import Assign, Op
 from simphi.ir.outline import AnyLoop, Outline, Segment
 from simphi.machine.schema import Cost, Machine
 from simphi.vectorize.analysis.accesses import Stride
@@ -43,6 +43,12 @@ _SLOW_FLOAT = {
 }
 _ON_DIVIDER = {"divide", "sqrt", "reciprocal_root"}
 _ROUTINES = {"exp", "log", "trig", "pow", "special", "integer_divide"}
+
+
+def rough_cost(op: Op, machine: Machine) -> float:
+    """What one operation costs by itself, with a simple one as 1."""
+    kind = _SLOW_FLOAT.get(op.operator) if op.type.is_float else None
+    return machine.core.operations[kind].scalar64.cost if kind else 1
 
 
 @dataclass(frozen=True)

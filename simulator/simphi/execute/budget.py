@@ -27,6 +27,9 @@ CALL_OPERATIONS = 6
 HOOK_OPERATIONS = 10_000  # of a library call, a reported run or a waiting thread
 OFFLOAD_OPERATIONS = 300_000
 PROGRAM_BYTES = 6 * 10**9  # of arrays in use, beyond which regular nests are only timed
+FOLLOWED_LINES = 2**25  # of serial work, after which a long stretch of it is sampled
+BURST_LINES = 2**23  # of one sample; an eighth of that after four times FOLLOWED_LINES
+REST_FACTOR = 15  # operations that are not followed, for each one that is
 MAPPED_BYTES = 10**11  # and beyond which nothing else may begin to use one
 _VECTOR_ACCESS_WEIGHT = 8  # which may have to wait for this computer's memory
 

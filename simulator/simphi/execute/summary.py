@@ -6,7 +6,8 @@ from simphi.cost.issue import Column
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Diagnostic
 from simphi.execute import budget
-from simphi.trace.counts import Array, Counts, Tally, runs
+from simphi.trace.counts import Array, Tally, runs
+from simphi.trace.kernel_call import Counts
 
 
 def total(plan: Plan, tallies: Array, column: Column) -> int:

@@ -92,6 +92,15 @@ class Function:
 
 
 @dataclass(frozen=True, eq=False)
+class InlinedCall:
+    """A call whose callee's code now stands in its place. That code's positions refer to it."""
+
+    symbol: str
+    depth: int  # loops around the call, in the function that it has ended up in
+    within: InlinedCall | None  # the inlined call whose callee made this one
+
+
+@dataclass(frozen=True, eq=False)
 class Image:
     """The program as one pass of the compiler sees it: the host's, or the cards'."""
 

@@ -47,6 +47,12 @@ class Caller(Protocol):
     def string(self, pointer: int, most: int | None = None) -> bytes:
         """The bytes up to a 0, or `most` of them."""
 
+    def spend(self, *, characters: int) -> None:
+        """The routine has formatted or scanned so much text, which takes time."""
+
+    def cleared(self, pointer: int, size: int) -> None:
+        """It has set a new block to 0, which takes time unless the block has fresh pages."""
+
     def allocate(self, size: int, align: int = 16) -> int:
         """Heap memory that is all 0, or null if there is no room."""
 

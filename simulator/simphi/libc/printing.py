@@ -24,7 +24,9 @@ _BITS = {"": 32, "h": 16, "hh": 8}
 def formatted(caller: Caller, template: int, values: tuple[Value, ...]) -> bytes:
     """The text that the format string at the pointer `template` makes of the values."""
     arguments = iter(values)
-    return _CONVERSION.sub(lambda m: _field(caller, m, arguments), caller.string(template))
+    text = _CONVERSION.sub(lambda m: _field(caller, m, arguments), caller.string(template))
+    caller.spend(characters=len(text))
+    return text
 
 
 def _field(caller: Caller, match: re.Match[bytes], arguments: Iterator[Value]) -> bytes:

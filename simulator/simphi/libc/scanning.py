@@ -78,6 +78,7 @@ def _scan(caller: Caller, source: OpenFile, template: int, targets: tuple[int, .
         if not used:
             break
         source.place += used
+        caller.spend(characters=int(used))
         if not (literal or skips):
             if stored == len(targets) or not isinstance(targets[stored], int):
                 message = f"{directive[0].decode('latin-1')} needs a pointer, as in &x."
@@ -110,6 +111,7 @@ def _set_end(caller: Caller, end: int, pointer: int) -> None:
 @function("size_t strtoul(void*, void*, int)", "size_t strtoull(void*, void*, int)")
 def _strtoul(caller: Caller, text: int, end: int, base: int) -> int:
     number, used = _integer(caller.string(text), base)
+    caller.spend(characters=used)
     _set_end(caller, end, text + used)
     return min(number, 2**64 - 1)
 
@@ -123,5 +125,6 @@ def _strtol(caller: Caller, text: int, end: int = 0, base: int = 10) -> int:
 @function("double strtod(void*, void*)", "float strtof(void*, void*)", "double atof(void*)")
 def _strtod(caller: Caller, text: int, end: int = 0) -> float:
     value, used = _float(caller.string(text))
+    caller.spend(characters=used)
     _set_end(caller, end, text + used)
     return value

@@ -21,7 +21,8 @@ def _malloc(caller: Caller, size: int) -> int:
 
 @function("void* calloc(size_t, size_t)")
 def _calloc(caller: Caller, count: int, size: int) -> int:
-    return caller.allocate(count * size)
+    caller.cleared(pointer := caller.allocate(count * size), count * size)
+    return pointer
 
 
 @function("void* realloc(void*, size_t)")

@@ -192,6 +192,7 @@ class LibraryCalls(_Part):
     instructions: fields.Instructions
     instructions_per_character: fields.Instructions
     copied_bytes_per_instruction: fields.Lines
+    maps_pages_from: fields.CacheSize
 
 
 class ModelledCompiler(_Part):

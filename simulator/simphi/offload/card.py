@@ -1,39 +1,49 @@
-"""One card: its processor, its link, its memory and its queues."""
+"""One card: its processor, its link and its memory."""
 
 from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
 
 import simpy
 
 from simphi.offload.link import Direction, Link
 from simphi.offload.processor import Processor
 from simphi.offload.table import LARGE_PAGE, Table
+from simphi.offload.tape import mark, taped
 from simphi.offload.teams import Teams
 from simphi.offload.threads import Process
 from simphi.offload.timeline import Span
-from simphi.timing.memory.modes import capacity
+from simphi.timing.models import Models
 
 
 class Card(Processor):
-    def __init__(self, number: int, teams: Teams, host: Processor) -> None:
+    """A processor behind a link, with a table of the buffers in its memory."""
+
+    def __init__(self, number: int, teams: Teams, host: Processor, models: Models) -> None:
         machine, environment = teams.machine, teams.environment
         assert machine.link and machine.offload
-        super().__init__(host.env, machine, host.journal, machine.offload.thread_start)
+        super().__init__(host.env, teams.on_card(number), host.journal, models, number + 1)
         self.number, self.lane, self._host = number, f"card {number}", host
         self.costs, self.link_spec = machine.offload, machine.link
-        self.device.library_load = self.costs.library_load
-        self.teams = teams.on_card(number)
+        self.thread_start, self.library_load = self.costs.thread_start, self.costs.library_load
         self.link = Link(self.env, machine.link, self._on_dma)
-        room = capacity(machine, teams.memory, environment.position("memory"))
-        self.table = Table(number, room, environment.large_pages_from)
+        self.table = Table(number, self.capacity, environment.large_pages_from)
         self.is_used = False  # an offload has gone to it
+        self._engines: dict[Hashable, simpy.Resource] = defaultdict(
+            lambda: simpy.Resource(self.env)
+        )
         self.started: simpy.Event | None = None
         self._has_allocated = False
 
     def start(self) -> simpy.Event:
         if self.started is None:
-            starting = self.delay(self.lane, "startup", "start the card", self.costs.card_start)
-            self.started = self.env.process(starting)
+            self.started = self.env.process(self._starting())
         return self.started
+
+    def _starting(self) -> Process:
+        yield from self.delay(self.lane, "startup", "start the card", self.costs.card_start)
+        mark(self.env)
 
     def allocation_seconds(self, sizes: list[tuple[int, int]]) -> float:
         """For buffers of (bytes, page size). Freeing is included, and the first ones cost more."""
@@ -43,6 +53,19 @@ class Card(Processor):
         self._has_allocated |= bool(sizes)
         return factor * sum(size * rates[page == LARGE_PAGE] for size, page in sizes)
 
+    @taped
+    def signal_delay(self) -> Process:
+        """What it takes to set an asynchronous transfer going."""
+        yield self.env.timeout(self.link_spec.async_latency)
+
+    @taped
+    def copy(self, queue: int, direction: Direction, label: str, size: int, pieces: int) -> Process:
+        """A transfer, after the earlier ones of one host thread's queue in that direction."""
+        with self._engines[queue, direction].request() as engine:
+            yield engine
+            yield from self.move(direction, label, size, pieces)
+
+    @taped
     def move(
         self, direction: Direction, label: str, size: int, pieces: int, latency: float | None = None
     ) -> Process:
@@ -54,5 +77,5 @@ class Card(Processor):
     def _on_dma(self, direction: Direction, rate: float) -> None:
         """Transfers take their part of the card's memory bandwidth, and of the host's."""
         source, target = (self._host, self) if direction == "to" else (self, self._host)
-        source.device.add_dma(read=rate)
-        target.device.add_dma(written=rate)
+        source.timer.device.add_dma(read=rate)
+        target.timer.device.add_dma(written=rate)

@@ -7,7 +7,7 @@ from io import StringIO
 
 from simphi.diagnostics import Diagnostic, Position, Severity
 from simphi.offload.timeline import Hazard, Span
-from simphi.timing.call import Account
+from simphi.timing.account import Account
 
 MOST_OUTPUT = 2**20  # characters
 
@@ -23,14 +23,25 @@ class _Output(StringIO):
 
 @dataclass
 class Journal:
+    """The runtime and its processors write in it."""
+
     spans: list[Span] = field(default_factory=list)
     moved: Counter[str] = field(default_factory=Counter)  # array bytes, "to" and "from" the cards
     card_work: Account = field(default_factory=Account)
     host_work: Account = field(default_factory=Account)
     diagnostics: dict[tuple[str, Position], Diagnostic] = field(default_factory=dict)
     hazards: list[Hazard] = field(default_factory=list)
+    end_s: float = 0  # of a C program
     now: Callable[[], float] = lambda: 0.0
     output: StringIO = field(default_factory=_Output)
+
+    @property
+    def length(self) -> float:
+        """The seconds that the run has taken."""
+        return max([self.end_s, *(span.end_s for span in self.spans)])
+
+    def be_brief(self, is_brief: bool) -> None:
+        self.card_work.is_brief = self.host_work.is_brief = is_brief
 
     def report(self, *diagnostics: Diagnostic) -> None:
         """Keeps the first of each id at each line."""

@@ -19,6 +19,7 @@ from simphi.offload.link import Direction
 from simphi.offload.order import Clock, Order, Step
 from simphi.offload.processor import Processor
 from simphi.offload.table import Placed
+from simphi.offload.tape import mark
 from simphi.offload.threads import Process
 
 _ADDRESS = 8  # bytes that tell the card which kept buffer to use
@@ -72,7 +73,6 @@ class Queue:
     """What one host thread sends to one card. Bodies run in order, and so does each way's DMA."""
 
     chain: int
-    engines: dict[Direction, simpy.Resource]
     clock: Clock  # of the last body
     tail: simpy.Event | None = None  # that body's end
     implied: list[Operation] = field(default_factory=list)  # offloads that are over by then
@@ -132,7 +132,7 @@ class Operation:
         def process() -> Process:
             yield self._env.all_of([earlier.done for earlier in after])
             if self.asynchronous and (self.sends or self.receives):
-                yield self._env.timeout(self.card.link_spec.async_latency)
+                yield from self.card.signal_delay()
             for placed, issued_as in zip(self.sends, checksums, strict=True):
                 yield from self._copy("to", placed)
                 self.contents.sent(sending, self.card.number, placed, None if after else issued_as)
@@ -155,6 +155,7 @@ class Operation:
             card.lane, "launch", body.name if body else "buffers", card.costs.launch
         )
         start = self._env.now
+        mark(self._env)
         self.value = (yield from body.on_card(self, step)) if body else None
         self.card_seconds = self._env.now - start
 
@@ -164,11 +165,12 @@ class Operation:
         on_host = item.on_host.allocation, placed.host_bytes
         on_card = placed.buffer.memory, placed.card_bytes
         pieces = max(on_host[1].runs, on_card[1].runs)
-        with self.queue.engines[direction].request() as engine:
-            yield engine
-            yield from self.card.move(direction, item.on_host.name, on_host[1].size, pieces)
+        size = on_host[1].size
+        yield from self.card.copy(self.queue.chain, direction, item.on_host.name, size, pieces)
         source, target = (on_host, on_card) if direction == "to" else (on_card, on_host)
-        (self.card if direction == "to" else self._host).invalidate(*target)
+        address, span = target[0].address, target[1].span
+        receiver = self.card if direction == "to" else self._host
+        yield from receiver.overwritten(address + span.start, address + span.stop)
         target[0].receive(target[1], *source)
         if source[0].hollow and not target[0].hollow:
             message = f"{source[0].name} is only timed, so what is copied from it is NaN or -1."

@@ -1,101 +1,138 @@
-"""The host or a card, as a place where kernels take time."""
+"""The host or a card, as a place where traces take time.
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+Every step that lets simulated time pass on a processor is a method here or in `Card`, and is
+marked `@taped`. A sweep can therefore record those steps, and play them on another machine.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import simpy
 
-from simphi.execute.memory.allocation import Allocation
-from simphi.execute.memory.byteset import NOTHING, ByteSet
-from simphi.ir.outline import is_parallel
+from simphi.diagnostics import Diagnostic
 from simphi.machine.schema import Machine
 from simphi.offload.journal import Journal
-from simphi.offload.threads import Process
+from simphi.offload.tape import taped
+from simphi.offload.teams import Teams
 from simphi.offload.timeline import Kind, Span
-from simphi.timing.cache.recency import Piece, Recency
-from simphi.timing.call import Account, CallModel, Step
-from simphi.timing.core.device import Device
+from simphi.timing.account import Account
+from simphi.timing.caveats import hidden_costs
+from simphi.timing.core.library import is_tuned
+from simphi.timing.memory.modes import capacity
+from simphi.timing.models import Models
+from simphi.timing.stages import Pause, Stage
 from simphi.timing.team import Team
+from simphi.timing.timer import Process, ProcessorTimer
+from simphi.trace.records import Barrier, Pool, Record, SideBySide, runs_in
 
-_COLD_LEVELS = 16  # to which the share of a kernel's data that is cold is rounded
-
-
-@dataclass(frozen=True)
-class Job:
-    """A call, or a part of its one loop, as a team would run it."""
-
-    label: str
-    model: CallModel
-    team: Team
-    steps: list[Step]
-    whole: bool = True  # the code around the regions runs too
-
-
-def partly_cold(steps: Callable[[bool], list[Step]], cold: float) -> list[Step]:
-    """The share `cold` of a call at the pace of one with cold caches, and the rest as warm."""
-    return [
-        replace(step, repeats=share * step.repeats)  # type: ignore[arg-type]
-        for is_cold, share in ((True, cold), (False, 1 - cold))
-        if share
-        for step in steps(is_cold)
-    ]
+_SIZE_STEP = 2**26  # to which the amount of data is rounded, to choose a memory for it
 
 
 class Processor:
-    def __init__(
-        self, env: simpy.Environment, machine: Machine, journal: Journal, thread_start: float
-    ) -> None:
-        self.env, self.machine, self.journal = env, machine, journal
-        self.device = Device(env, machine)
-        self.recency = Recency(machine)  # for C programs, which are timed loop by loop
-        self._thread_start = thread_start
-        self._threads: dict[str, int] = {}  # started so far, by owner
-        self._cached: WeakKeyDictionary[Allocation, ByteSet] = WeakKeyDictionary()
-        self._brought_in = 0  # bytes, since the caches were last taken to be full
-        last = [*machine.caches.values()][-1]
-        self._cache_size = last.size * machine.cores / last.shared_by
+    """Its timer, its teams of threads, and its rows of the timeline."""
 
+    def __init__(
+        self,
+        env: simpy.Environment,
+        teams: Teams,
+        journal: Journal,
+        models: Models,
+        number: int = 0,
+    ) -> None:
+        """`number` is 0 for the host, and 1 + n for card n."""
+        self.env, self.teams, self.journal, self.side = env, teams, journal, number
+        self.machine: Machine = teams.machine
+        self.timer = ProcessorTimer(env, self.machine, models)
+        self.capacity = capacity(self.machine, teams.memory, teams.environment.position("memory"))
+        self.most_data = 0  # the bytes that a program has wanted to have here at once
+        self.thread_start, self.library_load = self.machine.openmp.thread_start, 0.0
+        self._threads: dict[str, int] = {}  # started so far, by owner
+        self._sizes: dict[int | None, None] = {}  # of the teams so far
+        self._teams = cache(self._team)
+
+    @property
+    def account(self) -> Account:
+        return self.journal.card_work if self.side else self.journal.host_work
+
+    def team(self, data_size: int, threads: int | None = None) -> Team:
+        """The team of so many threads, or the default one, while so much data are allocated."""
+        size = min(-(-data_size // _SIZE_STEP) * _SIZE_STEP, max(self.capacity, data_size))
+        return self._teams(int(size), threads)
+
+    def _team(self, size: int, threads: int | None) -> Team:
+        return self.teams.team(size, threads)
+
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        """What users should know of the teams that ran here, and of their work."""
+        for threads in self._sizes:
+            yield from self.teams.placement(threads).diagnostics if threads != 1 else ()
+        yield from hidden_costs(self.timer.state)
+
+    @taped
     def delay(self, lane: str, kind: Kind, label: str, seconds: float) -> Process:
+        """Time that depends on nothing, with its span."""
         if seconds:
             start = self.env.now
             yield self.env.timeout(seconds)
             self.journal.spans.append(Span(lane, kind, label, start, self.env.now))
 
-    def start_threads(self, lane: str, owner: str, threads: int) -> Process:
-        """Each `owner`, the host thread that asks for work, starts a team of its own once."""
-        new = max(threads - self._threads.get(owner, 1), 0)
-        self._threads[owner] = self._threads.get(owner, 1) + new
-        yield from self.delay(lane, "startup", f"start {new} threads", new * self._thread_start)
+    @taped
+    def sleep(self, routine: str, seconds: float) -> Process:
+        """A program's thread does nothing, in the library routine of that name."""
+        stage = Stage(self.team(0, 1), (), [Pause("overhead", {routine: seconds})])
+        yield from self.timer.run([stage], self.account)
 
-    def compute(self, lane: str, owner: str, job: Job, account: Account) -> Process:
-        if any(is_parallel(step.work.loops[0]) for step in job.steps):
-            yield from self.start_threads(lane, owner, len(job.team.cores))
-        loading = sum(self.device.loading(step.work) for step in job.steps)
-        yield from self.delay(lane, "startup", "load the library", loading)
-        start = self.env.now
-        if job.whole:
-            yield self.env.timeout(job.model.frame_seconds(account))
-        yield from job.model.run(self.device, job.steps, account)
-        self.journal.spans.append(Span(lane, "compute", job.label, start, self.env.now))
+    @taped
+    def compute(
+        self,
+        lane: str,
+        owner: str,
+        label: str,
+        trace: Sequence[Record],
+        data_size: int,
+        goes_on: bool = False,
+    ) -> Process:
+        """Lets a trace's time pass, and returns by how long each thread led the slowest.
 
-    def cold_share(self, data: list[tuple[Allocation, ByteSet]]) -> float:
-        """The part of a kernel's data that earlier kernels here have not left in the caches.
-
-        Whether data that a kernel has just used fit there is for the timing model to say.
+        Each `owner`, the host thread that asks for work, starts a team of its own once. If the work
+        `goes_on` from the lane's last span, it lengthens that.
         """
-        new = sum((part - self._cached.get(memory, NOTHING)).size for memory, part in data)
-        self._brought_in += new
-        size = sum(part.size for _, part in data)
-        if self._brought_in > self._cache_size:
-            self._cached.clear()
-            self._brought_in = size
-        for memory, part in data:
-            self._cached[memory] = part | self._cached.get(memory, NOTHING)
-        return round(_COLD_LEVELS * new / max(size, 1)) / _COLD_LEVELS
+        team_for = partial(self.team, data_size)
+        self._sizes |= (sizes := dict.fromkeys(_team_sizes(trace)))
+        threads = max((len(team_for(size).cores) for size in sizes), default=1)
+        if (new := threads - self._threads.get(owner, 1)) > 0:
+            self._threads[owner] = threads
+            yield from self.delay(lane, "startup", f"start {new} threads", new * self.thread_start)
+        if self.library_load and any(is_tuned(x.counts.loop, self.machine) for x in runs_in(trace)):
+            seconds, self.library_load = self.library_load, 0
+            yield from self.delay(lane, "startup", "load the library", seconds)
+        start, stages = self.env.now, self.timer.plan(trace, team_for)
+        leads = yield from self.timer.run((stage() for stage in stages), self.account)
+        self._add_span(Span(lane, "compute", label, start, self.env.now), goes_on)
+        return leads
 
-    def invalidate(self, memory: Allocation, part: ByteSet) -> None:
-        """A transfer has put new values in memory."""
-        self.recency.invalidate(Piece(memory, part.shifted(memory.offset).span, 0))
-        if memory in self._cached:
-            self._cached[memory] -= part
+    def _add_span(self, span: Span, goes_on: bool) -> None:
+        spans = self.journal.spans
+        last = spans[-1] if spans and goes_on else None
+        if last and (last.lane, last.kind) == (span.lane, span.kind) and span.start_s <= last.end_s:
+            start = min(last.start_s, span.start_s)
+            spans[-1] = Span(last.lane, last.kind, last.label, start, span.end_s)
+        elif span.end_s > span.start_s or not goes_on:
+            spans.append(span)
+
+    @taped
+    def end(self) -> Process:
+        """The program has ended, perhaps a while after its last span."""
+        self.journal.end_s = self.env.now
+        yield from ()
+
+    @taped
+    def overwritten(self, start: int, stop: int) -> Process:
+        """A transfer has put new values at these addresses. That takes no time."""
+        self.timer.overwritten(start, stop)
+        yield from ()
+
+
+def _team_sizes(trace: Sequence[Record]) -> Iterator[int | None]:
+    yield from (x.threads for x in trace if isinstance(x, SideBySide | Pool | Barrier))
+    yield from (run.threads for run in runs_in(trace))

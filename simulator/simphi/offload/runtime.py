@@ -11,7 +11,6 @@ from simphi.execute.memory.byteset import Use
 from simphi.offload.card import Card
 from simphi.offload.contents import Contents
 from simphi.offload.journal import Journal
-from simphi.offload.link import Direction
 from simphi.offload.operation import Operation, Queue, Request
 from simphi.offload.order import Clock, Order, Step
 from simphi.offload.processor import Processor
@@ -19,17 +18,26 @@ from simphi.offload.report import Report
 from simphi.offload.shared import SharedMemory
 from simphi.offload.signals import Signals
 from simphi.offload.table import OutOfMemory, Placed
+from simphi.offload.tape import Tape, notice
 from simphi.offload.teams import Teams
 from simphi.offload.threads import HostThread, Process, Threads
+from simphi.timing.models import Models
 
 
 class Runtime:
     """Follows Intel's runtime of 2016. Call its methods from inside `run`."""
 
-    def __init__(self, teams: Teams, is_native: bool = False) -> None:
+    def __init__(
+        self,
+        teams: Teams,
+        models: Models | None = None,
+        is_native: bool = False,
+        is_taped: bool = False,
+    ) -> None:
         """`teams` is for the cards. It is for the host if there are none, or if `is_native`."""
-        machine, self.environment = teams.machine, teams.environment
-        self.env, self.journal, self._order = simpy.Environment(), Journal(), Order()
+        machine, self.environment, self.teams = teams.machine, teams.environment, teams
+        self.env = Tape() if is_taped else simpy.Environment()
+        self.journal, self._order, self.models = Journal(), Order(), models or Models()
         self.threads, self.contents = Threads(self.env, self._order), Contents(self.journal)
         self.host_teams = teams
         if machine.host and not is_native:
@@ -37,10 +45,12 @@ class Runtime:
                 machine.host, self.environment, schedule=teams.schedule,
                 streaming_stores=teams.streaming_stores, first_touch=teams.first_touch,
             )  # fmt: skip
-        host = self.host_teams.machine
-        self.host = Processor(self.env, host, self.journal, host.openmp.thread_start)
+        self.host = Processor(self.env, self.host_teams, self.journal, self.models)
         self._physical = [] if is_native else self.environment.devices(machine.cards)
-        self.cards = [Card(number, teams, self.host) for number in range(len(self._physical))]
+        self.cards = [
+            Card(number, teams, self.host, self.models) for number in range(len(self._physical))
+        ]
+        self.processors: list[Processor] = [self.host, *self.cards]
         self.report = Report(self.environment.report_level, self.journal.output)
         self.shared = SharedMemory()
         self.revise: Callable[[Request], Request] = lambda request: request  # to try a change
@@ -50,6 +60,8 @@ class Runtime:
         self._queues: dict[tuple[Card, HostThread], Queue] = {}
         self._init = self.environment.init
         self.journal.report(*self.environment.warnings())
+        if self.environment.report_level:
+            notice(self.env)
 
     def run(self, main: Callable[[], Any], position: Position) -> Any:
         """Runs a host program to its end, and returns its value."""
@@ -89,6 +101,7 @@ class Runtime:
         try:
             placed = card.table.enter(list(request.items), request.position)
         except OutOfMemory:
+            notice(self.env)
             if not status:
                 raise
             status.result, status.device_number = "OFFLOAD_OUT_OF_MEMORY", card.number
@@ -161,6 +174,7 @@ class Runtime:
 
     def signaled(self, tag: Hashable, card: Card, position: Position) -> bool:
         """Polls, which takes a little time. Once true, it orders the host as a wait does."""
+        notice(self.env)
         return self._signals.poll(card.number, tag, card.link_spec.async_latency, position)
 
     def _fall_back(self, request: Request, reason: str) -> Any:
@@ -179,9 +193,7 @@ class Runtime:
     def _queue(self, card: Card) -> Queue:
         key, card.is_used = (card, self.threads.current), True
         if key not in self._queues:
-            engines: dict[Direction, simpy.Resource]
-            engines = {"to": simpy.Resource(self.env), "from": simpy.Resource(self.env)}
-            self._queues[key] = Queue(self._order.new_chain(), engines, Clock())
+            self._queues[key] = Queue(self._order.new_chain(), Clock())
         return self._queues[key]
 
     def _allocate(self, card: Card, placed: list[Placed], position: Position) -> None:

@@ -65,7 +65,9 @@ class SharedMemory:
                 seconds = card.allocation_seconds([(new, PAGE)])
                 yield from card.delay(card.lane, "allocation", allocation.name, seconds)
             replica.mapped |= touched
-            card.invalidate(allocation, stale[allocation])
+            if span := stale[allocation].span:
+                address = allocation.address
+                yield from card.overwritten(address + span.start, address + span.stop)
             yield from self._move(card, "to", allocation, stale[allocation] & touched)
 
     def release(self, card: Card, uses: Mapping[Allocation, Use]) -> Process:

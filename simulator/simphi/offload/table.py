@@ -74,7 +74,7 @@ class Table:
     def __init__(self, card: int, capacity: float, large_pages_from: float) -> None:
         self._card, self.capacity, self._large_pages_from = card, capacity, large_pages_from
         self._buffers: dict[Allocation, list[Buffer]] = defaultdict(list)  # by rising start
-        self.used = 0
+        self.used = self.most_used = 0
 
     def __iter__(self) -> Iterator[Buffer]:
         return (
@@ -131,6 +131,7 @@ class Table:
 
     def take(self, size: int, name: str, position: Position) -> None:
         """Reserves `size` bytes of the card's memory, or raises `OutOfMemory`."""
+        self.most_used = max(self.most_used, self.used + size)
         if self.used + size > self.capacity:
             message = (
                 f"Card {self._card} has no room for the {format_bytes(size)} of {name}: "

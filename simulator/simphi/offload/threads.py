@@ -12,6 +12,7 @@ import simpy
 
 from simphi.diagnostics import Position, ProgramError
 from simphi.offload.order import Clock, Order, Step
+from simphi.offload.tape import mark
 
 Process = Generator[simpy.Event, Any, Any]
 
@@ -115,8 +116,11 @@ class Threads:
         """Runs code that may block, and that counts as this thread's."""
         code = greenlet.greenlet(function)
         self._running[code] = thread
+        mark(self.env)
         result = code.switch()
         while not code.dead:
-            result = code.switch((yield result))
+            value = yield result
+            mark(self.env)
+            result = code.switch(value)
         del self._running[code]
         return result

@@ -1,10 +1,15 @@
-"""Puts callees into their callers' loops, so that a loop nest can be seen whole."""
+"""Puts callees into their callers' loops, so that a loop nest can be seen whole.
+
+A loop's calls are inlined only if all of them can be. Outside loops only small callees are. One
+that a real compiler could not have inlined stays inside a `Scope` that is priced as a call.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
+from simphi.diagnostics import Position
 from simphi.ir import walk
 from simphi.ir.nodes import (
     Address,
@@ -16,6 +21,7 @@ from simphi.ir.nodes import (
     Expr,
     Load,
     Loop,
+    Op,
     Scope,
     Statement,
     Store,
@@ -23,7 +29,7 @@ from simphi.ir.nodes import (
     While,
 )
 from simphi.ir.outline import is_parallel
-from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Function, Image
+from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Function, Image, InlinedCall
 from simphi.ir.registers import InRegisters, plain_accesses
 from simphi.ir.rewrite import Rewriter
 
@@ -71,7 +77,7 @@ class Inliner:
 class _Expansion(Rewriter):
     def __init__(self, inliner: Inliner, function: Function, in_loop: bool) -> None:
         self._inliner, self.function, self._in_loop = inliner, function, in_loop
-        self._room = _MOST_GROWTH
+        self._room, self._depth = _MOST_GROWTH, 0
 
     def heading(self, statement: Statement) -> Statement:
         return statement
@@ -80,8 +86,9 @@ class _Expansion(Rewriter):
         if isinstance(statement, Loop | While):
             outer = self._in_loop
             self._in_loop = all(self._inliner.flat(c.callee) for c in walk.calls(statement.body))
+            self._depth += 1
             inner = super().statement(statement)
-            self._in_loop = outer
+            self._in_loop, self._depth = outer, self._depth - 1
             return inner
         if isinstance(statement, Call) and (callee := self._inliner.flat(statement.callee)):
             size = _size(callee.body)
@@ -100,7 +107,7 @@ class _Expansion(Rewriter):
         return callee.never_inlined or callee.unit != self.function.unit
 
     def _inlined(self, call: Call, callee: Function) -> Block:
-        copy, at = _Copy(callee, call, self._inliner.numbers), call.position
+        copy, at = _Copy(callee, call, self._depth, self._inliner.numbers), call.position
         locals = (replace(local, pointer=copy.target(local.pointer)) for local in callee.locals)
         self.function = replace(
             self.function,
@@ -128,10 +135,26 @@ class _Expansion(Rewriter):
 class _Copy(Rewriter):
     """A callee's body, with variables, sites and labels of its own."""
 
-    def __init__(self, callee: Function, call: Call, numbers: Iterator[int]) -> None:
+    def __init__(self, callee: Function, call: Call, depth: int, numbers: Iterator[int]) -> None:
         self._kept, self._numbers = {THREAD, THREADS, *callee.addresses}, numbers
         self._instance, self._labels = next(numbers), dict[int, int]()
         self._position = call.position if callee.unit == LIBRARY_FILE else None
+        self._call = InlinedCall(callee.symbol, depth, None)
+        self._calls: dict[object, InlinedCall] = {None: self._call}
+
+    def _moved(self, position: Position) -> Position:
+        """It says which call the code came with. The library's code is at the line of that call."""
+        return replace(self._position or position, inlined=self._inside(position.inlined))
+
+    def _inside(self, call: object) -> InlinedCall:
+        if call not in self._calls:
+            assert isinstance(call, InlinedCall)
+            depth = self._call.depth + call.depth
+            self._calls[call] = InlinedCall(call.symbol, depth, self._inside(call.within))
+        return self._calls[call]
+
+    def operation(self, op: Op) -> Expr:
+        return replace(op, position=self._moved(op.position))
 
     def variable(self, variable: Var) -> Var:
         return (
@@ -147,7 +170,7 @@ class _Copy(Rewriter):
         return replace(super().address(address), allocations=frozenset(names))
 
     def load(self, load: Load) -> Expr:
-        position = self._position or load.position
+        position = self._moved(load.position)
         return Load(load.type, self.address(load.address), next(self._numbers), position)
 
     def heading(self, statement: Statement) -> Statement:
@@ -158,7 +181,7 @@ class _Copy(Rewriter):
             copy = replace(copy, label=self._labels[copy.label])
         elif isinstance(copy, Store):
             copy = replace(copy, site=next(self._numbers))
-        return replace(copy, position=self._position or copy.position)
+        return replace(copy, position=self._moved(copy.position))
 
 
 def _tidied(function: Function) -> Function:

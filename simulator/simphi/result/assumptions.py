@@ -9,7 +9,7 @@ from simphi.ir import walk
 from simphi.ir.nodes import Scope
 from simphi.machine.schema import Machine
 from simphi.result.record import Assumption, TimeSplit
-from simphi.timing.call import Account
+from simphi.timing.account import Account
 from simphi.timing.core.work import Effect
 from simphi.trace.counts import Tally
 
@@ -31,6 +31,11 @@ _FIGURES_OF_EFFECTS = {
     Effect.LATE_LINES: ["core.demand_misses"],
     Effect.BRANCHES: ["core.branch_miss"],
     Effect.CACHE_MODE: ["memory_cache.miss_onset"],
+    Effect.LIBRARY_CALLS: [
+        "library_calls.instructions",
+        "library_calls.instructions_per_character",
+        "library_calls.copied_bytes_per_instruction",
+    ],
 }
 _UNTESTED = {
     Effect.BRANCHES: ("branch misses", "data are taken to be in no order"),
@@ -40,6 +45,18 @@ _UNTESTED = {
     Effect.LATE_LINES: ("cache misses", "few measurements test how they overlap"),
     Effect.NODES: ("NUMA", "each node is taken to have an equal part of the bandwidth"),
     Effect.CACHE_MODE: ("MCDRAM as a cache", "no measurement tests a cache this full"),
+    Effect.DEPENDENT_MISSES: (
+        "dependent misses",
+        "an address may come from the load before, so each miss waits in turn: an upper bound",
+    ),
+    Effect.LIBRARY_CALLS: (
+        "library calls",
+        "their instructions are estimated, but not the system or the disk: a lower bound",
+    ),
+    Effect.TASKS: (
+        "tasks",
+        "their work is spread evenly over the threads that it can keep busy: a lower bound",
+    ),
 }
 
 

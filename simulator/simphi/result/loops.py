@@ -1,7 +1,11 @@
-"""The report on each source loop."""
+"""The report on each source loop.
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+A loop may have been compiled several times, as an inlined function's is. Its copies on one side of
+the link make one report.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +13,12 @@ import numpy as np
 from simphi.cost.issue import Column
 from simphi.cost.plan import Plan
 from simphi.ir import walk
-from simphi.ir.constructs import Parallel, Task
-from simphi.ir.nodes import Block
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
+from simphi.result.call_graph import CallGraph
 from simphi.result.record import LoopReport
-from simphi.timing.call import PARTS, Account
+from simphi.timing.account import PARTS, Account
+from simphi.trace.calls import CallsMade
 from simphi.trace.counts import Array, Tally, runs
 
 
@@ -27,51 +31,20 @@ class Copy(NamedTuple):
     seconds: float  # with its inner loops and the loops of what it calls
 
 
-def source_loops(account: Account) -> dict[Hashable, list[Copy]]:
+def source_loops(account: Account, made: CallsMade) -> dict[Hashable, list[Copy]]:
     """The copies of each, the slowest first. A nest that is written on one line has several."""
     copies: dict[Hashable, list[Copy]] = defaultdict(list)
-    in_callees = _Callees(account).seconds
+    graph = CallGraph([account], made)
     for plan, tallies in account.tallies.items():
         for loop, body in plan.outline.body.items():
-            own = sum(account.loops[inner] for inner in walk.loops((loop,)))
             level = sum(outer.position == loop.position for outer in body.loops)
-            seconds = float(own + in_callees(plan, loop.body))
+            seconds = graph.seconds_with_callees(lambda spot: loop in spot.loops)  # noqa: B023
             copies[loop.function, loop.position, level].append(Copy(plan, loop, tallies, seconds))
     return {key: sorted(same, key=lambda copy: -copy.seconds) for key, same in copies.items()}
 
 
-class _Callees:
-    """Shares a function's time among its callers by their numbers of calls."""
-
-    def __init__(self, account: Account) -> None:
-        self._account = account
-        self._plans = {plan.kernel.name: plan for plan in account.tallies}
-        self._totals: dict[str, float] = {}
-        self._calls: Counter[str] = Counter()
-        for plan in account.tallies:
-            for callee, times in self._made(plan, plan.kernel.body):
-                self._calls[callee] += times
-
-    def _made(self, plan: Plan, block: Block) -> Iterator[tuple[str, int]]:
-        times = runs(self._account.tallies[plan])
-        for call in walk.calls(block):
-            callee = call.callee.body if isinstance(call.callee, Parallel | Task) else call.callee
-            if isinstance(callee, str) and callee in self._plans and callee != plan.kernel.name:
-                yield callee, round(times[plan.outline.segment[call].number])
-
-    def _total(self, symbol: str) -> float:
-        if symbol not in self._totals:
-            plan, self._totals[symbol] = self._plans[symbol], 0  # which a recursive call finds
-            own = sum(self._account.loops[loop] for loop in plan.outline.body)
-            self._totals[symbol] = own + self.seconds(plan, plan.kernel.body)
-        return self._totals[symbol]
-
-    def seconds(self, plan: Plan, block: Block) -> float:
-        return sum(self._total(f) * n / self._calls[f] for f, n in self._made(plan, block) if n)
-
-
-def loop_reports(account: Account, machine: Machine) -> tuple[LoopReport, ...]:
-    return tuple(loop_report(copies, account, machine) for copies in source_loops(account).values())
+def loop_reports(account: Account, made: CallsMade, machine: Machine) -> list[LoopReport]:
+    return [loop_report(same, account, machine) for same in source_loops(account, made).values()]
 
 
 def ran_in_lanes(copy: Copy) -> bool:
@@ -95,10 +68,9 @@ def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopR
     if vector and not ran_in_lanes(copies[0]):
         cause = "".join(map(str, vector.tested[:1])) or "its range goes beyond an array"
         vector, reason = None, f"a run-time test chose its scalar version: {cause}"
-    own = float(sum(account.loops[copy.loop] for copy in copies))
+    own = float(sum(account.seconds[copy.loop] for copy in copies))
     nothing = np.zeros(len(PARTS))
     parts = np.sum([account.parts.get(copy.loop, nothing) for copy in copies], axis=0)
-    parts[0] += max(own - parts.sum(), 0)  # of code outside the regions
     return LoopReport(
         function=loop.function,
         file=loop.position.file,

@@ -21,7 +21,7 @@ class Check:
 
 @dataclass(frozen=True)
 class LoopReport:
-    """One source loop in the last call."""
+    """One source loop, on the host or on the device, in a warm call or in a whole program."""
 
     function: str
     file: str
@@ -42,7 +42,21 @@ class LoopReport:
 
 
 @dataclass(frozen=True)
+class FunctionReport:
+    """One function of a program, or a library routine, on the host and the cards together."""
+
+    name: str
+    file: str  # `<library>` for a library routine
+    line: int
+    calls: int
+    time_s: float  # with its callees
+    self_time_s: float
+
+
+@dataclass(frozen=True)
 class ThreadPlacement:
+    """The team that ran. If several did, it is the parallel one that took the most time."""
+
     cores: tuple[int, ...]  # of thread 0, 1, 2, ...
     affinity: str
     schedule: str
@@ -66,6 +80,8 @@ class TimeSplit:
 
 @dataclass(frozen=True)
 class OffloadReport:
+    """What went on between the host and the cards."""
+
     to_card_bytes: int = 0  # array bytes of all calls
     to_host_bytes: int = 0
     chunks: int | None = None
@@ -74,8 +90,9 @@ class OffloadReport:
     cards: int = 0  # that were used
     host_only_s: float | None = None  # the same kernels on the host alone, warm
     split: TimeSplit | None = None  # of the timeline
-    timeline: tuple[Span, ...] = ()  # of the last call; empty for a native run
+    timeline: tuple[Span, ...] = ()  # of a warm call or a program; none if native
     hazards: tuple[Hazard, ...] = ()
+    first_call_split: TimeSplit | None = None  # of a kernel
 
 
 @dataclass(frozen=True)
@@ -100,7 +117,9 @@ class Assumption:
 class Result:
     """The outcome of `simphi.run` or `simphi.simulate`.
 
-    If the program stops at a fault before it can be timed, the figures are None.
+    `loops`, `traffic`, `bound`, `placement` and the timeline are those of a warm call or, for a
+    program, of all of it. If the program stops at a fault before it can be timed, the figures are
+    None.
     """
 
     workload: str
@@ -128,6 +147,7 @@ class Result:
     is_program: bool = False  # a host program, the whole of which counts as the one call
     value: Any = None  # what the kernel returned, if it was run at full size
     arrays: dict[str, Any] = field(default_factory=dict, repr=False)  # its arguments afterwards
+    functions: tuple[FunctionReport, ...] = ()  # of a program
 
     @property
     def ok(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from simphi.diagnostics import Diagnostic, Position
 from simphi.offload.timeline import Span, covered
 from simphi.result.record import TimeSplit
-from simphi.timing.call import Account
+from simphi.timing.account import Account
 from simphi.units import format_time
 
 

@@ -1,33 +1,39 @@
-"""A C program, from its scenario to its result."""
+"""A C program, from its scenario to its result.
+
+It is compiled, and run on a stack that is large enough for its recursion. Then it runs again with
+SIMD off, as far as is needed to compare what its vectorized loops have left in memory.
+"""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 from threading import Event
 
 from simphi.cost.issue import Column
-from simphi.diagnostics import Diagnostic, ProgramError, refusal
+from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
 from simphi.execute import summary
 from simphi.execute.program.binary import Build
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
 from simphi.frontend.c.program import compile_program
 from simphi.ir.program import LIBRARY_FILE, Program
-from simphi.libc import source_of
 from simphi.libc.files import Files
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
-from simphi.result.record import Check, LoopReport, OffloadReport, Result
+from simphi.result.builder import Amounts, blank_result
+from simphi.result.record import Check, Result
 from simphi.runs.edit import Edit
 from simphi.runs.evidence import Evidence
 from simphi.runs.large_stack import STACK_BYTES, with_large_stack
-from simphi.runs.programs import finished, offload_report, refuse_kernel_settings
-from simphi.runs.setup import blank_result, teams_of
+from simphi.runs.programs import Finished, ProgramTimer, Ran, refuse_kernel_settings
+from simphi.runs.setup import teams_of
 from simphi.runtime.native.checkpoints import Compared
 from simphi.runtime.native.requests import run_main
 from simphi.runtime.native.run import ProgramRun, Surroundings
 from simphi.scenario.c_workload import CWorkload, macro_text
 from simphi.scenario.scenario import Scenario
-from simphi.timing.caveats import hidden_costs
+from simphi.timing.models import Models
+from simphi.trace.calls import CallsMade
 
 _STACK_RESERVE = 32 * 2**20  # for Python's own frames above generated code
 _BUILDS_KEPT = 8
@@ -37,15 +43,15 @@ _NOT_INDEPENDENT = "The reference is the same program with SIMD off, so it is no
 class CSimulator:
     """Keeps what it has compiled, for the next point of a sweep."""
 
-    def __init__(self, evidence: Evidence | None, edit: Edit | None) -> None:
+    def __init__(self, evidence: Evidence | None, edit: Edit | None, brief: bool) -> None:
+        self._timer = ProgramTimer(brief)
         self._evidence, self._edit = evidence, edit or Edit()
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
 
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
-        refuse_kernel_settings(scenario)
         try:
-            return with_large_stack(lambda interrupted: self._run(scenario, workload, interrupted))
+            return with_large_stack(partial(self._result, scenario, workload))
         except RecursionError:
             message = "Statements or expressions are nested too deeply."
             raise refusal("source-limit", workload.position, message) from None
@@ -73,8 +79,10 @@ class CSimulator:
         teams: Teams,
         outside: Surroundings,
         real: ProgramRun | None,
+        is_taped: bool = False,
     ) -> ProgramRun:
-        runtime, simd = Runtime(teams, is_native=not program.card), scenario.settings.simd
+        runtime = Runtime(teams, Models(shows_first_touch=True), not program.card, is_taped)
+        simd = scenario.settings.simd
         runtime.revise = self._edit.requests(runtime)
         machines = runtime.host.machine, scenario.machine if runtime.cards else None
         if (key := (program, *machines, simd, real is None)) not in self._builds:
@@ -89,54 +97,60 @@ class CSimulator:
             self._builds[key], runtime, outside, scenario.settings.check is True, real
         )
 
-    def _run(self, scenario: Scenario, workload: CWorkload, interrupted: Event) -> Result:
+    def _result(self, scenario: Scenario, workload: CWorkload, interrupted: Event) -> Result:
+        refuse_kernel_settings(scenario)
         program = self._program(scenario, workload)
         teams = teams_of(scenario, offloads=bool(program.card))
-        result = blank_result(scenario, teams)
-        limit = Entry(address_of("real_stack"))(0) - STACK_BYTES + _STACK_RESERVE
+        run = partial(self._run, scenario, workload, teams, interrupted)
+        result = self._timer.result(scenario, teams, blank_result(scenario, teams), run)
+        own = tuple(d for d in result.diagnostics if d.position.file != LIBRARY_FILE)
+        return replace(result, diagnostics=own)
+
+    def _run(
+        self,
+        scenario: Scenario,
+        workload: CWorkload,
+        teams: Teams,
+        interrupted: Event,
+        is_taped: bool,
+    ) -> Ran:
+        program, finished = self._program(scenario, workload), None
         outside = Surroundings(
             [workload.name, *scenario.settings.argv],
             workload.folder,
-            limit,
+            Entry(address_of("real_stack"))(0) - STACK_BYTES + _STACK_RESERVE,
             interrupted,
             scenario.settings.loop_budget,
         )
-        run = self._start(program, scenario, teams, outside, None)
-        journal = run.runtime.journal
+        run = self._start(program, scenario, teams, outside, None, is_taped)
+        journal, main = run.runtime.journal, program.host.functions["main"].position
         run.heap.digests = self._evidence.digests if self._evidence else None
         try:
-            status, end_s = run_main(run)
+            status = run_main(run)
         except ProgramError as error:
             journal.report(error.diagnostic)
-            result = replace(result, offload=offload_report(run.runtime, None))
         else:
             if status:
-                position = program.host.functions["main"].position
                 journal.say(
-                    "error", "exit-status", position, f"The program exits with status {status}."
+                    "error", "exit-status", main, f"The program exits with status {status}."
                 )
-            result = _finished(scenario, run, result, end_s)
+            functions = {
+                **(program.card.functions if program.card else {}),
+                **program.host.functions,
+            }
+            calls = CallsMade(functions, run.catalog.counted_calls())
             if self._evidence:
                 self._evidence.accounts += journal.card_work, journal.host_work
                 self._evidence.clauses = run.runtime.contents.clauses.uses
+                self._evidence.calls = calls
                 for block in run.heap.blocks.values():
                     run.heap.digest(block)
-            result = replace(result, check=self._check(program, scenario, teams, outside, run))
+            amounts = _amounts(run)
+            finished = Finished(amounts, self._check(program, scenario, teams, outside, run), calls)
         if type(self._edit) is Edit and (self._evidence is None or self._evidence.is_surveyed):
             _save_files(run, workload)
-        diagnostics = (
-            *result.diagnostics,
-            *program.diagnostics,
-            *journal.diagnostics.values(),
-            *_remarks(run),
-        )
-        return replace(
-            result,
-            offload=result.offload if program.card else OffloadReport(),
-            diagnostics=tuple(d for d in diagnostics if d.position.file != LIBRARY_FILE),
-            stdout=journal.output.getvalue(),
-            is_program=True,
-        )
+        remarks = (*program.diagnostics, *_remarks(run, main))
+        return Ran(run.runtime, finished, remarks, is_native=not program.card)
 
     def _check(
         self,
@@ -174,47 +188,26 @@ class CSimulator:
         return Check("match", detail, params, found.elements, 0.0)
 
 
-def _finished(scenario: Scenario, run: ProgramRun, blank: Result, end_s: float) -> Result:
-    journal, images = run.runtime.journal, [run.host, *run.cards.values()]
-    for image in images:
-        image.ledger.close(image.binary.units.values())
-    counted = [
-        item for work in (journal.card_work, journal.host_work) for item in work.tallies.items()
-    ]
+def _amounts(run: ProgramRun) -> Amounts:
+    journal = run.runtime.journal
+    counted = [*journal.card_work.tallies.items(), *journal.host_work.tallies.items()]
     flops, operands = (
         sum(summary.total(plan, tallies, column) for plan, tallies in counted)
         for column in (Column.FLOPS, Column.BYTES)
     )
-    result = finished(scenario, run.runtime, blank, None, end_s)
-    is_native = not run.build.card
-    return replace(
-        result,
-        memory=images[-1].team(1).memory.mode if run.cards or is_native else blank.memory,
-        flops=flops,
-        bytes=operands,
-        counts=run.region_runs.source,
-        bound=journal.host_work.bound if is_native else result.bound,
-        loops=tuple(
-            sorted(filter(_is_worth_showing, result.loops), key=lambda x: (x.file, x.line))
-        ),
-    )
+    return Amounts(flops, operands, run.region_runs.source)
 
 
-def _is_worth_showing(loop: LoopReport) -> bool:
-    """The library's loops are, if they were inlined at a line of the user's and took time."""
-    return loop.file != LIBRARY_FILE and bool(loop.time_s or not source_of(loop.function))
-
-
-def _remarks(run: ProgramRun) -> Iterator[Diagnostic]:
+def _remarks(run: ProgramRun, main: Position) -> Iterator[Diagnostic]:
     for image in (run.host, *run.cards.values()):
         for unit in image.binary.units.values():
             yield from unit.plan.diagnostics
-        firsts = {
-            model.counts.loop: (model, team) for model, team in image.ledger.first_teams.items()
-        }
-        yield from image.ledger.diagnostics.values()
-        for model, team in firsts.values():
-            yield from hidden_costs(model, team)
+    if run.follower.has_sampled:
+        message = (
+            "The program makes too many scattered accesses to follow them all, so the cache misses "
+            "of its calls and short loops come from a sample."
+        )
+        yield Diagnostic("sampled-accesses", "note", main, message)
     for guard, broken in run.build.catalog.promises.items():
         if broken.any():
             yield Diagnostic("false-promise", "warning", guard.position, guard.text)

@@ -28,7 +28,7 @@ def over_budget(problem: Problem, compiled: Compiled) -> Checked | None:
     if size > budget.CHECK_BYTES:
         cause = f"{format_bytes(size)} of data are more than {format_bytes(budget.CHECK_BYTES)}"
     elif (
-        work := summary.operations(compiled.plan, problem.model(compiled).counts)
+        work := summary.operations(compiled.plan, problem.counted(compiled).counts)
     ) > budget.CHECK_OPERATIONS:
         cause = f"{work:.1e} operations are more than {budget.CHECK_OPERATIONS:.0e}"
     else:

@@ -7,14 +7,18 @@ from simphi.execute.memory.allocation import Argument
 from simphi.execute.program.heap import Digest
 from simphi.execute.recording import Recordings
 from simphi.offload.usage import ClauseUse
-from simphi.timing.call import Account
+from simphi.timing.account import Account
+from simphi.trace.calls import CallsMade
 
 
 @dataclass
 class Evidence:
+    """A run that is given one fills it in."""
+
     is_surveyed: bool = True  # False: only a C program's digests are wanted
     recordings: Recordings = field(default_factory=Recordings)
-    accounts: list[Account] = field(default_factory=list)  # of the last call, the cards' first
+    accounts: list[Account] = field(default_factory=list)  # of the warm call, the cards' first
+    calls: CallsMade = field(default_factory=CallsMade)
     arguments: dict[str, Argument] = field(default_factory=dict)  # of a kernel
     clauses: dict[tuple[Position, str], ClauseUse] = field(default_factory=dict)
     digests: dict[Position | None, list[Digest]] = field(default_factory=dict)  # of a C program

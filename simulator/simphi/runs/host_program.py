@@ -1,17 +1,18 @@
-"""A Python host program, from its scenario to its result."""
+"""A Python host program, from its scenario to the end of its run."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from simphi.diagnostics import ProgramError
 from simphi.execute.kernel.compiler import Compiler
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.offload.runtime import Runtime
+from simphi.offload.tape import notice
 from simphi.offload.teams import Teams
-from simphi.result.record import Check, Result
+from simphi.result.builder import Amounts
+from simphi.result.record import Check
 from simphi.runs.edit import Edit
 from simphi.runs.evidence import Evidence
-from simphi.runs.programs import finished, offload_report, refuse_kernel_settings
+from simphi.runs.programs import Finished, Ran
 from simphi.runtime.python.host import Host
 from simphi.runtime.python.kernels import Kernels, Totals
 from simphi.runtime.python.session import Session
@@ -25,14 +26,12 @@ def run_program(
     workload: Workload,
     teams: Teams,
     compiler: Compiler,
-    blank: Result,
     evidence: Evidence | None,
     edit: Edit,
-) -> Result:
+    is_taped: bool,
+) -> Ran:
     """A program that stops at a fault has no figures, but keeps its output and its timeline."""
-    settings = scenario.settings
-    refuse_kernel_settings(scenario)
-    runtime = Runtime(teams)
+    settings, runtime = scenario.settings, Runtime(teams, is_taped=is_taped)
     runtime.revise = edit.requests(runtime)
     journal, params = runtime.journal, workload.arguments(settings.params)
     kernels = Kernels(compiler, settings.simd, settings.check is True, runtime.host_teams, journal)
@@ -46,22 +45,12 @@ def run_program(
             value = session.run(Host(session, settings.argv, settings.env), **params)
     except ProgramError as error:
         journal.report(error.diagnostic)
-        result = replace(blank, offload=offload_report(runtime, None))
-    else:
-        totals = kernels.totals
-        result = replace(
-            finished(scenario, runtime, blank, totals.host_only),
-            memory=totals.memory or blank.memory,
-            flops=totals.flops,
-            bytes=totals.bytes,
-            counts=totals.source,
-            check=_check(totals, scenario),
-            value=value,
-        )
-    diagnostics = (*journal.diagnostics.values(), *result.diagnostics)
-    return replace(
-        result, diagnostics=diagnostics, stdout=journal.output.getvalue(), is_program=True
-    )
+        return Ran(runtime, None)
+    totals = kernels.totals
+    if totals.asks_for_memory:
+        notice(runtime.env)
+    amounts, check = Amounts(totals.flops, totals.bytes, totals.source), _check(totals, scenario)
+    return Ran(runtime, Finished(amounts, check, value=value, host_only=totals.host_only))
 
 
 def _check(totals: Totals, scenario: Scenario) -> Check:

@@ -6,31 +6,31 @@ from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.value_call import ValueCall
 from simphi.ir.outline import is_parallel
 from simphi.offload.teams import Teams
-from simphi.result.calls import Calls
+from simphi.result.builder import Side, Timed, Times
 from simphi.runs.problem import Problem
 
 
 class NativeRun:
+    """It can be timed, and it can be executed for its values."""
+
     def __init__(self, problem: Problem, compiled: Compiled, teams: Teams, brief: bool) -> None:
-        self._problem, self._compiled, self._brief = problem, compiled, brief
+        self._problem, self._compiled, self._teams, self._brief = problem, compiled, teams, brief
         elsewhere = problem.placed(compiled, "ddr") * (teams.memory in (None, "mcdram"))
         has_ddr = teams.team(0).memory.room_in("ddr")
         self.team = teams.team(problem.size(compiled) - elsewhere * bool(has_ddr))
         self.cut = self.team.cut
 
-    def time(self, repeat: int) -> Calls:
+    def time(self, repeat: int) -> Timed:
         """The first call starts the threads and finds the caches cold. All later ones are alike."""
-        model, team = self._problem.model(self._compiled), self.team
-        (cold, cold_account), (warm, warm_account) = model.cold_and_warm(team, self._brief)
-        forks = any(is_parallel(region.loop) for region in model.counts.regions)
+        counted, team = self._problem.counted(self._compiled), self.team
+        cold, warm, account, diagnostics = counted.alone(team, self._brief)
+        forks = any(is_parallel(region.loop) for region in counted.counts.regions)
         first = cold + forks * (len(team.cores) - 1) * team.machine.openmp.thread_start
-        return Calls(
-            total=first + (repeat - 1) * warm,
-            first=first,
-            last=warm if repeat > 1 else first,
-            warm=warm,
-            bound=warm_account.bound,
-            account=warm_account if repeat > 1 else cold_account,
+        return Timed(
+            Times(first + (repeat - 1) * warm, first, warm if repeat > 1 else first, warm),
+            self._problem.amounts(self._compiled),
+            Side(account, self._teams),
+            diagnostics=diagnostics,
         )
 
     def execute(self, program: Program) -> Outputs:

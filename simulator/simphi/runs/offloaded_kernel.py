@@ -1,6 +1,11 @@
-"""A kernel under an `offload:` block."""
+"""A kernel under an `offload:` block.
 
-from collections.abc import Callable
+The block stands for a small host program, which runs on the offload runtime like any other. For the
+time, it makes two calls on arrays without contents: the first, and a warm one. For the values, it
+makes one call in which the bytes really move.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,18 +19,18 @@ from simphi.execute.memory.allocation import Allocation, Arguments, Window, allo
 from simphi.ir.outline import AnyLoop
 from simphi.offload.block.chunks import Execute, Pipeline
 from simphi.offload.block.division import Division, divide, shared_array_notes
-from simphi.offload.block.slices import infer_traffic
-from simphi.offload.processor import Job, partly_cold
+from simphi.offload.block.slices import Traffic, infer_traffic
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
 from simphi.offload.timeline import Span
-from simphi.result.calls import Calls
+from simphi.result.builder import Side, Timed, Times
 from simphi.result.record import OffloadReport
-from simphi.result.time_split import offload_bound, split_time, start_up_in_the_way, unprofitable
+from simphi.result.time_split import split_time, start_up_in_the_way, unprofitable
 from simphi.runs.problem import Problem
 from simphi.scenario.scenario import Scenario
-from simphi.timing.call import Account, Step
+from simphi.timing.account import Account
 from simphi.timing.team import Team
+from simphi.trace.records import Place, Record
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class _Phase:
 
 
 class OffloadedRun:
+    """It can be timed, and it can be executed for its values."""
+
     def __init__(
         self, problem: Problem, compiled: Compiled, teams: Teams, scenario: Scenario
     ) -> None:
@@ -58,10 +65,9 @@ class OffloadedRun:
         self._problem, self._compiled, self._teams = problem, compiled, teams
         self._scenario, self._settings = scenario, scenario.settings.offload
         self._position = scenario.position("offload")
-        self._model = problem.model(compiled)
-        self._steps: dict[object, list[Step]] = {}
-        self._division = divide(self._model, self._settings, len(Runtime(teams).cards), scenario)
+        self._counted = problem.counted(compiled)
         runtime, arguments = Runtime(teams), problem.arguments(compiled)
+        self._division = divide(self._counted.counts, self._settings, len(runtime.cards), scenario)
         pipelines = self._pipelines(runtime, self._division, arguments, None)
         card = runtime.cards[0]
         self.team = card.teams.team(max((pipeline.memory for pipeline in pipelines), default=0))
@@ -75,21 +81,17 @@ class OffloadedRun:
             for run in self.team.cut(loop, trips if part is None else len(part))
         ]
 
-    def time(self, repeat: int) -> Calls:
+    def time(self, repeat: int) -> Timed:
         """Simulates the first call and a warm one. All later calls are like that one."""
-        runtime, arguments = Runtime(self._teams), self._problem.arguments(self._compiled)
+        runtime = Runtime(self._teams, self._counted.models)
+        arguments, division = self._problem.arguments(self._compiled), self._division
         for allocation in allocations(arguments):
             allocation.hollow = True
-        opening, first, warm, closing = self._run(runtime, self._division, arguments, None, calls=2)
+        opening, first, warm, closing = self._run(runtime, division, arguments, None, calls=2)
         first = opening + first + (closing if repeat == 1 else _Phase())
         last = first if repeat == 1 else warm + closing
         calls = [(first, 1), (warm, max(repeat - 2, 0)), (last, int(repeat > 1))]
-        host_only, division, link = (
-            self._host_only(runtime),
-            self._division,
-            self._teams.machine.link,
-        )
-        assert link and warm.card_work and last.card_work and last.host_work
+        host_only = self._host_only(runtime)
         report = OffloadReport(
             to_card_bytes=sum(phase.sent * times for phase, times in calls),
             to_host_bytes=sum(phase.returned * times for phase, times in calls),
@@ -98,27 +100,27 @@ class OffloadedRun:
             resident=self._settings.resident,
             cards=len(division.cards),
             host_only_s=host_only,
-            split=split_time(last.spans, last.seconds),
-            timeline=last.spans,
+            split=split_time(warm.spans, warm.seconds),
+            timeline=warm.spans,
+            first_call_split=split_time(first.spans, first.seconds),
         )
-        traffic = infer_traffic(self._model.plan, self._model.counts, arguments, division.edges)
-        notes = [
+        notes = (
             *division.notes,
-            *shared_array_notes(traffic, self._settings, self._position),
+            *shared_array_notes(self._traffic(arguments, division), self._settings, self._position),
             *start_up_in_the_way(last.spans, self._position),
             *unprofitable(warm.spans, host_only, self._position),
             *(d for d in runtime.journal.diagnostics.values() if d.severity != "note"),
-        ]
-        return Calls(
-            total=sum(phase.seconds * times for phase, times in calls),
-            first=first.seconds,
-            last=last.seconds,
-            warm=warm.seconds,
-            bound=offload_bound(warm.spans, warm.card_work, link.duplex),
-            account=last.card_work if division.cards else last.host_work,
-            offload=report,
-            host_account=last.host_work,
-            diagnostics=tuple(notes),
+            *(d for card in runtime.cards for d in card.diagnostics()),
+        )
+        total = sum(phase.seconds * times for phase, times in calls)
+        assert warm.card_work and warm.host_work
+        return Timed(
+            Times(total, first.seconds, last.seconds, warm.seconds),
+            self._problem.amounts(self._compiled),
+            Side(warm.card_work, runtime.cards[0].teams),
+            Side(warm.host_work, runtime.host_teams),
+            report,
+            diagnostics=notes,
         )
 
     def execute(self, program: Program) -> Outputs:
@@ -139,16 +141,19 @@ class OffloadedRun:
             call.run(Stage.AFTER)
         return Outputs(arguments, call.result, call.diagnostics())
 
+    def _traffic(self, arguments: Arguments, division: Division) -> list[Traffic]:
+        return infer_traffic(self._counted.plan, self._counted.counts, arguments, division.edges)
+
     def _pipelines(
         self, runtime: Runtime, division: Division, arguments: Arguments, compute: Execute | None
     ) -> list[Pipeline]:
-        arrays = infer_traffic(self._model.plan, self._model.counts, arguments, division.edges)
+        arrays = self._traffic(arguments, division)
         division.check_results_apart(arrays, self._position)
         if self._settings.resident:
             arrays = [replace(traffic, shared=True) for traffic in arrays]
-        job_for, buffers = partial(self._job, division), self._settings.buffers
+        trace_for, buffers = partial(self._trace, division, compute), self._settings.buffers
         return [
-            Pipeline(runtime, card, chunks, arrays, buffers, job_for, compute, self._position)
+            Pipeline(runtime, card, chunks, arrays, buffers, trace_for, compute, self._position)
             for card, chunks in zip(runtime.cards, division.cards, strict=False)
         ]
 
@@ -163,14 +168,15 @@ class OffloadedRun:
         """The phases: what resident data need first, each call, and what they need last."""
         pipelines = self._pipelines(runtime, division, arguments, compute)
         resident, journal, phases = self._settings.resident, runtime.journal, []
+        on_host = {x.name: Place(x.plain) for x in allocations(arguments)}
 
-        def phase(*actions: Callable[[Pipeline], None], cold: bool | None = None) -> None:
+        def phase(*actions: Callable[[Pipeline], None], is_call: bool = False) -> None:
             """Each card is driven by a thread of its own, and the first by the main one if free."""
             start, spans, moved = runtime.env.now, len(journal.spans), journal.moved.copy()
             journal.card_work, journal.host_work = Account(), Account()
             tasks = [partial(_perform, pipeline, actions) for pipeline in pipelines]
-            if cold is not None and division.host is not None:
-                tasks.insert(0, partial(self._host_share, runtime, division, compute, cold))
+            if is_call and division.host is not None:
+                tasks.insert(0, partial(self._host_share, runtime, division, compute, on_host))
             threads = [runtime.threads.spawn(task) for task in tasks[1:]]
             for task in tasks[:1]:
                 task()
@@ -178,50 +184,42 @@ class OffloadedRun:
                 runtime.threads.join(thread, self._position)
             moved = journal.moved - moved
             own = tuple(span.delayed(-start) for span in journal.spans[spans:])
-            work = (None, None) if cold is None else (journal.card_work, journal.host_work)
+            work = (journal.card_work, journal.host_work) if is_call else (None, None)
             phases.append(_Phase(runtime.env.now - start, own, moved["to"], moved["from"], *work))
 
         def main() -> None:
             phase(*[Pipeline.open] * resident)
-            for call in range(calls):
+            for _ in range(calls):
                 around = [] if resident else [Pipeline.open, Pipeline.close]
-                phase(*around[:1], Pipeline.stream, *around[1:], cold=call == 0)
+                phase(*around[:1], Pipeline.stream, *around[1:], is_call=True)
             phase(*[Pipeline.close] * resident)
 
         runtime.run(main, self._position)
         return phases
 
-    def _job(self, division: Division, chunk: int, team: Team, cold: float) -> Job:
-        steps = partly_cold(partial(self._chunk_steps, division.part(chunk), team), cold)
-        return Job(f"chunk {chunk}", self._model, team, steps, whole=chunk == 0)
-
-    def _chunk_steps(self, part: range | None, team: Team, cold: bool) -> list[Step]:
-        key: object = part
-        if part and len(self._model.counts.regions[0].profile.edges) == 2:  # iterations are alike
-            key = len(part), part.start % team.machine.line_size
-        if (key := (key, team, cold)) not in self._steps:
-            self._steps[key] = self._model.steps(team, cold, part)
-        return self._steps[key]
+    def _trace(
+        self, division: Division, compute: Execute | None, chunk: int, arrays: Mapping[str, Place]
+    ) -> list[Record]:
+        """Nobody asks how long the call takes that computes the values."""
+        part = division.part(chunk)
+        return [] if compute else self._counted.trace(self._teams.exact_caches, arrays, None, part)
 
     def _host_share(
-        self, runtime: Runtime, division: Division, compute: Execute | None, cold: bool
+        self,
+        runtime: Runtime,
+        division: Division,
+        compute: Execute | None,
+        arrays: Mapping[str, Place],
     ) -> None:
         assert division.host is not None
         compiled = self._problem.compiled(runtime.host.machine, self._scenario.settings.simd)
-        model, team = (
-            self._problem.model(compiled),
-            runtime.host_teams.team(self._problem.size(compiled)),
-        )
+        size = self._problem.size(compiled)
         if compute:
-            compute(division.host, team, None)
-        job = Job(
-            "host's share",
-            model,
-            team,
-            model.steps(team, cold, division.part(division.host)),
-            False,
-        )
-        computing = runtime.host.compute("host", "host", job, runtime.journal.host_work)
+            compute(division.host, runtime.host.team(size), None)
+            return
+        counted = self._problem.counted(compiled)
+        trace = counted.trace(False, arrays, None, division.part(division.host))
+        computing = runtime.host.compute("host", "host", "host's share", trace, size)
         runtime.block(computing, "its own share", self._position)
 
     def _host_only(self, runtime: Runtime) -> float | None:
@@ -230,7 +228,7 @@ class OffloadedRun:
             team = runtime.host_teams.team(self._problem.size(compiled))
         except InputError:  # the data do not fit in the host's memory
             return None
-        return self._problem.model(compiled).alone(team, cold=False)[0]
+        return self._problem.counted(compiled).alone(team, is_brief=True, with_cold=False).warm
 
 
 def _perform(pipeline: Pipeline, actions: tuple[Callable[[Pipeline], None], ...]) -> None:

@@ -7,18 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from simphi.cost.issue import Column
 from simphi.cost.plan import Simd
+from simphi.execute import summary
 from simphi.execute.kernel.compiler import Compiled, Compiler
 from simphi.execute.memory.allocation import Argument, allocations
 from simphi.execute.memory.binding import bind
 from simphi.machine.schema import Machine
+from simphi.result.builder import Amounts
 from simphi.runs.edit import Edit
-from simphi.runtime.exact_caches import exact_call
+from simphi.runtime.counted_call import CountedCall
 from simphi.scenario.workload import Workload
-from simphi.timing.call import CallModel
 
 
 class Problem:
+    """It compiles and counts the kernel once for each machine and SIMD setting."""
+
     def __init__(
         self, workload: Workload, params: dict[str, Any], compiler: Compiler, edit: Edit
     ) -> None:
@@ -27,7 +31,8 @@ class Problem:
         self._values = workload.arguments(params)
         self.held_bytes = sum(x.nbytes for x in self._values.values() if isinstance(x, np.ndarray))
         self._compiled: dict[tuple[Machine, Simd], Compiled] = {}
-        self._models: dict[Compiled, CallModel] = {}
+        self._counted: dict[Compiled, CountedCall] = {}
+        self._amounts: dict[Compiled, Amounts] = {}
         self._by_memory: dict[Compiled, Counter[str | None]] = {}
         self.checks: dict[Hashable, Any] = {}
 
@@ -60,9 +65,16 @@ class Problem:
                 sizes[allocation.memory] += allocation.size
         return self._by_memory[compiled]
 
-    def model(self, compiled: Compiled) -> CallModel:
-        if compiled not in self._models:
-            counts = compiled.count(self.arguments(compiled))
-            exact = partial(exact_call, compiled, counts, partial(self.arguments, compiled))
-            self._models[compiled] = CallModel(compiled.plan, counts, exact)
-        return self._models[compiled]
+    def counted(self, compiled: Compiled) -> CountedCall:
+        if compiled not in self._counted:
+            self._counted[compiled] = CountedCall(compiled, partial(self.arguments, compiled))
+        return self._counted[compiled]
+
+    def amounts(self, compiled: Compiled) -> Amounts:
+        if compiled not in self._amounts:
+            plan, counts = compiled.plan, self.counted(compiled).counts
+            flops, size = (
+                summary.total(plan, counts.total, x) for x in (Column.FLOPS, Column.BYTES)
+            )
+            self._amounts[compiled] = Amounts(flops, size, counts.source)
+        return self._amounts[compiled]

@@ -1,14 +1,15 @@
 """A Python workload's way through the layers: compile, count, place, time and check."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from simphi.cost.issue import Column
 from simphi.diagnostics import ProgramError
 from simphi.execute import summary
 from simphi.execute.kernel.compiler import Compiler
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.offload.teams import Teams
+from simphi.result.builder import blank_result, timed_result
 from simphi.result.record import Check, Result
 from simphi.runs.checking import Checked, check_values, over_budget
 from simphi.runs.edit import Edit
@@ -17,7 +18,8 @@ from simphi.runs.host_program import run_program
 from simphi.runs.native_kernel import NativeRun
 from simphi.runs.offloaded_kernel import OffloadedRun
 from simphi.runs.problem import Problem
-from simphi.runs.setup import blank_result, teams_of
+from simphi.runs.programs import ProgramTimer, refuse_kernel_settings
+from simphi.runs.setup import teams_of
 from simphi.scenario.scenario import Scenario
 from simphi.scenario.workload import Workload
 from simphi.timing.caveats import caveats
@@ -33,54 +35,53 @@ class PythonSimulator:
         self._brief = brief
         self._evidence, self._edit = evidence, edit or Edit()
         self._compiler = Compiler(self._edit.kernel)
+        self._programs = ProgramTimer(brief)
         self._problems: dict[tuple[Any, str], Problem] = {}
 
     def run(self, scenario: Scenario, workload: Workload) -> Result:
         teams = teams_of(scenario, bool(scenario.settings.offload or workload.is_program))
         blank = blank_result(scenario, teams)
         if workload.is_program:
-            result = run_program(
-                scenario, workload, teams, self._compiler, blank, self._evidence, self._edit
+            refuse_kernel_settings(scenario)
+            run = partial(
+                run_program, scenario, workload, teams, self._compiler, self._evidence, self._edit
             )
-        else:
-            try:
-                result = self._run_kernel(scenario, teams, blank)
-            except ProgramError as error:
-                result = replace(blank, diagnostics=(error.diagnostic,))
-        return replace(result, diagnostics=blank.diagnostics + result.diagnostics)
+            return self._programs.result(scenario, teams, blank, run)
+        try:
+            return self._run_kernel(scenario, teams, blank)
+        except ProgramError as error:
+            return replace(blank, diagnostics=(*blank.diagnostics, error.diagnostic))
 
     def _run_kernel(self, scenario: Scenario, teams: Teams, blank: Result) -> Result:
         settings = scenario.settings
         problem = self._problem(scenario, settings.params)
         compiled = problem.compiled(scenario.machine, settings.simd)
         run = _runner(problem, scenario, teams, self._brief)
-        model, calls = problem.model(compiled), run.time(settings.repeat)
-        checked = self._check(scenario, problem, run)
+        plan, counts = compiled.plan, problem.counted(compiled).counts
+        notes = tuple(caveats(counts, run.team))
+        timed, checked = run.time(settings.repeat), self._check(scenario, problem, run)
         if self._evidence:
-            self._evidence.accounts.append(calls.account)
+            self._evidence.accounts += (side.account for side in timed.sides)
             self._evidence.arguments = problem.arguments(compiled)
             Surveyor(self._evidence.recordings).record(
                 compiled, problem.arguments(compiled), run.cut
             )
-        plan, counts = compiled.plan, model.counts
-        return replace(
-            calls.applied_to(blank, scenario.machine),
-            memory=run.team.memory.mode,
-            flops=summary.total(plan, counts.total, Column.FLOPS),
-            bytes=summary.total(plan, counts.total, Column.BYTES),
-            counts=counts.source,
+        diagnostics = (
+            *blank.diagnostics,
+            *summary.proved_races(plan, counts),
+            *checked.diagnostics,
+            *compiled.lowered.diagnostics,
+            *plan.diagnostics,
+            *notes,
+        )
+        known = replace(
+            blank,
             check=checked.check,
-            diagnostics=(
-                *summary.proved_races(plan, counts),
-                *checked.diagnostics,
-                *compiled.lowered.diagnostics,
-                *plan.diagnostics,
-                *caveats(model, run.team),
-                *calls.diagnostics,
-            ),
+            diagnostics=diagnostics,
             value=checked.value,
             arrays=checked.arrays,
         )
+        return timed_result(known, timed)
 
     def _check(self, scenario: Scenario, timed: Problem, run: NativeRun | OffloadedRun) -> Checked:
         """Threads change no value but by rounding, so a sweep over them checks the default team."""

@@ -1,16 +1,16 @@
-"""What is known of a run before anything is compiled."""
+"""From a scenario's settings to the teams of threads that its machine will have."""
 
 from math import isinf
 
 from simphi.diagnostics import refusal
 from simphi.offload.environment import Environment
 from simphi.offload.teams import Teams
-from simphi.result.record import Check, Result, ThreadPlacement
 from simphi.scenario.scenario import Scenario
 from simphi.timing.team import LARGE_PAGE, SMALL_PAGE
 
 
 def teams_of(scenario: Scenario, offloads: bool) -> Teams:
+    """If the workload `offloads`, a card keeps a core for the offload runtime."""
     settings, machine = scenario.settings, scenario.machine
     if settings.offload and not machine.link:
         message = f"{machine.name} is no card. Remove `offload`, or use a machine such as knl-pcie."
@@ -32,30 +32,4 @@ def teams_of(scenario: Scenario, offloads: bool) -> Teams:
         memory=settings.memory,
         streaming_stores=settings.streaming_stores,
         exact_caches=settings.cache_model == "exact",
-    )
-
-
-def blank_result(scenario: Scenario, teams: Teams) -> Result:
-    """All that is known before anything runs."""
-    teams = teams.on_card(0) if teams.offload else teams
-    placement, machine = teams.placement(), scenario.machine
-    schedule = str(teams.default_schedule())
-    return Result(
-        workload=scenario.workload.name,
-        machine=machine.name,
-        memory=teams.team(0).memory.mode,
-        repeat=scenario.settings.repeat,
-        time_s=None,
-        first_call_s=None,
-        last_call_s=None,
-        warm_call_s=None,
-        flops=None,
-        bytes=None,
-        bound=None,
-        counts=None,
-        placement=ThreadPlacement(
-            placement.cores, placement.affinity, schedule, machine.cores, machine.cores_per_tile
-        ),
-        check=Check("skipped", "The program stopped at a fault."),
-        diagnostics=placement.diagnostics,
     )

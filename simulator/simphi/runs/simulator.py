@@ -44,7 +44,7 @@ class Simulator:
         begin_compiling()
         from simphi.runs.c_program import CSimulator
 
-        return CSimulator(self._evidence, self._edit)
+        return CSimulator(self._evidence, self._edit, self._brief)
 
     @cached_property
     def _python(self) -> "PythonSimulator":
@@ -59,4 +59,6 @@ def _in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     for diagnostic in diagnostics:
         unique.setdefault((diagnostic.id, diagnostic.severity, diagnostic.position), diagnostic)
     order = ("error", "warning", "note")
-    return tuple(sorted(unique.values(), key=lambda d: (order.index(d.severity), d.position.line)))
+    return tuple(
+        sorted(unique.values(), key=lambda d: (order.index(d.severity), d.position.line, d.id))
+    )

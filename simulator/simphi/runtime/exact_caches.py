@@ -21,9 +21,10 @@ from simphi.ir import walk
 from simphi.ir.nodes import Store
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.timing.cache import lru
-from simphi.timing.cache.history import MissRates
+from simphi.timing.cache.misses import MissRates
 from simphi.timing.team import Team
-from simphi.trace.counts import Array, Counts, runs
+from simphi.trace.counts import Array, runs
+from simphi.trace.kernel_call import Counts
 from simphi.trace.storage import PAGE
 
 _BUFFERED = 1 << 20  # accesses of each thread, which take turns with its neighbours'
@@ -45,6 +46,7 @@ def exact_call(
     team: Team,
     streamed: frozenset[int],
 ) -> tuple[MissRates, MissRates]:
+    """Of a whole call of a kernel, which is refused if it is too long."""
     if (accesses := accesses_of(compiled.plan, counts.total)) > budget.EXACT_ACCESSES:
         message = (
             f"A call makes {accesses:,.0f} accesses, and the exact cache model takes at most "

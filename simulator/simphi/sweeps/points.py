@@ -11,7 +11,7 @@ from simphi.result.record import Result
 from simphi.result.stored import diagnostics_in, restored
 
 # What only a single run reports: a point leaves these out of its JSON.
-_DETAILS = ("placement", "loops", "roofs", "scenario", "arrays")
+_DETAILS = ("placement", "loops", "functions", "roofs", "scenario", "arrays")
 _PROBLEM = ("workload", "params", "argv")
 
 
@@ -87,6 +87,7 @@ def brief(result: Result) -> Result:
         placement=replace(result.placement, busy=()),
         offload=replace(result.offload, timeline=()),
         loops=(),
+        functions=(),
         roofs=None,
         scenario={},
         value=plain(result.value),

@@ -2,32 +2,35 @@
 
 from collections.abc import Iterator
 
+from simphi.cost.plan import Plan
 from simphi.diagnostics import Diagnostic, refusal
 from simphi.timing.cache import false_sharing
 from simphi.timing.cache.group import Group
-from simphi.timing.call import CallModel
 from simphi.timing.core.library import is_tuned
 from simphi.timing.region import RegionModel
+from simphi.timing.state import TimerState
 from simphi.timing.streaming import refused_stores
 from simphi.timing.team import Team
+from simphi.trace.counts import RegionCounts
+from simphi.trace.kernel_call import Counts
 from simphi.units import format_bytes
 
 _COMES_BACK = 1.5  # two iterations that touch less than this times the lines of one share them
 
 
-def caveats(model: CallModel, team: Team) -> Iterator[Diagnostic]:
-    if model.counts.source == "sampled":
+def caveats(counts: Counts, team: Team) -> Iterator[Diagnostic]:
+    """Of a kernel's call: those that its counts show, before it is timed."""
+    if counts.source == "sampled":
         message = "The work is too large to count in full, so the figures come from a sample of it."
-        yield Diagnostic("sampled-counts", "note", model.plan.kernel.position, message)
-    yield from _misplaced(model, team)
-    for region in {region.counts.loop: region for region in reversed(model.regions)}.values():
-        yield from hidden_costs(region, team)
-        yield from _broken_promises(region)
+        yield Diagnostic("sampled-counts", "note", counts.plan.kernel.position, message)
+    yield from _misplaced(counts, team)
+    for region in {region.loop: region for region in reversed(counts.regions)}.values():
+        yield from _broken_promises(counts.plan, region)
 
 
-def _misplaced(model: CallModel, team: Team) -> Iterator[Diagnostic]:
+def _misplaced(counts: Counts, team: Team) -> Iterator[Diagnostic]:
     """Arrays that ask for a memory which the machine, in its mode, cannot give them."""
-    first = {s.allocation: s for region in model.regions for s in region.counts.streams}
+    first = {s.allocation: s for region in counts.regions for s in region.streams}
     for wanted in sorted({allocation.memory for allocation in first if allocation.memory}):
         own = [allocation for allocation in first if allocation.memory == wanted]
         size, room = sum(a.size for a in own), team.memory.room_in(wanted)
@@ -46,7 +49,14 @@ def _misplaced(model: CallModel, team: Team) -> Iterator[Diagnostic]:
             yield Diagnostic("no-mcdram", "warning", position, message)
 
 
-def hidden_costs(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
+def hidden_costs(state: TimerState) -> Iterator[Diagnostic]:
+    """Of all that a timer has timed, each loop judged by its first run."""
+    yield from state.diagnostics.values()
+    for region, team in state.first_runs.values():
+        yield from _of_region(region, team)
+
+
+def _of_region(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
     if is_tuned(region.counts.loop, team.machine):
         return
     for group in region.reuse().touched:
@@ -79,10 +89,9 @@ def _set_conflicts(group: Group, team: Team) -> Iterator[Diagnostic]:
                 return
 
 
-def _broken_promises(region: RegionModel) -> Iterator[Diagnostic]:
-    plan = region.plan
+def _broken_promises(plan: Plan, region: RegionCounts) -> Iterator[Diagnostic]:
     contiguous = {move.site for move in plan.vector_code.moves if move.contiguous}
-    for stream in region.counts.streams:
+    for stream in region.streams:
         loops = plan.outline.site[stream.access.site].loops
         promised = any(x in plan.vectors and plan.vectors[x].promised_aligned for x in loops)
         if promised and stream.misaligned and not stream.reuse and stream.access.site in contiguous:

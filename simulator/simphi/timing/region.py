@@ -1,45 +1,48 @@
-"""From a region's counts to each thread's work."""
+"""From a region's counts to each thread's work.
+
+The schedule gives each thread its share of the tallies. Those times the segments' costs are its
+instructions, and the model of misses gives its lines. `assembly` puts the two together.
+"""
 
 from collections import Counter
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from simphi.cost.issue import Column, issue_cycles
-from simphi.cost.plan import Plan
 from simphi.ir import walk
 from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
+from simphi.timing.assembly import Cycles, assembled
 from simphi.timing.cache.equivalent_arrays import for_each
 from simphi.timing.cache.evictions import Evictions
 from simphi.timing.cache.false_sharing import contenders, contested_cycles
 from simphi.timing.cache.group import Group
-from simphi.timing.cache.history import History
-from simphi.timing.cache.lines import LineTraffic
-from simphi.timing.cache.misses import CacheModel, ExactCacheModel
-from simphi.timing.cache.pages import uncached_tables
+from simphi.timing.cache.lines import Fetch, LineTraffic
+from simphi.timing.cache.misses import CacheModel, ExactCacheModel, History
+from simphi.timing.cache.pages import pages_of, uncached_tables
 from simphi.timing.cache.prefetch import foresight
 from simphi.timing.cache.reuse import RegionReuse
+from simphi.timing.cache.supply import Home
 from simphi.timing.cache.touches import GroupUses
 from simphi.timing.core.device import neighbours, steady_seconds
 from simphi.timing.core.library import is_tuned, tuned
-from simphi.timing.core.stalls import Stalls, in_flight
-from simphi.timing.core.work import Effect, Work
+from simphi.timing.core.stalls import Stalls
+from simphi.timing.core.work import Work
+from simphi.timing.segment_costs import SegmentCosts
 from simphi.timing.shares import Chunks, Shares
 from simphi.timing.team import Team
 from simphi.trace.counts import Array, RegionCounts, Tally
 from simphi.trace.counts import runs as runs_of
 
-_UNEVEN = 1.2  # times its share of the traffic, from which one NUMA node counts as the limit
-
 
 class RegionModel:
     """All about a region that no team changes."""
 
-    def __init__(self, plan: Plan, counts: RegionCounts, kept: int = 2) -> None:
+    def __init__(self, costs: SegmentCosts, counts: RegionCounts, kept: int) -> None:
         """What follows from the number of threads alone is `kept` for so many teams."""
-        self.plan, self.counts = plan, counts
+        self.plan, self.costs, self.counts = (plan := costs.plan), costs, counts
         self._in_turn = lru_cache(kept)(self._in_turn_anew)
         self._instructions = lru_cache(kept)(self._instructions_anew)
         self._group_uses = lru_cache(kept)(self._group_uses_anew)
@@ -47,30 +50,23 @@ class RegionModel:
         self._foresight = lru_cache(64)(partial(foresight, plan))
         self._caches = lru_cache(2)(self._caches_anew)  # for a cold run and a warm one
         self.loops = tuple(walk.loops((counts.loop,)))
-        span = plan.outline.regions[counts.loop]
+        span = self.segments = plan.outline.regions[counts.loop]
         self._first = span.start
-        self._reuse: dict[frozenset[int], RegionReuse] = {}
+        self._reuse: dict[object, RegionReuse] = {}
         segments = plan.outline.segments[span]
         self._in_loop = np.array([[s.loops[-1] is x for x in self.loops] for s in segments], float)
-        self._table = np.zeros((len(segments), len(Tally), len(Column)))
-        self._table[:, Tally.SCALAR] = plan.scalar_code.table[span]
-        self._table[:, Tally.PASSES] = plan.vector_code.table[span]
-        self._chains = np.zeros((len(segments), len(Tally), len(self.loops)))
-        for k, loop in enumerate(self.loops):
-            body = plan.outline.body[loop].number - self._first
-            self._chains[body, Tally.SCALAR, k] = plan.scalar_code.chains[loop].cycles
-            self._chains[body, Tally.PASSES, k] = plan.vector_code.chains[loop].cycles
-        self._stalls = Stalls(plan, counts.loop)
-        self._use_vector_entries()
+        self.table = costs.table[span].copy()
+        self._chains = costs.chains[span, :, None] * self._in_loop[:, None]
+        self._stalls = Stalls(plan, span)
         self._add_address_costs()
 
-    def _use_vector_entries(self) -> None:
-        """Scalar code around a vector loop also sets it up, and holds what was moved out of it."""
-        outline = self.plan.outline
-        for segment in outline.segments[outline.regions[self.counts.loop]]:
-            if not any(loop in self.plan.vectors for loop in segment.loops):
-                row = self._table[segment.number - self._first]
-                row[Tally.SCALAR] = row[Tally.PASSES]
+    def size_of(self, tallies: Array) -> Any:
+        """Roughly the cycles of [..., segment, tally], by which runs are compared."""
+        return (tallies * self.costs.alone[self.segments]).sum(axis=(-2, -1))
+
+    @cached_property
+    def size(self) -> float:
+        return float(self.size_of(self.counts.profile.total)) or 1.0
 
     def _add_address_costs(self) -> None:
         """A vector across two lines takes a second move, and a gather may pay for each line."""
@@ -79,9 +75,9 @@ class RegionModel:
         for move in self.plan.vector_code.moves:
             if (stream := streams.get(move.site)) is None:
                 continue
-            if not 0 <= move.segment - self._first < len(self._table):
+            if not 0 <= move.segment - self._first < len(self.table):
                 continue
-            row = self._table[move.segment - self._first, Tally.PASSES]
+            row = self.table[move.segment - self._first, Tally.PASSES]
             if move.contiguous:
                 row[Column.STORES if move.is_store else Column.LOADS] += (
                     stream.misaligned * move.registers * self.plan.machine.vector_bits / (8 * line)
@@ -96,10 +92,12 @@ class RegionModel:
             cost = core.scatter_line_cost if move.is_store else core.gather_line_cost
             row[Column.SLOW] += max(lines - move.registers, 0) * cost
 
-    def reuse(self, streamed: frozenset[int] = frozenset()) -> RegionReuse:
-        if streamed not in self._reuse:
-            self._reuse[streamed] = RegionReuse(self.plan, self.counts, streamed)
-        return self._reuse[streamed]
+    def reuse(
+        self, streamed: frozenset[int] = frozenset(), common: frozenset[int] | None = None
+    ) -> RegionReuse:
+        if (streamed, common) not in self._reuse:
+            self._reuse[streamed, common] = RegionReuse(self.plan, self.counts, streamed, common)
+        return self._reuse[streamed, common]
 
     def shares(self, team: Team, part: range, reuse: RegionReuse, history: History) -> Shares:
         loop, threads = self.counts.loop, len(team.cores)
@@ -111,7 +109,7 @@ class RegionModel:
         chunks = Chunks(self.plan, self.counts, part, runs)
         even = self.work(team, chunks.in_proportion(np.ones(threads)), reuse, history)
         cycles = np.maximum(
-            issue_cycles(self._table, team.machine.core)[0], self._chains.sum(axis=2)
+            issue_cycles(self.table, team.machine.core)[0], self._chains.sum(axis=2)
         )
         return chunks.on_demand(1 / steady_seconds(even), cycles)
 
@@ -120,7 +118,7 @@ class RegionModel:
 
     def _instructions_anew(self, shares: Shares) -> tuple[Array, Any, Array, Array]:
         """[thread, loop]: the cycles to execute, their limit, wrong guesses, and chains."""
-        by_segment = np.einsum("nst,stc->nsc", shares.tallies, self._table)
+        by_segment = np.einsum("nst,stc->nsc", shares.tallies, self.table)
         execution, limit = issue_cycles(self._in_loop.T @ by_segment, self.plan.machine.core)
         guesses = self._stalls.for_branches(shares.tallies) @ self._in_loop
         return execution, limit, guesses, np.tensordot(shares.tallies, self._chains)
@@ -141,50 +139,21 @@ class RegionModel:
 
     def work(self, team: Team, shares: Shares, reuse: RegionReuse, history: History) -> Work:
         machine, cores = team.machine, team.core_of[: len(shares.iterations)]
-        execution, limit, guesses, chains = self._instructions(shares)
         caches = self._caches(team, shares, reuse, bool(history.exact))
         on_core, _ = neighbours(machine, cores, shares.iterations > 0)
         lines = self._lines(team, caches, shares, reuse, history, int(on_core.max()))
-        overlap = in_flight(machine.core, on_core, lines.late, execution)
         results = self._stalls.for_results(shares.tallies, on_core) @ self._in_loop
-        chain = chains + lines.chased + guesses
-        alone = np.maximum(chain, machine.core.issue_gap * execution + results)
-        contested = self._false_sharing(team, shares, reuse, history, alone)
-        memory, busy = lines.busiest_memory(on_core)
         is_dynamic = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
         handover = is_dynamic * machine.openmp.handovers * machine.openmp.core_to_core
-        work = Work(
-            team=team,
-            memory=memory,
-            cores=cores,
-            loops=self.loops,
-            execution=execution,
-            limit=limit,
-            transfers=lines.transfers,
-            stalls=lines.waits / overlap + results + guesses,
-            chain=np.maximum(chain, contested),
-            fills=lines.fills,
-            stream=lines.stream,
-            queued=lines.queued,
-            awaited=lines.awaited.sum(axis=1),
-            demand=(lines.awaited / overlap).sum(axis=1),
-            borrowed=lines.borrowed,
-            busy=busy,
-            dispatch=handover * shares.chunks,
-            least=handover * float(shares.chunks.sum()),
-            traffic=lines.traffic(),
-            is_cold=caches.finds_nothing(history),
-            effects={
-                Effect.BRANCHES: guesses.sum(axis=1),
-                Effect.FALSE_SHARING: contested.sum(axis=1),
-                Effect.HANDOVERS: lines.handovers / overlap.max(axis=1),
-                Effect.PAGES: lines.page_walks / overlap.max(axis=1),
-                Effect.LATE_LINES: (lines.waits / overlap).sum(axis=1),
-                Effect.NODES: busy
-                * machine.clock
-                * any(s.unevenness(busy) > _UNEVEN for s in lines.supplies.values()),
-                Effect.CACHE_MODE: busy * machine.clock * (0 < memory.missed < 1),
-            },
+        work = assembled(
+            team,
+            self.loops,
+            Cycles(*self._instructions(shares), results),
+            lines,
+            on_core,
+            partial(self._false_sharing, team, shares, reuse, history),
+            handover * shares.chunks,
+            caches.finds_nothing(),
         )
         if not is_tuned(self.counts.loop, machine):
             return work
@@ -207,19 +176,49 @@ class RegionModel:
         on_core: int,
     ) -> LineTraffic:
         machine, runs = team.machine, self._group_uses(shares, reuse).runs
-        lines = LineTraffic(team, model, self.loops, history)
+        lines = LineTraffic(team, model.sharers, model.threads, len(self.loops))
         sharers = float(model.sharers[1].max())
+
+        def place(group: Group) -> tuple[int, Home]:
+            return self.loops.index(group.loops[-1]), history.homes[group.site]
+
         for group, copies in history.distinct(reuse.touched):
-            chased = self._is_chased(group)
-            seen = self._foresight(group, shares.chunk_length, sharers, chased)
-            lines.fetch(group, copies, seen, chased)
+            lost, handed = model.misses(group, history), model.handed_over(group, history)
+            misses = lost if handed is None else lost + handed
+            if not misses.any():
+                continue
+            is_chased, streams = self._is_chased(group), copies
+            seen = self._foresight(group, shares.chunk_length, sharers, is_chased)
+            if group.rows > 1:
+                again = misses[-1] / np.maximum(model.first_touches(group), 1)
+                streams = copies * np.minimum(np.maximum(again, 1), group.rows)
+            if group.reuse:
+                late = misses[0] * seen.from_l2
+            else:  # in bursts
+                late = np.minimum(model.every_pass(group), misses[0] * (group.line / group.size))
+            handed = None if handed is None else copies * handed
+            lines.fetch(
+                Fetch(
+                    *place(group),
+                    copies * lost,
+                    seen,
+                    copies * late,
+                    streams,
+                    handed,
+                    group.is_common,
+                    is_chased,
+                )
+            )
         for group, copies in history.distinct(reuse.dirty):
-            lines.write_back(group, copies)
+            lines.write_back(*place(group), copies * model.misses(group, history, dirty=True))
         for group in reuse.streamed:
-            lines.stream_out(group)
-        uncached = uncached_tables(list(runs), machine, team.page_size)
-        for group, rate in reuse.page_misses(team.page_size, on_core).items():
-            lines.walk_pages(group, rate * runs[group][1], uncached, self._is_chased(group))
+            lines.stream_out(*place(group), model.every_pass(group))
+        if rates := reuse.page_misses(team.page_size, on_core):
+            uncached = uncached_tables(pages_of(runs, team.page_size), machine)
+            for group, rate in rates.items():
+                lines.walk_pages(
+                    *place(group), rate * runs[group][1], uncached, self._is_chased(group)
+                )
         return lines
 
     def _is_chased(self, group: Group) -> bool:
@@ -232,7 +231,7 @@ class RegionModel:
         """[thread, loop]: the cycles of the loops that suffer from it, and 0 for the others."""
         cycles = np.zeros_like(alone)
         for group in reuse.dirty:
-            if (cores := history.contested.get(group.allocation) or contenders(group, team)) > 1:
+            if (cores := history.contested.get(group.site) or contenders(group, team)) > 1:
                 loop, stores = self.loops.index(group.loops[-1]), self._runs(group, shares)[1]
                 slowed = contested_cycles(team.machine, cores, stores, alone[:, loop])
                 cycles[:, loop] = np.maximum(cycles[:, loop], slowed)

@@ -1,41 +1,53 @@
-"""Which stores bypass the caches."""
+"""Which stores bypass the caches.
 
-from collections.abc import Iterator
+A store that is asked to stream does so if it can. Under `streaming_stores: auto`, the stores to
+arrays that a loop only writes stream if that keeps the memory less busy.
+"""
 
+from collections.abc import Iterator, Sequence
+
+from simphi.cost.plan import Plan
+from simphi.ir import walk
 from simphi.ir.nodes import Loop, Store
-from simphi.ir.outline import is_parallel
+from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.timing.cache.group import Group
+from simphi.timing.cache.misses import miss_share
 from simphi.timing.region import RegionModel
 from simphi.timing.team import Team
 
 
-def streaming_sites(region: RegionModel, team: Team, iterations: int) -> frozenset[int]:
-    """The stores that were asked to stream and can or, under `auto`, those for which it pays."""
+def streaming_sites(
+    region: RegionModel, team: Team, iterations: int, blocks: float = 1
+) -> frozenset[int]:
+    """For a run that is one of so many blocks, each with data of its own, of a longer sweep."""
     if team.streaming_stores == "never":
         return frozenset()
     read = {s.allocation for s in region.counts.streams if not isinstance(s.access, Store)}
     asked, optional = set(), set()
     for group, store in _stores(region):
-        if _obstacle(region, group, store, team, iterations):
+        if obstacle_to(region.plan, store, _row_length(group, team, iterations)):
             continue
-        if _is_asked(group, team):
+        if is_asked(group.loops, team):
             asked.add(store.site)
-        elif all(group.strides) and group.allocation not in read:
-            vector = next(m for m in region.plan.vector_code.moves if m.site == store.site)
-            peeled_from = team.machine.compiler.peel_from * vector.lanes
-            if _row_length(group, team, iterations) >= peeled_from:
-                optional.add(store.site)
+        elif (
+            all(group.strides)
+            and group.allocation not in read
+            and is_long_enough(region.plan, store, _row_length(group, team, iterations))
+        ):
+            optional.add(store.site)
     choices = frozenset(asked), frozenset(asked | optional)
     if not optional:
         return choices[0]
-    return min(choices, key=lambda sites: _memory_seconds(region, team, iterations, sites))
+    return min(choices, key=lambda sites: _memory_seconds(region, team, iterations, blocks, sites))
 
 
 def refused_stores(region: RegionModel, team: Team) -> Iterator[tuple[Store, str]]:
     """The stores that were asked to stream and cannot, each with the reason."""
     for group, store in _stores(region):
-        obstacle = _obstacle(region, group, store, team, region.counts.profile.trips)
-        if obstacle and _is_asked(group, team):
+        obstacle = obstacle_to(
+            region.plan, store, _row_length(group, team, region.counts.profile.trips)
+        )
+        if obstacle and is_asked(group.loops, team):
             yield store, obstacle
 
 
@@ -44,25 +56,30 @@ def _stores(region: RegionModel) -> Iterator[tuple[Group, Store]]:
         yield from ((group, s.access) for s in group.streams if isinstance(s.access, Store))
 
 
-def _is_asked(group: Group, team: Team) -> bool:
-    directed = any(isinstance(loop, Loop) and loop.directives.nontemporal for loop in group.loops)
+def is_asked(loops: Sequence[AnyLoop], team: Team) -> bool:
+    """Whether the scenario, or a directive of one of the loops around a store, says to stream."""
+    directed = any(isinstance(loop, Loop) and loop.directives.nontemporal for loop in loops)
     return team.streaming_stores == "always" or (directed and team.streaming_stores == "auto")
 
 
-def _obstacle(
-    region: RegionModel, group: Group, store: Store, team: Team, iterations: int
-) -> str | None:
-    """Only whole lines, written by unmasked vectors, can bypass the caches."""
-    plan = region.plan
-    if not any(loop in plan.vectors for loop in group.loops):
+def obstacle_to(plan: Plan, store: Store, row: float) -> str | None:
+    """Only whole lines, written by unmasked vectors, can stream. `row` iterations run in a row."""
+    segment = plan.outline.site[store.site]
+    if not any(loop in plan.vectors for loop in segment.loops):
         return "it is not in a vectorized loop"
     if not any(move.site == store.site and move.contiguous for move in plan.vector_code.moves):
         return "its lanes are not consecutive in memory"
-    if plan.outline.site[store.site].conditional:
+    if segment.conditional:
         return "it is under a condition"
-    if _row_length(group, team, iterations) * group.size < group.line:
+    if row * walk.element_size(store) < plan.machine.line_size:
         return "a thread writes less than a cache line at a time"
     return None
+
+
+def is_long_enough(plan: Plan, store: Store, row: float) -> bool:
+    """Whether the compiler would align a run of so many iterations, as streaming needs."""
+    vector = next(move for move in plan.vector_code.moves if move.site == store.site)
+    return row >= plan.machine.compiler.peel_from * vector.lanes
 
 
 def _row_length(group: Group, team: Team, iterations: int) -> float:
@@ -75,16 +92,13 @@ def _row_length(group: Group, team: Team, iterations: int) -> float:
 
 
 def _memory_seconds(
-    region: RegionModel, team: Team, iterations: int, streamed: frozenset[int]
+    region: RegionModel, team: Team, iterations: int, blocks: float, streamed: frozenset[int]
 ) -> float:
     """A rough cost to the memory of one of many runs: what overflows the last caches."""
     machine, reuse = team.machine, region.reuse(streamed)
-    last, ramp = list(machine.caches.values())[-1], machine.miss_ramp
-    room = (
-        (team.last_caches if is_parallel(region.counts.loop) else 1) * last.size / machine.line_size
-    )
+    room = team.caches[-1] * list(machine.caches.values())[-1].size / machine.line_size
     cached = sum(reuse.footprints(iterations).values())
-    missed = min(max((cached / room - ramp.start) / (ramp.end - ramp.start), 0), 1)
+    missed = float(miss_share(machine, blocks * cached / room))
     dirty, bypassing = (
         sum(group.lines(0, iterations) for group in groups)
         for groups in (reuse.dirty, reuse.streamed)

@@ -1,6 +1,7 @@
 """The threads that run a call, and the memory that they use."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import log2
 from typing import Literal
@@ -35,10 +36,16 @@ class Team:
         return np.array(self.cores)
 
     @cached_property
-    def last_caches(self) -> int:
-        """How many caches of the last level it uses."""
-        shared_by = [*self.machine.caches.values()][-1].shared_by
-        return int(np.count_nonzero(np.bincount(self.core_of // shared_by)))
+    def caches(self) -> tuple[float, ...]:
+        """How many caches of each level it uses."""
+        cores = set(self.cores)
+        return tuple(
+            len({core // x.shared_by for core in cores}) for x in self.machine.caches.values()
+        )
+
+    def members(self, numbers: Iterable[int]) -> "Team":
+        """A team of some of its threads, where they sit in this one."""
+        return replace(self, cores=tuple(self.cores[k % len(self.cores)] for k in numbers))
 
     @cached_property
     def barrier(self) -> float:

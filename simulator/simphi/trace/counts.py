@@ -1,4 +1,8 @@
-"""What one call of a kernel does, as plain data that no thread count has touched."""
+"""The counts of one run of a region, as plain data that no thread count has touched.
+
+A profile has the tallies of any range of the outermost loop's iterations, so a schedule can give
+each thread its own. A stream has the addresses of one load or store.
+"""
 
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
@@ -86,11 +90,3 @@ class RegionCounts:
     streams: tuple[Stream, ...]
     repeats: int  # how many runs of the region this stands for
     entry: dict[Any, Any]  # the steering variables, as the region starts
-
-
-@dataclass(frozen=True, eq=False)
-class Counts:
-    regions: tuple[RegionCounts, ...]  # in the order of their first runs
-    frame: Array  # [segment, tally] of the code outside the regions
-    total: Array  # [segment, tally] of everything
-    source: Source

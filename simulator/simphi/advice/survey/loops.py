@@ -17,7 +17,7 @@ from simphi.ir import walk
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
 from simphi.result.loops import Copy, loop_report, ran_in_lanes, segments_inside
-from simphi.timing.call import Account
+from simphi.timing.account import Account
 from simphi.trace.counts import Array, Tally, runs
 from simphi.vectorize.description import move_names
 from simphi.vectorize.refusals import Remark

@@ -243,6 +243,10 @@ class VectorCode:
             builder.store(width, length)
             for left in self._left:
                 builder.leave_unless(builder.not_(builder.any(builder.load(left))), end)
+        self._ran(first, builder.minimum(builder.load(position), stop))
+
+    def _ran(self, first: Any, stop: Any) -> None:
+        """Called after the passes, with the iterations that they have covered."""
 
     def _under(self, mask: Any, body: Callable[[Any], None]) -> None:
         body(mask)

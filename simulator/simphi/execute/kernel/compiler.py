@@ -25,7 +25,7 @@ from simphi.ir import walk
 from simphi.ir.nodes import Kernel
 from simphi.ir.types import leaves
 from simphi.machine.schema import Machine
-from simphi.trace.counts import Counts
+from simphi.trace.kernel_call import Counts
 
 Function = Callable[..., Any]
 

@@ -1,6 +1,14 @@
-"""Counts a call: the frame runs, and each region is computed from its bounds, run, or sampled."""
+"""Counts a call of a kernel.
 
-from collections.abc import Iterator
+The frame runs as generated code, and asks this file what to do at the start of each region. A
+regular region is not run: its counts follow from its bounds. Any other runs or, over budget, a
+sample of its iterations does. The first thousand different runs of a region are kept apart. After
+that, one now and then stands for those that follow it, and only their first addresses are their
+own.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,16 +18,20 @@ from simphi.diagnostics import refusal
 from simphi.execute import budget
 from simphi.execute.codegen.protocol import Slot
 from simphi.execute.count.control_slice import Steering
+from simphi.execute.count.first_pointers import first_pointers
 from simphi.execute.count.from_bounds import RegularCounter
 from simphi.execute.count.streams import region_streams
 from simphi.execute.kernel.call import Batch, Call
 from simphi.execute.kernel.compiled_code import Program
-from simphi.execute.memory.allocation import Arguments
+from simphi.execute.memory.allocation import OFFSET_BITS, Arguments
 from simphi.execute.summary import loop_operations
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.outline import AnyLoop, is_parallel
-from simphi.trace.counts import Array, Counts, Profile, RegionCounts, Source, Stream, Tally
+from simphi.trace.counts import Array, Profile, RegionCounts, Source, Stream, Tally
+from simphi.trace.kernel_call import Counts, Runs, run_of
+from simphi.trace.records import Place, RegionRun
+from simphi.trace.repeats import folded
 from simphi.trace.reuse import TRACE_LENGTH
 from simphi.trace.sampling import interpolated, spread_evenly
 from simphi.units import format_bytes
@@ -40,6 +52,7 @@ class _Kept:
     profile: Profile
     streams: tuple[Stream, ...]
     total: Array  # over all the runs that it stands for
+    number: int  # among all that are kept
     repeats: int = 1
 
     def add(self, total: Array) -> None:
@@ -52,6 +65,7 @@ class Counter(Call):
         self._steering = steering
         self._regular = RegularCounter(self.plan, steering.places)
         self._kept: list[_Kept] = []
+        self._order: list[tuple[_Kept, dict[Var, Any] | None]] = []  # a stand-in's with its entry
         self._by_entry: dict[tuple[AnyLoop, bytes], _Kept] = {}
         self._latest: dict[AnyLoop, _Kept] = {}
         self._runs: dict[AnyLoop, tuple[int, int]] = {}  # how many, and which was last kept
@@ -80,7 +94,8 @@ class Counter(Call):
             if kept.repeats > 1:
                 profile = profile.scaled_to(kept.total / kept.repeats)
             regions.append(RegionCounts(kept.loop, profile, kept.streams, kept.repeats, kept.entry))
-        return Counts(tuple(regions), self._frame_row.astype(float), total, self._source)
+        runs, frame = self._in_order(regions), self._frame_row.astype(float)
+        return Counts(self.plan, tuple(regions), runs, frame, total, self._source)
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         if not trips:
@@ -93,23 +108,68 @@ class Counter(Call):
         if same and (facts.regular or facts.repeats or over_budget):
             self._note("bounds" if facts.regular or facts.repeats else "sampled")
             same.add(same.profile.total)
+            self._order.append((same, None))
             return
         keep = self._is_kept(region, facts.regular)
         if facts.regular and not keep and self.operations > budget.SAMPLE_OPERATIONS:
             self._note("sampled")
             self._latest[region].add(self._latest[region].profile.total)
+            self._order.append((self._latest[region], entry))
             return
         profile = self._from_bounds(region, entry) if facts.regular else None
         if profile is None:
             profile = yield from self._execute(region, trips, detailed=keep)
         if keep:
             kept = _Kept(
-                region, entry, profile, self._streams(region, entry, profile), profile.total
+                region,
+                entry,
+                profile,
+                self._streams(region, entry, profile),
+                profile.total,
+                len(self._kept),
             )
             self._kept.append(kept)
+            self._order.append((kept, None))
             self._by_entry[key] = self._latest[region] = kept
         else:
             (same or self._latest[region]).add(profile.total)
+            self._order.append((same, None) if same else (self._latest[region], entry))
+
+    def _in_order(self, regions: list[RegionCounts]) -> Runs:
+        """The runs, with each stretch that repeats folded up."""
+        turns: dict[int, list[int]] = defaultdict(list)
+        for turn, (kept, _) in enumerate(self._order):
+            turns[kept.number].append(turn)
+        keys: list[Hashable] = [kept.number for kept, _ in self._order]
+        starts: dict[int, tuple[dict[int, Any], int]] = {}  # a stand-in's pointers, and its column
+        for number, own in turns.items():
+            kept = self._kept[number]
+            if not any(self._order[turn][1] for turn in own):
+                continue
+            entries = [self._order[turn][1] or kept.entry for turn in own]
+            values = {v: np.array([entry[v] for entry in entries]) for v in kept.entry}
+            pointers = first_pointers(self._steering.places, kept.loop, values, len(own))
+            steps = np.diff(np.reshape([*pointers.values()], (-1, len(own))), prepend=0).T
+            for column, turn in enumerate(own):
+                keys[turn], starts[turn] = (number, steps[column].tobytes()), (pointers, column)
+
+        def run_at(turn: int) -> RegionRun:
+            kept, entry = self._order[turn]
+            places = self._places(kept, *starts[turn]) if entry else None
+            return run_of(self.plan, regions[kept.number], places)
+
+        return folded(keys, run_at)
+
+    def _places(self, kept: _Kept, pointers: dict[int, Any], column: int) -> dict[int, Place]:
+        """Where a run went for which the kept one, in column 0 of the pointers, stands."""
+        places = {}
+        for stream in kept.streams:
+            if not stream.reuse and (site := stream.access.site) in pointers:
+                was, now = (int(pointers[site][k]) for k in (0, column))
+                shift = now % 2**OFFSET_BITS - was % 2**OFFSET_BITS
+                storage = self.allocation_at(now)
+                places[site] = Place(storage, shift - storage.offset + stream.allocation.offset)
+        return places
 
     def _from_bounds(self, region: AnyLoop, entry: dict[Var, Any]) -> Profile | None:
         """None if the bounds give only an estimate, and the budget lets the region be run."""
@@ -152,7 +212,7 @@ class Counter(Call):
         segments = self.plan.outline.regions[region]
         rows = np.zeros((len(widths), segments.stop - segments.start, len(Tally)), np.int64)
         done = np.zeros(len(widths), bool)
-        for first, count in self._order(len(widths), may_sample and not facts.regular):
+        for first, count in self._bucket_order(len(widths), may_sample and not facts.regular):
             if not done[first]:
                 yield Batch(first * size, size, count, rows[first].ctypes.data)
                 done[first : first + count] = True
@@ -163,7 +223,7 @@ class Counter(Call):
         self._note("sampled")
         return Profile.of(widths, interpolated(rows, widths, done))
 
-    def _order(self, buckets: int, may_sample: bool) -> Iterator[tuple[int, int]]:
+    def _bucket_order(self, buckets: int, may_sample: bool) -> Iterator[tuple[int, int]]:
         """Runs of buckets: the first ones together, for the traces, and then ever finer samples."""
         if not may_sample:
             yield 0, buckets

@@ -53,6 +53,7 @@ class Binary:
                     "source-limit", function.position, "The program has too many branches."
                 )
             catalog.units.append(unit)
+            catalog.code.add(unit.plan)
             recording = None if self.recordings is None else self.recordings[plan]
             compile_unit(unit, catalog, self.image, self.offloads, self._is_reference, recording)
             self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,15 @@ from numpy.typing import NDArray
 from simphi.cost.plan import Plan
 from simphi.execute.codegen.protocol import Guard
 from simphi.execute.count.control_slice import RegionSteering, Steering
-from simphi.execute.program.protocol import Record
+from simphi.execute.program.protocol import MOST_SITES, Record
 from simphi.ir import walk
 from simphi.ir.nodes import Call, Var
 from simphi.ir.outline import AnyLoop
 from simphi.ir.program import Function, Local
+from simphi.trace.calls import CallCount
 from simphi.trace.counts import Tally
 from simphi.trace.reuse import TRACE_LENGTH
+from simphi.trace.serial import Access, Code
 
 Words = NDArray[np.int64]
 
@@ -101,11 +104,21 @@ class Site:
     is_benign: bool  # a store of a value that is the same in every thread
 
 
+@dataclass(frozen=True)
+class CallCounts:
+    """How often one call has been made, and the operations that its callees took."""
+
+    plan: Plan
+    call: Call
+    words: Words  # [callee, calls or operations]: a row for each symbol if it is through a pointer
+
+
 @dataclass
 class Catalog:
     """Of a program's code for the host and for the cards. Sites and locals count from 1."""
 
     symbols: dict[str, int]
+    code: Code = field(default_factory=Code)  # the same functions and sites, for the timer
     units: list[Unit] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=list)
@@ -113,10 +126,43 @@ class Catalog:
     locals: list[Local] = field(default_factory=list)
     nests: list[Nest] = field(default_factory=list)
     promises: dict[Guard, Words] = field(default_factory=dict)  # set if the run breaks one
+    call_counts: list[CallCounts] = field(default_factory=list)
+    _routines: dict[tuple[str, bool], int] = field(default_factory=dict)
 
     @property
     def tallies(self) -> int:
-        return self.units[-1].tallies.stop if self.units else 0
+        return self.code.starts[-1]
+
+    def add_site(self, site: Site) -> int:
+        """It returns the site's number."""
+        self.sites.append(site)
+        self.code.sites[len(self.sites)] = Access(site.unit.plan, site.access)
+        return len(self.sites)
+
+    def site_of_routine(self, name: str, stores: bool) -> int:
+        """One for the reads, or the writes, of a library routine that simphi serves itself."""
+        number = self._routines.setdefault((name, stores), MOST_SITES - 1 - len(self._routines))
+        self.code.sites[number] = name
+        return number
+
+    def tallies_of_site(self, number: int) -> int | None:
+        """Where those of its segment lie among a thread's. None for a library routine's."""
+        if number > len(self.sites):
+            return None
+        site = self.site(number)
+        return site.unit.offset + len(Tally) * site.unit.plan.outline.site[site.access.site].number
+
+    def counted_calls(self) -> dict[tuple[Plan, Call], dict[str, CallCount]]:
+        """For each call that generated code has made itself, by the callee's symbol."""
+        found: dict[tuple[Plan, Call], dict[str, CallCount]] = {}
+        for counts in self.call_counts:
+            callee = counts.call.callee
+            symbols = self.symbols if isinstance(callee, Var) else [getattr(callee, "body", callee)]
+            own = found.setdefault((counts.plan, counts.call), {})
+            for symbol, row in zip(symbols, counts.words.tolist(), strict=True):
+                if row[0]:
+                    own[str(symbol)] = CallCount(*map(add, own.get(str(symbol), (0, 0)), row))
+        return found
 
     def reset(self) -> None:
         """Forgets what an earlier run of the same code has left."""
@@ -124,6 +170,8 @@ class Catalog:
             nest.reset()
         for broken in self.promises.values():
             broken[0] = 0
+        for counts in self.call_counts:
+            counts.words[:] = 0
 
     def site(self, number: int) -> Site:
         return self.sites[number - 1]

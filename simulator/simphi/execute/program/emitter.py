@@ -12,9 +12,10 @@ import numpy as np
 from simphi.execute.codegen.builder import BIT, I64, i64, lanes_of
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
 from simphi.execute.program.protocol import SITE_SHIFT, Event, Use, Word
-from simphi.execute.program.support import Code, address_of
+from simphi.execute.program.support import address_of
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Const, Expr, Store, Var
 from simphi.ir.program import THREADS
@@ -39,6 +40,7 @@ class ProgramEmitter(Emitter):
         self._shadows: dict[Var, Any] = {}
         self._windows: dict[int, _Window] = {}
         self._uses: dict[int, int] = {}
+        self.swept: set[int] = set()  # sites that their vector loop notes for the follower
         self._fault = [builder.local(I64) for _ in range(3)]
         self._faulted, self._stopped = (builder.append_basic_block(n) for n in ("fault", "stop"))
         with builder.goto_block(self._faulted):
@@ -121,17 +123,22 @@ class ProgramEmitter(Emitter):
         for window in self._windows.values():
             self.builder.store(i64(0), window.span)
 
-    def _ask(self, access: walk.Access, pointer: Any, flags: Any) -> Any:
+    def use_of(self, access: walk.Access) -> int:
+        """The site, the size and the kind of an access, as `locate` takes them."""
         if access.site not in self._uses:
-            is_store, sites = isinstance(access, Store), self._catalog.sites
+            is_store, plan = isinstance(access, Store), self._unit.plan
             is_benign = isinstance(access, Store) and flow.inputs(access.value) <= {THREADS}
-            segment = self._unit.plan.outline.site[access.site]
-            sites.append(Site(access, self._unit, self.region, segment.conditional, is_benign))
-            self._uses[access.site] = (
-                len(sites) << SITE_SHIFT | walk.element_size(access) << 4 | is_store
-            )
+            segment = plan.outline.site[access.site]
+            site = Site(access, self._unit, self.region, segment.conditional, is_benign)
+            number, size = self._catalog.add_site(site), walk.element_size(access)
+            self._uses[access.site] = number << SITE_SHIFT | size << 4 | is_store
+        return self._uses[access.site]
+
+    def _ask(self, access: walk.Access, pointer: Any, flags: Any) -> Any:
         trace = self.region.traces.get(access.site) if self.region else None
-        use = self.builder.or_(i64(self._uses[access.site]), flags)
+        use = self.builder.or_(
+            i64(self.use_of(access) | Use.SWEPT * (access.site in self.swept)), flags
+        )
         return self.builder.invoke(
             address_of("locate"), pointer, use, 0 if trace is None else trace.ctypes.data
         )

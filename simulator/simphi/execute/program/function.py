@@ -1,9 +1,14 @@
-"""The code of a whole function: its frame, its calls and its constructs."""
+"""The generated code of a whole function: its frame, its calls and its OpenMP constructs.
+
+A task runs at once, where it is created. The code keeps the length of the longest chain of work
+through the tasks, from which the timer learns how many threads they could keep busy.
+"""
 
 from collections.abc import Callable, Sequence
 from math import inf, prod
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from simphi.execute import budget
@@ -12,11 +17,12 @@ from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.execute.memory.allocation import origin
-from simphi.execute.program.catalog import Catalog, Unit
+from simphi.execute.program.builder import Code, function_type
+from simphi.execute.program.catalog import CallCounts, Catalog, Unit
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word
 from simphi.execute.program.regions import RegionCode
-from simphi.execute.program.support import Code, address_of, function_type
+from simphi.execute.program.support import address_of
 from simphi.execute.recording import Recording
 from simphi.ir import walk
 from simphi.ir.build import DERIVED
@@ -224,7 +230,16 @@ class FunctionCode(RegionCode):
             builder.test(builder.read(builder.get(Word.CODE), number), "==", 0), False
         ):
             self.request(Event.COMPILE, self._number(call), number)
+        before = self.spent()
         self.with_fuel(lambda: builder.invoke(builder.read(builder.get(Word.CODE), number)))
+        is_direct = not isinstance(call.callee, Var)
+        words = np.zeros((1 if is_direct else len(self.catalog.symbols), 2), np.int64)
+        self.catalog.call_counts.append(CallCounts(self.plan, call, words))
+        row = builder.add(
+            i64(words.ctypes.data), i64(0) if is_direct else builder.mul(number, i64(16))
+        )
+        builder.bump(row, 0, 1)
+        builder.bump(row, 1, builder.sub(self.spent(), before))
 
     def _variable_array(self, call: Call) -> None:
         """The locals from this one's last on have gone out of scope."""
@@ -262,7 +277,9 @@ class FunctionCode(RegionCode):
         builder.bump(builder.state, Word.TASKS, 1 if task.cilk else builder.get(Word.IN_TEAM))
         start, longest = self._span(), builder.get(Word.LONGEST)
         builder.put(Word.LONGEST, 0)
+        builder.bump(builder.state, Word.TASK_DEPTH, 1)
         self._enter(call, i64(self.catalog.symbols[task.body]), call.arguments)
+        builder.bump(builder.state, Word.TASK_DEPTH, -1)
         end = self._span()
         builder.put(
             Word.LONGEST, builder.maximum(builder.maximum(end, builder.get(Word.LONGEST)), longest)

@@ -1,4 +1,8 @@
-"""A running program's memory: one table of the allocations of the host and of all the cards."""
+"""A running program's memory: one table of the allocations of the host and of all the cards.
+
+A pointer names its allocation's row, so generated code checks an access with one look at the table.
+Each allocation also has an address among all the program's data, which only the caches see.
+"""
 
 from __future__ import annotations
 
@@ -16,10 +20,20 @@ from simphi.diagnostics import Position, ProgramError
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, origin
 from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet
 from simphi.execute.program.catalog import Catalog
-from simphi.execute.program.protocol import ANY_SIDE, FUNCTION_ROW, ROWS, Column, Flag, Pool
+from simphi.execute.program.protocol import (
+    ANY_SIDE,
+    FUNCTION_ROW,
+    ROWS,
+    VARIABLE_BYTES,
+    Column,
+    Flag,
+    Pool,
+)
+from simphi.trace.storage import PAGE
 
 LAZY_FROM = 2**20  # bytes from which an allocation gets real memory only when it is used
 MOST_BLOCKS = 500_000  # alive at once
+_ALIGN = 256  # of the other blocks, so that no line of any size holds two
 
 
 def lazy_zeros(size: int) -> Bytes:
@@ -132,6 +146,8 @@ class Heap:
         self._freed: deque[int] = deque()
         self.used: Counter[int] = Counter()  # bytes of each side
         self.digests: dict[Position | None, list[Digest]] | None = None  # set it to have them kept
+        self._end = PAGE  # of the addresses that have been given out
+        self._vacant: dict[tuple[int, int, int], list[int]] = {}  # those of freed blocks
         self.backed = 0  # bytes of large allocations that have real memory
 
     def enter(self, block: Block, side: int, position: Position) -> Block:
@@ -149,10 +165,27 @@ class Heap:
             Flag.UNKNOWN * bool(block.unknown) | Flag.UNBACKED * block.is_blank,
         )
         to_real = 0 if block.is_blank else block.data.ctypes.data - low
-        self.table[number, : Column.LOCAL] = low, low + block.size, to_real, side, flags, 0
+        block.address = self._address_for(block)
+        is_variable = block.kind != "heap" and block.size <= VARIABLE_BYTES
+        to_flat = 0 if is_variable else block.address - low
+        self.table[number, : Column.LOCAL] = low, low + block.size, to_real, to_flat, side, flags, 0
         self.blocks[number] = block
         self.used[side] += block.size * (block.kind != "buffer")
         return block
+
+    def reserve(self, size: int, align: int = PAGE, offset: int = 0) -> int:
+        """The address of so many bytes among all the program's data, `offset` past a boundary."""
+        address = self._end + (offset - self._end) % align
+        self._end = address + size
+        return address
+
+    def _address_for(self, block: Block) -> int:
+        """Small blocks share lines, and one takes the place of the last freed that is like it."""
+        if block.kind == "heap" and (vacant := self._vacant.get(_likeness(block))):
+            return vacant.pop()
+        is_packed = block.kind == "heap" and block.offset and block.size < PAGE
+        align = block.offset & -block.offset if is_packed else _ALIGN
+        return self.reserve(block.size + align * bool(is_packed), align, block.offset)
 
     def digest(self, block: Block) -> None:
         """Notes what an array of the host holds at the end of its life."""
@@ -172,9 +205,11 @@ class Heap:
             self.table[block.number, Column.HIGH] = 0
             self.used[block.side] -= block.size * (block.kind != "buffer")
             self._freed.append(block.number)
+            if block.kind == "heap":
+                self._vacant.setdefault(_likeness(block), []).append(block.address)
             self.blocks[block.number] = Block(
                 block.name, block.size, block.offset, None, True, self, block.kind, block.position,
-                block.side, block.number, freed_at=block.freed_at,
+                block.side, block.number, freed_at=block.freed_at, address=block.address,
             )  # fmt: skip
 
     def at(self, pointer: int) -> Block | None:
@@ -182,13 +217,14 @@ class Heap:
         number = pointer >> OFFSET_BITS
         if not FUNCTION_ROW < number < ROWS:
             return None
-        low, high, to_real, side, _, _, local, serial = self.table[number, : Column.BELOW].tolist()
+        row = self.table[number, : Column.BELOW].tolist()
+        low, high, to_real, to_flat, side, _, _, local, serial = row
         block = self.blocks.get(number)
         if local and not (block and block.serial == serial):
             origin_of, size = self._catalog.local(local), max(high - low, 0)
             block = self.blocks[number] = Block(
                 origin_of.name, size, low - origin(number), None, False, self, "local",
-                origin_of.position, side, number, serial,
+                origin_of.position, side, number, serial, address=low + to_flat,
             )  # fmt: skip
             memory = (ctypes.c_uint8 * size).from_address(low + to_real)
             block.data = np.frombuffer(memoryview(memory), np.uint8)
@@ -244,6 +280,10 @@ class Heap:
             b for b in self.blocks.values() if (b.position, b.side) == (block.position, block.side)
         )
         return [other for other in alike if not other.hollow]
+
+
+def _likeness(block: Block) -> tuple[int, int, int]:
+    return block.side, block.size, block.offset
 
 
 def describe(block: Block) -> str:

@@ -16,7 +16,13 @@ from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.execute.program import protocol
 from simphi.execute.program.catalog import Catalog, Site, Words
 from simphi.execute.program.heap import Block, Heap, lazy_zeros
-from simphi.execute.program.protocol import LOCKED_BIT, MEMBER_SHIFT, SITE_SHIFT, WINDOW_BIT
+from simphi.execute.program.protocol import (
+    LOCKED_BIT,
+    MEMBER_SHIFT,
+    MOST_SITES,
+    SITE_SHIFT,
+    WINDOW_BIT,
+)
 from simphi.ir.nodes import Store
 
 MOST_RECORDS = 1 << 19
@@ -111,7 +117,7 @@ class Records:
     def _race(self, kinds: list[int], pointer: int, where: Position) -> Iterator[Diagnostic]:
         uses = [
             (
-                self._site(kind >> SITE_SHIFT & 0xFFFFFF),
+                self._site(kind >> SITE_SHIFT & MOST_SITES - 1),
                 kind >> MEMBER_SHIFT & 0xFFFF,
                 kind & LOCKED_BIT,
             )

@@ -12,6 +12,8 @@ from simphi.ir.program import MOST_VALUES
 
 ROWS = 1 << 19  # of the allocation table
 MOST_TALLIES = 3 << 16  # of all the segments of a program
+MOST_SITES = 1 << 20  # loads and stores of a program
+VARIABLE_BYTES = 64  # a local or global of at most this size is taken to be always in L1
 FUNCTION_ROW = 1  # a pointer to a function is its number, as an offset in this empty allocation
 ANY_SIDE = -1
 CALL_BYTES = 48  # of the simulated stack that a call takes
@@ -42,10 +44,16 @@ class Word(IntEnum):
     LOG = auto()
     QUOTA = auto()  # how many more accesses are logged one by one
     QUOTA_EACH = auto()
+    # The addresses of serial work
+    FOLLOWER = auto()  # 0 if they are not wanted
+    NOTED = auto()  # accesses of the running region
+    NOTE_ROOM = auto()  # and how many may be; a run that has more gets a record of its own
+
     # The stack
     STACK = auto()
     STACK_END = auto()
     STACK_REAL = auto()
+    STACK_FLAT = auto()
     REAL_LIMIT = auto()  # how far this computer's own stack may grow down
     LOCALS = auto()  # how many there are
     TOP = auto()  # the newest one's row
@@ -72,6 +80,7 @@ class Word(IntEnum):
     ROW = auto()
     # Tasks run at once. Work that another thread could have done meanwhile is SAVED.
     TASKS = auto()
+    TASK_DEPTH = auto()
     SAVED = auto()
     LONGEST = auto()  # when the last child would end, counted as SPENT - FUEL - SAVED is
     CHILDREN = auto()  # there are tasks that the hook has to wait for
@@ -103,6 +112,7 @@ class Answer(IntEnum):
     STOP = 0
     GO = auto()
     OTHER = auto()  # FUEL: abandon the region. TOUCH: unknown. SAMPLE: no more
+    # LEAVE: the run is to be serial work after all
 
 
 class Column(IntEnum):
@@ -111,6 +121,7 @@ class Column(IntEnum):
     LOW = 0
     HIGH = auto()  # 0 once it is gone
     TO_REAL = auto()
+    TO_FLAT = auto()  # added to a pointer, gives its address among all data; 0 for a variable
     SIDE = auto()
     FLAGS = auto()
     WRITER = auto()  # the last site that was allowed to store here
@@ -135,12 +146,13 @@ class Pool(IntEnum):
 
 
 class Use(IntFlag):
-    """How a pointer is used. `locate` takes these, a size from bit 4 and a site from bit 8."""
+    """How a pointer is used. `locate` takes these, a size from bit 4, and a site."""
 
     STORE = 1
     PROBE = auto()  # it only asks whether many accesses may go unchecked
     UNKNOWN = auto()  # the value that is stored
     ONCE = auto()  # nothing will remember the answer
+    SWEPT = 1 << 8  # the site's vector loop notes all its accesses at once
 
 
 class Log(IntEnum):
@@ -152,7 +164,7 @@ class Log(IntEnum):
     RECORDS = auto()
 
 
-SITE_SHIFT, MEMBER_SHIFT = 8, 32
+SITE_SHIFT, MEMBER_SHIFT = 9, 32
 LOCKED_BIT = 1 << 48
 WINDOW_BIT = 1 << 49  # the site may go on to use the allocation without being logged
 

@@ -1,4 +1,8 @@
-"""The runs of regions, as the hook hears of them: which go on, and what they have counted."""
+"""The runs of regions, as the hook hears of them: which go on, and what they have counted.
+
+A run that is over budget is abandoned. It is then counted from its bounds or from samples of its
+iterations, and what it would have written becomes unknown.
+"""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -14,10 +18,11 @@ from simphi.execute.program.heap import Block, Heap
 from simphi.execute.program.open_runs import MOST_ROWS, OpenRun, SharedLoop
 from simphi.execute.program.protocol import Record, Word, bit
 from simphi.execute.program.representatives import Entry, Representatives, whole
-from simphi.execute.program.thread import Run, Thread
+from simphi.execute.program.thread import Thread
 from simphi.ir import walk
 from simphi.ir.nodes import Load, Loop, Store, While
 from simphi.trace.counts import Profile, Source, Tally, runs
+from simphi.trace.records import RegionRun
 from simphi.trace.sampling import interpolated, spread_evenly
 
 _FEWEST_SAMPLES = 16
@@ -161,8 +166,8 @@ class RegionRuns:
 
     # Ends
 
-    def leave(self, thread: Thread, nest: Nest) -> Run | None:
-        """None for a thread's part of a shared loop."""
+    def leave(self, thread: Thread, nest: Nest) -> RegionRun | None:
+        """None for a thread's part of a shared loop. The tallies stay in the nest's record."""
         open_run, record = self._open_run(thread, nest), nest.record
         thread.open_run = None
         taint = self._taint(open_run) if open_run.variables or open_run.loads else None
@@ -181,7 +186,7 @@ class RegionRuns:
             thread.take_up(shared)
             return None
         tallies = record[nest.first_tally :].reshape(nest.shape).astype(float)
-        record[nest.first_tally :], record[Record.CREDIT] = 0, max(record[Record.CREDIT] - 1, 0)
+        record[Record.CREDIT] = max(record[Record.CREDIT] - 1, 0)
         trips = int(runs(tallies)[0]) if isinstance(nest.loop, Loop) else 1
         run = self._run(
             nest,
@@ -194,7 +199,7 @@ class RegionRuns:
             record[Record.THRESHOLD] *= 2
         return run
 
-    def close(self, shared: SharedLoop) -> Run | None:
+    def close(self, shared: SharedLoop) -> RegionRun | None:
         """When all the team has been through it."""
         profile = shared.profile()
         if not (shared.nest.is_region and profile.total.any()):
@@ -204,7 +209,7 @@ class RegionRuns:
 
     def _run(
         self, nest: Nest, entry: Entry, profile: Profile, spoilt: set[int], meets_unknown: bool
-    ) -> Run:
+    ) -> RegionRun:
         if spoilt or meets_unknown:
             unknown.update(
                 nest, unknown.Corners(nest, entry), profile.total, spoilt, self._heap, self._catalog

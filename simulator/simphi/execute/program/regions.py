@@ -1,17 +1,24 @@
-"""The code of a region, and of a loop that a team shares."""
+"""The generated code of a region, and of a loop that a team shares.
+
+A region counts its tallies in registers, and notes its accesses for the follower. When it ends, a
+long run is reported to the hook and becomes a record of the trace. A short one adds its tallies and
+its notes to the thread's serial work, with no call to Python.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 from simphi.execute import budget
-from simphi.execute.codegen.builder import BIT, i64
+from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Run, Statements
+from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import Answer, Event, Record, Word, bit
-from simphi.execute.program.support import Code, address_of
+from simphi.execute.program.reuse_distance import MOST_NOTES
+from simphi.execute.program.support import address_of
 from simphi.execute.program.vector import LaneByLaneCode, ProgramVectorCode
 from simphi.execute.recording import Recording
 from simphi.ir import walk
@@ -200,6 +207,12 @@ class RegionCode(Statements):
                 builder.store(i64(number), taken)
                 builder.branch(self._finished)
         emitter.open_windows(nest)
+        room = builder.minimum(builder.read(record, Record.THRESHOLD), i64(4 * MOST_NOTES))
+        is_followed = builder.and_(
+            builder.is_set(builder.get(Word.FOLLOWER)), builder.not_(sharing)
+        )
+        builder.put(Word.NOTE_ROOM, builder.select(is_followed, builder.lshr(room, i64(2)), i64(0)))
+        builder.put(Word.NOTED, 0)
         self._chunks(nest, subject, record, trips, sharing, self._runner(nest.loop))
         self._report(nest, subject, record, sharing)
         emitter.region = None
@@ -208,23 +221,28 @@ class RegionCode(Statements):
             builder.leave_unless(builder.test(builder.load(taken), "!=", number), target)
 
     def _report(self, nest: Nest, subject: int, record: Any, sharing: Any) -> None:
+        """Tells the hook of a run that is long, early or special. Any other is serial work."""
         builder, emitter = self.builder, self.emitter
         length = builder.sub(self.spent(), builder.read(record, Record.BEGAN))
-        is_long = builder.test(length, ">", builder.read(record, Record.THRESHOLD))
+        noted = builder.get(Word.NOTED)
+        is_long = builder.or_(
+            builder.test(length, ">", builder.read(record, Record.THRESHOLD)),
+            builder.and_(
+                builder.is_set(noted), builder.test(noted, ">=", builder.get(Word.NOTE_ROOM))
+            ),
+        )
         is_due = builder.or_(is_long, builder.is_set(builder.read(record, Record.CREDIT)))
         is_asked = builder.is_set(builder.read(record, Record.REPORT))
-        spoilt = builder.holding(i64(0))
-        with builder.if_else(
-            builder.or_(is_asked, builder.and_(is_due, builder.not_(sharing)))
-        ) as (told, kept):
-            with told:
-                for k, variable in enumerate(nest.outputs):
-                    builder.write(record, nest.first_output + k, emitter.value(variable))
-                self.request(Event.LEAVE, subject)
-                builder.store(builder.read(record, Record.SPOILT), spoilt)
-            with kept, builder.if_then(builder.not_(sharing)):
-                own = builder.add(record, i64(8 * nest.first_tally))
-                offset = self.unit.offset + len(Tally) * nest.segments.start
-                builder.invoke(address_of("keep_tallies"), own, offset, len(Tally) * nest.shape[0])
+        spoilt, is_kept = builder.holding(i64(0)), builder.holding(builder.not_(sharing))
+        with builder.if_then(builder.or_(is_asked, builder.and_(is_due, builder.not_(sharing)))):
+            for k, variable in enumerate(nest.outputs):
+                builder.write(record, nest.first_output + k, emitter.value(variable))
+            answer = self.request(Event.LEAVE, subject, builder.zext(is_long, I64))
+            builder.store(builder.test(answer, "==", Answer.OTHER), is_kept)
+            builder.store(builder.read(record, Record.SPOILT), spoilt)
+        with builder.if_then(builder.load(is_kept)):
+            own = builder.add(record, i64(8 * nest.first_tally))
+            offset = self.unit.offset + len(Tally) * nest.segments.start
+            builder.invoke(address_of("keep_tallies"), own, offset, len(Tally) * nest.shape[0])
         for k, variable in enumerate(nest.outputs):
             builder.store(builder.is_set(builder.load(spoilt), bit(k)), emitter.shadow(variable))

@@ -1,20 +1,26 @@
-"""The runs of a region that are described in full, and which of them stands for another."""
+"""Chooses which runs of a region are described in full, and which of those stands for each other.
+
+Working out a run's address patterns takes milliseconds, so only the first few are described, and
+then those of a new size. Any other run is the nearest of those, moved to where it really went.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from simphi.execute.count.first_pointers import first_pointers
 from simphi.execute.count.from_bounds import RegularCounter
 from simphi.execute.count.streams import region_streams
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation
 from simphi.execute.program.catalog import Nest
 from simphi.execute.program.heap import Heap
-from simphi.execute.program.thread import Run
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.types import Type
 from simphi.trace.counts import Array, Profile, RegionCounts, Stream, runs
+from simphi.trace.records import Place, RegionRun
 from simphi.trace.storage import Storage
 
 Entry = dict[Var, Any]
@@ -22,6 +28,7 @@ Entry = dict[Var, Any]
 _ALWAYS_KEPT = {True: 24, False: 3}  # different runs, if the region is countable or if it is not
 _NEAR = {True: 0.05, False: 0.25}  # after those, a run of a size this near needs no model
 _MOST_KEPT = 400
+_MOST_REMEMBERED = 4096  # first pointers
 _TRACED_RUNS = 64
 
 
@@ -29,7 +36,11 @@ _TRACED_RUNS = 64
 class _Model:
     counts: RegionCounts
     size: float
-    places: dict[Var, Allocation | None]
+    places: dict[Var, Allocation | None]  # of the pointers that it started from
+
+    @cached_property
+    def inputs(self) -> bytes:
+        return _as_bytes(self.counts.entry)
 
 
 class Representatives:
@@ -40,6 +51,7 @@ class Representatives:
         self._kept: list[_Model] = []
         self._by_shape: dict[Hashable, _Model] = {}
         self._bounds: dict[Hashable, tuple[Profile, bool]] = {}
+        self._firsts: dict[bytes, dict[int, int]] = {}
         self.runs = 0
 
     def _shape(self, entry: Entry) -> Hashable:
@@ -63,7 +75,7 @@ class Representatives:
             self._bounds[shape] = self._counter.profile(self._nest.loop, entry)
         return self._bounds[shape]
 
-    def run(self, entry: Entry, profile: Profile) -> Run:
+    def run(self, entry: Entry, profile: Profile) -> RegionRun:
         nest, shape, total = self._nest, self._shape(entry), profile.total
         model, size, is_countable = (
             self._by_shape.get(shape),
@@ -84,7 +96,12 @@ class Representatives:
         self.runs += 1
         if self.runs < _TRACED_RUNS:
             nest.trace_anew()
-        return Run(nest, model.counts, total, self._moved(model, entry))
+        inputs = _as_bytes(entry)
+        is_described = entry is model.counts.entry and self.runs <= _TRACED_RUNS
+        places = self._places(model, entry, inputs)
+        return RegionRun(
+            nest.plan, model.counts, places, total, is_described=is_described, inputs=inputs
+        )
 
     def _describe(self, entry: Entry, profile: Profile, size: float) -> _Model:
         nest = self._nest
@@ -120,15 +137,39 @@ class Representatives:
         seen = {b for n in numbers if (b := self._heap.at(n << OFFSET_BITS))}
         seen.update(self._heap.siblings(first) if first else ())
         family.size = max(family.size, sum(max(block.size, self._line) for block in seen))
-        return replace(stream, allocation=family)
+        family.address = min((block.address for block in seen), default=family.address)
+        return replace(stream, allocation=family, offset=0)
 
-    def _moved(self, model: _Model, entry: Entry) -> dict[Storage, tuple[Storage, int]]:
-        moved: dict[Storage, tuple[Storage, int]] = {}
-        for variable, old in model.places.items():
-            pointer, was = int(entry[variable]), int(model.counts.entry[variable])
-            if old and (new := self._heap.at(pointer)) and (new is not old or pointer != was):
-                moved[old] = new, pointer % 2**OFFSET_BITS - was % 2**OFFSET_BITS
-        return moved
+    def _places(self, model: _Model, entry: Entry, inputs: bytes) -> dict[int, Place]:
+        """Where the sites of a run went, of those that did not go where the model's did."""
+        if entry is model.counts.entry:
+            return {}
+        firsts = self._first_pointers(entry, inputs)
+        of_model = self._first_pointers(model.counts.entry, model.inputs)
+        pointers = ((old, self._heap.at(int(entry[v]))) for v, old in model.places.items())
+        others: dict[Storage | None, Storage | None] = dict(pointers)
+        places = {}
+        for stream in model.counts.streams:
+            site, was = stream.access.site, stream.allocation
+            storage, shift = others.get(was) or was, 0
+            if site in firsts and not stream.reuse:
+                storage = self._heap.at(firsts[site]) or was
+                shift = firsts[site] % 2**OFFSET_BITS - of_model[site] % 2**OFFSET_BITS
+                shift += was.offset - storage.offset
+            if shift or storage.address != was.address:
+                places[site] = Place(storage.plain, shift)
+        return places
+
+    def _first_pointers(self, entry: Entry, inputs: bytes) -> dict[int, int]:
+        if inputs not in self._firsts:
+            self._firsts = {} if len(self._firsts) > _MOST_REMEMBERED else self._firsts
+            found = first_pointers(self._nest.steering.places, self._nest.loop, entry)
+            self._firsts[inputs] = {site: int(pointers[0]) for site, pointers in found.items()}
+        return self._firsts[inputs]
+
+
+def _as_bytes(entry: Entry) -> bytes:
+    return b"".join(value.tobytes() for value in entry.values())
 
 
 def whole(tallies: Array, trips: int) -> Profile:

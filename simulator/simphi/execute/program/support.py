@@ -1,4 +1,9 @@
-"""The routines that all generated code calls. They are compiled once."""
+"""The routines that all of a program's generated code calls. They are compiled once.
+
+The chief one is `locate`, which turns a simulated pointer into a real address. It checks the access
+against its allocation, logs it for the search for races, and hands it to the follower. It also
+leaves a window of pointers that the same site may then use without asking.
+"""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -7,15 +12,18 @@ from typing import Any
 
 from llvmlite import ir
 
-from simphi.execute.codegen.builder import BIT, I64, Builder, i64
+from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.memory.allocation import OFFSET_BITS, origin
+from simphi.execute.program import reuse_distance
+from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.protocol import (
     ANY_SIDE,
     LOCKED_BIT,
     MEMBER_SHIFT,
     ROWS,
     SITE_SHIFT,
+    VARIABLE_BYTES,
     WINDOW_BIT,
     Answer,
     Column,
@@ -26,63 +34,15 @@ from simphi.execute.program.protocol import (
     Use,
     Word,
 )
+from simphi.execute.program.reuse_distance import Head, is_followed
 from simphi.trace.reuse import TRACE_LENGTH
 
 _PAGE_MASK = 4095
 
 
-def function_type(parameters: int) -> Any:
-    return ir.FunctionType(I64, [I64] * parameters)
-
-
-class Code(Builder):
-    """With the idioms of a function whose first parameter is a thread's state."""
-
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        self.state = function.args[0]
-
-    def get(self, word: int, type: Any = I64) -> Any:
-        return self.read(self.state, word, type)
-
-    def put(self, word: int, value: Any) -> None:
-        self.write(self.state, word, value)
-
-    def bump(self, array: Any, index: Any, amount: Any) -> Any:
-        """It returns the old value."""
-        old = self.read(array, index)
-        self.write(array, index, self.add(old, _word(amount)))
-        return old
-
-    def test(self, a: Any, relation: str, b: Any) -> Any:
-        return self.icmp_signed(relation, a, _word(b))
-
-    def is_set(self, value: Any, bits: int = -1) -> Any:
-        return self.test(self.and_(value, i64(bits)), "!=", 0)
-
-    def invoke(self, address: Any, *arguments: Any) -> Any:
-        """Calls machine code, with the state before the arguments."""
-        pointer = self.inttoptr(_word(address), function_type(1 + len(arguments)).as_pointer())
-        return self.call(pointer, [self.state, *map(_word, arguments)])
-
-    def hook(self, event: Event, subject: Any = 0, value: Any = 0) -> Any:
-        return self.invoke(self.get(Word.HOOK), event, subject, value)
-
-    def row(self, number: Any) -> Any:
-        return self.add(self.get(Word.TABLE), self.mul(number, i64(8 * len(Column))))
-
-    def give_up_if(self, condition: Any) -> None:
-        with self.if_then(condition, likely=False):
-            self.ret(i64(0))
-
-
-def _word(value: Any) -> Any:
-    return i64(value) if isinstance(value, int) else value
-
-
 def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
     """The real address, or 0. It checks, logs and traces the access."""
-    row = b.row(b.and_(b.lshr(pointer, i64(OFFSET_BITS)), i64(ROWS - 1)))
+    row = b.row_of(pointer)
     size, is_probe = b.and_(b.lshr(use, i64(4)), i64(15)), b.is_set(use, Use.PROBE)
     low, last, side = (
         b.read(row, Column.LOW),
@@ -113,10 +73,31 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
         b.write(trace, b.add(b.bump(trace, 0, 1), i64(1)), pointer)
         b.store(BIT(1), one_by_one)
     _log(b, pointer, use, flags, one_by_one)
+    low, last = _follow(b, pointer, use, row, low, last)
     b.put(Word.LOW, low)
     b.put(Word.SPAN, b.select(b.load(one_by_one), i64(0), b.add(b.sub(last, low), i64(1))))
     b.put(Word.TO_REAL, to_real := b.read(row, Column.TO_REAL))
     b.ret(b.add(pointer, to_real))
+
+
+def _follow(b: Code, pointer: Any, use: Any, row: Any, low: Any, last: Any) -> tuple[Any, Any]:
+    """It returns the ends of the window. While a site is noted, that is a single line."""
+    ends, is_once = (b.holding(low), b.holding(last)), b.is_set(use, Use.ONCE)
+    has_room = b.test(b.get(Word.NOTED), "<", b.get(Word.NOTE_ROOM))
+    is_noted = b.and_(has_room, b.not_(b.is_set(use, Use.SWEPT)))
+    is_wanted = b.and_(b.is_set(b.get(Word.FOLLOWER)), b.or_(is_once, is_noted))
+    with b.if_then(is_wanted), b.if_then(is_followed(b, use, row)):
+        flat = b.add(pointer, b.read(row, Column.TO_FLAT))
+        with b.if_else(is_once) as (in_frame, in_region):
+            with in_frame:
+                b.routine("touch", use, pointer, flat)
+            with in_region:
+                b.routine("note", use, pointer, 0, 1, 1)
+                within = b.sub(b.shl(i64(1), b.read(b.get(Word.FOLLOWER), Head.LINE_BITS)), i64(1))
+                line = b.sub(pointer, b.and_(flat, within))
+                b.store(b.maximum(low, line), ends[0])
+                b.store(b.minimum(last, b.add(line, within)), ends[1])
+    return b.load(ends[0]), b.load(ends[1])
 
 
 def _log(b: Code, pointer: Any, use: Any, flags: Any, one_by_one: Any) -> None:
@@ -156,6 +137,11 @@ def _push(b: Code, size: Any, align: Any, local: Any) -> None:
         Column.LOW: low,
         Column.HIGH: b.add(low, size),
         Column.TO_REAL: b.sub(b.add(b.get(Word.STACK_REAL), start), low),
+        Column.TO_FLAT: b.select(
+            b.test(size, ">", VARIABLE_BYTES),
+            b.sub(b.add(b.get(Word.STACK_FLAT), start), low),
+            i64(0),
+        ),
         Column.SIDE: b.get(Word.SIDE),
         Column.FLAGS: 0,
         Column.WRITER: 0,
@@ -213,7 +199,9 @@ def _each_thread(b: Code, body: Any) -> None:
 
 
 def _keep_tallies(b: Code, source: Any, offset: Any, length: Any) -> None:
-    """Moves a region's tallies to those of the thread."""
+    """Makes a short run of a region part of the thread's serial work."""
+    with b.if_then(b.is_set(b.get(Word.NOTED))):
+        b.routine("commit")
     with b.count(i64(0), length) as k:
         b.bump(b.get(Word.TALLIES), b.add(offset, k), b.read(source, k))
         b.write(source, k, 0)
@@ -224,8 +212,18 @@ def _real_stack(b: Code) -> None:
     b.ret(b.ptrtoint(b.local(I64), I64))
 
 
-_ROUTINES: list[Callable[..., None]] = [_locate, _push, _pop, _next_chunk, _each_thread]
-_ROUTINES += [_keep_tallies, _real_stack]
+_ROUTINES: list[Callable[..., None]] = [
+    reuse_distance.touch,
+    reuse_distance.note,
+    reuse_distance.commit,
+    _locate,
+    _push,
+    _pop,
+    _next_chunk,
+    _each_thread,
+    _keep_tallies,
+    _real_stack,
+]
 
 
 def _compiled() -> Any:

@@ -10,57 +10,47 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from simphi.execute.codegen.protocol import FUEL_REFILL
-from simphi.execute.program.catalog import Nest, Words
-from simphi.execute.program.heap import lazy_zeros
+from simphi.execute.program.catalog import Words
+from simphi.execute.program.heap import Heap, lazy_zeros
 from simphi.execute.program.open_runs import OpenRun, SharedLoop
 from simphi.execute.program.protocol import MOST_TALLIES, STATE_WORDS, Word
 from simphi.ir.types import Type
-from simphi.machine.schedule import Schedule
-from simphi.trace.counts import Array, RegionCounts
-from simphi.trace.storage import Storage
+from simphi.trace.records import Barrier, RegionRun
+from simphi.trace.serial import LibraryUse, SerialWork
 
 Owner = TypeVar("Owner")
 Value = int | float | None
 _FORMATS = {type: struct.Struct(type.dtype.char) for type in Type}
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """One run of a region. `model` is that run, or a like one that stands for it."""
-
-    nest: Nest
-    model: RegionCounts
-    tallies: Array  # [segment, tally] of this run itself
-    moved: dict[Storage, tuple[Storage, int]]  # the model's data to this run's, and how far
-    threads: int = 1
-    schedule: Schedule | None = None  # if a team has shared it
-    barriers: int = 0  # that are this loop's own
-
-
 @dataclass
-class Work:
+class Done:
     """What a thread has done since its time was last worked out."""
 
-    runs: list[Run] = field(default_factory=list)
-    loose: Words | None = None  # the tallies of all else
-    spread: dict[int, Words] = field(default_factory=dict)  # those of whole teams, by their size
-    barriers: list[int] = field(default_factory=list)  # the size of a team, for each of its own
+    records: list[RegionRun | SerialWork] = field(default_factory=list)
+    outside_tasks: set[object] = field(default_factory=set)  # those that no task ran beside
+    spread: dict[int, Words] = field(default_factory=dict)  # tallies of whole teams, by their size
+    barriers: list[Barrier] = field(default_factory=list)  # of the teams that it has run by itself
     tasks: int = 0
-    operations: int = 0
-    span: int = 0  # the operations on the longest path through the tasks
+    operations: int = 0  # of the records that tasks may have run beside
+    span: int = 0  # those of them on the longest path through the tasks
     is_pooled: bool = False  # it came from a loop whose chunks go to whichever thread is free
 
 
 class Thread:
-    def __init__(self, stack_bytes: int) -> None:
+    """Its words of state, its stack and its tallies."""
+
+    def __init__(self, stack_bytes: int, stack_address: int) -> None:
         self.words = np.zeros(STATE_WORDS, np.int64)
         self.state, self.address = self.words.data, int(self.words.ctypes.data)
         self._bytes = self.state.cast("B")
         self._memory = lazy_zeros(16 * MOST_TALLIES + stack_bytes + 4096)
         both = self._memory[: 16 * MOST_TALLIES].view(np.int64)
         self.tallies, self.team_tallies = both.reshape(2, -1)
-        self.stack_bytes = stack_bytes
-        self.work = Work()
+        self.stack_bytes, self._stack_address = stack_bytes, stack_address
+        self.work = Done()
+        self.samples: list[RegionRun] = []  # some short runs of its present serial work
+        self.library: dict[str, LibraryUse] = {}  # in its present serial work
         self.open_run: OpenRun | None = None
         self.shared: SharedLoop | None = None
         self._settled = 0, 0
@@ -75,6 +65,7 @@ class Thread:
             Word.THREADS: 1,
             Word.TALLIES: self.tallies.ctypes.data,
             Word.STACK_REAL: self._memory.ctypes.data + 16 * MOST_TALLIES,
+            Word.STACK_FLAT: self._stack_address,
             Word.STACK_END: self.stack_bytes,
         }
         for word, value in (own | words).items():
@@ -118,10 +109,23 @@ class Thread:
         else:
             self.state[Word.RESULT] = ctypes.c_int64(int(value or 0)).value
 
-    def take_work(self, tallies: int) -> Work:
-        """`tallies` is how many are in use."""
-        work, self.work, state = self.work, Work(), self.state
-        work.loose, self.tallies[:tallies] = self.tallies[:tallies].copy(), 0
+    def take_tallies(self, count: int) -> tuple[Words, dict[str, LibraryUse]]:
+        """Those of its serial work, of which `count` are in use, and its library calls."""
+        tallies, self.tallies[:count] = self.tallies[:count].copy(), 0
+        library, self.library = self.library, {}
+        return tallies, library
+
+    def add_run(self, run: RegionRun, operations: int) -> None:
+        """For a run of so many operations that has just ended."""
+        self.work.records.append(run)
+        state, began = self.state, self.operations - operations
+        if not state[Word.TASK_DEPTH] and state[Word.LONGEST] <= began - state[Word.SAVED]:
+            self.work.outside_tasks.add(run)
+            self._settled = self._settled[0] + operations, self._settled[1] + operations
+
+    def take_work(self) -> Done:
+        """Call it once its serial work has been ended in a record."""
+        work, self.work, state = self.work, Done(), self.state
         operations = self.operations
         span = max(operations - state[Word.SAVED], state[Word.LONGEST])
         work.operations, work.span = operations - self._settled[0], span - self._settled[1]
@@ -132,7 +136,8 @@ class Thread:
 class ThreadPool(Generic[Owner]):
     """Threads for reuse, and who owns each one that is running."""
 
-    def __init__(self) -> None:
+    def __init__(self, heap: Heap) -> None:
+        self._heap = heap
         self.hook = 0  # the address of the function that generated code calls
         self.owners: dict[int, Owner] = {}  # by the address of a thread's state
         self.hired = 0
@@ -141,7 +146,7 @@ class ThreadPool(Generic[Owner]):
     def hire(self, owner: Owner, stack_bytes: int, words: dict[Word, int]) -> Thread:
         """A thread whose state starts with these words."""
         idle = self._idle[stack_bytes]
-        thread = idle.pop() if idle else Thread(stack_bytes)
+        thread = idle.pop() if idle else Thread(stack_bytes, self._heap.reserve(stack_bytes))
         thread.reset(words | {Word.HOOK: self.hook})
         self.owners[thread.address] = owner
         self.hired += 1

@@ -1,4 +1,4 @@
-"""A program's vector loops."""
+"""A program's vector loops, whose affine accesses are checked once, before the loop."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -8,6 +8,8 @@ from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.protocol import Guard, Hazard
 from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, Stream, VectorCode
 from simphi.execute.program.emitter import ProgramEmitter
+from simphi.execute.program.protocol import Word
+from simphi.execute.program.support import address_of
 from simphi.ir.build import op
 from simphi.vectorize.analysis.accesses import Stride
 
@@ -26,6 +28,7 @@ class ProgramVectorCode(VectorCode):
                 emitter.value, (op("lt", stride, NO_OVERFLOW), op("gt", stride, -NO_OVERFLOW))
             )
             first, last = (emitter.value(form.address.at(end)) for end in (FIRST, LAST))
+            emitter.swept.add(form.access.site)
             inside, to_real = emitter.window_for(form.access, first, last)
             tests.append(inside)
             start = emitter.value(form.address.first.expression())
@@ -35,7 +38,24 @@ class ProgramVectorCode(VectorCode):
                 offset = builder.and_(first, i64(width - 1))
                 guard = Guard(Hazard.MISALIGNED, form.access.position, form.access.address.text)
                 emitter.check(builder.icmp_signed("!=", offset, i64(0)), guard, offset)
+        self._streams = streams
         return streams, reduce(builder.and_, tests)
+
+    def _ran(self, first: Any, stop: Any) -> None:
+        """One note for each affine access tells the follower of all its iterations."""
+        builder = self._emitter.builder
+        with builder.if_then(
+            builder.test(builder.get(Word.NOTED), "<", builder.get(Word.NOTE_ROOM))
+        ):
+            for done, stream in enumerate(self._streams):
+                builder.invoke(
+                    address_of("note"),
+                    self._emitter.use_of(stream.form.access),
+                    builder.add(stream.first, builder.mul(first, stream.stride)),
+                    stream.stride,
+                    builder.sub(stop, first),
+                    len(self._streams) - done,
+                )
 
 
 class LaneByLaneCode(ProgramVectorCode):

@@ -3,7 +3,7 @@ static unsigned table[31];
 static int front = -1;
 static unsigned long state48;
 
-static unsigned next(void)
+static unsigned rand_next(void)
 {
     unsigned sum = table[front] += table[front < 3 ? front + 28 : front - 3];
     front = front == 30 ? 0 : front + 1;
@@ -18,7 +18,7 @@ void srand(unsigned seed)
         table[i] = word += word < 0 ? 2147483647 : 0;
     }
     front = 3;
-    for (int i = 0; i < 310; i++) next();
+    for (int i = 0; i < 310; i++) rand_next();
 }
 
 int rand(void)
@@ -27,7 +27,7 @@ int rand(void)
 #pragma omp critical
     {
         if (front < 0) srand(1);
-        sum = next();
+        sum = rand_next();
     }
     return sum >> 1;
 }
@@ -43,10 +43,10 @@ int rand_r(unsigned *seed)
     return (a >> 16 & 2047) << 20 ^ (b >> 16 & 1023) << 10 ^ (c >> 16 & 1023);
 }
 
-static unsigned long next48(void) { return state48 = (state48 * 0x5DEECE66DUL + 11) << 16 >> 16; }
+static unsigned long rand48_next(void) { return state48 = (state48 * 0x5DEECE66DUL + 11) << 16 >> 16; }
 
 void srand48(long seed) { state48 = (unsigned long)(unsigned)seed << 16 | 0x330E; }
 
-double drand48(void) { return next48() / 281474976710656.0; }
+double drand48(void) { return rand48_next() / 281474976710656.0; }
 
-long lrand48(void) { return next48() >> 17; }
+long lrand48(void) { return rand48_next() >> 17; }

@@ -1,30 +1,30 @@
 typedef int (*comparison)(const void *, const void *);
 
-static void copy(char *to, const char *from, size_t size)
+static void qsort_copy(char *to, const char *from, size_t size)
 {
 #pragma novector
     for (size_t i = 0; i < size; i++) to[i] = from[i];
 }
 
 /* A merge sort, which keeps equal items in order as the GNU C library's does. */
-static void sort(char *items, size_t count, size_t size, comparison compare, char *spare)
+static void qsort_merge(char *items, size_t count, size_t size, comparison compare, char *spare)
 {
     if (count < 2) return;
     char *left = items, *middle = items + count / 2 * size, *right = middle, *out = spare;
-    sort(items, count / 2, size, compare, spare);
-    sort(middle, count - count / 2, size, compare, spare);
+    qsort_merge(items, count / 2, size, compare, spare);
+    qsort_merge(middle, count - count / 2, size, compare, spare);
     for (; left < middle; out += size) {
         int from_left = right == items + count * size || compare(left, right) <= 0;
-        copy(out, from_left ? left : right, size);
+        qsort_copy(out, from_left ? left : right, size);
         if (from_left) left += size; else right += size;
     }
-    copy(items, spare, out - spare);
+    qsort_copy(items, spare, out - spare);
 }
 
 void qsort(void *items, size_t count, size_t size, comparison compare)
 {
     char *spare = malloc(count * size);
-    sort(items, count, size, compare, spare);
+    qsort_merge(items, count, size, compare, spare);
     free(spare);
 }
 

@@ -1,7 +1,12 @@
-"""The host program that an `offload:` block stands for."""
+"""The host program that an `offload:` block stands for.
+
+Each chunk has three stages: its inputs go to the card, it computes, and its outputs come back. They
+are issued without waiting, each to follow the stage that last used its buffer. With one buffer that
+is the stage before, and with two the stages of neighbouring chunks overlap.
+"""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,14 +20,14 @@ from simphi.offload.card import Card
 from simphi.offload.clauses import Item, Section
 from simphi.offload.operation import Operation, Request
 from simphi.offload.order import Step
-from simphi.offload.processor import Job
 from simphi.offload.runtime import Runtime
 from simphi.offload.table import Buffer
 from simphi.offload.threads import Process
 from simphi.timing.team import Team
+from simphi.trace.records import Place, Record
 
-# A chunk's number, the team, and the share of its data that is cold, to the work that it is.
-JobFor = Callable[[int, Team, float], Job]
+# From a chunk's number, and where the card has each array by name, to the chunk's trace.
+TraceFor = Callable[[int, Mapping[str, Place]], list[Record]]
 # Computes a chunk's values: on the windows that a card holds or, without any, on the host.
 Execute = Callable[[int, Team, dict[Allocation, Window] | None], None]
 
@@ -62,7 +67,7 @@ class _Chunk:
             self._buffers.append(buffer)
 
     def on_card(self, operation: Operation, step: Step) -> Process:
-        card, windows, data = operation.card, {}, []
+        card, windows, places = operation.card, {}, {}
         for home, buffer in zip(self.homes, self._buffers, strict=True):
             traffic, shift = home.traffic, home.shift - buffer.span.start
             held = _span(traffic.held, self.number)
@@ -74,15 +79,14 @@ class _Chunk:
             operation.contents.card_used(
                 step, card.number, buffer, use.shifted(shift), home.key.name
             )
-            data.append((buffer.memory, ByteSet.of(held).shifted(shift)))
+            places[traffic.allocation.name] = Place(buffer.memory.plain, shift)
             if self.pipeline.execute:
                 memory = buffer.memory.data[held.start + shift : held.stop + shift]
                 windows[traffic.allocation] = Window(held.start, memory)
-        team = card.teams.team(card.table.used)
         if self.pipeline.execute:
-            self.pipeline.execute(self.number, team, windows)
-        job = self.pipeline.job_for(self.number, team, card.cold_share(data))
-        yield from card.compute(card.lane, operation.issuer, job, card.journal.card_work)
+            self.pipeline.execute(self.number, card.team(card.table.used), windows)
+        trace = self.pipeline.trace_for(self.number, places)
+        yield from card.compute(card.lane, operation.issuer, self.name, trace, card.table.used)
 
     def on_host(self, lane: str, step: Step) -> Process:
         raise AssertionError("a chunk's offload is mandatory")
@@ -98,12 +102,12 @@ class Pipeline:
         chunks: range,
         arrays: list[Traffic],
         buffers: int,
-        job_for: JobFor,
+        trace_for: TraceFor,
         execute: Execute | None,
         position: Position,
     ) -> None:
         self._runtime, self._card, self._chunks, self._position = runtime, card, chunks, position
-        self.job_for, self.execute = job_for, execute
+        self.trace_for, self.execute = trace_for, execute
         self._buffers = min(buffers, len(chunks))
         self._overlaps = buffers > 1
         self._shared = [traffic for traffic in arrays if traffic.shared]

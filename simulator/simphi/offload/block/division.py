@@ -18,7 +18,7 @@ from simphi.ir.outline import is_parallel
 from simphi.offload.block.slices import Traffic, apart
 from simphi.scenario.scenario import Scenario
 from simphi.scenario.settings import OffloadSettings
-from simphi.timing.call import CallModel
+from simphi.trace.kernel_call import Counts
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Division:
                 raise refusal("cannot-divide", position, message)
 
 
-def divide(model: CallModel, settings: OffloadSettings, cards: int, scenario: Scenario) -> Division:
+def divide(counts: Counts, settings: OffloadSettings, cards: int, scenario: Scenario) -> Division:
     """Divides the kernel as the settings ask, or refuses. The machine offers `cards` cards."""
     if settings.cards > cards:
         name = scenario.machine.name
@@ -64,11 +64,11 @@ def divide(model: CallModel, settings: OffloadSettings, cards: int, scenario: Sc
         raise refusal("no-card", scenario.position("offload.cards"), message)
     if settings.chunks == 1 and settings.cards == 1 and not settings.host_share:
         return Division(None)
-    if len(stages(model.plan.kernel.body)) == 1:
-        raise refusal("cannot-divide", *_why_indivisible(model))
-    if not model.counts.regions:
+    if len(stages(counts.plan.kernel.body)) == 1:
+        raise refusal("cannot-divide", *_why_indivisible(counts))
+    if not counts.regions:
         return Division(None)
-    trips = model.counts.regions[0].profile.trips
+    trips = counts.regions[0].profile.trips
     for_cards = trips - round(trips * settings.host_share)
     chunks = min(max(settings.chunks, settings.cards), for_cards)
     edges = [*_even_edges(for_cards, chunks), *[trips] * (for_cards < trips)]
@@ -89,9 +89,9 @@ def _even_edges(total: int, parts: int) -> list[int]:
     return [k * size + min(k, longer) for k in range(parts + 1)]
 
 
-def _why_indivisible(model: CallModel) -> tuple[Position, str]:
-    kernel = model.plan.kernel
-    outer = [x for x in walk.loops(kernel.body) if not model.plan.outline.segment[x].loops]
+def _why_indivisible(counts: Counts) -> tuple[Position, str]:
+    kernel = counts.plan.kernel
+    outer = [x for x in walk.loops(kernel.body) if not counts.plan.outline.segment[x].loops]
     fix = "Offload it whole, with chunks: 1, one card and no host_share, or write a host program."
     if not any(map(is_parallel, walk.loops(kernel.body))):
         return kernel.position, f"The kernel has no parallel loop to cut up: use prange. {fix}"

@@ -15,7 +15,8 @@ from simphi.execute.count.address_bounds import Interval, Reach, hull
 from simphi.execute.memory.allocation import Allocation, Arguments, views
 from simphi.ir import walk
 from simphi.ir.nodes import Load, Loop, Store
-from simphi.trace.counts import Counts, RegionCounts, Stream, Tally
+from simphi.trace.counts import RegionCounts, Stream, Tally
+from simphi.trace.kernel_call import Counts
 
 _SLICED = 0.8  # an array is cut up if no chunk needs more than this part of it
 

@@ -14,8 +14,10 @@ from simphi.execute.program import unknown
 from simphi.execute.program.heap import Block, describe
 from simphi.execute.program.protocol import ANY_SIDE
 from simphi.offload.journal import MOST_OUTPUT
+from simphi.offload.tape import notice
 from simphi.runtime.native import clock
 from simphi.runtime.native.program_thread import ProgramThread
+from simphi.trace.serial import LibraryUse
 from simphi.trace.storage import PAGE
 
 State = TypeVar("State")
@@ -25,8 +27,13 @@ _WHO = "This call"
 
 
 class LibraryCaller:
-    def __init__(self, thread: ProgramThread, position: Position) -> None:
-        self.thread, self.position = thread, position
+    """One call of a library routine: the `libc.caller.Caller` that it is given."""
+
+    def __init__(
+        self, thread: ProgramThread, position: Position, routine: str | None = None
+    ) -> None:
+        """What the call does is charged to the `routine`, if there is one."""
+        self.thread, self.position, self._routine = thread, position, routine
         self.run, self.image, self._heap = thread.run, thread.image, thread.run.heap
 
     @property
@@ -41,6 +48,25 @@ class LibraryCaller:
     def processors(self) -> int:
         return self.image.teams.machine.cores * self.image.teams.machine.threads_per_core
 
+    def spend(self, calls: int = 0, characters: int = 0, copied: int = 0) -> None:
+        """Enters the routine's own instructions in the thread's serial work."""
+        if routine := self._routine:
+            library = self.thread.native.library
+            old = library.get(routine, LibraryUse())
+            library[routine] = LibraryUse(
+                old.calls + calls, old.characters + characters, old.copied + copied
+            )
+
+    def moved(self, pointer: int, size: int, stores: bool) -> None:
+        """The routine has read or written these bytes."""
+        self.spend(copied=size)
+        if self._routine and not self.run.is_reference:
+            self.run.follower.sweep(self.thread.native, self._routine, pointer, size, stores)
+
+    def cleared(self, pointer: int, size: int) -> None:
+        if pointer and size < self.image.teams.machine.library_calls.maps_pages_from:
+            self.moved(pointer, size, stores=True)
+
     def _reach(self, pointer: int, size: int) -> tuple[Block, range]:
         block = self._heap.reach(pointer, size, self.image.number, _WHO, self.position)
         if block.is_blank:
@@ -54,6 +80,7 @@ class LibraryCaller:
         if block.unknown and block.unknown & ByteSet.of(span):
             raise unknown.depends(_WHO, self.position, self.run.region_runs.cause)
         self.thread.checks.note(block, Use(read=ByteSet.of(span), exact=False), self.position)
+        self.moved(pointer, size, stores=False)
         return block.data[span.start : span.stop].tobytes()
 
     def write(self, pointer: int, data: bytes) -> None:
@@ -64,6 +91,7 @@ class LibraryCaller:
             message = f"{_WHO} writes to {describe(block)}, which is constant."
             raise ProgramError("read-only", self.position, message)
         block.data[span.start : span.stop] = np.frombuffer(data, np.uint8)
+        self.moved(pointer, len(data), stores=True)
         if block.unknown:
             block.unknown -= ByteSet.of(span)
         self.thread.checks.note(block, Use(written=ByteSet.of(span)), self.position)
@@ -82,7 +110,9 @@ class LibraryCaller:
         return self.read(pointer, length)
 
     def allocate(self, size: int, align: int = 16, is_shared: bool = False) -> int:
-        if self.image.data_size + size > self.image.capacity:
+        processor, needed = self.image.processor, self.image.data_size + size
+        processor.most_data = max(processor.most_data, needed)
+        if needed > processor.capacity:
             self.say(
                 "warning",
                 "out-of-memory",
@@ -100,6 +130,7 @@ class LibraryCaller:
 
     def fast_room(self) -> float:
         image = self.image
+        notice(self.run.runtime.env)
         image.fast_blocks = [block for block in image.fast_blocks if not block.freed_at]
         room = image.teams.team(0).memory.room_in(_FAST)
         return room - sum(block.size for block in image.fast_blocks)
@@ -140,6 +171,9 @@ class LibraryCaller:
         if moved := self.allocate(size):
             kept, new = ByteSet.of(range(min(size, old.size))), self._own_block(moved)
             new.receive(kept, old, kept)
+            if old.size < self.image.teams.machine.library_calls.maps_pages_from:
+                self.moved(pointer, kept.size, stores=False)
+                self.moved(moved, kept.size, stores=True)
             self.release(pointer)
         return moved
 
@@ -151,9 +185,8 @@ class LibraryCaller:
 
     def sleep(self, seconds: float) -> None:
         clock.settle(self.thread, self.position)
-        self.run.runtime.threads.block(
-            self.run.runtime.env.timeout(seconds), "time to pass", self.position
-        )
+        sleeping = self.image.processor.sleep(self._routine or "sleep", seconds)
+        self.run.runtime.block(sleeping, "time to pass", self.position)
 
     def print(self, data: bytes) -> None:
         self.run.print(data, self.position)

@@ -17,6 +17,7 @@ from simphi.runtime.native.access_log_checks import AccessChecks
 from simphi.runtime.native.caller import LibraryCaller
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.runtime.native.services import SERVICES
+from simphi.trace.records import Barrier
 
 
 def serve(thread: ProgramThread, call: Call) -> None:
@@ -42,7 +43,9 @@ def serve(thread: ProgramThread, call: Call) -> None:
         if isinstance(callee, Parallel):
             threads = thread.image.team_size(int(number), position)
             running_team.fork(thread, callee.body, threads, *rest, position)
-            native.work.barriers += [threads] * callee.ends_in_barrier
+            native.work.barriers += [
+                Barrier(thread.image.binary.unit(callee.body).plan, threads)
+            ] * callee.ends_in_barrier
         elif isinstance(callee, SharedOffload):
             implicit.perform(thread, callee.body, int(number), *rest, position)
 
@@ -54,7 +57,9 @@ def _library(thread: ProgramThread, call: Call, name: str) -> None:
     fixed = len(function.parameters) - ("..." in function.parameters)
     if None in values[:fixed]:
         raise unknown.depends(f"This call of {name}()", position, thread.run.region_runs.cause)
-    result = (function.run or SERVICES[name])(LibraryCaller(thread, position), *values)
+    caller = LibraryCaller(thread, position, name)
+    caller.spend(calls=1)
+    result = (function.run or SERVICES[name])(caller, *values)
     if call.result:
         thread.native.set_result(call.result.type, result)
 

@@ -10,22 +10,12 @@ from simphi.offload.card import Card
 from simphi.offload.clauses import Section
 from simphi.offload.table import Buffer
 from simphi.runtime.native.process_image import ProcessImage
-from simphi.runtime.native.weights import Weights
 from simphi.trace.storage import PAGE
 
 
 class CardImage(ProcessImage):
-    def __init__(self, on_host: ProcessImage, weights: Weights, binary: Binary, card: Card) -> None:
-        super().__init__(
-            on_host.memory,
-            weights,
-            card.number + 1,
-            binary,
-            card,
-            card.teams,
-            card.journal.card_work,
-            on_host.globals,
-        )
+    def __init__(self, on_host: ProcessImage, binary: Binary, card: Card) -> None:
+        super().__init__(on_host.memory, binary, card, on_host.globals)
         self.card = card
         self.buffers: dict[int, Buffer] = {}  # by the row of their memory
         self._copies: dict[tuple[Block, range], Buffer] = {}  # of variables, in the table or not

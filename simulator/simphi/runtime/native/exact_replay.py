@@ -12,39 +12,52 @@ from simphi.execute.memory.allocation import Allocation, Argument, View, origin
 from simphi.execute.program.catalog import Nest
 from simphi.execute.program.heap import Block, Heap
 from simphi.execute.program.protocol import Pool
-from simphi.execute.program.thread import Run
 from simphi.ir import flow
 from simphi.ir.nodes import Kernel
 from simphi.ir.outline import Outline
 from simphi.ir.types import Type
-from simphi.runtime.exact_caches import accesses_of, exact_rates
-from simphi.timing.cache.history import MissRates
+from simphi.timing.cache.misses import MissRates
+from simphi.timing.models import Models
+from simphi.timing.state import TeamFor
+from simphi.timing.streaming import streaming_sites
 from simphi.timing.team import Team
+from simphi.trace.counts import RegionCounts
 
 _MOST_BLOCKS = 1 << 15
 
 
 class Replays:
-    def __init__(self, heap: Heap) -> None:
-        self._heap, self._accesses = heap, 0.0
-        self._tapping = cache(_tapping)
+    """Runs each nest at most once for each team, within one budget for the whole program."""
+
+    def __init__(self, heap: Heap, models: Models) -> None:
+        self._heap, self._models, self._accesses = heap, models, 0.0
+        self._tapping, self._cold_and_warm = cache(_tapping), cache(self._replay)
 
     def rates(
-        self, run: Run, team: Team, streamed: frozenset[int]
-    ) -> tuple[MissRates, MissRates] | None:
+        self, nest: Nest, counts: RegionCounts, _: TeamFor, team: Team, is_warm: bool
+    ) -> MissRates | None:
         """None if the nest is beyond the budget, or the data that steered it are gone."""
-        nest, blocks = run.nest, int(self._heap.pool[Pool.FRESH])
-        accesses = accesses_of(nest.plan, run.model.profile.total, nest.segments.start)
+        both = self._cold_and_warm(nest, counts, team)
+        return both and both[is_warm]
+
+    def _replay(
+        self, nest: Nest, counts: RegionCounts, team: Team
+    ) -> tuple[MissRates, MissRates] | None:
+        from simphi.runtime.exact_caches import accesses_of, exact_rates  # which needs numba
+
+        model, blocks = self._models.region(nest.plan, counts), int(self._heap.pool[Pool.FRESH])
+        streamed = streaming_sites(model, team, counts.profile.trips)
+        accesses = accesses_of(nest.plan, counts.profile.total, nest.segments.start)
         if self._accesses + accesses > budget.EXACT_ACCESSES or blocks > _MOST_BLOCKS:
             return None
         steered = [place for place in nest.steering.places if isinstance(place, str)]
         changes_data = nest.steering.written & set(steered)
         if changes_data or (
-            steered and any(getattr(s.allocation, "hollow", 0) for s in run.model.streams)
+            steered and any(getattr(s.allocation, "hollow", 0) for s in counts.streams)
         ):
             return None
         self._accesses += accesses
-        arguments: dict[str, Argument] = {repr(v): value for v, value in run.model.entry.items()}
+        arguments: dict[str, Argument] = {repr(v): value for v, value in counts.entry.items()}
         for number in range(1, blocks):  # so that each keeps its number, and pointers their meaning
             twin = _twin(self._heap.at(origin(number)), "".join(steered[:1]))
             arguments[str(number)] = View(twin, 0, Type.U8, (twin.size,), (1,))

@@ -1,9 +1,6 @@
-"""The host or one card, as a C program finds it: its globals, its teams and its clock."""
+"""The host or one card, as a C program finds it: its globals, its stacks and its teams."""
 
 from __future__ import annotations
-
-from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -13,41 +10,26 @@ from simphi.execute.program.binary import Binary
 from simphi.execute.program.heap import Block
 from simphi.execute.program.protocol import ANY_SIDE, FUNCTION_ROW, Flag
 from simphi.machine.placement import MAX_THREADS
-from simphi.machine.schedule import Schedule
 from simphi.offload.processor import Processor
-from simphi.offload.teams import Teams
-from simphi.runtime.native.ledger import Ledger
 from simphi.runtime.native.program_memory import ProgramMemory
-from simphi.runtime.native.weights import Weights
-from simphi.timing.call import Account
-from simphi.timing.memory.modes import capacity
-from simphi.timing.team import Team
 
 HOST_STACK, CARD_STACK, TEAM_STACK = 8 * 2**20, 12 * 2**20, 4 * 2**20
 _LARGEST_STACK = 2**30
-_SIZE_STEP = 2**26  # to which the amount of data is rounded, to choose a memory for it
 
 
 class ProcessImage:
+    """The program as it is loaded on the host, or on one card."""
+
     def __init__(
         self,
         memory: ProgramMemory,
-        weights: Weights,
-        number: int,
         binary: Binary,
         processor: Processor,
-        teams: Teams,
-        account: Account,
         host_globals: dict[str, Block],
     ) -> None:
-        self.memory, self.number, self.binary = memory, number, binary
-        self.processor, self.teams = processor, teams
-        self.ledger = Ledger(
-            memory.catalog, weights, processor.device, processor.recency, account, memory.heap
-        )
+        self.memory, self.binary, self.processor = memory, binary, processor
+        self.number, self.teams = processor.side, processor.teams
         self.wanted_threads: int | None = None  # by omp_set_num_threads
-        self.capacity = capacity(teams.machine, teams.memory, teams.environment.position("memory"))
-        self._teams = cache(self._team)
         self._constants: dict[bytes, int] = {}
         self.fast_blocks: list[Block] = []  # from hbw_malloc
         self.globals: dict[str, Block] = {}
@@ -99,17 +81,6 @@ class ProcessImage:
             message = f"A team of {threads:,} threads is beyond the limit of {MAX_THREADS:,}."
             raise ProgramError("too-many-threads", position, message)
         return threads
-
-    def team(self, threads: int, schedule: Schedule | None = None) -> Team:
-        size = min(
-            -(-self.data_size // _SIZE_STEP) * _SIZE_STEP, max(self.capacity, self.data_size)
-        )
-        return self._teams(threads, schedule, int(size))
-
-    def _team(self, threads: int, schedule: Schedule | None, size: int) -> Team:
-        team = self.teams.team(size, threads)
-        self.memory.runtime.journal.report(*self.teams.placement(threads).diagnostics)
-        return replace(team, schedule=schedule) if schedule else team
 
     def constant(self, data: bytes, position: Position) -> int:
         if data not in self._constants:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol
 
 from simphi.diagnostics import Position
 from simphi.execute.program.catalog import Nest, Words
 from simphi.execute.program.open_runs import SharedLoop
 from simphi.execute.program.protocol import Entry, Record, Word
+from simphi.execute.program.thread import Done
 from simphi.ir.program import LIBRARY_FILE
 from simphi.machine.schedule import Schedule
 from simphi.offload.threads import HostThread
 from simphi.runtime.native.access_log_checks import AccessChecks
 from simphi.runtime.native.run import ProgramRun
 from simphi.runtime.native.wakings import Wait
+from simphi.trace.records import RegionRun
 
 
 class Teammates(Protocol):
@@ -56,6 +59,7 @@ class ProgramThread:
             Word.CODE: self.image.binary.code.ctypes.data,
             Word.LOG: checks.log.address,
             Word.QUOTA: checks.quota,
+            Word.FOLLOWER: 0 if run.is_reference else run.follower.address,
             Word.REAL_LIMIT: run.outside.stack_limit,
         }
         self.native = run.pool.hire(self, self.image.stack_bytes(in_team=bool(team)), words)
@@ -107,6 +111,18 @@ class ProgramThread:
             if directives.chunk
             else schedule
         )
+
+    def take_work(self) -> Done:
+        """All that it has done since its time was last worked out."""
+        self.run.follower.end_record(self.native)
+        self.waits += 1
+        return self.native.take_work()
+
+    def traced(self, run: RegionRun, nest: Nest) -> RegionRun:
+        """A run that has just ended, as it goes into the trace."""
+        if not self.image.teams.exact_caches:
+            return run
+        return replace(run, exact=partial(self.run.replays.rates, nest, run.counts))
 
     def retire(self) -> None:
         self.count_operations()

@@ -29,29 +29,32 @@ from simphi.execute.program.protocol import (
     Use,
     Word,
 )
-from simphi.ir.nodes import Call
+from simphi.ir.nodes import Call, Store
 from simphi.libc.caller import Exited
+from simphi.offload.tape import notice
 from simphi.runtime.native import calls, clock
 from simphi.runtime.native.access_log_checks import AccessChecks
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.runtime.native.run import ProgramRun
+from simphi.trace.records import RegionRun
 from simphi.units import format_bytes
 
 
-def run_main(run: ProgramRun) -> tuple[int, float]:
-    """Runs the program, and returns its exit status and the time at which it ended."""
+def run_main(run: ProgramRun) -> int:
+    """Runs the program, and returns its exit status."""
     position, hook = run.host.binary.image.functions["main"].position, Hook(partial(_hook, run))
     run.pool.hook = ctypes.cast(hook, ctypes.c_void_p).value or 0
     try:
-        status, end = run.runtime.run(partial(_main, run, position), position)
-        return status, end
+        return int(run.runtime.run(partial(_main, run, position), position))
     except Exited as exit:  # in another thread than the first
-        return exit.status, run.runtime.env.now
+        notice(run.runtime.env)
+        run.runtime.journal.end_s = run.runtime.env.now
+        return exit.status
     finally:
         run.pool.owners.clear()
 
 
-def _main(run: ProgramRun, position: Position) -> tuple[int, float]:
+def _main(run: ProgramRun, position: Position) -> int:
     host = run.host
     thread = ProgramThread(run, AccessChecks(run.logs, host), "host", "host")
     texts = [host.constant(x.encode(errors="replace") + b"\0", position) for x in run.outside.argv]
@@ -64,7 +67,8 @@ def _main(run: ProgramRun, position: Position) -> tuple[int, float]:
     except Exited as exit:
         status = exit.status % 256
     clock.settle(thread, position)
-    return int(status), run.runtime.env.now
+    run.runtime.block(run.runtime.host.end(), "its end", position)
+    return int(status)
 
 
 def _hook(run: ProgramRun, address: int, event: int, subject: int, value: int) -> int:
@@ -90,7 +94,7 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
         case Event.FUEL:
             return _refuel(thread, subject, value)
         case Event.LEAVE:
-            _leave(thread, run.catalog.nests[subject])
+            return _leave(thread, run.catalog.nests[subject], is_long=bool(value))
         case Event.SHARE:
             _share(thread, run.catalog.nests[subject])
         case Event.ENTER:
@@ -144,6 +148,7 @@ def _compile(thread: ProgramThread, call: Call, number: int) -> None:
 def _refuel(thread: ProgramThread, subject: int, inner: int) -> int:
     run, operations = thread.run, thread.count_operations()
     thread.native.refuel()
+    run.follower.refuelled(thread.native)
     nest = run.catalog.nests[subject] if subject >= 0 else None
     if nest is None:
         run.charge(operations, run.catalog.units[-1 - subject].function.position)
@@ -177,16 +182,31 @@ def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
     return Answer.OTHER if block.unknown & part else Answer.GO
 
 
-def _leave(thread: ProgramThread, nest: Nest) -> None:
-    run, is_early = thread.run, nest.record[Record.CREDIT] > 0
+def _leave(thread: ProgramThread, nest: Nest, is_long: bool) -> int:
+    """A run becomes a record. A short one in a team joins the serial work, as later ones will."""
+    run, native, record = thread.run, thread.native, nest.record
+    is_early, is_special = record[Record.CREDIT] > 0, record[Record.REPORT]
     run.charge(budget.HOOK_OPERATIONS, nest.loop.position)
     thread.count_operations()
-    if done := run.region_runs.leave(thread.native, nest):
-        thread.native.work.runs.append(done)
-        if thread.team:
-            thread.team.nests.add(nest)
-        elif is_early:
-            run.checkpoints.after_region(nest)
+    if not (done := run.region_runs.leave(native, nest)):
+        return Answer.GO
+    if thread.team:
+        thread.team.nests.add(nest)
+        if not (is_long or is_special or _keeps_storing(done)):
+            native.samples.append(done)
+            return Answer.OTHER
+    elif is_early:
+        run.checkpoints.after_region(nest)
+    record[nest.first_tally :] = 0
+    run.follower.before_run(native)
+    native.add_run(thread.traced(done, nest), native.operations - int(record[Record.BEGAN]))
+    return Answer.GO
+
+
+def _keeps_storing(run: RegionRun) -> bool:
+    """To one place, whose line other threads may be storing to as well."""
+    stores = (s for s in run.counts.streams if isinstance(s.access, Store))
+    return any(not (store.reuse or any(store.strides)) for store in stores)
 
 
 def _share(thread: ProgramThread, nest: Nest) -> None:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute import budget
 from simphi.execute.program.binary import Build
+from simphi.execute.program.follower import Follower
 from simphi.execute.program.region_runs import RegionRuns
 from simphi.execute.program.thread import ThreadPool
 from simphi.offload.card import Card
@@ -22,10 +23,10 @@ from simphi.offload.runtime import Runtime
 from simphi.runtime.native.access_log_checks import Logs
 from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.checkpoints import Checkpoints
+from simphi.runtime.native.exact_replay import Replays
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
 from simphi.runtime.native.wakings import Wakings
-from simphi.runtime.native.weights import Weights
 
 State = TypeVar("State")
 
@@ -55,7 +56,7 @@ class ProgramRun:
         """Given the `real` run, this one is its reference."""
         self.build, self.catalog, self.runtime = build, build.catalog, runtime
         self.outside, self.is_reference = outside, real is not None
-        self.memory, self.weights = ProgramMemory(runtime, self.catalog), Weights(self.catalog)
+        self.memory = ProgramMemory(runtime, self.catalog)
         self.heap, self.openmp = self.memory.heap, OpenMP(runtime)
         self.region_runs = RegionRuns(self.catalog, self.heap, outside.loop_budget)
         self.checkpoints: Checkpoints = Checkpoints(
@@ -63,30 +64,23 @@ class ProgramRun:
         )
         self.wakings: Wakings = real.wakings if real else Wakings()
         self.logs = Logs(self.memory, are_wanted=not real)
-        self.pool: ThreadPool[Any] = ThreadPool()
+        self.pool: ThreadPool[Any] = ThreadPool(self.heap)
+        self.follower = Follower(self.catalog, self.heap, runtime.host.machine.line_size)
+        self.replays = Replays(self.heap, runtime.models)
         self.phases: Counter[Position] = Counter()  # of each parallel region, between barriers
         self.default_device: int | None = None
         self._frame_operations = 0
         self._states: dict[Any, Any] = {}
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self.catalog.reset()
-        self.host = ProcessImage(
-            self.memory,
-            self.weights,
-            0,
-            build.host,
-            runtime.host,
-            runtime.host_teams,
-            runtime.journal.host_work,
-            {},
-        )
+        self.host = ProcessImage(self.memory, build.host, runtime.host, {})
         self.cards: dict[Card, CardImage] = {}
 
     def image_of(self, card: Card) -> CardImage:
         """The program's process on a card, which starts when it is first needed."""
         if card not in self.cards:
             assert self.build.card
-            self.cards[card] = CardImage(self.host, self.weights, self.build.card, card)
+            self.cards[card] = CardImage(self.host, self.build.card, card)
         return self.cards[card]
 
     def charge(self, operations: int, position: Position) -> None:

@@ -1,4 +1,9 @@
-"""OpenMP's teams. Their threads take turns between barriers, and are timed together."""
+"""OpenMP's teams. Their threads take turns between barriers, and are timed together.
+
+Each member is a greenlet that runs until it comes to a barrier, reads a timer or ends. Once all
+have stopped, what they did goes to the timer, and they go on when that time has passed. A body that
+is one shared loop never stops, so the thread that forks it simply runs it once for each member.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +22,13 @@ from simphi.execute.program.catalog import Nest, Words
 from simphi.execute.program.open_runs import SharedLoop
 from simphi.execute.program.protocol import Word
 from simphi.execute.program.support import address_of
-from simphi.execute.program.thread import Work
+from simphi.execute.program.thread import Done
+from simphi.offload.tape import mark
 from simphi.offload.threads import Process
-from simphi.runtime.native import clock
+from simphi.runtime.native import clock, traces
 from simphi.runtime.native.access_log_checks import AccessChecks
-from simphi.runtime.native.ledger import stacked
 from simphi.runtime.native.program_thread import ProgramThread
+from simphi.trace.records import Barrier, RegionRun
 
 _RACED_PHASES = 6  # of each parallel region, counted over all its runs
 _FORK_OPERATIONS = 5 * budget.HOOK_OPERATIONS
@@ -53,8 +59,8 @@ def _one_after_another(
     """A body that never waits needs no threads of its own, and its time can pass later."""
     native, state, run = parent.native, parent.state, parent.run
     team = {Word.THREADS: threads, Word.IN_TEAM: 1, Word.SHARING: 1, Word.THREAD: 0, Word.MEMBER: 0}
-    team |= {Word.TALLIES: native.team_tallies.ctypes.data, Word.PLANNED: 0}
-    before = {word: state[word] for word in team}
+    team |= {Word.TALLIES: native.team_tallies.ctypes.data, Word.PLANNED: 0, Word.FOLLOWER: 0}
+    before, began = {word: state[word] for word in team}, native.operations
     for word, value in team.items():
         state[word] = value
     state[Word.QUOTA_EACH], parent.own_loop = parent.checks.quota // threads, None
@@ -63,14 +69,16 @@ def _one_after_another(
     for word, value in before.items():
         state[word] = value
     work, tallies = native.work, native.team_tallies[: run.catalog.tallies]
-    work.spread[threads] = stacked([tallies, work.spread.get(threads, ())]).sum(axis=0)
+    earlier = work.spread.get(threads, tallies[:0])  # shorter, if functions were compiled since
+    work.spread[threads] = tallies + np.pad(earlier, (0, len(tallies) - len(earlier)))
     tallies[:] = 0
-    done = parent.own_loop and run.region_runs.close(parent.own_loop)
-    if not done:
-        work.barriers += [threads, threads]
+    loop = parent.own_loop
+    if not (loop and (done := run.region_runs.close(loop))):
+        work.barriers += [Barrier(parent.image.binary.unit(body).plan, threads)] * 2
         return set()
-    work.runs.append(replace(done, barriers=2))
-    return {done.nest}
+    run.follower.before_run(native)
+    native.add_run(parent.traced(replace(done, barriers=2), loop.nest), native.operations - began)
+    return {loop.nest}
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class _Stop:
     """A thread that waits for its time to pass."""
 
     thread: ProgramThread
-    work: Work
+    work: Done
     kind: str  # pause, barrier or end
     over: simpy.Event
 
@@ -98,7 +106,7 @@ class RunningTeam:
     def run(self, words: Words, unknown: int) -> set[Nest]:
         parent, runtime, at = self.parent, self._run.runtime, self._position
         clock.settle(parent, at)
-        runtime.block(self._start(), "its team to start", at)
+        runtime.block(self._barrier_time(), "its team to start", at)
         threads = runtime.threads
         for number in range(self._size):
             member = partial(self._member, number, words, unknown)
@@ -110,16 +118,10 @@ class RunningTeam:
         threads.learn(self._clocks)
         return self.nests
 
-    def _start(self) -> Process:
-        yield from self._image.processor.start_threads(
-            self.parent.lane, self.parent.owner, self._size
-        )
-        yield from self._barrier_time()
-
     def _barrier_time(self) -> Process:
-        start = self._env.now
-        yield from self._image.ledger.overhead(self._image.team(self._size).barrier)
-        clock.record(self.parent, start)
+        plan = self._image.binary.unit(self._body).plan
+        if not self._run.is_reference:
+            yield from clock.computing(self.parent, [Barrier(plan, self._size)])
 
     def _member(self, number: int, words: Words, unknown: int) -> None:
         parent, name = self.parent, self._run.runtime.threads.current.name
@@ -170,8 +172,8 @@ class RunningTeam:
             self._clocks |= self._run.runtime.threads.publish()
         if not self._stops:
             self._env.process(self._time_all())
-        thread.waits += 1
-        work = thread.native.take_work(self._run.catalog.tallies)
+        work = thread.take_work()
+        self._run.follower.rest_if_tired()
         self._stops.append(_Stop(thread, work, kind, self._env.event()))
         return self._stops[-1].over
 
@@ -180,11 +182,15 @@ class RunningTeam:
         yield self._env.timeout(0)
         stops, self._stops = sorted(self._stops, key=lambda stop: stop.thread.number), []
         loops, self._loops = self._loops.values(), {}
-        runs = [run for shared in loops if (run := self._run.region_runs.close(shared))]
-        self.nests.update(run.nest for run in runs)
-        start, leads = self._env.now, 0.0
-        if not self._run.is_reference:
-            leads = yield from self._image.ledger.in_order(runs, self._image.team)
+        mark(self._env)
+        self._run.follower.wake()
+        closed = [(run, x.nest) for x in loops if (run := self._run.region_runs.close(x))]
+        self.nests.update(nest for _, nest in closed)
+        leads = 0.0
+        if closed and not self._run.is_reference:
+            runs = [self.parent.traced(*pair) for pair in closed]
+            leads = yield from clock.computing(self.parent, runs)
+            mark(self._env)
         is_pooled = (
             any(stop.work.tasks or stop.work.is_pooled for stop in stops) and not self._offloads
         )
@@ -193,7 +199,7 @@ class RunningTeam:
             stop.thread.lead = float(np.broadcast_to(leads, self._size)[stop.thread.number])
             groups[self._likeness(stop, is_pooled)].append(stop)
         for group in groups.values():
-            self._env.process(self._time(group, is_pooled, start))
+            self._env.process(self._time(group, is_pooled))
 
     def _likeness(self, stop: _Stop, is_pooled: bool) -> Hashable:
         """Threads for which this is equal are timed as one, and go on together."""
@@ -201,22 +207,22 @@ class RunningTeam:
             return self._run.wakings.of(stop.thread.wait)[0]
         if self._offloads and stop.kind == "pause":
             return stop.thread
-        return None if is_pooled else frozenset(run.nest for run in stop.work.runs)
+        if is_pooled or stop.kind != "pause":
+            return None
+        return frozenset(x.counts.loop for x in stop.work.records if isinstance(x, RegionRun))
 
-    def _time(self, group: list[_Stop], is_pooled: bool, start: float) -> Process:
-        ledger, team = self._image.ledger, self._image.team(self._size)
+    def _time(self, group: list[_Stop], is_pooled: bool) -> Process:
         threads, done = [stop.thread for stop in group], [stop.work for stop in group]
         if self._run.is_reference:
             yield from clock.replayed(threads)
-        elif is_pooled:
-            yield from ledger.pooled(done, team, clock.width(done, self._size))
         else:
-            leads = yield from ledger.side_by_side(
-                done, team, [thread.number for thread in threads]
-            )
-            for thread, lead in zip(threads, leads.tolist(), strict=True):
-                thread.lead += lead
-        clock.record(max(threads, key=lambda thread: -thread.lead), start)
+            numbers = tuple(thread.number for thread in threads)
+            trace = traces.of_members(done, numbers, self._size, is_pooled)
+            leads = yield from clock.computing(threads[0], trace)
+            if not is_pooled:
+                for thread, lead in zip(threads, np.broadcast_to(leads, len(threads)), strict=True):
+                    thread.lead += float(lead)
+        mark(self._env)
         for stop in group:
             if not self._run.is_reference:
                 self._run.wakings.add(stop.thread.wait, self._env.now, stop.thread.lead)
@@ -231,6 +237,7 @@ class RunningTeam:
 
     def _release(self, kind: str, stops: list[_Stop]) -> Process:
         yield from self._barrier_time()
+        mark(self._env)
         if kind == "end":
             self._ended.succeed()
             return

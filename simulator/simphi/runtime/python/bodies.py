@@ -1,6 +1,5 @@
 """A Python kernel as the statement of an offload, explicit or through shared memory."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,13 +11,14 @@ from simphi.execute.memory.byteset import Use
 from simphi.offload.clauses import Section
 from simphi.offload.operation import Operation
 from simphi.offload.order import Step
-from simphi.offload.processor import Job, Processor
+from simphi.offload.processor import Processor
 from simphi.offload.runtime import Runtime
 from simphi.offload.table import Buffer
+from simphi.offload.tape import mark
 from simphi.offload.threads import Process
 from simphi.runtime.python.kernels import Effects, Kernels
 from simphi.runtime.python.layout import Homes
-from simphi.timing.team import Team
+from simphi.trace.records import Record
 
 
 @dataclass
@@ -57,32 +57,34 @@ class KernelBody:
     def on_card(self, operation: Operation, step: Step) -> Process:
         card = operation.card
         homes = self._on_host() | {v: (b.memory, -b.span.start) for v, b in self._buffers.items()}
-        effects, job = self._launch(homes, card.teams.team(card.table.used, self.threads))
+        effects, trace = self._launch(homes, card, card.table.used)
         for buffer in dict.fromkeys(self._buffers.values()):
             use = effects.uses.get(buffer.memory, Use())
             operation.contents.card_used(step, card.number, buffer, use, buffer.memory.name)
-        yield from card.compute(
-            card.lane, operation.issuer, _timed(job, card, effects), card.journal.card_work
-        )
+        yield from card.compute(card.lane, operation.issuer, self.name, trace, card.table.used)
+        mark(self.runtime.env)
         effects.commit()
         operation.returned = 8 * np.size(effects.value) * (effects.value is not None)
         return effects.value
 
     def on_host(self, lane: str, step: Step) -> Process:
         runtime, size = self.runtime, sum(len(view.span) for view in self.sections)
-        effects, job = self._launch(self._on_host(), runtime.host_teams.team(size, self.threads))
+        effects, trace = self._launch(self._on_host(), runtime.host, size)
         self._record_host_use(step, effects)
-        yield from runtime.host.compute(
-            lane, lane, _timed(job, runtime.host, effects), runtime.journal.host_work
-        )
+        yield from runtime.host.compute(lane, lane, self.name, trace, size)
+        mark(self.runtime.env)
         effects.commit()
         return effects.value
 
     def _on_host(self) -> dict[View, tuple[Allocation, int]]:
         return {view: (view.allocation, 0) for _, view in views(self.arguments)}
 
-    def _launch(self, homes: Homes, team: Team) -> tuple[Effects, Callable[[float], Job]]:
-        return self.kernels.launch(self.function, self.arguments, homes, team, self.position)
+    def _launch(self, homes: Homes, on: Processor, data_size: int) -> tuple[Effects, list[Record]]:
+        mark(on.env)
+        team = on.team(data_size, self.threads)
+        return self.kernels.launch(
+            self.function, self.arguments, homes, team, self.threads, self.position
+        )
 
     def _record_host_use(self, step: Step, effects: Effects) -> None:
         for section in self.sections.values():
@@ -110,21 +112,15 @@ class SharedBody(KernelBody):
 
     def on_card(self, operation: Operation, step: Step) -> Process:
         card = operation.card
-        effects, job = self._launch(self._on_host(), card.teams.team(card.table.used, self.threads))
+        effects, trace = self._launch(self._on_host(), card, card.table.used)
         self._record_host_use(step, effects)
         stale = {memory: self.runtime.shared.stale(card, memory) for memory in effects.uses}
         yield from self.runtime.shared.acquire(card, effects.uses, stale, self.position)
-        yield from card.compute(
-            card.lane, operation.issuer, _timed(job, card, effects), card.journal.card_work
-        )
+        yield from card.compute(card.lane, operation.issuer, self.name, trace, card.table.used)
+        mark(self.runtime.env)
         effects.commit()
         yield from self.runtime.shared.release(card, effects.uses)
         return effects.value
-
-
-def _timed(job: Callable[[float], Job], processor: Processor, effects: Effects) -> Job:
-    data = [(memory, use.read | use.written) for memory, use in effects.uses.items()]
-    return job(processor.cold_share(data))
 
 
 def _scalar_bytes(argument: object) -> int:

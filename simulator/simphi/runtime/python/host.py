@@ -11,6 +11,7 @@ from simphi.ir.constructs import Direction
 from simphi.offload.clauses import unlisted_items
 from simphi.offload.operation import Operation, Request, Status
 from simphi.offload.shared import implicit_offload
+from simphi.offload.tape import notice
 from simphi.offload.threads import HostThread
 from simphi.runtime.python.bodies import SharedBody
 from simphi.runtime.python.items import MODIFIERS, Clauses, Listed
@@ -31,6 +32,7 @@ class Host(TargetConstructs):
 
     def time(self) -> float:
         """Simulated seconds since the program began."""
+        notice(self._runtime.env)
         return float(self._runtime.env.now)
 
     def run(self, kernel: Any, /, *args: Any, threads: int | None = None) -> Any:

@@ -1,8 +1,10 @@
-"""The kernels that a host program calls: compiled, counted, run and checked."""
+"""The kernels that a host program calls: compiled, counted, run and checked.
 
-from collections.abc import Callable
+A call runs at once, on a copy of its arrays. What it writes is kept aside until its simulated time
+is up, so a host that does not wait finds the old values.
+"""
+
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,14 +24,13 @@ from simphi.execute.memory.binding import parameter_values, plain
 from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet, Use
 from simphi.ir.types import Type
 from simphi.offload.journal import Journal
-from simphi.offload.processor import Job, partly_cold
 from simphi.offload.teams import Teams
-from simphi.runtime.exact_caches import exact_call
+from simphi.runtime.counted_call import CountedCall
 from simphi.runtime.python.layout import Area, Homes, Layout
-from simphi.timing.call import CallModel, Step
 from simphi.timing.caveats import caveats
 from simphi.timing.team import Team
 from simphi.trace.counts import Source
+from simphi.trace.records import Place, Record
 
 _CHECK_FLOOR = budget.CHECK_OPERATIONS // 100  # what checking one call is charged at least
 
@@ -53,7 +54,7 @@ class Totals:
     bytes: int = 0
     source: Source = "bounds"
     host_only: float | None = 0.0  # seconds, had the host run every call
-    memory: str | None = None  # the mode of the last call on a card
+    asks_for_memory: bool = False  # an array names one
     calls: int = 0
     comparisons: list[Comparison] = field(default_factory=list)
 
@@ -64,23 +65,29 @@ class Kernels:
     ) -> None:
         self._compiler, self._simd, self._host, self._journal = compiler, simd, host, journal
         self._check_budget = budget.CHECK_OPERATIONS if checks else 0
-        self._models: dict[object, CallModel] = {}
-        self._steps: dict[object, list[Step]] = {}
+        self._models: dict[object, CountedCall] = {}
+        self._judged: set[CountedCall] = set()
         self._host_seconds: dict[object, float] = {}
         self.totals = Totals()
         self.surveyor: Surveyor | None = None
 
     def launch(
-        self, function: Any, arguments: Arguments, homes: Homes, team: Team, position: Position
-    ) -> tuple[Effects, Callable[[float], Job]]:
-        """The call's effects, and its work given the share of its data that is cold."""
+        self,
+        function: Any,
+        arguments: Arguments,
+        homes: Homes,
+        team: Team,
+        threads: int | None,
+        position: Position,
+    ) -> tuple[Effects, list[Record]]:
+        """The effects and the trace of a call by that team, whose size may be `threads`."""
         call = Layout(arguments, homes)
         compiled, model = self._count(function, call, team, position)
         plan, totals = compiled.plan, self.totals
         if self.surveyor:
             self.surveyor.record(compiled, compiled.with_constants(call.fresh()[0]), team.cut)
         totals.calls += 1
-        totals.memory = team.memory.mode if team.machine.link else totals.memory
+        totals.asks_for_memory |= any(memory.memory for memory in call.areas)
         totals.flops += summary.total(plan, model.counts.total, Column.FLOPS)
         totals.bytes += summary.total(plan, model.counts.total, Column.BYTES)
         totals.source = max(
@@ -88,26 +95,22 @@ class Kernels:
         )
         self._add_host_time(function, call, position)
 
-        def steps(cold: bool) -> list[Step]:
-            if (key := (model, team, cold)) not in self._steps:
-                self._steps[key] = model.steps(team, cold)
-                self._journal.report(
-                    *summary.proved_races(plan, model.counts), *caveats(model, team)
-                )
-                self._journal.report(*compiled.lowered.diagnostics, *plan.diagnostics)
-            return self._steps[key]
-
-        def job(cold: float) -> Job:
-            return Job(plan.kernel.name, model, team, partly_cold(steps, cold))
-
+        if model not in self._judged:
+            self._judged.add(model)
+            self._journal.report(
+                *summary.proved_races(plan, model.counts), *caveats(model.counts, team)
+            )
+            self._journal.report(*compiled.lowered.diagnostics, *plan.diagnostics)
+        arrays = {x.name: Place(x.memory.plain, x.span.start) for x in call.areas.values()}
+        trace = model.trace(team.exact_caches, arrays, threads)
         work = summary.operations(plan, model.counts)
         if work > budget.CHECK_OPERATIONS or any(memory.hollow for memory in call.areas):
-            return self._only_timed(compiled, call, position), job
-        return self._computed(compiled, call, team, work), job
+            return self._only_timed(compiled, call, position), trace
+        return self._computed(compiled, call, team, work), trace
 
     def _count(
         self, function: Any, call: Layout, team: Team, position: Position
-    ) -> tuple[Compiled, CallModel]:
+    ) -> tuple[Compiled, CountedCall]:
         arguments, areas = call.fresh()
         compiled = self._compiler.compile(function, arguments, team.machine, self._simd)
         arguments, steering = compiled.with_constants(arguments), compiled.steering.places
@@ -126,13 +129,8 @@ class Kernels:
         )
         model = None if steered else self._models.get((compiled, scalars, layout))
         if model is None:
-            counts = compiled.count(arguments)
-            exact = partial(
-                exact_call, compiled, counts, lambda: compiled.with_constants(call.fresh()[0])
-            )
-            model = self._models[compiled, scalars, layout] = CallModel(
-                compiled.plan, counts, exact
-            )
+            model = CountedCall(compiled, lambda: compiled.with_constants(call.fresh()[0]))
+            self._models[compiled, scalars, layout] = model
         return compiled, model
 
     def _add_host_time(self, function: Any, call: Layout, position: Position) -> None:
@@ -143,7 +141,7 @@ class Kernels:
         if self.totals.host_only is not None:
             _, model = self._count(function, call, team, position)
             if model not in self._host_seconds:
-                self._host_seconds[model] = model.alone(team, cold=False)[0]
+                self._host_seconds[model] = model.alone(team, is_brief=True, with_cold=False).warm
             self.totals.host_only += self._host_seconds[model]
 
     def _computed(self, compiled: Compiled, call: Layout, team: Team, work: float) -> Effects:

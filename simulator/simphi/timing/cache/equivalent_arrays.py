@@ -36,6 +36,7 @@ def _use(plan: Plan, group: Group, start: int) -> object:
         group.strides,
         group.size,
         group.follows,
+        group.is_common,
     )
 
 

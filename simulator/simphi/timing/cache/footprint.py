@@ -37,6 +37,14 @@ def _layout(size: int, strides: Sequence[int], trips: Sequence[float], line: int
     return _Layout(run, grain, axes, shift)
 
 
+def row_of_box(
+    size: int, strides: Sequence[int], trips: Sequence[float], line: int
+) -> tuple[int, float]:
+    """The bytes from one of a box's contiguous runs to the next, or 0, and those of a run."""
+    run, _, axes, _ = _layout(size, strides, trips, line)
+    return axes[0][0] if axes else 0, run
+
+
 @lru_cache(4096)
 def share_of_sets(
     size: int, strides: tuple[int, ...], trips: tuple[float, ...], line: int, way: int

@@ -25,6 +25,8 @@ class Group:
     prefetch_skip: float  # lines that a prefetcher's stream can skip
     follows: int | None = None  # an earlier loop, inside this depth, has just used the same lines
     lanes: tuple[int, ...] = ()  # of each loop; more than 1 only for one around others
+    is_common: bool = False  # every thread uses the same lines
+    site: int = 0  # the first of all that use these lines; a dirty group has that of the whole
     equivalent: "Group" = field(init=False, repr=False)  # the first that is alike; perhaps itself
     _lines: dict[tuple[int, float], float] = field(default_factory=dict)
 
@@ -48,11 +50,6 @@ class Group:
     def size(self) -> int:
         return max(walk.element_size(stream.access) for stream in self.streams)
 
-    @cached_property
-    def is_common(self) -> bool:
-        """Whether every iteration of the region, and so every thread, uses the same lines."""
-        return self.reuse is None and self.strides[0] == 0
-
     def lines(self, depth: int, iterations: float) -> float:
         """The lines touched by so many iterations of the loop at this depth."""
         if (depth, iterations) not in self._lines:
@@ -74,17 +71,6 @@ class Group:
             return gcd(self.reuse.spacing, way // self.line)
         trips = self.box(depth, iterations)
         return 1 / share_of_sets(self.size, self.strides, trips, self.line, way)
-
-    def new_share(self, step: int) -> float:
-        """The share of new lines in a second run of the region, `step` bytes further on."""
-        if self.reuse:
-            return 1
-        strides = step, *self.strides
-        one, two = (
-            lines_touched(self.offsets, self.size, strides, (runs, *self.trips), self.line)
-            for runs in (1, 2)
-        )
-        return min(max(two / one - 1, 0), 1)
 
     def distances(self, depth: int, trips: float) -> list[tuple[int, float]]:
         """The reuse that one loop carries: (iterations between two uses, share of that reuse)."""

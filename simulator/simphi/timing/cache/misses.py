@@ -1,24 +1,72 @@
-"""The footprint model: the lines that each thread misses in each cache."""
+"""The footprint model: the lines that each thread of a region misses in each cache.
 
-from collections.abc import Mapping
+A miss is either the run's first touch of a line or a later one. A first touch hits if residency
+says that an earlier run left the line, and the lines used since, this run's among them, have not
+filled the cache. A later touch hits if the iterations between the two uses have not overfilled the
+line's set. Threads that share a cache add up their lines.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from simphi.ir.outline import is_parallel
 from simphi.machine.schema import Machine
 from simphi.timing.cache.equivalent_arrays import for_each
 from simphi.timing.cache.evictions import Evictions, as_share
 from simphi.timing.cache.group import Group
-from simphi.timing.cache.history import History
+from simphi.timing.cache.residency import Levels, Pasts
 from simphi.timing.cache.reuse import RegionReuse
+from simphi.timing.cache.supply import Home
 from simphi.timing.cache.touches import GroupUses
 from simphi.trace.counts import Array
 from simphi.trace.storage import Storage
 
 
+@dataclass(frozen=True, eq=False)
+class MissRates:
+    """What the exact model found: for each site, [misses or write-backs, level, thread] a use."""
+
+    by_site: dict[int, Array]
+
+
+@dataclass(frozen=True)
+class History:
+    """What earlier work means to a run. Each group is known by its `site`."""
+
+    pasts: Mapping[int, Pasts]
+    rewritten: frozenset[int]  # since the same loop last began
+    homes: Mapping[int, Home]
+    contested: Mapping[int, int] = field(default_factory=dict)  # cores that store to one line
+    exact: MissRates | None = None  # what a simulation found, in place of the pasts
+
+    @property
+    def key(self) -> Hashable:
+        mappings = self.pasts, self.homes, self.contested
+        return self.rewritten, self.exact, *(tuple(mapping.items()) for mapping in mappings)
+
+    def distinct(self, groups: Iterable[Group]) -> Iterator[tuple[Group, int]]:
+        """One for all the equivalent groups that have the same past, and their number."""
+        alike: dict[object, list[Group]] = defaultdict(list)
+        for group in groups:
+            site = group.site
+            past = self.pasts[site], site in self.rewritten, self.homes[site]
+            alike[group if self.exact else group.equivalent, past].append(group)
+        return ((same[0], len(same)) for same in alike.values())
+
+
+def miss_share(machine: Machine, fullness: Any) -> Array:
+    """The share of lines that a cache has lost, if so many times its size came after them."""
+    ramp = machine.miss_ramp
+    return as_share((fullness - ramp.start) / (ramp.end - ramp.start))
+
+
 class CacheModel:
-    """Arrays here are [cache level, thread], or [thread]."""
+    """One region on one team. Arrays here are [cache level, thread], or [thread]."""
 
     def __init__(
         self,
@@ -36,12 +84,15 @@ class CacheModel:
         self.sharers = np.maximum(self._on_same_cache(self.active), 1)
         self._ones = np.ones(self.sharers.shape)
         self.threads = int(self.active.sum())
+        in_use = (self.active / self.sharers).sum(axis=1, keepdims=True)
+        self._crowding = self.sharers * np.maximum(in_use, 1) / max(self.threads, 1)
+        self._none = (0.0,) * len(self._cache_of)
         self._own = for_each(reuse.touched + reuse.dirty, self._own_lines)
         self._in_cache = for_each(self._own, self._lines_in_cache)
         self._resident = self._resident_lines()
-        self._lost_by_all: dict[float, tuple[Array, Array]] = {}
+        self._lost_by_all: dict[Levels, tuple[Array, Array]] = {}
         self._later: dict[Group, Any] = {}
-        self._lost: dict[tuple[Group, float], Array] = {}
+        self._lost: dict[tuple[Group, Levels], Array] = {}
 
     def first_touches(self, group: Group) -> Array:
         """The distinct lines of each thread."""
@@ -60,9 +111,9 @@ class CacheModel:
         first = self._own[group] * self._first_misses(group, history, dirty)
         return np.minimum.accumulate(first + self._later[group.equivalent])
 
-    def finds_nothing(self, history: History) -> bool:
+    def finds_nothing(self) -> bool:
         """Whether the caches keep no line from one run to the next, so that all runs are cold."""
-        return all(self._lost_to(g, history.between).min() == 1 for g in self._reuse.touched)
+        return all(self._lost_to(g, self._none).min() == 1 for g in self._reuse.touched)
 
     def _later_misses(self, group: Group) -> Any:
         """Of lines that the same run has used before."""
@@ -72,10 +123,13 @@ class CacheModel:
 
     def handed_over(self, group: Group, history: History) -> Array | None:
         """Further misses: lines that would have stayed, had another core not written to them."""
-        if group.allocation not in history.rewritten or self.threads < 2:
+        if group.site not in history.rewritten or self.threads < 2:
+            return None
+        if not (group.is_common or is_parallel(group.loops[0])):  # each has data of its own
             return None
         copies = (self._in_cache[group] / self.sharers * self.active).sum(axis=1, keepdims=True)
-        distinct = group.lines(0, self._shares.iterations.sum())
+        iterations = self._shares.iterations
+        distinct = group.lines(0, iterations.max() if group.is_common else iterations.sum())
         shared = np.maximum(1 - distinct / np.maximum(copies, 1), 0)
         kept = 1 - self._first_misses(group, history, dirty=False)
         return np.asarray(self._own[group] * shared * kept)
@@ -115,14 +169,18 @@ class CacheModel:
         return np.asarray(np.array(counts) / self.sharers)
 
     def _first_misses(self, group: Group, history: History, dirty: bool) -> Array:
-        """The share of the distinct lines that the caches have not kept from an earlier run."""
-        cold = 0 if dirty else history.cold.get(group.allocation, 0)
-        moved = max(history.moved.get(group.allocation, 0), cold)
-        near, far = self._lost_to(group, history.between), self._lost_to(group, history.beyond)
-        if not moved:
-            return near
-        new = cold * self._share_that_is_first(group)
-        return np.asarray(new + (moved - new) * far + (1 - moved) * near)
+        """The share of the distinct lines that the caches have not kept from an earlier run.
+
+        A line that was in no cache is written back only if the caches are too full to keep it.
+        """
+        total: Any = 0
+        for share, others, held_from in history.pasts[group.site]:
+            lost = self._lost_to(group, others)
+            if held_from and not dirty:
+                new, lost = self._share_that_is_first(group), lost.copy()
+                lost[:held_from] = (new + (1 - new) * self._lost_to(group, self._none))[:held_from]
+            total = total + share * lost
+        return np.asarray(total)
 
     def _share_that_is_first(self, group: Group) -> Any:
         """Groups that together touch more lines than their array has bring some for each other."""
@@ -138,11 +196,11 @@ class CacheModel:
         lines = sum(self._in_cache[other] for other in others)
         return np.minimum((whole + 1) / np.maximum(lines, 1), 1)
 
-    def _lost_to(self, group: Group, others: float) -> Array:
-        """The share of its lines that a run and so many other lines push out."""
+    def _lost_to(self, group: Group, others: Levels) -> Array:
+        """The share of its lines that a run pushes out, with so many others in the mean cache."""
         if (key := (group.equivalent, others)) not in self._lost:
             if others not in self._lost_by_all:
-                lines = self._resident + others / self.threads * self.sharers
+                lines = self._resident + np.array(others)[:, None] * self._crowding
                 self._lost_by_all[others] = lines, self._miss_share(lines)
             lines, share = self._lost_by_all[others]
             if (extra := self._evictions.conflicts(group, 0, self._length(group, 0))).any():
@@ -164,8 +222,7 @@ class CacheModel:
         return np.array([np.bincount(cache, amounts)[cache] for cache in self._cache_of])
 
     def _miss_share(self, lines: Any) -> Array:
-        ramp = self._machine.miss_ramp
-        return as_share((lines / self._capacity - ramp.start) / (ramp.end - ramp.start))
+        return miss_share(self._machine, lines / self._capacity)
 
     def _reuse_misses(self, group: Group, depth: int) -> Any:
         """The share of the reuse carried by one loop that comes too late for each cache."""
@@ -217,7 +274,7 @@ class ExactCacheModel(CacheModel):
 
     uses: Mapping[int, Array]
 
-    def finds_nothing(self, history: History) -> bool:
+    def finds_nothing(self) -> bool:
         return False
 
     def misses(self, group: Group, history: History, dirty: bool = False) -> Array:

@@ -1,6 +1,7 @@
 """The addresses that a core has to look up, because its TLB has not kept their pages."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from math import prod
 
@@ -22,7 +23,7 @@ def page_misses(
     if not (tlb := machine.tlb):
         return {}
     entries = tlb.small_pages if page == SMALL_PAGE else tlb.large_pages
-    if _pages({group.allocation for group in groups}, page) <= entries:
+    if pages_of(groups, page) <= entries:
         return {}
     paged = {
         group: replace(
@@ -53,11 +54,15 @@ def page_misses(
     return {group: misses(equivalent) for group, equivalent in paged.items()}
 
 
-def uncached_tables(groups: list[Group], machine: Machine, page: int) -> float:
+def pages_of(groups: Iterable[Group], page: int) -> float:
+    return _pages({group.allocation for group in groups}, page)
+
+
+def uncached_tables(pages: float, machine: Machine) -> float:
     """The share of the page tables that does not fit in the last cache."""
     if not machine.tlb:
         return 0
-    tables = machine.tlb.entry_bytes * _pages({group.allocation for group in groups}, page)
+    tables = machine.tlb.entry_bytes * pages
     return max(1 - [*machine.caches.values()][-1].size / max(tables, 1), 0)
 
 

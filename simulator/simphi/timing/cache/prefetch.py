@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from simphi.cost.plan import Plan
+from simphi.machine.schema import Core
 from simphi.timing.cache.group import Group
 
 
@@ -23,13 +24,20 @@ def foresight(plan: Plan, group: Group, chunk: float, sharers: float, chased: bo
     in_software = (core.compiler_prefetches and not group.reuse) if asked is None else asked
     in_software &= not chased
     in_lanes = any(loop in plan.vectors for loop in group.loops)
-    into_l1 = in_software or core.l1_prefetches == "all"
-    into_l1 |= core.l1_prefetches == "vectors" and in_lanes
     followed, first = (group.unforeseen(n, chunk) for n in (core.prefetch_streams / sharers, 1))
     if asked and in_software:  # whatever the stride, from the second iteration on
         trips = group.trips[-1] if len(group.loops) > 1 else chunk
         followed, first = (min(share, 1 / max(trips, 1)) for share in (followed, first))
-    is_stream = not group.reuse or (asked and in_software)
+    is_stream = not group.reuse or bool(asked and in_software)
+    return foreseen(core, followed, first, in_software, in_lanes, is_stream)
+
+
+def foreseen(
+    core: Core, followed: float, first: float, in_software: bool, in_lanes: bool, is_stream: bool
+) -> Foresight:
+    """From the shares of lines that L2's prefetcher does not expect, and that L1's does not."""
+    into_l1 = in_software or core.l1_prefetches == "all"
+    into_l1 |= core.l1_prefetches == "vectors" and in_lanes
     depth = core.prefetch_depth if in_software else core.hardware_prefetch_depth
     return Foresight(
         from_memory=min(followed * (core.prefetch_start if is_stream else 1), 1),

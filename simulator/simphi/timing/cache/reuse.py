@@ -18,13 +18,26 @@ from simphi.trace.storage import Storage
 class RegionReuse:
     """A region's groups: `touched` for all that passes through the caches, `dirty` for stores."""
 
-    def __init__(self, plan: Plan, region: RegionCounts, streamed: frozenset[int]) -> None:
-        """`streamed` has the sites of streaming stores, which pass the caches by."""
-        self._plan, self._region = plan, region
+    def __init__(
+        self,
+        plan: Plan,
+        region: RegionCounts,
+        streamed: frozenset[int],
+        common: frozenset[int] | None,
+    ) -> None:
+        """`streamed` has the sites of streaming stores, which pass the caches by.
+
+        If each thread runs the region by itself, `common` has the sites at which all use the same
+        lines. In a loop that they share, those are the sites that ignore its index.
+        """
+        self._plan, self._region, self._common = plan, region, common
         cached = [stream for stream in region.streams if stream.access.site not in streamed]
         self.touched = self._groups(cached)
         self.dirty = self._groups(s for s in cached if isinstance(s.access, Store))
         self.streamed = self._groups(s for s in region.streams if s.access.site in streamed)
+        for group in self.dirty:
+            whole = (g for g in self.touched if any(s is group.streams[0] for s in g.streams))
+            group.site = next(whole).site
         self.evicted = [  # a streaming store takes its line out of the caches
             group
             for group in self.touched
@@ -85,6 +98,11 @@ class RegionReuse:
             loops = outline.site[alike[0].access.site].loops[outside:]
             trips = tuple(map(self._mean_trips, loops))
             group = Group(alike, loops, trips, machine.line_size, machine.core.prefetch_skip)
+            group.site = alike[0].access.site
+            if self._common is None:
+                group.is_common = group.reuse is None and group.strides[0] == 0
+            else:
+                group.is_common = group.reuse is None and group.site in self._common
             vectors = [self._plan.vectors.get(loop) for loop in loops[:-1]]
             group.lanes = (*(vector.lanes if vector else 1 for vector in vectors), 1)
             group.follows = max(

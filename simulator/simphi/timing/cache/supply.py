@@ -1,14 +1,21 @@
 """The memory that serves some arrays, as each thread of a team finds it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.timing.cache.history import Home
 from simphi.timing.memory.modes import MemorySystem
 from simphi.timing.team import Team
 from simphi.trace.counts import Array
+
+
+class Home(NamedTuple):
+    """Where an allocation's pages lie."""
+
+    memory: str | None  # as the program asked
+    on_one_node: bool = False  # one thread has touched them first
 
 
 @dataclass(eq=False)

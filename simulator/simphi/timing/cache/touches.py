@@ -24,7 +24,9 @@ class GroupUses:
         if depth:
             return group.trips[depth]
         return (
-            np.maximum(self.shares.iterations, 1) if group.is_common else self.shares.chunk_length
+            np.maximum(self.shares.iterations, 1)
+            if group.is_common and not group.strides[0]
+            else self.shares.chunk_length
         )
 
     def _reuses_by_depth(self, group: Group) -> dict[int, Array]:

@@ -1,6 +1,10 @@
-"""A processor in simulated time: the threads that run on it share its cores and its memory."""
+"""A processor in simulated time: the threads that run on it share its cores and its memory.
 
-from collections.abc import Callable
+A team's threads are rows of arrays in one flow. While nothing changes, each goes on at a steady
+rate, so one SimPy timer is set for the next that will finish. Then all rates are computed anew.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
@@ -11,7 +15,6 @@ import numpy as np
 import simpy
 
 from simphi.machine.schema import Machine
-from simphi.timing.core.library import is_tuned
 from simphi.timing.core.work import CAUSES, Work
 from simphi.trace.counts import Array
 
@@ -69,47 +72,49 @@ class Outcome:
 
 @dataclass(eq=False)
 class _Flow:
+    """One work of a team, under way."""
+
     work: Work
     repeats: float
-    done: simpy.Event
     left: Array  # the part of each thread's work that is still to do
     ends: Array
+    active: Any = None  # the threads that are at it now
     seconds: Any = None  # for the whole of it, at the present rates
     elapsed: float = 0
-    start: "_Rate | None" = None
+    fullest: "tuple[int, _Rate] | None" = None  # the rate when the most threads were at it
+
+    @property
+    def outcome(self) -> Outcome:
+        if not self.fullest:
+            nothing = np.zeros((len(CAUSES), len(self.work.owners)))
+            return Outcome(0, "overhead", nothing.copy, self.ends)
+        return Outcome(self.elapsed, *self.fullest[1].explanation, self.ends)
 
 
 class Device:
     """Rates are computed anew whenever a thread or a transfer arrives or leaves."""
 
-    library_load: float = 0
-
     def __init__(self, env: simpy.Environment, machine: Machine) -> None:
         self.env, self.machine = env, machine
-        self._flows: list[_Flow] = []
+        self._jobs: dict[simpy.Event, list[_Flow]] = {}
+        self._running: list[_Flow] = []
         self._dma = np.zeros(2)  # bytes a second, read and written
         self._since: float = env.now
         self._timer: simpy.Event | None = None
         self._step = 0.0
         self._rates = lru_cache(_RATES_KEPT)(_rates)
 
-    def run(self, work: Work, repeats: float = 1) -> simpy.Event:
-        """Starts the threads. The event comes, with an `Outcome`, when the last has finished."""
-        self._advance(self.env.now - self._since)
-        left = (work.execution.sum(axis=1) > 0).astype(float)
-        if not left.any():
-            nothing = np.zeros((len(CAUSES), len(work.loops)))
-            return self.env.event().succeed(Outcome(0, "overhead", nothing.copy, left))
-        self._flows.append(flow := _Flow(work, repeats, self.env.event(), left, 0 * left))
-        self._reschedule()
-        return flow.done
+    def run(self, works: Sequence[tuple[Work, float]]) -> simpy.Event:
+        """Starts a team on some works, each with its repeats, which every thread takes in turn.
 
-    def loading(self, work: Work) -> float:
-        """The seconds before work can start, if it is the first to call the tuned library."""
-        if not is_tuned(work.loops[0], work.team.machine):
-            return 0
-        seconds, self.library_load = self.library_load, 0
-        return seconds
+        The event comes, with an `Outcome` for each work, when the last thread has finished.
+        """
+        self._advance(self.env.now - self._since)
+        lefts = ((work.execution.sum(axis=1) > 0).astype(float) for work, _ in works)
+        done = self.env.event()
+        self._jobs[done] = [_Flow(*job, x, 0 * x) for job, x in zip(works, lefts, strict=True)]
+        self._reschedule()
+        return done
 
     def add_dma(self, read: float = 0, written: float = 0) -> None:
         """Changes the bytes a second that transfers ask of the memory by so much."""
@@ -118,10 +123,11 @@ class Device:
         self._reschedule()
 
     def _advance(self, seconds: float) -> None:
-        for flow in self._flows:
+        for flow in self._running:
             flow.elapsed += seconds
-            flow.ends += np.minimum(flow.left * flow.seconds, seconds)
-            flow.left = flow.left - seconds / flow.seconds
+            own = seconds * flow.active
+            flow.ends += np.minimum(flow.left * flow.seconds, own)
+            flow.left = flow.left - own / flow.seconds
             flow.left[flow.left < 1e-9] = 0
         self._since = self.env.now
 
@@ -131,25 +137,39 @@ class Device:
             self._reschedule()
 
     def _reschedule(self) -> None:
-        for flow in [flow for flow in self._flows if not flow.left.any()]:
-            self._flows.remove(flow)
-            assert flow.start
-            flow.done.succeed(Outcome(flow.elapsed, *flow.start.explanation, flow.ends))
-        self._timer = None
-        if self._flows:
+        self._running, self._timer = [], None
+        for done, flows in list(self._jobs.items()):
+            running = list(_under_way(flows))
+            self._running += running
+            if not running:
+                del self._jobs[done]
+                done.succeed([flow.outcome for flow in flows])
+        if self._running:
             self._set_rates()
-            self._step = min(map(_until_next_leave, self._flows))
+            self._step = min(map(_until_next_leave, self._running))
             self._timer = self.env.timeout(self._step)
             self._timer.callbacks.append(self._on_timer)
 
     def _set_rates(self) -> None:
-        flows = self._flows
-        active = np.concatenate([flow.left > 0 for flow in flows]).tobytes()
+        flows = self._running
+        active = np.concatenate([flow.active for flow in flows]).tobytes()
         read, written = np.maximum(self._dma, 0) / self.machine.line_size
         rates = self._rates(tuple(flow.work for flow in flows), active, read, written)
         for flow, rate in zip(flows, rates, strict=True):
-            flow.seconds = flow.repeats * rate.seconds
-            flow.start = flow.start or rate
+            flow.seconds, threads = flow.repeats * rate.seconds, np.count_nonzero(flow.active)
+            if not flow.fullest or threads > flow.fullest[0]:
+                flow.fullest = int(threads), rate
+
+
+def _under_way(flows: list[_Flow]) -> Iterator[_Flow]:
+    """Those that have a thread which is through with all the earlier ones."""
+    earlier = None
+    for flow in flows:
+        unfinished = flow.left > 0
+        flow.active = unfinished if earlier is None else unfinished & ~earlier
+        earlier = unfinished if earlier is None else unfinished | earlier
+        if flow.active.any():
+            yield flow
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +208,7 @@ def _rates(works: tuple[Work, ...], flags: bytes, read: float, written: float) -
 
 
 def _until_next_leave(flow: _Flow) -> float:
-    ends = (flow.left * flow.seconds)[flow.left > 0]
+    ends = (flow.left * flow.seconds)[flow.active]
     first, last = ends.min(), ends.max()
     barriers = 2 * flow.repeats * flow.work.team.barrier * (len(flow.left) > 1)
     limit = first + _TOGETHER * (flow.elapsed + last + barriers)

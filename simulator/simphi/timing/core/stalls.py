@@ -3,14 +3,14 @@
 import numpy as np
 
 from simphi.cost.plan import Plan
-from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Core
 from simphi.trace.counts import Array, Tally
 
 
 def windows(core: Core, on_core: Array) -> Array:
-    """Each thread's part. The window is cut into halves or quarters."""
-    return np.asarray(np.maximum(core.window // 2 ** np.ceil(np.log2(on_core)), 1))
+    """Each thread's part of the core's window, which some cores can only halve."""
+    parts = 2 ** np.ceil(np.log2(on_core)) if core.window_halves else on_core
+    return np.asarray(np.maximum(core.window // parts, 1))
 
 
 def in_flight(core: Core, on_core: Array, misses: Array, cycles: Array) -> Array:
@@ -22,10 +22,10 @@ def in_flight(core: Core, on_core: Array, misses: Array, cycles: Array) -> Array
 
 
 class Stalls:
-    """Of a region. `tallies` are [thread, segment, tally], and results [thread, segment]."""
+    """Of a span of segments, as [thread, segment]. `tallies` are [thread, segment, tally]."""
 
-    def __init__(self, plan: Plan, region: AnyLoop) -> None:
-        self._plan, self._span = plan, plan.outline.regions[region]
+    def __init__(self, plan: Plan, span: slice) -> None:
+        self._plan, self._span = plan, span
         segments = plan.outline.segments[self._span]
         self._in_lanes = [any(loop in plan.vectors for loop in s.loops) for s in segments]
         self._stalls: dict[int, Array | None] = {}

@@ -1,4 +1,8 @@
-"""What each thread of a region asks of its core, caches and memory, and how long it takes."""
+"""What each thread asks of its core, its caches and the memory, and how long that takes.
+
+Each resource gives a time, and the longest is the thread's. The times depend on how many threads
+share a core or a tile at the moment, so `Device` asks again whenever that changes.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,11 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.issue import CORE_LIMITS
+from simphi.cost.plan import Plan
 from simphi.ir.outline import AnyLoop
 from simphi.timing.memory.modes import MemorySystem
 from simphi.timing.team import Team
 from simphi.trace.counts import Array
 
+# What time is charged to: a loop, a function's code outside its loops, or a library routine.
+Owner = AnyLoop | Plan | str
 CAUSES = "instructions", "caches", "waiting", "memory"
 _SATURATED = 1.5  # a memory whose queue stretches its latency this much is the bound itself
 
@@ -29,6 +36,9 @@ class Effect(Enum):
     LATE_LINES = auto()
     NODES = auto()
     CACHE_MODE = auto()
+    DEPENDENT_MISSES = auto()
+    LIBRARY_CALLS = auto()
+    TASKS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +48,7 @@ class Work:
     team: Team
     memory: MemorySystem  # the busiest, if arrays lie in several
     cores: NDArray[np.int64]
-    loops: tuple[AnyLoop, ...]
+    owners: tuple[Owner, ...]  # of the columns that are called loops below
     execution: Array  # of instructions
     limit: NDArray[np.int64]  # what bounds those, in CORE_LIMITS
     transfers: Array  # [level, thread, loop]: between each cache and the one nearer the core

@@ -1,0 +1,66 @@
+"""The builder of a program's generated code, with the idioms that all its routines share."""
+
+from typing import Any
+
+from llvmlite import ir
+
+from simphi.execute.codegen.builder import I64, Builder, i64
+from simphi.execute.memory.allocation import OFFSET_BITS
+from simphi.execute.program.protocol import ROWS, Column, Event, Word
+
+
+def function_type(parameters: int) -> Any:
+    return ir.FunctionType(I64, [I64] * parameters)
+
+
+class Code(Builder):
+    """With the idioms of a function whose first parameter is a thread's state."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self.state = function.args[0]
+
+    def get(self, word: int, type: Any = I64) -> Any:
+        return self.read(self.state, word, type)
+
+    def put(self, word: int, value: Any) -> None:
+        self.write(self.state, word, value)
+
+    def bump(self, array: Any, index: Any, amount: Any) -> Any:
+        """It returns the old value."""
+        old = self.read(array, index)
+        self.write(array, index, self.add(old, _word(amount)))
+        return old
+
+    def test(self, a: Any, relation: str, b: Any) -> Any:
+        return self.icmp_signed(relation, a, _word(b))
+
+    def is_set(self, value: Any, bits: int = -1) -> Any:
+        return self.test(self.and_(value, i64(bits)), "!=", 0)
+
+    def invoke(self, address: Any, *arguments: Any) -> Any:
+        """Calls machine code, with the state before the arguments."""
+        pointer = self.inttoptr(_word(address), function_type(1 + len(arguments)).as_pointer())
+        return self.call(pointer, [self.state, *map(_word, arguments)])
+
+    def hook(self, event: Event, subject: Any = 0, value: Any = 0) -> Any:
+        return self.invoke(self.get(Word.HOOK), event, subject, value)
+
+    def row(self, number: Any) -> Any:
+        return self.add(self.get(Word.TABLE), self.mul(number, i64(8 * len(Column))))
+
+    def row_of(self, pointer: Any) -> Any:
+        """The address of the table's row for the allocation that a pointer belongs to."""
+        return self.row(self.and_(self.lshr(pointer, i64(OFFSET_BITS)), i64(ROWS - 1)))
+
+    def routine(self, name: str, *arguments: Any) -> Any:
+        """Calls a routine that has been built earlier in the same module."""
+        return self.call(self.module.get_global(name), [self.state, *map(_word, arguments)])
+
+    def give_up_if(self, condition: Any) -> None:
+        with self.if_then(condition, likely=False):
+            self.ret(i64(0))
+
+
+def _word(value: Any) -> Any:
+    return i64(value) if isinstance(value, int) else value

@@ -1,0 +1,103 @@
+"""Where simulated time went: by cause, by loop and function, by level of memory and by core."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simphi.cost.plan import Plan
+from simphi.machine.schedule import Schedule
+from simphi.timing.core.device import Outcome
+from simphi.timing.core.work import CAUSES, Effect, Owner, Work
+from simphi.timing.stages import Pause, Step, Tallied
+from simphi.trace.counts import Array, Tally
+
+PARTS = (*CAUSES, "imbalance", "overhead")
+_OF_MEMORY = Effect.NODES, Effect.CACHE_MODE  # the others are hidden where a memory is the bound
+
+
+@dataclass
+class Account:
+    """The time of one or more calls, or of a program, on the host or on the cards."""
+
+    causes: Counter[str] = field(default_factory=Counter)  # seconds, by bound
+    seconds: Counter[Owner] = field(default_factory=Counter)  # without inner loops and callees
+    traffic: Counter[str] = field(default_factory=Counter)  # bytes
+    from_memory: Counter[Owner] = field(default_factory=Counter)  # bytes, without inner loops
+    effects: Counter[Effect] = field(default_factory=Counter)  # seconds, roughly
+    parts: dict[Owner, Array] = field(default_factory=dict)  # seconds, for each of PARTS
+    cores: Array = field(default_factory=lambda: np.zeros(0))  # seconds in which each has work
+    tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
+    teams: Counter[tuple[int, Schedule]] = field(default_factory=Counter)  # seconds, by threads
+    mode: str | None = None  # of the memory, in the latest stage
+    is_brief: bool = False  # it has nothing for single loops and cores
+
+    @property
+    def bound(self) -> str:
+        return max(self.causes, key=self.causes.__getitem__, default="overhead")
+
+    def add_steps(self, steps: Sequence[Step], outcomes: Sequence[Outcome], seconds: float) -> None:
+        """For steps that took `seconds` together. Where they overlapped, each gets its part."""
+        ends = np.sum([outcome.ends for outcome in outcomes], axis=0)
+        even = min(float(ends.mean()) / seconds, 1) if seconds else 1
+        longest = [float(outcome.ends.max()) for outcome in outcomes]
+        for step, outcome, own in zip(steps, outcomes, longest, strict=True):
+            self._add_step(step, outcome, seconds * own / (sum(longest) or 1), even)
+        if not self.is_brief:
+            self._add_busy(steps[0].work.cores, ends)
+
+    def _add_step(self, step: Step, outcome: Outcome, seconds: float, even: float) -> None:
+        """The mean thread works for the share `even` of the time, and then waits for the last."""
+        work, repeats, machine = step.work, step.repeats, step.work.team.machine
+        dispatch = min(repeats * float(work.dispatch.max()), seconds)
+        self.causes.update({outcome.bound: seconds - dispatch})
+        self.causes.update({"overhead": dispatch})
+        for effect, cycles in work.effects.items():
+            if (effect in _OF_MEMORY) == (outcome.bound in machine.memories):
+                added = repeats * float(cycles.sum() if effect in _OF_MEMORY else cycles.max())
+                self.effects.update({effect: min(added / machine.clock, seconds)})
+        self.traffic.update({name: repeats * size for name, size in work.traffic.items()})
+        if self.is_brief:
+            return
+        by_cause = outcome.shares * (seconds - dispatch)
+        others = np.zeros((2, len(work.owners)))
+        others[0], others[1, 0] = (1 - even) * by_cause.sum(axis=0), dispatch
+        for owner, parts in zip(work.owners, np.vstack([even * by_cause, others]).T, strict=True):
+            self._add_parts(owner, parts)
+        self._add_memory_bytes(work, repeats)
+
+    def _add_memory_bytes(self, work: Work, repeats: float) -> None:
+        moved = repeats * sum(work.traffic.get(name, 0) for name in work.team.machine.memories)
+        lines = work.queued.sum(axis=0)
+        self.from_memory.update(
+            dict(zip(work.owners, moved * lines / (lines.sum() or 1), strict=True))
+        )
+
+    def add_pause(self, pause: Pause) -> None:
+        self.causes.update({pause.cause: sum(pause.seconds.values())})
+        self.effects.update(pause.effects)
+        if self.is_brief:
+            return
+        part = np.eye(len(PARTS))[-1 if pause.cause == "overhead" else 0]
+        for owner, seconds in pause.seconds.items():
+            self._add_parts(owner, seconds * part)
+        if pause.ends is not None:
+            self._add_busy(pause.cores, pause.ends)
+
+    def _add_parts(self, owner: Owner, parts: Array) -> None:
+        self.parts[owner] = self.parts.get(owner, 0) + parts
+        self.seconds.update({owner: float(parts.sum())})
+
+    def _add_busy(self, cores: Any, ends: Array) -> None:
+        longest = np.zeros(max(cores.max() + 1, len(self.cores)))
+        np.maximum.at(longest, cores, ends)
+        longest[: len(self.cores)] += self.cores
+        self.cores = longest
+
+    def add_tallies(self, tallied: Tallied) -> None:
+        plan, segments, tallies = tallied
+        if plan not in self.tallies:
+            self.tallies[plan] = np.zeros((len(plan.outline.segments), len(Tally)))
+        self.tallies[plan][segments] += tallies

@@ -1,0 +1,93 @@
+"""What one run of each segment of a function costs a core, if its data are in L1.
+
+The tables are indexed by segment and tally, so that a thread's tallies times a table is its cost.
+"""
+
+from enum import IntEnum, auto
+from functools import cached_property
+
+import numpy as np
+
+from simphi.cost.issue import Column, issue_cycles
+from simphi.cost.plan import Plan
+from simphi.ir import walk
+from simphi.ir.constructs import LOCK
+from simphi.ir.nodes import Call, Load, Op, Scope, Statement
+from simphi.timing.core.stalls import Stalls
+from simphi.timing.core.work import Owner
+from simphi.timing.team import Team
+from simphi.trace.counts import Array, Tally
+
+
+class Lock(IntEnum):
+    """What is counted of critical sections and atomic updates."""
+
+    TURNS = 0  # entries to critical sections
+    ATOMICS = auto()  # updates of single elements
+    EXCLUSIVE = auto()  # cycles inside critical sections
+
+
+class SegmentCosts:
+    """`table[segment, tally, Column]` has the instructions, and `chains` their least cycles."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, outline = plan, plan.outline
+        in_lanes = np.array([any(x in plan.vectors for x in s.loops) for s in outline.segments])
+        scalar, vector = plan.scalar_code, plan.vector_code
+        self.table = np.zeros((len(outline.segments), len(Tally), len(Column)))
+        self.table[:, Tally.PASSES] = vector.table
+        # Scalar code around a vector loop also sets it up, and holds what was moved out of it.
+        self.table[:, Tally.SCALAR] = np.where(in_lanes[:, None], scalar.table, vector.table)
+        self.chains = np.zeros(self.table.shape[:2])
+        for loop, body in outline.body.items():
+            self.chains[body.number, Tally.SCALAR] = scalar.chains[loop].cycles
+            self.chains[body.number, Tally.PASSES] = vector.chains[loop].cycles
+        self.owners: list[Owner] = [s.loops[-1] if s.loops else plan for s in outline.segments]
+
+    @cached_property
+    def stalls(self) -> Stalls:
+        return Stalls(self.plan, slice(0, len(self.table)))
+
+    @cached_property
+    def alone(self) -> Array:
+        """[segment, tally]: roughly the cycles of a thread that has a core to itself."""
+        core = self.plan.machine.core
+        return np.asarray(
+            np.maximum(self.chains, core.issue_gap * issue_cycles(self.table, core)[0])
+        )
+
+    @cached_property
+    def locks(self) -> Array:
+        """[Lock, segment, tally]"""
+        outline, locks = self.plan.outline, np.zeros((len(Lock), *self.chains.shape))
+        for statement in walk.statements(self.plan.kernel.body):
+            segment = outline.segment[statement].number
+            own = locks[:, segment, Tally.SCALAR]
+            own[Lock.TURNS] += isinstance(statement, Call) and statement.callee == LOCK
+            if isinstance(statement, Scope) and statement.kind in ("atomic", "critical"):
+                own[Lock.ATOMICS if statement.kind == "atomic" else Lock.TURNS] += 1
+            if isinstance(statement, Scope) and statement.kind == "critical":
+                inside = list(walk.statements(statement.body))
+                straight = sum(
+                    _operations(s) for s in inside if outline.segment[s].number == segment
+                )
+                cycles = straight * self.plan.machine.core.issue_gap
+                own[Lock.EXCLUSIVE] += min(cycles, self.alone[segment, Tally.SCALAR])
+                inner = list({outline.segment[s].number for s in inside} - {segment})
+                locks[Lock.EXCLUSIVE, inner] = self.alone[inner]
+        return locks
+
+
+def _operations(statement: Statement) -> int:
+    parts = walk.expressions(statement)
+    return 1 + sum(isinstance(part, Op | Load) for part in parts)
+
+
+def contention(locks: Array, team: Team) -> tuple[float, float]:
+    """The least time that critical sections allow, and what atomic updates add to each thread."""
+    if len(team.cores) == 1:
+        return 0.0, 0.0
+    machine = team.machine
+    handover = machine.openmp.handovers * machine.openmp.core_to_core
+    least = locks[Lock.TURNS] * handover + locks[Lock.EXCLUSIVE] / machine.clock
+    return float(least), float(locks[Lock.ATOMICS] * handover / len(team.cores))
