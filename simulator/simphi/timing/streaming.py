@@ -22,23 +22,33 @@ def streaming_sites(
     """For a run that is one of so many blocks, each with data of its own, of a longer sweep."""
     if team.streaming_stores == "never":
         return frozenset()
-    read = {s.allocation for s in region.counts.streams if not isinstance(s.access, Store)}
-    asked, optional = set(), set()
+    asked, optional, sweep = set(), set(), iterations
     for group, store in _stores(region):
-        if obstacle_to(region.plan, store, _row_length(group, team, iterations)):
+        row = _row_length(group, team, iterations)
+        if obstacle_to(region.plan, store, row):
             continue
         if is_asked(group.loops, team):
             asked.add(store.site)
-        elif (
-            all(group.strides)
-            and group.allocation not in read
-            and is_long_enough(region.plan, store, _row_length(group, team, iterations))
-        ):
+        elif _only_writes(region, group) and is_long_enough(region.plan, store, row):
             optional.add(store.site)
+            sweep = sweep if group.strides[0] else 1
     choices = frozenset(asked), frozenset(asked | optional)
     if not optional:
         return choices[0]
-    return min(choices, key=lambda sites: _memory_seconds(region, team, iterations, blocks, sites))
+    return min(choices, key=lambda sites: _memory_seconds(region, team, sweep, blocks, sites))
+
+
+def _only_writes(region: RegionModel, group: Group) -> bool:
+    """In a nest that moves on with every loop. A serial loop around that nest may repeat it."""
+    is_repeated = not group.strides[0] and not is_parallel(group.loops[0])
+    if not (loops := group.loops[is_repeated:]) or not all(group.strides[is_repeated:]):
+        return False
+    return not any(
+        stream.allocation is group.allocation
+        and not isinstance(stream.access, Store)
+        and loops[0] in region.plan.outline.site[stream.access.site].loops
+        for stream in region.counts.streams
+    )
 
 
 def refused_stores(region: RegionModel, team: Team) -> Iterator[tuple[Store, str]]:

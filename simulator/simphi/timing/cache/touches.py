@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simphi.ir.nodes import While
 from simphi.timing.cache.equivalent_arrays import for_each
 from simphi.timing.cache.group import Group
 from simphi.timing.shares import Shares
@@ -21,7 +22,7 @@ class GroupUses:
 
     def length(self, group: Group, depth: int) -> Any:
         """The iterations of a loop over which a thread can reuse the group's lines."""
-        if depth:
+        if depth or isinstance(group.loops[0], While):  # which no schedule cuts up
             return group.trips[depth]
         return (
             np.maximum(self.shares.iterations, 1)
