@@ -13,7 +13,6 @@ from simphi.course.observation import observe
 from simphi.course.submission import assemble
 
 SEED = 20_160_620
-ALSO_EMPTIED = ("01", "04", "08", "13")  # Python and C, native and offloaded
 
 
 @pytest.mark.parametrize("name", bundled_exercises())
@@ -45,11 +44,10 @@ def test_only_the_solution_passes(name, tmp_path, monkeypatch):
     grade = grading.grade(exercise, work, lambda *_: solved)
     assert grade.passed and grade.score == grade.max_score == 10
 
-    if name.startswith(ALSO_EMPTIED):
-        for path in work.glob("work.*"):
-            path.write_text(emptied(path.read_text()))
-        grade = grading.grade(exercise, work, timed_run)
-        assert grade.score == 0 and re.search("should be|cannot-divide", grade.marks[0].output)
+    for path in work.glob("work.*"):
+        path.write_text(emptied(path.read_text()))
+    grade = grading.grade(exercise, work, timed_run)
+    assert grade.score == 0 and re.search("should be|cannot-divide", grade.marks[0].output)
 
 
 def emptied(source):

@@ -20,6 +20,7 @@ class RandomProgram:
     def __init__(self, seed, forgets_a_wait=False):
         self.random, self.forgets_a_wait = random.Random(seed), forgets_a_wait
         self.lines, self.pending, self.sent, self.returned = [], {}, 0, 0
+        self.harmless = set()  # tags of transfers that bring the values which the host has
         self.values = {(None, k): np.arange(SIZE) + k * 1.0 for k in range(ARRAYS)}
         self.lines.append(f"a = [np.arange({SIZE}) + k * 1.0 for k in range({ARRAYS})]")
         for card in range(CARDS):
@@ -58,6 +59,8 @@ class RandomProgram:
 
     def fetch(self, tag, card, i, j):
         self.issue(f"transfer(out=a[{i}], into=a[{j}]", tag, card, {(card, i)}, {(None, j)})
+        if np.array_equal(self.values[None, j], self.values[card, i]):
+            self.harmless.add(tag)
         self.values[None, j] = self.values[card, i]
         self.returned += SIZE * 8
 
@@ -73,7 +76,8 @@ class RandomProgram:
 
     def on_host(self, tag, _, i, j):
         in_flight = [t for t, (_, _, written) in self.pending.items() if (None, i) in written]
-        if self.forgets_a_wait and in_flight and in_flight[0] == max(self.pending):
+        is_last = in_flight and in_flight[0] == max(self.pending)
+        if self.forgets_a_wait and is_last and in_flight[0] not in self.harmless:
             self.lines.append(f"a[{i}].sum()")
         self.clear_way({(None, i)}, {(None, j)})
         self.lines.append(
@@ -113,7 +117,7 @@ def test_a_program_free_of_hazards(program, seed, bandwidth, rate, duplex):
 
 
 @pytest.mark.parametrize(("bandwidth", "duplex"), [(name, duplex) for name, _, duplex in LINKS])
-@pytest.mark.parametrize("seed", seeds(24))
+@pytest.mark.parametrize("seed", seeds(24, 358_454_192, 971_707_978))
 def test_a_forgotten_wait_is_found_at_any_link_speed(program, seed, bandwidth, duplex):
     # Not every program has a wait to forget, so the seed starts a series of them.
     texts = (RandomProgram(f"{seed}.{k}", forgets_a_wait=True).text for k in range(100))

@@ -1,6 +1,7 @@
 """Both cache models against a plain simulation of every access, and against each other."""
 
 import importlib
+import os
 from collections import OrderedDict
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 from numba import prange
 
 import simphi
-from seeds import seeds
+from seeds import FUZZ_SEED, seeds
 from simphi.diagnostics import Position
 from simphi.machine.loading import load_machine
 from simphi.timing.cache import lru
@@ -119,7 +120,8 @@ def test_random_nests(tmp_path):
         return fast.result.traffic == pytest.approx(exact.result.traffic, rel=0.1)
 
     apart = [seed for seed in seeds(60) if not agrees(seed)]
-    assert len(apart) <= 3, apart  # the fast model is to be close on 95% of nests
+    # The fast model is to be close on 95% of nests. Chance alone gives fresh seeds up to 8 misses.
+    assert len(apart) <= (8 if os.environ.get(FUZZ_SEED) else 3), apart
 
 
 def test_threads_that_share_a_cache_fight_over_it(kernel):

@@ -105,6 +105,8 @@ class ParallelWriter(Writer):
     def statement(self, depth):
         lines = super().statement(depth)
         serial = any(line.lstrip().startswith(("t =", "break")) for line in lines)
+        # A minimum whose term branches is written out twice, and so is not seen as a reduction.
+        serial |= any("= best if" in line and line.count(" if ") > 1 for line in lines)
         return self.statement(depth) if serial else lines
 
     def nest(self):

@@ -69,7 +69,7 @@ class Recorded:
         self._array[index] = value
 
 
-@pytest.mark.parametrize("seed", seeds(36))
+@pytest.mark.parametrize("seed", seeds(36, 625_683_668))
 def test_a_race_is_reported_exactly_if_two_iterations_conflict(seed, tmp_path):
     kernel, arguments = random_kernel(ParallelWriter(seed), tmp_path)
     run = Run(kernel, *arguments)

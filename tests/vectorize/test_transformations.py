@@ -160,5 +160,11 @@ def test_the_spellings_of_c(c, loop, trait, printed):
 def test_random_loops_over_overlapping_pointers_print_what_gccs_build_does(tmp_path, seed):
     (path := tmp_path / "loops.c").write_text(random_c_loops(seed))
     result = simphi.run(path, simd=512)
-    assert result.stdout == gcc_output(path, tmp_path)
-    assert result.ok and any(x.vectorized for x in result.loops if x.function != "main")
+    assert result.ok and result.stdout == gcc_output(path, tmp_path)
+
+
+def test_some_of_the_random_loops_run_in_lanes(tmp_path):
+    """Or the comparison above would prove nothing. A few seeds give no such loop."""
+    (path := tmp_path / "loops.c").write_text(random_c_loops(0))
+    loops = simphi.run(path, simd=512, check=False).loops
+    assert any(x.vectorized for x in loops if x.function[1:].isdigit())
