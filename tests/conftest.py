@@ -9,6 +9,7 @@ import simphi
 from c_programs import run_c
 from host_programs import run_program
 from seeds import FUZZ_SEED
+from simphi.cli import main
 from written_kernels import arguments, kernel_of
 
 gc.set_threshold(200_000)  # as the command does; compiling makes many objects
@@ -42,3 +43,15 @@ def kernel(tmp_path):
 def c(tmp_path):
     """Runs C statements, or a whole program."""
     return partial(run_c, tmp_path)
+
+
+@pytest.fixture
+def command(capfd):
+    """Runs `simphi` with these words, and gives its status, standard output and standard error."""
+
+    def call(*words):
+        with pytest.raises(SystemExit) as ended:
+            main(list(words))
+        return ended.value.code, *capfd.readouterr()
+
+    return call

@@ -25,7 +25,7 @@ def comparison_text(comparison: Comparison, name_a: str, name_b: str) -> str:
             _table("Settings that differ", settings),
             _table("Figures", [[k, *(x.get(k, "-") for x in facts)] for k in facts[0] | facts[1]]),
             _table(
-                "Time of the last call",
+                "Where the time goes",
                 [[name, *map(format_time, pair)] for name, *pair in comparison.causes],
             ),
             _table("Loops", list(_loop_rows(comparison))),

@@ -1,8 +1,11 @@
-"""One run, as a student reads it: the answer first, then the reasons."""
+"""Prints one run as a student reads it: the answer first, then the reasons.
+
+The functions that yield facts, as pairs of a label and a text, also serve the report page.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from simphi.report.text import (
     counted,
@@ -17,6 +20,7 @@ from simphi.report.timeline import timeline
 from simphi.result.record import (
     Assumption,
     Check,
+    FunctionReport,
     LoopReport,
     OffloadReport,
     Result,
@@ -38,6 +42,8 @@ _COUNTS = {
     "sampled": "estimated from a sample of the iterations",
 }
 
+_WORTH_NAMING = 0.05  # of a call's time
+_MOST_FUNCTIONS = 12
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 Facts = Iterator[tuple[str, str]]
 
@@ -48,19 +54,23 @@ def summary(result: Result) -> str:
             wrapped(f"{result.workload} on {result.machine}"),
             labelled(answer(result)),
             _loops(result.loops),
+            _functions(result.functions),
             _section("Threads", labelled(placement_facts(result.placement))),
             _section("Work and data", labelled(data_facts(result))),
             _section("This rests on", labelled(assumption_facts(result.assumptions))),
             _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
-            timeline(
-                result.offload.timeline, "the program" if result.is_program else "the last call"
-            ),
+            timeline(result.offload.timeline, subject(result)),
             _section("Where that time goes", labelled(split_facts(result.offload))),
             _section(
                 "Output", [f"  {line}" for line in _COLOURS.sub("", result.stdout).splitlines()]
             ),
         ]
     )
+
+
+def subject(result: Result) -> str:
+    """What the headline, the loops and the timeline all describe."""
+    return "the program" if result.is_program else "a warm call"
 
 
 def _section(title: str, lines: list[str]) -> list[str]:
@@ -84,13 +94,26 @@ def answer(result: Result) -> Facts:
     if result.value is not None:
         yield "Returned", str(result.value)
     if result.first_call_s is not None:
-        yield (
-            "In all" if result.is_program else "First call",
-            f"{format_time(result.first_call_s)}, start-up included",
-        )
+        label = "In all" if result.is_program else "First call"
+        yield label, f"{format_time(result.first_call_s)}, {_paid_once(result.offload)} included"
     if result.repeat > 1 and result.last_call_s is not None and result.time_s is not None:
         yield "Last call", format_time(result.last_call_s)
         yield "In all", f"{format_time(result.time_s)} for {counted(result.repeat, 'call')}"
+
+
+def _paid_once(offload: OffloadReport) -> str:
+    """Names what a first call pays and a warm one does not."""
+    first, warm = offload.first_call_split, offload.split
+    if not (first and warm):
+        return "start-up"
+    parts = {
+        "start-up": first.startup_s,
+        "allocation": first.allocation_s - warm.allocation_s,
+        "transfers": first.transfer_s - warm.transfer_s,
+    }
+    least = _WORTH_NAMING * (first.compute_s + first.transfer_s + first.allocation_s)
+    named = (f"{format_time(x)} of {name}" for name, x in parts.items() if x > least)
+    return " and ".join(named) or "start-up"
 
 
 def _timed(result: Result) -> str:
@@ -119,14 +142,43 @@ def _loops(loops: tuple[LoopReport, ...]) -> list[str]:
     return lines
 
 
+def loop_name(loop: LoopReport) -> str:
+    return f"{loop.function}, line {loop.line}" + " (host)" * loop.on_host
+
+
 def _loop_row(loop: LoopReport) -> list[str]:
     return [
-        f"{'  ' * (loop.depth + 1)}{loop.function}, line {loop.line}",
+        f"{'  ' * (loop.depth + 1)}{loop_name(loop)}",
         format_time(loop.time_s),
         "parallel" if loop.parallel else "-",
         f"{loop.vector_length} lanes" if loop.vectorized else "no",
         f"{loop.mask_utilization:.0%}" if loop.vectorized else "-",
     ]
+
+
+def function_rows(functions: Sequence[FunctionReport]) -> list[list[str]]:
+    """A header, and the functions in their order, which puts the most time of their own first."""
+    rows = [
+        [
+            f"{x.name}, line {x.line}" if x.line else f"{x.name} (library)",
+            f"{x.calls:,}",
+            format_time(x.self_time_s),
+            format_time(x.time_s),
+        ]
+        for x in functions
+    ]
+    return [["Functions", "calls", "own time", "with callees"], *rows]
+
+
+def _functions(functions: Sequence[FunctionReport]) -> list[str]:
+    if len(functions) < 2:
+        return []
+    header, *rows = function_rows(functions[:_MOST_FUNCTIONS])
+    lines = table([header, *([f"  {name}", *cells] for name, *cells in rows)], "<>>>")
+    if rest := functions[_MOST_FUNCTIONS:]:
+        seconds = format_time(sum(x.self_time_s for x in rest))
+        lines.append(f"  and {len(rest):,} more, with {seconds} of their own; --json has them all")
+    return lines
 
 
 def assumption_facts(assumptions: tuple[Assumption, ...]) -> Facts:
@@ -178,7 +230,7 @@ def data_facts(result: Result) -> Facts:
         yield "Memory mode", result.memory
     if result.traffic:
         levels = ", ".join(f"{name} {format_bytes(size)}" for name, size in result.traffic.items())
-        yield "Traffic", levels if result.is_program else f"{levels} in the last call"
+        yield "Traffic", levels if result.is_program else f"{levels} in a warm call"
     offload = result.offload
     if offload.chunks and offload.buffers:
         yield "Offload", f"{counted(offload.chunks, 'chunk')}, {counted(offload.buffers, 'buffer')}"

@@ -13,7 +13,7 @@ _PARTLY, _IDLE = ":", " "
 _BUSY_SHARE, _IDLE_SHARE = 2 / 3, 1 / 20  # of a column, above and below which it is drawn so
 
 
-def timeline(spans: Sequence[Span], subject: str = "the last call") -> list[str]:
+def timeline(spans: Sequence[Span], subject: str = "a warm call") -> list[str]:
     """The call without its start-up, beside which nothing else would be visible."""
     startup = covered(span for span in spans if span.kind == "startup")
     spans = without_startup(spans)

@@ -67,6 +67,6 @@ def _differences(slow: Result, fast: Result) -> Iterator[str]:
             for part, doing in _WASTES.items()
         }
         if more[doing := max(more, key=more.__getitem__)] > 0:
-            yield f"its last call spends {format_time(more[doing])} more {doing}"
+            yield f"it spends {format_time(more[doing])} more {doing}"
     if slow.bound != fast.bound:
         yield f"it is bound by {slow.bound}"

@@ -108,9 +108,10 @@ def compared(points: Iterable[Point], keys: Sequence[str]) -> Iterator[Point]:
         if not (point.result and (seconds := point.seconds)):
             yield point
             continue
-        series, threads = repr([point.settings.get(k) for k in alike]), point.result.placement.cores
-        first, first_threads = firsts.setdefault(series, (seconds, len(threads)))
-        efficiency = first / seconds * first_threads / len(threads) if scales else None
+        series, asked = repr([point.settings.get(k) for k in alike]), point.settings.get("threads")
+        threads = asked if isinstance(asked, int) else len(point.result.placement.cores)
+        first, first_threads = firsts.setdefault(series, (seconds, threads))
+        efficiency = first / seconds * first_threads / threads if scales else None
         yield replace(point, speedup=first / seconds, efficiency=efficiency)
 
 

@@ -8,7 +8,7 @@ twice, and the second time stands for all the later ones.
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class _Placed:
     team: Team
     reuse: RegionReuse
 
-    @property
+    @cached_property
     def touches(self) -> dict[int, Touch]:
         run, caches = self.run, self.team.caches
         return {g.site: touch([piece_of(run, g)], g.is_common, caches) for g in self.reuse.touched}
@@ -49,6 +49,12 @@ class _Placed:
     @property
     def part(self) -> range:
         return self.run.part or range(self.run.counts.profile.trips)
+
+    def goes_on(self, before: Piece, piece: Piece, runs: int = 1) -> bool:
+        """Whether so many runs lead from one piece to the other, with no gap for a prefetcher."""
+        machine, step = self.team.machine, abs(piece.start - before.start) / runs
+        reach = before.stop - before.start + machine.core.prefetch_skip * machine.line_size
+        return len(self.team.cores) == 1 and 0 < step <= reach
 
 
 @dataclass
@@ -87,9 +93,8 @@ class InOrder:
         for record in records:
             if isinstance(record, RegionRun):
                 placed = self._place(record, self._blocks.get(record.counts.loop, 1))
-                self._enter(
-                    placed, self._state.residency.use(placed.touches, placed.team.caches), times
-                )
+                pasts = self._state.residency.use(placed.touches, placed.team.caches)
+                self._enter(placed, pasts, times, self._continued(placed))
             elif isinstance(record, SerialWork):
                 self._add_serial(record)
             elif isinstance(record, Repeat):
@@ -108,11 +113,25 @@ class InOrder:
             state.placed[key] = model.reuse(streaming_sites(model, team, iterations, blocks))
         return _Placed(run, model, team, state.placed[key])
 
-    def _enter(self, placed: _Placed, pasts: Mapping[int, Pasts], times: float) -> None:
+    def _continued(self, placed: _Placed) -> frozenset[int]:
+        """The sites at which one thread goes on where the loop's last run stopped."""
+        last, loop = self._state.last_pieces, placed.run.counts.loop
+        pieces = {(loop, site): own.pieces[0] for site, own in placed.touches.items()}
+        sites = (
+            key[1] for key, x in pieces.items() if key in last and placed.goes_on(last[key], x)
+        )
+        continued = frozenset(sites)
+        last |= pieces
+        return continued
+
+    def _enter(
+        self, placed: _Placed, pasts: Mapping[int, Pasts], times: float, continued: frozenset[int]
+    ) -> None:
         run, state = placed.run, self._state
         for group in placed.reuse.streamed:
             state.residency.remove(piece_of(run, group))
         history = history_of(state, run, placed.reuse, pasts, len(placed.team.cores))
+        history = replace(history, continued=continued) if continued else history
         if placed.team.exact_caches:
             history = replace(history, exact=self._simulated(placed, pasts))
         key = placed.reuse, id(placed.team), history.key, alike(placed.model, placed.part)
@@ -156,7 +175,12 @@ class InOrder:
                 new = min(new, 1) * sum(p.share for p in at_first[site] if p.held_from == levels)
                 parts = (new, after(before, tuple(more))), (1 - new, afterwards[site])
                 pasts[site] = weighted(parts)
-            self._enter(placed, pasts, times * repeat.times)
+            continued = frozenset(
+                site
+                for site, x in own.items()
+                if placed.goes_on(x.pieces[0], ends[site].pieces[0], repeat.times - 1)
+            )
+            self._enter(placed, pasts, times * repeat.times, continued)
 
     def _add_serial(self, work: SerialWork) -> None:
         state = self._state

@@ -36,6 +36,8 @@ from simphi.timing.team import Team
 from simphi.trace.counts import Array, RegionCounts, Tally
 from simphi.trace.counts import runs as runs_of
 
+_ENDLESS = 1e9  # iterations of a stream that began in an earlier run
+
 
 class RegionModel:
     """All about a region that no team changes."""
@@ -188,7 +190,8 @@ class RegionModel:
             if not misses.any():
                 continue
             is_chased, streams = self._is_chased(group), copies
-            seen = self._foresight(group, shares.chunk_length, sharers, is_chased)
+            in_a_row = _ENDLESS if group.site in history.continued else shares.chunk_length
+            seen = self._foresight(group, in_a_row, sharers, is_chased)
             if group.rows > 1:
                 again = misses[-1] / np.maximum(model.first_touches(group), 1)
                 streams = copies * np.minimum(np.maximum(again, 1), group.rows)

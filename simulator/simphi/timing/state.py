@@ -9,7 +9,7 @@ from simphi.ir.outline import AnyLoop
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
 from simphi.timing.cache.misses import History
-from simphi.timing.cache.residency import Levels, Past, Pasts, Residency, mixed
+from simphi.timing.cache.residency import Levels, Past, Pasts, Piece, Residency, mixed
 from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.cache.writers import Writers
 from simphi.timing.core.work import Work
@@ -32,6 +32,7 @@ class TimerState:
         self.diagnostics: dict[Hashable, Diagnostic] = {}
         self.first_runs: dict[AnyLoop, tuple[RegionModel, Team]] = {}  # of each region
         self.placed: dict[Hashable, RegionReuse] = {}  # with the stores that stream
+        self.last_pieces: dict[tuple[AnyLoop, int], Piece] = {}  # of one thread's runs, by site
         self._tables: dict[Plan, Array] = {}
         self._sampled: set[object] = set()
         self._works: dict[Hashable, tuple[Work, Array]] = {}

@@ -15,6 +15,8 @@ from simphi.timing.cache.misses import miss_share
 from simphi.timing.region import RegionModel
 from simphi.timing.team import Team
 
+_IN_SEQUENCE = 0.9  # of an irregular store's lines, from which it counts as a sweep
+
 
 def streaming_sites(
     region: RegionModel, team: Team, iterations: int, blocks: float = 1
@@ -22,7 +24,7 @@ def streaming_sites(
     """For a run that is one of so many blocks, each with data of its own, of a longer sweep."""
     if team.streaming_stores == "never":
         return frozenset()
-    asked, optional, sweep = set(), set(), iterations
+    asked, optional, sweeps = set(), set(), []
     for group, store in _stores(region):
         row = _row_length(group, team, iterations)
         if obstacle_to(region.plan, store, row):
@@ -31,17 +33,28 @@ def streaming_sites(
             asked.add(store.site)
         elif _only_writes(region, group) and is_long_enough(region.plan, store, row):
             optional.add(store.site)
-            sweep = sweep if group.strides[0] else 1
+            sweeps.append(_sweep(group, iterations))
     choices = frozenset(asked), frozenset(asked | optional)
     if not optional:
         return choices[0]
+    sweep = min(sweeps)
     return min(choices, key=lambda sites: _memory_seconds(region, team, sweep, blocks, sites))
+
+
+def _sweep(group: Group, iterations: int) -> int:
+    """The iterations of the region's loop in which the group goes through its data once."""
+    if not (group.strides[0] or group.reuse):
+        return 1
+    return iterations if isinstance(group.loops[0], Loop) else round(group.trips[0])
 
 
 def _only_writes(region: RegionModel, group: Group) -> bool:
     """In a nest that moves on with every loop. A serial loop around that nest may repeat it."""
-    is_repeated = not group.strides[0] and not is_parallel(group.loops[0])
-    if not (loops := group.loops[is_repeated:]) or not all(group.strides[is_repeated:]):
+    is_repeated = not (group.reuse or group.strides[0] or is_parallel(group.loops[0]))
+    moves_on = (
+        group.reuse.streamed > _IN_SEQUENCE if group.reuse else all(group.strides[is_repeated:])
+    )
+    if not (loops := group.loops[is_repeated:]) or not moves_on:
         return False
     return not any(
         stream.allocation is group.allocation

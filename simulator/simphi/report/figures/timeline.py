@@ -22,6 +22,7 @@ from simphi.report.drawing import (
     time_unit,
 )
 from simphi.report.spans import DEVICE, by_lane, spans_of, stalls, without_startup
+from simphi.report.summary import subject
 from simphi.result.record import Result
 from simphi.units import format_time
 
@@ -74,7 +75,9 @@ def timeline_figure(result: Result) -> Figure | None:
         f"Time ({unit})" + f", without {format_time(startup)} of start-up" * bool(startup)
     )
     title = "Loops end to end" if DEVICE in lanes else "Timeline"
-    axes.set_title(literal(f"{title}: {result.workload} on {result.machine}"), wrap=True)
+    axes.set_title(
+        literal(f"{title}, {subject(result)}: {result.workload} on {result.machine}"), wrap=True
+    )
     keys = [
         Patch(label=kind, linewidth=0, **style) for kind, style in _STYLES.items() if kind in shown
     ]

@@ -42,19 +42,26 @@ class History:
     rewritten: frozenset[int]  # since the same loop last began
     homes: Mapping[int, Home]
     contested: Mapping[int, int] = field(default_factory=dict)  # cores that store to one line
+    continued: frozenset[int] = frozenset()  # it goes on where the loop's last run stopped
     exact: MissRates | None = None  # what a simulation found, in place of the pasts
 
     @property
     def key(self) -> Hashable:
         mappings = self.pasts, self.homes, self.contested
-        return self.rewritten, self.exact, *(tuple(mapping.items()) for mapping in mappings)
+        items = (tuple(mapping.items()) for mapping in mappings)
+        return self.rewritten, self.continued, self.exact, *items
 
     def distinct(self, groups: Iterable[Group]) -> Iterator[tuple[Group, int]]:
         """One for all the equivalent groups that have the same past, and their number."""
         alike: dict[object, list[Group]] = defaultdict(list)
         for group in groups:
             site = group.site
-            past = self.pasts[site], site in self.rewritten, self.homes[site]
+            past = (
+                self.pasts[site],
+                site in self.rewritten,
+                site in self.continued,
+                self.homes[site],
+            )
             alike[group if self.exact else group.equivalent, past].append(group)
         return ((same[0], len(same)) for same in alike.values())
 

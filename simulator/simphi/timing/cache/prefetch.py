@@ -5,6 +5,7 @@ from typing import NamedTuple
 from simphi.cost.plan import Plan
 from simphi.machine.schema import Core
 from simphi.timing.cache.group import Group
+from simphi.vectorize.analysis.accesses import Stride
 
 
 class Foresight(NamedTuple):
@@ -17,19 +18,28 @@ class Foresight(NamedTuple):
 
 
 def foresight(plan: Plan, group: Group, chunk: float, sharers: float, chased: bool) -> Foresight:
-    """`sharers` threads use one prefetcher. A `chased` address comes from the load before."""
-    core = plan.machine.core
+    """A thread runs `chunk` iterations in a row, and `sharers` threads use one prefetcher.
+
+    A `chased` address comes from the load before.
+    """
+    core, is_stream = plan.machine.core, not group.reuse or has_stride(plan, group)
     directives = (loop.directives.prefetch for loop in reversed(group.loops))
     asked = next((directive for directive in directives if directive is not None), None)
-    in_software = (core.compiler_prefetches and not group.reuse) if asked is None else asked
+    in_software = (core.compiler_prefetches and is_stream) if asked is None else asked
     in_software &= not chased
     in_lanes = any(loop in plan.vectors for loop in group.loops)
     followed, first = (group.unforeseen(n, chunk) for n in (core.prefetch_streams / sharers, 1))
     if asked and in_software:  # whatever the stride, from the second iteration on
         trips = group.trips[-1] if len(group.loops) > 1 else chunk
         followed, first = (min(share, 1 / max(trips, 1)) for share in (followed, first))
-    is_stream = not group.reuse or bool(asked and in_software)
+    is_stream |= bool(asked and in_software)
     return foreseen(core, followed, first, in_software, in_lanes, is_stream)
+
+
+def has_stride(plan: Plan, group: Group) -> bool:
+    """Whether the innermost loop steps through memory, wherever the loops around it start it."""
+    form = plan.forms.get(group.loops[-1], {}).get(group.streams[0].access.site)
+    return bool(form and form.stride in (Stride.UNIT, Stride.REVERSED, Stride.CONSTANT))
 
 
 def foreseen(
