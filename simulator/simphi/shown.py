@@ -29,7 +29,7 @@ class Result(record.Result):
         return notebook_view(self)
 
 
-class Advice(Result, records.Advice):
+class Advice(Result, records.SurveyedResult):
     """The outcome of `simphi.advise`."""
 
 

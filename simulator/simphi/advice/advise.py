@@ -12,7 +12,7 @@ from simphi.advice.loop_fixes import loop_fixes
 from simphi.advice.machine_fixes import machine_fixes
 from simphi.advice.offload_fixes import offload_fixes
 from simphi.advice.survey.loops import surveyed
-from simphi.advice.survey.records import Advice, Recommendation
+from simphi.advice.survey.records import Recommendation, SurveyedResult
 from simphi.advice.trials import Trials
 from simphi.result.loops import source_loops
 from simphi.runs.evidence import Evidence
@@ -26,7 +26,7 @@ def advise(
     scenario: Scenario,
     progress: Callable[[int, int], None] = lambda done, count: None,
     tries: bool = True,
-) -> Advice:
+) -> SurveyedResult:
     """The run's result, its survey and the recommendations, best first.
 
     Without `tries` it is only the survey, which is far quicker.
@@ -54,6 +54,6 @@ def advise(
     found.sort(key=lambda advice: -(advice.gain or 0))
     best = {(advice.id, advice.file, advice.line): advice for advice in reversed(found)}
     recommendations = tuple(advice for advice in found if advice in best.values())
-    return Advice(
+    return SurveyedResult(
         **vars(result), survey=tuple(x.survey for x in ranked), recommendations=recommendations
     )

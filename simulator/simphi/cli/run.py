@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from simphi.advice.survey.records import Advice
+from simphi.advice.survey.records import SurveyedResult
 from simphi.cli.folder import OutputFolder
 from simphi.cli.output import (
     check_output_path,
@@ -123,7 +123,7 @@ def advise_command(
     return advice.ok
 
 
-def _advised(scenario: Scenario, tries: bool = True) -> Advice:
+def _advised(scenario: Scenario, tries: bool = True) -> SurveyedResult:
     from simphi.advice.advise import advise
 
     with prints_to_stderr(), counter("Trying changes") as progress:

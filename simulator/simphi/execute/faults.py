@@ -1,7 +1,7 @@
 """Turns a guard at which generated code has stopped into the error that the user sees."""
 
 from simphi.diagnostics import ProgramError, refusal
-from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.ir.failures import Failure
 
 _FAILURES: dict[int, tuple[str, str]] = {
@@ -31,32 +31,32 @@ def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
     A front end writes a failure of its own, such as an assertion, as an index check with a length
     of 0, whose index is the `Failure`.
     """
-    if guard.hazard is Hazard.INDEX and not limit and value == Failure.OVERLAP:
+    if guard.hazard is GuardKind.INDEX and not limit and value == Failure.OVERLAP:
         message = (
             "This line reads elements that it also writes, so it needs a temporary array. "
             "Write to a second array, or write the loop."
         )
         return refusal("overlapping-slices", guard.position, message)
-    if guard.hazard is Hazard.INDEX and not limit and value in _FAILURES:
+    if guard.hazard is GuardKind.INDEX and not limit and value in _FAILURES:
         id, message = _FAILURES[value]
         return ProgramError(id, guard.position, message)
-    if guard.hazard is Hazard.INDEX:
+    if guard.hazard is GuardKind.INDEX:
         where = f" in {guard.text}" if guard.text else ""
         message = f"The index {value}{where} is out of bounds for a length of {limit}."
         return ProgramError("out-of-bounds", guard.position, message)
-    if guard.hazard is Hazard.OUTSIDE:
+    if guard.hazard is GuardKind.OUTSIDE:
         message = f"{guard.text} lies outside the memory that was allocated for the array here."
         return ProgramError("out-of-bounds", guard.position, message)
-    if guard.hazard is Hazard.ZERO_STEP:
+    if guard.hazard is GuardKind.ZERO_STEP:
         message = "The step of this loop is 0, or leads away from its end."
         return ProgramError("zero-step", guard.position, message)
-    if guard.hazard is Hazard.MISALIGNED:
+    if guard.hazard is GuardKind.MISALIGNED:
         message = (
             f"The loop promises that {guard.text} is aligned, but a thread's first element is "
             f"{value} bytes past a vector's boundary. Real hardware would fault. Align the data "
             "and the threads' chunks, or remove the promise."
         )
         return ProgramError("misaligned", guard.position, message)
-    if guard.hazard is Hazard.NO_FUNCTION:
+    if guard.hazard is GuardKind.NO_FUNCTION:
         return ProgramError("bad-pointer", guard.position, "This pointer leads to no function.")
     return ProgramError("division-by-zero", guard.position, "An integer is divided by zero.")

@@ -50,7 +50,7 @@ class Captured:
 
 
 @dataclass(frozen=True)
-class Piece:
+class ClauseMemory:
     """The memory that a clause names: a whole variable, what a pointer points at, or a section."""
 
     variable: Captured
@@ -64,14 +64,14 @@ class Piece:
 class Transfer:
     """One item of a clause. Variables that no clause lists have theirs too."""
 
-    piece: Piece
+    piece: ClauseMemory
     direction: Direction
     rule: Rule = "pragma"
     listed: bool = True
     alloc_if: Argument | None = None  # None: the default of the direction
     free_if: Argument | None = None
-    into: Piece | None = None
-    alloc: Piece | None = None
+    into: ClauseMemory | None = None
+    alloc: ClauseMemory | None = None
     align: Argument | None = None
 
 

@@ -15,7 +15,7 @@ from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.offload.hazards import Hazards
 from simphi.offload.journal import Journal
-from simphi.offload.order import Step
+from simphi.offload.order import OrderedStep
 from simphi.offload.table import Buffer, Placed
 from simphi.offload.usage import ClauseUses
 from simphi.units import format_bytes
@@ -55,13 +55,15 @@ class Contents:
         """The host allocations of which a card has newer values."""
         return self._results.keys()
 
-    def access(self, step: Step, memory: Allocation, part: ByteSet, verb: str, name: str) -> bool:
+    def access(
+        self, step: OrderedStep, memory: Allocation, part: ByteSet, verb: str, name: str
+    ) -> bool:
         """Records an access and reports its hazards. It returns whether there were none."""
         found = self._hazards.access(step, memory, part, verb, name)
         self._journal.report(*found)
         return not found
 
-    def host_used(self, step: Step, memory: Allocation, use: Use, in_flight: bool) -> None:
+    def host_used(self, step: OrderedStep, memory: Allocation, use: Use, in_flight: bool) -> None:
         """Records the host's use of an allocation, and reports a read of stale values.
 
         `in_flight` says that an offload which the host has not waited for uses the allocation.
@@ -81,7 +83,7 @@ class Contents:
 
     def card_used(
         self,
-        step: Step,
+        step: OrderedStep,
         card: int,
         buffer: Buffer,
         use: Use,
@@ -110,7 +112,7 @@ class Contents:
         if use.written:
             self._held.pop(host, None)
 
-    def sent(self, step: Step, card: int, placed: Placed, issued_as: int | None) -> None:
+    def sent(self, step: OrderedStep, card: int, placed: Placed, issued_as: int | None) -> None:
         """Records a transfer to a card.
 
         `issued_as` is the checksum of the source when it was handed to the transfer, if known.
@@ -145,7 +147,7 @@ class Contents:
         held = self._held.get(target.allocation, {}).get((card, target.span))
         return held is not None and held == checksum(target.allocation, placed.host_bytes)
 
-    def received(self, step: Step, card: int, placed: Placed, agreed: bool) -> None:
+    def received(self, step: OrderedStep, card: int, placed: Placed, agreed: bool) -> None:
         """Records a transfer from a card, and reports bytes that never had values there.
 
         `agreed` is what `agree` said before the bytes were copied.

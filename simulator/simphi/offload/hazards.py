@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from simphi.diagnostics import Diagnostic
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import ByteSet
-from simphi.offload.order import Stamp, Step
+from simphi.offload.order import OrderedStep, Stamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Hazards:
         self._logs: WeakKeyDictionary[Allocation, _Log] = WeakKeyDictionary()
 
     def access(
-        self, step: Step, allocation: Allocation, touched: ByteSet, verb: str, name: str
+        self, step: OrderedStep, allocation: Allocation, touched: ByteSet, verb: str, name: str
     ) -> list[Diagnostic]:
         """Logs an access, and returns an error for each earlier one that it races with."""
         if not touched:

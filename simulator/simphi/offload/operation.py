@@ -16,7 +16,7 @@ from simphi.offload.card import Card
 from simphi.offload.clauses import Item
 from simphi.offload.contents import Contents, checksum
 from simphi.offload.link import Direction
-from simphi.offload.order import Clock, Order, Step
+from simphi.offload.order import Clock, Order, OrderedStep
 from simphi.offload.processor import Processor
 from simphi.offload.table import Placed
 from simphi.offload.tape import mark
@@ -48,9 +48,9 @@ class Body(Protocol):
     def find_buffers(self, operation: Operation) -> None:
         """Called as the offload is issued, when the table is as the program expects it."""
 
-    def on_card(self, operation: Operation, step: Step) -> Process: ...
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process: ...
 
-    def on_host(self, lane: str, step: Step) -> Process: ...
+    def on_host(self, lane: str, step: OrderedStep) -> Process: ...
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Operation:
 
         self._env.process(process())
 
-    def _run(self, step: Step) -> Process:
+    def _run(self, step: OrderedStep) -> Process:
         body, card = self.request.body, self.card
         yield from card.delay(
             card.lane, "launch", body.name if body else "buffers", card.costs.launch
@@ -176,12 +176,12 @@ class Operation:
             message = f"{source[0].name} is only timed, so what is copied from it is NaN or -1."
             self.card.journal.say("warning", "unknown-values", self.request.position, message)
 
-    def _free(self, step: Step) -> None:
+    def _free(self, step: OrderedStep) -> None:
         for placed in self.placed:
             if placed.frees:
                 memory = placed.buffer.memory
                 name = f"{memory.name} on card {self.card.number}"
-                freeing = Step(replace(step.stamp, what="the offload"), step.clock)
+                freeing = OrderedStep(replace(step.stamp, what="the offload"), step.clock)
                 self.contents.access(freeing, memory, ByteSet.of(range(memory.size)), "frees", name)
                 self.card.table.used -= placed.buffer.footprint
                 memory.release()

@@ -50,7 +50,7 @@ class Clock:
 
 
 @dataclass(frozen=True)
-class Step:
+class OrderedStep:
     """One thing that the host, a link or a card does, with its place in the guaranteed order."""
 
     stamp: Stamp
@@ -69,14 +69,16 @@ class Order:
         self._lengths.append(0)
         return len(self._lengths) - 1
 
-    def step(self, after: Clock, what: str, position: Position, chain: int | None = None) -> Step:
+    def step(
+        self, after: Clock, what: str, position: Position, chain: int | None = None
+    ) -> OrderedStep:
         """A new step. If a chain is given, `after` must hold that chain's last step."""
         chain = self._spare_chain(after) if chain is None else chain
         self._lengths[chain] += 1
         own = np.zeros(chain + 1, np.int32)
         own[chain] = self._lengths[chain]
         stamp = Stamp(chain, self._lengths[chain], next(self._issued), what, position)
-        return Step(stamp, after | Clock(own))
+        return OrderedStep(stamp, after | Clock(own))
 
     def _spare_chain(self, after: Clock) -> int:
         """Reuses a chain that has ended before `after`, which keeps the clocks short."""

@@ -12,7 +12,7 @@ from simphi.offload.card import Card
 from simphi.offload.contents import Contents
 from simphi.offload.journal import Journal
 from simphi.offload.operation import Operation, Queue, Request
-from simphi.offload.order import Clock, Order, Step
+from simphi.offload.order import Clock, Order, OrderedStep
 from simphi.offload.processor import Processor
 from simphi.offload.report import Report
 from simphi.offload.shared import SharedMemory
@@ -139,7 +139,7 @@ class Runtime:
         """The host memory of offloads that no thread has waited for."""
         return self._signals.in_flight.keys()
 
-    def host_used(self, step: Step, memory: Allocation, use: Use) -> None:
+    def host_used(self, step: OrderedStep, memory: Allocation, use: Use) -> None:
         self.contents.host_used(step, memory, use, in_flight=memory in self._signals.in_flight)
 
     def run_on_host(self, request: Request) -> Any:

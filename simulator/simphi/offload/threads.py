@@ -11,7 +11,7 @@ import greenlet
 import simpy
 
 from simphi.diagnostics import Position, ProgramError
-from simphi.offload.order import Clock, Order, Step
+from simphi.offload.order import Clock, Order, OrderedStep
 from simphi.offload.tape import mark
 
 Process = Generator[simpy.Event, Any, Any]
@@ -77,7 +77,7 @@ class Threads:
         del self._waiting[code]
         return value
 
-    def step(self, what: str, position: Position) -> Step:
+    def step(self, what: str, position: Position) -> OrderedStep:
         """Something that the current thread does now."""
         thread = self.current
         step = self._order.step(thread.clock, what, position, chain=thread.chain)

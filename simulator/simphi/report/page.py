@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from simphi.advice.survey.records import Advice, Recommendation
+from simphi.advice.survey.records import Recommendation, SurveyedResult
 from simphi.report import summary, survey, sweep_table
 from simphi.report.drawing import picture
 from simphi.report.figures import figures
@@ -25,7 +25,7 @@ _IN_NOTEBOOK = "timeline", "roofline"
 
 def run_page(result: Result, pictures: Mapping[str, bytes]) -> str:
     """`pictures` are SVG."""
-    surveyed = result.survey if isinstance(result, Advice) else ()
+    surveyed = result.survey if isinstance(result, SurveyedResult) else ()
     return render(
         "run.html",
         pictures,
@@ -61,7 +61,7 @@ def render(template: str, pictures: Mapping[str, bytes], **values: Any) -> str:
 
 
 def _advice(result: Result) -> tuple[Recommendation, ...] | None:
-    return result.recommendations if isinstance(result, Advice) else None
+    return result.recommendations if isinstance(result, SurveyedResult) else None
 
 
 def _advice_by_loop(result: Result) -> dict[int, list[int]]:

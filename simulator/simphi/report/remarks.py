@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from simphi.advice.survey.records import AccessReport, Advice, SurveyedLoop
+from simphi.advice.survey.records import AccessReport, SurveyedLoop, SurveyedResult
 from simphi.report.survey import dependence_text
 from simphi.report.text import diagnostic_lines, document, figure, wrapped
 
@@ -17,7 +17,7 @@ _TRAITS = {
 }
 
 
-def vectorization_report(advice: Advice) -> str:
+def vectorization_report(advice: SurveyedResult) -> str:
     loops = sorted(advice.survey, key=lambda loop: (loop.file, loop.line, loop.depth))
     functions = groupby(loops, lambda loop: (loop.function, loop.file))
     return document(

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from simphi.advice.survey.loops import source_lines
-from simphi.advice.survey.records import Advice
+from simphi.advice.survey.records import SurveyedResult
 from simphi.report.survey import gain_text
 from simphi.result.record import LoopReport, Result
 from simphi.units import format_time
@@ -69,7 +69,9 @@ def _notes(result: Result) -> Iterator[tuple[str, int, Note]]:
     for number, loop in enumerate(result.loops):
         text = f"{format_time(loop.time_s)}; {simd_text(loop)}"
         yield loop.file, loop.line, Note("loop", text, f"loop-{number}")
-    for number, advice in enumerate(result.recommendations if isinstance(result, Advice) else ()):
+    for number, advice in enumerate(
+        result.recommendations if isinstance(result, SurveyedResult) else ()
+    ):
         text = f"{gain_text(advice.gain)}. {advice.message}"
         yield advice.file, advice.line, Note("advice", text, f"advice-{number}")
     for found in result.diagnostics:

@@ -4,7 +4,12 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
-from simphi.advice.survey.records import AccessReport, Advice, DependenceReport, SurveyedLoop
+from simphi.advice.survey.records import (
+    AccessReport,
+    DependenceReport,
+    SurveyedLoop,
+    SurveyedResult,
+)
 from simphi.report.summary import Facts, answer
 from simphi.report.text import (
     WIDTH,
@@ -21,7 +26,7 @@ from simphi.units import format_bytes, format_time
 _MOST_LISTED = 12  # dependences or accesses of a loop
 
 
-def survey_text(advice: Advice, shows_lanes: bool) -> str:
+def survey_text(advice: SurveyedResult, shows_lanes: bool) -> str:
     ran = [loop for loop in advice.survey if loop.calls]
     return document(
         [
@@ -39,13 +44,13 @@ def gain_text(gain: float | None) -> str:
     return "not simulated" if gain is None else f"{figure(gain)} times as fast"
 
 
-def advice_heading(advice: Advice) -> str:
+def advice_heading(advice: SurveyedResult) -> str:
     if advice.recommendations:
         return "Recommendations, each tried by itself:"
     return "No change that was tried would help." if advice.ok else "Mend the faults first."
 
 
-def _recommendations(advice: Advice) -> list[str]:
+def _recommendations(advice: SurveyedResult) -> list[str]:
     lines = [advice_heading(advice)]
     for found in advice.recommendations:
         lines += [

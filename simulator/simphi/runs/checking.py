@@ -7,7 +7,7 @@ from typing import Any
 from simphi.diagnostics import Diagnostic
 from simphi.execute import budget, summary
 from simphi.execute.kernel.check import Outputs, compare_with_numba
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.memory.binding import plain
 from simphi.result.record import Check
@@ -39,7 +39,7 @@ def over_budget(problem: Problem, compiled: Compiled) -> Checked | None:
 
 
 def check_values(
-    problem: Problem, compiled: Compiled, execute: Callable[[Program], Outputs]
+    problem: Problem, compiled: Compiled, execute: Callable[[KernelCode], Outputs]
 ) -> Checked:
     found = execute(compiled.values)
     comparison = compare_with_numba(compiled, found, problem.arguments(compiled), execute)

@@ -1,7 +1,7 @@
 """A kernel that runs on the device itself, with no host and no link."""
 
 from simphi.execute.kernel.check import Outputs
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.value_call import ValueCall
 from simphi.ir.outline import is_parallel
@@ -33,7 +33,7 @@ class NativeRun:
             diagnostics=diagnostics,
         )
 
-    def execute(self, program: Program) -> Outputs:
+    def execute(self, program: KernelCode) -> Outputs:
         arguments = self._problem.arguments(self._compiled)
         call = ValueCall(program, arguments, self.team.cut)
         call.run()

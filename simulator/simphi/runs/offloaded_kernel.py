@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from simphi.diagnostics import InputError
-from simphi.execute.codegen.protocol import Stage
+from simphi.execute.codegen.protocol import KernelPart
 from simphi.execute.kernel.check import Outputs
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.value_call import ValueCall
 from simphi.execute.memory.allocation import Allocation, Arguments, Window, allocations
@@ -123,7 +123,7 @@ class OffloadedRun:
             diagnostics=notes,
         )
 
-    def execute(self, program: Program) -> Outputs:
+    def execute(self, program: KernelCode) -> Outputs:
         """One call, with the bytes really moving. An audit needs the chunks in their order."""
         arguments, division = self._problem.arguments(self._compiled), self._division
         if program is not self._compiled.values:
@@ -132,13 +132,13 @@ class OffloadedRun:
 
         def compute(chunk: int, team: Team, windows: dict[Allocation, Window] | None) -> None:
             call.cut, call.share = team.cut, division.part(chunk)
-            call.run(Stage.ALL if call.share is None else Stage.LOOP, windows)
+            call.run(KernelPart.ALL if call.share is None else KernelPart.LOOP, windows)
 
         if division.edges is not None:
-            call.run(Stage.BEFORE)
+            call.run(KernelPart.BEFORE)
         self._run(Runtime(self._teams), division, arguments, compute, calls=1)
         if division.edges is not None:
-            call.run(Stage.AFTER)
+            call.run(KernelPart.AFTER)
         return Outputs(arguments, call.result, call.diagnostics())
 
     def _traffic(self, arguments: Arguments, division: Division) -> list[Traffic]:

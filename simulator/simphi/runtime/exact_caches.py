@@ -9,11 +9,11 @@ import numpy as np
 from simphi.cost.plan import Plan
 from simphi.diagnostics import refusal
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import Slot
+from simphi.execute.codegen.protocol import StateWord
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.kernel.address_trace import Tap
 from simphi.execute.kernel.call import Batch
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.counter import Counter
 from simphi.execute.memory.allocation import OFFSET_BITS, Arguments, origin
@@ -57,7 +57,7 @@ def exact_call(
 
 
 def exact_rates(
-    tapping: Program,
+    tapping: KernelCode,
     steering: Steering,
     arguments: Callable[[], Arguments],
     team: Team,
@@ -80,7 +80,7 @@ class _TappedCall(Counter):
 
     def __init__(
         self,
-        tapping: Program,
+        tapping: KernelCode,
         steering: Steering,
         arguments: Arguments,
         team: Team,
@@ -111,7 +111,7 @@ class _TappedCall(Counter):
             np.zeros(len(Tap), np.int64),
         )
         self._tap[:] = self._pairs.ctypes.data, self._pairs[_BUFFERED:].ctypes.data
-        self.state[Slot.TRACES] = self._tap.ctypes.data
+        self.state[StateWord.TRACES] = self._tap.ctypes.data
         self._thread, self._waiting = 0, dict[int, lru.Words]()
 
     def rates(self) -> MissRates:

@@ -101,7 +101,7 @@ class Recommendation:
 
 
 @dataclass(frozen=True)
-class Advice(Result):
+class SurveyedResult(Result):
     """The outcome of `simphi.advise`."""
 
     survey: tuple[SurveyedLoop, ...] = ()  # hottest first

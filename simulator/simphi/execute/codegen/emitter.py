@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from simphi.execute.codegen import arithmetic
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import I64, Builder, i64, lanes_of
-from simphi.execute.codegen.protocol import Entry, Guard, Hazard, HookEvent, Slot
+from simphi.execute.codegen.protocol import Entry, Guard, GuardKind, HookEvent, StateWord
 from simphi.execute.memory.allocation import OFFSET_BITS
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load, Op, Statement, Store, Var
@@ -128,7 +128,7 @@ class Emitter:
     def _operate(self, op: Op, values: list[Any]) -> Any:
         builder = self.builder
         if op.operator == "index":
-            index = self._checked_index(values[0], values[1], Guard(Hazard.INDEX, op.position))
+            index = self._checked_index(values[0], values[1], Guard(GuardKind.INDEX, op.position))
             inside = builder.icmp_unsigned("<", index, values[1])  # false only under a mask
             return builder.select(inside, index, constant(index.type, 0))
         if op.operator == "apart":
@@ -136,15 +136,15 @@ class Emitter:
         last, zero = op.operands[-1], constant(values[-1].type, 0)
         if op.operator in DIVISIONS and not (isinstance(last, Const) and last.value):
             if op.type.is_float:
-                guard = Guard(Hazard.FLOAT_ZERO_DIVISOR, op.position)
+                guard = Guard(GuardKind.FLOAT_ZERO_DIVISOR, op.position)
                 self.check(builder.fcmp_ordered("==", values[-1], zero), guard, stops=False)
             else:
-                hazard = Hazard.ZERO_STEP if op.operator == "trips" else Hazard.ZERO_DIVISOR
+                hazard = GuardKind.ZERO_STEP if op.operator == "trips" else GuardKind.ZERO_DIVISOR
                 self.check(builder.icmp_signed("==", values[-1], zero), Guard(hazard, op.position))
         if op.operator == "powi" and op.type.is_float:
             at_zero = builder.fcmp_ordered("==", values[0], constant(values[0].type, 0))
             infinite = builder.and_(at_zero, builder.icmp_signed("<", values[1], zero))
-            self.check(infinite, Guard(Hazard.FLOAT_ZERO_DIVISOR, op.position), stops=False)
+            self.check(infinite, Guard(GuardKind.FLOAT_ZERO_DIVISOR, op.position), stops=False)
         return arithmetic.apply(builder, op, values)
 
     def _checked_index(self, index: Any, extent: Any, guard: Guard) -> Any:
@@ -178,14 +178,14 @@ class Emitter:
         base = self.value(address.base)
         pointers = builder.splat(base, self.lanes.count if self.lanes else 0)
         for subscript in address.subscripts:
-            guard = Guard(Hazard.INDEX, access.position, address.text)
+            guard = Guard(GuardKind.INDEX, access.position, address.text)
             index = self._checked_index(
                 self.value(subscript.index), self.value(subscript.extent), guard
             )
             offset = builder.mul(*builder.alike(index, self.value(subscript.stride)))
             pointers = builder.add(*builder.alike(pointers, offset))
         outside = builder.not_(self.within(base, pointers, walk.element_size(access)))
-        self.check(outside, Guard(Hazard.OUTSIDE, access.position, address.text))
+        self.check(outside, Guard(GuardKind.OUTSIDE, access.position, address.text))
         return pointers, builder.add(*builder.alike(pointers, self.entry(base, Entry.TO_REAL)))
 
     def within(self, base: Any, pointers: Any, size: int) -> Any:
@@ -231,10 +231,10 @@ class Emitter:
             found = [builder.lane(value, builder.first_lane(bad)) for value in values]
             if stops:
                 for offset, value in enumerate([HookEvent.FAULT, number, *found]):
-                    builder.write(self.state, Slot.EVENT + offset, value)
+                    builder.write(self.state, StateWord.EVENT + offset, value)
                 builder.ret_void()
             else:
-                findings = builder.read(self.state, Slot.FINDINGS)
+                findings = builder.read(self.state, StateWord.FINDINGS)
                 first = builder.icmp_signed("==", builder.read(findings, 3 * number), i64(0))
                 with builder.if_then(first):
                     for offset, value in enumerate([1, *found]):

@@ -15,7 +15,7 @@ from llvmlite import ir
 from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
-from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.ir import walk
 from simphi.ir.nodes import Block
 from simphi.vectorize.analysis.carries import Carry, term
@@ -126,5 +126,7 @@ class AcrossLanes:
                 continue
             broken = self._builder.any(self._meeting(touched[source.site], touched[sink.site]))
             with self._emitter.outside_lanes():
-                guard = Guard(Hazard.FALSE_PROMISE, promise.position or sink.position, str(promise))
+                guard = Guard(
+                    GuardKind.FALSE_PROMISE, promise.position or sink.position, str(promise)
+                )
                 self._emitter.check(broken, guard, stops=False)

@@ -15,7 +15,7 @@ FUEL_REFILL = 1 << 24  # operations between two calls of the hook
 STAMPS = 3  # of a watched element: its last writer, and two readers
 
 
-class Slot(IntEnum):
+class StateWord(IntEnum):
     """The words of `state`."""
 
     EVENT = 0
@@ -48,7 +48,7 @@ class HookEvent(IntEnum):
     FULL = auto()  # a tap has no more room
 
 
-class Stage(IntFlag):
+class KernelPart(IntFlag):
     """The parts of a kernel around its one parallel loop. Any other kernel is all LOOP."""
 
     BEFORE = auto()
@@ -69,7 +69,7 @@ class Entry(IntEnum):
     MARKS = auto()  # a byte for each element
 
 
-class Hazard(Enum):
+class GuardKind(Enum):
     """The kinds of fault that a guard looks for."""
 
     INDEX = auto()
@@ -91,7 +91,7 @@ class Hazard(Enum):
 class Guard:
     """A check in the generated code."""
 
-    hazard: Hazard
+    hazard: GuardKind
     position: Position
     text: str = ""  # the access or variable
     loop: Loop | None = None  # the parallel one, for a race

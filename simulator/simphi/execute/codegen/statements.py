@@ -19,7 +19,7 @@ from simphi.cost.plan import Plan
 from simphi.execute.budget import operations
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
-from simphi.execute.codegen.protocol import FUEL_REFILL, HookEvent, Slot
+from simphi.execute.codegen.protocol import FUEL_REFILL, HookEvent, StateWord
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import flow, walk
@@ -41,7 +41,7 @@ class Statements:
         self.vector_code = VectorCode
         self.recorder: Recorder | None = None
         self._hook = hook
-        self._fuel = self.builder.holding(self.builder.read(emitter.state, Slot.FUEL))
+        self._fuel = self.builder.holding(self.builder.read(emitter.state, StateWord.FUEL))
         self._exits: dict[int, Any] = {}  # the block after a scope, or the lanes that have left it
 
     def begin_segment(self, segment: Segment) -> None:
@@ -63,20 +63,20 @@ class Statements:
         """Calls the hook, and returns from the kernel unless it says to go on."""
         builder, state = self.builder, self.emitter.state
         request = {
-            Slot.EVENT: event,
-            Slot.SUBJECT: self.loops.index(loop),
-            Slot.VALUE: value,
-            Slot.FUEL: builder.load(self._fuel),
-            Slot.GO: 0,
+            StateWord.EVENT: event,
+            StateWord.SUBJECT: self.loops.index(loop),
+            StateWord.VALUE: value,
+            StateWord.FUEL: builder.load(self._fuel),
+            StateWord.GO: 0,
         }
         for slot, content in request.items():
             builder.write(state, slot, content)
         builder.call(self._hook, [])
         with builder.if_then(
-            builder.icmp_signed("==", builder.read(state, Slot.GO), i64(0)), False
+            builder.icmp_signed("==", builder.read(state, StateWord.GO), i64(0)), False
         ):
             builder.ret_void()
-        builder.store(builder.read(state, Slot.FUEL), self._fuel)
+        builder.store(builder.read(state, StateWord.FUEL), self._fuel)
 
     def block(self, block: Block) -> None:
         """Emits statements in order, announcing each segment that starts among them."""
@@ -189,7 +189,7 @@ class Statements:
         with builder.repeat() as end:
             self.ask(HookEvent.NEXT, loop)
             first, size, count = (
-                builder.read(state, s) for s in (Slot.FIRST, Slot.SIZE, Slot.COUNT)
+                builder.read(state, s) for s in (StateWord.FIRST, StateWord.SIZE, StateWord.COUNT)
             )
             builder.leave_unless(builder.icmp_signed(">", count, i64(0)), end)
             with builder.count(i64(0), count) as chunk:
@@ -205,8 +205,8 @@ class Statements:
 
     def while_loop(self, loop: While) -> None:
         builder, state = self.builder, self.emitter.state
-        begun = builder.read(state, Slot.BEGUN)
-        builder.write(begun, self.loops.index(loop), builder.read(state, Slot.SPENT))
+        begun = builder.read(state, StateWord.BEGUN)
+        builder.write(begun, self.loops.index(loop), builder.read(state, StateWord.SPENT))
         with builder.repeat() as end:
             if self.emitter.lanes:
                 builder.leave_unless(builder.any(self.emitter.mask), end)

@@ -12,7 +12,7 @@ from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Direct, Emitter, Lanes
 from simphi.execute.codegen.lookahead import AcrossLanes
-from simphi.execute.codegen.protocol import Entry, Slot
+from simphi.execute.codegen.protocol import Entry, StateWord
 from simphi.execute.codegen.recorder import Recorder
 from simphi.ir import flow, walk
 from simphi.ir.build import all_of, op
@@ -27,7 +27,7 @@ NO_OVERFLOW = 2**31  # below this, a stride times a trip count cannot wrap aroun
 
 
 @dataclass(frozen=True)
-class Stream:
+class AffineAccess:
     """An affine access, as found before the loop."""
 
     form: Form
@@ -52,7 +52,7 @@ def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> An
         return emitter.value(reduction.combined(*names))
 
 
-class Body(Protocol):
+class BodyEmitter(Protocol):
     """What emits the statements of a vector loop."""
 
     emitter: Emitter
@@ -71,7 +71,7 @@ class VectorCode:
     another order than the source's, has a plain twin for that.
     """
 
-    def __init__(self, body: Body, loop: Loop, vector: VectorLoop, one_lane: bool) -> None:
+    def __init__(self, body: BodyEmitter, loop: Loop, vector: VectorLoop, one_lane: bool) -> None:
         self._emitter, self._builder = body.emitter, body.emitter.builder
         self._loop, self._vector, self._body = loop, vector, body
         self._one_lane = one_lane
@@ -99,7 +99,7 @@ class VectorCode:
                 recorder.vector_run(self._loop, builder.sub(stop, first), opening, wide)
                 stop = recorder.stop(self._loop, first, stop)
 
-            def emit(how: VectorLoop, direct: list[Stream]) -> None:
+            def emit(how: VectorLoop, direct: list[AffineAccess]) -> None:
                 own = replace(lanes, direct={}, order=how.order, serial=how.serial)
                 self._passes(how, own, direct, _Span(first, stop, opening, width))
 
@@ -119,7 +119,7 @@ class VectorCode:
                 both_ways()
             self._close_lanes(lanes)
 
-    def _check_streams(self, trips: Any) -> tuple[list[Stream], Any]:
+    def _check_streams(self, trips: Any) -> tuple[list[AffineAccess], Any]:
         """The affine accesses, and whether all stay in bounds in all these iterations."""
         builder, value = self._builder, self._emitter.value
         streams, tests = [], [builder.icmp_signed("<", trips, i64(NO_OVERFLOW))]
@@ -137,14 +137,14 @@ class VectorCode:
                     tests += map(value, inside)
             to_real = self._emitter.entry(base, Entry.TO_REAL)
             first = value(form.address.first.expression())
-            streams.append(Stream(form, first, value(stride), to_real))
+            streams.append(AffineAccess(form, first, value(stride), to_real))
         in_bounds = builder.holding(reduce(builder.and_, tests))
-        windows = builder.read(self._emitter.state, Slot.WINDOWS)
+        windows = builder.read(self._emitter.state, StateWord.WINDOWS)
         with builder.if_then(builder.icmp_signed("!=", windows, i64(0))):
             builder.store(reduce(builder.and_, self._within(streams, in_bounds)), in_bounds)
         return streams, builder.load(in_bounds)
 
-    def _within(self, streams: list[Stream], in_bounds: Any) -> Iterator[Any]:
+    def _within(self, streams: list[AffineAccess], in_bounds: Any) -> Iterator[Any]:
         emitter = self._emitter
         yield self._builder.load(in_bounds)
         for form in (stream.form for stream in streams):
@@ -153,7 +153,7 @@ class VectorCode:
                 pointer = emitter.value(form.address.at(end))
                 yield emitter.within(emitter.value(form.base), pointer, form.size)
 
-    def _peel(self, streams: list[Stream], first: Any, stop: Any) -> Any:
+    def _peel(self, streams: list[AffineAccess], first: Any, stop: Any) -> Any:
         """The iterations of the first pass, as `VectorLoop.passes` counts them."""
         builder, lanes = self._builder, self._vector.lanes
         anchor = next((s for s in streams if s.form is self._vector.anchor), None)
@@ -197,7 +197,9 @@ class VectorCode:
             passed=frozenset(passed),
         )
 
-    def _passes(self, vector: VectorLoop, lanes: Lanes, streams: list[Stream], span: _Span) -> None:
+    def _passes(
+        self, vector: VectorLoop, lanes: Lanes, streams: list[AffineAccess], span: _Span
+    ) -> None:
         builder, emitter, loop = self._builder, self._emitter, self._loop
         first, stop, opening, width = span
         ahead, across = vector.lookahead, AcrossLanes(emitter, lanes, self._body.plain)
@@ -276,7 +278,7 @@ class VectorCode:
                 one_pass(at, ir.Constant(ir.VectorType(BIT, count), [1] * count))
                 builder.store(builder.add(at, i64(count)), position)
 
-    def _addresses(self, stream: Stream, at: Any, numbers: Any) -> Direct:
+    def _addresses(self, stream: AffineAccess, at: Any, numbers: Any) -> Direct:
         builder = self._builder
         pointer = builder.add(stream.first, builder.mul(at, stream.stride))
         offsets = builder.mul(*builder.alike(numbers, stream.stride))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.count.control_slice import shapes_work
 from simphi.execute.count.evaluate import Values, evaluate
 from simphi.execute.count.nest_walk import GOLDEN, Choice, NestWalk, Points, spread
@@ -145,14 +145,16 @@ class Ends(NestWalk):
     def visit(self, statement: Statement, points: Points) -> None:
         for part in walk.expressions(statement):
             if isinstance(part, Op) and part.operator == "index":
-                self._check_index(part.operands, Guard(Hazard.INDEX, part.position), points)
+                self._check_index(part.operands, Guard(GuardKind.INDEX, part.position), points)
             elif isinstance(part, Op) and part.operator in DIVISIONS:
                 divisor = None if part.type.is_float else evaluate(part.operands[-1], points.values)
                 if divisor is not None and self._reached(divisor == 0, points).any():
-                    hazard = Hazard.ZERO_STEP if part.operator == "trips" else Hazard.ZERO_DIVISOR
+                    hazard = (
+                        GuardKind.ZERO_STEP if part.operator == "trips" else GuardKind.ZERO_DIVISOR
+                    )
                     raise fault(Guard(hazard, part.position))
         for access in walk.own_accesses(statement):
-            guard = Guard(Hazard.INDEX, access.position, access.address.text)
+            guard = Guard(GuardKind.INDEX, access.position, access.address.text)
             for subscript in access.address.subscripts * access.address.is_bounded:
                 self._check_index((subscript.index, subscript.extent), guard, points)
 

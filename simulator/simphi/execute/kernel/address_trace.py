@@ -7,13 +7,13 @@ from enum import IntEnum, auto
 from typing import Any
 
 from simphi.execute.codegen.builder import i64
-from simphi.execute.codegen.protocol import HookEvent, Slot
+from simphi.execute.codegen.protocol import HookEvent, StateWord
 from simphi.execute.kernel.counting_code import CountingCode
 from simphi.ir import walk
 
 
 class Tap(IntEnum):
-    """The words at `Slot.TRACES`."""
+    """The words at `StateWord.TRACES`."""
 
     NEXT = 0  # the address of the next pair of words: a pointer and its site
     END = auto()  # where the hook must make room
@@ -28,7 +28,7 @@ class TappingCode(CountingCode):
         if not (loops := self.plan.outline.site[access.site].loops):
             return
         builder, mask = self.builder, self.emitter.mask
-        tap = builder.read(self.emitter.state, Slot.TRACES)
+        tap = builder.read(self.emitter.state, StateWord.TRACES)
         is_full = builder.icmp_signed(">=", builder.read(tap, Tap.NEXT), builder.read(tap, Tap.END))
         with builder.if_then(is_full, likely=False):
             self.ask(HookEvent.FULL, loops[-1])

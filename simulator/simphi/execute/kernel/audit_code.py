@@ -13,7 +13,7 @@ import numpy as np
 from simphi.cost.plan import Plan
 from simphi.execute.codegen.builder import BIT
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.statements import Run
 from simphi.execute.kernel.value_code import ValueCode
 from simphi.ir.build import DERIVED, op
@@ -138,7 +138,7 @@ class AuditCode(ValueCode):
         within = op("le", _size(op("sub", variable, books.serial)), bound)
         finite = op("lt", _size(books.serial), Const(Type.F64, np.inf))
         beyond = self.emitter.value(op("and", finite, op("not", within)))
-        guard = Guard(Hazard.ROUNDING, reduction.updates[0].position, str(variable))
+        guard = Guard(GuardKind.ROUNDING, reduction.updates[0].position, str(variable))
         self.emitter.check(beyond, guard, stops=False)
 
     def _set(self, variable: Var, value: Expr) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, HookEvent, Slot, Stage
+from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, HookEvent, KernelPart, StateWord
 from simphi.execute.faults import fault
-from simphi.execute.kernel.compiled_code import Hook, Program
+from simphi.execute.kernel.compiled_code import Hook, KernelCode
 from simphi.execute.memory.allocation import (
     OFFSET_BITS,
     Allocation,
@@ -42,16 +42,16 @@ class Batch(NamedTuple):
 _NO_MORE = Batch(0, 0, 0)
 
 
-class Call:
+class KernelCall:
     """One call of a kernel. Subclasses say, in `batches`, which iterations of a region run."""
 
     limit = budget.COUNT_OPERATIONS
 
-    def __init__(self, program: Program, arguments: Arguments) -> None:
+    def __init__(self, program: KernelCode, arguments: Arguments) -> None:
         self.program, self.plan = program, program.plan
         self.allocations = allocations(arguments)
         self.operations = 0  # spent so far
-        self.state = np.zeros(len(Slot), np.int64)
+        self.state = np.zeros(len(StateWord), np.int64)
         self.table = np.zeros((len(self.allocations) + 1, len(Entry)), np.int64)
         self.findings = np.zeros((len(program.guards), 3), np.int64)
         self._frame = np.zeros((len(program.slots), 8), np.uint8)
@@ -61,8 +61,8 @@ class Call:
         self._loops = list(self.plan.outline.body)
         self._error: BaseException | None = None
         self._begun = np.zeros(len(self._loops), np.int64)
-        self.state[Slot.FINDINGS] = self.findings.ctypes.data
-        self.state[Slot.BEGUN] = self._begun.ctypes.data
+        self.state[StateWord.FINDINGS] = self.findings.ctypes.data
+        self.state[StateWord.BEGUN] = self._begun.ctypes.data
         for variable, value in parameter_values(self.plan.kernel, arguments).items():
             self._frame[program.slots[variable]].view(variable.type.dtype)[0] = value
 
@@ -101,7 +101,7 @@ class Call:
 
     def run(
         self,
-        stages: Stage = Stage.ALL,
+        stages: KernelPart = KernelPart.ALL,
         windows: Mapping[Allocation, Window] | None = None,
         needed: Collection[str] | None = None,
     ) -> None:
@@ -112,16 +112,20 @@ class Call:
         if not (self._is_mapped_whole and windows is None and needed is None):
             self._map(windows, needed)
         state = self._state
-        state[Slot.STAGES], state[Slot.FUEL], state[Slot.EVENT] = stages, FUEL_REFILL, 0
+        state[StateWord.STAGES], state[StateWord.FUEL], state[StateWord.EVENT] = (
+            stages,
+            FUEL_REFILL,
+            0,
+        )
         server = self._serve()
         next(server)
         self.program.run(*self._addresses, Hook(server.__next__))
         server.close()
         if self._error:
             raise self._error
-        if state[Slot.EVENT] == HookEvent.FAULT:
-            guard = self.program.guards[state[Slot.SUBJECT]]
-            raise fault(guard, state[Slot.VALUE], state[Slot.LIMIT])
+        if state[StateWord.EVENT] == HookEvent.FAULT:
+            guard = self.program.guards[state[StateWord.SUBJECT]]
+            raise fault(guard, state[StateWord.VALUE], state[StateWord.LIMIT])
 
     def _map(
         self, windows: Mapping[Allocation, Window] | None, needed: Collection[str] | None
@@ -137,7 +141,7 @@ class Call:
                 real = allocation.data.ctypes.data
             row[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
         self._is_mapped_whole = windows is None and needed is None
-        self.state[Slot.WINDOWS] = windows is not None
+        self.state[StateWord.WINDOWS] = windows is not None
 
     def _serve(self) -> Generator[None, None, None]:
         """The hook. As a generator it is always inside its `try`, where Ctrl-C can be caught."""
@@ -146,7 +150,7 @@ class Call:
         try:
             while True:
                 yield
-                event, subject, value, _, _, fuel = state[: Slot.FUEL + 1].tolist()
+                event, subject, value, _, _, fuel = state[: StateWord.FUEL + 1].tolist()
                 self.operations += FUEL_REFILL - fuel
                 if self.operations > self.limit:
                     raise self._too_long(self._loops[subject])
@@ -155,11 +159,16 @@ class Call:
                     batches = self.batches(self._loops[subject], value)
                 elif event == HookEvent.NEXT:
                     batch = next(batches, _NO_MORE)
-                    state[Slot.FIRST], state[Slot.SIZE], state[Slot.COUNT], state[Slot.ROW] = batch
+                    (
+                        state[StateWord.FIRST],
+                        state[StateWord.SIZE],
+                        state[StateWord.COUNT],
+                        state[StateWord.ROW],
+                    ) = batch
                 elif event == HookEvent.FULL:
                     self.make_room()
-                state[Slot.FUEL], state[Slot.GO] = FUEL_REFILL, 1
-                state[Slot.SPENT] = self.operations
+                state[StateWord.FUEL], state[StateWord.GO] = FUEL_REFILL, 1
+                state[StateWord.SPENT] = self.operations
         except GeneratorExit:
             return
         except BaseException as error:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from simphi.diagnostics import Diagnostic, InputError
 from simphi.execute.kernel.audit_code import interleaves, reordered
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.reference import run_reference
 from simphi.execute.memory.allocation import Argument, Arguments, views
@@ -38,7 +38,7 @@ class Outputs:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ValueComparison:
     """Whether the values match numba's, and a sentence that says how well or where not."""
 
     matches: bool
@@ -49,8 +49,8 @@ class Comparison:
 
 
 def compare_with_numba(
-    compiled: Compiled, found: Outputs, fresh: Arguments, rerun: Callable[[Program], Outputs]
-) -> Comparison:
+    compiled: Compiled, found: Outputs, fresh: Arguments, rerun: Callable[[KernelCode], Outputs]
+) -> ValueComparison:
     """Runs numba's version of the kernel, and compares its outputs with those `found`.
 
     `fresh` is a copy of the arguments as they were before the call. `rerun` repeats the simulated
@@ -62,18 +62,18 @@ def compare_with_numba(
     except InputError:
         raise
     except Exception as stop:  # whatever the user's function raises under numba
-        return Comparison(False, f"numba stops with {type(stop).__name__}: {stop}.")
+        return ValueComparison(False, f"numba stops with {type(stop).__name__}: {stop}.")
     expected = dict(_values(compiled, fresh, returned))
     actual = _simulated(compiled, found)
     elements = sum(values.size for values in expected.values())
     for name, values in expected.items():
         if (shape := actual[name].shape) != values.shape:
-            return Comparison(
+            return ValueComparison(
                 False, f"{name.capitalize()} has the shape {shape} but numba gives {values.shape}."
             )
     different = [name for name in expected if not _same(actual[name], expected[name]).all()]
     if not different:
-        return Comparison(True, "They equal numba's exactly.", elements, 0.0)
+        return ValueComparison(True, "They equal numba's exactly.", elements, 0.0)
     error = max(_relative_error(actual[name], expected[name]) for name in different)
     causes = _Causes(compiled, found.arguments)
     by_library = [
@@ -99,10 +99,10 @@ def compare_with_numba(
         if wrong.any():
             shown = wrong & ~_same(actual[name], expected[name])
             detail = _describe(name, shown if shown.any() else wrong, actual[name], expected[name])
-            return Comparison(False, detail, elements, error, diagnostics)
+            return ValueComparison(False, detail, elements, error, diagnostics)
     why = "reductions summed in another order" if reduced or by_library else "math functions"
     detail = f"They equal numba's but for the rounding of {why}, here {error:.1e} of the largest."
-    return Comparison(True, detail, elements, error)
+    return ValueComparison(True, detail, elements, error)
 
 
 def _simulated(compiled: Compiled, outputs: Outputs) -> dict[str, NDArray[Any]]:

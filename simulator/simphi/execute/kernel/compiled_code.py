@@ -17,7 +17,7 @@ from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.builder import POINTER, Builder, i64
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.native import machine_code
-from simphi.execute.codegen.protocol import Guard, Slot, Stage
+from simphi.execute.codegen.protocol import Guard, KernelPart, StateWord
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.kernel.counting_code import CountingCode
@@ -33,8 +33,8 @@ _Run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p,
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
-    """A kernel's machine code, with what a `Call` needs to drive it."""
+class KernelCode:
+    """A kernel's machine code, with what a `KernelCall` needs to drive it."""
 
     plan: Plan
     run: Any
@@ -44,18 +44,18 @@ class Program:
     engine: Any  # owns the machine code
 
 
-def stages(body: Block) -> dict[Stage, Block]:
+def stages(body: Block) -> dict[KernelPart, Block]:
     """The body cut around its parallel loop, if that is its only loop at the top."""
     nests = [k for k, statement in enumerate(body) if walk.loops((statement,))]
     if len(nests) == 1 and walk.loops(body)[0] is body[nests[0]]:
         cut = nests[0]
         if is_parallel(walk.loops(body)[0]) and not walk.escapes(body[:cut]):
             return {
-                Stage.BEFORE: body[:cut],
-                Stage.LOOP: (body[cut],),
-                Stage.AFTER: body[cut + 1 :],
+                KernelPart.BEFORE: body[:cut],
+                KernelPart.LOOP: (body[cut],),
+                KernelPart.AFTER: body[cut + 1 :],
             }
-    return {Stage.LOOP: body}
+    return {KernelPart.LOOP: body}
 
 
 def compile_plan(
@@ -63,7 +63,7 @@ def compile_plan(
     purpose: type[ValueCode] | Steering,
     recording: Recording | None = None,
     counting: type[CountingCode] = CountingCode,
-) -> Program:
+) -> KernelCode:
     """Compiles the plan to compute values or, if `purpose` is a `Steering`, to count its work."""
     kernel = plan.kernel
     module = ir.Module("kernel")
@@ -94,11 +94,11 @@ def compile_plan(
     else:
         code = purpose(plan, emitter, hook)
     for stage, part in parts.items():
-        wanted = builder.and_(builder.read(state, Slot.STAGES), i64(stage))
+        wanted = builder.and_(builder.read(state, StateWord.STAGES), i64(stage))
         with builder.if_then(builder.icmp_signed("!=", wanted, i64(0))):
             code.block(part)
     spill(sorted(kept, key=repr))
     builder.ret_void()
     engine = machine_code(str(module))
     run = _Run(engine.get_function_address("run"))
-    return Program(plan, run, slots, emitter.guards, isinstance(code, TrackingCode), engine)
+    return KernelCode(plan, run, slots, emitter.guards, isinstance(code, TrackingCode), engine)

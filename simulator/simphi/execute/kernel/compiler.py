@@ -13,7 +13,7 @@ from simphi.diagnostics import refusal
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.kernel.address_trace import TappingCode
 from simphi.execute.kernel.audit_code import AuditCode, SerialCode
-from simphi.execute.kernel.compiled_code import Program, compile_plan
+from simphi.execute.kernel.compiled_code import KernelCode, compile_plan
 from simphi.execute.kernel.counter import Counter
 from simphi.execute.kernel.reference import compile_reference
 from simphi.execute.kernel.tracking_code import TrackingCode
@@ -43,32 +43,32 @@ class Compiled:
         return Steering(self.plan)
 
     @cached_property
-    def counting(self) -> Program:
+    def counting(self) -> KernelCode:
         """The code that counts the work, and computes only what steers it."""
         return compile_plan(self.plan, self.steering)
 
     @cached_property
-    def tapping(self) -> Program:
+    def tapping(self) -> KernelCode:
         """The code that writes down every address, for the exact cache model."""
         return compile_plan(self.plan, self.steering, counting=TappingCode)
 
     @cached_property
-    def values(self) -> Program:
+    def values(self) -> KernelCode:
         """The code that computes the results, and watches for races."""
         return compile_plan(self.plan, ValueCode)
 
     @cached_property
-    def audit(self) -> Program:
+    def audit(self) -> KernelCode:
         """The value code, which also checks the rounding of each reduction."""
         return compile_plan(self.plan, AuditCode)
 
     @cached_property
-    def serial(self) -> Program:
+    def serial(self) -> KernelCode:
         """The value code, with each reduction summed in the serial order."""
         return compile_plan(self.plan, SerialCode)
 
     @cached_property
-    def tracking(self) -> Program:
+    def tracking(self) -> KernelCode:
         """The value code, which also marks the elements that it reads and writes."""
         return compile_plan(self.plan, TrackingCode)
 

@@ -16,13 +16,13 @@ import numpy as np
 
 from simphi.diagnostics import refusal
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import Slot
+from simphi.execute.codegen.protocol import StateWord
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.count.first_pointers import first_pointers
 from simphi.execute.count.from_bounds import RegularCounter
 from simphi.execute.count.streams import region_streams
-from simphi.execute.kernel.call import Batch, Call
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.call import Batch, KernelCall
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.memory.allocation import OFFSET_BITS, Arguments
 from simphi.execute.summary import loop_operations
 from simphi.ir import walk
@@ -59,8 +59,8 @@ class _Kept:
         self.total, self.repeats = self.total + total, self.repeats + 1
 
 
-class Counter(Call):
-    def __init__(self, program: Program, steering: Steering, arguments: Arguments) -> None:
+class Counter(KernelCall):
+    def __init__(self, program: KernelCode, steering: Steering, arguments: Arguments) -> None:
         super().__init__(program, arguments)
         self._steering = steering
         self._regular = RegularCounter(self.plan, steering.places)
@@ -72,8 +72,8 @@ class Counter(Call):
         self._source: Source = "bounds"
         self._frame_row = np.zeros((len(self.plan.outline.segments), len(Tally)), np.int64)
         self._traces = np.zeros((len(steering.traced), TRACE_LENGTH + 1), np.int64)
-        self.state[Slot.FRAME_ROW] = self._frame_row.ctypes.data
-        self.state[Slot.TRACES] = self._traces.ctypes.data
+        self.state[StateWord.FRAME_ROW] = self._frame_row.ctypes.data
+        self.state[StateWord.TRACES] = self._traces.ctypes.data
 
     def count(self) -> Counts:
         needed = [a for a in self.allocations if a.name in self._steering.places]

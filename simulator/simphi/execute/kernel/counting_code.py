@@ -12,7 +12,7 @@ from typing import Any
 from simphi.cost.plan import Plan
 from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import HookEvent, Slot
+from simphi.execute.codegen.protocol import HookEvent, StateWord
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.count.control_slice import Steering
@@ -35,7 +35,7 @@ class CountingCode(Statements):
         """`spill(variables)` writes variables to the frame, where the hook reads them."""
         super().__init__(plan, emitter, hook)
         self._steering, self._spill = steering, spill
-        self._frame_row = self.builder.read(emitter.state, Slot.FRAME_ROW)
+        self._frame_row = self.builder.read(emitter.state, StateWord.FRAME_ROW)
         self._row = self._frame_row, 0  # its address, and the segment that it starts with
         emitter.observe = self._trace
         self.begin_segment(plan.outline.segments[0])
@@ -74,7 +74,7 @@ class CountingCode(Statements):
             if facts.regular and not (facts.uneven or self.runs_all):
                 return
             row = builder.add(
-                builder.read(emitter.state, Slot.ROW), builder.mul(chunk, i64(row_bytes))
+                builder.read(emitter.state, StateWord.ROW), builder.mul(chunk, i64(row_bytes))
             )
             self._row = row, segments.start
             if isinstance(loop, While):
@@ -96,7 +96,7 @@ class CountingCode(Statements):
             return
         builder = self.builder
         start = 8 * (TRACE_LENGTH + 1) * self._steering.traced.index(access.site)
-        trace = builder.add(builder.read(self.emitter.state, Slot.TRACES), i64(start))
+        trace = builder.add(builder.read(self.emitter.state, StateWord.TRACES), i64(start))
         room = builder.icmp_signed("<", builder.read(trace, 0), i64(TRACE_LENGTH))
         with builder.if_then(room), builder.each_lane(self.emitter.mask) as lane:
             length = builder.minimum(builder.add(builder.read(trace, 0), i64(1)), i64(TRACE_LENGTH))

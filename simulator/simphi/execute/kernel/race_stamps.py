@@ -9,7 +9,7 @@ from typing import Any
 
 from simphi.execute.codegen.builder import I64, i64
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
+from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, GuardKind, StateWord
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, Statement, Store, Var
 from simphi.vectorize.analysis.races import Conflicts
@@ -28,12 +28,12 @@ class RaceStamps:
         """Reads the stamp of iteration 0, and makes the test that may show the watch needless."""
         with self._emitter.outside_lanes():
             self._needless = self._emitter.value(self.conflicts.safe_if)
-        self._first = self._builder.read(self._emitter.state, Slot.STAMP)
+        self._first = self._builder.read(self._emitter.state, StateWord.STAMP)
 
     def element(self, access: walk.Access, pointers: Any, iterations: Any) -> None:
         """Checks and stamps the elements that an access uses in these iterations."""
         builder, emitter = self._builder, self._emitter
-        guard = Guard(Hazard.RACE, access.position, access.address.text, self.loop)
+        guard = Guard(GuardKind.RACE, access.position, access.address.text, self.loop)
         with (
             builder.if_then(builder.not_(self._needless), likely=False),
             builder.each_lane(emitter.mask) as lane,
@@ -60,7 +60,7 @@ class RaceStamps:
         An iteration may read one that it has set itself, or one that no iteration sets.
         """
         builder, emitter = self._builder, self._emitter
-        guard = Guard(Hazard.SCALAR_RACE, statement.position, str(variable), self.loop)
+        guard = Guard(GuardKind.SCALAR_RACE, statement.position, str(variable), self.loop)
         if variable not in self._scalars:
             self._scalars[variable] = builder.local(I64), builder.local(I64)
         writer, reader = self._scalars[variable]

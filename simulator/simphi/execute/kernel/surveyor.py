@@ -12,7 +12,7 @@ import numpy as np
 from simphi.diagnostics import InputError, ProgramError
 from simphi.execute import budget
 from simphi.execute.kernel.call import Batch
-from simphi.execute.kernel.compiled_code import Program, compile_plan
+from simphi.execute.kernel.compiled_code import KernelCode, compile_plan
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.counter import Counter
 from simphi.execute.kernel.value_call import Cut
@@ -35,7 +35,7 @@ class Surveyor:
         self.recordings = recordings
         self.operations = 0
         self.visited: set[AnyLoop] = set()
-        self._programs: dict[Compiled, Program] = {}
+        self._programs: dict[Compiled, KernelCode] = {}
 
     def record(self, compiled: Compiled, arguments: Arguments, cut: Cut) -> None:
         """Runs one call, and adds what its loops do to the plan's recording."""
@@ -52,7 +52,7 @@ class _SurveyCall(Counter):
     def __init__(
         self,
         surveyor: Surveyor,
-        program: Program,
+        program: KernelCode,
         compiled: Compiled,
         arguments: Arguments,
         cut: Cut,

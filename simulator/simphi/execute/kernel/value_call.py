@@ -7,9 +7,9 @@ import numpy as np
 
 from simphi.diagnostics import Diagnostic
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, Hazard, Slot
-from simphi.execute.kernel.call import Batch, Call
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, GuardKind, StateWord
+from simphi.execute.kernel.call import Batch, KernelCall
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.tracking_code import ElementMark
 from simphi.execute.memory.allocation import Allocation, Argument, Arguments, View, views
 from simphi.execute.memory.byteset import Bytes, ByteSet, Use
@@ -22,7 +22,7 @@ from simphi.vectorize.analysis.races import ARRAY_FIX, SCALAR_FIX, data_race
 Cut = Callable[[AnyLoop, int], list[tuple[int, int]]]
 
 
-class ValueCall(Call):
+class ValueCall(KernelCall):
     """A call in which the threads' chunks run one after another, in the order of the iterations.
 
     Set `share` to run only some iterations of the kernel's one parallel loop.
@@ -30,7 +30,7 @@ class ValueCall(Call):
 
     limit = budget.RUN_OPERATIONS
 
-    def __init__(self, program: Program, arguments: Arguments, cut: Cut) -> None:
+    def __init__(self, program: KernelCode, arguments: Arguments, cut: Cut) -> None:
         super().__init__(program, arguments)
         self.cut = cut
         self.share: range | None = None
@@ -59,7 +59,7 @@ class ValueCall(Call):
         return uses
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
-        self.state[Slot.STAMP] = self._stamps
+        self.state[StateWord.STAMP] = self._stamps
         if self.share is None:  # shares are parts of one run of the loop
             self._stamps += trips
         share = range(trips) if self.share is None else self.share
@@ -76,7 +76,7 @@ class ValueCall(Call):
 
     def diagnostics(self) -> list[Diagnostic]:
         """What the guards found that did not stop the run."""
-        found: dict[tuple[Hazard, object], Diagnostic] = {}
+        found: dict[tuple[GuardKind, object], Diagnostic] = {}
         for number in np.flatnonzero(self.findings[:, 0]):
             guard, (_, other, mine) = self.program.guards[number], self.findings[number]
             found.setdefault((guard.hazard, guard.position), _finding(guard, other, mine))
@@ -97,14 +97,14 @@ def _granule(among: Iterable[View]) -> int:
 def _finding(guard: Guard, other: int, mine: int) -> Diagnostic:
     if guard.loop:
         both = f"Iterations {other} and {mine} (counted from 0)"
-        if guard.hazard is Hazard.SCALAR_RACE:
+        if guard.hazard is GuardKind.SCALAR_RACE:
             conflict = f"{both} share '{guard.text}': one sets it, and the other only reads it"
             return data_race(guard.loop, guard.position, conflict, SCALAR_FIX)
         conflict = f"{both} use the same element, here as {guard.text}, and one of them writes it"
         return data_race(guard.loop, guard.position, conflict, ARRAY_FIX)
-    if guard.hazard is Hazard.FALSE_PROMISE:
+    if guard.hazard is GuardKind.FALSE_PROMISE:
         return Diagnostic("false-promise", "warning", guard.position, guard.text)
-    if guard.hazard is Hazard.ROUNDING:
+    if guard.hazard is GuardKind.ROUNDING:
         message = f"The reduction into '{guard.text}' is further off than rounding explains."
         return Diagnostic("rounding", "error", guard.position, message)
     message = "A floating-point number is divided by zero, which gives inf or NaN."

@@ -6,7 +6,7 @@ from llvmlite import ir
 
 from simphi.execute.codegen.builder import I64, Builder, i64
 from simphi.execute.memory.allocation import OFFSET_BITS
-from simphi.execute.program.protocol import ROWS, Column, Event, Word
+from simphi.execute.program.protocol import ROWS, Event, TableColumn, Word
 
 
 def function_type(parameters: int) -> Any:
@@ -47,7 +47,7 @@ class Code(Builder):
         return self.invoke(self.get(Word.HOOK), event, subject, value)
 
     def row(self, number: Any) -> Any:
-        return self.add(self.get(Word.TABLE), self.mul(number, i64(8 * len(Column))))
+        return self.add(self.get(Word.TABLE), self.mul(number, i64(8 * len(TableColumn))))
 
     def row_of(self, pointer: Any) -> Any:
         """The address of the table's row for the allocation that a pointer belongs to."""

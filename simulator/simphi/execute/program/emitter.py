@@ -11,10 +11,10 @@ import numpy as np
 
 from simphi.execute.codegen.builder import BIT, I64, i64, lanes_of
 from simphi.execute.codegen.emitter import Emitter
-from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
-from simphi.execute.program.protocol import SITE_SHIFT, Event, Use, Word
+from simphi.execute.program.protocol import SITE_SHIFT, Event, PointerUse, Word
 from simphi.execute.program.support import address_of
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Const, Expr, Store, Var
@@ -63,7 +63,7 @@ class ProgramEmitter(Emitter):
 
     def check(self, bad: Any, guard: Guard, *values: Any, stops: bool = True) -> None:
         builder = self.builder
-        if guard.hazard is Hazard.FALSE_PROMISE:
+        if guard.hazard is GuardKind.FALSE_PROMISE:
             broken = self._catalog.promises.setdefault(guard, np.zeros(1, np.int64))
             with builder.if_then(bad, likely=False):
                 builder.write(i64(broken.ctypes.data), 0, 1)
@@ -71,7 +71,7 @@ class ProgramEmitter(Emitter):
             return
         if self.lanes:
             bad = builder.and_(builder.splat(bad, self.lanes.count), self.mask)
-        elif guard.hazard is Hazard.ZERO_DIVISOR:
+        elif guard.hazard is GuardKind.ZERO_DIVISOR:
             bad = builder.and_(bad, builder.not_(self._taint))
         found = [builder.lane(value, builder.first_lane(bad)) for value in values]
         for home, value in zip(
@@ -137,7 +137,7 @@ class ProgramEmitter(Emitter):
     def _ask(self, access: walk.Access, pointer: Any, flags: Any) -> Any:
         trace = self.region.traces.get(access.site) if self.region else None
         use = self.builder.or_(
-            i64(self.use_of(access) | Use.SWEPT * (access.site in self.swept)), flags
+            i64(self.use_of(access) | PointerUse.SWEPT * (access.site in self.swept)), flags
         )
         return self.builder.invoke(
             address_of("locate"), pointer, use, 0 if trace is None else trace.ctypes.data
@@ -168,7 +168,7 @@ class ProgramEmitter(Emitter):
         if not self.region:
             self.check(
                 self._taint,
-                Guard(Hazard.UNKNOWN, access.position, f"The address of {address.text}"),
+                Guard(GuardKind.UNKNOWN, access.position, f"The address of {address.text}"),
             )
         self._taint = outer
         return pointers
@@ -177,7 +177,9 @@ class ProgramEmitter(Emitter):
         builder, pointers = self.builder, self._pointers(access)
         if not self.region:
             unknown = self._taint if isinstance(access, Store) else BIT(0)
-            flags = builder.select(unknown, i64(Use.ONCE | Use.UNKNOWN), i64(Use.ONCE))
+            flags = builder.select(
+                unknown, i64(PointerUse.ONCE | PointerUse.UNKNOWN), i64(PointerUse.ONCE)
+            )
             real = self.go_on_if(self._ask(access, pointers, flags))
             self._taint = builder.or_(self._taint, builder.is_set(builder.get(Word.TAINT)))
             return pointers, real
@@ -205,7 +207,7 @@ class ProgramEmitter(Emitter):
         builder, window = self.builder, self._windows[access.site]
         with builder.if_then(self._outside(window, first), likely=False):
             builder.store(i64(0), window.span)
-            with builder.if_then(builder.is_set(self._ask(access, first, i64(Use.PROBE)))):
+            with builder.if_then(builder.is_set(self._ask(access, first, i64(PointerUse.PROBE)))):
                 self._remember(window)
             self.go_on_if(builder.get(Word.HOOK))  # which is cleared when the run stops
         outside = builder.or_(self._outside(window, first), self._outside(window, last))

@@ -15,7 +15,7 @@ from simphi.execute import budget
 from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
-from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.memory.allocation import origin
 from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.catalog import CallCounts, Catalog, Unit
@@ -128,7 +128,7 @@ class FunctionCode(RegionCode):
         is_full = builder.or_(
             is_full, builder.icmp_unsigned("<", here, builder.get(Word.REAL_LIMIT))
         )
-        self.emitter.check(is_full, Guard(Hazard.STACK, position, self.unit.function.name))
+        self.emitter.check(is_full, Guard(GuardKind.STACK, position, self.unit.function.name))
         cost = budget.operations(self.plan.kernel.body) + budget.CALL_OPERATIONS
         builder.store(fuel := builder.sub(builder.load(self._fuel), i64(cost)), self._fuel)
         with builder.if_then(builder.test(fuel, "<", 0), likely=False):
@@ -157,7 +157,7 @@ class FunctionCode(RegionCode):
         elif isinstance(statement, If) and statement.position == DERIVED:
             self.branch(statement, builder.or_(*emitter.traced(statement.condition)))  # in doubt
         elif isinstance(statement, If):
-            guard = Guard(Hazard.UNKNOWN, statement.position, "This branch")
+            guard = Guard(GuardKind.UNKNOWN, statement.position, "This branch")
             self.branch(statement, emitter.known(statement.condition, guard))
         elif isinstance(statement, Loop | While):
             self.nest(statement)
@@ -183,10 +183,12 @@ class FunctionCode(RegionCode):
         elif isinstance(callee, Task) and not self._offloads(callee.body):
             self._task(call, callee)
         elif isinstance(callee, Var):
-            pointer = self.emitter.known(callee, Guard(Hazard.UNKNOWN, call.position, "This call"))
+            pointer = self.emitter.known(
+                callee, Guard(GuardKind.UNKNOWN, call.position, "This call")
+            )
             number = builder.sub(pointer, i64(origin(FUNCTION_ROW)))
             is_wild = builder.icmp_unsigned(">=", number, i64(len(self.catalog.symbols)))
-            self.emitter.check(is_wild, Guard(Hazard.NO_FUNCTION, call.position))
+            self.emitter.check(is_wild, Guard(GuardKind.NO_FUNCTION, call.position))
             self._enter(call, number, call.arguments, notes_caller=True)
         elif isinstance(callee, str) and callee in self._image.functions:
             is_library = self._image.functions[callee].unit == LIBRARY_FILE
@@ -207,7 +209,7 @@ class FunctionCode(RegionCode):
         for k, argument in enumerate(arguments):
             if isinstance(call.callee, Offload):
                 value = self.emitter.known(
-                    argument, Guard(Hazard.UNKNOWN, call.position, "This offload")
+                    argument, Guard(GuardKind.UNKNOWN, call.position, "This offload")
                 )
             else:
                 value, taint = self.emitter.traced(argument)
@@ -244,7 +246,10 @@ class FunctionCode(RegionCode):
     def _variable_array(self, call: Call) -> None:
         """The locals from this one's last on have gone out of scope."""
         assert call.result
-        builder, guard = self.builder, Guard(Hazard.UNKNOWN, call.position, "This array's length")
+        builder, guard = (
+            self.builder,
+            Guard(GuardKind.UNKNOWN, call.position, "This array's length"),
+        )
         size, mark = self.emitter.known(call.arguments[0], guard), builder.local(I64)
         with builder.if_then(builder.test(builder.load(mark), "==", 0)):
             builder.store(builder.add(builder.get(Word.LOCALS), i64(1)), mark)

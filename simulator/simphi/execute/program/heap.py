@@ -25,9 +25,9 @@ from simphi.execute.program.protocol import (
     FUNCTION_ROW,
     ROWS,
     VARIABLE_BYTES,
-    Column,
     Flag,
-    Pool,
+    RowPool,
+    TableColumn,
 )
 from simphi.trace.storage import PAGE
 
@@ -69,7 +69,7 @@ class Block(Allocation):
         data = lazy_zeros(self.size + self.offset)[self.offset :]
         self.heap.backed += self.size
         if self.number:
-            self.heap.table[self.number, Column.TO_REAL] = data.ctypes.data - self.pointer
+            self.heap.table[self.number, TableColumn.TO_REAL] = data.ctypes.data - self.pointer
             self.flag(Flag.UNBACKED, False)
         return data
 
@@ -81,8 +81,8 @@ class Block(Allocation):
     def is_alive(self) -> bool:
         assert self.heap
         row = self.heap.table[self.number]
-        return bool(row[Column.HIGH]) and (
-            self.kind != "local" or row[Column.SERIAL] == self.serial
+        return bool(row[TableColumn.HIGH]) and (
+            self.kind != "local" or row[TableColumn.SERIAL] == self.serial
         )
 
     @property
@@ -97,12 +97,12 @@ class Block(Allocation):
     @property
     def is_read_only(self) -> bool:
         assert self.heap
-        return bool(self.heap.table[self.number, Column.FLAGS] & int(Flag.READ_ONLY))
+        return bool(self.heap.table[self.number, TableColumn.FLAGS] & int(Flag.READ_ONLY))
 
     def flag(self, flag: Flag, on: bool) -> None:
         if self.heap and self.number and self.is_alive:
-            flags = self.heap.table[self.number, Column.FLAGS]
-            self.heap.table[self.number, Column.FLAGS] = (
+            flags = self.heap.table[self.number, TableColumn.FLAGS]
+            self.heap.table[self.number, TableColumn.FLAGS] = (
                 flags | int(flag) if on else flags & ~int(flag)
             )
 
@@ -139,9 +139,9 @@ class Digest(NamedTuple):
 class Heap:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self.table = lazy_zeros(8 * ROWS * len(Column)).view(np.int64).reshape(ROWS, -1)
-        self.pool = np.zeros(len(Pool), np.int64)
-        self.pool[Pool.FRESH] = FUNCTION_ROW + 1
+        self.table = lazy_zeros(8 * ROWS * len(TableColumn)).view(np.int64).reshape(ROWS, -1)
+        self.pool = np.zeros(len(RowPool), np.int64)
+        self.pool[RowPool.FRESH] = FUNCTION_ROW + 1
         self.blocks: dict[int, Block] = {}  # by row: the living, and the freed until it is reused
         self._freed: deque[int] = deque()
         self.used: Counter[int] = Counter()  # bytes of each side
@@ -152,8 +152,11 @@ class Heap:
 
     def enter(self, block: Block, side: int, position: Position) -> Block:
         """Gives it a row. Those of freed blocks are reused last, to catch old pointers."""
-        if self.pool[Pool.FRESH] < MOST_BLOCKS:
-            number, self.pool[Pool.FRESH] = int(self.pool[Pool.FRESH]), self.pool[Pool.FRESH] + 1
+        if self.pool[RowPool.FRESH] < MOST_BLOCKS:
+            number, self.pool[RowPool.FRESH] = (
+                int(self.pool[RowPool.FRESH]),
+                self.pool[RowPool.FRESH] + 1,
+            )
         elif self._freed:
             number = self._freed.popleft()
         else:
@@ -168,7 +171,15 @@ class Heap:
         block.address = self._address_for(block)
         is_variable = block.kind != "heap" and block.size <= VARIABLE_BYTES
         to_flat = 0 if is_variable else block.address - low
-        self.table[number, : Column.LOCAL] = low, low + block.size, to_real, to_flat, side, flags, 0
+        self.table[number, : TableColumn.LOCAL] = (
+            low,
+            low + block.size,
+            to_real,
+            to_flat,
+            side,
+            flags,
+            0,
+        )
         self.blocks[number] = block
         self.used[side] += block.size * (block.kind != "buffer")
         return block
@@ -202,7 +213,7 @@ class Heap:
         self.digest(block)
         self.backed -= block.size * (block.size >= LAZY_FROM and not block.is_blank)
         if block.number:
-            self.table[block.number, Column.HIGH] = 0
+            self.table[block.number, TableColumn.HIGH] = 0
             self.used[block.side] -= block.size * (block.kind != "buffer")
             self._freed.append(block.number)
             if block.kind == "heap":
@@ -217,7 +228,7 @@ class Heap:
         number = pointer >> OFFSET_BITS
         if not FUNCTION_ROW < number < ROWS:
             return None
-        row = self.table[number, : Column.BELOW].tolist()
+        row = self.table[number, : TableColumn.BELOW].tolist()
         low, high, to_real, to_flat, side, _, _, local, serial = row
         block = self.blocks.get(number)
         if local and not (block and block.serial == serial):
@@ -266,9 +277,9 @@ class Heap:
 
     def written_by(self, sites: range | list[int]) -> list[Block]:
         """The living allocations that one of these sites was the last to store to."""
-        rows = self.table[: self.pool[Pool.FRESH]]
+        rows = self.table[: self.pool[RowPool.FRESH]]
         numbers = np.flatnonzero(
-            np.isin(rows[:, Column.WRITER], sites) & (rows[:, Column.HIGH] != 0)
+            np.isin(rows[:, TableColumn.WRITER], sites) & (rows[:, TableColumn.HIGH] != 0)
         )
         return [block for number in numbers.tolist() if (block := self.at(origin(number)))]
 

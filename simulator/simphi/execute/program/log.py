@@ -46,8 +46,8 @@ class Records:
         self._catalog, self._heap, self.is_cut = catalog, heap, is_cut
         self._pointers, self._fields = words[0::2], words[1::2]
         self._sites = self._fields >> SITE_SHIFT & (1 << MEMBER_SHIFT - SITE_SHIFT) - 1
-        self._stores = self._fields & protocol.Use.STORE != 0
-        self._happened = self._fields & protocol.Use.PROBE == 0
+        self._stores = self._fields & protocol.PointerUse.STORE != 0
+        self._happened = self._fields & protocol.PointerUse.PROBE == 0
         if not self._happened.all():
             sure = np.array([not site.is_conditional for site in catalog.sites])
             self._happened |= sure[self._sites - 1]
@@ -96,7 +96,9 @@ class Records:
     def races(self, since: int, where: Position) -> Iterator[Diagnostic]:
         """Locals from the serial number `since` on are the threads' own."""
         rows = self._heap.table[self._pointers >> OFFSET_BITS]
-        is_own = (rows[:, protocol.Column.LOCAL] != 0) & (rows[:, protocol.Column.SERIAL] >= since)
+        is_own = (rows[:, protocol.TableColumn.LOCAL] != 0) & (
+            rows[:, protocol.TableColumn.SERIAL] >= since
+        )
         chosen = np.flatnonzero(self._happened & ~is_own)
         chosen = chosen[np.argsort(self._pointers[chosen], kind="stable")]
         if not len(chosen):
@@ -154,16 +156,18 @@ class Records:
 class Log:
     def __init__(self, catalog: Catalog, heap: Heap) -> None:
         self._catalog, self._heap = catalog, heap
-        self.words = lazy_zeros(8 * (2 * MOST_RECORDS + len(protocol.Log))).view(np.int64)
+        self.words = lazy_zeros(8 * (2 * MOST_RECORDS + len(protocol.LogHeader))).view(np.int64)
         self.address = int(self.words.ctypes.data)
 
     def open(self, room: int, everything: bool) -> None:
-        self.words[: protocol.Log.RECORDS] = 0, room, everything
+        self.words[: protocol.LogHeader.RECORDS] = 0, room, everything
 
     def take(self) -> Records | None:
-        length, room = self.words[: protocol.Log.ALL].tolist()
+        length, room = self.words[: protocol.LogHeader.ALL].tolist()
         if not length:
             return None
-        self.words[protocol.Log.LENGTH] = 0
-        words = self.words[protocol.Log.RECORDS : protocol.Log.RECORDS + 2 * length].copy()
+        self.words[protocol.LogHeader.LENGTH] = 0
+        words = self.words[
+            protocol.LogHeader.RECORDS : protocol.LogHeader.RECORDS + 2 * length
+        ].copy()
         return Records(words, self._catalog, self._heap, length >= room)

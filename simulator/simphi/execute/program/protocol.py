@@ -7,7 +7,7 @@ one simulated thread's words. To ask for something, code calls `hook(state, even
 import ctypes
 from enum import IntEnum, IntFlag, auto
 
-from simphi.execute.codegen.protocol import Slot
+from simphi.execute.codegen.protocol import StateWord
 from simphi.ir.program import MOST_VALUES
 
 ROWS = 1 << 19  # of the allocation table
@@ -25,7 +25,7 @@ Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 class Word(IntEnum):
     """Of a thread's state."""
 
-    FUEL = Slot.FUEL.value
+    FUEL = StateWord.FUEL.value
     SPENT = auto()  # less FUEL, the operations so far
     HOOK = auto()
     LIMIT = auto()  # a second value for the hook
@@ -115,7 +115,7 @@ class Answer(IntEnum):
     # LEAVE: the run is to be serial work after all
 
 
-class Column(IntEnum):
+class TableColumn(IntEnum):
     """Of the allocation table."""
 
     LOW = 0
@@ -139,13 +139,13 @@ class Flag(IntFlag):
     WATCHED = auto()
 
 
-class Pool(IntEnum):
+class RowPool(IntEnum):
     FREE = 0  # the first free row, or 0
     FRESH = auto()  # the first that has never been used
     SERIAL = auto()
 
 
-class Use(IntFlag):
+class PointerUse(IntFlag):
     """How a pointer is used. `locate` takes these, a size from bit 4, and a site."""
 
     STORE = 1
@@ -155,7 +155,7 @@ class Use(IntFlag):
     SWEPT = 1 << 8  # the site's vector loop notes all its accesses at once
 
 
-class Log(IntEnum):
+class LogHeader(IntEnum):
     """The head of a log. Each record is a pointer, and its use with the fields below."""
 
     LENGTH = 0

@@ -10,7 +10,7 @@ from typing import Any
 
 from simphi.execute import budget
 from simphi.execute.codegen.builder import BIT, I64, i64
-from simphi.execute.codegen.protocol import Guard, Hazard
+from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Run, Statements
 from simphi.execute.program.builder import Code
@@ -105,7 +105,7 @@ class RegionCode(Statements):
         """A loop outside any region: one itself, or one with calls."""
         builder, emitter, trips = self.builder, self.emitter, i64(1)
         if isinstance(loop, Loop):
-            guard = Guard(Hazard.UNKNOWN, loop.position, "This loop's range")
+            guard = Guard(GuardKind.UNKNOWN, loop.position, "This loop's range")
             _, _, trips, *chunk = (emitter.known(operand, guard) for operand in walk.operands(loop))
         if not (is_parallel(loop) or loop in self.plan.outline.regions):
             self._runner(loop)(i64(0), trips)

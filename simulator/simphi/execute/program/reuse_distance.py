@@ -18,7 +18,7 @@ from typing import Any
 
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.program.builder import Code
-from simphi.execute.program.protocol import SITE_SHIFT, Column, Use, Word
+from simphi.execute.program.protocol import SITE_SHIFT, PointerUse, TableColumn, Word
 from simphi.trace.serial import BUCKETS, FIRST_TOUCH, PAGE_LINES, Count, Page
 
 EPOCH_BITS = 4
@@ -117,7 +117,7 @@ def _count(b: Code, slot: Any, count: Count, bucket: Any, amount: Any) -> None:
 def touch(b: Code, use: Any, pointer: Any, flat: Any) -> None:
     """Counts one access, whose address among all the program's data is `flat`."""
     head, site = b.get(Word.FOLLOWER), b.lshr(use, i64(SITE_SHIFT))
-    line, stores = b.lshr(flat, b.read(head, Head.LINE_BITS)), b.and_(use, i64(Use.STORE))
+    line, stores = b.lshr(flat, b.read(head, Head.LINE_BITS)), b.and_(use, i64(PointerUse.STORE))
     now = b.lshr(b.read(head, Head.CLOCK), i64(EPOCH_BITS))
     cell, tag, epoch = _stamp(b, line)
     stamp = b.read(cell, 0)
@@ -196,7 +196,7 @@ def _enter_page(b: Code, site: Any, line: Any) -> None:
 def is_followed(b: Code, use: Any, row: Any) -> Any:
     """Whether an access to the allocation in that row is. The thread must have a follower."""
     rests = b.read(_cell(b, Head.RESTS, b.lshr(use, i64(SITE_SHIFT))), 0)
-    return b.and_(b.is_set(b.read(row, Column.TO_FLAT)), b.test(rests, "==", 0))
+    return b.and_(b.is_set(b.read(row, TableColumn.TO_FLAT)), b.test(rests, "==", 0))
 
 
 def note(b: Code, use: Any, pointer: Any, stride: Any, trips: Any, group: Any) -> None:
@@ -241,6 +241,6 @@ def _sweep(b: Code, noted: Any, first: Any, stop: Any) -> None:
         iteration = b.holding(first)
         with b.repeat() as end:
             pointer = b.add(start, b.mul(at := b.load(iteration), stride))
-            b.routine("touch", use, pointer, b.add(pointer, b.read(row, Column.TO_FLAT)))
+            b.routine("touch", use, pointer, b.add(pointer, b.read(row, TableColumn.TO_FLAT)))
             b.leave_unless(b.test(at, "<", last), end)
             b.store(b.minimum(b.add(at, step), last), iteration)

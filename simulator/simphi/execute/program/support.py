@@ -26,12 +26,12 @@ from simphi.execute.program.protocol import (
     VARIABLE_BYTES,
     WINDOW_BIT,
     Answer,
-    Column,
     Event,
     Flag,
-    Log,
-    Pool,
-    Use,
+    LogHeader,
+    PointerUse,
+    RowPool,
+    TableColumn,
     Word,
 )
 from simphi.execute.program.reuse_distance import Head, is_followed
@@ -43,11 +43,11 @@ _PAGE_MASK = 4095
 def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
     """The real address, or 0. It checks, logs and traces the access."""
     row = b.row_of(pointer)
-    size, is_probe = b.and_(b.lshr(use, i64(4)), i64(15)), b.is_set(use, Use.PROBE)
+    size, is_probe = b.and_(b.lshr(use, i64(4)), i64(15)), b.is_set(use, PointerUse.PROBE)
     low, last, side = (
-        b.read(row, Column.LOW),
-        b.sub(b.read(row, Column.HIGH), size),
-        b.read(row, Column.SIDE),
+        b.read(row, TableColumn.LOW),
+        b.sub(b.read(row, TableColumn.HIGH), size),
+        b.read(row, TableColumn.SIDE),
     )
     foreign = b.and_(b.test(side, "!=", b.get(Word.SIDE)), b.test(side, "!=", ANY_SIDE))
     with b.if_then(
@@ -56,9 +56,11 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
         with b.if_then(b.not_(is_probe)):
             b.hook(Event.WILD, use, pointer)
         b.ret(i64(0))
-    stores, flags = b.is_set(use, Use.STORE), b.read(row, Column.FLAGS)
+    stores, flags = b.is_set(use, PointerUse.STORE), b.read(row, TableColumn.FLAGS)
     forbidden = b.and_(stores, b.is_set(flags, Flag.READ_ONLY))
-    special = b.or_(b.is_set(flags, Flag.UNBACKED | Flag.UNKNOWN), b.is_set(use, Use.UNKNOWN))
+    special = b.or_(
+        b.is_set(flags, Flag.UNBACKED | Flag.UNKNOWN), b.is_set(use, PointerUse.UNKNOWN)
+    )
     b.put(Word.TAINT, 0)
     with b.if_then(b.or_(special, forbidden), likely=False):
         b.give_up_if(b.and_(forbidden, is_probe))
@@ -66,7 +68,7 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
         b.give_up_if(b.test(answer, "==", Answer.STOP))
         b.put(Word.TAINT, b.zext(b.test(answer, "==", Answer.OTHER), I64))
     with b.if_then(stores):
-        b.write(row, Column.WRITER, b.lshr(use, i64(SITE_SHIFT)))
+        b.write(row, TableColumn.WRITER, b.lshr(use, i64(SITE_SHIFT)))
     one_by_one = b.holding(BIT(0))
     with b.if_then(b.is_set(trace)), b.if_then(b.test(b.read(trace, 0), "<", TRACE_LENGTH)):
         b.give_up_if(is_probe)
@@ -76,18 +78,18 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
     low, last = _follow(b, pointer, use, row, low, last)
     b.put(Word.LOW, low)
     b.put(Word.SPAN, b.select(b.load(one_by_one), i64(0), b.add(b.sub(last, low), i64(1))))
-    b.put(Word.TO_REAL, to_real := b.read(row, Column.TO_REAL))
+    b.put(Word.TO_REAL, to_real := b.read(row, TableColumn.TO_REAL))
     b.ret(b.add(pointer, to_real))
 
 
 def _follow(b: Code, pointer: Any, use: Any, row: Any, low: Any, last: Any) -> tuple[Any, Any]:
     """It returns the ends of the window. While a site is noted, that is a single line."""
-    ends, is_once = (b.holding(low), b.holding(last)), b.is_set(use, Use.ONCE)
+    ends, is_once = (b.holding(low), b.holding(last)), b.is_set(use, PointerUse.ONCE)
     has_room = b.test(b.get(Word.NOTED), "<", b.get(Word.NOTE_ROOM))
-    is_noted = b.and_(has_room, b.not_(b.is_set(use, Use.SWEPT)))
+    is_noted = b.and_(has_room, b.not_(b.is_set(use, PointerUse.SWEPT)))
     is_wanted = b.and_(b.is_set(b.get(Word.FOLLOWER)), b.or_(is_once, is_noted))
     with b.if_then(is_wanted), b.if_then(is_followed(b, use, row)):
-        flat = b.add(pointer, b.read(row, Column.TO_FLAT))
+        flat = b.add(pointer, b.read(row, TableColumn.TO_FLAT))
         with b.if_else(is_once) as (in_frame, in_region):
             with in_frame:
                 b.routine("touch", use, pointer, flat)
@@ -102,17 +104,17 @@ def _follow(b: Code, pointer: Any, use: Any, row: Any, low: Any, last: Any) -> t
 
 def _log(b: Code, pointer: Any, use: Any, flags: Any, one_by_one: Any) -> None:
     log = b.get(Word.LOG)
-    is_wanted = b.or_(b.is_set(flags, Flag.WATCHED), b.is_set(b.read(log, Log.ALL)))
-    has_room = b.test(b.read(log, Log.LENGTH), "<", b.read(log, Log.ROOM))
+    is_wanted = b.or_(b.is_set(flags, Flag.WATCHED), b.is_set(b.read(log, LogHeader.ALL)))
+    has_room = b.test(b.read(log, LogHeader.LENGTH), "<", b.read(log, LogHeader.ROOM))
     with b.if_then(b.and_(is_wanted, has_room)):
-        is_once, in_quota = b.is_set(use, Use.ONCE), b.test(b.get(Word.QUOTA), ">", 0)
-        b.give_up_if(b.and_(in_quota, b.is_set(use, Use.PROBE)))
+        is_once, in_quota = b.is_set(use, PointerUse.ONCE), b.test(b.get(Word.QUOTA), ">", 0)
+        b.give_up_if(b.and_(in_quota, b.is_set(use, PointerUse.PROBE)))
         b.bump(b.state, Word.QUOTA, b.sext(b.not_(is_once), I64))
         b.store(b.or_(in_quota, b.load(one_by_one)), one_by_one)
         fields = b.or_(use, b.shl(b.get(Word.MEMBER), i64(MEMBER_SHIFT)))
         fields = b.or_(fields, b.select(b.is_set(b.get(Word.LOCKED)), i64(LOCKED_BIT), i64(0)))
         fields = b.or_(fields, b.select(b.or_(in_quota, is_once), i64(0), i64(WINDOW_BIT)))
-        place = b.add(b.shl(b.bump(log, Log.LENGTH, 1), i64(1)), i64(Log.RECORDS))
+        place = b.add(b.shl(b.bump(log, LogHeader.LENGTH, 1), i64(1)), i64(LogHeader.RECORDS))
         b.write(log, place, pointer)
         b.write(log, b.add(place, i64(1)), fields)
 
@@ -121,34 +123,34 @@ def _push(b: Code, size: Any, align: Any, local: Any) -> None:
     """The pointer to a new local, or 0."""
     mark, pool = b.get(Word.STACK), b.get(Word.POOL)
     start = b.and_(b.add(mark, b.sub(align, i64(1))), b.neg(align))
-    free, fresh = b.read(pool, Pool.FREE), b.read(pool, Pool.FRESH)
+    free, fresh = b.read(pool, RowPool.FREE), b.read(pool, RowPool.FRESH)
     number = b.select(b.is_set(free), free, fresh)
     too_large = b.or_(b.test(size, "<", 0), b.test(size, ">", b.sub(b.get(Word.STACK_END), start)))
     with b.if_then(b.or_(too_large, b.test(number, ">=", ROWS)), likely=False):
         b.hook(Event.STACK, local, size)
         b.ret(i64(0))
     row = b.row(number)
-    b.write(pool, Pool.FREE, b.select(b.is_set(free), b.read(row, Column.BELOW), i64(0)))
-    b.write(pool, Pool.FRESH, b.select(b.is_set(free), fresh, b.add(fresh, i64(1))))
+    b.write(pool, RowPool.FREE, b.select(b.is_set(free), b.read(row, TableColumn.BELOW), i64(0)))
+    b.write(pool, RowPool.FRESH, b.select(b.is_set(free), fresh, b.add(fresh, i64(1))))
     low = b.add(
         b.add(b.shl(number, i64(OFFSET_BITS)), i64(origin(0))), b.and_(start, i64(_PAGE_MASK))
     )
     columns = {
-        Column.LOW: low,
-        Column.HIGH: b.add(low, size),
-        Column.TO_REAL: b.sub(b.add(b.get(Word.STACK_REAL), start), low),
-        Column.TO_FLAT: b.select(
+        TableColumn.LOW: low,
+        TableColumn.HIGH: b.add(low, size),
+        TableColumn.TO_REAL: b.sub(b.add(b.get(Word.STACK_REAL), start), low),
+        TableColumn.TO_FLAT: b.select(
             b.test(size, ">", VARIABLE_BYTES),
             b.sub(b.add(b.get(Word.STACK_FLAT), start), low),
             i64(0),
         ),
-        Column.SIDE: b.get(Word.SIDE),
-        Column.FLAGS: 0,
-        Column.WRITER: 0,
-        Column.LOCAL: local,
-        Column.SERIAL: b.bump(pool, Pool.SERIAL, 1),
-        Column.BELOW: b.get(Word.TOP),
-        Column.MARK: mark,
+        TableColumn.SIDE: b.get(Word.SIDE),
+        TableColumn.FLAGS: 0,
+        TableColumn.WRITER: 0,
+        TableColumn.LOCAL: local,
+        TableColumn.SERIAL: b.bump(pool, RowPool.SERIAL, 1),
+        TableColumn.BELOW: b.get(Word.TOP),
+        TableColumn.MARK: mark,
     }
     for column, value in columns.items():
         b.write(row, column, value)
@@ -164,11 +166,11 @@ def _pop(b: Code, kept: Any) -> None:
         b.leave_unless(b.test(b.get(Word.LOCALS), ">", kept), end)
         number, pool = b.get(Word.TOP), b.get(Word.POOL)
         row = b.row(number)
-        b.put(Word.TOP, b.read(row, Column.BELOW))
-        b.put(Word.STACK, b.read(row, Column.MARK))
-        b.write(row, Column.HIGH, 0)
-        b.write(row, Column.BELOW, b.read(pool, Pool.FREE))
-        b.write(pool, Pool.FREE, number)
+        b.put(Word.TOP, b.read(row, TableColumn.BELOW))
+        b.put(Word.STACK, b.read(row, TableColumn.MARK))
+        b.write(row, TableColumn.HIGH, 0)
+        b.write(row, TableColumn.BELOW, b.read(pool, RowPool.FREE))
+        b.write(pool, RowPool.FREE, number)
         b.bump(b.state, Word.LOCALS, -1)
     b.ret(i64(1))
 

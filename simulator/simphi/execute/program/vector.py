@@ -5,8 +5,8 @@ from functools import reduce
 from typing import Any
 
 from simphi.execute.codegen.builder import i64
-from simphi.execute.codegen.protocol import Guard, Hazard
-from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, Stream, VectorCode
+from simphi.execute.codegen.protocol import Guard, GuardKind
+from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, AffineAccess, VectorCode
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import Word
 from simphi.execute.program.support import address_of
@@ -17,7 +17,7 @@ from simphi.vectorize.analysis.accesses import Stride
 class ProgramVectorCode(VectorCode):
     _emitter: ProgramEmitter
 
-    def _check_streams(self, trips: Any) -> tuple[list[Stream], Any]:
+    def _check_streams(self, trips: Any) -> tuple[list[AffineAccess], Any]:
         builder, emitter = self._builder, self._emitter
         streams, tests = [], [builder.icmp_signed("<", trips, i64(NO_OVERFLOW))]
         for form in self._vector.forms.values():
@@ -32,11 +32,11 @@ class ProgramVectorCode(VectorCode):
             inside, to_real = emitter.window_for(form.access, first, last)
             tests.append(inside)
             start = emitter.value(form.address.first.expression())
-            streams.append(Stream(form, start, emitter.value(stride), to_real))
+            streams.append(AffineAccess(form, start, emitter.value(stride), to_real))
             if self._vector.promised_aligned and form.stride is Stride.UNIT:
                 width = min(form.size * self._vector.lanes, emitter.line_size)
                 offset = builder.and_(first, i64(width - 1))
-                guard = Guard(Hazard.MISALIGNED, form.access.position, form.access.address.text)
+                guard = Guard(GuardKind.MISALIGNED, form.access.position, form.access.address.text)
                 emitter.check(builder.icmp_signed("!=", offset, i64(0)), guard, offset)
         self._streams = streams
         return streams, reduce(builder.and_, tests)

@@ -17,7 +17,15 @@ from simphi.frontend.c.problems import CError, unsupported
 from simphi.frontend.c.shared_loops import counter_name
 from simphi.frontend.c.syntax import Clause, Directive, Node, Section, descendants, text_of
 from simphi.frontend.c.types import LONG, Array, CType, Pointer, Scalar, Signature, Struct
-from simphi.ir.constructs import Argument, Captured, Direction, Offload, Piece, Rule, Transfer
+from simphi.ir.constructs import (
+    Argument,
+    Captured,
+    ClauseMemory,
+    Direction,
+    Offload,
+    Rule,
+    Transfer,
+)
 from simphi.ir.nodes import Call, Const, Expr
 from simphi.ir.program import MOST_VALUES
 from simphi.ir.types import Type
@@ -80,7 +88,7 @@ class _Builder:
             )
         return self.captured[symbol]
 
-    def piece(self, node: Node, length: Expr | None = None) -> Piece:
+    def piece(self, node: Node, length: Expr | None = None) -> ClauseMemory:
         """A variable, `*pointer`, or either with sections and indices."""
         cx, subscripts, whole = self.cx, list[Node](), node
         while isinstance(node, c_ast.ArrayRef):
@@ -93,7 +101,7 @@ class _Builder:
 
     def _piece(
         self, symbol: Symbol, subscripts: list[Node], length: Expr | None, text: str
-    ) -> Piece:
+    ) -> ClauseMemory:
         cx, variable, place = self.cx, self.capture(symbol), places.of_symbol(self.cx, symbol)
         is_pointer = isinstance(symbol.type, Pointer)
         start = origin = cx.pinned(places.load(cx, place).expr if is_pointer else place.pointer)
@@ -122,7 +130,7 @@ class _Builder:
             dimensions.append((self.argument(count), self.argument(cx.op("mul", stride, size))))
         cx.known = known
         element = self.argument(places.size_of(cx, type))
-        return Piece(
+        return ClauseMemory(
             variable, self.argument(origin), self.argument(start), element, tuple(dimensions)
         )
 

@@ -19,7 +19,7 @@ from simphi.offload.block.slices import Spans, Traffic
 from simphi.offload.card import Card
 from simphi.offload.clauses import Item, Section
 from simphi.offload.operation import Operation, Request
-from simphi.offload.order import Step
+from simphi.offload.order import OrderedStep
 from simphi.offload.runtime import Runtime
 from simphi.offload.table import Buffer
 from simphi.offload.threads import Process
@@ -66,7 +66,7 @@ class _Chunk:
             assert buffer
             self._buffers.append(buffer)
 
-    def on_card(self, operation: Operation, step: Step) -> Process:
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         card, windows, places = operation.card, {}, {}
         for home, buffer in zip(self.homes, self._buffers, strict=True):
             traffic, shift = home.traffic, home.shift - buffer.span.start
@@ -88,7 +88,7 @@ class _Chunk:
         trace = self.pipeline.trace_for(self.number, places)
         yield from card.compute(card.lane, operation.issuer, self.name, trace, card.table.used)
 
-    def on_host(self, lane: str, step: Step) -> Process:
+    def on_host(self, lane: str, step: OrderedStep) -> Process:
         raise AssertionError("a chunk's offload is mandatory")
 
 

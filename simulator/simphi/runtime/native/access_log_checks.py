@@ -6,8 +6,8 @@ from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.execute.program.heap import Block
 from simphi.execute.program.log import MOST_RECORDS, Log, Records, Usage
-from simphi.execute.program.protocol import Pool
-from simphi.offload.order import Step
+from simphi.execute.program.protocol import RowPool
+from simphi.offload.order import OrderedStep
 from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
@@ -36,7 +36,7 @@ class Logs:
 class AccessChecks:
     """Of one host thread or one offloaded statement, and of the teams that it starts."""
 
-    def __init__(self, logs: Logs, image: ProcessImage, step: Step | None = None) -> None:
+    def __init__(self, logs: Logs, image: ProcessImage, step: OrderedStep | None = None) -> None:
         self._logs, self.image, self._memory, self._step = logs, image, image.memory, step
         self.log = logs.take()
         self.quota = 0
@@ -57,7 +57,7 @@ class AccessChecks:
     def race(self, region: Position | None) -> None:
         """Begins or ends looking for races."""
         self.flush()
-        self._racing = (int(self._memory.heap.pool[Pool.SERIAL]), region) if region else None
+        self._racing = (int(self._memory.heap.pool[RowPool.SERIAL]), region) if region else None
         self.reopen()
 
     @property

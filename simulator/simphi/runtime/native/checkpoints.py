@@ -13,7 +13,7 @@ from simphi.execute import budget
 from simphi.execute.memory.allocation import origin
 from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.heap import Block, Heap, describe
-from simphi.execute.program.protocol import Column, Record
+from simphi.execute.program.protocol import Record, TableColumn
 from simphi.execute.program.region_runs import RegionRuns
 from simphi.ir.nodes import Store
 
@@ -106,7 +106,7 @@ class Checkpoints:
                 )
 
     def _memory(self, block: Block) -> _Memory:
-        store = self._catalog.site(self._heap.table[block.number, Column.WRITER]).access
+        store = self._catalog.site(self._heap.table[block.number, TableColumn.WRITER]).access
         assert isinstance(store, Store)
         self._bytes += block.size
         data = block.data.tobytes() if block.size <= _COPIED_UP_TO else b""

@@ -7,11 +7,11 @@ from simphi.diagnostics import InputError, ProgramError
 from simphi.execute import budget
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.kernel.address_trace import TappingCode
-from simphi.execute.kernel.compiled_code import Program, compile_plan
+from simphi.execute.kernel.compiled_code import KernelCode, compile_plan
 from simphi.execute.memory.allocation import Allocation, Argument, View, origin
 from simphi.execute.program.catalog import Nest
 from simphi.execute.program.heap import Block, Heap
-from simphi.execute.program.protocol import Pool
+from simphi.execute.program.protocol import RowPool
 from simphi.ir import flow
 from simphi.ir.nodes import Kernel
 from simphi.ir.outline import Outline
@@ -45,7 +45,7 @@ class Replays:
     ) -> tuple[MissRates, MissRates] | None:
         from simphi.runtime.exact_caches import accesses_of, exact_rates  # which needs numba
 
-        model, blocks = self._models.region(nest.plan, counts), int(self._heap.pool[Pool.FRESH])
+        model, blocks = self._models.region(nest.plan, counts), int(self._heap.pool[RowPool.FRESH])
         streamed = streaming_sites(model, team, counts.profile.trips)
         accesses = accesses_of(nest.plan, counts.profile.total, nest.segments.start)
         if self._accesses + accesses > budget.EXACT_ACCESSES or blocks > _MOST_BLOCKS:
@@ -67,7 +67,7 @@ class Replays:
             return None
 
 
-def _tapping(nest: Nest) -> tuple[Program, Steering]:
+def _tapping(nest: Nest) -> tuple[KernelCode, Steering]:
     parameters = {repr(variable): variable for variable in nest.entry}
     kernel = Kernel(nest.plan.kernel.name, {**parameters}, (nest.loop,), None, nest.loop.position)
     plan = replace(nest.plan, kernel=kernel, outline=Outline(kernel), live=flow.Liveness.of(kernel))

@@ -9,7 +9,7 @@ from simphi.execute.memory.byteset import Use
 from simphi.execute.program.catalog import Words
 from simphi.execute.program.protocol import Word
 from simphi.offload.operation import Operation
-from simphi.offload.order import Step
+from simphi.offload.order import OrderedStep
 from simphi.offload.shared import implicit_offload
 from simphi.offload.threads import Process
 from simphi.runtime.native import clock
@@ -19,7 +19,7 @@ from simphi.runtime.native.program_thread import ProgramThread
 _RESULT = slice(Word.RESULT, Word.RESULT_UNKNOWN + 1)
 
 
-class _Body(HostOrCard):
+class _CallBody(HostOrCard):
     def __init__(
         self, issuer: ProgramThread, symbol: str, words: Words, unknown: int, position: Position
     ) -> None:
@@ -27,7 +27,7 @@ class _Body(HostOrCard):
         self._symbol, self._arguments, self._position = symbol, (words, unknown), position
         self.by_value = words.nbytes
 
-    def on_card(self, operation: Operation, step: Step) -> Process:
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         run, card, position = self.issuer.run, operation.card, self._position
         memory, image = run.runtime.shared, run.image_of(card)
         stale = {block: memory.stale(card, block) for block in run.memory.shared.values()}
@@ -53,7 +53,7 @@ def perform(
     run.charge(budget.OFFLOAD_OPERATIONS, position)
     if not thread.image.number:
         clock.settle(thread, position)
-        body = _Body(thread, symbol, words, unknown, position)
+        body = _CallBody(thread, symbol, words, unknown, position)
         result = run.runtime.offload(implicit_offload(position, body, None if card == -1 else card))
     if result is ON_HOST:
         thread.call(symbol, words, unknown)

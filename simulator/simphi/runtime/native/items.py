@@ -7,7 +7,7 @@ from simphi.execute.memory.allocation import View
 from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program.heap import Block, Heap, describe
 from simphi.execute.program.protocol import ANY_SIDE
-from simphi.ir.constructs import Captured, Offload, Piece, Transfer
+from simphi.ir.constructs import Captured, ClauseMemory, Offload, Transfer
 from simphi.ir.types import Type
 from simphi.offload.clauses import Item, Section, pragma_defaults
 from simphi.runtime.native.card_image import CardImage
@@ -127,7 +127,7 @@ class Clauses:
             return replace(item, alloc_if=True, free_if=False, alloc=own.span)
         return replace(item, alloc_if=False, free_if=False)
 
-    def _section(self, piece: Piece, is_read: bool) -> Section:
+    def _section(self, piece: ClauseMemory, is_read: bool) -> Section:
         """`is_read`: its bytes move on the host, and do not merely name a buffer."""
         name, values, position = piece.variable.name, self.values, self.position
         block = self.heap.reach(values[piece.origin], 0, 0, f"The clause for {name}", position)

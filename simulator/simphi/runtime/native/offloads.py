@@ -17,7 +17,7 @@ from simphi.ir.constructs import Argument, Captured, Offload
 from simphi.ir.nodes import Call
 from simphi.offload.openmp import Construct
 from simphi.offload.operation import Operation, Request, Status
-from simphi.offload.order import Step
+from simphi.offload.order import OrderedStep
 from simphi.offload.threads import Process
 from simphi.runtime.native import clock
 from simphi.runtime.native.access_log_checks import AccessChecks
@@ -49,12 +49,12 @@ class HostOrCard:
     def find_buffers(self, operation: Operation) -> None:
         pass
 
-    def on_host(self, lane: str, step: Step) -> Process:
+    def on_host(self, lane: str, step: OrderedStep) -> Process:
         yield from ()
         return ON_HOST
 
     def as_card_thread(
-        self, image: CardImage, step: Step, action: Callable[[ProgramThread], None]
+        self, image: CardImage, step: OrderedStep, action: Callable[[ProgramThread], None]
     ) -> Process:
         run = self.issuer.run
 
@@ -69,7 +69,7 @@ class HostOrCard:
         yield from run.runtime.threads.on_behalf_of(self._thread, card_thread)
 
 
-class _Body(HostOrCard):
+class _StatementBody(HostOrCard):
     def __init__(self, issuer: ProgramThread, offload: Offload, clauses: Clauses | None) -> None:
         functions = issuer.image.binary.image.functions
         super().__init__(issuer, functions[offload.body].name if offload.body else "variables")
@@ -116,7 +116,7 @@ class _Body(HostOrCard):
             self._pointers |= {} if value is None else {memory: value}
         return memory.pointer
 
-    def on_card(self, operation: Operation, step: Step) -> Process:
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         clauses, symbol = self._clauses, self._offload.body
         assert clauses
         image, contents = clauses.image, operation.contents
@@ -197,7 +197,9 @@ def _issue(
         clauses.read()
     items, status = clauses.items if clauses else [], None if offload.status is None else Status()
     body = (
-        _Body(thread, offload, clauses) if offload.body or (clauses and clauses.by_value) else None
+        _StatementBody(thread, offload, clauses)
+        if offload.body or (clauses and clauses.by_value)
+        else None
     )
     if offload.openmp:
         reads, writes = (

@@ -13,7 +13,7 @@ import numpy as np
 
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import Hazard
+from simphi.execute.codegen.protocol import GuardKind
 from simphi.execute.faults import fault
 from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program import unknown
@@ -25,8 +25,8 @@ from simphi.execute.program.protocol import (
     Answer,
     Event,
     Hook,
+    PointerUse,
     Record,
-    Use,
     Word,
 )
 from simphi.ir.nodes import Call, Store
@@ -122,9 +122,9 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
 
 def _fault(thread: ProgramThread, number: int, value: int) -> Exception:
     guard = thread.run.catalog.guards[number]
-    if guard.hazard is Hazard.UNKNOWN:
+    if guard.hazard is GuardKind.UNKNOWN:
         return unknown.depends(guard.text, guard.position, thread.run.region_runs.cause)
-    if guard.hazard is Hazard.STACK:
+    if guard.hazard is GuardKind.STACK:
         return _overflow(thread, guard.position, f"The calls of {guard.text}() go too deep")
     return fault(guard, value, thread.state[Word.LIMIT])
 
@@ -165,7 +165,7 @@ def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
     run, site, size = thread.run, thread.run.catalog.site(use >> SITE_SHIFT), use >> 4 & 15
     text, position = site.access.address.text, site.access.position
     block = run.heap.reach(pointer, size, thread.image.number, text, position)
-    if use & Use.STORE and block.is_read_only:
+    if use & PointerUse.STORE and block.is_read_only:
         raise ProgramError(
             "read-only", position, f"{text} writes to {describe(block)}, which is constant."
         )
@@ -177,8 +177,8 @@ def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
         return Answer.GO
     run.charge(budget.HOOK_OPERATIONS, position)
     part = ByteSet.of(range(pointer - block.pointer, pointer - block.pointer + size))
-    if use & Use.STORE:
-        block.unknown = block.unknown | part if use & Use.UNKNOWN else block.unknown - part
+    if use & PointerUse.STORE:
+        block.unknown = block.unknown | part if use & PointerUse.UNKNOWN else block.unknown - part
     return Answer.OTHER if block.unknown & part else Answer.GO
 
 

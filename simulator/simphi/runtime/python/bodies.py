@@ -10,7 +10,7 @@ from simphi.execute.memory.allocation import Allocation, Arguments, View, views
 from simphi.execute.memory.byteset import Use
 from simphi.offload.clauses import Section
 from simphi.offload.operation import Operation
-from simphi.offload.order import Step
+from simphi.offload.order import OrderedStep
 from simphi.offload.processor import Processor
 from simphi.offload.runtime import Runtime
 from simphi.offload.table import Buffer
@@ -54,7 +54,7 @@ class KernelBody:
                 )
                 raise ProgramError("not-on-card", self.position, message)
 
-    def on_card(self, operation: Operation, step: Step) -> Process:
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         card = operation.card
         homes = self._on_host() | {v: (b.memory, -b.span.start) for v, b in self._buffers.items()}
         effects, trace = self._launch(homes, card, card.table.used)
@@ -67,7 +67,7 @@ class KernelBody:
         operation.returned = 8 * np.size(effects.value) * (effects.value is not None)
         return effects.value
 
-    def on_host(self, lane: str, step: Step) -> Process:
+    def on_host(self, lane: str, step: OrderedStep) -> Process:
         runtime, size = self.runtime, sum(len(view.span) for view in self.sections)
         effects, trace = self._launch(self._on_host(), runtime.host, size)
         self._record_host_use(step, effects)
@@ -86,7 +86,7 @@ class KernelBody:
             self.function, self.arguments, homes, team, self.threads, self.position
         )
 
-    def _record_host_use(self, step: Step, effects: Effects) -> None:
+    def _record_host_use(self, step: OrderedStep, effects: Effects) -> None:
         for section in self.sections.values():
             if (
                 section.read_only
@@ -110,7 +110,7 @@ class SharedBody(KernelBody):
                 )
                 raise ProgramError("not-shared", self.position, message)
 
-    def on_card(self, operation: Operation, step: Step) -> Process:
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         card = operation.card
         effects, trace = self._launch(self._on_host(), card, card.table.used)
         self._record_host_use(step, effects)

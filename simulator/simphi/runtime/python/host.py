@@ -14,7 +14,7 @@ from simphi.offload.shared import implicit_offload
 from simphi.offload.tape import notice
 from simphi.offload.threads import HostThread
 from simphi.runtime.python.bodies import SharedBody
-from simphi.runtime.python.items import MODIFIERS, Clauses, Listed
+from simphi.runtime.python.items import MODIFIERS, ClauseReader, Listed
 from simphi.runtime.python.memory import UNNAMED
 from simphi.runtime.python.openmp import TargetConstructs
 from simphi.runtime.python.session import Session
@@ -56,7 +56,7 @@ class Host(TargetConstructs):
     def item(self, array: Any, /, **modifiers: Any) -> Listed:
         """An array with modifiers of its own, for a clause."""
         self._session.enter()
-        Clauses(self._session.memory, {}).refuse_unknown(modifiers, MODIFIERS)
+        ClauseReader(self._session.memory, {}).refuse_unknown(modifiers, MODIFIERS)
         return Listed(array, **modifiers)
 
     def status(self) -> Status:
@@ -123,7 +123,7 @@ class Host(TargetConstructs):
     ) -> Any:
         session, position = self._session, self._session.memory.position
         given = {{"in": "in_", "if": "if_"}.get(key, key): value for key, value in given.items()}
-        reader = Clauses(session.memory, kernel[1] if kernel else {})
+        reader = ClauseReader(session.memory, kernel[1] if kernel else {})
         reader.refuse_unknown(given, (*_CLAUSES, *MODIFIERS, *_CONTROLS))
         body = session.body(*kernel, threads) if kernel else None
         lists = {direction: given.get(keyword) for keyword, direction in _CLAUSES.items()}

@@ -29,7 +29,7 @@ class Listed:
 MODIFIERS = tuple(field.name for field in fields(Listed))[1:]
 
 
-class Clauses:
+class ClauseReader:
     """Reads one call's clauses. `named` has the kernel's arguments, to be listed by name."""
 
     def __init__(self, memory: HostMemory, named: Mapping[str, Any]) -> None:

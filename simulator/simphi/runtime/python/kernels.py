@@ -14,8 +14,8 @@ from simphi.cost.plan import Simd
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.execute import budget, summary
 from simphi.execute.count.address_bounds import Reach
-from simphi.execute.kernel.check import Comparison, Outputs, compare_with_numba
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.check import Outputs, ValueComparison, compare_with_numba
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled, Compiler
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.execute.kernel.value_call import ValueCall
@@ -56,7 +56,7 @@ class Totals:
     host_only: float | None = 0.0  # seconds, had the host run every call
     asks_for_memory: bool = False  # an array names one
     calls: int = 0
-    comparisons: list[Comparison] = field(default_factory=list)
+    comparisons: list[ValueComparison] = field(default_factory=list)
 
 
 class Kernels:
@@ -145,7 +145,7 @@ class Kernels:
             self.totals.host_only += self._host_seconds[model]
 
     def _computed(self, compiled: Compiled, call: Layout, team: Team, work: float) -> Effects:
-        def run(program: Program) -> tuple[ValueCall, Outputs, dict[Allocation, Area]]:
+        def run(program: KernelCode) -> tuple[ValueCall, Outputs, dict[Allocation, Area]]:
             arguments, areas = call.fresh()
             arguments = compiled.with_constants(arguments)
             values = ValueCall(program, arguments, team.cut)

@@ -9,7 +9,7 @@ from simphi.ir.constructs import Direction, Rule
 from simphi.offload.clauses import Item, unlisted_items
 from simphi.offload.openmp import Construct, OpenMP, entering, leaving
 from simphi.runtime.python.bodies import KernelBody
-from simphi.runtime.python.items import Clauses
+from simphi.runtime.python.items import ClauseReader
 from simphi.runtime.python.session import Session
 
 _KEYWORDS = ("to", "from_", "tofrom", "alloc", "device", "if_", "nowait", "depend_in", "depend_out")
@@ -39,7 +39,7 @@ class TargetConstructs:
         function, named = self._session.kernel(kernel, args)
         body = self._session.body(function, named, threads)
         maps: dict[Direction, Any] = {"in": to, "out": from_, "inout": tofrom, "nocopy": alloc}
-        items = Clauses(self._session.memory, named).map_items(maps, True, True, _rule(always))
+        items = ClauseReader(self._session.memory, named).map_items(maps, True, True, _rule(always))
         items += unlisted_items(list(body.sections.values()), items, "map")
         return self._construct(position, items, body, **control)
 
@@ -100,7 +100,7 @@ class TargetConstructs:
     def _items(
         self, maps: dict[Direction, Any], enters: bool, leaves: bool, rule: Rule
     ) -> list[Item]:
-        return Clauses(self._session.memory, {}).map_items(maps, enters, leaves, rule)
+        return ClauseReader(self._session.memory, {}).map_items(maps, enters, leaves, rule)
 
     def _construct(
         self,
@@ -115,7 +115,7 @@ class TargetConstructs:
         **unknown: Any,
     ) -> Any:
         session = self._session
-        Clauses(session.memory, {}).refuse_unknown(unknown, _KEYWORDS)
+        ClauseReader(session.memory, {}).refuse_unknown(unknown, _KEYWORDS)
         number = session.number(device, "device")
         depend = session.tags(depend_in), session.tags(depend_out)
         return self._openmp.run(
