@@ -1,4 +1,7 @@
-"""Running simphi from Python."""
+"""The functions that run simphi from Python: `run`, `sweep`, `advise` and `simulate`.
+
+Each makes a `Study` of a scenario and the caller's overrides, as the command line does.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping

@@ -1,4 +1,8 @@
-"""What simphi tells the user about their input and their program."""
+"""Defines how simphi tells the user of a problem: a message with an id, at a line of a file.
+
+An `InputError` refuses the input. A `ProgramError` stops a simulated program that is at fault, and
+becomes a diagnostic of its result.
+"""
 
 import difflib
 from collections.abc import Iterable

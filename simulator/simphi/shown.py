@@ -18,7 +18,7 @@ class Result(record.Result):
     """The outcome of `simphi.run` or `simphi.simulate`. docs/results.md describes its fields."""
 
     def figures(self) -> "dict[str, Figure]":
-        """Those that apply, by name, as matplotlib figures."""
+        """The figures that apply to this result, by name, as matplotlib figures."""
         from simphi.report.figures import figures
 
         return figures(self)

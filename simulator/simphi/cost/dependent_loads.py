@@ -15,7 +15,7 @@ from simphi.ir.types import Type
 
 
 def chased_sites(plan: Plan) -> set[int]:
-    """Those on a loop's chain, and those that read other members of the same object."""
+    """The sites on a loop's chain, and those that read other members of the same object."""
     sites: set[int] = set()
     for loop, chain in plan.scalar_code.chains.items():
         loads = [a for a in walk.accesses(loop.body) if isinstance(a, Load)] if chain.loads else []
@@ -25,7 +25,7 @@ def chased_sites(plan: Plan) -> set[int]:
 
 
 def suspected_sites(plan: Plan) -> set[int]:
-    """Those outside the regions that a chain through calls may run through."""
+    """The sites outside the regions that a chain through calls may run through."""
     body, outline = plan.kernel.body, plan.outline
     values: dict[Var, list[Expr]] = defaultdict(list)
     handed_on: list[Expr] = list(walk.variables(plan.kernel.result))

@@ -1,4 +1,10 @@
-"""The parts of a kernel that work is counted and timed by."""
+"""Cuts a kernel into the regions and segments by which its work is counted and timed.
+
+One walk goes through the statements in their order. A new segment begins with each loop's body,
+each arm of an `if`, and the statement after one that may jump out. The outermost loop that does not
+belong to the frame is a region, and the segments inside it get consecutive numbers.
+docs/glossary.md has an example.
+"""
 
 from dataclasses import dataclass
 
@@ -11,7 +17,7 @@ AnyLoop = Loop | While
 
 @dataclass(frozen=True)
 class Segment:
-    """Statements that always run equally often."""
+    """A segment holds statements that always run equally often, so one count serves them all."""
 
     number: int
     loops: tuple[AnyLoop, ...]  # around it, outermost first

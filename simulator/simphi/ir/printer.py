@@ -1,4 +1,4 @@
-"""The IR as text, for tests and debugging."""
+"""Prints the IR as text, for tests and debugging."""
 
 from collections.abc import Iterator
 from dataclasses import fields

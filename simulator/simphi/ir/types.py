@@ -1,4 +1,4 @@
-"""The types of IR values."""
+"""Defines the types that values and arrays' elements have in the IR."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

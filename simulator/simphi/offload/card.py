@@ -1,4 +1,8 @@
-"""One card: its processor, its link and its memory."""
+"""Models one coprocessor card: a processor with a link to the host and a memory of its own.
+
+It gives the time of starting the card, of allocating buffers on it, and of each transfer. A
+transfer also takes its part of the memory bandwidth at both ends of the link.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +50,7 @@ class Card(Processor):
         mark(self.env)
 
     def allocation_seconds(self, sizes: list[tuple[int, int]]) -> float:
-        """For buffers of (bytes, page size). Freeing is included, and the first ones cost more."""
+        """The time to allocate and free buffers of (bytes, page size). The first cost more."""
         costs = self.costs
         rates = {False: costs.allocation_small_pages, True: costs.allocation_large_pages}
         factor = 1 if self._has_allocated else 1 + costs.first_allocation_factor

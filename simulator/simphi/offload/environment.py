@@ -1,4 +1,8 @@
-"""The environment variables that the offload runtime reads."""
+"""Reads the simulated environment variables that steer the offload runtime.
+
+They are the scenario's `env`, never this computer's own. A card sees all of them or, under
+MIC_ENV_PREFIX, only those with that prefix.
+"""
 
 import re
 from collections.abc import Callable, Mapping

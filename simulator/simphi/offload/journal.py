@@ -1,4 +1,4 @@
-"""The record of a run: its timeline, its diagnostics and its output."""
+"""Collects what happens in a run: its timeline, its accounts, its diagnostics and its output."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class _Output(StringIO):
 
 @dataclass
 class Journal:
-    """The runtime and its processors write in it."""
+    """The runtime and its processors write here, and the run's result is read from here."""
 
     spans: list[Span] = field(default_factory=list)
     moved: Counter[str] = field(default_factory=Counter)  # array bytes, "to" and "from" the cards

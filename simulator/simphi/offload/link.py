@@ -1,4 +1,9 @@
-"""The PCIe link of one card."""
+"""Times the transfers over the PCIe link of one card.
+
+A transfer first waits out the latency of its requests, and then holds the wire of its direction for
+as long as its bytes take. Transfers that hold one wire share it equally. A heap orders their ends,
+so an arrival or a departure sets one timer and wakes no other transfer.
+"""
 
 import heapq
 from collections import deque
@@ -52,7 +57,7 @@ class _Wire:
 
 
 class Link:
-    """Unless it is duplex, the two directions take turns, in the order that transfers arrive."""
+    """A link has a wire each way. Unless it is duplex they take turns, as transfers arrive."""
 
     def __init__(
         self, env: simpy.Environment, spec: LinkCosts, on_rate: Callable[[Direction, float], None]

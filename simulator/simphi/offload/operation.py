@@ -1,4 +1,9 @@
-"""An offload under way: its inputs' DMA, its turn in the queue, and its outputs' DMA."""
+"""Carries out one offload, from the moment that the host has issued it.
+
+A SimPy process sends the inputs, waits for its turn in the queue, runs the body on the card, brings
+the outputs back and frees the buffers that are to go. These steps get their places in the
+guaranteed order when the offload is issued, so hazards do not depend on how long each takes.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +51,7 @@ class Body(Protocol):
         """The bytes of the scalars that it takes."""
 
     def find_buffers(self, operation: Operation) -> None:
-        """Called as the offload is issued, when the table is as the program expects it."""
+        """The runtime calls this at issue, when the table is as the program expects it."""
 
     def on_card(self, operation: Operation, step: OrderedStep) -> Process: ...
 
@@ -55,6 +60,8 @@ class Body(Protocol):
 
 @dataclass(frozen=True)
 class Request:
+    """An offload as a program asks for it, in whichever language."""
+
     position: Position
     items: Sequence[Item] = ()
     body: Body | None = None
@@ -79,7 +86,7 @@ class Queue:
 
 
 class Operation:
-    """It starts when it is made. Only its own steps, the queue and `after` put it in order."""
+    """An offload under way. Only its own steps, the queue and `after` put it in order."""
 
     def __init__(
         self,

@@ -1,4 +1,10 @@
-"""The offload runtime, as the host's threads call it."""
+"""The offload runtime, which the `offload:` block, Python host programs and C all call.
+
+It owns the simulated clock, the host and the cards. For each `Request` it chooses a card or falls
+back to the host, waits for the signals that are named, starts the card if need be, finds or
+allocates the buffers, and starts an `Operation`. The host thread then waits for that, unless the
+offload is asynchronous. At the program's end, the runtime reports what has been left undone.
+"""
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any
@@ -25,7 +31,7 @@ from simphi.timing.models import Models
 
 
 class Runtime:
-    """Follows Intel's runtime of 2016. Call its methods from inside `run`."""
+    """It behaves as Intel's runtime of 2016 did. Call its methods from inside `run`."""
 
     def __init__(
         self,
@@ -130,7 +136,7 @@ class Runtime:
         )
 
     def concerns(self, memory: Allocation) -> bool:
-        """The same, for one allocation."""
+        """Whether anything that the host's own code does to this allocation could be a mistake."""
         open_here = memory in self._signals.in_flight or memory in self.contents.unreturned
         return open_here or len(self.threads.all) > 1
 

@@ -1,4 +1,9 @@
-"""Shared virtual memory: allocations that host and cards keep alike, page by page."""
+"""Models shared virtual memory, which the host and the cards keep alike page by page.
+
+The values stay in the host's memory. Each card has a replica that serves only to tell which of its
+pages are stale. A call on the card pays for fetching the stale pages that it touches, and for
+returning those that it writes.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The teams of threads that a scenario's settings give on a processor."""
+"""Makes the teams of threads that a scenario's settings give on one processor."""
 
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +12,8 @@ from simphi.timing.team import LARGE_PAGE, FirstTouch, StreamingStores, Team
 
 @dataclass(frozen=True)
 class Teams:
+    """The settings that decide where a team's threads sit, and which memory serves them."""
+
     machine: Machine
     environment: Environment
     offload: bool = False  # a core is kept for the offload runtime

@@ -1,4 +1,9 @@
-"""Host threads: straight-line code in greenlets, each driven by a SimPy process."""
+"""Runs the host's threads, whose code is straight-line although it waits in simulated time.
+
+Each thread is a greenlet that a SimPy process drives. To wait, the greenlet switches back to that
+process with an event, and is resumed with the event's value. Each thread also has a vector clock of
+what it knows to have happened. If no event is left while a thread still waits, that is a deadlock.
+"""
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -26,6 +31,8 @@ class HostThread:
 
 
 class Threads:
+    """All the host threads of one run, with the ways in which they start and wait."""
+
     def __init__(self, env: simpy.Environment, order: Order) -> None:
         self.env, self._order = env, order
         self.all: list[HostThread] = []

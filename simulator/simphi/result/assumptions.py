@@ -1,4 +1,8 @@
-"""The assumed figures and the untested mechanisms that a good part of a run's time rests on."""
+"""Names the assumed figures and the untested mechanisms that a run's time rests on.
+
+Each cause or effect that takes a tenth of the time or more is looked up in the tables below, which
+give the keys of the machine that it depends on. A key is named if its provenance is `assumed`.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -108,7 +112,7 @@ def _figures(cause: str, machine: Machine) -> list[str]:
 
 
 def _slow_shares(account: Account) -> dict[str, float]:
-    """Of the cycles of all instructions, for each slow operation."""
+    """The share of all instructions' cycles that each slow operation has."""
     runs = [
         (code, tallies[:, tally])
         for plan, tallies in account.tallies.items()

@@ -1,4 +1,4 @@
-"""What differs between two runs."""
+"""Works out what differs between two runs: their settings, their causes and their loops."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class Comparison:
 
     @property
     def speedup(self) -> float | None:
-        """Of b's warm call over a's."""
+        """The time of a's warm call over that of b's, if both have one."""
         a, b = self.a.warm_call_s, self.b.warm_call_s
         return a / b if a and b else None
 

@@ -1,4 +1,4 @@
-"""Results as plain data that strict JSON can hold."""
+"""Turns results into plain data that strict JSON can hold."""
 
 import dataclasses
 import math

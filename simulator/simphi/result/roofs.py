@@ -1,4 +1,8 @@
-"""A roofline's roofs, as the timing model attains them on some cores."""
+"""Works out the roofs of a roofline for the cores that a run uses.
+
+They are the rates that the timing model can attain with those threads, which may be well below the
+machine's peaks. A memory's roof is the best of a few mixes of reads and streaming stores.
+"""
 
 from collections import Counter
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Results and points read back from their JSON."""
+"""Reads a result back from the JSON that a run has written."""
 
 import json
 from functools import cache

@@ -1,4 +1,8 @@
-"""What an offload's timeline adds up to."""
+"""Adds up an offload's timeline: where the time went, what bounds it, and whether it pays.
+
+Spans overlap, so each moment counts once, for the first kind that is under way in this order:
+compute, transfer, allocation, launch, start-up. A transfer beside a computation is thus hidden.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The check of a kernel's values against numba, within the budget."""
+"""Checks a kernel's values against numba's, unless its data or its work are over the budget."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ from simphi.units import format_bytes
 
 @dataclass(frozen=True)
 class Checked:
+    """The verdict of a check, with the value and the arrays that the kernel gave."""
+
     check: Check
     diagnostics: tuple[Diagnostic, ...] = ()
     value: Any = None

@@ -1,4 +1,8 @@
-"""A change to a workload that is tried in its simulation, and never in the user's files."""
+"""Defines the points at which advice can change a workload, in its simulation only.
+
+A run passes its source, its IR, its arguments and its offloads through an `Edit`. A changed run
+therefore takes the ordinary path, and the user's files are never touched.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,10 +19,10 @@ class NotApplicable(Exception):
 
 
 class Edit:
-    """It changes nothing. A subclass overrides the stage that it changes."""
+    """The edit that changes nothing. A subclass overrides the stage that it changes."""
 
     def source(self, path: Path, text: str) -> str:
-        """Of a C file."""
+        """The text to compile in place of a C file's own."""
         return text
 
     def image(self, image: Image) -> Image:
@@ -32,5 +36,5 @@ class Edit:
         return arguments
 
     def requests(self, runtime: Runtime) -> Callable[[Request], Request]:
-        """For the offloads of one run, in their order."""
+        """A function through which the offloads of one run pass, in their order."""
         return lambda request: request

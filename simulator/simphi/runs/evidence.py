@@ -1,4 +1,4 @@
-"""What a run keeps, beyond its result, for its survey and its advice."""
+"""Holds what a run keeps beyond its result, from which its survey and its advice are made."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from simphi.trace.calls import CallsMade
 
 @dataclass
 class Evidence:
-    """A run that is given one fills it in."""
+    """The caller makes an empty one, and the run that is given it fills it in."""
 
     is_surveyed: bool = True  # False: only a C program's digests are wanted
     recordings: Recordings = field(default_factory=Recordings)

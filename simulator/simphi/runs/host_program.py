@@ -1,4 +1,4 @@
-"""A Python host program, from its scenario to the end of its run."""
+"""Runs a Python host program on the offload runtime, and sums up the checks of its kernels."""
 
 from pathlib import Path
 

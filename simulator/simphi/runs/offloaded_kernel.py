@@ -56,7 +56,7 @@ class _Phase:
 
 
 class OffloadedRun:
-    """It can be timed, and it can be executed for its values."""
+    """A kernel's offloaded call, which can be timed, and executed for its values."""
 
     def __init__(
         self, problem: Problem, compiled: Compiled, teams: Teams, scenario: Scenario

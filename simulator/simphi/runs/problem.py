@@ -1,4 +1,4 @@
-"""A kernel with its arguments at one size, and all that a sweep need work out only once for it."""
+"""Holds a kernel with its arguments at one size, and what a sweep need work out only once."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -21,7 +21,7 @@ from simphi.scenario.workload import Workload
 
 
 class Problem:
-    """It compiles and counts the kernel once for each machine and SIMD setting."""
+    """A kernel at one size, compiled and counted once for each machine and SIMD setting."""
 
     def __init__(
         self, workload: Workload, params: dict[str, Any], compiler: Compiler, edit: Edit

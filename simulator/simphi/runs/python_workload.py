@@ -1,4 +1,8 @@
-"""A Python workload's way through the layers: compile, count, place, time and check."""
+"""Takes a Python workload from its scenario to its result.
+
+A kernel is compiled, counted, timed and then checked against numba, either on the device itself or
+under an `offload:` block. A host program goes to `host_program`.
+"""
 
 from dataclasses import replace
 from functools import partial

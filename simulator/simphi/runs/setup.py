@@ -1,4 +1,4 @@
-"""From a scenario's settings to the teams of threads that its machine will have."""
+"""Turns a scenario's settings into the teams of threads that its machine will have."""
 
 from math import isinf
 

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 
 class Simulator:
-    """Each is imported late, so that bad input is refused at once."""
+    """It imports each language's simulator late, so that bad input is refused at once."""
 
     def __init__(
         self, evidence: "Evidence | None" = None, edit: "Edit | None" = None, brief: bool = False
     ) -> None:
-        """With `evidence` to fill in, it is for one run. `brief` results may lack their loops."""
+        """One with `evidence` to fill in serves one run. `brief` results may lack their loops."""
         self._evidence, self._edit, self._brief = evidence, edit, brief
         self._collector = Collector()
 

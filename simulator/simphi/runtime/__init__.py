@@ -1,1 +1,1 @@
-"""Whole programs in simulated time: what joins an engine to the offload runtime and the timer."""
+"""Runs whole programs in simulated time, by joining an engine to the offloads and the timer."""

@@ -1,4 +1,4 @@
-"""A call of a kernel that has been counted, and can be timed on any team of its machine."""
+"""Counts one call of a Python kernel, so that it can be timed on any team of its machine."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -25,7 +25,7 @@ _TEAMS_KEPT = 512  # for a sweep that comes back to the size of a team
 
 
 class CountedCall:
-    """Its counts, its trace, and its time on a processor that does nothing else."""
+    """It holds a call's counts, and gives its trace and its time on an idle processor."""
 
     def __init__(self, compiled: Compiled, arguments: Callable[[], Arguments]) -> None:
         """`arguments` gives a fresh copy of them."""
@@ -55,7 +55,7 @@ class CountedCall:
         return self._simulated(team_for(threads), frozenset(streamed))[is_warm]
 
     def alone(self, team: Team, is_brief: bool = False, with_cold: bool = True) -> "Calls":
-        """A call that finds the caches empty, and the one after it."""
+        """Times a call that finds the caches empty, and the warm call after it."""
         timer, teams = (
             ProcessorTimer(simpy.Environment(), team.machine, self.models),
             {None: team, 1: team.members([0])},

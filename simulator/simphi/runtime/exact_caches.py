@@ -1,4 +1,9 @@
-"""The exact cache model: a kernel's real addresses, thread by thread, through simulated caches."""
+"""The exact cache model, which sends a kernel's real addresses through simulated caches.
+
+The kernel is compiled to write down each address that it uses. The threads under one last-level
+cache take turns at a few iterations each, and their addresses go to `lru.Hierarchy`. The call runs
+twice, cold and then warm, and each time gives the miss rates of every site for every thread.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -46,7 +51,7 @@ def exact_call(
     team: Team,
     streamed: frozenset[int],
 ) -> tuple[MissRates, MissRates]:
-    """Of a whole call of a kernel, which is refused if it is too long."""
+    """The cold and warm miss rates of a kernel's whole call. One that is too long is refused."""
     if (accesses := accesses_of(compiled.plan, counts.total)) > budget.EXACT_ACCESSES:
         message = (
             f"A call makes {accesses:,.0f} accesses, and the exact cache model takes at most "
@@ -63,7 +68,7 @@ def exact_rates(
     team: Team,
     streamed: frozenset[int],
 ) -> tuple[MissRates, MissRates]:
-    """Of a call that finds the caches empty, and of the one after it."""
+    """The miss rates of a call that finds the caches empty, and of the call after it."""
     machine = team.machine
     caches = lru.Hierarchy(list(machine.caches.values()), machine.line_size, machine.cores)
     cold, warm = (

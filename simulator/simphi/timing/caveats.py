@@ -1,4 +1,9 @@
-"""What a user should know of a prediction: hidden costs, and what the model leaves out."""
+"""Finds what a user should know of a prediction, and says it as diagnostics.
+
+Some of it shows in the counts: a sample, an array that cannot have the memory it asks for, or a
+false promise of alignment. The rest are costs that the source does not show: conflicts in a cache's
+sets, false sharing, and stores that cannot stream.
+"""
 
 from collections.abc import Iterator
 
@@ -19,7 +24,7 @@ _COMES_BACK = 1.5  # two iterations that touch less than this times the lines of
 
 
 def caveats(counts: Counts, team: Team) -> Iterator[Diagnostic]:
-    """Of a kernel's call: those that its counts show, before it is timed."""
+    """The caveats that the counts of a kernel's call show, before it is timed."""
     if counts.source == "sampled":
         message = "The work is too large to count in full, so the figures come from a sample of it."
         yield Diagnostic("sampled-counts", "note", counts.plan.kernel.position, message)
@@ -50,7 +55,7 @@ def _misplaced(counts: Counts, team: Team) -> Iterator[Diagnostic]:
 
 
 def hidden_costs(state: TimerState) -> Iterator[Diagnostic]:
-    """Of all that a timer has timed, each loop judged by its first run."""
+    """The hidden costs of all that a timer has timed. Each loop is judged by its first run."""
     yield from state.diagnostics.values()
     for region, team in state.first_runs.values():
         yield from _of_region(region, team)

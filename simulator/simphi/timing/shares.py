@@ -1,4 +1,9 @@
-"""Each thread's share of a region's work, as a schedule hands it out."""
+"""Divides a region's tallies among a team's threads, as a schedule hands out its chunks.
+
+The region's profile gives each chunk its tallies, to which its own peel and remainder are added.
+Chunks go to the threads in turn, or each to the thread that is free first. If they are too many to
+list, each thread gets a fraction of the whole.
+"""
 
 import heapq
 from dataclasses import dataclass, replace
@@ -15,6 +20,8 @@ _ALIGNMENTS = 64  # chunks that then stand for all in their peels and remainders
 
 @dataclass(frozen=True, eq=False)
 class Shares:
+    """What each thread of a team has to do of one run of a region."""
+
     tallies: Array  # [thread, segment, tally]
     iterations: Array  # of the region's loop, for each thread
     chunks: Array

@@ -1,4 +1,4 @@
-"""The threads that run a call, and the memory that they use."""
+"""Describes a team to the timer: its threads' cores, its schedule and the memory that it uses."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -22,6 +22,8 @@ _runs = lru_cache(64)(Schedule.runs)
 
 @dataclass(frozen=True)
 class Team:
+    """The threads that run a region together, with the settings that bear on their time."""
+
     machine: Machine
     memory: MemorySystem
     cores: tuple[int, ...]  # of each thread

@@ -1,4 +1,14 @@
-"""A vector loop: its run-time test, peel, masked body and reductions."""
+"""Generates the code of one loop that runs in SIMD lanes.
+
+Before the loop, the code makes the vectorizer's run-time test for overlap, and checks the first and
+last address of each affine access, so that the body need not check those in every lane. Each lane
+then gets its own copy of the variables that the loop assigns.
+
+The loop runs in passes of one vector, each under a mask. The first pass may be short, to bring one
+access to an aligned address, and the last takes the remainder. Afterwards the lanes of each
+reduction are combined in pairs, and any other scalar that is still needed takes its value from the
+last iteration that set it.
+"""
 
 from collections.abc import Callable, Iterator, Set
 from contextlib import AbstractContextManager
@@ -248,7 +258,7 @@ class VectorCode:
         self._ran(first, builder.minimum(builder.load(position), stop))
 
     def _ran(self, first: Any, stop: Any) -> None:
-        """Called after the passes, with the iterations that they have covered."""
+        """A subclass hears here, after the passes, which iterations they have covered."""
 
     def _under(self, mask: Any, body: Callable[[Any], None]) -> None:
         body(mask)

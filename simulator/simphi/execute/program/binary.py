@@ -1,4 +1,8 @@
-"""A program for one machine. Each function is compiled when it is first called."""
+"""Compiles a program for one machine, each function when it is first called.
+
+A function is optimized, given its vector plan and turned into machine code. Its address then goes
+into the table through which generated code makes its calls.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -23,6 +27,8 @@ from simphi.vectorize.vector_loop import VectorLoop
 
 
 class Binary:
+    """The functions of one image that have been compiled so far, for the host or for the cards."""
+
     def __init__(
         self,
         image: Image,

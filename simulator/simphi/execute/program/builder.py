@@ -14,7 +14,7 @@ def function_type(parameters: int) -> Any:
 
 
 class Code(Builder):
-    """With the idioms of a function whose first parameter is a thread's state."""
+    """A builder with the idioms of a function whose first parameter is a thread's state."""
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)

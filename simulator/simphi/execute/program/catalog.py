@@ -1,4 +1,7 @@
-"""What generated code refers to by number: accesses, guards, calls, locals and loops."""
+"""Numbers what a program's generated code refers to: accesses, guards, calls, locals and loops.
+
+The code hands such a number to the hook, and Python looks it up here.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -115,7 +118,7 @@ class CallCounts:
 
 @dataclass
 class Catalog:
-    """Of a program's code for the host and for the cards. Sites and locals count from 1."""
+    """One catalog serves the host's code and the cards'. Sites and locals count from 1."""
 
     symbols: dict[str, int]
     code: Code = field(default_factory=Code)  # the same functions and sites, for the timer
@@ -153,7 +156,7 @@ class Catalog:
         return site.unit.offset + len(Tally) * site.unit.plan.outline.site[site.access.site].number
 
     def counted_calls(self) -> dict[tuple[Plan, Call], dict[str, CallCount]]:
-        """For each call that generated code has made itself, by the callee's symbol."""
+        """The counts of each call that generated code has made itself, by the callee's symbol."""
         found: dict[tuple[Plan, Call], dict[str, CallCount]] = {}
         for counts in self.call_counts:
             callee = counts.call.callee

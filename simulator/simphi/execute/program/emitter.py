@@ -119,7 +119,7 @@ class ProgramEmitter(Emitter):
         self.close_windows()
 
     def close_windows(self) -> None:
-        """After the hook, which may have changed the allocations."""
+        """Forgets which accesses may go unchecked, as the hook may have changed allocations."""
         for window in self._windows.values():
             self.builder.store(i64(0), window.span)
 

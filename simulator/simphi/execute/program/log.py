@@ -31,7 +31,7 @@ _MOST_SUSPECTS = 64  # addresses that are looked at for races
 
 @dataclass(frozen=True)
 class Usage:
-    """Of one allocation, by one line or by all."""
+    """How one allocation has been used, by one source line or by all."""
 
     block: Block
     position: Position
@@ -56,7 +56,7 @@ class Records:
         return len(self._pointers)
 
     def usages(self, wanted: dict[int, Block], by_line: bool) -> Iterator[Usage]:
-        """Of the allocations in these rows. An allocation's reads come before its writes."""
+        """How the allocations in these rows were used. Each one's reads come before its writes."""
         rows = self._pointers >> OFFSET_BITS
         for row in np.unique(rows).tolist():
             if row in wanted:

@@ -23,7 +23,7 @@ Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
 class Word(IntEnum):
-    """Of a thread's state."""
+    """The words of a thread's state."""
 
     FUEL = StateWord.FUEL.value
     SPENT = auto()  # less FUEL, the operations so far
@@ -116,7 +116,7 @@ class Answer(IntEnum):
 
 
 class TableColumn(IntEnum):
-    """Of the allocation table."""
+    """The columns of the allocation table."""
 
     LOW = 0
     HIGH = auto()  # 0 once it is gone
@@ -140,6 +140,8 @@ class Flag(IntFlag):
 
 
 class RowPool(IntEnum):
+    """The words from which rows of the allocation table are handed out."""
+
     FREE = 0  # the first free row, or 0
     FRESH = auto()  # the first that has never been used
     SERIAL = auto()
@@ -185,5 +187,5 @@ class Record(IntEnum):
 
 
 def bit(number: int) -> int:
-    """Of an input or an output. The last bit stands for all the rest."""
+    """The bit for a region's input or output. The last bit stands for all the rest."""
     return 1 << min(number, 62)

@@ -1,4 +1,4 @@
-"""One simulated thread, as generated code sees it."""
+"""Holds one simulated thread as generated code sees it, and the records of its untimed work."""
 
 import ctypes
 import struct
@@ -38,7 +38,7 @@ class Done:
 
 
 class Thread:
-    """Its words of state, its stack and its tallies."""
+    """A thread has its words of state, its stack and its tallies."""
 
     def __init__(self, stack_bytes: int, stack_address: int) -> None:
         self.words = np.zeros(STATE_WORDS, np.int64)
@@ -110,13 +110,13 @@ class Thread:
             self.state[Word.RESULT] = ctypes.c_int64(int(value or 0)).value
 
     def take_tallies(self, count: int) -> tuple[Words, dict[str, LibraryUse]]:
-        """Those of its serial work, of which `count` are in use, and its library calls."""
+        """Takes the first `count` tallies of its serial work, and its library calls."""
         tallies, self.tallies[:count] = self.tallies[:count].copy(), 0
         library, self.library = self.library, {}
         return tallies, library
 
     def add_run(self, run: RegionRun, operations: int) -> None:
-        """For a run of so many operations that has just ended."""
+        """Adds the record of a run, of so many operations, that has just ended."""
         self.work.records.append(run)
         state, began = self.state, self.operations - operations
         if not state[Word.TASK_DEPTH] and state[Word.LONGEST] <= began - state[Word.SAVED]:

@@ -1,4 +1,9 @@
-"""What becomes unknown when a region is not run, or is run on unknown values."""
+"""Works out what becomes unknown when a region is not run, or is run on unknown values.
+
+Unknown inputs are followed through the region's statements until they reach nothing new. A store
+that they reach spoils the bytes between its lowest and highest address, or its whole allocation if
+those cannot be told. A known store to every element of a range makes that range known again.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -107,7 +112,7 @@ class Corners(Ends):
         return self._nest.loop.directives.parallel and form.stride is Stride.INVARIANT
 
     def check_bounds(self, heap: Heap, side: int) -> None:
-        """For a region that is not run."""
+        """Checks the lowest and highest pointer of each access, in a region that is not run."""
         for access in walk.accesses(self._nest.loop.body):
             for pointer in self.reached.get(access.site, ()):
                 heap.reach(

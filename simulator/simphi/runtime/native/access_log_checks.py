@@ -1,4 +1,9 @@
-"""What the log of some threads shows, told to the runtime: races, hazards and undefined data."""
+"""Checks the logged accesses of a C program for races, hazards and uses of undefined data.
+
+Generated code writes accesses to a log. Each flush looks for races in it, sums it up as the bytes
+used of each allocation, and tells the offload runtime of those. A run has an allowance of records,
+after which logs are short. What a full log has missed is given the benefit of the doubt.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +39,7 @@ class Logs:
 
 
 class AccessChecks:
-    """Of one host thread or one offloaded statement, and of the teams that it starts."""
+    """It checks one host thread or one offloaded statement, with the teams that it starts."""
 
     def __init__(self, logs: Logs, image: ProcessImage, step: OrderedStep | None = None) -> None:
         self._logs, self.image, self._memory, self._step = logs, image, image.memory, step
@@ -65,7 +70,7 @@ class AccessChecks:
         return self._racing is not None
 
     def note(self, block: Block, use: Use, position: Position) -> None:
-        """For what a library function has done."""
+        """Adds what a library function has done to a block, which no generated code has logged."""
         if self._step or block.number in self._memory.watched:
             self._extra.append(Usage(block, position, use, NOTHING, False, False))
 

@@ -1,4 +1,4 @@
-"""A thread of the program, as the C library sees it."""
+"""Presents a thread of a C program to the library function that it has called."""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The calls that generated code hands to the hook."""
+"""Serves the calls that a C program's generated code cannot make by itself.
+
+Those are the library functions that are written in Python, and the constructs that need a runtime:
+parallel regions, barriers, offloads, and tasks that offload.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""A card's copies of the host's variables."""
+"""Keeps a card's copies of a C program's variables, and the pointers to its buffers.
+
+A global has its copy from the start. A variable that travels by value gets one at its first
+offload, and keeps it for as long as the variable lives on the host.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +18,8 @@ from simphi.trace.storage import PAGE
 
 
 class CardImage(ProcessImage):
+    """The program as it is loaded on one card."""
+
     def __init__(self, on_host: ProcessImage, binary: Binary, card: Card) -> None:
         super().__init__(on_host.memory, binary, card, on_host.globals)
         self.card = card
@@ -48,14 +54,14 @@ class CardImage(ProcessImage):
         self.card.table.add(buffer)
 
     def copy_of(self, host: Block, span: range, position: Position) -> Buffer:
-        """Of a variable that travels by value. It lasts as long as the variable does."""
+        """The card's copy of a variable that travels by value. It lasts as long as the variable."""
         if (host, span) not in self._copies:
             memory = Block(host.name, len(span), kind="buffer")
             self._copy(host, span, self.memory.heap.enter(memory, self.number, position), position)
         return self._copies[host, span]
 
     def pointer_to(self, buffer: Buffer, offset: int) -> int:
-        """For a byte of the host's allocation, whether the buffer has that byte or not."""
+        """The card's pointer for a byte of the host's allocation, be it in the buffer or not."""
         memory = buffer.memory
         assert isinstance(memory, Block)
         if not memory.number:

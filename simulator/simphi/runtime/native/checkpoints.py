@@ -1,4 +1,9 @@
-"""What vectorized loops leave in memory, to be compared with a run that has SIMD off."""
+"""Checks a C program's vectorized loops against a second run that has SIMD off.
+
+After the first few runs of each such loop, the real run keeps the loop's scalar results and a
+checksum of each allocation that it wrote, with a copy of the small ones. The reference run compares
+its own at the same points, and stops at the first difference or after the last checkpoint.
+"""
 
 import zlib
 from collections import Counter
@@ -42,7 +47,7 @@ class _Checkpoint:
 
 
 class Checkpoints:
-    """It records them or, given those of the real run, compares."""
+    """It records a run's checkpoints or, given those of the real run, compares with them."""
 
     def __init__(
         self,

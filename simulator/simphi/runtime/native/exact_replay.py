@@ -1,4 +1,8 @@
-"""The exact cache model for a program: a loop nest runs again by itself, for its addresses."""
+"""Applies the exact cache model to a region of a C program.
+
+The region is compiled as a kernel of its own, and runs again from the values that it started with,
+only for its addresses. That is not possible if it has changed the data that steer it.
+"""
 
 from dataclasses import replace
 from functools import cache
@@ -76,7 +80,7 @@ def _tapping(nest: Nest) -> tuple[KernelCode, Steering]:
 
 
 def _twin(block: Block | None, steering_name: str) -> Allocation:
-    """Under that name, its bytes can be read."""
+    """A stand-in for a block. It has the block's bytes, under a name that lets them be read."""
     if block is None or block.is_blank or not block.is_alive:
         return Allocation("blank", block.size if block else 0, block.offset if block else 0)
     twin = Allocation(steering_name, block.size, block.offset)

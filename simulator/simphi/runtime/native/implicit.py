@@ -1,4 +1,8 @@
-"""`_Cilk_offload`: a call on a card, with shared memory brought up to date around it."""
+"""Performs `_Cilk_offload`: a call on a card, with shared memory brought up to date around it.
+
+The call runs first, which shows the pages that it touches. Time then passes in the real order: for
+fetching the stale pages, for the call's work, and for returning the pages that it wrote.
+"""
 
 from __future__ import annotations
 

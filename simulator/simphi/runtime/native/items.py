@@ -1,4 +1,4 @@
-"""The clauses of one execution of an offload, as the runtime's items."""
+"""Turns the clauses of a C program's offload into the runtime's items, each time that it runs."""
 
 from dataclasses import dataclass, field, replace
 

@@ -1,4 +1,9 @@
-"""An offload construct, from its arguments to the runtime, and its statement on a card."""
+"""Performs an offload construct of a C program.
+
+The issuing thread's time catches up, the clauses are read, and the runtime gets a request. On the
+card, the statement runs as a thread of its own, with the addresses of the card's copies of its
+variables. If the runtime leaves the statement to the host, the issuing thread calls it itself.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The host or one card, as a C program finds it: its globals, its stacks and its teams."""
+"""Loads a C program on the host or on one card: its globals, and its stacks' and teams' sizes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A running program's memory, and which parts of it an offload makes it risky to touch."""
+"""Holds a running C program's memory, and marks the blocks that an offload makes risky to touch."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class ProgramMemory:
         self.heap.free(block)
 
     def update_watched(self) -> None:
-        """After anything that changes what is in flight, or what the cards have not returned."""
+        """Marks the risky blocks anew. Call it when what is in flight or unreturned changes."""
         concerned = (*self.runtime.in_flight, *self.runtime.contents.unreturned, *self.awaited)
         now = {b.number: b for b in concerned if isinstance(b, Block) and b.is_alive}
         for number, block in (self.watched | now).items():

@@ -1,4 +1,4 @@
-"""One thread of a C program: where it runs, for whom, and in which team."""
+"""Joins one thread of generated code to the run, the processor and the team that it is in."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Teammates(Protocol):
 
 
 class ProgramThread:
-    """It calls generated code. `requests` answers what that code asks for meanwhile."""
+    """A thread of a C program. It calls generated code, whose requests `requests` answers."""
 
     def __init__(
         self,

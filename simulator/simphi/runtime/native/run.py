@@ -1,4 +1,4 @@
-"""One run of a C program: what all its threads have in common."""
+"""Holds what all the threads of one run of a C program have in common."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class ProgramRun:
         checks: bool,
         real: ProgramRun | None = None,
     ) -> None:
-        """Given the `real` run, this one is its reference."""
+        """If the `real` run is given, this one is its reference, with SIMD off."""
         self.build, self.catalog, self.runtime = build, build.catalog, runtime
         self.outside, self.is_reference = outside, real is not None
         self.memory = ProgramMemory(runtime, self.catalog)
@@ -84,7 +84,7 @@ class ProgramRun:
         return self.cards[card]
 
     def charge(self, operations: int, position: Position) -> None:
-        """For work outside the regions."""
+        """Spends the budget for work outside the regions, which stops an endless program."""
         self._frame_operations += operations
         if self._frame_operations > budget.FRAME_OPERATIONS:
             message = (

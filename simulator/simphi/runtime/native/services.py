@@ -1,4 +1,4 @@
-"""The library functions that ask the OpenMP and offload runtimes."""
+"""Implements the library functions that ask the OpenMP and offload runtimes, by their C names."""
 
 from collections.abc import Callable
 from typing import Any

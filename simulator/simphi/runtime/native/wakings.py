@@ -8,7 +8,7 @@ Wait = tuple[int, int]  # a thread's serial number, and how often it has waited
 
 
 class Wakings:
-    """For each wait: the time at which it ended, and the thread's lead over its team then."""
+    """It holds the time at which each wait ended, and the thread's lead over its team then."""
 
     def __init__(self) -> None:
         self._times: dict[Wait, tuple[float, float]] = {}

@@ -1,4 +1,8 @@
-"""A Python kernel as the statement of an offload, explicit or through shared memory."""
+"""Runs a Python kernel as the body of an offload, on card buffers or on shared memory.
+
+The kernel runs at once and gives its trace. What it has written is committed only when the trace's
+time has passed on the card, or on the host if the offload falls back.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +27,8 @@ from simphi.trace.records import Record
 
 @dataclass
 class KernelBody:
+    """A call of a kernel, whose arrays are found in the card's buffers."""
+
     function: Any
     arguments: Arguments  # views of host memory
     sections: dict[View, Section]
@@ -99,7 +105,7 @@ class KernelBody:
 
 
 class SharedBody(KernelBody):
-    """Its arrays are shared allocations, whose pages follow it to the card and back."""
+    """A call of a kernel on shared arrays, whose pages follow it to the card and back."""
 
     def find_buffers(self, operation: Operation) -> None:
         for section in self.sections.values():

@@ -1,4 +1,4 @@
-"""A Python program's arrays as the host's simulated memory. They are used in place."""
+"""Makes a Python program's arrays the host's simulated memory, without copying them."""
 
 import weakref
 from types import FrameType, SimpleNamespace

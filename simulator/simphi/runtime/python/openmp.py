@@ -1,4 +1,4 @@
-"""OpenMP's target constructs, for a Python host program."""
+"""Gives a Python host program OpenMP's target constructs, as methods of `host`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

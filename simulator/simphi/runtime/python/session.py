@@ -1,4 +1,4 @@
-"""One run of a Python host program: what the methods of `host` have in common."""
+"""Runs a Python host program, and holds what the methods of its `host` have in common."""
 
 import contextlib
 import inspect

@@ -1,4 +1,8 @@
-"""Arrays that a region uses alike, such as x, y and z, whose lines are worked out only once."""
+"""Finds the arrays that a region uses alike, so that their lines are worked out only once.
+
+Two arrays, such as the x and y of some particles, are equivalent if they have the same size and
+memory, and their groups have the same segments, strides and offsets from the start of a line.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection

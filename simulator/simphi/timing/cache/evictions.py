@@ -1,4 +1,9 @@
-"""Which lines a cache loses between two uses in a loop, by how many threads share it."""
+"""Estimates the share of a group's lines that a cache loses between two uses in a loop.
+
+Where the lines in between can be listed, each set's own are compared with its ways, less the room
+that other threads and irregular accesses take. Otherwise their total is compared with the cache's
+size, and the loss rises over a ramp, because sets fill unevenly.
+"""
 
 from functools import cache
 from typing import Any
@@ -14,12 +19,12 @@ _HOPELESS = 2  # times a cache's size, beyond which no set keeps anything
 
 
 def as_share(ratio: Array) -> Array:
-    """Quicker than `np.clip`, which matters in a sweep."""
+    """Clips to 0 and 1. It is quicker than `np.clip`, which matters in a sweep."""
     return np.minimum(np.maximum(ratio, 0), 1)
 
 
 class Evictions:
-    """Of one region, for all teams. Arrays are [cache level, ...]."""
+    """It gives the losses of one region, for any team. Arrays are [cache level, ...]."""
 
     def __init__(self, machine: Machine, reuse: RegionReuse) -> None:
         self._caches, self._reuse = list(machine.caches.values()), reuse

@@ -1,4 +1,8 @@
-"""Threads on different cores that keep writing to their own parts of one cache line."""
+"""Finds and times false sharing: cores that keep writing to their own parts of one cache line.
+
+The number of cores that contend for a line follows from the store's stride and the size of the
+schedule's chunks, or else from the addresses at which the threads write.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,7 +32,7 @@ def contenders(group: Group, team: Team) -> int:
 
 
 def contenders_among(places: Sequence[tuple[Storage, int, int]], line: int) -> int:
-    """The same, given the allocation, the offset and the core at which each thread writes."""
+    """The most cores that write to one line, given each thread's allocation, offset and core."""
     by_line: dict[tuple[Storage, int], dict[int, int]] = defaultdict(dict)
     for allocation, offset, core in places:
         by_line[allocation, offset // line][offset] = core

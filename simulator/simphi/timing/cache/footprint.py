@@ -1,4 +1,9 @@
-"""How many cache lines a box of iterations touches."""
+"""Counts the cache lines that affine accesses touch in a box of iterations, without listing them.
+
+The loops are taken from the smallest stride up. Those that leave no gap of a line merge into one
+contiguous run of bytes, and the others become axes along which that run repeats. Each access is
+then a box in those axes, and the lines are the volume of the union of the boxes.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -77,7 +82,7 @@ def lines_touched(
 
 
 def _volume(boxes: set[tuple[tuple[float, float], ...]]) -> float:
-    """Of the union of boxes, each a (low, high) for every axis."""
+    """The volume of the union of boxes, each a (low, high) for every axis."""
     separately = sum(prod(high - low for low, high in box) for box in boxes)
     cuts = [sorted({end for side in sides for end in side}) for sides in zip(*boxes, strict=True)]
     if len(boxes) == 1 or prod(map(len, cuts)) > _MOST_CELLS:

@@ -1,4 +1,9 @@
-"""Accesses that move through memory together, and the cache lines that they touch."""
+"""Describes a group: accesses such as a[i - 1] and a[i + 1], which move through memory together.
+
+The cache model works with groups, so that a line which several accesses use is fetched once. A
+group says how many lines some iterations touch, how soon it comes back to them, how they crowd into
+a cache's sets, and how many of them a prefetcher cannot expect.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,4 +1,9 @@
-"""The cache lines that a region moves, added up into what they ask of each resource."""
+"""Adds up the cache lines that some work moves into what they ask of each resource.
+
+The callers say which lines are fetched, written back or streamed out. Each costs cycles on the way
+between two caches, a place among the requests in flight, and time of the memory that serves it. A
+line that no prefetcher has asked for also makes its thread wait.
+"""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -27,7 +32,7 @@ class Fetch(NamedTuple):
 
 
 class LineTraffic:
-    """The fields are those of `Work`, unless noted."""
+    """The running sums for one team. The fields are those of `Work`, unless noted."""
 
     def __init__(self, team: Team, sharers: Array, active: int, columns: int) -> None:
         """`sharers[level, thread]` threads use each one's cache, and `active` have any work."""
@@ -115,7 +120,7 @@ class LineTraffic:
         supply.streamed += lines
 
     def busiest_memory(self, on_core: Array) -> tuple[MemorySystem, Array]:
-        """With the seconds that each thread asks of it. Different memories work side by side."""
+        """The busiest memory, with each thread's seconds of it. Memories work side by side."""
         asked: dict[str, tuple[MemorySystem, Array]] = {}
         for supply in self.supplies.values():
             memory, seconds = asked.get(supply.memory.name, (supply.memory, 0 * self.stream))

@@ -1,4 +1,9 @@
-"""Set-associative caches with exact LRU order, write-allocate and write-back, compiled by numba."""
+"""Simulates set-associative caches access by access, for the exact cache model.
+
+Each set keeps its lines in the order of their last use, and loses the oldest. A store fetches its
+line, a dirty line is written back to the next level when it leaves, and a streaming store takes its
+line out. numba compiles the loop for one geometry, as a chain of a function for each level.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -25,7 +30,7 @@ _compiled: Callable[[Any], Any] = numba.njit(_nrt=False, error_model="numpy", fo
 
 
 class _Level(NamedTuple):
-    """Its sets lie one after another, each with its lines in the order of their last use."""
+    """One level of cache. Its sets lie in a row, each with its lines in order of last use."""
 
     number: int
     start: int

@@ -1,4 +1,9 @@
-"""The addresses that a core has to look up, because its TLB has not kept their pages."""
+"""Estimates how often a core has to look up an address because its TLB has not kept the page.
+
+The TLB is treated as a cache whose lines are pages. For an affine group, the model finds the
+outermost loop of which one iteration's pages fit, and each page then misses once in each run of
+that loop. For an irregular group, it measures the reuse of pages in the recorded addresses.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,7 +24,7 @@ from simphi.trace.storage import Storage
 def page_misses(
     groups: list[Group], machine: Machine, page: int, on_core: int
 ) -> dict[Group, float]:
-    """For each iteration of a group's innermost loop, with so many threads on a core."""
+    """Each group's misses in one iteration of its innermost loop, with `on_core` threads a core."""
     if not (tlb := machine.tlb):
         return {}
     entries = tlb.small_pages if page == SMALL_PAGE else tlb.large_pages

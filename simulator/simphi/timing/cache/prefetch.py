@@ -1,4 +1,9 @@
-"""Which of a group's lines arrive before they are needed."""
+"""Estimates which of a group's lines are prefetched, and which a thread has to wait for.
+
+A prefetcher follows a limited number of contiguous streams, and does not expect the start of each.
+The compiler's own prefetches bring lines on into L1, and a directive extends them to any stride.
+Nothing can fetch early from an address that the load before has yet to give.
+"""
 
 from typing import NamedTuple
 
@@ -8,7 +13,7 @@ from simphi.timing.cache.group import Group
 
 
 class Foresight(NamedTuple):
-    """Shares are of the lines that a thread has to wait for."""
+    """The shares of lines that a thread has to wait for, by where they come from."""
 
     from_memory: float
     from_cache: float  # beyond L2
@@ -35,7 +40,7 @@ def foresight(plan: Plan, group: Group, chunk: float, sharers: float, chased: bo
 def foreseen(
     core: Core, followed: float, first: float, in_software: bool, in_lanes: bool, is_stream: bool
 ) -> Foresight:
-    """From the shares of lines that L2's prefetcher does not expect, and that L1's does not."""
+    """The foresight, given the shares of lines that L2's and L1's prefetchers do not expect."""
     into_l1 = in_software or core.l1_prefetches == "all"
     into_l1 |= core.l1_prefetches == "vectors" and in_lanes
     depth = core.prefetch_depth if in_software else core.hardware_prefetch_depth

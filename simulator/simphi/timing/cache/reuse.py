@@ -1,4 +1,9 @@
-"""At which distances a region returns to its cache lines, whatever the caches and the threads."""
+"""Sorts a region's accesses into groups, and finds how many lines its loops keep in use.
+
+Accesses to one allocation with the same strides in the same loops make a group. The working set of
+some iterations is the sum of their groups' lines, without the groups whose lines an earlier loop
+has just used. None of this depends on where the threads sit, so all teams share it.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -59,7 +64,7 @@ class RegionReuse:
         return self._working_sets[loop, iterations]
 
     def fullness(self, group: Group, depth: int, iterations: float) -> list[Fullness] | None:
-        """Of the sets of each cache, with a thread's affine lines, unless those are too many."""
+        """How full a thread's affine lines make each cache's sets. None if they are too many."""
         if (key := (group.loops[depth], iterations)) not in self._fullness:
             groups = [g for g in self.touched if key[0] in g.loops and not g.reuse]
             self._fullness[key] = set_fullness(groups, depth, iterations, self._plan.machine) or {}

@@ -1,4 +1,8 @@
-"""How full each set of a cache is with the lines that some iterations of a loop touch."""
+"""Counts how full each set of a cache is with the lines that some iterations of a loop touch.
+
+The lines of every affine group are listed at a few places in the nest, with the arrays laid out one
+after another, and are counted by set. This shows the conflicts that a total would hide.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +25,7 @@ _SPREADING = (5**0.5 - 1) / 2, 2**0.5 - 1, 3**0.5 - 1  # whose multiples fall in
 
 @dataclass(frozen=True)
 class Fullness:
-    """For the lines of a group and its equivalents, at one level: how full their sets are."""
+    """How full the sets of one cache are that hold the lines of a group and its equivalents."""
 
     lines: Array  # in a set
     shares: Array  # of the group's lines that are in such a set
@@ -30,7 +34,7 @@ class Fullness:
 def set_fullness(
     groups: Sequence[Group], depth: int, iterations: float, machine: Machine
 ) -> dict[Group, list[Fullness]] | None:
-    """From one thread's affine groups. None if there are too many lines to list."""
+    """The fullness that one thread's affine groups cause. None if their lines are too many."""
     axes = {group: _axes(group, depth, iterations) for group in groups}
     if any(len(g.offsets) * prod(map(len, own)) > _MOST_POINTS for g, own in axes.items()):
         return None

@@ -1,4 +1,8 @@
-"""The memory that serves some arrays, as each thread of a team finds it."""
+"""Works out which memory serves some arrays, and how far it is from each thread of a team.
+
+A page lies on the NUMA node of the thread that touched it first. If one node has more than its part
+of the traffic, the whole memory counts as being as busy as that node.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,7 +24,7 @@ class Home(NamedTuple):
 
 @dataclass(eq=False)
 class Supply:
-    """Arrays are [thread]. `read`, `written` and `streamed` are lines, and are added to."""
+    """It sums the lines `read`, `written` and `streamed` at one home. Arrays are [thread]."""
 
     memory: MemorySystem
     nodes: NDArray[np.int64]  # the NUMA node that has each thread's pages

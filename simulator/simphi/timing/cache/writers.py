@@ -24,7 +24,7 @@ class Writers:
     def enter(
         self, loop: Hashable, used: Mapping[int, Storage], written: Iterable[int], threads: int
     ) -> tuple[frozenset[int], dict[int, Home]]:
-        """For a run: the sites whose storage has been written since its last, and their homes."""
+        """Notes a run, and returns the sites written since the loop's last, and all their homes."""
         since = self._last_run.get(loop, 0)
         rewritten = frozenset(
             site

@@ -162,7 +162,7 @@ class Device:
 
 
 def _under_way(flows: list[_Flow]) -> Iterator[_Flow]:
-    """Those that have a thread which is through with all the earlier ones."""
+    """The flows that have a thread which is through with all the earlier ones."""
     earlier = None
     for flow in flows:
         unfinished = flow.left > 0

@@ -1,4 +1,8 @@
-"""A tuned matrix product, which is timed by a curve and not by the loops that stand for it."""
+"""Times a tuned matrix product by a curve, and not by the loops that stand for it.
+
+The product reaches a share of the peak flops that grows with the size of its matrices, up to the
+machine's `library.efficiency`. It has half of that at `library.half_size`.
+"""
 
 from dataclasses import replace
 

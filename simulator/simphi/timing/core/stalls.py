@@ -1,4 +1,8 @@
-"""The cycles in which a thread issues nothing though its data are at hand."""
+"""Counts the cycles in which a thread issues nothing though its data are at hand.
+
+It waits for the results of earlier instructions, and after each branch that the core has guessed
+wrong. Threads on one core divide its window of instructions, so each of them hides less latency.
+"""
 
 import numpy as np
 
@@ -8,7 +12,7 @@ from simphi.trace.counts import Array, Tally
 
 
 def windows(core: Core, on_core: Array) -> Array:
-    """Each thread's part of the core's window, which some cores can only halve."""
+    """The size of each thread's part of its core's window, which some cores can only halve."""
     parts = 2 ** np.ceil(np.log2(on_core)) if core.window_halves else on_core
     return np.asarray(np.maximum(core.window // parts, 1))
 
@@ -22,7 +26,7 @@ def in_flight(core: Core, on_core: Array, misses: Array, cycles: Array) -> Array
 
 
 class Stalls:
-    """Of a span of segments, as [thread, segment]. `tallies` are [thread, segment, tally]."""
+    """It gives a span of segments' stalls as [thread, segment], from [thread, segment, tally]."""
 
     def __init__(self, plan: Plan, span: slice) -> None:
         self._plan, self._span = plan, span

@@ -76,7 +76,7 @@ class Work:
 
     @cached_property
     def _seconds(self) -> tuple[Array, Array, Array, Array]:
-        """Of a thread alone: transfers and fills by level, all requests, and prefetched ones."""
+        """The seconds of a thread alone: transfers and fills by level, requests, and prefetches."""
         machine, core = self.team.machine, self.team.machine.core
         queued = self.queued.sum(axis=1) / core.lines_in_flight
         prefetched = np.maximum(self.stream, queued - self.awaited / core.lines_in_flight)

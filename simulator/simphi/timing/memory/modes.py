@@ -1,4 +1,9 @@
-"""The memory modes: which memories serve the lines that miss the caches, and at what cost."""
+"""Models the memory modes: which memories serve the lines that miss the caches, at what cost.
+
+In a plain mode one memory serves them all. In the cache and hybrid modes, MCDRAM or a part of it is
+a cache for DDR. The share of lines that miss it grows in a straight line with the amount of data,
+from the machine's `memory_cache.miss_onset` on.
+"""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -90,7 +95,7 @@ def _busy(memory: Memory, read: Any, written: Any) -> Any:
 
 
 def modes(machine: Machine) -> list[str]:
-    """Those that the machine has; its plain memories come fastest first."""
+    """The names of the machine's memory modes. Its plain memories come first, by their speed."""
     memories = machine.memories
     plain = sorted(memories, key=lambda name: -memories[name].read_bandwidth)
     mixed = _AS_CACHE if _FAST in memories and _LARGE in memories else ()
