@@ -1,4 +1,4 @@
-"""Edits of a C program that are made in its text, or between its functions."""
+"""Edits a C program for advice: it adds a pragma, aligns blocks, pads rows or inlines a call."""
 
 import re
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Edits of a program's offloads, as the runtime receives them."""
+"""Edits a program's offloads for advice, as the runtime receives them."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A change that may help, and the run for which it is proposed."""
+"""Defines a proposed change, the attempts to make it, and the run that it is proposed for."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

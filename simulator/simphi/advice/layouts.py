@@ -1,4 +1,4 @@
-"""Edits of how a Python kernel's arrays lie in memory. Their values stay the same."""
+"""Edits how a Python kernel's arrays lie in memory, for advice. Their values stay the same."""
 
 from collections import Counter
 from collections.abc import Sequence

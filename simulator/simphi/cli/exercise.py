@@ -1,4 +1,4 @@
-"""The commands under `simphi exercise`."""
+"""Carries out the commands under `simphi exercise`: list, start, check and grade."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""Sentences that tell a student where a run's time goes."""
+"""Writes the sentences that tell a student where a run's time goes."""
 
 from collections.abc import Iterator
 

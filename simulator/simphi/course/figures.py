@@ -1,4 +1,4 @@
-"""The simulated figures that an exercise can set a target on."""
+"""Defines the figures of a result that an exercise can set a target on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

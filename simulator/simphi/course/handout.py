@@ -1,4 +1,4 @@
-"""The files that a student starts from."""
+"""Makes the files that a student starts an exercise from."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Exercises and grades as text, JSON and CSV."""
+"""Writes lists of exercises, and grades, as text, JSON and CSV."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

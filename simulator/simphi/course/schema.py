@@ -1,4 +1,4 @@
-"""The keys of an exercise's YAML file."""
+"""Defines the keys of an exercise's YAML file, and the values that each takes."""
 
 from typing import Annotated, Any, Literal, Self
 

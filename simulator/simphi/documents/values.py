@@ -1,4 +1,4 @@
-"""Plain data: the paths to its parts, and how a message quotes it."""
+"""Lists the paths to the parts of some plain data, and quotes a value for a message."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Short ways to write the expressions that analyses derive."""
+"""Builds the expressions that analyses derive, from operators' names and bare numbers."""
 
 from collections.abc import Iterable
 from functools import reduce

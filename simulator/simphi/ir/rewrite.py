@@ -1,4 +1,4 @@
-"""The base of the passes that rebuild statements."""
+"""Copies a tree of the IR, so that a pass need override only the nodes that it changes."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A C program as a scenario's workload."""
+"""Describes a C program as a scenario's workload: its files, and its `params` as macros."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""The points of a sweep: each listed point with every combination of the swept values."""
+"""Lists the points of a sweep: each listed point with every combination of the swept values."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""Runs as tidy rows, with units in the names of the columns."""
+"""Turns a sweep's points into rows of a table, with units in the names of the columns."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Expressions without loads, evaluated by NumPy at many points of a loop nest at once."""
+"""Evaluates expressions without loads at many points of a loop nest at once, with NumPy."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""A call that computes a kernel's values, with its parallel loops cut as the threads cut them."""
+"""Calls a kernel for its values, with its parallel loops cut as the threads would cut them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from math import gcd
