@@ -1,4 +1,9 @@
-"""An offload under way: its inputs' DMA, its turn in the queue, and its outputs' DMA."""
+"""Carries out one offload, from the moment that the host has issued it.
+
+A SimPy process sends the inputs, waits for its turn in the queue, runs the body on the card, brings
+the outputs back and frees the buffers that are to go. These steps get their places in the
+guaranteed order when the offload is issued, so hazards do not depend on how long each takes.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +21,7 @@ from simphi.offload.card import Card
 from simphi.offload.clauses import Item
 from simphi.offload.contents import Contents, checksum
 from simphi.offload.link import Direction
-from simphi.offload.order import Clock, Order, Step
+from simphi.offload.order import Clock, Order, OrderedStep
 from simphi.offload.processor import Processor
 from simphi.offload.table import Placed
 from simphi.offload.tape import mark
@@ -46,15 +51,17 @@ class Body(Protocol):
         """The bytes of the scalars that it takes."""
 
     def find_buffers(self, operation: Operation) -> None:
-        """Called as the offload is issued, when the table is as the program expects it."""
+        """The runtime calls this at issue, when the table is as the program expects it."""
 
-    def on_card(self, operation: Operation, step: Step) -> Process: ...
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process: ...
 
-    def on_host(self, lane: str, step: Step) -> Process: ...
+    def on_host(self, lane: str, step: OrderedStep) -> Process: ...
 
 
 @dataclass(frozen=True)
 class Request:
+    """An offload as a program asks for it, in whichever language."""
+
     position: Position
     items: Sequence[Item] = ()
     body: Body | None = None
@@ -79,7 +86,7 @@ class Queue:
 
 
 class Operation:
-    """It starts when it is made. Only its own steps, the queue and `after` put it in order."""
+    """An offload under way. Only its own steps, the queue and `after` put it in order."""
 
     def __init__(
         self,
@@ -149,7 +156,7 @@ class Operation:
 
         self._env.process(process())
 
-    def _run(self, step: Step) -> Process:
+    def _run(self, step: OrderedStep) -> Process:
         body, card = self.request.body, self.card
         yield from card.delay(
             card.lane, "launch", body.name if body else "buffers", card.costs.launch
@@ -176,12 +183,12 @@ class Operation:
             message = f"{source[0].name} is only timed, so what is copied from it is NaN or -1."
             self.card.journal.say("warning", "unknown-values", self.request.position, message)
 
-    def _free(self, step: Step) -> None:
+    def _free(self, step: OrderedStep) -> None:
         for placed in self.placed:
             if placed.frees:
                 memory = placed.buffer.memory
                 name = f"{memory.name} on card {self.card.number}"
-                freeing = Step(replace(step.stamp, what="the offload"), step.clock)
+                freeing = OrderedStep(replace(step.stamp, what="the offload"), step.clock)
                 self.contents.access(freeing, memory, ByteSet.of(range(memory.size)), "frees", name)
                 self.card.table.used -= placed.buffer.footprint
                 memory.release()

@@ -1,4 +1,10 @@
-"""The offload runtime, as the host's threads call it."""
+"""The offload runtime, which the `offload:` block, Python host programs and C all call.
+
+It owns the simulated clock, the host and the cards. For each `Request` it chooses a card or falls
+back to the host, waits for the signals that are named, starts the card if need be, finds or
+allocates the buffers, and starts an `Operation`. The host thread then waits for that, unless the
+offload is asynchronous. At the program's end, the runtime reports what has been left undone.
+"""
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any
@@ -12,7 +18,7 @@ from simphi.offload.card import Card
 from simphi.offload.contents import Contents
 from simphi.offload.journal import Journal
 from simphi.offload.operation import Operation, Queue, Request
-from simphi.offload.order import Clock, Order, Step
+from simphi.offload.order import Clock, Order, OrderedStep
 from simphi.offload.processor import Processor
 from simphi.offload.report import Report
 from simphi.offload.shared import SharedMemory
@@ -25,7 +31,7 @@ from simphi.timing.models import Models
 
 
 class Runtime:
-    """Follows Intel's runtime of 2016. Call its methods from inside `run`."""
+    """It behaves as Intel's runtime of 2016 did. Call its methods from inside `run`."""
 
     def __init__(
         self,
@@ -130,7 +136,7 @@ class Runtime:
         )
 
     def concerns(self, memory: Allocation) -> bool:
-        """The same, for one allocation."""
+        """Whether anything that the host's own code does to this allocation could be a mistake."""
         open_here = memory in self._signals.in_flight or memory in self.contents.unreturned
         return open_here or len(self.threads.all) > 1
 
@@ -139,7 +145,7 @@ class Runtime:
         """The host memory of offloads that no thread has waited for."""
         return self._signals.in_flight.keys()
 
-    def host_used(self, step: Step, memory: Allocation, use: Use) -> None:
+    def host_used(self, step: OrderedStep, memory: Allocation, use: Use) -> None:
         self.contents.host_used(step, memory, use, in_flight=memory in self._signals.in_flight)
 
     def run_on_host(self, request: Request) -> Any:

@@ -1,4 +1,9 @@
-"""The exact cache model: a kernel's real addresses, thread by thread, through simulated caches."""
+"""The exact cache model, which sends a kernel's real addresses through simulated caches.
+
+The kernel is compiled to write down each address that it uses. The threads under one last-level
+cache take turns at a few iterations each, and their addresses go to `lru.Hierarchy`. The call runs
+twice, cold and then warm, and each time gives the miss rates of every site for every thread.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,11 +14,11 @@ import numpy as np
 from simphi.cost.plan import Plan
 from simphi.diagnostics import refusal
 from simphi.execute import budget
-from simphi.execute.codegen.protocol import Slot
+from simphi.execute.codegen.protocol import StateWord
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.kernel.address_trace import Tap
 from simphi.execute.kernel.call import Batch
-from simphi.execute.kernel.compiled_code import Program
+from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
 from simphi.execute.kernel.counter import Counter
 from simphi.execute.memory.allocation import OFFSET_BITS, Arguments, origin
@@ -46,7 +51,7 @@ def exact_call(
     team: Team,
     streamed: frozenset[int],
 ) -> tuple[MissRates, MissRates]:
-    """Of a whole call of a kernel, which is refused if it is too long."""
+    """The cold and warm miss rates of a kernel's whole call. One that is too long is refused."""
     if (accesses := accesses_of(compiled.plan, counts.total)) > budget.EXACT_ACCESSES:
         message = (
             f"A call makes {accesses:,.0f} accesses, and the exact cache model takes at most "
@@ -57,13 +62,13 @@ def exact_call(
 
 
 def exact_rates(
-    tapping: Program,
+    tapping: KernelCode,
     steering: Steering,
     arguments: Callable[[], Arguments],
     team: Team,
     streamed: frozenset[int],
 ) -> tuple[MissRates, MissRates]:
-    """Of a call that finds the caches empty, and of the one after it."""
+    """The miss rates of a call that finds the caches empty, and of the call after it."""
     machine = team.machine
     caches = lru.Hierarchy(list(machine.caches.values()), machine.line_size, machine.cores)
     cold, warm = (
@@ -80,7 +85,7 @@ class _TappedCall(Counter):
 
     def __init__(
         self,
-        tapping: Program,
+        tapping: KernelCode,
         steering: Steering,
         arguments: Arguments,
         team: Team,
@@ -111,7 +116,7 @@ class _TappedCall(Counter):
             np.zeros(len(Tap), np.int64),
         )
         self._tap[:] = self._pairs.ctypes.data, self._pairs[_BUFFERED:].ctypes.data
-        self.state[Slot.TRACES] = self._tap.ctypes.data
+        self.state[StateWord.TRACES] = self._tap.ctypes.data
         self._thread, self._waiting = 0, dict[int, lru.Words]()
 
     def rates(self) -> MissRates:

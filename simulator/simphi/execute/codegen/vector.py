@@ -1,4 +1,14 @@
-"""A vector loop: its run-time test, peel, masked body and reductions."""
+"""Generates the code of one loop that runs in SIMD lanes.
+
+Before the loop, the code makes the vectorizer's run-time test for overlap, and checks the first and
+last address of each affine access, so that the body need not check those in every lane. Each lane
+then gets its own copy of the variables that the loop assigns.
+
+The loop runs in passes of one vector, each under a mask. The first pass may be short, to bring one
+access to an aligned address, and the last takes the remainder. Afterwards the lanes of each
+reduction are combined in pairs, and any other scalar that is still needed takes its value from the
+last iteration that set it.
+"""
 
 from collections.abc import Callable, Iterator, Set
 from contextlib import AbstractContextManager
@@ -12,7 +22,7 @@ from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Direct, Emitter, Lanes
 from simphi.execute.codegen.lookahead import AcrossLanes
-from simphi.execute.codegen.protocol import Entry, Slot
+from simphi.execute.codegen.protocol import Entry, StateWord
 from simphi.execute.codegen.recorder import Recorder
 from simphi.ir import flow, walk
 from simphi.ir.build import all_of, op
@@ -27,7 +37,7 @@ NO_OVERFLOW = 2**31  # below this, a stride times a trip count cannot wrap aroun
 
 
 @dataclass(frozen=True)
-class Stream:
+class AffineAccess:
     """An affine access, as found before the loop."""
 
     form: Form
@@ -52,7 +62,7 @@ def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> An
         return emitter.value(reduction.combined(*names))
 
 
-class Body(Protocol):
+class BodyEmitter(Protocol):
     """What emits the statements of a vector loop."""
 
     emitter: Emitter
@@ -71,7 +81,7 @@ class VectorCode:
     another order than the source's, has a plain twin for that.
     """
 
-    def __init__(self, body: Body, loop: Loop, vector: VectorLoop, one_lane: bool) -> None:
+    def __init__(self, body: BodyEmitter, loop: Loop, vector: VectorLoop, one_lane: bool) -> None:
         self._emitter, self._builder = body.emitter, body.emitter.builder
         self._loop, self._vector, self._body = loop, vector, body
         self._one_lane = one_lane
@@ -99,7 +109,7 @@ class VectorCode:
                 recorder.vector_run(self._loop, builder.sub(stop, first), opening, wide)
                 stop = recorder.stop(self._loop, first, stop)
 
-            def emit(how: VectorLoop, direct: list[Stream]) -> None:
+            def emit(how: VectorLoop, direct: list[AffineAccess]) -> None:
                 own = replace(lanes, direct={}, order=how.order, serial=how.serial)
                 self._passes(how, own, direct, _Span(first, stop, opening, width))
 
@@ -119,7 +129,7 @@ class VectorCode:
                 both_ways()
             self._close_lanes(lanes)
 
-    def _check_streams(self, trips: Any) -> tuple[list[Stream], Any]:
+    def _check_streams(self, trips: Any) -> tuple[list[AffineAccess], Any]:
         """The affine accesses, and whether all stay in bounds in all these iterations."""
         builder, value = self._builder, self._emitter.value
         streams, tests = [], [builder.icmp_signed("<", trips, i64(NO_OVERFLOW))]
@@ -137,14 +147,14 @@ class VectorCode:
                     tests += map(value, inside)
             to_real = self._emitter.entry(base, Entry.TO_REAL)
             first = value(form.address.first.expression())
-            streams.append(Stream(form, first, value(stride), to_real))
+            streams.append(AffineAccess(form, first, value(stride), to_real))
         in_bounds = builder.holding(reduce(builder.and_, tests))
-        windows = builder.read(self._emitter.state, Slot.WINDOWS)
+        windows = builder.read(self._emitter.state, StateWord.WINDOWS)
         with builder.if_then(builder.icmp_signed("!=", windows, i64(0))):
             builder.store(reduce(builder.and_, self._within(streams, in_bounds)), in_bounds)
         return streams, builder.load(in_bounds)
 
-    def _within(self, streams: list[Stream], in_bounds: Any) -> Iterator[Any]:
+    def _within(self, streams: list[AffineAccess], in_bounds: Any) -> Iterator[Any]:
         emitter = self._emitter
         yield self._builder.load(in_bounds)
         for form in (stream.form for stream in streams):
@@ -153,7 +163,7 @@ class VectorCode:
                 pointer = emitter.value(form.address.at(end))
                 yield emitter.within(emitter.value(form.base), pointer, form.size)
 
-    def _peel(self, streams: list[Stream], first: Any, stop: Any) -> Any:
+    def _peel(self, streams: list[AffineAccess], first: Any, stop: Any) -> Any:
         """The iterations of the first pass, as `VectorLoop.passes` counts them."""
         builder, lanes = self._builder, self._vector.lanes
         anchor = next((s for s in streams if s.form is self._vector.anchor), None)
@@ -197,7 +207,9 @@ class VectorCode:
             passed=frozenset(passed),
         )
 
-    def _passes(self, vector: VectorLoop, lanes: Lanes, streams: list[Stream], span: _Span) -> None:
+    def _passes(
+        self, vector: VectorLoop, lanes: Lanes, streams: list[AffineAccess], span: _Span
+    ) -> None:
         builder, emitter, loop = self._builder, self._emitter, self._loop
         first, stop, opening, width = span
         ahead, across = vector.lookahead, AcrossLanes(emitter, lanes, self._body.plain)
@@ -246,7 +258,7 @@ class VectorCode:
         self._ran(first, builder.minimum(builder.load(position), stop))
 
     def _ran(self, first: Any, stop: Any) -> None:
-        """Called after the passes, with the iterations that they have covered."""
+        """A subclass hears here, after the passes, which iterations they have covered."""
 
     def _under(self, mask: Any, body: Callable[[Any], None]) -> None:
         body(mask)
@@ -276,7 +288,7 @@ class VectorCode:
                 one_pass(at, ir.Constant(ir.VectorType(BIT, count), [1] * count))
                 builder.store(builder.add(at, i64(count)), position)
 
-    def _addresses(self, stream: Stream, at: Any, numbers: Any) -> Direct:
+    def _addresses(self, stream: AffineAccess, at: Any, numbers: Any) -> Direct:
         builder = self._builder
         pointer = builder.add(stream.first, builder.mul(at, stream.stride))
         offsets = builder.mul(*builder.alike(numbers, stream.stride))

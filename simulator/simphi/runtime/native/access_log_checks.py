@@ -1,4 +1,9 @@
-"""What the log of some threads shows, told to the runtime: races, hazards and undefined data."""
+"""Checks the logged accesses of a C program for races, hazards and uses of undefined data.
+
+Generated code writes accesses to a log. Each flush looks for races in it, sums it up as the bytes
+used of each allocation, and tells the offload runtime of those. A run has an allowance of records,
+after which logs are short. What a full log has missed is given the benefit of the doubt.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +11,8 @@ from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.execute.program.heap import Block
 from simphi.execute.program.log import MOST_RECORDS, Log, Records, Usage
-from simphi.execute.program.protocol import Pool
-from simphi.offload.order import Step
+from simphi.execute.program.protocol import RowPool
+from simphi.offload.order import OrderedStep
 from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
@@ -34,9 +39,9 @@ class Logs:
 
 
 class AccessChecks:
-    """Of one host thread or one offloaded statement, and of the teams that it starts."""
+    """It checks one host thread or one offloaded statement, with the teams that it starts."""
 
-    def __init__(self, logs: Logs, image: ProcessImage, step: Step | None = None) -> None:
+    def __init__(self, logs: Logs, image: ProcessImage, step: OrderedStep | None = None) -> None:
         self._logs, self.image, self._memory, self._step = logs, image, image.memory, step
         self.log = logs.take()
         self.quota = 0
@@ -57,7 +62,7 @@ class AccessChecks:
     def race(self, region: Position | None) -> None:
         """Begins or ends looking for races."""
         self.flush()
-        self._racing = (int(self._memory.heap.pool[Pool.SERIAL]), region) if region else None
+        self._racing = (int(self._memory.heap.pool[RowPool.SERIAL]), region) if region else None
         self.reopen()
 
     @property
@@ -65,7 +70,7 @@ class AccessChecks:
         return self._racing is not None
 
     def note(self, block: Block, use: Use, position: Position) -> None:
-        """For what a library function has done."""
+        """Adds what a library function has done to a block, which no generated code has logged."""
         if self._step or block.number in self._memory.watched:
             self._extra.append(Usage(block, position, use, NOTHING, False, False))
 

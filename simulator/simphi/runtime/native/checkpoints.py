@@ -1,4 +1,9 @@
-"""What vectorized loops leave in memory, to be compared with a run that has SIMD off."""
+"""Checks a C program's vectorized loops against a second run that has SIMD off.
+
+After the first few runs of each such loop, the real run keeps the loop's scalar results and a
+checksum of each allocation that it wrote, with a copy of the small ones. The reference run compares
+its own at the same points, and stops at the first difference or after the last checkpoint.
+"""
 
 import zlib
 from collections import Counter
@@ -13,7 +18,7 @@ from simphi.execute import budget
 from simphi.execute.memory.allocation import origin
 from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.heap import Block, Heap, describe
-from simphi.execute.program.protocol import Column, Record
+from simphi.execute.program.protocol import Record, TableColumn
 from simphi.execute.program.region_runs import RegionRuns
 from simphi.ir.nodes import Store
 
@@ -42,7 +47,7 @@ class _Checkpoint:
 
 
 class Checkpoints:
-    """It records them or, given those of the real run, compares."""
+    """It records a run's checkpoints or, given those of the real run, compares with them."""
 
     def __init__(
         self,
@@ -106,7 +111,7 @@ class Checkpoints:
                 )
 
     def _memory(self, block: Block) -> _Memory:
-        store = self._catalog.site(self._heap.table[block.number, Column.WRITER]).access
+        store = self._catalog.site(self._heap.table[block.number, TableColumn.WRITER]).access
         assert isinstance(store, Store)
         self._bytes += block.size
         data = block.data.tobytes() if block.size <= _COPIED_UP_TO else b""

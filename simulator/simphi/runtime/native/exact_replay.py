@@ -1,4 +1,8 @@
-"""The exact cache model for a program: a loop nest runs again by itself, for its addresses."""
+"""Applies the exact cache model to a region of a C program.
+
+The region is compiled as a kernel of its own, and runs again from the values that it started with,
+only for its addresses. That is not possible if it has changed the data that steer it.
+"""
 
 from dataclasses import replace
 from functools import cache
@@ -7,11 +11,11 @@ from simphi.diagnostics import InputError, ProgramError
 from simphi.execute import budget
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.kernel.address_trace import TappingCode
-from simphi.execute.kernel.compiled_code import Program, compile_plan
+from simphi.execute.kernel.compiled_code import KernelCode, compile_plan
 from simphi.execute.memory.allocation import Allocation, Argument, View, origin
 from simphi.execute.program.catalog import Nest
 from simphi.execute.program.heap import Block, Heap
-from simphi.execute.program.protocol import Pool
+from simphi.execute.program.protocol import RowPool
 from simphi.ir import flow
 from simphi.ir.nodes import Kernel
 from simphi.ir.outline import Outline
@@ -45,7 +49,7 @@ class Replays:
     ) -> tuple[MissRates, MissRates] | None:
         from simphi.runtime.exact_caches import accesses_of, exact_rates  # which needs numba
 
-        model, blocks = self._models.region(nest.plan, counts), int(self._heap.pool[Pool.FRESH])
+        model, blocks = self._models.region(nest.plan, counts), int(self._heap.pool[RowPool.FRESH])
         streamed = streaming_sites(model, team, counts.profile.trips)
         accesses = accesses_of(nest.plan, counts.profile.total, nest.segments.start)
         if self._accesses + accesses > budget.EXACT_ACCESSES or blocks > _MOST_BLOCKS:
@@ -67,7 +71,7 @@ class Replays:
             return None
 
 
-def _tapping(nest: Nest) -> tuple[Program, Steering]:
+def _tapping(nest: Nest) -> tuple[KernelCode, Steering]:
     parameters = {repr(variable): variable for variable in nest.entry}
     kernel = Kernel(nest.plan.kernel.name, {**parameters}, (nest.loop,), None, nest.loop.position)
     plan = replace(nest.plan, kernel=kernel, outline=Outline(kernel), live=flow.Liveness.of(kernel))
@@ -76,7 +80,7 @@ def _tapping(nest: Nest) -> tuple[Program, Steering]:
 
 
 def _twin(block: Block | None, steering_name: str) -> Allocation:
-    """Under that name, its bytes can be read."""
+    """A stand-in for a block. It has the block's bytes, under a name that lets them be read."""
     if block is None or block.is_blank or not block.is_alive:
         return Allocation("blank", block.size if block else 0, block.offset if block else 0)
     twin = Allocation(steering_name, block.size, block.offset)

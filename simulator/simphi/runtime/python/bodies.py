@@ -1,4 +1,8 @@
-"""A Python kernel as the statement of an offload, explicit or through shared memory."""
+"""Runs a Python kernel as the body of an offload, on card buffers or on shared memory.
+
+The kernel runs at once and gives its trace. What it has written is committed only when the trace's
+time has passed on the card, or on the host if the offload falls back.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +14,7 @@ from simphi.execute.memory.allocation import Allocation, Arguments, View, views
 from simphi.execute.memory.byteset import Use
 from simphi.offload.clauses import Section
 from simphi.offload.operation import Operation
-from simphi.offload.order import Step
+from simphi.offload.order import OrderedStep
 from simphi.offload.processor import Processor
 from simphi.offload.runtime import Runtime
 from simphi.offload.table import Buffer
@@ -23,6 +27,8 @@ from simphi.trace.records import Record
 
 @dataclass
 class KernelBody:
+    """A call of a kernel, whose arrays are found in the card's buffers."""
+
     function: Any
     arguments: Arguments  # views of host memory
     sections: dict[View, Section]
@@ -54,7 +60,7 @@ class KernelBody:
                 )
                 raise ProgramError("not-on-card", self.position, message)
 
-    def on_card(self, operation: Operation, step: Step) -> Process:
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         card = operation.card
         homes = self._on_host() | {v: (b.memory, -b.span.start) for v, b in self._buffers.items()}
         effects, trace = self._launch(homes, card, card.table.used)
@@ -67,7 +73,7 @@ class KernelBody:
         operation.returned = 8 * np.size(effects.value) * (effects.value is not None)
         return effects.value
 
-    def on_host(self, lane: str, step: Step) -> Process:
+    def on_host(self, lane: str, step: OrderedStep) -> Process:
         runtime, size = self.runtime, sum(len(view.span) for view in self.sections)
         effects, trace = self._launch(self._on_host(), runtime.host, size)
         self._record_host_use(step, effects)
@@ -86,7 +92,7 @@ class KernelBody:
             self.function, self.arguments, homes, team, self.threads, self.position
         )
 
-    def _record_host_use(self, step: Step, effects: Effects) -> None:
+    def _record_host_use(self, step: OrderedStep, effects: Effects) -> None:
         for section in self.sections.values():
             if (
                 section.read_only
@@ -99,7 +105,7 @@ class KernelBody:
 
 
 class SharedBody(KernelBody):
-    """Its arrays are shared allocations, whose pages follow it to the card and back."""
+    """A call of a kernel on shared arrays, whose pages follow it to the card and back."""
 
     def find_buffers(self, operation: Operation) -> None:
         for section in self.sections.values():
@@ -110,7 +116,7 @@ class SharedBody(KernelBody):
                 )
                 raise ProgramError("not-shared", self.position, message)
 
-    def on_card(self, operation: Operation, step: Step) -> Process:
+    def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         card = operation.card
         effects, trace = self._launch(self._on_host(), card, card.table.used)
         self._record_host_use(step, effects)
