@@ -36,6 +36,11 @@ def test_the_values_survive_the_journey(workload, block):
     assert result.ok and result.check.status == "match", result.check.detail
 
 
+@pytest.mark.parametrize("n", [1001, 5003])
+def test_a_sum_that_cards_and_host_share_is_no_mismatch(n):
+    assert offloaded("dot", n, chunks=5, buffers=3, cards=2, host_share=0.3).check.status == "match"
+
+
 def test_inputs_go_out_and_outputs_come_back():
     assert moved(offloaded("triad", N, chunks=7)) == (2 * 8 * N, 8 * N)
 

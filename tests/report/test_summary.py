@@ -24,7 +24,7 @@ Threads
 Work and data
   A call      20,000,000 flops and 240 MB of operands, from the loop bounds
   Memory mode mcdram
-  Traffic     L2 320 MB, MCDRAM 320 MB in the last call
+  Traffic     L2 320 MB, MCDRAM 320 MB in a warm call
 """
 
 

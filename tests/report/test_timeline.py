@@ -17,7 +17,7 @@ def test_lanes_follow_the_data_and_start_up_is_cut_out():
             Span("to card 0", "transfer", "", 120, 140),
         ]
     )
-    assert lines[0] == "Timeline of the last call, without 100 s of start-up"
+    assert lines[0] == "Timeline of a warm call, without 100 s of start-up"
     assert list(bars(lines).items()) == [
         ("to card 0", "=" * 40 + " " * 19),
         ("card 0", " " * 20 + "#" * 20 + " " * 19),

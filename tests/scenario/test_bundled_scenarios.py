@@ -77,7 +77,11 @@ def test_host_and_card_together_beat_either_alone():
 
 
 def test_a_second_card_pays():
-    assert faster("offload-halo-exchange", {"machine.cards": 1}) > 1.3
+    two, one = (
+        simphi.run("offload-halo-exchange", check=False, **{"machine.cards": n}) for n in (2, 1)
+    )
+    assert one.offload.split.compute_s > 1.8 * two.offload.split.compute_s
+    assert one.warm_call_s > 1.15 * two.warm_call_s  # allocating takes as long for two as for one
 
 
 def test_shared_memory_suits_sparse_updates_only():

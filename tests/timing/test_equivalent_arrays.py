@@ -31,23 +31,25 @@ def one_is_written_first(a, b, c, d):
 
 
 @pytest.mark.parametrize("kernel", [swap, all_pairs, one_is_written_first])
-def test_twins_change_no_figure(kernel, monkeypatch):
-    def figures(find_twins):
+def test_equivalent_arrays_change_no_figure(kernel, monkeypatch):
+    def figures(find_equivalent):
         def find(plan, *lists):
-            find_twins(plan, *lists)
-            twins.extend(group for groups in lists for group in groups if group.twin is not group)
+            find_equivalent(plan, *lists)
+            equivalents.extend(
+                group for groups in lists for group in groups if group.equivalent is not group
+            )
 
-        twins = []
-        monkeypatch.setattr(reuse, "find_twins", find)
+        equivalents = []
+        monkeypatch.setattr(reuse, "find_equivalent", find)
         sweep = simphi.simulate(kernel, *arrays, check=False, sweep={"threads": [1, 7, 244]})
         results = [point.result for point in sweep.points]
-        return twins, [(x.first_call_s, x.warm_call_s, *x.traffic.values()) for x in results]
+        return equivalents, [(x.first_call_s, x.warm_call_s, *x.traffic.values()) for x in results]
 
     def find_none(plan, *lists):
         for group in chain(*lists):
-            group.twin = group
+            group.equivalent = group
 
     arrays = [simphi.array(50_000) for _ in range(4)]
-    (twins, once), (_, each) = figures(reuse.find_twins), figures(find_none)
-    assert twins
+    (equivalents, once), (_, each) = figures(reuse.find_equivalent), figures(find_none)
+    assert equivalents
     np.testing.assert_allclose(once, each, rtol=1e-6)

@@ -117,7 +117,9 @@ def test_random_nests(tmp_path):
             "check": False,
         }
         fast, exact = simphi.simulate(kernel, *arrays, sweep=BOTH, **settings).points
-        return fast.result.traffic == pytest.approx(exact.result.traffic, rel=0.1)
+        return fast.result.first_call_traffic == pytest.approx(
+            exact.result.first_call_traffic, rel=0.1
+        )
 
     apart = [seed for seed in seeds(60) if not agrees(seed)]
     # The fast model is to be close on 95% of nests. Chance alone gives fresh seeds up to 8 misses.
@@ -131,7 +133,9 @@ def test_threads_that_share_a_cache_fight_over_it(kernel):
     def traffic(threads):
         values = simphi.array((threads, 1536)), 0, 0, 0, 0
         sweep = kernel(body, values, threads=threads, affinity="compact", check=False, sweep=BOTH)
-        return [point.result.traffic["L2"] / (threads * 12 * 1024) for point in sweep.points]
+        return [
+            point.result.first_call_traffic["L2"] / (threads * 12 * 1024) for point in sweep.points
+        ]
 
     assert traffic(2) == pytest.approx([1, 1], abs=0.1)
     assert traffic(4) == pytest.approx([100, 100], rel=0.05)  # in and out, 50 times
@@ -146,7 +150,7 @@ def test_the_exact_model_has_a_limit():
 def test_an_array_that_is_read_in_two_ways_comes_from_memory_once(kernel, other):
     body = f"s = 0.0\nfor i in range(n):\n for j in range(n): s += a[i] * {other} * j\nreturn s"
     result = kernel(body, (np.ones(1024), 0, 0, 1024, 0), threads=1, check=False)
-    assert result.traffic["MCDRAM"] == pytest.approx(1024 * 8, rel=0.02)
+    assert result.first_call_traffic["MCDRAM"] == pytest.approx(1024 * 8, rel=0.02)
 
 
 def test_threads_that_read_the_same_rows_wait_for_each_line_once():

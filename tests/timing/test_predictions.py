@@ -39,8 +39,8 @@ def test_the_default_memory_is_the_fastest_that_holds_the_data():
 
 
 def test_data_that_fit_in_the_caches_stay_there_between_calls():
-    first, second = (run("triad", 1e5, threads=68, repeat=repeat) for repeat in (1, 2))
-    assert first.traffic["MCDRAM"] >= 24e5 and second.traffic["MCDRAM"] == 0
+    second = run("triad", 1e5, threads=68, repeat=2)
+    assert second.first_call_traffic["MCDRAM"] >= 24e5 and second.traffic["MCDRAM"] == 0
     assert second.last_call_s < second.first_call_s
     assert second.time_s == pytest.approx(second.first_call_s + second.last_call_s)
 

@@ -151,7 +151,7 @@ class Operation:
                 agreed = self.contents.agree(self.card.number, placed)
                 yield from self._copy("from", placed)
                 self.contents.received(receiving, self.card.number, placed, agreed)
-            self._free(receiving)
+            yield from self._free(receiving)
             self.done.succeed()
 
         self._env.process(process())
@@ -177,13 +177,13 @@ class Operation:
         source, target = (on_host, on_card) if direction == "to" else (on_card, on_host)
         address, span = target[0].address, target[1].span
         receiver = self.card if direction == "to" else self._host
-        yield from receiver.overwritten(address + span.start, address + span.stop)
+        yield from receiver.uncache(address + span.start, address + span.stop)
         target[0].receive(target[1], *source)
         if source[0].hollow and not target[0].hollow:
             message = f"{source[0].name} is only timed, so what is copied from it is NaN or -1."
             self.card.journal.say("warning", "unknown-values", self.request.position, message)
 
-    def _free(self, step: OrderedStep) -> None:
+    def _free(self, step: OrderedStep) -> Process:
         for placed in self.placed:
             if placed.frees:
                 memory = placed.buffer.memory
@@ -191,5 +191,6 @@ class Operation:
                 freeing = OrderedStep(replace(step.stamp, what="the offload"), step.clock)
                 self.contents.access(freeing, memory, ByteSet.of(range(memory.size)), "frees", name)
                 self.card.table.used -= placed.buffer.footprint
+                yield from self.card.uncache(memory.address, memory.address + memory.size)
                 memory.release()
         self.placed = self.sends = self.receives = []  # lets the memory go

@@ -127,9 +127,9 @@ class Processor:
         yield from ()
 
     @taped
-    def overwritten(self, start: int, stop: int) -> Process:
-        """A transfer has put new values at these addresses. That takes no time."""
-        self.timer.overwritten(start, stop)
+    def uncache(self, start: int, stop: int) -> Process:
+        """A transfer has overwritten these addresses, or their buffer is gone. It takes no time."""
+        self.timer.uncache(start, stop)
         yield from ()
 
 

@@ -72,7 +72,7 @@ class SharedMemory:
             replica.mapped |= touched
             if span := stale[allocation].span:
                 address = allocation.address
-                yield from card.overwritten(address + span.start, address + span.stop)
+                yield from card.uncache(address + span.start, address + span.stop)
             yield from self._move(card, "to", allocation, stale[allocation] & touched)
 
     def release(self, card: Card, uses: Mapping[Allocation, Use]) -> Process:

@@ -4,7 +4,7 @@
 gets. `timed_result` adds what follows from the timer's accounts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -72,6 +72,7 @@ class Timed:
     offload: OffloadReport = field(default_factory=OffloadReport)
     calls: CallsMade | None = None  # of a program
     diagnostics: tuple[Diagnostic, ...] = ()
+    first_traffic: Mapping[str, float] | None = None  # of a kernel's first call
 
     @property
     def sides(self) -> list[Side]:
@@ -120,7 +121,8 @@ def timed_result(blank: Result, timed: Timed) -> Result:
         memory=timed.device.account.mode or blank.memory,
         bound=_bound(timed),
         placement=_team_that_ran(account, teams) or blank.placement,
-        traffic={name: round(size) for name, size in account.traffic.items()},
+        traffic=_in_bytes(account.traffic),
+        first_call_traffic=_in_bytes(timed.first_traffic or account.traffic),
         offload=timed.offload,
         assumptions=tuple(dict.fromkeys(_assumptions(timed, machine))),
         diagnostics=(*blank.diagnostics, *timed.diagnostics),
@@ -136,6 +138,10 @@ def timed_result(blank: Result, timed: Timed) -> Result:
         placement=replace(result.placement, busy=_busy(account, teams.machine)),
         roofs=roofs(machine, cores, _element_size(account), bool(timed.offload.cards)),
     )
+
+
+def _in_bytes(traffic: Mapping[str, float]) -> dict[str, int]:
+    return {name: round(size) for name, size in traffic.items()}
 
 
 def _bound(timed: Timed) -> str:

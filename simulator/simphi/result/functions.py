@@ -1,10 +1,11 @@
 """The report on each function of a program.
 
 It speaks of the source's functions. The copies on the host and on the cards, the inlined ones, and
-the bodies of a function's parallel regions, tasks and offloads all count as that function.
+the bodies of a function's parallel regions, tasks and offloads all count as that function. So do
+the helpers of a library routine.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from simphi.diagnostics import Position
 from simphi.ir import walk
 from simphi.ir.nodes import Load, Op, Var
 from simphi.ir.program import LIBRARY_FILE, Function, InlinedCall
+from simphi.libc import source_of
 from simphi.result.call_graph import CallGraph, Spot, inlined_call
 from simphi.result.record import FunctionReport
 from simphi.trace.calls import CallsMade
@@ -30,7 +32,7 @@ class _Source(NamedTuple):
 
 def function_reports(graph: CallGraph, made: CallsMade) -> tuple[FunctionReport, ...]:
     """Of those that ran, the one with the most time of its own first."""
-    sources = _sources(made)
+    sources, helpers = _sources(made), _library_helpers(made)
 
     @cache
     def stack(spot: Spot) -> tuple[_Source, ...]:
@@ -49,14 +51,15 @@ def function_reports(graph: CallGraph, made: CallsMade) -> tuple[FunctionReport,
     called = {edge.callee for edge in graph.edges}
     for edge in graph.edges:
         callee = stack(Spot(edge.callee))[0]
-        if isinstance(edge.call.callee, str | Var) or callee != stack(edge.caller)[0]:
+        is_call = isinstance(edge.call.callee, str | Var) and edge.call.callee not in helpers
+        if is_call or callee != stack(edge.caller)[0]:
             calls[callee] += edge.made.calls
     for plan, tallies in graph.tallies.items():
         times = runs(tallies).round().astype(int).tolist()
         if plan not in called:
             calls[stack(Spot(plan))[0]] += times[0]
         for inlined, count in _inlined_calls(plan, times):
-            calls[sources[inlined.symbol]] += count
+            calls[sources[inlined.symbol]] += count * (inlined.symbol not in helpers)
     reports = (
         FunctionReport(
             *source,
@@ -78,10 +81,26 @@ def _sources(made: CallsMade) -> dict[str, _Source]:
     first: dict[tuple[str, str], Function] = {}
     for function in sorted(made.functions.values(), key=lambda x: x.position.line):
         first.setdefault((function.name, function.unit), function)
-    return {
+    sources = {
         symbol: _Source(x.name, *_place(first[x.name, x.unit].position))
         for symbol, x in made.functions.items()
     }
+    return sources | {helper: sources[user] for helper, user in _library_helpers(made).items()}
+
+
+def _library_helpers(made: CallsMade) -> dict[str, str]:
+    """The library's static functions that serve one routine, each with that routine's symbol."""
+    library = {s: x for s, x in made.functions.items() if x.position.file == LIBRARY_FILE}
+    helpers = {symbol for symbol, x in library.items() if not source_of(x.name)}
+    users: dict[str, set[str]] = defaultdict(set)
+    for routine in library.keys() - helpers:
+        reached = [routine]
+        for symbol in reached:  # grows
+            called = {str(call.callee) for call in walk.calls(library[symbol].body)} & helpers
+            reached += called.difference(reached)
+        for helper in reached[1:]:
+            users[helper].add(routine)
+    return {helper: routines.pop() for helper, routines in users.items() if len(routines) == 1}
 
 
 def _inlined_calls(plan: Plan, times: list[int]) -> Iterator[tuple[InlinedCall, int]]:

@@ -148,6 +148,7 @@ class Result:
     value: Any = None  # what the kernel returned, if it was run at full size
     arrays: dict[str, Any] = field(default_factory=dict, repr=False)  # its arguments afterwards
     functions: tuple[FunctionReport, ...] = ()  # of a program
+    first_call_traffic: dict[str, int] = field(default_factory=dict)  # it finds the caches empty
 
     @property
     def ok(self) -> bool:

@@ -23,7 +23,7 @@ class NativeRun:
     def time(self, repeat: int) -> Timed:
         """The first call starts the threads and finds the caches cold. All later ones are alike."""
         counted, team = self._problem.counted(self._compiled), self.team
-        cold, warm, account, diagnostics = counted.alone(team, self._brief)
+        cold, warm, traffic, account, diagnostics = counted.alone(team, self._brief)
         forks = any(is_parallel(region.loop) for region in counted.counts.regions)
         first = cold + forks * (len(team.cores) - 1) * team.machine.openmp.thread_start
         return Timed(
@@ -31,6 +31,7 @@ class NativeRun:
             self._problem.amounts(self._compiled),
             Side(account, self._teams),
             diagnostics=diagnostics,
+            first_traffic=traffic,
         )
 
     def execute(self, program: KernelCode) -> Outputs:

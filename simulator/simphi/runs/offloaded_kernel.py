@@ -113,7 +113,7 @@ class OffloadedRun:
             *(d for card in runtime.cards for d in card.diagnostics()),
         )
         total = sum(phase.seconds * times for phase, times in calls)
-        assert warm.card_work and warm.host_work
+        assert first.card_work and warm.card_work and warm.host_work
         return Timed(
             Times(total, first.seconds, last.seconds, warm.seconds),
             self._problem.amounts(self._compiled),
@@ -121,13 +121,12 @@ class OffloadedRun:
             Side(warm.host_work, runtime.host_teams),
             report,
             diagnostics=notes,
+            first_traffic=first.card_work.traffic,
         )
 
     def execute(self, program: KernelCode) -> Outputs:
-        """One call, with the bytes really moving. An audit needs the chunks in their order."""
+        """One call, with the bytes really moving."""
         arguments, division = self._problem.arguments(self._compiled), self._division
-        if program is not self._compiled.values:
-            division = division.on_one_card()
         call = ValueCall(program, arguments, self.team.cut)
 
         def compute(chunk: int, team: Team, windows: dict[Allocation, Window] | None) -> None:
@@ -176,9 +175,11 @@ class OffloadedRun:
             journal.card_work, journal.host_work = Account(), Account()
             tasks = [partial(_perform, pipeline, actions) for pipeline in pipelines]
             if is_call and division.host is not None:
-                tasks.insert(0, partial(self._host_share, runtime, division, compute, on_host))
-            threads = [runtime.threads.spawn(task) for task in tasks[1:]]
-            for task in tasks[:1]:
+                share = partial(self._host_share, runtime, division, compute, on_host)
+                tasks.insert(len(tasks) if compute else 0, share)
+            in_turn = len(tasks) if compute else 1  # a reduction's audit needs the chunks in order
+            threads = [runtime.threads.spawn(task) for task in tasks[in_turn:]]
+            for task in tasks[:in_turn]:
                 task()
             for thread in threads:
                 runtime.threads.join(thread, self._position)

@@ -70,9 +70,10 @@ class CountedCall:
 
         stages, account = [stage() for stage in second], Account(is_brief=is_brief)
         cold = warm = timed(stages, account)
+        of_cold = account
         if with_cold and not all(step.work.is_cold for stage in stages for step in stage.steps):
-            cold = timed([stage() for stage in first], Account(is_brief=True))
-        return Calls(cold, warm, account, tuple(hidden_costs(timer.state)))
+            cold = timed([stage() for stage in first], of_cold := Account(is_brief=True))
+        return Calls(cold, warm, of_cold.traffic, account, tuple(hidden_costs(timer.state)))
 
 
 class Calls(NamedTuple):
@@ -80,5 +81,6 @@ class Calls(NamedTuple):
 
     cold: float
     warm: float
+    cold_traffic: Mapping[str, float]
     account: Account
     diagnostics: tuple[Diagnostic, ...]

@@ -39,8 +39,8 @@ class ProcessorTimer:
         self.state = TimerState(machine, models)
         self._no_traffic = dict.fromkeys([*list(machine.caches)[1:], *machine.memories], 0)
 
-    def overwritten(self, start: int, stop: int) -> None:
-        """A transfer has put new values at these addresses, so no cache has them any more."""
+    def uncache(self, start: int, stop: int) -> None:
+        """Takes the lines at these addresses out of every cache."""
         self.state.residency.remove(Piece(start, stop))
 
     def plan(self, trace: Iterable[Record], team_for: TeamFor) -> list[PlannedStage]:

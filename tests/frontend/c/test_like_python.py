@@ -49,8 +49,8 @@ def test_the_same_kernel(tmp_path, name, machine):
     python = simphi.run(tmp_path / "k.py", params={"n": 2000}, **settings)
     c = simphi.run(tmp_path / "k.c", params={"N": 2000}, **settings)
     assert (c.flops, c.bytes) == (python.flops, python.bytes)
-    assert c.time_s == pytest.approx(python.time_s, rel=0.001)
+    assert c.time_s == pytest.approx(python.first_call_s, rel=0.001)
+    assert c.traffic == pytest.approx(python.first_call_traffic, rel=0.001)
     for ours, theirs in zip(c.loops, python.loops, strict=True):
         assert (ours.vector_length, ours.reason[:10]) == (theirs.vector_length, theirs.reason[:10])
         assert ours.mask_utilization == pytest.approx(theirs.mask_utilization, rel=0.001)
-        assert ours.time_s == pytest.approx(theirs.time_s, rel=0.01)

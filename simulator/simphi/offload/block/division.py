@@ -5,7 +5,7 @@ gets a run of consecutive ones.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -33,10 +33,6 @@ class Division:
     def part(self, chunk: int) -> range | None:
         """The iterations of a chunk, or None if the kernel is not cut up."""
         return None if self.edges is None else range(*self.edges[chunk : chunk + 2].tolist())
-
-    def on_one_card(self) -> "Division":
-        chunks = 1 if self.edges is None else len(self.edges) - 1
-        return replace(self, cards=(range(chunks),), host=None)
 
     def check_results_apart(self, arrays: list[Traffic], position: Position) -> None:
         """Refuses the division if one card, or the host, holds bytes that another one returns."""

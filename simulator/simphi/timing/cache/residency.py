@@ -185,9 +185,7 @@ class Residency:
                 parts = (part for part in old.without(piece) if part.size >= self._line / 2)
                 kept += (_Held(part, held.use, held.shares, held.caches) for part in parts)
         self._held = kept
-
-    def holds_any(self, pieces: Iterable[Piece]) -> bool:
-        return any(piece.share_in(held.piece) for piece in pieces for held in self._held)
+        self._is_full &= bool(kept)
 
     def _find(self, pieces: Sequence[Piece], caches: Levels) -> dict[tuple[int, int], float]:
         """Shares of the lines, by the use that touched them last and by `Past.held_from`."""
