@@ -1,6 +1,6 @@
 """What a point of a sweep costs, in bare SimPy timeouts, and how that grows with data and points.
 
-Arguments name the workloads; by default they are all the bundled ones. Exits with 1 if a
+Arguments name the workloads; by default they are all the bundled kernels. Exits with 1 if a
 target is missed.
 """
 
@@ -17,7 +17,6 @@ DATA_TARGET, POINTS_TARGET = 1.3, 11
 REPEATS = 3
 TIMEOUTS = 2_000_000  # about as long as a sweep, so that a busy computer slows both alike
 GRID = {"threads": "1..272", "affinity": ["compact", "scatter", "balanced"]}
-PROGRAM_GRID = GRID | {"threads": [60, 120, 240]}  # a program runs anew at each point
 
 
 def seconds(action, *arguments, **settings):
@@ -43,12 +42,12 @@ def sweep(workload, grid=GRID, **settings):
 def cost_of_a_point(workload):
     """Compiling and counting, which a sweep does once, are included."""
     result = simphi.run(workload, check=False)
-    kind = "program" if result.is_program else "" if result.counts == "bounds" else "irregular"
-    settings = {"grid": PROGRAM_GRID, "machine": "knl-pcie"} if result.is_program else {}
-    pairs = []
-    for _ in range(1 if result.is_program else REPEATS):
+    if result.is_program:  # see retiming.py
+        return False
+    kind, pairs = "" if result.counts == "bounds" else "irregular", []
+    for _ in range(REPEATS):
         start = time.process_time()
-        points = sweep(workload, **settings).points
+        points = sweep(workload).points
         pairs.append(((time.process_time() - start) / len(points), seconds(timeouts) / TIMEOUTS))
         assert all(point.result and point.result.ok for point in points)
     point, timeout = map(min, zip(*pairs, strict=True))

@@ -4,18 +4,17 @@ Each cause or effect that takes a tenth of the time or more is looked up in the 
 give the keys of the machine that it depends on. A key is named if its provenance is `assumed`.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-
+from simphi.cost.instructions import Instructions
+from simphi.cost.plan import Plan
 from simphi.ir import walk
 from simphi.ir.nodes import Scope
 from simphi.machine.schema import Machine
 from simphi.result.record import Assumption, TimeSplit
-from simphi.timing.account import Account
+from simphi.timing.account import Account, Totals
 from simphi.timing.core.work import Effect
-from simphi.trace.counts import Tally
+from simphi.trace.counts import Array, Tally
 
 _NOTABLE = 0.1  # of the time
 _ON_CORE = ("vpu", "issue", "latency", "L1")
@@ -76,14 +75,8 @@ def of_work(
         for key in _figures(cause, machine)
     ]
     on_core = sum(account.causes[cause] for cause in _ON_CORE)
-    keys += [
-        f"core.operations.{key}.cost"
-        for key, share in _slow_shares(account).items()
-        if share * on_core >= least
-    ]
     if on_core >= least:
-        shares = _setup_shares(account).items()
-        keys += [f"compiler.{key}" for key, share in shares if share * on_core >= least]
+        keys += [key for key, share in _cycle_shares(account).items() if share * on_core >= least]
     if account.causes["overhead"] >= least and _hands_over(account):
         keys.append("openmp.handovers")
     effects = [effect for effect, time in account.effects.items() if time >= least]
@@ -111,31 +104,27 @@ def _figures(cause: str, machine: Machine) -> list[str]:
     return _FIGURES_OF_BOUNDS.get(cause, [f"caches.{cause}.read_cost"])
 
 
-def _slow_shares(account: Account) -> dict[str, float]:
-    """The share of all instructions' cycles that each slow operation has."""
-    runs = [
-        (code, tallies[:, tally])
-        for plan, tallies in account.tallies.items()
-        for code, tally in ((plan.scalar_code, Tally.SCALAR), (plan.vector_code, Tally.PASSES))
-    ]
-    slow = sum((code.slow_cycles(times) for code, times in runs), Counter[str]())
-    if not slow:
-        return {}
-    total = sum(code.cycles @ times for code, times in runs)
-    return {key: float(cycles / total) for key, cycles in slow.items()}
-
-
-def _setup_shares(account: Account) -> dict[str, float]:
-    """The share of all instructions' cycles that each cost of setting up a loop has."""
-    setups, total = Counter[str](), 0.0
+def _cycle_shares(account: Account) -> dict[str, float]:
+    """The share of all instructions' cycles that each slow operation and each set-up cost has."""
+    cycles, total = Totals[str](), 0.0
     for plan, tallies in account.tallies.items():
-        in_lanes = [any(x in plan.vectors for x in s.loops) for s in plan.outline.segments]
-        one_lane = np.where(in_lanes, tallies[:, Tally.SCALAR], 0)
-        others = tallies[:, Tally.PASSES] + tallies[:, Tally.SCALAR] - one_lane
-        for code, times in ((plan.scalar_code, one_lane), (plan.vector_code, others)):
-            total += float(code.cycles @ times)
-            setups.update({key: cycles @ times for key, cycles in code.setup_cycles.items()})
-    return {key: float(cycles / total) for key, cycles in setups.items() if cycles}
+        for code, times in _times_of_each_code(plan, tallies):
+            if own := float(code.cycles @ times):
+                total += own
+                slow = code.slow_cycles(times).items()
+                cycles.add({f"core.operations.{key}.cost": x for key, x in slow})
+                cycles.add(
+                    {f"compiler.{key}": float(x @ times) for key, x in code.setup_cycles.items()}
+                )
+    return {key: float(own / total) for key, own in cycles.items()}
+
+
+def _times_of_each_code(plan: Plan, tallies: Array) -> list[tuple[Instructions, Array]]:
+    """How often each segment ran as its scalar version, and as it was planned."""
+    in_lanes = [any(x in plan.vectors for x in s.loops) for s in plan.outline.segments]
+    one_lane = tallies[:, Tally.SCALAR] * in_lanes
+    others = tallies[:, Tally.PASSES] + tallies[:, Tally.SCALAR] - one_lane
+    return [(plan.scalar_code, one_lane), (plan.vector_code, others)]
 
 
 def _hands_over(account: Account) -> bool:

@@ -1,9 +1,8 @@
 """Where simulated time went: by cause, by loop and function, by level of memory and by core."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,19 +17,36 @@ PARTS = (*CAUSES, "imbalance", "overhead")
 _OF_MEMORY = Effect.NODES, Effect.CACHE_MODE  # the others are hidden where a memory is the bound
 
 
+Key = TypeVar("Key")
+
+
+class Totals(dict[Key, float]):
+    """Sums by key, which start at 0."""
+
+    def __missing__(self, key: Key) -> float:
+        return 0.0
+
+    def add(self, amounts: Mapping[Key, float], times: float = 1) -> None:
+        for key, amount in amounts.items():
+            self[key] += times * amount
+
+    def total(self) -> float:
+        return sum(self.values())
+
+
 @dataclass
 class Account:
     """The time of one or more calls, or of a program, on the host or on the cards."""
 
-    causes: Counter[str] = field(default_factory=Counter)  # seconds, by bound
-    seconds: Counter[Owner] = field(default_factory=Counter)  # without inner loops and callees
-    traffic: Counter[str] = field(default_factory=Counter)  # bytes
-    from_memory: Counter[Owner] = field(default_factory=Counter)  # bytes, without inner loops
-    effects: Counter[Effect] = field(default_factory=Counter)  # seconds, roughly
+    causes: Totals[str] = field(default_factory=Totals)  # seconds, by bound
+    seconds: Totals[Owner] = field(default_factory=Totals)  # without inner loops and callees
+    traffic: Totals[str] = field(default_factory=Totals)  # bytes
+    from_memory: Totals[Owner] = field(default_factory=Totals)  # bytes, without inner loops
+    effects: Totals[Effect] = field(default_factory=Totals)  # seconds, roughly
     parts: dict[Owner, Array] = field(default_factory=dict)  # seconds, for each of PARTS
     cores: Array = field(default_factory=lambda: np.zeros(0))  # seconds in which each has work
     tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
-    teams: Counter[tuple[int, Schedule]] = field(default_factory=Counter)  # seconds, by threads
+    teams: Totals[tuple[int, Schedule]] = field(default_factory=Totals)  # seconds, by threads
     mode: str | None = None  # of the memory, in the latest stage
     is_brief: bool = False  # it has nothing for single loops and cores
 
@@ -40,6 +56,8 @@ class Account:
 
     def add_steps(self, steps: Sequence[Step], outcomes: Sequence[Outcome], seconds: float) -> None:
         """For steps that took `seconds` together. Where they overlapped, each gets its part."""
+        if self.is_brief and len(steps) == 1:
+            return self._add_step(steps[0], outcomes[0], seconds, 1)
         ends = np.sum([outcome.ends for outcome in outcomes], axis=0)
         even = min(float(ends.mean()) / seconds, 1) if seconds else 1
         longest = [float(outcome.ends.max()) for outcome in outcomes]
@@ -52,13 +70,14 @@ class Account:
         """The mean thread works for the share `even` of the time, and then waits for the last."""
         work, repeats, machine = step.work, step.repeats, step.work.team.machine
         dispatch = min(repeats * float(work.dispatch.max()), seconds)
-        self.causes.update({outcome.bound: seconds - dispatch})
-        self.causes.update({"overhead": dispatch})
+        self.causes[outcome.bound] += seconds - dispatch
+        self.causes["overhead"] += dispatch
+        is_in_memory = outcome.bound in machine.memories
         for effect, cycles in work.effects.items():
-            if (effect in _OF_MEMORY) == (outcome.bound in machine.memories):
+            if (effect in _OF_MEMORY) == is_in_memory:
                 added = repeats * float(cycles.sum() if effect in _OF_MEMORY else cycles.max())
-                self.effects.update({effect: min(added / machine.clock, seconds)})
-        self.traffic.update({name: repeats * size for name, size in work.traffic.items()})
+                self.effects[effect] += min(added / machine.clock, seconds)
+        self.traffic.add(work.traffic, repeats)
         if self.is_brief:
             return
         by_cause = outcome.shares * (seconds - dispatch)
@@ -71,13 +90,13 @@ class Account:
     def _add_memory_bytes(self, work: Work, repeats: float) -> None:
         moved = repeats * sum(work.traffic.get(name, 0) for name in work.team.machine.memories)
         lines = work.queued.sum(axis=0)
-        self.from_memory.update(
+        self.from_memory.add(
             dict(zip(work.owners, moved * lines / (lines.sum() or 1), strict=True))
         )
 
     def add_pause(self, pause: Pause) -> None:
-        self.causes.update({pause.cause: sum(pause.seconds.values())})
-        self.effects.update(pause.effects)
+        self.causes[pause.cause] += sum(pause.seconds.values())
+        self.effects.add(pause.effects)
         if self.is_brief:
             return
         part = np.eye(len(PARTS))[-1 if pause.cause == "overhead" else 0]
@@ -88,7 +107,7 @@ class Account:
 
     def _add_parts(self, owner: Owner, parts: Array) -> None:
         self.parts[owner] = self.parts.get(owner, 0) + parts
-        self.seconds.update({owner: float(parts.sum())})
+        self.seconds[owner] += float(parts.sum())
 
     def _add_busy(self, cores: Any, ends: Array) -> None:
         longest = np.zeros(max(cores.max() + 1, len(self.cores)))

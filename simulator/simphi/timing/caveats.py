@@ -6,10 +6,13 @@ sets, false sharing, and stores that cannot stream.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Diagnostic, refusal
+from simphi.machine.schema import Machine
 from simphi.timing.cache import false_sharing
+from simphi.timing.cache.equivalent_arrays import for_each
 from simphi.timing.cache.group import Group
 from simphi.timing.core.library import is_tuned
 from simphi.timing.region import RegionModel
@@ -64,24 +67,25 @@ def hidden_costs(state: TimerState) -> Iterator[Diagnostic]:
 def _of_region(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
     if is_tuned(region.counts.loop, team.machine):
         return
-    for group in region.reuse().touched:
-        yield from _set_conflicts(group, team)
-    for group in region.reuse().dirty:
-        if false_sharing.contenders(group, team) > 1:
-            yield false_sharing.warning(group)
+    if region.set_conflicts is None:
+        touched = region.reuse().touched
+        region.set_conflicts = [x for g in touched for x in _set_conflicts(g, region.plan.machine)]
+    yield from region.set_conflicts
+    contenders = for_each(region.reuse().dirty, partial(false_sharing.contenders, team=team))
+    yield from (false_sharing.warning(group) for group, cores in contenders.items() if cores > 1)
     for store, reason in refused_stores(region, team):
         message = f"The store to {store.address.text} cannot be a streaming store: {reason}."
         yield Diagnostic("not-streamed", "note", store.position, message)
 
 
-def _set_conflicts(group: Group, team: Team) -> Iterator[Diagnostic]:
+def _set_conflicts(group: Group, machine: Machine) -> Iterator[Diagnostic]:
     """Lines that a loop comes back to, and that a cache would keep if they used all its sets."""
-    ramp = team.machine.miss_ramp
+    ramp = machine.miss_ramp
     for depth, trips in enumerate(group.trips):
         lines = group.lines(depth, 1)
         if trips < 2 or group.lines(depth, 2) > _COMES_BACK * lines:
             continue
-        for name, cache in reversed(team.machine.caches.items()):
+        for name, cache in reversed(machine.caches.items()):
             fullness = lines * group.line / cache.size
             if fullness < ramp.start and fullness * group.crowding(depth, 1, cache) > ramp.end:
                 access = group.streams[0].access

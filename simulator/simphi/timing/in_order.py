@@ -43,8 +43,9 @@ class _Placed:
 
     @cached_property
     def touches(self) -> dict[int, Touch]:
-        run, caches = self.run, self.team.caches
-        return {g.site: touch([piece_of(run, g)], g.is_common, caches) for g in self.reuse.touched}
+        shares = [touch((), is_common, self.team.caches).shares for is_common in (False, True)]
+        pieces = self.model.pieces(self.run, self.reuse)
+        return {group.site: Touch([piece], shares[group.is_common]) for group, piece in pieces}
 
     @property
     def part(self) -> range:
@@ -115,6 +116,8 @@ class InOrder:
 
     def _continued(self, placed: _Placed) -> frozenset[int]:
         """The sites at which one thread goes on where the loop's last run stopped."""
+        if len(placed.team.cores) > 1:
+            return frozenset()
         last, loop = self._state.last_pieces, placed.run.counts.loop
         pieces = {(loop, site): own.pieces[0] for site, own in placed.touches.items()}
         sites = (

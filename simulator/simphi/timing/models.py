@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from simphi.cost.plan import Plan
 from simphi.timing.region import RegionModel
 from simphi.timing.segment_costs import SegmentCosts
-from simphi.timing.stages import Pause
+from simphi.timing.stages import Pause, Tallied
 from simphi.trace.counts import RegionCounts
 
 
@@ -23,7 +23,8 @@ class Models:
         self._teams_kept, self.shows_first_touch = teams_kept, shows_first_touch
         self._costs: dict[Plan, SegmentCosts] = {}
         self._regions: dict[RegionCounts, RegionModel] = {}
-        self.pauses: dict[Hashable, list[Pause]] = {}  # of serial work that touches no memory
+        # Of serial work that touches no memory:
+        self.pauses: dict[Hashable, tuple[list[Pause], list[Tallied]]] = {}
 
     def costs(self, plan: Plan) -> SegmentCosts:
         if plan not in self._costs:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from simphi.cost.issue import Column, issue_cycles
+from simphi.diagnostics import Diagnostic
 from simphi.ir import walk
 from simphi.ir.nodes import Scope
 from simphi.ir.outline import is_parallel
@@ -22,7 +23,9 @@ from simphi.timing.cache.group import Group
 from simphi.timing.cache.lines import Fetch, LineTraffic
 from simphi.timing.cache.misses import CacheModel, ExactCacheModel, History
 from simphi.timing.cache.pages import pages_of, uncached_tables
+from simphi.timing.cache.pieces import piece_of
 from simphi.timing.cache.prefetch import foresight
+from simphi.timing.cache.residency import Piece
 from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.cache.supply import Home
 from simphi.timing.cache.touches import GroupUses
@@ -35,6 +38,7 @@ from simphi.timing.shares import Chunks, Shares
 from simphi.timing.team import Team
 from simphi.trace.counts import Array, RegionCounts, Tally
 from simphi.trace.counts import runs as runs_of
+from simphi.trace.records import RegionRun
 
 _ENDLESS = 1e9  # iterations of a stream that began in an earlier run
 
@@ -51,6 +55,9 @@ class RegionModel:
         self._evictions = cache(partial(Evictions, plan.machine))
         self._foresight = lru_cache(64)(partial(foresight, plan))
         self._caches = lru_cache(2)(self._caches_anew)  # for a cold run and a warm one
+        self._on_cores = lru_cache(1)(self._on_cores_anew)
+        self.pieces = lru_cache(4)(_pieces)
+        self.set_conflicts: list[Diagnostic] | None = None  # once somebody has looked for them
         self.loops = tuple(walk.loops((counts.loop,)))
         span = self.segments = plan.outline.regions[counts.loop]
         self._first = span.start
@@ -139,13 +146,17 @@ class RegionModel:
             model.uses = self._uses(shares)
         return model
 
+    def _on_cores_anew(self, team: Team, shares: Shares) -> tuple[Array, Array]:
+        """How many threads share each thread's core, and [thread, loop] its waits for results."""
+        cores = team.core_of[: len(shares.iterations)]
+        on_core, _ = neighbours(team.machine, cores, shares.iterations > 0)
+        return on_core, self._stalls.for_results(shares.tallies, on_core) @ self._in_loop
+
     def work(self, team: Team, shares: Shares, reuse: RegionReuse, history: History) -> Work:
-        machine, cores = team.machine, team.core_of[: len(shares.iterations)]
-        caches = self._caches(team, shares, reuse, bool(history.exact))
-        on_core, _ = neighbours(machine, cores, shares.iterations > 0)
+        machine, caches = team.machine, self._caches(team, shares, reuse, bool(history.exact))
+        on_core, results = self._on_cores(team, shares)
         lines = self._lines(team, caches, shares, reuse, history, int(on_core.max()))
-        results = self._stalls.for_results(shares.tallies, on_core) @ self._in_loop
-        is_dynamic = len(cores) > 1 and not team.schedule_of(self.counts.loop).is_static
+        is_dynamic = len(on_core) > 1 and not team.schedule_of(self.counts.loop).is_static
         handover = is_dynamic * machine.openmp.handovers * machine.openmp.core_to_core
         work = assembled(
             team,
@@ -233,8 +244,9 @@ class RegionModel:
     ) -> Array:
         """[thread, loop]: the cycles of the loops that suffer from it, and 0 for the others."""
         cycles = np.zeros_like(alone)
+        by_strides = for_each(reuse.dirty, partial(contenders, team=team))
         for group in reuse.dirty:
-            if (cores := history.contested.get(group.site) or contenders(group, team)) > 1:
+            if (cores := history.contested.get(group.site) or by_strides[group]) > 1:
                 loop, stores = self.loops.index(group.loops[-1]), self._runs(group, shares)[1]
                 slowed = contested_cycles(team.machine, cores, stores, alone[:, loop])
                 cycles[:, loop] = np.maximum(cycles[:, loop], slowed)
@@ -266,3 +278,7 @@ class RegionModel:
         iterations = runs[:, outline.body[group.loops[-1]].number - self._first]
         segments = list({outline.site[s.access.site].number - self._first for s in group.streams})
         return iterations, np.minimum(runs[:, segments].sum(axis=1), iterations)
+
+
+def _pieces(run: RegionRun, reuse: RegionReuse) -> list[tuple[Group, Piece]]:
+    return [(group, piece_of(run, group)) for group in reuse.touched]

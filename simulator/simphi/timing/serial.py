@@ -66,20 +66,20 @@ class SerialTotals:
 
     def stage(self, team: Team, needs_device: bool = False) -> Stage:
         """Work that touches no memory is a pause, unless it runs beside work that does."""
-        functions = dict(self._functions())
-        tallied = [Tallied(p, slice(None), own.sum(axis=0)) for p, own in functions.items()]
-        if not (functions or self._library):
+        if not (self._library or self._tallies.any()):
             return Stage(team)
         if self.misses or needs_device:
-            return Stage(team, self._steps(team, functions), (), tallied)
+            functions = dict(self._functions())
+            return Stage(team, self._steps(team, functions), (), _tallied(functions))
         library = tuple((name, uses.tobytes()) for name, uses in self._library.items())
         key = self._code, team.machine, team.cores, self._tallies.tobytes(), library
         pauses = self._state.models.pauses
         if key not in pauses:
             if len(pauses) > _PAUSES_KEPT:
                 pauses.clear()
-            pauses[key] = _pauses(self._steps(team, functions)[0])
-        return Stage(team, (), pauses[key], tallied)
+            functions = dict(self._functions())
+            pauses[key] = _pauses(self._steps(team, functions)[0]), _tallied(functions)
+        return Stage(team, (), *pauses[key])
 
     def _functions(self) -> Iterator[tuple[Plan, Array]]:
         """Those that ran, each with its [thread, segment, tally]."""
@@ -207,6 +207,10 @@ class SerialTotals:
                 optional.append(site)
         with_optional = asked | {site.site for site in optional}
         return min(asked, with_optional, key=lambda chosen: _memory_seconds(team, sites, chosen))
+
+
+def _tallied(functions: dict[Plan, Array]) -> list[Tallied]:
+    return [Tallied(plan, slice(None), own.sum(axis=0)) for plan, own in functions.items()]
 
 
 def _memory_seconds(team: Team, sites: Sequence[SiteLines], streamed: set[int]) -> float:

@@ -79,12 +79,12 @@ class ProcessorTimer:
     def run(self, stages: Iterable[Stage], account: Account) -> Process:
         """A SimPy process. It returns by how long each thread of the last stage led the slowest."""
         leads: Any = 0.0
-        account.traffic.update(self._no_traffic)
+        account.traffic.add(self._no_traffic)
         for stage in stages:
             began, pauses = self.env.now, list(stage.pauses)
             if steps := stage.steps:
                 outcomes = yield self.device.run([(step.work, step.repeats) for step in steps])
-                ends = np.sum([outcome.ends for outcome in outcomes], axis=0)
+                ends = sum(outcome.ends for outcome in outcomes)
                 seconds = outcomes[0].seconds if len(steps) == 1 else self.env.now - began
                 account.add_steps(steps, outcomes, seconds)
                 least = sum(step.repeats * step.work.least + step.least for step in steps)
@@ -99,8 +99,8 @@ class ProcessorTimer:
             for tallied in stage.tallied:
                 account.add_tallies(tallied)
             team = stage.team
-            account.teams.update({(len(team.cores), team.schedule): self.env.now - began})
-            account.effects.update({Effect.TASKS: stage.is_of_tasks * (self.env.now - began)})
+            account.teams[len(team.cores), team.schedule] += self.env.now - began
+            account.effects[Effect.TASKS] += stage.is_of_tasks * (self.env.now - began)
             account.mode = team.memory.mode
         return leads
 

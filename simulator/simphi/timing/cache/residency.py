@@ -168,26 +168,32 @@ class Residency:
                 self._held.append(_Held(piece, self._uses, touch.shares, caches))
         since = self._lines_since(caches)
         pasts = {
-            key: mixed(Past(share, since[use], level) for (use, level), share in shares.items())
-            for key, shares in found.items()
+            shares: mixed(Past(share, since[use], level) for (use, level), share in shares)
+            for shares in set(found.values())
         }
         self._forget(since)
-        return pasts
+        return {key: pasts[shares] for key, shares in found.items()}
 
     def remove(self, piece: Piece) -> None:
         """Takes lines out of the caches, as a transfer or a streaming store does."""
         start, stop, kept = piece.start, piece.stop, []
         for held in self._held:
             old = held.piece
-            if old.stop <= start or stop <= old.start or not old.share_in(piece):
+            if old.stop <= start or stop <= old.start:
                 kept.append(held)
-            elif old != piece:
+            elif old == piece:
+                continue
+            elif not old.share_in(piece):
+                kept.append(held)
+            else:
                 parts = (part for part in old.without(piece) if part.size >= self._line / 2)
                 kept += (_Held(part, held.use, held.shares, held.caches) for part in parts)
         self._held = kept
         self._is_full &= bool(kept)
 
-    def _find(self, pieces: Sequence[Piece], caches: Levels) -> dict[tuple[int, int], float]:
+    def _find(
+        self, pieces: Sequence[Piece], caches: Levels
+    ) -> tuple[tuple[tuple[int, int], float], ...]:
         """Shares of the lines, by the use that touched them last and by `Past.held_from`."""
         shares: dict[tuple[int, int], float] = defaultdict(float)
         whole = sum(piece.size for piece in pieces)
@@ -202,10 +208,12 @@ class Residency:
                         missing -= share
             if missing > 1e-9:
                 shares[0, self.levels] += weight * missing
-        return shares
+        return tuple(shares.items())
 
     def _held_from(self, held: _Held, caches: Levels) -> int:
         """Another team has cut the data up otherwise, so they are in other cores' caches."""
+        if held.caches == caches:
+            return 0
         for level, (own, other) in enumerate(zip(caches, held.caches, strict=True)):
             is_in_every_cache = held.shares[level] == 1 and other >= own
             if is_in_every_cache or min(own, other) >= _LIKE_TEAMS * max(own, other):

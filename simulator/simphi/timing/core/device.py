@@ -4,9 +4,9 @@ A team's threads are rows of arrays in one flow. While nothing changes, each goe
 rate, so one SimPy timer is set for the next that will finish. Then all rates are computed anew.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, pairwise
 from math import sqrt
 from typing import Any
@@ -36,8 +36,13 @@ def queue_stretch(fixed: Array, memory: Array, busy: Array, queueing: float, oth
     The utilisation u is `other` plus the sum of busy / max(fixed, s * memory). Between two values
     of s at which a thread becomes bound by memory that is a + b / s, so s solves a quadratic.
     """
-    k, users = max(queueing, _LEAST_QUEUEING), busy > 0
+    k, users = max(queueing, _LEAST_QUEUEING), busy.nonzero()[0]
+    if not len(users):
+        return 1 + k * other / (1 - other)
     fixed, memory, busy = fixed[users], memory[users], busy[users]
+    used = other + float((busy / fixed).sum())  # if no thread is bound by memory
+    if used < 1 and ((stretch := 1 + k * used / (1 - used)) * memory <= fixed).all():
+        return stretch
     order = (fixed / memory).argsort()
     fixed, memory, busy = fixed[order], memory[order], busy[order]
     turning = np.maximum(fixed / memory, 1)
@@ -52,9 +57,7 @@ def queue_stretch(fixed: Array, memory: Array, busy: Array, queueing: float, oth
 
 def steady_seconds(work: Work) -> Array:
     """Each thread's time, if none ended before another and nothing else ran."""
-    fixed, memory = work.pace(*neighbours(work.team.machine, work.cores, np.ones(len(work.cores))))
-    stretch = queue_stretch(fixed, memory, work.busy, work.memory.queueing, 0)
-    return np.asarray(np.maximum(fixed, stretch * memory) + work.dispatch)
+    return _rate_alone(work, np.ones(len(work.cores), bool), 0).seconds
 
 
 @dataclass(frozen=True)
@@ -98,11 +101,11 @@ class Device:
         self.env, self.machine = env, machine
         self._jobs: dict[simpy.Event, list[_Flow]] = {}
         self._running: list[_Flow] = []
-        self._dma = np.zeros(2)  # bytes a second, read and written
+        self._dma = 0.0, 0.0  # bytes a second, read and written
         self._since: float = env.now
         self._timer: simpy.Event | None = None
         self._step = 0.0
-        self._rates = lru_cache(_RATES_KEPT)(_rates)
+        self._rates: dict[Hashable, list[_Rate]] = {}
 
     def run(self, works: Sequence[tuple[Work, float]]) -> simpy.Event:
         """Starts a team on some works, each with its repeats, which every thread takes in turn.
@@ -110,7 +113,7 @@ class Device:
         The event comes, with an `Outcome` for each work, when the last thread has finished.
         """
         self._advance(self.env.now - self._since)
-        lefts = ((work.execution.sum(axis=1) > 0).astype(float) for work, _ in works)
+        lefts = (work.execution.any(axis=1).astype(float) for work, _ in works)
         done = self.env.event()
         self._jobs[done] = [_Flow(*job, x, 0 * x) for job, x in zip(works, lefts, strict=True)]
         self._reschedule()
@@ -119,7 +122,7 @@ class Device:
     def add_dma(self, read: float = 0, written: float = 0) -> None:
         """Changes the bytes a second that transfers ask of the memory by so much."""
         self._advance(self.env.now - self._since)
-        self._dma += read, written
+        self._dma = self._dma[0] + read, self._dma[1] + written
         self._reschedule()
 
     def _advance(self, seconds: float) -> None:
@@ -152,10 +155,13 @@ class Device:
 
     def _set_rates(self) -> None:
         flows = self._running
-        active = np.concatenate([flow.active for flow in flows]).tobytes()
-        read, written = np.maximum(self._dma, 0) / self.machine.line_size
-        rates = self._rates(tuple(flow.work for flow in flows), active, read, written)
-        for flow, rate in zip(flows, rates, strict=True):
+        active = b"".join(flow.active.tobytes() for flow in flows)
+        read, written = (max(rate, 0) / self.machine.line_size for rate in self._dma)
+        key = tuple(flow.work for flow in flows), active, read, written
+        if key not in self._rates:
+            self._rates = {} if len(self._rates) > _RATES_KEPT else self._rates
+            self._rates[key] = _rates(*key)
+        for flow, rate in zip(flows, self._rates[key], strict=True):
             flow.seconds, threads = flow.repeats * rate.seconds, np.count_nonzero(flow.active)
             if not flow.fullest or threads > flow.fullest[0]:
                 flow.fullest = int(threads), rate
@@ -178,33 +184,44 @@ class _Rate:
 
     work: Work
     seconds: Array  # for the whole of each thread's part
+    terms: dict[str, Array]
     on_core: Array
-    on_tile: Array
     stretch: float
 
     @cached_property
     def explanation(self) -> tuple[str, Callable[[], Array]]:
         last = int((self.seconds * self.work.execution.any(axis=1)).argmax())
-        return self.work.explain(last, self.on_core, self.on_tile, self.stretch)
+        return self.work.explain(last, self.terms, self.on_core, self.stretch)
 
 
 def _rates(works: tuple[Work, ...], flags: bytes, read: float, written: float) -> list[_Rate]:
     """`flags` says which threads are active. Transfers ask for so many lines a second."""
     active, team = np.frombuffer(flags, bool), works[0].team
+    dma = min(team.memory.busy(read, written, 0), team.memory.most_dma) if read or written else 0
+    if len(works) == 1:
+        return [_rate_alone(works[0], active, dma)]
     on_core, on_tile = neighbours(team.machine, np.concatenate([w.cores for w in works]), active)
     parts = [
         slice(*pair) for pair in pairwise(accumulate((len(w.cores) for w in works), initial=0))
     ]
-    paces = [work.pace(on_core[p], on_tile[p]) for work, p in zip(works, parts, strict=True)]
+    terms = [work.terms(on_core[p], on_tile[p]) for work, p in zip(works, parts, strict=True)]
+    paces = map(Work.pace, works, terms)
     fixed, memory = (np.concatenate(side) for side in zip(*paces, strict=True))
     busy = np.concatenate([work.busy for work in works]) * active
-    dma = min(team.memory.busy(read, written, 0), team.memory.most_dma) if read or written else 0
     stretch = queue_stretch(fixed, memory, busy, works[0].memory.queueing, dma)
     seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
     return [
-        _Rate(work, seconds[p] + work.dispatch, on_core[p], on_tile[p], stretch)
-        for work, p in zip(works, parts, strict=True)
+        _Rate(work, seconds[p] + work.dispatch, own, on_core[p], stretch)
+        for work, p, own in zip(works, parts, terms, strict=True)
     ]
+
+
+def _rate_alone(work: Work, active: Any, dma: float) -> _Rate:
+    on_core, on_tile = neighbours(work.team.machine, work.cores, active)
+    fixed, memory = work.pace(terms := work.terms(on_core, on_tile))
+    stretch = queue_stretch(fixed, memory, work.busy * active, work.memory.queueing, dma)
+    seconds = np.where(active, np.maximum(fixed, stretch * memory), 1)
+    return _Rate(work, seconds + work.dispatch, terms, on_core, stretch)
 
 
 def _until_next_leave(flow: _Flow) -> float:

@@ -7,7 +7,7 @@ share a core or a tile at the moment, so `Device` asks again whenever that chang
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,10 @@ class Work:
         return busy, np.maximum(busy + (core.issue_gap - 1) * self.execution + self.stalls, 1e-9)
 
     @cached_property
+    def _none(self) -> Array:
+        return np.zeros(len(self.cores))
+
+    @cached_property
     def _seconds(self) -> tuple[Array, Array, Array, Array]:
         """The seconds of a thread alone: transfers and fills by level, requests, and prefetches."""
         machine, core = self.team.machine, self.team.machine.core
@@ -98,44 +102,43 @@ class Work:
         """The seconds that each resource alone would take. Queueing stretches the last two."""
         machine = self.team.machine
         transfers, fills, queued, prefetched = self._seconds
-        terms = {
-            "core": self.core_cycles(on_core).sum(axis=1) / machine.clock,
-            "fill": 0 * self.busy,
-        }
+        terms = {"core": self.core_cycles(on_core).sum(axis=1) / machine.clock, "fill": self._none}
         for level, (name, cache) in enumerate(machine.caches.items()):
             users = on_tile if 1 < cache.shared_by <= machine.cores_per_tile else on_core
-            terms[name] = users * transfers[level]
+            terms[name] = users * transfers[level] if level else self._none
             if cache.ports:
                 caches = self.cores // cache.shared_by
                 together = np.bincount(caches, transfers[level])[caches]
                 terms[name] = np.maximum(terms[name], together / cache.ports)
-            terms["fill"] = np.maximum(terms["fill"], users * fills[level])
+            if cache.fill_cost:
+                terms["fill"] = np.maximum(terms["fill"], users * fills[level])
         terms["memory"] = np.maximum(np.maximum(on_core * queued, prefetched), self.busy)
         terms["demand"] = prefetched + self.demand
         return terms
 
-    def pace(self, on_core: Any, on_tile: Any) -> tuple[Array, Array]:
+    def pace(self, terms: dict[str, Array]) -> tuple[Array, Array]:
         """The seconds that the core side takes, and those that an idle memory would."""
-        *fixed, memory, demand = self.terms(on_core, on_tile).values()
-        near, far = np.maximum.reduce(fixed), np.maximum(memory, demand)
+        *fixed, memory, demand = terms.values()
+        near, far = reduce(np.maximum, fixed), np.maximum(memory, demand)
         if (overlap := self.team.machine.core.memory_overlap) == 1:
             return near, far
         exposed = (1 - overlap) * np.minimum(near, far)
         return near + exposed, far + exposed
 
     def explain(
-        self, thread: int, on_core: Any, on_tile: Any, stretch: float
+        self, thread: int, all_terms: dict[str, Array], on_core: Any, stretch: float
     ) -> tuple[str, Callable[[], Array]]:
         """What bounds a thread, and on request the shares of its time for `CAUSES` and loops."""
-        terms = {name: float(x[thread]) for name, x in self.terms(on_core, on_tile).items()}
+        terms = {name: float(x[thread]) for name, x in all_terms.items()}
         terms["memory"] *= stretch
         terms["demand"] *= stretch
         worst = max(terms, key=terms.__getitem__)
-        cycles, queued = self.core_cycles(on_core)[thread], self.queued[thread]
+        queued = self.queued[thread]
         if worst == "demand" and self.demand[thread] * stretch < terms["demand"] / 2:
             worst = "memory"
         borrowed = worst in ("memory", "fill") and self.borrowed[thread] > queued.sum() / 2
         if worst == "core":
+            cycles = self.core_cycles(on_core)[thread]
             worst = self._core_limit(thread, int(cycles.argmax()), cycles.max(), on_core[thread])
         elif (worst == "demand" or borrowed) and stretch < _SATURATED:
             worst = "latency"

@@ -130,17 +130,21 @@ def memory_system(
     machine: Machine, mode: str | None, size: int, position: Position
 ) -> MemorySystem:
     """The mode that was asked for, or else the fastest memory that holds `size` bytes."""
-    most, available = capacity(machine, mode, position), modes(machine)
-    systems = {name: _system(machine, name, size) for name in available}
-    fitting = [name for name, system in systems.items() if size <= system.capacity]
+    fitting = _fitting(machine, size)
     if fitting and mode in (None, *fitting):
-        return systems[mode or fitting[0]]
+        return _system(machine, mode or fitting[0], size)
+    most = capacity(machine, mode, position)
     fix = f"Choose from: {', '.join(fitting)}." if fitting else "Make the problem smaller."
     message = (
         f"{format_bytes(size)} of data do not fit in the {format_bytes(most)} of "
         f"{mode or 'memory'} on {machine.name}. {fix}"
     )
     raise refusal("out-of-memory", position, message)
+
+
+@lru_cache(64)
+def _fitting(machine: Machine, size: int) -> list[str]:
+    return [name for name in modes(machine) if size <= _system(machine, name, size).capacity]
 
 
 @lru_cache(64)
