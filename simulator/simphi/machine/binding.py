@@ -5,7 +5,8 @@ for each thread, so `settle` then picks one from each place.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, cycle, islice
+from functools import lru_cache
+from itertools import accumulate, cycle, islice, repeat
 
 from simphi.machine.affinity import Affinity
 from simphi.machine.topology import Place, Topology
@@ -21,14 +22,17 @@ def compact_or_scatter(
     topology: Topology, affinity: Affinity, granularity: str, threads: int
 ) -> list[Place]:
     """Scatter is compact with the levels' order of importance reversed."""
+    return in_turn(_in_order(topology, affinity, granularity), threads, affinity.offset)
+
+
+@lru_cache(16)
+def _in_order(topology: Topology, affinity: Affinity, granularity: str) -> list[Place]:
     permute = affinity.permute
     if affinity.type == "scatter":
         permute = max(len(topology.levels) - 1 - permute, 0)
     unit = topology.units[granularity]
     places = [unit[number] for number in topology.ordered(permute)]
-    if not affinity.duplicates:
-        places = list(dict.fromkeys(places))
-    return in_turn(places, threads, affinity.offset)
+    return places if affinity.duplicates else list(dict.fromkeys(places))
 
 
 def balanced(topology: Topology, granularity: str, threads: int) -> list[Place]:
@@ -63,9 +67,19 @@ def _split(total: int, groups: int) -> list[int]:
     return sizes
 
 
+def spans_cores(places: Sequence[Place], threads_per_core: int) -> bool:
+    """Whether some thread is free to move from one core to another."""
+    return not all(map(_is_on_one_core, set(places), repeat(threads_per_core)))
+
+
+@lru_cache(1024)
+def _is_on_one_core(place: Place, threads_per_core: int) -> bool:
+    return min(place) // threads_per_core == max(place) // threads_per_core
+
+
 def settle(places: Sequence[Place], threads_per_core: int) -> tuple[int, ...]:
     """The core of each thread. One that may move takes the emptiest core that it is allowed."""
-    if max(map(len, places)) == 1:
+    if not spans_cores(places, threads_per_core):
         return tuple([place[0] // threads_per_core for place in places])
     choices = {p: list(dict.fromkeys(n // threads_per_core for n in p)) for p in set(places)}
     load = [0] * (1 + max(map(max, choices.values())))

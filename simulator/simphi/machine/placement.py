@@ -8,6 +8,7 @@ or override gets a diagnostic at the line that set it.
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from operator import gt
 from typing import TypeVar
 
 from simphi.diagnostics import Diagnostic, Position, Severity, refusal, suggest
@@ -64,7 +65,7 @@ def place(
             "threads. The cost of switching between them is not modelled."
         )
         settings.warn("oversubscribed", count_key, message)
-    elif any(crowd > len(where) for where, crowd in Counter(places).items()):
+    elif any(map(gt, (crowds := Counter(places)).values(), map(len, crowds))):
         message = (
             "This binding makes threads take turns on a hardware thread while others are idle. "
             "The cost of switching between them is not modelled."
@@ -230,9 +231,7 @@ def _bind(
     else:
         places = [topology.ordered(len(topology.levels))] * count
 
-    per_core = machine.threads_per_core
-    wide = {place for place in places if len(place) > 1}
-    if key in settings.texts and any(min(p) // per_core != max(p) // per_core for p in wide):
+    if key in settings.texts and binding.spans_cores(places, machine.threads_per_core):
         message = (
             "Threads are free to move between cores. simphi keeps each on the emptiest core that "
             "it may use; a real run would be slower and less steady."

@@ -11,7 +11,7 @@ from simphi.offload.teams import Teams
 from simphi.scenario.scenario import Scenario
 
 _SETTINGS_OF_TIME = {"memory", "affinity", "cluster_mode", "machine", "sweep"}
-_FIGURES_OF_TIME = {"clock", "link", "provenance"}
+_FIGURES_OF_TIME = {"clock", "link", "provenance", "name"}
 
 
 def what_it_can_notice(scenario: Scenario, teams: Teams) -> object:

@@ -74,7 +74,7 @@ class Account:
         self.causes["overhead"] += dispatch
         is_in_memory = outcome.bound in machine.memories
         for effect, cycles in work.effects.items():
-            if (effect in _OF_MEMORY) == is_in_memory:
+            if (effect in _OF_MEMORY) == is_in_memory and np.count_nonzero(cycles):
                 added = repeats * float(cycles.sum() if effect in _OF_MEMORY else cycles.max())
                 self.effects[effect] += min(added / machine.clock, seconds)
         self.traffic.add(work.traffic, repeats)

@@ -58,6 +58,7 @@ class RegionModel:
         self._on_cores = lru_cache(1)(self._on_cores_anew)
         self.pieces = lru_cache(4)(_pieces)
         self.set_conflicts: list[Diagnostic] | None = None  # once somebody has looked for them
+        self.streams: dict[object, frozenset[int]] = {}  # the stores chosen to, by what decides it
         self.loops = tuple(walk.loops((counts.loop,)))
         span = self.segments = plan.outline.regions[counts.loop]
         self._first = span.start

@@ -5,6 +5,7 @@ arrays that a loop only writes stream if that keeps the memory less busy.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from simphi.cost.plan import Plan
 from simphi.ir import walk
@@ -37,8 +38,10 @@ def streaming_sites(
     choices = frozenset(asked), frozenset(asked | optional)
     if not optional:
         return choices[0]
-    sweep = min(sweeps)
-    return min(choices, key=lambda sites: _memory_seconds(region, team, sweep, blocks, sites))
+    if (key := (choices, team.memory, team.caches[-1], min(sweeps), blocks)) not in region.streams:
+        cost = partial(_memory_seconds, region, team, min(sweeps), blocks)
+        region.streams[key] = min(choices, key=cost)
+    return region.streams[key]
 
 
 def _sweep(group: Group, iterations: int) -> int:

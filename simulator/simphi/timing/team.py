@@ -33,6 +33,13 @@ class Team:
     page_size: int = LARGE_PAGE
     first_touch: FirstTouch = "auto"
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.machine, self.cores))
+
     @cached_property
     def core_of(self) -> NDArray[np.int64]:
         return np.array(self.cores)
@@ -40,10 +47,8 @@ class Team:
     @cached_property
     def caches(self) -> tuple[float, ...]:
         """How many caches of each level it uses."""
-        cores = set(self.cores)
-        return tuple(
-            len({core // x.shared_by for core in cores}) for x in self.machine.caches.values()
-        )
+        sizes = (cache.shared_by for cache in self.machine.caches.values())
+        return tuple(int(np.count_nonzero(np.bincount(self.core_of // size))) for size in sizes)
 
     def members(self, numbers: Iterable[int]) -> "Team":
         """A team of some of its threads, where they sit in this one."""

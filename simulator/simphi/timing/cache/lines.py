@@ -5,7 +5,6 @@ between two caches, a place among the requests in flight, and time of the memory
 line that no prefetcher has asked for also makes its thread wait.
 """
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,6 +67,12 @@ class LineTraffic:
         self.transfers[1:, :, column] += misses[:-1] * self._read_costs
         self._moved[1:] += misses[:-1].sum(axis=1)
 
+        self.late[:, column] += late
+        cycles = misses[0] * ((seen.from_l2 - seen.from_cache) * self._further[0])
+        cycles += seen.from_cache * (self._further @ (misses[:-1] - misses[1:]))
+        if not np.count_nonzero(misses[-1]):
+            return self._wait(column, cycles, is_chased)
+
         from_memory = lost[-1] / self._active if is_common else lost[-1]
         supply.read += from_memory
         far, latency = lost[-1] * supply.latency, supply.latency
@@ -82,9 +87,6 @@ class LineTraffic:
         if is_common or handed is not None:
             self.borrowed += np.maximum(own[-1] - from_memory, 0) * latency
         self.awaited[:, column] += awaited  # whichever thread asks, all wait for it
-        self.late[:, column] += late
-        cycles = misses[0] * ((seen.from_l2 - seen.from_cache) * self._further[0])
-        cycles += seen.from_cache * (self._further @ (misses[:-1] - misses[1:]))
         self._wait(column, cycles + awaited * machine.clock, is_chased)
 
     def walk_pages(
@@ -130,8 +132,9 @@ class LineTraffic:
 
     def traffic(self) -> dict[str, float]:
         machine = self._team.machine
-        lines = Counter(dict(zip(list(machine.caches)[1:], self._moved[1:], strict=True)))
+        lines = dict(zip(list(machine.caches)[1:], self._moved[1:].tolist(), strict=True))
         for supply in self.supplies.values():
             totals = supply.read.sum(), supply.written.sum(), supply.streamed.sum()
-            lines.update({name: sum(both) for name, both in supply.memory.lines(*totals).items()})
+            for name, both in supply.memory.lines(*totals).items():
+                lines[name] = lines.get(name, 0) + sum(both)
         return {name: float(count * machine.line_size) for name, count in lines.items()}

@@ -45,7 +45,7 @@ class History:
     continued: frozenset[int] = frozenset()  # it goes on where the loop's last run stopped
     exact: MissRates | None = None  # what a simulation found, in place of the pasts
 
-    @property
+    @cached_property
     def key(self) -> Hashable:
         mappings = self.pasts, self.homes, self.contested
         items = (tuple(mapping.items()) for mapping in mappings)

@@ -6,7 +6,7 @@ share a core or a tile at the moment, so `Device` asks again whenever that chang
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property, partial, reduce
 from typing import Any
 
@@ -26,7 +26,7 @@ CAUSES = "instructions", "caches", "waiting", "memory"
 _SATURATED = 1.5  # a memory whose queue stretches its latency this much is the bound itself
 
 
-class Effect(Enum):
+class Effect(IntEnum):
     """The mechanisms that few measurements test, or none."""
 
     BRANCHES = auto()
