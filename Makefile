@@ -8,10 +8,14 @@ SLOW := \
 	tests/course \
 	tests/frontend/python/test_slices_and_records.py \
 	tests/offload/test_block.py \
+	tests/released \
 	tests/report/test_page.py \
 	tests/scenario/test_bundled_scenarios.py \
+	tests/sweeps/test_retiming.py \
 	tests/sweeps/test_sweeps.py \
+	tests/test_cases.py \
 	tests/test_packaging.py \
+	tests/timing/test_three_ways.py \
 	tests/validate \
 	tests/workloads/test_workloads.py
 

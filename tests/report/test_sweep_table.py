@@ -22,7 +22,7 @@ def test_the_best_point_is_the_fastest_warm_call_that_is_right():
         "",
         "   threads  warm call  speed-up  efficiency  GFLOP/s  bound   check",
         "         1       4 ms      1.00        100%     5.00  MCDRAM  match",
-        "*        2       2 ms      2.00        200%     10.0  MCDRAM  match",
+        "*        2       2 ms      2.00        100%     10.0  MCDRAM  match",
         "         4       1 ms         -           -     20.0  MCDRAM  MISMATCH",
         "       400    refused         -           -        -  -       -",
         "",

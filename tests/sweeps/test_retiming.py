@@ -8,7 +8,7 @@ from simphi.runs.programs import ProgramTimer
 from simphi.scenario.workload_files import bundled_workloads
 
 POINTS = [
-    {},
+    {"affinity": "scatter"},
     {"affinity": "compact", "memory": "ddr"},
     {"memory": "cache", "machine.clock": "1 GHz"},
     {"machine.link.bandwidth_to_card": "2 GB/s"},
