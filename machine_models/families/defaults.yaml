@@ -2,6 +2,8 @@
 # "*" stands for each entry of its section. `tlb` and `offload` apply to machines that have them.
 sources:
   not-given: "the machine's file does not give it, so it is taken to cost nothing"
+  ideal: "with no command line, the compiler makes the most of the machine"
+  lesson: "with no command line, the order of the loops is left to the programmer"
 
 sockets: [1, assumed, "the machine's file does not give it"]
 conflict_detection: [false, assumed, "most processors have no such instruction"]
@@ -23,6 +25,13 @@ core:
   prefetch_skip: [2, assumed, "a prefetcher still follows a stream that uses every other line"]
   prefetch_history: [16, assumed, "about as many misses as a prefetcher has streams"]
   recent_accesses: [64, assumed, "a line used so recently is still in L1, so no prefetcher sees it"]
+  integer_load_cost: [0, assumed, "an integer is loaded as quickly as any other element"]
+  splits_unaligned: [false, assumed, "one instruction moves a vector, wherever it lies"]
+  forwarding: [5, assumed, "about the latency of L1, as on most large cores"]
+  fuses_branches: [true, assumed, "most large cores issue a comparison and its branch as one"]
+  calls_drain: [false, assumed, "a large window looks past a call"]
+  operations:
+    locked: {cost: 20, latency: 20, from: [assumed, "the figure usually given for x86-64"]}
 
 miss_ramp:
   uneven_sets: [0.4, assumed, "arrays begin and end anywhere, so some sets hold a line more"]
@@ -45,12 +54,18 @@ openmp:
 
 offload:
   library_load: [0 s, assumed, not-given]
+  release: [0 s/MB, assumed, not-given]
+
+page_faults:
+  small_pages: [0.25 ms/MB, assumed, "about a microsecond for the fault and for clearing 4 KiB"]
+  large_pages: [0.1 ms/MB, assumed, "one core clears memory at about 10 GB/s"]
 
 library_calls:
   instructions: [60, assumed, "a call, the checks of its arguments, and a short fast path"]
   instructions_per_character: [30, assumed, "a division and a few tests for each digit"]
   copied_bytes_per_instruction: [16, assumed, "a load and a store move 32 bytes"]
   maps_pages_from: [128 KiB, assumed, "the GNU C library's usual threshold for calling mmap"]
+  keeps_blocks_to: [32 MiB, assumed, "the most to which freeing a block raises that threshold"]
 
 compiler:
   peel_from: [4, assumed, "aligning a shorter run costs more than it saves"]
@@ -75,3 +90,38 @@ compiler:
   overlap_tests: [64, assumed, "more would take longer than many loops do"]
   estimated_passes: [64, assumed, "a loop of unknown length is taken to be fairly long"]
   estimated_branch_share: [0.5, assumed, "a compiler knows nothing of the data"]
+  peel_test: [6, assumed, "the distance to a boundary, the least of that and the trips, and a branch"]
+  critical_section: [40, assumed, "two calls of the runtime, around a locked instruction each"]
+  prefetch_instructions: [1, assumed, "one for each line of each stream"]
+  prefetched_streams: [1024, assumed, "it prefetches all the streams of a loop"]
+  largest_permuted_stride: [8, assumed, "beyond it, most of each vector would be loaded in vain"]
+  from: [assumed, ideal]
+  vector_bits: 512
+  fma: true
+  masks: true
+  gathers: true
+  optimizes: true
+  inlines: file
+  aliasing: types
+  vectorizes: all
+  heeds_simd: true
+  never_loses: true
+  searches: true
+  masked_conflicts: true
+  tests_indexed: true
+  scalar_ends: false
+  gathered_ends: false
+  permutes_any_stride: true
+  packs_statements: true
+  carries_loads: false
+  partial_sums: true
+  prefetches: usual
+  streaming_stores: auto
+  reorders_sums: true
+  estimates: vectors
+  reciprocals: invariant
+  vector_math: true
+  math_errno: false
+  vectorizes_outer: [false, assumed, lesson]
+  interchanges: [false, assumed, lesson]
+  tile: [0, assumed, lesson]

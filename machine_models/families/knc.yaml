@@ -14,6 +14,11 @@ sources:
   transfers: >-
     the transfer logs in github.com/ryancoleman/lotsofcoresbook1code, Pearls1_Chapter12, and in
     github.com/01org/pyMIC, src/libxstream/samples/copy/results
+  primes: "the trial divisions in github.com/mkurnosov/course-parprog-2015"
+  exponentials: "the exponentials in github.com/haibo031031/mic-meter, core/exp"
+  copies: "the first and the later copies in github.com/mathemage/xphi-lhcb, src/memcpy-bandwidth"
+  steps: "the offload report in github.com/safl/offload, mic/perf.txt"
+  fluids: "the lattice Boltzmann runs in github.com/carlosrosales/mplabs"
   as-knl: "not measured on this processor; as fitted for Knights Landing"
   refined: "there is no such vector instruction: an estimate is refined by Newton steps"
   math: "an estimate of the instructions in Intel's vector math library; a scalar uses one lane"
@@ -49,7 +54,7 @@ core:
   l1_prefetches: [nothing, documented, geometry]
   window: [1, documented, geometry]
   vector_registers: [32, documented, geometry]
-  branch_miss: [8, assumed, "about the length of the pipeline"]
+  branch_miss: [10, measured, timings]
   divider_overlap: [0, assumed, "the core is in order, so a division holds it"]
   cache_overlap: [0, assumed, "the core is in order, so moving a line holds it"]
   memory_overlap: [1, assumed, "prefetched lines arrive while the core works"]
@@ -57,11 +62,21 @@ core:
   demand_misses_per_core: [8, assumed, "a second-hand figure for outstanding L1 misses"]
   gather_line_cost: [8, measured, timings]  # 7 cycles for one line and 127 for sixteen
   scatter_line_cost: [11, measured, timings]
+  splits_unaligned: [true, measured, timings]
+  forwarding: [12, measured, timings]
+  fuses_branches: [false, assumed, pentium]
   operations:
     arithmetic: {cost: 1, latency: 4, from: [measured, timings]}
     simple:
       scalar: {cost: [0.5, measured, timings], latency: [1, assumed, pentium]}
       vector: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}
+    select:
+      scalar: {cost: 1.5, latency: 3, from: [assumed, "there is no conditional move, so it branches"]}
+      vector: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}
+    compare:
+      scalar: {cost: 2, latency: 8, from: [assumed, "a vector comparison, and a test of its mask"]}
+      vector: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}
+    shuffle: {cost: [2, assumed, "one for each of two sources"], latency: [6, measured, timings]}
     multiply:
       scalar: {cost: 10, latency: 10, from: [assumed, pentium]}
       vector32: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}
@@ -83,6 +98,10 @@ core:
       scalar64: {cost: 24, latency: 85}
       vector32: {cost: 10, latency: 42}
       vector64: {cost: 24, latency: 85}
+    exact_divide:
+      scalar: {cost: 39, latency: 39, from: [measured, timings]}  # in the x87 unit
+      vector32: {cost: 20, latency: 70, from: [assumed, "more Newton steps, and tests for special values"]}
+      vector64: {cost: 40, latency: 120, from: [assumed, "more Newton steps, and tests for special values"]}
     reciprocal_root:
       from: [assumed, "one instruction gives 23 bits; float64 takes conversions and Newton steps"]
       scalar32: {cost: 1, latency: 6}
@@ -91,16 +110,22 @@ core:
       vector64: {cost: 16, latency: 60}
     integer_divide:
       from: [assumed, refined]
-      scalar32: {cost: 46, latency: 46, from: [assumed, pentium]}
+      scalar32: {cost: 56, latency: 56, from: [fitted, primes]}
       scalar64: {cost: 78, latency: 78, from: [assumed, "the Pentium's one cycle for each bit"]}
       vector32: {cost: 60, latency: 130}
       vector64: {cost: 160, latency: 320}
     exp:
       from: [assumed, math]
-      scalar32: {cost: 14, latency: 45}
+      scalar32: {cost: 18, latency: 55}
       scalar64: {cost: 32, latency: 100}
-      vector32: {cost: 14, latency: 45}
-      vector64: {cost: 32, latency: 100}
+      vector32: {cost: 18, latency: [55, fitted, exponentials]}
+      vector64: {cost: 32, latency: [100, fitted, exponentials]}
+    exp2:
+      from: [assumed, math]
+      scalar32: {cost: 4, latency: 14}
+      scalar64: {cost: 48, latency: 155}
+      vector32: {cost: 4, latency: [14, fitted, exponentials]}
+      vector64: {cost: 48, latency: [155, fitted, exponentials]}
     log:
       from: [assumed, math]
       scalar32: {cost: 18, latency: 55}
@@ -178,6 +203,16 @@ openmp:
   default_affinity: [scatter, documented, libomp]
   numbering: [consecutive_from_1, documented, lectures]
 
+page_faults:
+  small_pages: [1.95 ms/MB, assumed, "what a buffer of an offload takes"]
+  large_pages: [0.69 ms/MB, fitted, copies]
+
+compiler:
+  loop_control: [3, assumed, "a step, a compare and a branch"]
+  prefetch_instructions: [2, assumed, "one into L2, and a later one into L1"]
+  gathered_ends: [true, assumed, "an unaligned pair of loads could fault beyond the end of an array"]
+  packs_statements: [false, assumed, "a part of a vector takes masks and two moves"]
+
 library:
   efficiency: [0.85, assumed, "about the most that a tuned product reaches on any processor"]
   half_size: [1000, fitted, "the concurrent DGEMM runs in github.com/ryancoleman/lotsofcoresbook1code, Pearls1_Chapter12"]
@@ -200,6 +235,7 @@ offload:
   allocation_small_pages: [1.95 ms/MB, fitted, sgemm]
   allocation_large_pages: [0.54 ms/MB, fitted, sgemm]
   first_allocation_factor: [1.36, fitted, sgemm]
+  release: [1.9 us/MB, measured, steps]
   library_load: [0.77 s, fitted, sgemm]
   page_fault: [20 us, assumed, "a protection fault, and a request and reply over the link"]
   reserved_cores: [1, documented, lectures]

@@ -21,6 +21,8 @@ sources:
   math: "an estimate of the instructions in Intel's scalar and vector math libraries"
   refined: "Intel's compiler refines a 28-bit estimate; the exact instruction takes 16 cycles"
   n-body: "the gain from two fewer divisions in github.com/Atlas7/hpc-nbody, imp-04 and imp-05"
+  integral: "the integral over a call in Colfax's course (the midpoint_call rows of programs.csv)"
+  estimate: "an estimate of 28 bits, which Newton steps refine for float64"
   one-access: "one element is an ordinary load or store"
 
 cores_per_tile: [2, documented, hot-chips]
@@ -36,7 +38,7 @@ core:
   # Two vector units, but the core sustains only 12 instructions in 7 cycles.
   issue_cost: [0.58333, measured, instlat]
   vector_cost: [0.58333, measured, instlat]
-  scalar_cost: [0.58333, assumed, "scalar work is held to the same issue rate"]
+  scalar_cost: [0.5, measured, instlat]
   moves_use_vector_unit: [false, documented, hot-chips]
   issue_gap: [1, documented, hot-chips]
   load_cost: [0.5, measured, instlat]
@@ -61,11 +63,37 @@ core:
   demand_misses_per_core: [12, assumed, "as in github.com/bsc-mem/PROFET, profet_model/model.py"]
   gather_line_cost: [0, assumed, "a gather loads lane by lane, wherever the lanes lie"]
   scatter_line_cost: [0, assumed, "a scatter stores lane by lane, wherever the lanes lie"]
+  integer_load_cost: [1, measured, instlat]
+  crossing_load_cost: [1.75, measured, instlat]
+  crossing_store_cost: [4, measured, instlat]
+  forwarding: [9.4, measured, instlat]
+  fuses_branches: [false, assumed, "Silvermont, from which the core descends, does not"]
+  calls_drain: [true, fitted, integral]
   operations:
     arithmetic: {cost: 0.58333, latency: 6, from: [measured, instlat]}
     simple:
-      scalar: {cost: 0.58333, latency: 1, from: [assumed, "a one-cycle integer unit"]}
-      vector: {cost: 0.58333, latency: 2, from: [measured, instlat]}
+      from: [measured, instlat]
+      scalar: {cost: 0.5, latency: 1}
+      vector: {cost: 0.58333, latency: 2}
+    shift: {cost: 1, scalar: {latency: 1}, vector: {latency: 2}, from: [measured, instlat]}
+    select: {latency: 2, scalar: {cost: 1}, vector: {cost: 0.58333}, from: [measured, instlat]}
+    compare:
+      from: [measured, instlat]
+      scalar: {cost: 7, latency: [7, assumed, "no less than the instruction's cost"]}
+      vector: {cost: 0.58333, latency: 2}
+    shuffle: {cost: 2, latency: 4, from: [measured, instlat]}  # of two sources
+    locked: {cost: 13, latency: 13, from: [measured, instlat]}
+    high_multiply:
+      from: [measured, instlat]
+      scalar32: {cost: 2, latency: 5}  # as a whole product of 64 bits
+      scalar64: {cost: 8, latency: 8}
+      vector32: {cost: 5, latency: 14, from: [assumed, "two products of alternate lanes, and shuffles"]}
+      vector64: {cost: 10, latency: 24, from: [assumed, "four 32-bit products, shifts and adds"]}
+    to_integer:
+      from: [measured, instlat]
+      scalar: {cost: 7, latency: 9}
+      vector32: {cost: 1, latency: 2}
+      vector64: {cost: 7, latency: 8}
     multiply:
       from: [measured, instlat]
       scalar32: {cost: 1, latency: 3}
@@ -89,9 +117,32 @@ core:
       scalar64: {cost: 33, latency: 43}
       vector32: {cost: 5, latency: 26, from: [assumed, refined]}
       vector64: {cost: 9, latency: 49, from: [assumed, refined]}
+    exact_divide:
+      from: [measured, instlat]
+      scalar32: {cost: 17, latency: 27}
+      scalar64: {cost: 32, latency: 42}
+      vector: {cost: 16, latency: 38}
+    exact_sqrt:
+      from: [measured, instlat]
+      scalar32: {cost: 18, latency: 28}
+      scalar64: {cost: 33, latency: 43}
+      vector: {cost: 16, latency: 38}
+    narrow_divide: {cost: 188, latency: 188, from: [measured, instlat]}  # of 128 or 256 bits
+    quick_divide:
+      from: [assumed, estimate]
+      scalar32: {cost: 4, latency: 25}
+      scalar64: {cost: 7, latency: 43}
+      vector32: {cost: [5, fitted, n-body], latency: 26}
+      vector64: {cost: 8, latency: 43}
+    quick_sqrt:
+      from: [assumed, estimate]
+      scalar32: {cost: 4, latency: 25}
+      scalar64: {cost: 8, latency: 49}
+      vector32: {cost: 5, latency: 26}
+      vector64: {cost: 9, latency: 49}
     reciprocal_root:
-      from: [assumed, "an estimate of 28 bits, which a Newton step refines for float64"]
-      scalar32: {cost: 3, latency: 8}
+      from: [assumed, estimate]
+      scalar32: {cost: 2, latency: 7, from: [measured, instlat]}
       scalar64: {cost: 6, latency: 31}
       vector32: {cost: 3, latency: 8, from: [measured, instlat]}
       vector64: {cost: 6, latency: 31}
@@ -99,6 +150,12 @@ core:
       from: [assumed, "no such vector instruction: a library refines a float64 quotient"]
       scalar32: {cost: 37.5, latency: 37.5, from: [measured, instlat]}
       scalar64: {cost: 50, latency: 50, from: [measured, instlat]}
+      vector32: {cost: 60, latency: 90}
+      vector64: {cost: 120, latency: 180}
+    unsigned_divide:
+      from: [assumed, "no such vector instruction: a library refines a float64 quotient"]
+      scalar32: {cost: 29.9, latency: 29.9, from: [measured, instlat]}
+      scalar64: {cost: 24, latency: 24, from: [measured, instlat]}
       vector32: {cost: 60, latency: 90}
       vector64: {cost: 120, latency: 180}
     exp:
@@ -207,6 +264,13 @@ openmp:
   thread_start: [100 us, assumed, "creating and binding a Linux thread on a slow core"]
   default_affinity: [scatter, documented, libomp]
   numbering: [round_robin, documented, "a runtime log in github.com/tensorflow/tensorflow/issues/12186"]
+
+page_faults:
+  small_pages: [0.9 ms/MB, assumed, "about half of what Knights Corner takes to allocate them"]
+  large_pages: [0.2 ms/MB, assumed, "one core clears memory at about 5 GB/s"]
+
+compiler:
+  loop_control: [3, assumed, "a step, a compare and a branch"]
 
 library:
   efficiency: [0.85, assumed, "12/7 of the two vector instructions in a cycle"]

@@ -4,24 +4,35 @@ A branch on loop indices alone is taken to be predicted. One in lanes becomes a 
 one that only assigns becomes conditional moves, so neither can be guessed wrongly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from simphi.cost.graph import Graph, Node, sources
+from simphi.cost.schedule import ready_after
 from simphi.ir import walk
 from simphi.ir.nodes import Assign, If, Load
 from simphi.ir.outline import Outline, Segment
-from simphi.machine.schema import ModelledCompiler
+from simphi.machine.schema import Machine, ModelledCompiler
 
 
 def guessed_branches(
-    graph: Graph, outline: Outline, compiler: ModelledCompiler
-) -> Iterator[tuple[Segment, Segment]]:
-    """For each `if` that is guessed: the segment that holds it, and that of one of its arms."""
+    graph: Graph, outline: Outline, machine: Machine, latency: Mapping[Node, float]
+) -> Iterator[tuple[Segment, Segment, float]]:
+    """For each `if` that is guessed: the segment that holds it, one of its arms, and a miss's cost.
+
+    A core that runs ahead learns of a miss only when the condition is ready. `branch_miss` is for
+    a condition that compares a loaded value.
+    """
+    core, usual = machine.core, next(iter(machine.caches.values())).latency + 1
     for branch, condition in graph.conditions.items():
         segment, arms = outline.segment[branch], [b for b in walk.blocks(branch) if b]
         is_guessed = not condition.varying and _follows_data(condition, segment)
-        if arms and is_guessed and not _is_selected(branch, compiler):
-            yield segment, outline.segment[arms[0][0]]
+        if arms and is_guessed and not _is_selected(branch, machine.compiler):
+            late = max(ready_after(condition, latency) - usual, 0) * (core.window > 1)
+            yield (
+                segment,
+                outline.segment[arms[0][0]],
+                core.branch_miss + late * bool(core.branch_miss),
+            )
 
 
 def guessed_ends(graph: Graph, outline: Outline) -> Iterator[Segment]:
@@ -41,4 +52,9 @@ def _is_selected(branch: If, compiler: ModelledCompiler) -> bool:
     parts = [part for statement in inside for part in walk.expressions(statement)]
     only_assigns = all(isinstance(statement, Assign) for statement in inside)
     loads = any(isinstance(part, Load) for part in parts)
-    return only_assigns and not loads and len(parts) <= compiler.largest_selected_branch
+    return (
+        compiler.optimizes
+        and only_assigns
+        and not loads
+        and len(parts) <= compiler.largest_selected_branch
+    )

@@ -21,7 +21,8 @@ def cycles(
     """
     inside = [x for x, body in outline.body.items() if loop in body.loops]
     chains = sum(runs[outline.body[x].number] * code.chains[x].cycles for x in inside)
-    return max(float(issue_cycles(runs @ code.table, core)[0]), float(chains))
+    setup = runs[outline.segment[loop].number] * code.overheads[loop].vector_entry
+    return max(float(issue_cycles(runs @ code.table + setup, core)[0]), float(chains))
 
 
 def typical_runs(

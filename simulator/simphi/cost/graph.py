@@ -4,12 +4,14 @@ One walk over the statements does what a compiler's optimizer would. Equal opera
 inputs share a node. A node is put in the outermost loop that its inputs allow. A load has the last
 store to its allocation as a hidden input, so it is neither shared nor moved across that store.
 Last, only the nodes that a store, a branch, a call or the result depends on are marked as needed.
+Nothing is shared with or moved out of a call that the compiler cannot inline, or at all under -O0.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from simphi.ir import flow, walk
+from simphi.ir.constructs import LOCK, UNLOCK
 from simphi.ir.nodes import (
     Assign,
     Block,
@@ -40,7 +42,8 @@ class Node:
     Its `kind` is an IR operator, "load", "store", "branch", "call", or one of these. "given" is a
     constant or an argument, and "index" a loop's index. "carried" is a variable as an iteration
     finds it, "after" one as a loop leaves it, and "merge" one where paths meet. "lane" is a value
-    on its way into or out of statements that run lane by lane.
+    on its way into or out of statements that run lane by lane. "atomic" and "lock" are locked
+    instructions. Without optimization, a variable is written by a "spill" and read by a "reload".
     """
 
     kind: str
@@ -55,6 +58,9 @@ class Node:
     users: list["Node"] = field(default_factory=list)
     needed: bool = False
     repeats: int = 1  # in each pass of a vector loop, if it runs lane by lane
+    number: int = 0  # its place in the graph, after all its inputs
+    line: int = 0
+    is_optimized: bool = True
 
     @property
     def depth(self) -> int:
@@ -64,7 +70,8 @@ class Node:
     @property
     def stepped(self) -> bool:
         """Whether the address is a pointer that the loop steps, with no arithmetic of its own."""
-        return self.form is not None and self.form.address is not None
+        is_affine = self.form is not None and self.form.address is not None
+        return is_affine and self.is_optimized
 
 
 def sources(nodes: Iterable[Node], depth: int) -> set[Node]:
@@ -75,6 +82,16 @@ def sources(nodes: Iterable[Node], depth: int) -> set[Node]:
             seen.add(node)
             pending += node.inputs + node.address
     return seen
+
+
+def _is_named(variable: Var) -> bool:
+    """Whether the source has it, as a variable that is no array."""
+    return str(variable).isidentifier()
+
+
+def _is_index(node: Node) -> bool:
+    """Whether it is a loop's index, whose updates are part of the loop's control."""
+    return _is_index(node.inputs[0]) if node.kind in ("cast", "reload") else node.kind == "index"
 
 
 _Values = dict[flow.Place, Node]  # an allocation's value is the last thing that changed it
@@ -89,6 +106,7 @@ class Graph:
         outline: Outline,
         forms: Mapping[AnyLoop, Mapping[int, Form]],
         vectors: Mapping[AnyLoop, VectorLoop],
+        optimizes: bool,
     ) -> None:
         self.nodes: list[Node] = []  # inputs before their users
         self.carried: dict[AnyLoop, dict[Var, Node]] = {}
@@ -97,7 +115,10 @@ class Graph:
         self.trips: dict[AnyLoop, Node] = {}  # of the counted loops
         self.rises_from: dict[Node, Node] = {}  # the start of each index that only grows
         self.allocations: dict[Node, frozenset[str]] = {}  # that a load or a store may reach
-        self._outline, self._forms, self._vectors = outline, forms, vectors
+        self._outline, self._forms, self.vectors = outline, forms, vectors
+        self._optimizes, self._line = optimizes, 0
+        self._floor = 0  # the depth of the call that the current statement is in
+        self._arguments = walk.parameter_assignments(kernel.body)
         self._values: _Values = {}
         self._known: dict[Hashable, Node] = {}
         self._exits: dict[int, list[_Values]] = {}
@@ -110,18 +131,21 @@ class Graph:
 
     def vector_loop(self, segment: Segment) -> VectorLoop | None:
         """The vector loop in whose lanes a segment runs, if there is one."""
-        return next((self._vectors[loop] for loop in segment.loops if loop in self._vectors), None)
+        return next((self.vectors[loop] for loop in segment.loops if loop in self.vectors), None)
 
     def partial_results(self, loop: AnyLoop) -> list[Node]:
         """The carried variables that a vector loop is free to split into partial results."""
-        reductions = self._vectors[loop].scalars.reductions if loop in self._vectors else ()
+        reductions = self.vectors[loop].scalars.reductions if loop in self.vectors else ()
         return [self.carried[loop][reduction.variable] for reduction in reductions]
 
     def _add(self, kind: str, type: Type, *inputs: Node, depth: int = -1) -> Node:
         varying = any(node.varying for node in inputs)
-        self.nodes.append(Node(kind, type, self._path[depth], inputs, varying=varying))
-        self.nodes[-1].repeats = self._repeats if self.vector_loop(self._path[depth]) else 1
-        return self.nodes[-1]
+        node = Node(kind, type, self._path[depth], inputs, varying=varying, line=self._line)
+        node.repeats = self._repeats if self.vector_loop(self._path[depth]) else 1
+        node.is_optimized = self._optimizes
+        node.number = len(self.nodes)
+        self.nodes.append(node)
+        return node
 
     def _value(self, place: flow.Place | Const) -> Node:
         if not isinstance(place, Const) and place in self._values:
@@ -134,22 +158,27 @@ class Graph:
         return self._known[place]
 
     def _expr(self, expr: Expr) -> Node:
+        if isinstance(expr, Var) and not self._optimizes and _is_named(expr):
+            return self._add("reload", expr.type, self._value(expr))
         if isinstance(expr, Const | Var):
             return self._value(expr)
         parts = tuple(self._expr(part) for part in walk.operands(expr))
-        state = parts
-        if isinstance(expr, Load):
-            state += tuple(self._value(name) for name in sorted(expr.address.allocations))
+        state = self._state(expr, parts) if isinstance(expr, Load) else parts
         key = ("load" if isinstance(expr, Load) else expr.operator, expr.type, state)
         known = self._known.get(key)
-        if known is not None and self._reaches_here(known):
-            return known
+        if known is not None and self._optimizes and self._reaches_here(known):
+            return known.inputs[0] if known.kind == "store" else known
+        self._line = expr.position.line or self._line
         depth = self._lowest_depth(state, may_fault=isinstance(expr, Load))
         if isinstance(expr, Load):
             self._known[key] = self._access(self._add("load", expr.type, depth=depth), expr, parts)
         else:
             self._known[key] = self._add(expr.operator, expr.type, *parts, depth=depth)
         return self._known[key]
+
+    def _state(self, access: walk.Access, address: tuple[Node, ...]) -> tuple[Node, ...]:
+        """All that decides what a load from there gives."""
+        return address + tuple(self._value(name) for name in sorted(access.address.allocations))
 
     def _reaches_here(self, node: Node) -> bool:
         """Whether a node is sure to have been computed on every path to the current statement."""
@@ -163,15 +192,15 @@ class Graph:
 
     def _lowest_depth(self, inputs: tuple[Node, ...], may_fault: bool) -> int:
         """How far out a value can move. A load stays under its condition, as it may fault."""
-        floor = min(max(node.depth for node in inputs), len(self._path) - 1)
         depth = len(self._path) - 1
+        floor = max(self._floor, *(node.depth for node in inputs)) if self._optimizes else depth
         while depth > floor and not (may_fault and self._path[depth].conditional):
             depth -= 1
         return depth
 
     def _access(self, node: Node, access: walk.Access, address: tuple[Node, ...]) -> Node:
         loops = node.segment.loops
-        stepping = next((loop for loop in loops if loop in self._vectors), loops and loops[-1])
+        stepping = next((loop for loop in loops if loop in self.vectors), loops and loops[-1])
         node.form = self._forms.get(stepping, {}).get(access.site) if stepping else None
         node.address, node.site = address, access.site
         self.allocations[node] = frozenset(access.address.allocations)
@@ -183,7 +212,7 @@ class Graph:
 
     def _block(self, block: Block) -> None:
         for statement in block:
-            self._path[-1] = self._outline.segment[statement]
+            self._path[-1], self._line = self._outline.segment[statement], statement.position.line
             vector = self.vector_loop(self._path[-1])
             if vector and statement in vector.serial and self._repeats == 1:
                 self._lane_by_lane(statement, vector)
@@ -191,11 +220,9 @@ class Graph:
             parts = tuple(self._expr(part) for part in walk.operands(statement))
             match statement:
                 case Assign():
-                    self._values[statement.target] = parts[0]
+                    self._assign(statement, parts[0])
                 case Store():
-                    store = self._add("store", statement.value.type, parts[0])
-                    self._roots.append(self._access(store, statement, parts[1:]))
-                    self._values.update(dict.fromkeys(statement.address.allocations, store))
+                    self._store(statement, parts[0], parts[1:])
                 case If():
                     self._branch(statement, parts[0])
                 case Call():
@@ -204,17 +231,37 @@ class Graph:
                     used = set().union(*map(walk.reads, walk.statements(statement.body)))
                     self._roots += map(self._value, sorted(used, key=repr))
                 case Scope():
-                    self._exits[statement.label] = []
-                    if statement.kind in ("call", "simd"):
-                        self._roots.append(self._add("call", Type.I64))
-                    self._block(statement.body)
-                    self._path[-1] = self._outline.segment[statement]
-                    self._merge([self._values, *self._exits.pop(statement.label)])
+                    self._scope(statement)
                 case Exit():
                     self._exits[statement.label].append(dict(self._values))
                 case Loop() | While():
                     self._roots += parts
                     self._loop(statement)
+
+    def _assign(self, assignment: Assign, value: Node) -> None:
+        if not self._optimizes and _is_named(assignment.target) and not _is_index(value):
+            value = self._add("spill", value.type, value)
+            self._roots.append(value)
+        elif assignment in self._arguments:  # the callee knows nothing of it
+            value = self._add("merge", value.type, value)
+        self._values[assignment.target] = value
+
+    def _store(self, statement: Store, value: Node, address: tuple[Node, ...]) -> None:
+        """A load of the same element gets the value from a register, until the next store."""
+        self._line = statement.position.line
+        store = self._access(self._add("store", statement.value.type, value), statement, address)
+        self._roots.append(store)
+        self._values.update(dict.fromkeys(statement.address.allocations, store))
+        self._known["load", store.type, self._state(statement, address)] = store
+
+    def _scope(self, scope: Scope) -> None:
+        self._exits[scope.label], floor = [], self._floor
+        costs = {"call": ["call"], "simd": ["call"], "atomic": ["atomic"], "critical": 2 * ["lock"]}
+        self._roots += (self._add(kind, Type.I64) for kind in costs.get(scope.kind or "", ()))
+        self._floor = len(self._path) - 1 if scope.kind in ("call", "simd") else floor
+        self._block(scope.body)
+        self._path[-1], self._floor = self._outline.segment[scope], floor
+        self._merge([self._values, *self._exits.pop(scope.label)])
 
     def _lane_by_lane(self, statement: Statement, vector: VectorLoop) -> None:
         changed, self._repeats = walk.assigned((statement,)), vector.lanes
@@ -232,9 +279,10 @@ class Graph:
         self._repeats = 1
 
     def _call(self, call: Call, arguments: tuple[Node, ...]) -> None:
-        node = self._add("call", call.result.type if call.result else Type.I64, *arguments)
+        kind = "lock" if call.callee in (LOCK, UNLOCK) else "call"
+        node = self._add(kind, call.result.type if call.result else Type.I64, *arguments)
         self._roots.append(node)
-        self._known = {key: n for key, n in self._known.items() if n.kind != "load"}
+        self._known = {key: n for key, n in self._known.items() if not n.address}
         if call.result:
             self._values[call.result] = node
 
@@ -272,7 +320,7 @@ class Graph:
         if isinstance(loop, Loop):
             start = self._value(loop.start)
             index = self._values[loop.index] = self._add("index", Type.I64)
-            index.varying = loop in self._vectors or start.varying
+            index.varying = loop in self.vectors or start.varying
             if isinstance(loop.step, Const) and loop.step.value > 0:
                 self.rises_from[index] = start
         self._block(loop.body)
@@ -280,7 +328,7 @@ class Graph:
         for place, head in heads.items():
             head.final = self._values[place]
             self._values[place] = self._add("after", head.type, head.final)
-            self.nodes[-1].varying = in_lanes and loop not in self._vectors
+            self.nodes[-1].varying = in_lanes and loop not in self.vectors
         self.carried[loop] = {v: head for v, head in heads.items() if isinstance(v, Var)}
 
     def _mark_needed(self) -> None:

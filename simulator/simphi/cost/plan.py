@@ -6,7 +6,7 @@ Execution and timing both follow the resulting `Plan`.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
 from typing import Literal
@@ -16,17 +16,25 @@ from simphi.cost.graph import Graph
 from simphi.cost.instructions import Instructions
 from simphi.diagnostics import Diagnostic
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Const, Kernel, Loop
+from simphi.ir.nodes import Const, Expr, Kernel, Loop, Scope
 from simphi.ir.outline import AnyLoop, Outline, is_parallel
 from simphi.ir.program import PRIVATE_COPIES
 from simphi.machine.schema import Machine
 from simphi.vectorize.analysis.accesses import Form, Stride, access_forms
+from simphi.vectorize.analysis.alignment import aligned_pointers, is_aligned
 from simphi.vectorize.analysis.calls import unmatched
-from simphi.vectorize.analysis.dependences import distance
+from simphi.vectorize.analysis.dependences import Dependence, distance
+from simphi.vectorize.analysis.nests import (
+    can_be_tiled,
+    carried_dependences,
+    inner_loop,
+    is_better_inside,
+)
 from simphi.vectorize.analysis.promises import directive_name
 from simphi.vectorize.analysis.races import Conflicts, find_conflicts
 from simphi.vectorize.analysis.scalars import Scalars, classify_scalars
 from simphi.vectorize.description import describe
+from simphi.vectorize.habits import check_habits, check_switched_on
 from simphi.vectorize.legality import in_lanes
 from simphi.vectorize.prepare.passes import prepare
 from simphi.vectorize.refusals import Refusal, Remark, check_shape
@@ -56,12 +64,18 @@ class Plan:
     parallels: dict[AnyLoop, ParallelLoop] = field(default_factory=dict)
     reasons: dict[AnyLoop, str] = field(default_factory=dict)
     remarks: dict[AnyLoop, Remark | None] = field(default_factory=dict)
+    tiled: set[AnyLoop] = field(default_factory=set)  # the loops of the nests that run in tiles
+    chosen: set[AnyLoop] = field(default_factory=set)  # in lanes only because that seemed to pay
+    packs_statements: bool = False
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def instructions(self, vectors: dict[AnyLoop, VectorLoop]) -> Instructions:
         """The kernel's code if exactly these loops ran in lanes."""
-        graph = Graph(self.kernel, self.outline, self.forms, vectors)
-        return Instructions(graph, self.outline, self.machine, self._memory_recurrences)
+        machine, outline = self.machine, self.outline
+        graph = Graph(self.kernel, outline, self.forms, vectors, machine.compiler.optimizes)
+        return Instructions(
+            graph, outline, machine, self._memory_recurrences, self.packs_statements
+        )
 
     @cached_property
     def scalar_code(self) -> Instructions:
@@ -71,7 +85,23 @@ class Plan:
     @cached_property
     def vector_code(self) -> Instructions:
         """The code with the planned loops in lanes."""
-        return self.instructions(self.vectors)
+        return self.instructions(self.vectors) if self.vectors else self.scalar_code
+
+    @cached_property
+    def aligned(self) -> set[Expr]:
+        """The pointers whose alignment the compiler knows."""
+        return aligned_pointers(self.kernel.body)
+
+    @cached_property
+    def sites_beyond_calls(self) -> set[int]:
+        """Those in a call that is not inlined, and in no loop of its own."""
+        scopes = (s for s in walk.statements(self.kernel.body) if isinstance(s, Scope))
+        return {
+            access.site
+            for call in (scope for scope in scopes if scope.kind in ("call", "simd"))
+            for access in walk.accesses(call.body)
+            if self.outline.site[access.site].loops == self.outline.segment[call].loops
+        }
 
     @cached_property
     def _memory_recurrences(self) -> dict[int, tuple[int, int]]:
@@ -88,8 +118,12 @@ class Plan:
 
 def make_plan(kernel: Kernel, machine: Machine, simd: Simd) -> Plan:
     """Cleans a kernel up, and decides about each of its loops. `simd` is the scenario's setting."""
-    kernel = prepare(kernel)
+    compiler = machine.compiler
+    kernel = prepare(kernel, compiler.interchanges)
     plan = Plan(kernel, machine, Outline(kernel), flow.Liveness.of(kernel))
+    plan.packs_statements = (
+        compiler.packs_statements and compiler.vectorizes == "all" and simd != "off"
+    )
     for loop in walk.loops(kernel.body):
         try:
             _decide(plan, loop, simd)
@@ -101,7 +135,32 @@ def make_plan(kernel: Kernel, machine: Machine, simd: Simd) -> Plan:
         plan.diagnostics += _on_directives(plan, loop)
         if plan.remarks[loop] is Remark.OUTER and plan.vectors.keys() & walk.loops(loop.body):
             plan.remarks[loop] = Remark.INNER_VECTORIZED
+    _note_reordering(plan)
     return plan
+
+
+def _note_reordering(plan: Plan) -> None:
+    """Tiles the nests that the compiler would, and says of each loop how it was moved."""
+    tile = plan.machine.compiler.tile
+    for loop in plan.outline.body:
+        if tile and loop not in plan.tiled and not loop.directives.library and can_be_tiled(loop):
+            plan.tiled.update(walk.loops((loop,)))
+        if line := loop.directives.interchanged_with:
+            plan.reasons[loop] += f"; interchanged with the loop at line {line}"
+        if loop in plan.tiled:
+            plan.reasons[loop] += f"; tiled by {tile}"
+
+
+def _as_outer_loop(plan: Plan, loop: AnyLoop) -> list[Dependence] | None:
+    """The tests under which the compiler puts an outer loop in lanes unasked, if it would."""
+    inner = inner_loop(loop) if plan.machine.compiler.vectorizes_outer else None
+    if not (inner and isinstance(loop, Loop)) or loop.directives.simd or flow.carried(loop):
+        return None
+    forms = list(plan.forms[loop].values())
+    if not is_better_inside(loop, inner) or any(x.stride is Stride.INDEXED for x in forms):
+        return None
+    tests = carried_dependences(loop, inner, forms)
+    return tests if all(dependence.is_testable for dependence in tests) else None
 
 
 def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
@@ -116,19 +175,29 @@ def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
             raise Refusal("simd is off")
     if outer := [x for x in plan.outline.segment[loop].loops if x in plan.vectors]:
         raise Refusal(f"it runs inside the lanes of the loop at line {outer[0].position.line}")
-    check_shape(loop)
+    outer_tests, compiler = _as_outer_loop(plan, loop), plan.machine.compiler
+    check_shape(loop, may_be_outer=outer_tests is not None)
     assert isinstance(loop, Loop) and simd != "off"
+    check_switched_on(loop, compiler)
     widest = _widest(loop, forms, plan.machine)
-    lanes = (plan.machine.vector_bits if simd == "auto" else simd) // (8 * widest)
+    lanes = (plan.machine.built_bits if simd == "auto" else simd) // (8 * widest)
     lanes = min(lanes, PRIVATE_COPIES) if any(form.is_private for form in forms) else lanes
     lanes = loop.directives.vector_length or lanes
     if loop.directives.safelen is not None:
         lanes = min(lanes, 1 << (loop.directives.safelen.bit_length() - 1))
     if lanes < 2:
         raise Refusal("safelen or vectorlength leaves fewer than two lanes")
-    vector = plan.vectors[loop] = in_lanes(
-        loop, forms, scalars, lanes, widest, plan.machine.compiler
-    )
+    if outer_tests is None:
+        vector = in_lanes(loop, forms, scalars, lanes, widest, compiler)
+    else:
+        vector = replace(
+            in_lanes(loop, [], scalars, lanes, widest, compiler),
+            forms=plan.forms[loop],
+            tested=tuple(outer_tests),
+        )
+    check_habits(loop, vector, compiler)
+    known = (x.access.site for x in forms if is_aligned(x.access.address.base, plan.aligned))
+    vector = plan.vectors[loop] = replace(vector, known_sites=frozenset(known))
     plan.forms[loop], plan.reasons[loop] = vector.forms, describe(loop, vector)
     is_qualified = loop.directives.simd or (vector.order and vector.order.serial)
     plan.remarks[loop] = Remark.QUALIFIED if is_qualified else Remark.VECTORIZED
@@ -167,7 +236,8 @@ def _widest(loop: Loop, forms: list[Form], machine: Machine) -> int:
     for statement in walk.statements(loop.body):
         floats = (part for part in walk.expressions(statement) if part.type.is_float)
         sizes += [part.type.size for part in floats if walk.reads(part) & changed]
-    return max(max(sizes, default=8), machine.narrowest_lane_bits // 8)
+    is_older = machine.built_bits < machine.vector_bits  # SSE and AVX2 have lanes of any size
+    return max(max(sizes, default=8), 1 if is_older else machine.narrowest_lane_bits // 8)
 
 
 def _drop_unprofitable(plan: Plan) -> None:
@@ -176,7 +246,7 @@ def _drop_unprofitable(plan: Plan) -> None:
     for loop, vector in list(plan.vectors.items()):
         if not isinstance(loop, Loop) or loop.directives.simd or loop.directives.always:
             continue
-        if walk.loops(loop.body):  # of a SIMD-enabled function, which is a directive too
+        if walk.loops(loop.body):  # its strides chose it, or the directive of a function in it
             continue
         guess = compiler.estimated_passes * vector.lanes
         trips = int(loop.trips.value) if isinstance(loop.trips, Const) else guess
@@ -184,7 +254,9 @@ def _drop_unprofitable(plan: Plan) -> None:
         runs = typical_runs(outline, loop, trips, compiler.estimated_branch_share)
         scalar = cycles(outline, core, plan.scalar_code, loop, runs)
         wide = cycles(outline, core, as_vectors, loop, typical_runs(outline, loop, passes, 1))
-        if wide >= scalar:
+        if wide < scalar:
+            plan.chosen.add(loop)
+        else:
             del plan.vectors[loop]
             speed_up = scalar / wide if wide else 1  # a loop can compile to nothing
             plan.remarks[loop] = Remark.INEFFICIENT

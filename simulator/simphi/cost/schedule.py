@@ -6,12 +6,12 @@ are found by playing some iterations through, and timing the later half of them.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
-from math import ceil
+from math import ceil, isclose
+from operator import attrgetter
 from typing import NamedTuple
 
-from simphi.cost.graph import Node
+from simphi.cost.graph import Node, sources
 
 _TIMED_ITERATIONS = 32
 
@@ -26,10 +26,11 @@ class Instruction(NamedTuple):
     is_routine: bool  # it stands for a call, which an in-order thread has to finish first
 
 
-def pace(body: Sequence[Instruction], copies: int, window: int) -> float:
+def pace(body: Sequence[Instruction], copies: int, window: int, drains: bool) -> float:
     """The cycles of an iteration that needs nothing from the one before.
 
-    The compiler interleaves so many copies of the body. A `window` of 1 is an in-order core.
+    The compiler interleaves so many copies of the body. A `window` of 1 is an in-order core. If
+    it `drains`, an iteration begins only when the one before has ended.
     """
     earliest: list[float] = []
     for step in body:
@@ -50,16 +51,18 @@ def pace(body: Sequence[Instruction], copies: int, window: int) -> float:
             done[k, copy] = max(clock, ready) + step.latency
             clock += max(step.cycles, step.latency * (step.is_routine and window == 1))
             retired.append((filled, max(retired[-1][1], done[k, copy])))
+        clock = max(clock, retired[-1][1] * drains)
         ends.append(clock)
     return (ends[-1] - ends[rounds - 1]) / (rounds * copies)
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(NamedTuple):
     """The longest dependence from one iteration of a loop to the next."""
 
     cycles: float
     loads: tuple[int, ...]  # sites on it whose addresses it decides
+    nodes: frozenset[Node]  # on it
+    restarts: bool = False  # each run of the loop has a chain of its own
 
 
 def chain(
@@ -79,9 +82,25 @@ def chain(
             ready[node] = max(waits, default=0) + node.repeats * latency.get(node, 0)
         history.append(ready)
     half = _TIMED_ITERATIONS // 2
-    paces = [(history[-1][node] - history[half - 1][node]) / half for node in nodes if history]
+    paces = {n: (history[-1][n] - history[half - 1][n]) / half for n in nodes if history}
+    longest = max(paces.values(), default=0)
+    slowest = {node for node, own in paces.items() if longest and isclose(own, longest)}
+    feeding = (
+        sources((carried[n][0] for n in slowest if n in carried), nodes[0].depth)
+        if slowest
+        else set()
+    )
     chased = [n.site for n in nodes if n.kind == "load" and _feeds_own_address(n)]
-    return Chain(max(paces, default=0), tuple(chased))
+    return Chain(longest, tuple(chased), frozenset(slowest & feeding))
+
+
+def ready_after(node: Node, latency: Mapping[Node, float]) -> float:
+    """The cycles from the start of an iteration until the node's value is there."""
+    ready: dict[Node, float] = {}
+    for part in sorted(sources([node], node.depth), key=attrgetter("number")):
+        waits = (ready.get(x, 0) for x in part.inputs + part.address)
+        ready[part] = max(waits, default=0) + latency.get(part, 0)
+    return ready[node]
 
 
 def _feeds_own_address(load: Node) -> bool:

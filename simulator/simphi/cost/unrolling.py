@@ -17,9 +17,9 @@ from simphi.machine.schema import Machine, ModelledCompiler
 
 def copies(loop: AnyLoop, instructions: float, compiler: ModelledCompiler) -> int:
     """The copies of a body of so many instructions. A reduction has a partial result in each."""
-    if not isinstance(loop, Loop) or walk.loops(loop.body):
+    if not isinstance(loop, Loop) or walk.loops(loop.body) or not compiler.optimizes:
         return 1
-    fitting = compiler.unroll_copies
+    fitting = 1 if walk.escapes(loop.body) or walk.calls(loop.body) else compiler.unroll_copies
     while fitting > 1 and fitting * instructions > compiler.unroll_instructions:
         fitting //= 2
     return loop.directives.unroll or fitting
@@ -35,7 +35,7 @@ def whole_passes(
     is_outermost_in_lanes = not graph.vector_loop(outline.segment[loop])
     vector = graph.vector_loop(outline.body[loop])
     passes = -(-int(trips) // (vector.lanes if vector and is_outermost_in_lanes else 1))
-    if loop.directives.unroll:
+    if loop.directives.unroll and compiler.optimizes:
         return passes * (passes <= loop.directives.unroll)
     is_small = passes * len(nodes) <= compiler.whole_unroll_operations
     return passes * (passes <= compiler.whole_unroll_passes and is_small)

@@ -129,6 +129,9 @@ class Directives:
     vector_length: int | None = None
     always: bool = False  # in lanes wherever that is legal, whether it pays or not
     prefetch: bool | None = None  # None: the compiler decides
+    prefetched_names: tuple[tuple[str, bool], ...] = ()  # likewise, for single arrays
+    prefetched_sites: tuple[tuple[int, float], ...] = ()  # by `_mm_prefetch`, iterations ahead
+    interchanged_with: int | None = None  # the line of the loop that the compiler has put around it
     chunk: Var | None = None  # holds the schedule's chunk size, if only the run knows that
     sections: bool = False  # it is a statement of array notation, whose sections may not overlap
     # It stands for a library's code: a "sum" in an order of its own, or a tuned matrix "product".
@@ -189,7 +192,7 @@ class Scope:
     # "combine" is the runtime's own work. A "call" is one that the compiler cannot inline, and
     # a "simd" is such a call of a SIMD-enabled function.
     kind: Literal["atomic", "critical", "combine", "call", "simd"] | None = None
-    # Of a "simd": each one's name, and its step from lane to lane if that is declared.
+    # Of either kind of call: each one's name, and its step from lane to lane if that is declared.
     parameters: tuple[tuple[str, int | None], ...] = ()
 
 

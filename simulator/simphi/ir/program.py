@@ -22,6 +22,7 @@ MOST_VALUES = 512  # of one offload's clauses
 THREAD, THREADS = Var(Type.I32, "#thread"), Var(Type.I32, "#threads")
 
 LANE_COPY = "#lane copy "  # begins the name of the pointer to a lane's own copy of an object
+PREFETCH = "#prefetch "  # begins the name of a variable that takes an address to prefetch
 PRIVATE_COPIES = 16  # unless the loop asks for more lanes
 ANY_TYPE = "any"  # of an access that may meet one of every other type
 

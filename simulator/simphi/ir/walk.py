@@ -141,6 +141,17 @@ def calls(block: Block) -> list[Call]:
     return [s for s in statements(block) if isinstance(s, Call)]
 
 
+def parameter_assignments(block: Block) -> set[Assign]:
+    """Those that hand arguments to the calls that the compiler cannot inline."""
+    return {
+        assignment
+        for call in statements(block)
+        if isinstance(call, Scope)
+        for assignment in call.body[: len(call.parameters)]
+        if isinstance(assignment, Assign) and str(assignment.target) in dict(call.parameters)
+    }
+
+
 def is_watched(block: Block) -> bool:
     """Whether a call, or another thread, may rightly look at memory in the middle of the block."""
     return any(

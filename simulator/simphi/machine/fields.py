@@ -47,6 +47,7 @@ ANY_CASE = BeforeValidator(_lower)
 
 Flag = StrictBool
 CountOrZero = Annotated[int, Field(ge=0, le=64), _NUMBER]
+Extent = Annotated[int, Field(ge=0, le=1024), _NUMBER]
 SmallCount = Annotated[int, Field(ge=1, le=8), _NUMBER]
 Count = Annotated[int, Field(ge=1, le=1024), _NUMBER]
 Lines = Annotated[float, Field(ge=1, le=10_000), _NUMBER]

@@ -26,7 +26,24 @@ OPERATION_KINDS = (
     "special",
     "gather",
     "scatter",
+    "locked",
 )
+# A machine may price these apart. If it does not, each costs what the kind beside it does.
+FINER_KINDS = {
+    "shift": "simple",
+    "select": "simple",
+    "compare": "simple",
+    "shuffle": "simple",
+    "high_multiply": "multiply",
+    "to_integer": "convert",
+    "unsigned_divide": "integer_divide",
+    "exact_divide": "divide",
+    "exact_sqrt": "sqrt",
+    "quick_divide": "divide",
+    "quick_sqrt": "sqrt",
+    "narrow_divide": "exact_divide",
+    "exp2": "exp",
+}
 PROVENANCE_KINDS = ("documented", "measured", "fitted", "assumed")
 CACHE_NAMES = ("L1", "L2", "L3")
 MEMORY_NAMES = ("MCDRAM", "GDDR", "DDR")
@@ -97,7 +114,20 @@ class Core(_Part):
     demand_misses_per_core: fields.Lines
     gather_line_cost: fields.Cycles
     scatter_line_cost: fields.Cycles
-    operations: dict[Annotated[str, fields.one_of(OPERATION_KINDS)], OperationCosts]
+    integer_load_cost: fields.Cycles
+    crossing_load_cost: fields.Cycles | None = None
+    crossing_store_cost: fields.Cycles | None = None
+    splits_unaligned: fields.Flag
+    forwarding: fields.Cycles
+    fuses_branches: fields.Flag
+    calls_drain: fields.Flag
+    operations: dict[
+        Annotated[str, fields.one_of((*OPERATION_KINDS, *FINER_KINDS))], OperationCosts
+    ]
+
+    def priced_kind(self, kind: str) -> str:
+        """The entry of `operations` that gives the cost of a kind."""
+        return kind if kind in self.operations else self.priced_kind(FINER_KINDS[kind])
 
     def __hash__(self) -> int:
         return hash((self.issue_cost, self.vector_cost, self.lines_in_flight))
@@ -193,6 +223,7 @@ class LibraryCalls(_Part):
     instructions_per_character: fields.Instructions
     copied_bytes_per_instruction: fields.Lines
     maps_pages_from: fields.CacheSize
+    keeps_blocks_to: fields.CacheSize
 
 
 class ModelledCompiler(_Part):
@@ -220,6 +251,50 @@ class ModelledCompiler(_Part):
     overlap_tests: fields.Count
     estimated_passes: fields.Count
     estimated_branch_share: fields.Part
+    peel_test: fields.Instructions
+    critical_section: fields.Instructions
+    prefetch_instructions: fields.Instructions
+    prefetched_streams: fields.Count
+    largest_permuted_stride: fields.CountOrZero
+    tile: fields.Extent
+    # The instruction set that it builds for, as far as the machine has it
+    vector_bits: Annotated[int, fields.one_of((128, 256, 512))]
+    fma: fields.Flag
+    masks: fields.Flag
+    gathers: fields.Flag
+    # What it does
+    optimizes: fields.Flag
+    inlines: Literal["nothing", "file", "program"]
+    aliasing: Literal["any", "types", "arguments", "nothing"]
+    vectorizes: Literal["nothing", "directed", "all"]
+    heeds_simd: fields.Flag
+    never_loses: fields.Flag
+    searches: fields.Flag
+    masked_conflicts: fields.Flag
+    tests_indexed: fields.Flag
+    scalar_ends: fields.Flag
+    gathered_ends: fields.Flag
+    permutes_any_stride: fields.Flag
+    packs_statements: fields.Flag
+    carries_loads: fields.Flag
+    partial_sums: fields.Flag
+    vectorizes_outer: fields.Flag
+    interchanges: fields.Flag
+    prefetches: Literal["never", "usual", "always"]
+    streaming_stores: Literal["never", "known", "auto", "always"]
+    # What it may do to floating-point arithmetic
+    reorders_sums: fields.Flag
+    estimates: Literal["nothing", "floats", "vectors", "all"]
+    reciprocals: Literal["never", "invariant", "shared"]
+    vector_math: fields.Flag
+    math_errno: fields.Flag
+
+
+class PageFaults(_Part):
+    """What the system takes to supply the pages that a program touches for the first time."""
+
+    small_pages: fields.TimePerByte
+    large_pages: fields.TimePerByte
 
 
 class LinkCosts(_Part):
@@ -244,6 +319,7 @@ class OffloadCosts(_Part):
     allocation_small_pages: fields.TimePerByte
     allocation_large_pages: fields.TimePerByte
     first_allocation_factor: fields.Factor
+    release: fields.TimePerByte
     page_fault: fields.Delay
     library_load: fields.Delay
     reserved_cores: fields.CountOrZero
@@ -273,6 +349,7 @@ class Machine(_Part):
     tlb: Tlb | None = None
     cluster_modes: dict[str, ClusterMode] = Field(default_factory=dict)  # the first is the default
     openmp: OpenMPCosts
+    page_faults: PageFaults
     library: Library | None = None
     library_calls: LibraryCalls
     malloc_offset: Annotated[int, fields.one_of((0, 16, 32, 48))]
@@ -286,6 +363,17 @@ class Machine(_Part):
     def peak(self, element_size: int) -> float:
         """The flops of one core in a cycle, as a data sheet gives them."""
         return self.vector_units * self.vector_bits / (8 * element_size) * (1 + self.fma)
+
+    @property
+    def built_bits(self) -> int:
+        """The width of the vectors that the compiler uses."""
+        return min(self.vector_bits, self.compiler.vector_bits)
+
+    @property
+    def compiler_prefetches(self) -> bool:
+        """Whether the compiler prefetches a loop's streams unasked."""
+        asked = self.compiler.prefetches
+        return self.core.compiler_prefetches if asked == "usual" else asked == "always"
 
     def __hash__(self) -> int:
         return hash((self.name, self.cores, self.clock))

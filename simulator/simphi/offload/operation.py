@@ -184,6 +184,7 @@ class Operation:
             self.card.journal.say("warning", "unknown-values", self.request.position, message)
 
     def _free(self, step: OrderedStep) -> Process:
+        freed = 0
         for placed in self.placed:
             if placed.frees:
                 memory = placed.buffer.memory
@@ -193,4 +194,7 @@ class Operation:
                 self.card.table.used -= placed.buffer.footprint
                 yield from self.card.uncache(memory.address, memory.address + memory.size)
                 memory.release()
+                freed += placed.buffer.footprint
+        if seconds := freed * self.card.costs.release:
+            yield from self.card.delay(self.card.lane, "allocation", "free buffers", seconds)
         self.placed = self.sends = self.receives = []  # lets the memory go

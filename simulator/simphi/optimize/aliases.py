@@ -3,18 +3,23 @@
 The front end labels each address with what it knows: an object, a `restrict` pointer or nothing,
 and the type. C's rules tell from two labels whether they may meet. This pass renames the labels so
 that later ones need no such rules: two accesses may meet if their `allocations` share a name.
+A compiler's options change the labels first: they drop the types, or make pointers `restrict`.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 from simphi.ir import walk
-from simphi.ir.nodes import Address, Block
+from simphi.ir.nodes import Address, Assign, Block, Expr, Load, Var
 from simphi.ir.program import ANY_TYPE, Kind
+from simphi.ir.registers import fixed_offset
 from simphi.ir.rewrite import Rewriter
+from simphi.ir.types import Type
 from simphi.optimize.inlining import INSTANCE
 
 _OBJECTS = (Kind.OBJECT, Kind.STRUCT, Kind.PRIVATE)
+_ARGUMENTS = {Kind.GIVEN, Kind.RESTRICTED}
 
 
 @dataclass(frozen=True, order=True)
@@ -57,8 +62,41 @@ class _Named(Rewriter):
         return replace(super().address(address), allocations=names)
 
 
-def with_aliases(body: Block) -> Block:
+class _Relabelled(Rewriter):
+    """For a compiler that lets pointers alias "any" type, no other "arguments", or "nothing"."""
+
+    def __init__(self, body: Block, aliasing: str) -> None:
+        self._aliasing, self._values = aliasing, defaultdict[Expr, list[Expr]](list)
+        for statement in walk.statements(body):
+            if isinstance(statement, Assign) and statement.target.type is Type.POINTER:
+                self._values[statement.target].append(statement.value)
+
+    def address(self, address: Address) -> Address:
+        labels = {x for text in address.allocations for x in self._labels(_Class.of(text), address)}
+        return replace(super().address(address), allocations=frozenset(map(str, labels)))
+
+    def _labels(self, label: _Class, address: Address) -> list[_Class]:
+        if self._aliasing == "any":
+            return [label if label.kind is Kind.STRUCT else replace(label, type=ANY_TYPE)]
+        promised = set(Kind) - {Kind.PRIVATE} if self._aliasing == "nothing" else _ARGUMENTS
+        roots = self._roots(address.base, frozenset()) if label.kind in promised else ()
+        return [_Class(Kind.RESTRICTED, root, label.type, ()) for root in roots] or [label]
+
+    def _roots(self, pointer: Expr, seen: frozenset[Expr]) -> set[str]:
+        """Names for where a pointer may come from. The rows of one table have one name."""
+        if isinstance(pointer, Load):
+            field = fixed_offset(pointer.address)
+            return {f"{root}[{field}]" for root in self._roots(pointer.address.base, seen)}
+        if isinstance(pointer, Var) and pointer not in self._values:
+            return {pointer.name}
+        parts = self._values.get(pointer) or walk.operands(pointer)
+        pointers = (x for x in parts if x.type is Type.POINTER and pointer not in seen)
+        return {root for part in pointers for root in self._roots(part, seen | {pointer})}
+
+
+def with_aliases(body: Block, aliasing: str) -> Block:
     """Renames allocations. Each pair that may meet gets a name, as meeting is not transitive."""
+    body = body if aliasing == "types" else _Relabelled(body, aliasing).block(body)
     classes = {_Class.of(text) for a in walk.accesses(body) for text in a.address.allocations}
     names = {each: {str(each)} for each in classes}
     for a, b in combinations(sorted(classes), 2):

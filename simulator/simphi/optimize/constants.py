@@ -1,7 +1,8 @@
 """Puts constants in place of the variables that hold them, and drops code that cannot run.
 
 It is one forward walk. What a loop or a branch assigns is forgotten after it, and what a loop
-assigns is forgotten inside it too, so nothing has to be repeated until it settles.
+assigns is forgotten inside it too, so nothing has to be repeated until it settles. No constant
+enters a call that the compiler cannot inline.
 """
 
 from simphi.ir import walk
@@ -12,12 +13,13 @@ from simphi.ir.rewrite import Rewriter
 
 def propagated(body: Block) -> Block:
     """The block with its constants propagated and folded."""
-    return _Propagation().block(body)
+    return _Propagation(walk.parameter_assignments(body)).block(body)
 
 
 class _Propagation(Rewriter):
-    def __init__(self) -> None:
+    def __init__(self, arguments: set[Assign]) -> None:
         self._known: dict[Var, Const] = {}
+        self._parameters = {assignment.target for assignment in arguments}
 
     def variable(self, variable: Var) -> Expr:
         return self._known.get(variable, variable)
@@ -37,7 +39,8 @@ class _Propagation(Rewriter):
         statement = self.heading(statement)
         if isinstance(statement, If) and isinstance(statement.condition, Const):
             return self.block(statement.then if statement.condition.value else statement.otherwise)
-        if isinstance(statement, Assign) and isinstance(statement.value, Const):
+        is_passed = walk.target(statement) in self._parameters
+        if isinstance(statement, Assign) and isinstance(statement.value, Const) and not is_passed:
             self._known[statement.target] = statement.value
             return (statement,)
         changed = walk.assigned((statement,))

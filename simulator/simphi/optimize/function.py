@@ -15,13 +15,15 @@ from simphi.optimize.counted import counted
 from simphi.optimize.hoisting import hoisted, scalars_in_variables
 from simphi.optimize.inlining import Inliner
 from simphi.optimize.lanes import with_lane_copies
+from simphi.optimize.prefetches import with_prefetch_directives
 
 
 def optimized(inliner: Inliner, symbol: str) -> Function:
     """The function with this symbol, ready for the vectorizer."""
     function = inliner.expanded(symbol)
     always_there = {*function.addresses, *function.captured, *(x.pointer for x in function.locals)}
-    body = with_aliases(without_last_calls(function.body, inliner.numbers))
+    body = without_last_calls(with_prefetch_directives(function.body), inliner.numbers)
+    body = with_aliases(body, inliner.compiler.aliasing)
     body = scalars_in_variables(body, always_there, inliner.numbers)
     body = propagated(counted(propagated(body), inliner.numbers))
     function = replace(function, body=hoisted(without_tail_exits(body), inliner.numbers))

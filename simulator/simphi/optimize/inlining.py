@@ -32,6 +32,7 @@ from simphi.ir.outline import is_parallel
 from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Function, Image, InlinedCall
 from simphi.ir.registers import InRegisters, plain_accesses
 from simphi.ir.rewrite import Rewriter
+from simphi.machine.schema import ModelledCompiler
 
 INSTANCE = "|"  # in an allocation's name, before the number of each inlined call around the access
 
@@ -46,8 +47,8 @@ def _size(block: Block) -> int:
 
 
 class Inliner:
-    def __init__(self, image: Image) -> None:
-        self.image = image
+    def __init__(self, image: Image, compiler: ModelledCompiler) -> None:
+        self.image, self.compiler = image, compiler
         self.numbers = count(_FIRST_NUMBER)
         self._flat: dict[str, Function | None] = {}
 
@@ -63,7 +64,9 @@ class Inliner:
         if callee not in self._flat:
             self._flat[callee] = None  # which is what a recursive call finds
             calls = walk.calls(self.image.functions[callee].body)
-            if all(self.flat(call.callee) for call in calls):
+            if self._may_open(self.image.functions[callee]) and all(
+                self.flat(call.callee) for call in calls
+            ):
                 function = self.expanded(callee, in_loop=True)
                 is_plain = not (
                     walk.calls(function.body) or any(map(is_parallel, walk.loops(function.body)))
@@ -72,6 +75,12 @@ class Inliner:
                     function if is_plain and _size(function.body) <= _LARGEST_CALLEE else None
                 )
         return self._flat[callee]
+
+    def _may_open(self, callee: Function) -> bool:
+        """The library's loops were built for the machine, whatever the program's options are."""
+        compiler = self.compiler
+        is_as_good = compiler.vectorizes == "all" and compiler.masks and compiler.searches
+        return callee.unit != LIBRARY_FILE or is_as_good or not walk.loops(callee.body)
 
 
 class _Expansion(Rewriter):
@@ -104,7 +113,9 @@ class _Expansion(Rewriter):
         """Whether the real compiler would have had to call it."""
         if callee.unit == LIBRARY_FILE:
             return bool(callee.addresses and walk.written(callee.body))  # it has a state
-        return callee.never_inlined or callee.unit != self.function.unit
+        reach = self._inliner.compiler.inlines
+        is_elsewhere = callee.unit != self.function.unit and reach != "program"
+        return callee.never_inlined or is_elsewhere or reach == "nothing"
 
     def _inlined(self, call: Call, callee: Function) -> Block:
         copy, at = _Copy(callee, call, self._depth, self._inliner.numbers), call.position
@@ -126,10 +137,8 @@ class _Expansion(Rewriter):
         if not self._is_closed(callee):
             return block
         label = next(self._inliner.numbers)
-        if not callee.simd_enabled:
-            return (Scope(label, block, at, "call"),)
         steps = tuple((str(p), callee.simd_steps.get(str(p))) for p in callee.parameters)
-        return (Scope(label, block, at, "simd", steps),)
+        return (Scope(label, block, at, "simd" if callee.simd_enabled else "call", steps),)
 
 
 class _Copy(Rewriter):

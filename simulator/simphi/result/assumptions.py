@@ -33,6 +33,7 @@ _FIGURES_OF_OFFLOADS = {
 _FIGURES_OF_EFFECTS = {
     Effect.LATE_LINES: ["core.demand_misses"],
     Effect.BRANCHES: ["core.branch_miss"],
+    Effect.PAGE_FAULTS: ["page_faults.small_pages", "page_faults.large_pages"],
     Effect.CACHE_MODE: ["memory_cache.miss_onset"],
     Effect.LIBRARY_CALLS: [
         "library_calls.instructions",
@@ -46,6 +47,7 @@ _UNTESTED = {
     Effect.HANDOVERS: ("lines from other cores", "only their latency is measured"),
     Effect.PAGES: ("TLB misses", "only their latency is measured"),
     Effect.LATE_LINES: ("cache misses", "few measurements test how they overlap"),
+    Effect.PAGE_FAULTS: ("page faults", "one program's timings test them, on one card"),
     Effect.NODES: ("NUMA", "each node is taken to have an equal part of the bandwidth"),
     Effect.CACHE_MODE: ("MCDRAM as a cache", "no measurement tests a cache this full"),
     Effect.DEPENDENT_MISSES: (
@@ -81,7 +83,8 @@ def of_work(
         keys.append("openmp.handovers")
     effects = [effect for effect, time in account.effects.items() if time >= least]
     keys += [key for effect in effects for key in _FIGURES_OF_EFFECTS.get(effect, ())]
-    yield from _assumed(machine, keys, prefix)
+    built = (plan.machine for plan in account.tallies if plan.machine.compiler != machine.compiler)
+    yield from _assumed(next(built, machine), keys, prefix)
     yield from (Assumption("mechanism", *_UNTESTED[effect]) for effect in effects)
 
 
@@ -113,9 +116,11 @@ def _cycle_shares(account: Account) -> dict[str, float]:
                 total += own
                 slow = code.slow_cycles(times).items()
                 cycles.add({f"core.operations.{key}.cost": x for key, x in slow})
-                cycles.add(
-                    {f"compiler.{key}": float(x @ times) for key, x in code.setup_cycles.items()}
-                )
+                for loop, overheads in code.overheads.items():
+                    body, around = plan.outline.body[loop], plan.outline.segment[loop]
+                    entries = min(times[around.number], times[body.number])
+                    setups = {f"compiler.{key}": x for key, x in overheads.setups.items()}
+                    cycles.add(setups, entries * plan.machine.core.scalar_cost)
     return {key: float(own / total) for key, own in cycles.items()}
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simphi.cost.instructions import rough_cost
+from simphi.cost.operations import rough_cost
 from simphi.cost.plan import Plan
 from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simphi.cost.issue import Column
+from simphi.cost.listing import listing
 from simphi.cost.plan import Plan
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop, is_parallel
@@ -68,6 +69,9 @@ def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopR
     if vector and not ran_in_lanes(copies[0]):
         cause = "".join(map(str, vector.tested[:1])) or "its range goes beyond an array"
         vector, reason = None, f"a run-time test chose its scalar version: {cause}"
+    elif vector and loop in account.left_scalar:
+        vector, reason = None, "a run-time test chose its scalar version: its lanes would not pay"
+    code = plan.scalar_code if loop in plan.vectors and not vector else plan.vector_code
     own = float(sum(account.seconds[copy.loop] for copy in copies))
     nothing = np.zeros(len(PARTS))
     parts = np.sum([account.parts.get(copy.loop, nothing) for copy in copies], axis=0)
@@ -90,6 +94,7 @@ def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopR
         ),
         causes=dict(zip(PARTS, parts.tolist(), strict=True)),
         on_host=plan.machine.name != machine.name,
+        instructions=tuple(listing(code, loop, plan.machine.core)),
     )
 
 

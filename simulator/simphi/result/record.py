@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from simphi.cost.listing import ModelledInstruction
 from simphi.diagnostics import Diagnostic
 from simphi.offload.timeline import Hazard, Span
 from simphi.result.plain import FORMAT_VERSION, plain
@@ -39,6 +40,7 @@ class LoopReport:
     memory_bytes: int
     causes: dict[str, float]  # seconds of its self time
     on_host: bool  # of a card
+    instructions: tuple[ModelledInstruction, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,13 @@ from threading import Event
 from simphi.cost.issue import Column
 from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
 from simphi.execute import summary
-from simphi.execute.program.binary import Build
+from simphi.execute.program.binary import Build, Target
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
+from simphi.frontend.c.preprocessor import Options
 from simphi.frontend.c.program import compile_program
+from simphi.ir import walk
+from simphi.ir.constructs import Parallel
 from simphi.ir.program import LIBRARY_FILE, Program
 from simphi.libc.files import Files
 from simphi.offload.runtime import Runtime
@@ -64,8 +67,14 @@ class CSimulator:
             name: (macro_text(value), scenario.position(f"params.{name}"))
             for name, value in scenario.settings.params.items()
         }
-        if (key := (workload, *macros.items())) not in self._programs:
-            built = compile_program(workload.files, macros, workload.folder, self._edit.source)
+        command = scenario.command
+        if (
+            key := (workload, command.macros, command.folders, *macros.items())
+        ) not in self._programs:
+            options = Options(command.macros, [workload.folder / name for name in command.folders])
+            built = compile_program(
+                workload.files, macros, workload.folder, self._edit.source, options
+            )
             host, card = self._edit.image(built.host), built.card and self._edit.image(built.card)
             self._programs = {
                 key: replace(built, host=host, card=host if built.card is built.host else card)
@@ -84,7 +93,10 @@ class CSimulator:
         runtime = Runtime(teams, Models(shows_first_touch=True), not program.card, is_taped)
         simd = scenario.settings.simd
         runtime.revise = self._edit.requests(runtime)
-        machines = runtime.host.machine, scenario.machine if runtime.cards else None
+        host, card = (
+            Target(x, scenario.built(x)) for x in (runtime.host.machine, scenario.machine)
+        )
+        machines = host, card if runtime.cards else None
         if (key := (program, *machines, simd, real is None)) not in self._builds:
             self._builds = dict(list(self._builds.items())[-_BUILDS_KEPT:])
             build = self._builds[key] = Build(
@@ -149,7 +161,7 @@ class CSimulator:
             finished = Finished(amounts, self._check(program, scenario, teams, outside, run), calls)
         if type(self._edit) is Edit and (self._evidence is None or self._evidence.is_surveyed):
             _save_files(run, workload)
-        remarks = (*program.diagnostics, *_remarks(run, main))
+        remarks = (*program.diagnostics, *_remarks(run, main), *_on_openmp(scenario, program))
         return Ran(run.runtime, finished, remarks, is_native=not program.card)
 
     def _check(
@@ -214,6 +226,16 @@ def _remarks(run: ProgramRun, main: Position) -> Iterator[Diagnostic]:
     for position in run.region_runs.skipped:
         message = "This loop is too long to run, so it is only timed. Its results print as ?."
         yield Diagnostic("unknown-values", "note", position, message)
+
+
+def _on_openmp(scenario: Scenario, program: Program) -> Iterator[Diagnostic]:
+    calls = (call for f in program.host.functions.values() for call in walk.calls(f.body))
+    if scenario.command.lacks_openmp and any(isinstance(x.callee, Parallel) for x in calls):
+        message = (
+            "The command line has no -fopenmp or -qopenmp, without which a real compiler ignores "
+            "OpenMP's pragmas. simphi heeds them."
+        )
+        yield Diagnostic("openmp-assumed", "note", scenario.position("compiler"), message)
 
 
 def _save_files(run: ProgramRun, workload: CWorkload) -> None:

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from simphi.diagnostics import ProgramError
-from simphi.execute.kernel.compiler import Compiler
+from simphi.execute.kernel.compiler import Compiled, Compiler, Function
 from simphi.execute.kernel.surveyor import Surveyor
+from simphi.execute.memory.allocation import Arguments
+from simphi.machine.schema import Machine
 from simphi.offload.runtime import Runtime
 from simphi.offload.tape import notice
 from simphi.offload.teams import Teams
@@ -34,7 +36,11 @@ def run_program(
     settings, runtime = scenario.settings, Runtime(teams, is_taped=is_taped)
     runtime.revise = edit.requests(runtime)
     journal, params = runtime.journal, workload.arguments(settings.params)
-    kernels = Kernels(compiler, settings.simd, settings.check is True, runtime.host_teams, journal)
+
+    def compile(function: Function, arguments: Arguments, machine: Machine) -> Compiled:
+        return compiler.compile(function, arguments, scenario.built(machine), settings.simd)
+
+    kernels = Kernels(compile, settings.check is True, runtime.host_teams, journal)
     if evidence:
         kernels.surveyor = Surveyor(evidence.recordings)
         evidence.accounts += journal.card_work, journal.host_work

@@ -213,7 +213,7 @@ class OffloadedRun:
         arrays: Mapping[str, Place],
     ) -> None:
         assert division.host is not None
-        compiled = self._problem.compiled(runtime.host.machine, self._scenario.settings.simd)
+        compiled = self._for_host(runtime)
         size = self._problem.size(compiled)
         if compute:
             compute(division.host, runtime.host.team(size), None)
@@ -223,8 +223,12 @@ class OffloadedRun:
         computing = runtime.host.compute("host", "host", "host's share", trace, size)
         runtime.block(computing, "its own share", self._position)
 
+    def _for_host(self, runtime: Runtime) -> Compiled:
+        scenario = self._scenario
+        return self._problem.compiled(scenario.built(runtime.host.machine), scenario.settings.simd)
+
     def _host_only(self, runtime: Runtime) -> float | None:
-        compiled = self._problem.compiled(runtime.host.machine, self._scenario.settings.simd)
+        compiled = self._for_host(runtime)
         try:
             team = runtime.host_teams.team(self._problem.size(compiled))
         except InputError:  # the data do not fit in the host's memory

@@ -59,7 +59,7 @@ class PythonSimulator:
     def _run_kernel(self, scenario: Scenario, teams: Teams, blank: Result) -> Result:
         settings = scenario.settings
         problem = self._problem(scenario, settings.params)
-        compiled = problem.compiled(scenario.machine, settings.simd)
+        compiled = problem.compiled(scenario.built(scenario.machine), settings.simd)
         run = _runner(problem, scenario, teams, self._brief)
         plan, counts = compiled.plan, problem.counted(compiled).counts
         notes = tuple(caveats(counts, run.team))
@@ -94,7 +94,7 @@ class PythonSimulator:
             return Checked(Check("skipped", "The scenario says `check: false`."))
         smaller = settings.check if isinstance(settings.check, dict) else {}
         problem = self._problem(scenario, settings.params | smaller)
-        compiled = problem.compiled(scenario.machine, settings.simd)
+        compiled = problem.compiled(scenario.built(scenario.machine), settings.simd)
         if skipped := over_budget(problem, compiled):
             return skipped
         team = _unswept_team(scenario)
@@ -133,7 +133,7 @@ def _unswept_team(scenario: Scenario) -> dict[str, Any]:
 def _runner(
     problem: Problem, scenario: Scenario, teams: Teams, brief: bool = False
 ) -> NativeRun | OffloadedRun:
-    compiled = problem.compiled(scenario.machine, scenario.settings.simd)
+    compiled = problem.compiled(scenario.built(scenario.machine), scenario.settings.simd)
     if scenario.settings.offload:
         return OffloadedRun(problem, compiled, teams, scenario)
     return NativeRun(problem, compiled, teams, brief)

@@ -35,7 +35,8 @@ class Simulator:
             result = self._c.run(scenario, workload)
         else:
             result = self._python.run(scenario, workload)
-        return replace(result, diagnostics=_in_order(result.diagnostics), scenario=scenario.written)
+        diagnostics = (*result.diagnostics, *scenario.command.notes(scenario.position("compiler")))
+        return replace(result, diagnostics=_in_order(diagnostics), scenario=scenario.written)
 
     @cached_property
     def _c(self) -> "CSimulator":

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from simphi.diagnostics import Position
 from simphi.documents import Document
+from simphi.machine.compilers import CommandLine, built_for, parse_command
 from simphi.machine.loading import load_machine
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
@@ -19,6 +20,12 @@ from simphi.scenario.workload import Workload
 from simphi.scenario.workload_files import load_workload, split_spec
 
 _PathAsText = BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)
+
+# The keys of the modelled compiler that a command line cannot change if a setting is given.
+_OVERRIDDEN_BY_WIDTH = (
+    *("vector_bits", "masks", "reorders_sums", "vector_math", "math_errno"),
+    *("searches", "masked_conflicts", "permutes_any_stride"),
+)
 
 
 class ScenarioKeys(Settings):
@@ -49,6 +56,20 @@ class Scenario:
     def written(self) -> dict[str, Any]:
         """Its keys as they were given."""
         return {key: value for key, value in self.document.data.items() if key != "sweep"}
+
+    @property
+    def command(self) -> CommandLine:
+        text = self.settings.compiler
+        return parse_command(text, self.position("compiler")) if text else CommandLine()
+
+    def built(self, machine: Machine) -> Machine:
+        """The scenario's machine, or its host, with the compiler that builds the code for it."""
+        if not self.settings.compiler:
+            return machine
+        written, has_width = self.document.data, isinstance(self.settings.simd, int)
+        reset = ("streaming_stores",) * ("streaming_stores" in written)
+        reset += ("vectorizes", "heeds_simd") * ("simd" in written or has_width)
+        return built_for(machine, self.command, reset + _OVERRIDDEN_BY_WIDTH * has_width)
 
     def position(self, dotted_key: str) -> Position:
         """Where the key was written or, if it was not, the scenario itself."""
@@ -105,6 +126,8 @@ def validated(document: Document) -> ScenarioKeys:
     keys = document.validate(ScenarioKeys)
     if keys.schedule is not None:
         Schedule.parse(keys.schedule, document.position(("schedule",)))
+    if keys.compiler:
+        parse_command(keys.compiler, document.position(("compiler",)))
     return keys
 
 

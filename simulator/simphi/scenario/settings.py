@@ -144,6 +144,9 @@ class Settings(BaseModel):
         BeforeValidator(_page_size),
         WithJsonSchema({"type": ["string", "integer", "null"]}),
     ] = Field(None, description="4 KiB or 2 MiB. Default: 2 MiB, but 4 KiB in an offload")
+    compiler: str | None = Field(
+        None, description="A command line, such as icc -O3 -xMIC-AVX512. Default: an ideal compiler"
+    )
     simd: Annotated[
         Literal["auto", "off", 128, 256, 512],
         _choice("auto", "off", 128, 256, 512, true="auto", false="off"),

@@ -47,6 +47,7 @@ class Account:
     cores: Array = field(default_factory=lambda: np.zeros(0))  # seconds in which each has work
     tallies: dict[Plan, Array] = field(default_factory=dict)  # [segment, tally], as threads ran it
     teams: Totals[tuple[int, Schedule]] = field(default_factory=Totals)  # seconds, by threads
+    left_scalar: set[Owner] = field(default_factory=set)  # since their lanes would have lost
     mode: str | None = None  # of the memory, in the latest stage
     is_brief: bool = False  # it has nothing for single loops and cores
 
@@ -80,6 +81,7 @@ class Account:
         self.traffic.add(work.traffic, repeats)
         if self.is_brief:
             return
+        self.left_scalar |= work.left_scalar
         by_cause = outcome.shares * (seconds - dispatch)
         others = np.zeros((2, len(work.owners)))
         others[0], others[1, 0] = (1 - even) * by_cause.sum(axis=0), dispatch
@@ -99,6 +101,7 @@ class Account:
         self.effects.add(pause.effects)
         if self.is_brief:
             return
+        self.left_scalar |= pause.left_scalar
         part = np.eye(len(PARTS))[-1 if pause.cause == "overhead" else 0]
         for owner, seconds in pause.seconds.items():
             self._add_parts(owner, seconds * part)

@@ -22,6 +22,7 @@ class Cycles(NamedTuple):
 
     execution: Array
     limit: Any  # what bounds that, in CORE_LIMITS
+    idle: Array  # between the instructions of a thread that cannot issue in every cycle
     guesses: Array  # after branches that went the other way
     chains: Array  # from one iteration to the next
     results: Array  # stalls, waiting for those of earlier instructions
@@ -38,10 +39,10 @@ def assembled(
     is_cold: bool = False,
 ) -> Work:
     """`contested` gives the cycles of loops with false sharing, from those that they take alone."""
-    machine, (execution, limit, guesses, chains, results) = team.machine, cycles
+    machine, (execution, limit, idle, guesses, chains, results) = team.machine, cycles
     overlap = in_flight(machine.core, on_core, lines.late, execution)
     chain, waits = chains + lines.chased + guesses, lines.waits / overlap
-    slowed = contested(np.maximum(chain, machine.core.issue_gap * execution + results))
+    slowed = contested(np.maximum(chain, execution + idle + results))
     memory, busy = lines.busiest_memory(on_core)
     dispatch = np.zeros(len(execution)) if dispatch is None else dispatch
     is_uneven = any(supply.unevenness(busy) > _UNEVEN for supply in lines.supplies.values())
@@ -53,6 +54,7 @@ def assembled(
         owners=owners,
         execution=execution,
         limit=limit,
+        idle=idle,
         transfers=lines.transfers,
         stalls=waits + results + guesses,
         chain=np.maximum(chain, slowed),

@@ -6,13 +6,11 @@ sets, false sharing, and stores that cannot stream.
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Diagnostic, refusal
 from simphi.machine.schema import Machine
 from simphi.timing.cache import false_sharing
-from simphi.timing.cache.equivalent_arrays import for_each
 from simphi.timing.cache.group import Group
 from simphi.timing.core.library import is_tuned
 from simphi.timing.region import RegionModel
@@ -71,7 +69,7 @@ def _of_region(region: RegionModel, team: Team) -> Iterator[Diagnostic]:
         touched = region.reuse().touched
         region.set_conflicts = [x for g in touched for x in _set_conflicts(g, region.plan.machine)]
     yield from region.set_conflicts
-    contenders = for_each(region.reuse().dirty, partial(false_sharing.contenders, team=team))
+    contenders = region.contenders(region.reuse(), team)
     yield from (false_sharing.warning(group) for group, cores in contenders.items() if cores > 1)
     for store, reason in refused_stores(region, team):
         message = f"The store to {store.address.text} cannot be a streaming store: {reason}."

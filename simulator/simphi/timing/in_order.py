@@ -20,7 +20,7 @@ from simphi.timing.cache.residency import Pasts, Piece, Residency, Touch, merged
 from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.region import RegionModel
 from simphi.timing.segment_costs import contention
-from simphi.timing.serial import SerialTotals
+from simphi.timing.serial import SerialTotals, owner_of
 from simphi.timing.stages import PlannedStage, Stage, Step, Tallied
 from simphi.timing.state import TeamFor, TimerState, after, alike, weighted
 from simphi.timing.streaming import streaming_sites
@@ -94,6 +94,7 @@ class InOrder:
         for record in records:
             if isinstance(record, RegionRun):
                 placed = self._place(record, self._blocks.get(record.counts.loop, 1))
+                enter_pages(self._state, record, record, placed.reuse, placed.team)
                 pasts = self._state.residency.use(placed.touches, placed.team.caches)
                 self._enter(placed, pasts, times, self._continued(placed))
             elif isinstance(record, SerialWork):
@@ -166,6 +167,7 @@ class InOrder:
         runs = [self._place(a, blocks(state, (a, b), repeat.times)) for a, b in pairs]
         first, later = ([scratch.use(x.touches, x.team.caches) for x in runs] for _ in range(2))
         for placed, last, at_first, afterwards in zip(runs, repeat.last, first, later, strict=True):
+            enter_pages(state, placed.run, last, placed.reuse, placed.team, repeat.times)
             own, ends = placed.touches, replace(placed, run=last).touches
             whole = {
                 site: x._replace(pieces=[_swept(x.pieces[0], ends[site].pieces[0], repeat.times)])
@@ -192,6 +194,7 @@ class InOrder:
         if work.touches:
             caches, line = self._team_for(1).caches, state.machine.line_size
             pieces = serial_pieces([work.touches], line)
+            enter_serial_pages(state, [work], pieces, self._team_for(1))
             touches = {site: touch(own, False, caches) for site, own in pieces.items()}
             own = load(touches.values(), line, len(caches))
             found = state.residency.use(touches, caches)
@@ -243,6 +246,30 @@ def history_of(
     used = {group.site: place_of(run, group).storage for group in reuse.touched + reuse.streamed}
     written = (group.site for group in reuse.dirty + reuse.streamed)
     return History(pasts, *state.writers.enter(run.counts.loop, used, written, threads))
+
+
+def enter_pages(
+    state: TimerState,
+    first: RegionRun,
+    last: RegionRun,
+    reuse: RegionReuse,
+    team: Team,
+    times: int = 1,
+) -> None:
+    """Charges the page faults of so many runs, which move from the first's data to the last's."""
+    for group in reuse.touched + reuse.streamed:
+        if (storage := place_of(first, group).storage).is_demand_paged:
+            piece = piece_of(first, group)
+            piece = _swept(piece, piece_of(last, group), times) if times > 1 else piece
+            state.first_touches.enter(group.loops[-1], storage, [piece], team)
+
+
+def enter_serial_pages(
+    state: TimerState, works: Sequence[SerialWork], pieces: Mapping[int, list[Piece]], team: Team
+) -> None:
+    storages = {s: x for work in works if work.touches for s, x in work.touches.storages.items()}
+    for site in pieces.keys() & storages.keys():
+        state.first_touches.enter(owner_of(works[0].code, site), storages[site], pieces[site], team)
 
 
 def enter_writes(

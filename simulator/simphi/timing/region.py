@@ -5,20 +5,24 @@ instructions, and the model of misses gives its lines. `assembly` puts the two t
 """
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from simphi.cost.issue import Column, issue_cycles
+from simphi.cost.issue import Column, idle_cycles, issue_cycles
+from simphi.cost.moves import VectorMove
 from simphi.diagnostics import Diagnostic
 from simphi.ir import walk
-from simphi.ir.nodes import Scope
+from simphi.ir.nodes import Loop, Scope
 from simphi.ir.outline import is_parallel
+from simphi.ir.program import THREAD
+from simphi.machine.schema import Machine
 from simphi.timing.assembly import Cycles, assembled
 from simphi.timing.cache.equivalent_arrays import for_each
 from simphi.timing.cache.evictions import Evictions
-from simphi.timing.cache.false_sharing import contenders, contested_cycles
+from simphi.timing.cache.false_sharing import by_thread, contenders, contested_cycles
 from simphi.timing.cache.group import Group
 from simphi.timing.cache.lines import Fetch, LineTraffic
 from simphi.timing.cache.misses import CacheModel, ExactCacheModel, History
@@ -29,9 +33,9 @@ from simphi.timing.cache.residency import Piece
 from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.cache.supply import Home
 from simphi.timing.cache.touches import GroupUses
+from simphi.timing.core.as_compiled import AsCompiled, Ran
 from simphi.timing.core.device import neighbours, steady_seconds
 from simphi.timing.core.library import is_tuned, tuned
-from simphi.timing.core.stalls import Stalls
 from simphi.timing.core.work import Work
 from simphi.timing.segment_costs import SegmentCosts
 from simphi.timing.shares import Chunks, Shares
@@ -39,6 +43,7 @@ from simphi.timing.team import Team
 from simphi.trace.counts import Array, RegionCounts, Tally
 from simphi.trace.counts import runs as runs_of
 from simphi.trace.records import RegionRun
+from simphi.vectorize.analysis.thread_strides import distance_between
 
 _ENDLESS = 1e9  # iterations of a stream that began in an earlier run
 
@@ -50,12 +55,13 @@ class RegionModel:
         """What follows from the number of threads alone is `kept` for so many teams."""
         self.plan, self.costs, self.counts = (plan := costs.plan), costs, counts
         self._in_turn = lru_cache(kept)(self._in_turn_anew)
-        self._instructions = lru_cache(kept)(self._instructions_anew)
+        self._instructions = lru_cache(2 * kept)(self._instructions_anew)
         self._group_uses = lru_cache(kept)(self._group_uses_anew)
         self._evictions = cache(partial(Evictions, plan.machine))
         self._foresight = lru_cache(64)(partial(foresight, plan))
         self._caches = lru_cache(2)(self._caches_anew)  # for a cold run and a warm one
         self._on_cores = lru_cache(1)(self._on_cores_anew)
+        self._thread_distances = cache(self._thread_distances_anew)
         self.pieces = lru_cache(4)(_pieces)
         self.set_conflicts: list[Diagnostic] | None = None  # once somebody has looked for them
         self.streams: dict[object, frozenset[int]] = {}  # the stores chosen to, by what decides it
@@ -67,7 +73,7 @@ class RegionModel:
         self._in_loop = np.array([[s.loops[-1] is x for x in self.loops] for s in segments], float)
         self.table = costs.table[span].copy()
         self._chains = costs.chains[span, :, None] * self._in_loop[:, None]
-        self._stalls = Stalls(plan, span)
+        self._compiled = AsCompiled(plan, span, costs.chains[span])
         self._add_address_costs()
 
     def size_of(self, tallies: Array) -> Any:
@@ -88,10 +94,10 @@ class RegionModel:
             if not 0 <= move.segment - self._first < len(self.table):
                 continue
             row = self.table[move.segment - self._first, Tally.PASSES]
-            if move.contiguous:
-                row[Column.STORES if move.is_store else Column.LOADS] += (
-                    stream.misaligned * move.registers * self.plan.machine.vector_bits / (8 * line)
-                )
+            if move.contiguous or move.is_permuted:
+                is_off = stream.offset % line >= abs(stream.strides[-1])
+                misaligned = stream.misaligned if move.contiguous else is_off
+                _add_crossings(row, move, misaligned, self.plan.machine)
                 continue
             if stream.reuse:
                 lines = float(stream.reuse.lines_in(move.lanes))
@@ -100,7 +106,7 @@ class RegionModel:
                 depth = next(k for k, loop in enumerate(around) if loop in self.plan.vectors)
                 lines = min(move.lanes, 1 + (move.lanes - 1) * abs(stream.strides[depth]) / line)
             cost = core.scatter_line_cost if move.is_store else core.gather_line_cost
-            row[Column.SLOW] += max(lines - move.registers, 0) * cost
+            row[[Column.SLOW, Column.UNBROKEN]] += max(lines - move.registers, 0) * cost
 
     def reuse(
         self, streamed: frozenset[int] = frozenset(), common: frozenset[int] | None = None
@@ -126,12 +132,15 @@ class RegionModel:
     def _in_turn_anew(self, part: range, runs: tuple[tuple[int, int], ...], threads: int) -> Shares:
         return Chunks(self.plan, self.counts, part, list(runs)).in_turn(threads)
 
-    def _instructions_anew(self, shares: Shares) -> tuple[Array, Any, Array, Array]:
-        """[thread, loop]: the cycles to execute, their limit, wrong guesses, and chains."""
-        by_segment = np.einsum("nst,stc->nsc", shares.tallies, self.table)
-        execution, limit = issue_cycles(self._in_loop.T @ by_segment, self.plan.machine.core)
-        guesses = self._stalls.for_branches(shares.tallies) @ self._in_loop
-        return execution, limit, guesses, np.tensordot(shares.tallies, self._chains)
+    def _instructions_anew(self, shares: Shares, crowd: int) -> tuple[Ran, tuple[Array, ...]]:
+        """With the fields of `Cycles` that do not depend on where each thread sits."""
+        core, in_loop = self.plan.machine.core, self._in_loop
+        chunks = np.maximum(shares.chunks, shares.iterations / self.counts.profile.trips)
+        ran = self._compiled.ran(self.table, shares.tallies, chunks, crowd)
+        execution, limit = issue_cycles(counts := in_loop.T @ ran.counts, core)
+        guesses = self._compiled.stalls.for_branches(ran.tallies) @ in_loop
+        idle = idle_cycles(counts, execution, core)
+        return ran, (execution, limit, idle, guesses, ran.chains @ in_loop)
 
     def _group_uses_anew(self, shares: Shares, reuse: RegionReuse) -> GroupUses:
         groups = reuse.touched + reuse.dirty + reuse.streamed
@@ -147,22 +156,24 @@ class RegionModel:
             model.uses = self._uses(shares)
         return model
 
-    def _on_cores_anew(self, team: Team, shares: Shares) -> tuple[Array, Array]:
-        """How many threads share each thread's core, and [thread, loop] its waits for results."""
+    def _on_cores_anew(self, team: Team, shares: Shares) -> tuple[Array, Cycles, Ran]:
+        """How many threads share each thread's core, and what its instructions then take."""
         cores = team.core_of[: len(shares.iterations)]
         on_core, _ = neighbours(team.machine, cores, shares.iterations > 0)
-        return on_core, self._stalls.for_results(shares.tallies, on_core) @ self._in_loop
+        ran, cycles = self._instructions(shares, int(on_core.max()))
+        results = self._compiled.stalls.for_results(ran.tallies, on_core) + ran.drains
+        return on_core, Cycles._make((*cycles, results @ self._in_loop)), ran
 
     def work(self, team: Team, shares: Shares, reuse: RegionReuse, history: History) -> Work:
         machine, caches = team.machine, self._caches(team, shares, reuse, bool(history.exact))
-        on_core, results = self._on_cores(team, shares)
+        on_core, cycles, ran = self._on_cores(team, shares)
         lines = self._lines(team, caches, shares, reuse, history, int(on_core.max()))
         is_dynamic = len(on_core) > 1 and not team.schedule_of(self.counts.loop).is_static
         handover = is_dynamic * machine.openmp.handovers * machine.openmp.core_to_core
         work = assembled(
             team,
             self.loops,
-            Cycles(*self._instructions(shares), results),
+            cycles,
             lines,
             on_core,
             partial(self._false_sharing, team, shares, reuse, history),
@@ -170,7 +181,7 @@ class RegionModel:
             caches.finds_nothing(),
         )
         if not is_tuned(self.counts.loop, machine):
-            return work
+            return replace(work, left_scalar=ran.left_scalar) if ran.left_scalar else work
         each = self.plan.scalar_code.table[
             self.plan.outline.regions[self.counts.loop], Column.FLOPS
         ]
@@ -245,13 +256,28 @@ class RegionModel:
     ) -> Array:
         """[thread, loop]: the cycles of the loops that suffer from it, and 0 for the others."""
         cycles = np.zeros_like(alone)
-        by_strides = for_each(reuse.dirty, partial(contenders, team=team))
+        by_strides = self.contenders(reuse, team)
         for group in reuse.dirty:
             if (cores := history.contested.get(group.site) or by_strides[group]) > 1:
                 loop, stores = self.loops.index(group.loops[-1]), self._runs(group, shares)[1]
                 slowed = contested_cycles(team.machine, cores, stores, alone[:, loop])
                 cycles[:, loop] = np.maximum(cycles[:, loop], slowed)
         return cycles
+
+    def contenders(self, reuse: RegionReuse, team: Team) -> dict[Group, int]:
+        """For each group of stores, the cores that write to each of its lines at a time."""
+        return {
+            group: max(cores, by_thread(*self._thread_distances(group), group, team))
+            for group, cores in for_each(reuse.dirty, partial(contenders, team=team)).items()
+        }
+
+    def _thread_distances_anew(self, group: Group) -> tuple[int, int]:
+        """The bytes between the stores of neighbouring threads, and of neighbouring iterations."""
+        loop, address = self.counts.loop, group.streams[0].access.address
+        if not (isinstance(loop, Loop) and is_parallel(loop)) or group.strides[0]:
+            return 0, 0
+        apart = partial(distance_between, self.plan.kernel.body, address, known=self.counts.entry)
+        return apart(THREAD), apart(loop.index) if group.reuse and len(group.loops) > 1 else 0
 
     def atomic_crowding(self, threads: int) -> float:
         """How many handovers of its line an atomic update waits for, on average."""
@@ -279,6 +305,21 @@ class RegionModel:
         iterations = runs[:, outline.body[group.loops[-1]].number - self._first]
         segments = list({outline.site[s.access.site].number - self._first for s in group.streams})
         return iterations, np.minimum(runs[:, segments].sum(axis=1), iterations)
+
+
+def _add_crossings(row: Array, move: VectorMove, misaligned: float, machine: Machine) -> None:
+    """For a move of which this share is not aligned, and may so lie across two lines."""
+    core, column = machine.core, Column.STORES if move.is_store else Column.LOADS
+    crossing = misaligned * move.registers * min(move.bytes / machine.line_size, 1)
+    cost = core.crossing_store_cost if move.is_store else core.crossing_load_cost
+    if core.splits_unaligned:
+        row[column] += misaligned * move.registers * (not move.is_split)
+    elif cost is None:
+        row[column] += crossing
+    else:
+        row[Column.CROSSING] += crossing * (
+            cost - (core.store_cost if move.is_store else core.load_cost)
+        )
 
 
 def _pieces(run: RegionRun, reuse: RegionReuse) -> list[tuple[Group, Piece]]:

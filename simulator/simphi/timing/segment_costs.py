@@ -13,7 +13,7 @@ from simphi.cost.plan import Plan
 from simphi.ir import walk
 from simphi.ir.constructs import LOCK
 from simphi.ir.nodes import Call, Load, Op, Scope, Statement
-from simphi.timing.core.stalls import Stalls
+from simphi.timing.core.as_compiled import AsCompiled
 from simphi.timing.core.work import Owner
 from simphi.timing.team import Team
 from simphi.trace.counts import Array, Tally
@@ -45,8 +45,8 @@ class SegmentCosts:
         self.owners: list[Owner] = [s.loops[-1] if s.loops else plan for s in outline.segments]
 
     @cached_property
-    def stalls(self) -> Stalls:
-        return Stalls(self.plan, slice(0, len(self.table)))
+    def as_compiled(self) -> AsCompiled:
+        return AsCompiled(self.plan, slice(0, len(self.table)), self.chains)
 
     @cached_property
     def alone(self) -> Array:

@@ -9,24 +9,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from math import inf
 
 import numpy as np
 
 from simphi.cost.dependent_loads import chased_sites, suspected_sites
-from simphi.cost.issue import Column, issue_cycles
+from simphi.cost.issue import Column, idle_cycles, issue_cycles
 from simphi.cost.plan import Plan
 from simphi.ir.nodes import Store
+from simphi.ir.outline import AnyLoop
 from simphi.timing.assembly import Cycles, assembled
 from simphi.timing.cache.lines import Fetch, LineTraffic
 from simphi.timing.cache.pages import uncached_tables
-from simphi.timing.cache.prefetch import Foresight, foreseen
+from simphi.timing.cache.prefetch import Foresight, Software, foreseen, in_software
 from simphi.timing.cache.serial_misses import SerialMisses, SiteLines
 from simphi.timing.core.device import neighbours
 from simphi.timing.core.work import Effect, Owner, Work
 from simphi.timing.segment_costs import Lock, contention
 from simphi.timing.stages import Pause, Stage, Step, Tallied
 from simphi.timing.state import TimerState
-from simphi.timing.streaming import is_asked, is_long_enough, obstacle_to
+from simphi.timing.streaming import is_asked, obstacle_to, would_choose
 from simphi.timing.team import Team
 from simphi.trace.counts import Array, Tally, runs
 from simphi.trace.serial import Access, Code, LibraryUse, SerialWork
@@ -93,7 +95,7 @@ class SerialTotals:
         for uses in self._library.values():
             active |= uses.any(axis=1)
         on_core, _ = neighbours(team.machine, team.core_of, active)
-        owners, cycles = self._instructions(team, functions, on_core)
+        owners, cycles, left_scalar = self._instructions(team, functions, on_core)
         caches = (team.core_of // cache.shared_by for cache in team.machine.caches.values())
         sharers = np.maximum([np.bincount(cache, active)[cache] for cache in caches], 1)
         sites = list(self.misses.sites(team, sharers, on_core)) if self.misses else []
@@ -107,7 +109,9 @@ class SerialTotals:
             work = assembled(team, tuple(chosen), of_chosen, lines, on_core)
             in_library = work.execution @ [isinstance(owner, str) for owner in chosen]
             effects = {Effect.DEPENDENT_MISSES: suspected, Effect.LIBRARY_CALLS: in_library}
-            steps.append(Step(replace(work, effects=work.effects | effects)))
+            steps.append(
+                Step(replace(work, effects=work.effects | effects, left_scalar=left_scalar))
+            )
         locks = np.zeros(len(Lock))
         for plan, tallies in functions.items():
             locks += np.tensordot(self._state.models.costs(plan).locks, tallies.sum(axis=0))
@@ -116,33 +120,34 @@ class SerialTotals:
 
     def _instructions(
         self, team: Team, functions: dict[Plan, Array], on_core: Array
-    ) -> tuple[list[Owner], Cycles]:
+    ) -> tuple[list[Owner], Cycles, frozenset[AnyLoop]]:
         owners: list[Owner] = []
-        tables, others = [], []
+        tables, others, left_scalar = [], [], frozenset[AnyLoop]()
         for plan, tallies in functions.items():
-            costs, ran = self._state.models.costs(plan), np.flatnonzero(tallies.any(axis=(0, 2)))
-            own = list(dict.fromkeys(costs.owners[k] for k in ran))
-            within = np.array([[owner is x for x in own] for owner in costs.owners], float)
-            tables.append(within.T @ np.einsum("nst,stc->nsc", tallies, self._state.table(plan)))
-            by_segment = (
-                costs.stalls.for_branches(tallies),
-                (tallies * costs.chains).sum(axis=2),
-                costs.stalls.for_results(tallies, on_core),
+            costs = self._state.models.costs(plan)
+            own = list(
+                dict.fromkeys(costs.owners[k] for k in np.flatnonzero(tallies.any(axis=(0, 2))))
             )
+            within = np.array([[owner is x for x in own] for owner in costs.owners], float)
+            code, once = costs.as_compiled, np.ones(len(tallies))
+            ran = code.ran(self._state.table(plan), tallies, once, int(on_core.max()))
+            tables.append(within.T @ ran.counts)
+            left_scalar |= ran.left_scalar
+            results = code.stalls.for_results(ran.tallies, on_core) + ran.drains
+            by_segment = code.stalls.for_branches(ran.tallies), ran.chains, results
             others.append(np.array(by_segment) @ within)
             owners += own
         for name, uses in self._library.items():
             owners.append(name)
             tables.append(_library_instructions(team, uses)[:, None])
             others.append(np.zeros((3, len(uses), 1)))
-        execution, limit = issue_cycles(np.concatenate(tables, axis=1), team.machine.core)
-        return owners, Cycles(execution, limit, *np.concatenate(others, axis=2))
+        counts, core = np.concatenate(tables, axis=1), team.machine.core
+        execution, limit = issue_cycles(counts, core)
+        idle = idle_cycles(counts, execution, core)
+        return owners, Cycles(execution, limit, idle, *np.concatenate(others, axis=2)), left_scalar
 
     def _owner(self, lines: SiteLines) -> Owner:
-        if isinstance(site := self._code.sites[lines.site], str):
-            return site
-        loops = site.plan.outline.site[site.access.site].loops
-        return loops[-1] if loops else site.plan
+        return owner_of(self._code, lines.site)
 
     def _parts(self, owners: list[Owner], sites: list[SiteLines]) -> list[list[Owner]]:
         """The owners of each step."""
@@ -201,12 +206,20 @@ class SerialTotals:
             row = times[outline.body[loops[-1]].number] / max(entries, 1)
             if obstacle_to(access.plan, store, row):
                 continue
-            if is_asked(loops, team):
+            if is_asked(access.plan, loops, team):
                 asked.add(site.site)
-            elif site.only_writes and is_long_enough(access.plan, store, row):
+            elif site.only_writes and would_choose(access.plan, store, row):
                 optional.append(site)
         with_optional = asked | {site.site for site in optional}
         return min(asked, with_optional, key=lambda chosen: _memory_seconds(team, sites, chosen))
+
+
+def owner_of(code: Code, site: int) -> Owner:
+    """The loop, the function or the library routine that a site is in."""
+    if isinstance(found := code.sites[site], str):
+        return found
+    loops = found.plan.outline.site[found.access.site].loops
+    return loops[-1] if loops else found.plan
 
 
 def _tallied(functions: dict[Plan, Array]) -> list[Tallied]:
@@ -237,15 +250,14 @@ def _dependence(access: Access | str) -> tuple[bool, bool]:
 def _foresight(team: Team, access: Access | str, site: SiteLines, is_chased: bool) -> Foresight:
     """The compiler prefetches the streams of loops, and a library routine its own."""
     core, is_stream = team.machine.core, site.unforeseen < 0.5
-    in_software, in_lanes = core.compiler_prefetches, True
-    if not isinstance(access, str):
-        loops = access.plan.outline.site[access.access.site].loops
-        directives = (loop.directives.prefetch for loop in reversed(loops))
-        asked = next((directive for directive in directives if directive is not None), None)
-        in_software = bool(loops) and (in_software if asked is None else asked)
-        in_lanes = any(loop in access.plan.vectors for loop in loops)
-    in_software &= is_stream and not is_chased
-    return foreseen(core, site.unforeseen, site.unforeseen, in_software, in_lanes, is_stream)
+    if isinstance(access, str):
+        software = Software(core.compiler_prefetches and is_stream, False, inf)
+        return foreseen(core, site.unforeseen, site.unforeseen, software, True, is_stream)
+    plan, loops = access.plan, access.plan.outline.site[access.access.site].loops
+    software = in_software(plan, access.access, is_stream, is_chased)
+    unforeseen = site.unforeseen * (not software.is_asked)
+    in_lanes = any(loop in plan.vectors for loop in loops)
+    return foreseen(core, unforeseen, unforeseen, software, in_lanes, is_stream)
 
 
 def _library_instructions(team: Team, uses: Array) -> Array:
@@ -272,6 +284,6 @@ def _pauses(step: Step) -> list[Pause]:
     busiest = max(by_owner, key=by_owner.__getitem__)
     waiting = max(step.least - float(ends.max()), 0) + step.overhead
     return [
-        Pause("issue", by_owner, ends, work.cores, effects),
+        Pause("issue", by_owner, ends, work.cores, effects, work.left_scalar),
         *[Pause("overhead", {busiest: waiting})] * bool(waiting),
     ]

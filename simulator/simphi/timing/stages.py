@@ -37,6 +37,7 @@ class Pause:
     ends: Array | None = None  # of each thread on `cores`, if they are at work
     cores: Any = None
     effects: Mapping[Effect, float] = field(default_factory=dict)
+    left_scalar: frozenset[Owner] = frozenset()
 
 
 @dataclass(frozen=True)

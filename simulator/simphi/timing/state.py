@@ -8,6 +8,7 @@ from simphi.diagnostics import Diagnostic
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schedule import Schedule
 from simphi.machine.schema import Machine
+from simphi.timing.cache.first_touches import FirstTouches
 from simphi.timing.cache.misses import History
 from simphi.timing.cache.residency import Levels, Past, Pasts, Piece, Residency, mixed
 from simphi.timing.cache.reuse import RegionReuse
@@ -29,6 +30,7 @@ class TimerState:
     def __init__(self, machine: Machine, models: Models) -> None:
         self.machine, self.models = machine, models
         self.residency, self.writers = Residency(machine), Writers(models.shows_first_touch)
+        self.first_touches = FirstTouches()
         self.diagnostics: dict[Hashable, Diagnostic] = {}
         self.first_runs: dict[AnyLoop, tuple[RegionModel, Team]] = {}  # of each region
         self.placed: dict[Hashable, RegionReuse] = {}  # with the stores that stream

@@ -9,8 +9,9 @@ from functools import partial
 
 from simphi.cost.plan import Plan
 from simphi.ir import walk
-from simphi.ir.nodes import Loop, Store
+from simphi.ir.nodes import Const, Loop, Store
 from simphi.ir.outline import AnyLoop, is_parallel
+from simphi.libc import source_of
 from simphi.timing.cache.group import Group
 from simphi.timing.cache.misses import miss_share
 from simphi.timing.region import RegionModel
@@ -30,9 +31,9 @@ def streaming_sites(
         row = _row_length(group, team, iterations)
         if obstacle_to(region.plan, store, row):
             continue
-        if is_asked(group.loops, team):
+        if is_asked(region.plan, group.loops, team):
             asked.add(store.site)
-        elif _only_writes(region, group) and is_long_enough(region.plan, store, row):
+        elif _only_writes(region, group) and would_choose(region.plan, store, row):
             optional.add(store.site)
             sweeps.append(_sweep(group, iterations))
     choices = frozenset(asked), frozenset(asked | optional)
@@ -73,7 +74,7 @@ def refused_stores(region: RegionModel, team: Team) -> Iterator[tuple[Store, str
         obstacle = obstacle_to(
             region.plan, store, _row_length(group, team, region.counts.profile.trips)
         )
-        if obstacle and is_asked(group.loops, team):
+        if obstacle and is_asked(region.plan, group.loops, team):
             yield store, obstacle
 
 
@@ -82,9 +83,10 @@ def _stores(region: RegionModel) -> Iterator[tuple[Group, Store]]:
         yield from ((group, s.access) for s in group.streams if isinstance(s.access, Store))
 
 
-def is_asked(loops: Sequence[AnyLoop], team: Team) -> bool:
+def is_asked(plan: Plan, loops: Sequence[AnyLoop], team: Team) -> bool:
     """Whether the scenario, or a directive of one of the loops around a store, says to stream."""
     directed = any(isinstance(loop, Loop) and loop.directives.nontemporal for loop in loops)
+    directed |= plan.machine.compiler.streaming_stores == "always"
     return team.streaming_stores == "always" or (directed and team.streaming_stores == "auto")
 
 
@@ -102,10 +104,15 @@ def obstacle_to(plan: Plan, store: Store, row: float) -> str | None:
     return None
 
 
-def is_long_enough(plan: Plan, store: Store, row: float) -> bool:
-    """Whether the compiler would align a run of so many iterations, as streaming needs."""
+def would_choose(plan: Plan, store: Store, row: float) -> bool:
+    """Whether the compiler may stream a run of so many iterations unasked. It must align it."""
+    compiler, loop = plan.machine.compiler, plan.outline.site[store.site].loops[-1]
+    is_known = (isinstance(loop, Loop) and isinstance(loop.trips, Const)) or source_of(
+        loop.function
+    )
     vector = next(move for move in plan.vector_code.moves if move.site == store.site)
-    return row >= plan.machine.compiler.peel_from * vector.lanes
+    may = compiler.streaming_stores == "auto" or (compiler.streaming_stores == "known" and is_known)
+    return bool(may) and row >= compiler.peel_from * vector.lanes
 
 
 def _row_length(group: Group, team: Team, iterations: int) -> float:

@@ -17,7 +17,15 @@ from simphi.timing.cache import false_sharing
 from simphi.timing.cache.misses import History
 from simphi.timing.cache.pieces import load, piece_of, serial_pieces, touch
 from simphi.timing.cache.residency import Levels, Pasts, Piece, Residency, Touch, merged
-from simphi.timing.in_order import blocks, enter_writes, history_of, note_inexact, region_step
+from simphi.timing.in_order import (
+    blocks,
+    enter_pages,
+    enter_serial_pages,
+    enter_writes,
+    history_of,
+    note_inexact,
+    region_step,
+)
 from simphi.timing.serial import SerialTotals
 from simphi.timing.shares import Shares
 from simphi.timing.stages import PlannedStage, Stage, Step, Tallied
@@ -123,7 +131,9 @@ class _Runs(_Kind):
         )
         self._firsts = {k: records[0] for k, records in own.items()}
         for run in runs:
-            for group in state.region(run.plan, run.counts).reuse(self._streamed).streamed:
+            reuse = state.region(run.plan, run.counts).reuse(self._streamed)
+            enter_pages(state, run, run, reuse, team)
+            for group in reuse.streamed:
                 state.residency.remove(piece_of(run, group))
         return whole
 
@@ -198,6 +208,8 @@ class _Serial(_Kind):
         line = self.team.machine.line_size
         whole = serial_pieces(self._touches, line)
         self.settle_owners(sum(lines.values(), Counter()), is_pooled)
+        team = self.team if max(self.caches) > 1 else self.state.members(self.team, (0,))
+        enter_serial_pages(self.state, [record for _, record in work], whole, team)
         self.common = frozenset(
             site
             for site, x in whole.items()

@@ -22,9 +22,17 @@ class Storage:
     size: int
     offset: int = 0  # from a 4 KiB boundary
     memory: str | None = field(default=None, kw_only=True)  # that the program asks for by name
+    is_demand_paged: bool = field(default=False, kw_only=True)  # a first touch is a page fault
     address: int = field(default_factory=_far_apart.__next__, kw_only=True, repr=False)
 
     @cached_property
     def plain(self) -> "Storage":
         """The same block for a trace to refer to, which keeps none of its bytes alive."""
-        return Storage(self.name, self.size, self.offset, memory=self.memory, address=self.address)
+        return Storage(
+            self.name,
+            self.size,
+            self.offset,
+            memory=self.memory,
+            is_demand_paged=self.is_demand_paged,
+            address=self.address,
+        )

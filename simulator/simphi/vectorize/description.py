@@ -26,6 +26,8 @@ _ROLES = {
 def describe(loop: Loop, vector: VectorLoop) -> str:
     """A phrase such as "vectorized, with 1 gather, masks"."""
     how = "vectorized on its directive" if loop.directives.simd else "vectorized"
+    if walk.loops(loop.body) and not (loop.directives.simd or calls_in(loop, "simd")):
+        how = "vectorized as an outer loop"
     if vector.order and vector.order.serial:
         how = "partly vectorized"
     traits = ", ".join(_traits(loop, vector))

@@ -9,7 +9,7 @@ overrides or promises is recorded, so that a false one can be reported.
 from dataclasses import replace
 
 from simphi.ir import flow, walk
-from simphi.ir.build import TRUE
+from simphi.ir.build import FALSE, TRUE
 from simphi.ir.nodes import Assign, Loop, Statement, Store, Var
 from simphi.ir.types import Type
 from simphi.machine.schema import ModelledCompiler
@@ -165,6 +165,9 @@ class _Attempt:
             address = found.source.access.address
             if any({found.source.access.site, found.sink.access.site} <= call for call in in_calls):
                 continue
+            is_indexed = Stride.INDEXED in (found.source.stride, found.sink.stride)
+            if is_indexed and not (self._compiler.tests_indexed or found.source.wraps):
+                found = replace(found, absent_if=FALSE)  # it has no range that could be compared
             if found.distance is None and not found.is_testable:
                 found = replace(
                     found, absent_if=slots_differ(found.source, found.sink, self._slots)

@@ -31,7 +31,7 @@ class Refusal(Exception):
         self.remark = remark
 
 
-def check_shape(loop: AnyLoop) -> None:
+def check_shape(loop: AnyLoop, may_be_outer: bool = False) -> None:
     """Raises a `Refusal` for a call, an unknown length, a lock, an inner loop or `novector`."""
     for call in walk.calls(loop.body):
         what = {Parallel: "a parallel region", Task: "a task"}.get(type(call.callee), "an offload")
@@ -51,5 +51,5 @@ def check_shape(loop: AnyLoop) -> None:
             raise Refusal(reason, Remark.CALL)
         if scope.kind == "simd":
             inner = [x for x in inner if x not in walk.loops(scope.body)]
-    if inner and (not loop.directives.simd or any(map(is_parallel, inner))):
+    if inner and (not (loop.directives.simd or may_be_outer) or any(map(is_parallel, inner))):
         raise Refusal(f"it is an outer loop, around line {inner[0].position.line}", Remark.OUTER)

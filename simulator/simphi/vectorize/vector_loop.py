@@ -35,6 +35,7 @@ class VectorLoop:
     overridden: tuple[str, ...] = ()  # the proved dependences that a directive forces it over
     false_clauses: tuple[str, ...] = ()
     shortened_by: Dependence | None = None  # whose distance limits the lanes
+    known_sites: frozenset[int] = frozenset()  # whose alignment the source shows
 
     @property
     def safe_if(self) -> Expr:
@@ -59,6 +60,19 @@ class VectorLoop:
         if self.promised_aligned or not units:
             return None
         return max(units, key=lambda form: form.is_store)
+
+    @cached_property
+    def aligned_sites(self) -> frozenset[int]:
+        """Those that the compiler need not treat as unaligned, unless they really are."""
+        if self.promised_aligned:
+            return frozenset(self.forms)
+        anchor = self.anchor.access.address if self.anchor else None
+        return self.known_sites | {s for s, x in self.forms.items() if x.access.address == anchor}
+
+    @property
+    def peels(self) -> bool:
+        """Whether each run has to work out its peel."""
+        return self.anchor is not None and self.anchor.access.site not in self.known_sites
 
     def passes(self, trips: Any, address: Any) -> Any:
         """Vector iterations for runs of `trips` iterations whose anchor starts at `address`."""

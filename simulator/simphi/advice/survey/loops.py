@@ -25,12 +25,11 @@ from simphi.vectorize.refusals import Remark
 _LINES_SHOWN = 8
 _TRAITS = {
     "fma": "FMA",
-    "divide": "divisions",
-    "integer_divide": "integer divisions",
-    "sqrt": "square roots",
-    "reciprocal_root": "square roots",
-    "convert": "type conversions",
-    **dict.fromkeys(["exp", "log", "trig", "pow", "special"], "math functions"),
+    **dict.fromkeys(["divide", "exact_divide", "quick_divide", "narrow_divide"], "divisions"),
+    **dict.fromkeys(["integer_divide", "unsigned_divide"], "integer divisions"),
+    **dict.fromkeys(["sqrt", "exact_sqrt", "quick_sqrt", "reciprocal_root"], "square roots"),
+    **dict.fromkeys(["convert", "to_integer"], "type conversions"),
+    **dict.fromkeys(["exp", "exp2", "log", "trig", "pow", "special"], "math functions"),
 }
 
 

@@ -6,6 +6,7 @@ into the table through which generated code makes its calls.
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +20,18 @@ from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Kernel, Var
 from simphi.ir.outline import is_parallel
-from simphi.ir.program import Image, Program
+from simphi.ir.program import LIBRARY_FILE, Image, Program
 from simphi.machine.schema import Machine
 from simphi.optimize.function import optimized
 from simphi.optimize.inlining import Inliner
 from simphi.vectorize.vector_loop import VectorLoop
+
+
+class Target(NamedTuple):
+    """A machine with its own compiler, which has built the library, and with the program's."""
+
+    own: Machine
+    built: Machine
 
 
 class Binary:
@@ -33,14 +41,14 @@ class Binary:
         self,
         image: Image,
         catalog: Catalog,
-        machine: Machine,
+        target: Target,
         simd: Simd,
         is_reference: bool,
         edit: Callable[[Kernel], Kernel],
     ) -> None:
         self._edit = edit
-        self.image, self._catalog, self._machine, self._simd = image, catalog, machine, simd
-        self._is_reference, self._inliner = is_reference, Inliner(image)
+        self.image, self._catalog, self._target, self._simd = image, catalog, target, simd
+        self._is_reference, self._inliner = is_reference, Inliner(image, target.built.compiler)
         self.code = np.zeros(len(catalog.symbols), np.int64)
         self.units: dict[str, Unit] = {}
         self.recordings: Recordings | None = None  # set it before anything is compiled
@@ -50,7 +58,8 @@ class Binary:
         if symbol not in self.units:
             function, catalog = optimized(self._inliner, symbol), self._catalog
             kernel = Kernel(symbol, {}, function.body, function.result, function.position)
-            plan = make_plan(self._edit(kernel), self._machine, self._simd)
+            machine = self._target.own if function.unit == LIBRARY_FILE else self._target.built
+            plan = make_plan(self._edit(kernel), machine, self._simd)
             unit = Unit(
                 function, _without_lanes(plan) if self._is_reference else plan, catalog.tallies
             )
@@ -110,8 +119,8 @@ class Build:
     def __init__(
         self,
         program: Program,
-        host: Machine,
-        card: Machine | None,
+        host: Target,
+        card: Target | None,
         simd: Simd,
         is_reference: bool,
         edit: Callable[[Kernel], Kernel],

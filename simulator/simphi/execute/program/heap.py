@@ -19,6 +19,7 @@ import numpy as np
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, origin
 from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet
+from simphi.execute.program.arena import Arena
 from simphi.execute.program.catalog import Catalog
 from simphi.execute.program.protocol import (
     ANY_SIDE,
@@ -33,7 +34,7 @@ from simphi.trace.storage import PAGE
 
 LAZY_FROM = 2**20  # bytes from which an allocation gets real memory only when it is used
 MOST_BLOCKS = 500_000  # alive at once
-_ALIGN = 256  # of the other blocks, so that no line of any size holds two
+_ALIGN = 256  # of blocks that are not from malloc, so that no line of any size holds two
 
 
 def lazy_zeros(size: int) -> Bytes:
@@ -147,7 +148,7 @@ class Heap:
         self.used: Counter[int] = Counter()  # bytes of each side
         self.digests: dict[Position | None, list[Digest]] | None = None  # set it to have them kept
         self._end = PAGE  # of the addresses that have been given out
-        self._vacant: dict[tuple[int, int, int], list[int]] = {}  # those of freed blocks
+        self.arenas: dict[int, Arena] = {}  # of each side
         self.backed = 0  # bytes of large allocations that have real memory
 
     def enter(self, block: Block, side: int, position: Position) -> Block:
@@ -168,7 +169,9 @@ class Heap:
             Flag.UNKNOWN * bool(block.unknown) | Flag.UNBACKED * block.is_blank,
         )
         to_real = 0 if block.is_blank else block.data.ctypes.data - low
-        block.address = self._address_for(block)
+        if block.kind != "heap":  # the allocator has placed the others
+            block.address = self.reserve(block.size, _ALIGN, block.offset)
+        block.is_demand_paged = block.kind in ("heap", "global")
         is_variable = block.kind != "heap" and block.size <= VARIABLE_BYTES
         to_flat = 0 if is_variable else block.address - low
         self.table[number, : TableColumn.LOCAL] = (
@@ -190,14 +193,6 @@ class Heap:
         self._end = address + size
         return address
 
-    def _address_for(self, block: Block) -> int:
-        """Small blocks share lines, and one takes the place of the last freed that is like it."""
-        if block.kind == "heap" and (vacant := self._vacant.get(_likeness(block))):
-            return vacant.pop()
-        is_packed = block.kind == "heap" and block.offset and block.size < PAGE
-        align = block.offset & -block.offset if is_packed else _ALIGN
-        return self.reserve(block.size + align * bool(is_packed), align, block.offset)
-
     def digest(self, block: Block) -> None:
         """Notes what an array of the host holds at the end of its life."""
         is_array = block.size >= _SMALLEST_ARRAY and block.kind in ("heap", "global")
@@ -217,7 +212,7 @@ class Heap:
             self.used[block.side] -= block.size * (block.kind != "buffer")
             self._freed.append(block.number)
             if block.kind == "heap":
-                self._vacant.setdefault(_likeness(block), []).append(block.address)
+                self.arenas[block.side].release(block.address, block.size)
             self.blocks[block.number] = Block(
                 block.name, block.size, block.offset, None, True, self, block.kind, block.position,
                 block.side, block.number, freed_at=block.freed_at, address=block.address,
@@ -291,10 +286,6 @@ class Heap:
             b for b in self.blocks.values() if (b.position, b.side) == (block.position, block.side)
         )
         return [other for other in alike if not other.hollow]
-
-
-def _likeness(block: Block) -> tuple[int, int, int]:
-    return block.side, block.size, block.offset
 
 
 def describe(block: Block) -> str:

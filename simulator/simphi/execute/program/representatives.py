@@ -137,6 +137,7 @@ class Representatives:
         seen = {b for n in numbers if (b := self._heap.at(n << OFFSET_BITS))}
         seen.update(self._heap.siblings(first) if first else ())
         family.size = max(family.size, sum(max(block.size, self._line) for block in seen))
+        family.is_demand_paged = bool(first and first.is_demand_paged)
         family.address = min((block.address for block in seen), default=family.address)
         return replace(stream, allocation=family, offset=0)
 

@@ -26,9 +26,9 @@ from simphi.frontend.c.types import (
 from simphi.ir.constructs import LOCK, UNLOCK
 from simphi.ir.failures import Failure
 from simphi.ir.folding import constant
-from simphi.ir.nodes import Assign, Call, Const, Expr, If
+from simphi.ir.nodes import Assign, Call, Const, Expr, If, Var
 from simphi.ir.operators import EXACT_FUNCTIONS, LIBRARY_FUNCTIONS
-from simphi.ir.program import THREAD, THREADS
+from simphi.ir.program import PREFETCH, THREAD, THREADS
 from simphi.ir.types import Type
 
 
@@ -123,7 +123,12 @@ def on_values(cx: Context, name: str, values: list[Value]) -> Value | None:
         return expressions.NOTHING
     if name == "__builtin_expect" and values:
         return values[0]
-    return expressions.NOTHING if name in ("_mm_prefetch", "__builtin_prefetch") else None
+    if name not in ("_mm_prefetch", "__builtin_prefetch"):
+        return None
+    if isinstance(first, Pointer):
+        wanted = Var(Type.POINTER, PREFETCH + cx.variable(Type.POINTER).name)
+        cx.emit(Assign(wanted, values[0].expr, cx.position))
+    return expressions.NOTHING
 
 
 def _count(nodes: list[Node], wanted: int) -> list[Node]:

@@ -99,7 +99,11 @@ def with_hint(cx: Context, node: Directive, hints: Directives) -> Directives:
         case "nounroll":
             return replace(hints, unroll=1)
         case "prefetch" | "noprefetch":
-            return replace(hints, prefetch=node.words[0] == "prefetch")
+            is_on = node.words[0] == "prefetch"
+            named = tuple((x.name, is_on) for x in node.clauses if x.name.isidentifier())
+            if named:
+                return replace(hints, prefetched_names=hints.prefetched_names + named)
+            return replace(hints, prefetch=is_on)
     return with_simd(cx, node, hints)
 
 

@@ -80,9 +80,9 @@ class PragmaParser(Parser):
         return ("omp", *words)
 
     def _clauses(self, words: tuple[str, ...]) -> list[Clause]:
-        if words[0] in ("offload_attribute", "prefetch") or "declare" in words:
+        if words[0] in ("offload_attribute", "prefetch", "noprefetch") or "declare" in words:
             return [Clause(word) for word in self._rest()]
-        if words[0] == "noprefetch" or words[-1] in ("critical", "flush"):
+        if words[-1] in ("critical", "flush"):
             return []
         if words[0] == "unroll":
             return [] if self._peek_type() == _END else [Clause("unroll", "", self._expressions())]

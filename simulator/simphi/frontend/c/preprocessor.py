@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pcpp
 
@@ -43,12 +43,28 @@ def read_source(path: Path, position: Position, problems: Problems) -> str:
     return re.sub("[\f\v\x1a\x1c-\x1e\x85\u2028\u2029]", " ", text)  # pcpp would end lines at these
 
 
+class Options(NamedTuple):
+    """A command line's -D and -U, in their order and with None for the second, and its -I."""
+
+    macros: Sequence[tuple[str, str | None]] = ()
+    folders: Sequence[Path] = ()
+
+
+NO_OPTIONS = Options()
+
+
 class Preprocessor(pcpp.Preprocessor):
-    def __init__(self, fixed: Mapping[str, str], roots: Sequence[Path], problems: Problems) -> None:
+    def __init__(
+        self,
+        fixed: Mapping[str, str],
+        roots: Sequence[Path],
+        problems: Problems,
+        options: Options = NO_OPTIONS,
+    ) -> None:
         """The source cannot change the `fixed` macros, nor include files outside the `roots`."""
         super().__init__()
-        self._fixed, self._problems = fixed, problems
-        self._roots = [Path(os.path.realpath(root)) for root in roots]
+        self._fixed, self._problems, self._options = fixed, problems, options
+        self._roots = [Path(os.path.realpath(root)) for root in (*roots, *options.folders)]
         self._here = self._included_at = Position("")
         self._tokens = self._includes = self._nesting = 0
         self.words: set[str] = set()  # every name in the user's files, in skipped lines too
@@ -61,6 +77,8 @@ class Preprocessor(pcpp.Preprocessor):
         self._included_at = Position(file, 1)
         try:
             yield from self._words(self._system_header("prelude.h"))
+            for name, value in (x for x in self._options.macros if x[0] not in self._fixed):
+                self.undef(name) if value is None else self.define(f"{name} {value}")
             yield from self._words(self.parsegen(text, file, file))
         except InputError:
             raise
@@ -109,6 +127,13 @@ class Preprocessor(pcpp.Preprocessor):
                     continue
             yield line
 
+    def define(self, tokens: Any) -> None:
+        name = None if isinstance(tokens, str) else tokens[0].value  # text is no file's
+        if name in self.macros and dict(self._options.macros).get(name or "") is not None:
+            message = f"This overrides -D{name}. Put it under #ifndef {name}, or use `params`."
+            self._problems.say("warning", "preprocessor", self._here, message)
+        super().define(tokens)
+
     def expand_macros(self, tokens: list[Any], expanding_from: Sequence[str] = ()) -> Any:
         if not self._nesting:
             return self._nested(tokens, expanding_from)
@@ -142,7 +167,9 @@ class Preprocessor(pcpp.Preprocessor):
             limits = f"{DEEPEST_INCLUDE} levels, or {MOST_INCLUDES:,} in all"
             self._stop(f"Includes go beyond the limit of {limits}. Does a header include itself?")
         name = spelling[1] or spelling[2]
-        path = Path(os.path.normpath(Path(position.file).parent / name.replace("\\", "/")))
+        folders = Path(position.file).parent, *self._options.folders
+        paths = [Path(os.path.normpath(folder / name.replace("\\", "/"))) for folder in folders]
+        path = next(filter(os.path.isfile, paths), paths[0])
         is_own = any(Path(os.path.realpath(path)).is_relative_to(root) for root in self._roots)
         if header(name) is not None and (spelling[2] or not os.path.isfile(path)):
             self._included_at = position

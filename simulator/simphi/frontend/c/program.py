@@ -9,7 +9,7 @@ from pathlib import Path
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c.linker import Linker
-from simphi.frontend.c.preprocessor import Preprocessor, read_source
+from simphi.frontend.c.preprocessor import NO_OPTIONS, Options, Preprocessor, read_source
 from simphi.frontend.c.problems import Problems
 from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
@@ -25,6 +25,7 @@ def compile_program(
     macros: Mapping[str, tuple[str, Position]],
     folder: Path,
     edit: Callable[[Path, str], str] = lambda path, text: text,
+    options: Options = NO_OPTIONS,
 ) -> Program:
     """`macros` override the files' own. Headers may be in `folder`, or beside the files."""
     problems = Problems()
@@ -39,7 +40,7 @@ def compile_program(
             is_cpp = path.suffix.lower() in _CPP_SUFFIXES
             own = {name: value for name, (value, _) in macros.items()}
             own |= {"__cplusplus": "199711L"} if is_cpp else {}
-            preprocessor = Preprocessor({**own, **fixed}, roots, problems)
+            preprocessor = Preprocessor({**own, **fixed}, roots, problems, options)
             linker.add(preprocessor, text, str(path), is_cpp)
             words.update(preprocessor.words)
         return linker, linker.finish()

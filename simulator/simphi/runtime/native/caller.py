@@ -11,8 +11,9 @@ import numpy as np
 from simphi.diagnostics import Position, ProgramError, Severity
 from simphi.execute.memory.byteset import ByteSet, Use
 from simphi.execute.program import unknown
+from simphi.execute.program.arena import Arena
 from simphi.execute.program.heap import Block, describe
-from simphi.execute.program.protocol import ANY_SIDE
+from simphi.execute.program.protocol import ANY_SIDE, Word
 from simphi.offload.journal import MOST_OUTPUT
 from simphi.offload.tape import notice
 from simphi.runtime.native import clock
@@ -119,11 +120,16 @@ class LibraryCaller:
                 f"There is no room for {size:,} bytes, so the result is NULL.",
             )
             return 0
-        machine = self.image.teams.machine
-        first_aligned = machine.malloc_offset + -machine.malloc_offset % align
-        offset = first_aligned * (align < machine.line_size and not is_shared) % PAGE
-        block = Block(f"the block from line {self.position.line}", size, offset)
-        self._heap.enter(block, ANY_SIDE if is_shared else self.image.number, self.position)
+        machine, side = self.image.teams.machine, ANY_SIDE if is_shared else self.image.number
+        if side not in self._heap.arenas:
+            self._heap.arenas[side] = Arena(self._heap.reserve, machine)
+        align = max(align, machine.line_size * is_shared)
+        address = self._heap.arenas[side].allocate(
+            size, align, int(self.thread.native.state[Word.THREAD])
+        )
+        name = f"the block from line {self.position.line}"
+        block = Block(name, size, address % PAGE, address=address)
+        self._heap.enter(block, side, self.position)
         if is_shared:
             self.run.memory.share(block)
         return block.pointer

@@ -4,25 +4,26 @@ A call runs at once, on a copy of its arrays. What it writes is kept aside until
 is up, so a host that does not wait finds the old values.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from simphi.cost.issue import Column
-from simphi.cost.plan import Simd
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.execute import budget, summary
 from simphi.execute.count.address_bounds import Reach
 from simphi.execute.kernel.check import Outputs, ValueComparison, compare_with_numba
 from simphi.execute.kernel.compiled_code import KernelCode
-from simphi.execute.kernel.compiler import Compiled, Compiler
+from simphi.execute.kernel.compiler import Compiled, Function
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.execute.kernel.value_call import ValueCall
 from simphi.execute.memory.allocation import UNKNOWN_BYTE, Allocation, Arguments, Window, views
 from simphi.execute.memory.binding import parameter_values, plain
 from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet, Use
 from simphi.ir.types import Type
+from simphi.machine.schema import Machine
 from simphi.offload.journal import Journal
 from simphi.offload.teams import Teams
 from simphi.runtime.counted_call import CountedCall
@@ -33,6 +34,8 @@ from simphi.trace.counts import Source
 from simphi.trace.records import Place, Record
 
 _CHECK_FLOOR = budget.CHECK_OPERATIONS // 100  # what checking one call is charged at least
+
+Compile = Callable[[Function, Arguments, Machine], Compiled]
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,8 @@ class Totals:
 
 
 class Kernels:
-    def __init__(
-        self, compiler: Compiler, simd: Simd, checks: bool, host: Teams, journal: Journal
-    ) -> None:
-        self._compiler, self._simd, self._host, self._journal = compiler, simd, host, journal
+    def __init__(self, compile: Compile, checks: bool, host: Teams, journal: Journal) -> None:
+        self._compile, self._host, self._journal = compile, host, journal
         self._check_budget = budget.CHECK_OPERATIONS if checks else 0
         self._models: dict[object, CountedCall] = {}
         self._judged: set[CountedCall] = set()
@@ -112,7 +113,7 @@ class Kernels:
         self, function: Any, call: Layout, team: Team, position: Position
     ) -> tuple[Compiled, CountedCall]:
         arguments, areas = call.fresh()
-        compiled = self._compiler.compile(function, arguments, team.machine, self._simd)
+        compiled = self._compile(function, arguments, team.machine)
         arguments, steering = compiled.with_constants(arguments), compiled.steering.places
         steered = [area for area in areas.values() if area.name in steering]
         if hollow := [area.name for area in steered if area.memory.hollow]:

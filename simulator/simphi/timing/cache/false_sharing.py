@@ -31,6 +31,16 @@ def contenders(group: Group, team: Team) -> int:
     return len(set(team.cores[: min(neighbours, chunks)]))
 
 
+def by_thread(each_thread: int, each_iteration: int, group: Group, team: Team) -> int:
+    """Likewise, if threads or iterations store so many bytes apart in rows that data may pick."""
+    if not (each_thread or each_iteration):
+        return 1
+    runs = team.cut(group.loops[0], round(group.trips[0]))
+    apart = abs(each_thread or each_iteration * runs[0][0])
+    neighbours = min(-(-group.line // apart), sum(count for _, count in runs))
+    return len(set(team.cores[:neighbours]))
+
+
 def contenders_among(places: Sequence[tuple[Storage, int, int]], line: int) -> int:
     """The most cores that write to one line, given each thread's allocation, offset and core."""
     by_line: dict[tuple[Storage, int], dict[int, int]] = defaultdict(dict)

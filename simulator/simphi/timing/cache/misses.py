@@ -241,6 +241,9 @@ class CacheModel:
             share * self._evictions.by_sharers(group, depth, max(apart, group.lanes[depth]), most)
             for apart, share in distances
         )
+        if group.loops[depth] in self._reuse.tiled:  # the caches beyond L1 hold a tile's data
+            in_tile = min(self._reuse.tile, float(np.max(self._length(group, depth))))
+            table = np.vstack([table[:1], table[1:] / max(in_tile, 1)])
         return table.take(index)
 
     @cached_property

@@ -1,13 +1,17 @@
 """Estimates which of a group's lines are prefetched, and which a thread has to wait for.
 
 A prefetcher follows a limited number of contiguous streams, and does not expect the start of each.
-The compiler's own prefetches bring lines on into L1, and a directive extends them to any stride.
-Nothing can fetch early from an address that the load before has yet to give.
+The compiler's own prefetches take any stride and bring lines on into L1, but do not reach into a
+call. The source's prefetches also serve indexed accesses. Nothing can fetch early from an address
+that the load before has yet to give.
 """
 
+import re
+from math import inf
 from typing import NamedTuple
 
 from simphi.cost.plan import Plan
+from simphi.ir import walk
 from simphi.machine.schema import Core
 from simphi.timing.cache.group import Group
 from simphi.vectorize.analysis.accesses import Stride
@@ -22,23 +26,50 @@ class Foresight(NamedTuple):
     depth: float  # lines in flight for each stream
 
 
+class Software(NamedTuple):
+    """What prefetch instructions do for one access."""
+
+    is_prefetched: bool
+    is_asked: bool  # by the source
+    distance: float  # in iterations
+
+
+def in_software(plan: Plan, access: walk.Access, is_stream: bool, is_chased: bool) -> Software:
+    """The innermost loop that says anything about the access decides."""
+    loops = plan.outline.site[access.site].loops
+    for asked in (loop.directives for loop in reversed(loops) if not is_chased):
+        if distance := dict(asked.prefetched_sites).get(access.site):
+            return Software(True, True, distance)
+        names = dict(asked.prefetched_names)
+        named = (
+            names[word] for word in re.findall(r"\w+", access.address.text)[:1] if word in names
+        )
+        if (is_on := next(named, asked.prefetch)) is not None:
+            return Software(is_on, is_on, inf)
+    is_seen = bool(loops) and access.site not in plan.sites_beyond_calls
+    return Software(
+        plan.machine.compiler_prefetches and is_stream and is_seen and not is_chased, False, inf
+    )
+
+
 def foresight(plan: Plan, group: Group, chunk: float, sharers: float, chased: bool) -> Foresight:
     """A thread runs `chunk` iterations in a row, and `sharers` threads use one prefetcher.
 
     A `chased` address comes from the load before.
     """
     core, is_stream = plan.machine.core, not group.reuse or has_stride(plan, group)
-    directives = (loop.directives.prefetch for loop in reversed(group.loops))
-    asked = next((directive for directive in directives if directive is not None), None)
-    in_software = (core.compiler_prefetches and is_stream) if asked is None else asked
-    in_software &= not chased
+    software = in_software(plan, group.streams[0].access, is_stream, chased)
     in_lanes = any(loop in plan.vectors for loop in group.loops)
     followed, first = (group.unforeseen(n, chunk) for n in (core.prefetch_streams / sharers, 1))
-    if asked and in_software:  # whatever the stride, from the second iteration on
-        trips = group.trips[-1] if len(group.loops) > 1 else chunk
+    if software.is_prefetched and (software.is_asked or has_stride(plan, group)):
+        trips = group.trips[-1] if len(group.loops) > 1 else chunk  # all but the first are foreseen
         followed, first = (min(share, 1 / max(trips, 1)) for share in (followed, first))
-    is_stream |= bool(asked and in_software)
-    return foreseen(core, followed, first, in_software, in_lanes, is_stream)
+        is_stream = True
+    most = core.prefetch_streams / sharers
+    most = max(most, plan.machine.compiler.prefetched_streams * software.is_prefetched)
+    beyond = max(1 - most / max(plan.vector_code.overheads[group.loops[-1]].streams, 1), 0)
+    seen = foreseen(core, followed, first, software, in_lanes, is_stream)
+    return Foresight._make((*(share + beyond * (1 - share) for share in seen[:3]), seen.depth))
 
 
 def has_stride(plan: Plan, group: Group) -> bool:
@@ -48,12 +79,16 @@ def has_stride(plan: Plan, group: Group) -> bool:
 
 
 def foreseen(
-    core: Core, followed: float, first: float, in_software: bool, in_lanes: bool, is_stream: bool
+    core: Core, followed: float, first: float, software: Software, in_lanes: bool, is_stream: bool
 ) -> Foresight:
     """The foresight, given the shares of lines that L2's and L1's prefetchers do not expect."""
-    into_l1 = in_software or core.l1_prefetches == "all"
+    into_l1 = software.is_prefetched or core.l1_prefetches == "all"
     into_l1 |= core.l1_prefetches == "vectors" and in_lanes
-    depth = core.prefetch_depth if in_software else core.hardware_prefetch_depth
+    depth = (
+        min(core.prefetch_depth, software.distance)
+        if software.is_prefetched
+        else core.hardware_prefetch_depth
+    )
     return Foresight(
         from_memory=min(followed * (core.prefetch_start if is_stream else 1), 1),
         from_cache=followed,

@@ -36,6 +36,7 @@ class RegionReuse:
         lines. In a loop that they share, those are the sites that ignore its index.
         """
         self._plan, self._region, self._common = plan, region, common
+        self.tiled, self.tile = plan.tiled, plan.machine.compiler.tile
         cached = [stream for stream in region.streams if stream.access.site not in streamed]
         self.touched = self._groups(cached)
         self.dirty = self._groups(s for s in cached if isinstance(s.access, Store))

@@ -56,6 +56,7 @@ def tuned(plain: Work, counts: RegionCounts, flops: float, all_flops: float) -> 
         plain,
         **{name: np.zeros_like(getattr(plain, name)) for name in idle},
         execution=execution,
+        idle=(machine.core.issue_gap - 1) * execution,
         queued=(execution > 0) * read[:, None] * plain.memory.latency,
         effects={},
         busy=plain.memory.busy(read, written, 0),

@@ -6,6 +6,7 @@ wrong. Threads on one core divide its window of instructions, so each of them hi
 
 import numpy as np
 
+from simphi.cost.instructions import Instructions
 from simphi.cost.plan import Plan
 from simphi.machine.schema import Core
 from simphi.trace.counts import Array, Tally
@@ -54,14 +55,19 @@ class Stalls:
 
     def for_branches(self, tallies: Array) -> Array:
         """Data are taken to be in no order, so a core misses whenever the rarer arm runs."""
-        code, span = self._plan.vector_code, self._span
-        runs = tallies[..., Tally.SCALAR] + tallies[..., Tally.PASSES]
-        misses = np.zeros_like(runs)
-        for segment, arm in code.guessed_branches:
+        plan, in_lanes = self._plan, np.array(self._in_lanes)
+        one_lane = tallies[..., Tally.SCALAR] * in_lanes
+        planned = tallies[..., Tally.SCALAR] + tallies[..., Tally.PASSES] - one_lane
+        cycles = self._missed(plan.vector_code, planned)
+        return cycles + self._missed(plan.scalar_code, one_lane) if one_lane.any() else cycles
+
+    def _missed(self, code: Instructions, runs: Array) -> Array:
+        span, cycles = self._span, np.zeros_like(runs)
+        for segment, arm, cost in code.guessed_branches:
             if span.start <= segment.number < span.stop:
                 reached, taken = (runs[:, s.number - span.start] for s in (segment, arm))
-                misses[:, segment.number - span.start] += np.clip(reached - taken, 0, taken)
-        for segment in code.guessed_ends:
-            if span.start <= segment.number < span.stop:
-                misses[:, segment.number - span.start] += runs[:, segment.number - span.start]
-        return misses * self._plan.machine.core.branch_miss
+                cycles[:, segment.number - span.start] += cost * np.clip(reached - taken, 0, taken)
+        for number in (segment.number - span.start for segment in code.guessed_ends):
+            if 0 <= number < span.stop - span.start:
+                cycles[:, number] += runs[:, number] * self._plan.machine.core.branch_miss
+        return cycles

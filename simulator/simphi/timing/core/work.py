@@ -39,6 +39,7 @@ class Effect(IntEnum):
     DEPENDENT_MISSES = auto()
     LIBRARY_CALLS = auto()
     TASKS = auto()
+    PAGE_FAULTS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class Work:
     owners: tuple[Owner, ...]  # of the columns that are called loops below
     execution: Array  # of instructions
     limit: NDArray[np.int64]  # what bounds those, in CORE_LIMITS
+    idle: Array  # between them, if the thread has a core to itself
     transfers: Array  # [level, thread, loop]: between each cache and the one nearer the core
     stalls: Array  # waiting for results, after branches, and for lines that come late
     chain: Array
@@ -66,13 +68,14 @@ class Work:
     traffic: dict[str, float]  # bytes
     effects: dict[Effect, Array]  # what each adds to a thread, if nothing hides it
     is_cold: bool  # it finds no line from an earlier run
+    left_scalar: frozenset[AnyLoop] = frozenset()  # vector loops whose lanes would have lost
 
     @cached_property
     def _cycles(self) -> tuple[Array, Array]:
         """[thread, loop]: those for which a thread keeps its core busy, and all if it is alone."""
         core, moving = self.team.machine.core, self.transfers.sum(axis=0)
         busy = self.execution + moving - core.cache_overlap * np.minimum(self.execution, moving)
-        return busy, np.maximum(busy + (core.issue_gap - 1) * self.execution + self.stalls, 1e-9)
+        return busy, np.maximum(busy + self.idle + self.stalls, 1e-9)
 
     @cached_property
     def _none(self) -> Array:

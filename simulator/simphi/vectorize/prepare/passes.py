@@ -19,15 +19,18 @@ from simphi.ir.nodes import (
 )
 from simphi.vectorize.analysis.spellings import expose_counters, expose_reductions
 from simphi.vectorize.prepare.inductions import with_inductions
+from simphi.vectorize.prepare.interchange import interchanged
 from simphi.vectorize.prepare.privatization import privatized
 from simphi.vectorize.prepare.promotion import promote
 
 _LARGEST_FORWARDED = 30  # nodes
 
 
-def prepare(kernel: Kernel) -> Kernel:
+def prepare(kernel: Kernel, interchanges: bool = False) -> Kernel:
     """The kernel after all the clean-ups."""
     kernel = replace(kernel, body=drop_dead(kernel.body, flow.Liveness.of(kernel)))
+    if interchanges:
+        return prepare(interchanged(kernel))
     uses = Counter(
         part
         for statement in walk.statements(kernel.body)
@@ -35,6 +38,7 @@ def prepare(kernel: Kernel) -> Kernel:
         if isinstance(part, Var)
     )
     uses.update(2 * walk.variables(kernel.result))
+    uses.update(assignment.target for assignment in walk.parameter_assignments(kernel.body))
     body = _forward(kernel.body, uses, flow.Liveness.of(kernel))
     body = promote(with_inductions(expose_counters(body, uses)))
     return replace(kernel, body=privatized(expose_reductions(body, uses)))
@@ -58,7 +62,7 @@ def _forward(block: Block, uses: Counter[Var], live: flow.Liveness) -> Block:
     result: list[Statement] = []
     for original in block:
         statement = original
-        if not (isinstance(original, Scope) and original.parameters):  # which must stay assigned
+        if not (isinstance(original, Scope) and original.kind == "simd"):  # it must stay whole
             statement = walk.map_blocks(original, lambda inner: _forward(inner, uses, live))
         if isinstance(statement, Assign):
             statement = _absorb(statement, result, uses, live.after[original])
