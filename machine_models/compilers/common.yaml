@@ -5,6 +5,11 @@ sources:
   x86: "the instruction sets in Intel's Software Developer's Manual"
   manuals: "the option lists of the GCC manual and of Intel's compiler reference, version 16"
 
+habits:
+  never_loses: [false, assumed, "a real compiler keeps the lanes that its estimate chose"]
+  versions_loops: [true, assumed, "it has versions of a loop for its ends, and for short runs"]
+  sees_all_globals: [false, assumed, "another file may take the address of one that is not static"]
+
 # Narrowest first. A card's code is always built for the card.
 targets:
   sse: {vector_bits: 128, fma: false, masks: false, gathers: false, scalar_ends: true, from: [documented, x86]}

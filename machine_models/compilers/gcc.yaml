@@ -4,10 +4,8 @@ sources:
   manual: "the GCC manual, Options That Control Optimization"
   assembly: "the code that gcc 12 emits with -march=knl, as benchmarks/gcc_instructions.py counts it"
   n-body: "the timings in github.com/byjtew/nbody3D"
-  tiles: "the products of small tiles in github.com/MooOfDoom/csc746hw4"
 
 habits:
-  never_loses: [false, assumed, "a real compiler keeps the lanes that its estimate chose"]
   unroll_copies: [1, documented, manual]
   partial_sums: [false, documented, manual]
   reorders_sums: [false, documented, manual]
@@ -19,7 +17,8 @@ habits:
   scalar_ends: [true, measured, assembly]
   searches: [false, measured, assembly]
   tests_indexed: [false, measured, assembly]
-  tested_pointer_pairs: [10, documented, manual]
+  tested_pointer_pairs: [16, fitted, n-body]
+  mixes_widths: [true, measured, assembly]
   permutes_any_stride: [false, fitted, n-body]
   prefetches: [never, documented, manual]
 
@@ -43,7 +42,7 @@ options:
   -fno-tree-(loop-)?vectorize: {vectorizes: directed, from: [documented, manual]}
   -fno-tree-slp-vectorize: {packs_statements: false, from: [documented, manual]}
   -mprefer-vector-width=(128|256): {vector_bits: \1, from: [documented, manual]}
-  -flto(=\w+)?: {inlines: program, from: [documented, manual]}
+  -flto(=\w+)?: {inlines: program, sees_all_globals: true, from: [documented, manual]}
   -funroll-(all-)?loops: {unroll_copies: 8, whole_unroll_passes: 16, from: [documented, manual]}
   -fprefetch-loop-arrays: {prefetches: always, from: [documented, manual]}
   -floop-interchange: {interchanges: true, from: [documented, manual]}

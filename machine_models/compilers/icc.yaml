@@ -8,11 +8,11 @@ sources:
   reports: "what its optimization reports usually say; no source at hand confirms the figure"
 
 habits:
-  never_loses: [false, assumed, "a real compiler keeps the lanes that its estimate chose"]
   estimates: [all, documented, manual]
   reciprocals: [shared, fitted, n-body]
   tested_pointer_pairs: [16, fitted, n-body]
   tests_indexed: [false, fitted, heat]
+  mixes_widths: [true, assumed, reports]
   masked_conflicts: [false, fitted, pairs]
   vectorizes_outer: [true, assumed, reports]
   streaming_stores: [known, assumed, "it streams only where it can see that a loop is long"]
@@ -46,8 +46,8 @@ options:
   -fno-fnalias: {aliasing: arguments, from: [documented, manual]}
   -no-ansi-alias: {aliasing: any, from: [documented, manual]}
   -ansi-alias: {aliasing: types, from: [documented, manual]}
-  -ipo\d*|-fast|-flto: {inlines: program, from: [documented, manual]}
-  -no-ipo: {inlines: file, from: [documented, manual]}
+  -ipo\d*|-fast|-flto: {inlines: program, sees_all_globals: true, from: [documented, manual]}
+  -no-ipo: {inlines: file, sees_all_globals: false, from: [documented, manual]}
   -inline-level=0: {inlines: nothing, from: [documented, manual]}
   -unroll=?0: {unroll_copies: 1, whole_unroll_passes: 0, from: [documented, manual]}
   -unroll=?([1-9]\d{0,2}): {unroll_copies: \1, from: [documented, manual]}

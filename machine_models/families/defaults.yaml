@@ -21,6 +21,7 @@ core:
   out_of_step: [0.1, assumed, "threads that stall this much soon drift apart"]
   compiler_prefetches: [false, assumed, "compilers leave this to the hardware"]
   l1_prefetches: [all, assumed, "L1 prefetches the next line, and by stride"]
+  narrow_depth: [1, assumed, "the prefetcher runs as far ahead of scalar code as of vectors"]
   prefetch_start: [1, assumed, "a stream is followed from its first miss"]
   prefetch_skip: [2, assumed, "a prefetcher still follows a stream that uses every other line"]
   prefetch_history: [16, assumed, "about as many misses as a prefetcher has streams"]
@@ -29,9 +30,11 @@ core:
   splits_unaligned: [false, assumed, "one instruction moves a vector, wherever it lies"]
   forwarding: [5, assumed, "about the latency of L1, as on most large cores"]
   fuses_branches: [true, assumed, "most large cores issue a comparison and its branch as one"]
+  versioning_cost: [4, assumed, "a few taken branches, which a large core predicts"]
   calls_drain: [false, assumed, "a large window looks past a call"]
   operations:
     locked: {cost: 20, latency: 20, from: [assumed, "the figure usually given for x86-64"]}
+    copy: {cost: 0, latency: 0, from: [assumed, "most large cores only rename the register"]}
 
 miss_ramp:
   uneven_sets: [0.4, assumed, "arrays begin and end anywhere, so some sets hold a line more"]
@@ -49,6 +52,7 @@ tlb:
   entry_bytes: [8, assumed, "the size usually given for x86-64, which no source at hand confirms"]
 
 openmp:
+  runtime_start: [0 s, assumed, not-given]
   handovers: [2, assumed, "an atomic update fetches its line from another core, and loses it again"]
   numbering: [round_robin, assumed, "Linux usually numbers every core's first thread first"]
 
@@ -94,6 +98,7 @@ compiler:
   critical_section: [40, assumed, "two calls of the runtime, around a locked instruction each"]
   prefetch_instructions: [1, assumed, "one for each line of each stream"]
   prefetched_streams: [1024, assumed, "it prefetches all the streams of a loop"]
+  strided_prefetch_distance: [8, assumed, "iterations ahead, where each needs a line of its own"]
   largest_permuted_stride: [8, assumed, "beyond it, most of each vector would be loaded in vain"]
   from: [assumed, ideal]
   vector_bits: 512
@@ -113,6 +118,9 @@ compiler:
   gathered_ends: false
   permutes_any_stride: true
   packs_statements: true
+  mixes_widths: false
+  sees_all_globals: true
+  versions_loops: false
   carries_loads: false
   partial_sums: true
   prefetches: usual

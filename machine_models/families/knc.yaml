@@ -18,6 +18,8 @@ sources:
   exponentials: "the exponentials in github.com/haibo031031/mic-meter, core/exp"
   copies: "the first and the later copies in github.com/mathemage/xphi-lhcb, src/memcpy-bandwidth"
   steps: "the offload report in github.com/safl/offload, mic/perf.txt"
+  short-loops: "the factorizations in github.com/machta/LIN, and the scans in github.com/mathemage/xphi-lhcb"
+  masked: "the functions under a mask in github.com/flwende/simd_benchmarks"
   fluids: "the lattice Boltzmann runs in github.com/carlosrosales/mplabs"
   as-knl: "not measured on this processor; as fitted for Knights Landing"
   refined: "there is no such vector instruction: an estimate is refined by Newton steps"
@@ -64,12 +66,14 @@ core:
   scatter_line_cost: [11, measured, timings]
   splits_unaligned: [true, measured, timings]
   forwarding: [12, measured, timings]
+  versioning_cost: [120, fitted, short-loops]
   fuses_branches: [false, assumed, pentium]
   operations:
     arithmetic: {cost: 1, latency: 4, from: [measured, timings]}
     simple:
       scalar: {cost: [0.5, measured, timings], latency: [1, assumed, pentium]}
       vector: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}
+    copy: {cost: 0.5, latency: 1, from: [assumed, pentium]}
     select:
       scalar: {cost: 1.5, latency: 3, from: [assumed, "there is no conditional move, so it branches"]}
       vector: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}
@@ -95,9 +99,9 @@ core:
     sqrt:
       from: [assumed, refined]
       scalar32: {cost: 10, latency: 42}
-      scalar64: {cost: 24, latency: 85}
+      scalar64: {cost: 16, latency: [56, fitted, masked]}
       vector32: {cost: 10, latency: 42}
-      vector64: {cost: 24, latency: 85}
+      vector64: {cost: 16, latency: [56, fitted, masked]}
     exact_divide:
       scalar: {cost: 39, latency: 39, from: [measured, timings]}  # in the x87 unit
       vector32: {cost: 20, latency: 70, from: [assumed, "more Newton steps, and tests for special values"]}
@@ -117,7 +121,7 @@ core:
     exp:
       from: [assumed, math]
       scalar32: {cost: 18, latency: 55}
-      scalar64: {cost: 32, latency: 100}
+      scalar64: {cost: 28, latency: [85, fitted, masked]}
       vector32: {cost: 18, latency: [55, fitted, exponentials]}
       vector64: {cost: 32, latency: [100, fitted, exponentials]}
     exp2:
@@ -129,7 +133,7 @@ core:
     log:
       from: [assumed, math]
       scalar32: {cost: 18, latency: 55}
-      scalar64: {cost: 40, latency: 120}
+      scalar64: {cost: 32, latency: [95, fitted, masked]}
       vector32: {cost: 18, latency: 55}
       vector64: {cost: 40, latency: 120}
     trig:
@@ -199,6 +203,7 @@ openmp:
   barrier_smt: [0.16, assumed, as-knl]
   barrier_alone: [0.08 us, assumed, "a call into the runtime that finds nobody to wait for"]
   core_to_core: [235 ns, measured, fang]
+  runtime_start: [0.13 s, fitted, primes]
   thread_start: [1.1 ms, assumed, "what a thread costs in a first offload"]
   default_affinity: [scatter, documented, libomp]
   numbering: [consecutive_from_1, documented, lectures]
@@ -210,6 +215,7 @@ page_faults:
 compiler:
   loop_control: [3, assumed, "a step, a compare and a branch"]
   prefetch_instructions: [2, assumed, "one into L2, and a later one into L1"]
+  prefetched_streams: [36, fitted, fluids]
   gathered_ends: [true, assumed, "an unaligned pair of loads could fault beyond the end of an array"]
   packs_statements: [false, assumed, "a part of a vector takes masks and two moves"]
 
@@ -236,6 +242,6 @@ offload:
   allocation_large_pages: [0.54 ms/MB, fitted, sgemm]
   first_allocation_factor: [1.36, fitted, sgemm]
   release: [1.9 us/MB, measured, steps]
-  library_load: [0.77 s, fitted, sgemm]
+  library_load: [0.64 s, fitted, sgemm]
   page_fault: [20 us, assumed, "a protection fault, and a request and reply over the link"]
   reserved_cores: [1, documented, lectures]

@@ -22,6 +22,8 @@ sources:
   refined: "Intel's compiler refines a 28-bit estimate; the exact instruction takes 16 cycles"
   n-body: "the gain from two fewer divisions in github.com/Atlas7/hpc-nbody, imp-04 and imp-05"
   integral: "the integral over a call in Colfax's course (the midpoint_call rows of programs.csv)"
+  tiles: "the products of small tiles in github.com/MooOfDoom/csc746hw4"
+  one-program: "what the first parallel region of one program took; no other source confirms it"
   estimate: "an estimate of 28 bits, which Newton steps refine for float64"
   one-access: "one element is an ordinary load or store"
 
@@ -49,6 +51,7 @@ core:
   prefetch_depth: [14, measured, micperf]
   prefetch_streams: [48, assumed, "the figure usually given, which no source at hand confirms"]
   hardware_prefetch_depth: [14, assumed, "the compiler's prefetches add nothing to a plain stream"]
+  narrow_depth: [0.25, fitted, wilson-streams]
   prefetch_start: [3.8, assumed, "as fitted for Knights Corner"]
   compiler_prefetches: [false, assumed, "Intel's compiler prefetches here only if asked"]
   wrap_instructions: [0, assumed, "a loop is timed as its C twin, whose indices do not wrap"]
@@ -68,11 +71,16 @@ core:
   crossing_store_cost: [4, measured, instlat]
   forwarding: [9.4, measured, instlat]
   fuses_branches: [false, assumed, "Silvermont, from which the core descends, does not"]
+  versioning_cost: [36, fitted, tiles]
   calls_drain: [true, fitted, integral]
   operations:
     arithmetic: {cost: 0.58333, latency: 6, from: [measured, instlat]}
     simple:
       from: [measured, instlat]
+      scalar: {cost: 0.5, latency: 1}
+      vector: {cost: 0.58333, latency: 2}
+    copy:
+      from: [assumed, "as any simple instruction; one of floats goes through the vector unit"]
       scalar: {cost: 0.5, latency: 1}
       vector: {cost: 0.58333, latency: 2}
     shift: {cost: 1, scalar: {latency: 1}, vector: {latency: 2}, from: [measured, instlat]}
@@ -261,7 +269,8 @@ openmp:
   barrier_smt: [0.16, fitted, sweep]
   barrier_alone: [0.08 us, assumed, "a call into the runtime that finds nobody to wait for"]
   core_to_core: [91 ns, measured, ping-pong]
-  thread_start: [100 us, assumed, "creating and binding a Linux thread on a slow core"]
+  runtime_start: [44 ms, assumed, one-program]
+  thread_start: [360 us, assumed, one-program]
   default_affinity: [scatter, documented, libomp]
   numbering: [round_robin, documented, "a runtime log in github.com/tensorflow/tensorflow/issues/12186"]
 

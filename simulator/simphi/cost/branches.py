@@ -26,7 +26,7 @@ def guessed_branches(
     for branch, condition in graph.conditions.items():
         segment, arms = outline.segment[branch], [b for b in walk.blocks(branch) if b]
         is_guessed = not condition.varying and _follows_data(condition, segment)
-        if arms and is_guessed and not _is_selected(branch, machine.compiler):
+        if arms and is_guessed and not is_selected(branch, machine.compiler):
             late = max(ready_after(condition, latency) - usual, 0) * (core.window > 1)
             yield (
                 segment,
@@ -47,7 +47,8 @@ def _follows_data(value: Node, segment: Segment) -> bool:
     return any(node.kind in ("load", "call", "carried", "after") for node in parts)
 
 
-def _is_selected(branch: If, compiler: ModelledCompiler) -> bool:
+def is_selected(branch: If, compiler: ModelledCompiler) -> bool:
+    """Whether it is small enough to become conditional moves."""
     inside = [statement for block in walk.blocks(branch) for statement in block]
     parts = [part for statement in inside for part in walk.expressions(statement)]
     only_assigns = all(isinstance(statement, Assign) for statement in inside)

@@ -7,6 +7,7 @@ Last, only the nodes that a store, a branch, a call or the result depends on are
 Nothing is shared with or moved out of a call that the compiler cannot inline, or at all under -O0.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -121,6 +122,7 @@ class Graph:
         self._arguments = walk.parameter_assignments(kernel.body)
         self._values: _Values = {}
         self._known: dict[Hashable, Node] = {}
+        self._rows: dict[Hashable, dict[int, Node]] = defaultdict(dict)  # accesses, by their place
         self._exits: dict[int, list[_Values]] = {}
         self._path = [outline.segments[0]]  # the current segment at each depth
         self._roots: list[Node] = []
@@ -137,6 +139,27 @@ class Graph:
         """The carried variables that a vector loop is free to split into partial results."""
         reductions = self.vectors[loop].scalars.reductions if loop in self.vectors else ()
         return [self.carried[loop][reduction.variable] for reduction in reductions]
+
+    def place(self, access: Node) -> tuple[Hashable, int]:
+        """The part of an address that is not constant, and the bytes that are."""
+        base, offset = self._split(access.address[0])
+        parts: list[Hashable] = [access.segment, access.type, base]
+        for index, stride in zip(access.address[1::3], access.address[2::3], strict=True):
+            rest, steps = self._split(index) if stride in self.constants else (index, 0)
+            parts += [(rest, stride)] if rest else []
+            offset += steps * int(self.constants.get(stride, 0))
+        return tuple(parts), offset
+
+    def _split(self, node: Node) -> tuple[Node | None, int]:
+        """A value as another one plus a constant."""
+        if node in self.constants:
+            return None, int(self.constants[node])
+        if node.kind == "cast" and node.inputs[0].type.is_integer:
+            return self._split(node.inputs[0])
+        if node.kind in ("add", "sub") and node.inputs[1] in self.constants:
+            rest, offset = self._split(node.inputs[0])
+            return rest, offset + int(self.constants[node.inputs[1]]) * (-1) ** (node.kind == "sub")
+        return node, 0
 
     def _add(self, kind: str, type: Type, *inputs: Node, depth: int = -1) -> Node:
         varying = any(node.varying for node in inputs)
@@ -163,7 +186,7 @@ class Graph:
         if isinstance(expr, Const | Var):
             return self._value(expr)
         parts = tuple(self._expr(part) for part in walk.operands(expr))
-        state = self._state(expr, parts) if isinstance(expr, Load) else parts
+        state = self._state(expr.address.allocations, parts) if isinstance(expr, Load) else parts
         key = ("load" if isinstance(expr, Load) else expr.operator, expr.type, state)
         known = self._known.get(key)
         if known is not None and self._optimizes and self._reaches_here(known):
@@ -176,9 +199,9 @@ class Graph:
             self._known[key] = self._add(expr.operator, expr.type, *parts, depth=depth)
         return self._known[key]
 
-    def _state(self, access: walk.Access, address: tuple[Node, ...]) -> tuple[Node, ...]:
+    def _state(self, allocations: frozenset[str], address: tuple[Node, ...]) -> tuple[Node, ...]:
         """All that decides what a load from there gives."""
-        return address + tuple(self._value(name) for name in sorted(access.address.allocations))
+        return address + tuple(self._value(name) for name in sorted(allocations))
 
     def _reaches_here(self, node: Node) -> bool:
         """Whether a node is sure to have been computed on every path to the current statement."""
@@ -204,6 +227,8 @@ class Graph:
         node.form = self._forms.get(stepping, {}).get(access.site) if stepping else None
         node.address, node.site = address, access.site
         self.allocations[node] = frozenset(access.address.allocations)
+        row, offset = self.place(node)
+        self._rows[row][offset] = node
         is_gathered = node.form and node.form.imposed and self.vector_loop(node.segment)
         node.varying |= any(part.varying for part in address) or bool(
             is_gathered and self._repeats == 1
@@ -247,12 +272,19 @@ class Graph:
         self._values[assignment.target] = value
 
     def _store(self, statement: Store, value: Node, address: tuple[Node, ...]) -> None:
-        """A load of the same element gets the value from a register, until the next store."""
+        """The element's value is then in a register, and those of its neighbours still are."""
         self._line = statement.position.line
         store = self._access(self._add("store", statement.value.type, value), statement, address)
         self._roots.append(store)
+
+        def key(access: Node) -> Hashable:
+            return "load", access.type, self._state(self.allocations[access], access.address)
+
+        row, offset = self.place(store)
+        others = (x for at, x in self._rows[row].items() if abs(at - offset) >= store.type.size)
+        valid = [other for other in others if self._known.get(key(other)) is other]
         self._values.update(dict.fromkeys(statement.address.allocations, store))
-        self._known["load", store.type, self._state(statement, address)] = store
+        self._known.update({key(access): access for access in (*valid, store)})
 
     def _scope(self, scope: Scope) -> None:
         self._exits[scope.label], floor = [], self._floor

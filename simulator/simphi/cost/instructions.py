@@ -122,12 +122,12 @@ class Instructions:
         gap = self._machine.core.issue_gap  # a thread issues nothing that depends on it sooner
         for kind, count in steps:
             self.prices.add(row, kind, node, count)
-        in_turn = (max(self.prices.cost(kind, node).latency, gap) * n for kind, n in steps)
-        self.latency[node] = gap if node.kind == "call" else sum(in_turn)
+        in_turn = (n * self.prices.cost(kind, node).latency for kind, n in steps)
+        self.latency[node] = gap if node.kind == "call" else max(sum(in_turn), gap)
         if not row[Column.SLOW]:
             self._absorb_operands(node)
-        if steps == [("arithmetic", 1)]:
-            self.latency[node] = self._unfused_latency(node) or self.latency[node]
+        if steps[0] == ("arithmetic", 1) and (sooner := self._unfused_latency(node)):
+            self.latency[node] += sooner - self.prices.cost("arithmetic", node).latency
 
     def _unfused_latency(self, node: Node) -> float | None:
         """Some cores finish a plain sum or product sooner than an FMA."""

@@ -5,7 +5,9 @@ row. It depends on the operands that are constants, and on what the compiler may
 floating-point arithmetic: multiply by a reciprocal, or refine an estimate in place of dividing.
 """
 
+from simphi.cost.branches import is_selected
 from simphi.cost.graph import Graph, Node
+from simphi.ir import walk
 from simphi.ir.nodes import Op
 from simphi.ir.operators import COMPARISONS
 from simphi.ir.types import Type
@@ -24,6 +26,9 @@ SLOW_FLOAT = {
     **dict.fromkeys(["pow", "powi", "cbrt", "asinh", "acosh", "atanh"], "pow"),
     **dict.fromkeys(["erf", "erfc", "tgamma", "lgamma"], "special"),
 }
+_COMMUTING = {"add", "mul", "and", "or", "xor", "min", "max"}
+_OVERWRITING = {"sub", "shl", "shr", "and", "or", "xor"}  # of scalar integers
+_OVERWRITING_SSE = _OVERWRITING | _COMMUTING | {"div"}
 _BLEND = 3  # without masks: and, and-not, or
 
 
@@ -43,8 +48,29 @@ class Operations:
     def __init__(self, graph: Graph, machine: Machine) -> None:
         self._graph, self._machine, self._compiler = graph, machine, machine.compiler
         self._constants = graph.constants
+        self._blending = {
+            condition
+            for branch, condition in graph.conditions.items()
+            if is_selected(branch, machine.compiler)
+            and all(variable.type.is_float for variable in walk.assigned((branch,)))
+        }
 
     def steps(self, node: Node) -> Steps:
+        return self._own_steps(node) + [("copy", 1)] * self._needs_copy(node)
+
+    def _needs_copy(self, node: Node) -> bool:
+        """An instruction of two operands overwrites one, which is copied if it is still needed."""
+        is_sse = self._machine.built_bits == self._compiler.vector_bits == 128
+        kinds = _OVERWRITING_SSE if node.type.is_float or node.varying else _OVERWRITING
+        if node.kind not in kinds or (kinds is _OVERWRITING_SSE and not is_sse):
+            return False
+        operands = node.inputs if node.kind in _COMMUTING else node.inputs[:1]
+        return all(
+            part.depth < node.depth or any(user.number > node.number for user in part.users)
+            for part in operands
+        )
+
+    def _own_steps(self, node: Node) -> Steps:
         match node.kind:
             case "cast":
                 return self._cast(node)
@@ -62,18 +88,25 @@ class Operations:
                 return [("simple", 0)]
             case "select" if node.varying and not self._compiler.masks:
                 return [("simple", _BLEND)]
-            case "select":
-                return [("select", 1)]
+            case "select":  # a condition that the loop leaves alone is tested outside it
+                return [("simple" if node.inputs[0].depth < node.depth else "select", 1)]
         if node.kind in COMPARISONS and node.inputs[0].type.is_float:
-            return [("compare", 1)]
+            return [("simple" if self._only_selects(node) else "compare", 1)]
         return self._of_floats(node) if node.type.is_float else self._of_integers(node)
+
+    def _only_selects(self, comparison: Node) -> bool:
+        """Whether its result stays in the vector unit, as a mask that chooses between floats."""
+        return self._compiler.optimizes and all(
+            user.type.is_float or (user.kind == "branch" and comparison in self._blending)
+            for user in comparison.users
+        )
 
     def _cast(self, node: Node) -> Steps:
         source = node.inputs[0]
         if source.type.is_float or node.type.is_float:
             return [("convert" if node.type.is_float else "to_integer", 1)]
         if source.type is Type.BOOL:
-            return [("simple", 1)]
+            return [("simple", int(source.kind != "load"))]
         is_free = source.kind in ("load", "given") or self._is_induction(source) or node.varying
         is_extended = source.type.is_signed and source.type.size < node.type.size
         return [("shift", int(is_extended and not is_free))]
@@ -97,6 +130,8 @@ class Operations:
         moving = [part for part in node.inputs if part.depth == node.depth]
         if node.kind == "index" and not node.inputs:
             return self._compiler.optimizes
+        if node.final and node.final.kind in ("add", "sub"):
+            return [part for part in node.final.inputs if part.depth == node.depth] == [node]
         is_linear = node.kind in ("cast", "add", "sub", "mul") and node.type.is_integer
         return is_linear and len(moving) == 1 and self._is_induction(moving[0])
 

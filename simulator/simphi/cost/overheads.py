@@ -15,6 +15,7 @@ from simphi.cost.issue import Column, Row, empty_row
 from simphi.ir import walk
 from simphi.ir.nodes import Assign
 from simphi.ir.outline import AnyLoop
+from simphi.libc import source_of
 from simphi.machine.schema import Machine
 from simphi.vectorize.analysis.accesses import Stride
 from simphi.vectorize.analysis.carries import Role
@@ -47,7 +48,8 @@ def overheads(
     compiler, own = machine.compiler, Overheads(streams=_streams(nodes, machine.line_size))
     own.control[[Column.LOADS, Column.STORES]] += unrolling.spills(nodes, _registers(machine))
     if not is_whole:
-        own.control[Column.SCALAR] += compiler.loop_control / copies
+        # A loop that does not count has its test and its steps among its statements.
+        own.control[Column.SCALAR] += compiler.loop_control / copies if loop in graph.trips else 1
         own.entry[Column.SCALAR] = own.setups["loop_entry"] = compiler.loop_entry
         own.control[Column.SCALAR] += _prefetches(loop, own.streams, graph, machine) / (
             1 if loop in graph.vectors else copies
@@ -65,6 +67,8 @@ def overheads(
         }
         own.setups |= setups
         own.vector_entry[Column.SCALAR] = sum(setups.values())
+        if compiler.versions_loops and not (is_whole or is_settled or source_of(loop.function)):
+            own.vector_entry[Column.SLOW] = machine.core.versioning_cost
         own.control[Column.VECTOR] += _across_lanes(vector, machine)
         _add_folds(own, vector, copies if compiler.partial_sums else 1, machine)
         if compiler.gathered_ends and not vector.promised_aligned:

@@ -30,33 +30,10 @@ def find_packs(graph: Graph, machine: Machine) -> list[Pack]:
     return packs
 
 
-def _place(graph: Graph, access: Node) -> tuple[Hashable, int]:
-    """The part of an address that is not constant, and the bytes that are."""
-    base, offset = _split(graph, access.address[0])
-    parts: list[Hashable] = [access.segment, access.type, base]
-    for index, stride in zip(access.address[1::3], access.address[2::3], strict=True):
-        rest, steps = _split(graph, index) if stride in graph.constants else (index, 0)
-        parts += [(rest, stride)] if rest else []
-        offset += steps * int(graph.constants.get(stride, 0))
-    return tuple(parts), offset
-
-
-def _split(graph: Graph, node: Node) -> tuple[Node | None, int]:
-    """A value as another one plus a constant."""
-    if node in graph.constants:
-        return None, int(graph.constants[node])
-    if node.kind == "cast" and node.inputs[0].type.is_integer:
-        return _split(graph, node.inputs[0])
-    if node.kind in ("add", "sub") and node.inputs[1] in graph.constants:
-        rest, offset = _split(graph, node.inputs[0])
-        return rest, offset + int(graph.constants[node.inputs[1]]) * (-1) ** (node.kind == "sub")
-    return node, 0
-
-
 def _consecutive(graph: Graph, stores: Sequence[Node]) -> Iterator[list[Node]]:
     rows: dict[Hashable, dict[int, Node]] = defaultdict(dict)
     for store in stores:
-        row, offset = _place(graph, store)
+        row, offset = graph.place(store)
         rows[row][offset] = store
     for row_stores in rows.values():
         while row_stores:
@@ -79,7 +56,7 @@ def _follow(graph: Graph, nodes: Pack, tree: list[Pack]) -> bool:
         return False
     tree.append(nodes)
     if first.kind == "load":
-        places = [_place(graph, node) for node in nodes]
+        places = [graph.place(node) for node in nodes]
         return all(a == b and y - x == first.type.size for (a, x), (b, y) in pairwise(places))
     operands = zip(*(node.inputs for node in nodes), strict=True)
     is_packable = first.kind == "store" or first.kind in _PACKABLE
@@ -92,4 +69,4 @@ def _is_whole(graph: Graph, tree: list[Pack]) -> bool:
     loads = (pack[0] for pack in tree if pack[0].kind == "load")
     rivals = (x for x in loads if graph.allocations[x] & graph.allocations[stores[0]])
     is_inside = all(user in members for node in members - {*stores} for user in node.users)
-    return is_inside and all(_place(graph, x) == _place(graph, stores[0]) for x in rivals)
+    return is_inside and all(graph.place(x) == graph.place(stores[0]) for x in rivals)

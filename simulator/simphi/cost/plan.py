@@ -180,7 +180,9 @@ def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
     assert isinstance(loop, Loop) and simd != "off"
     check_switched_on(loop, compiler)
     widest = _widest(loop, forms, plan.machine)
-    lanes = (plan.machine.built_bits if simd == "auto" else simd) // (8 * widest)
+    sizes = [x.size for x in forms if x.stride is not Stride.INVARIANT and compiler.mixes_widths]
+    each = max(*sizes, _narrowest(plan.machine)) if sizes else widest
+    lanes = (plan.machine.built_bits if simd == "auto" else simd) // (8 * each)
     lanes = min(lanes, PRIVATE_COPIES) if any(form.is_private for form in forms) else lanes
     lanes = loop.directives.vector_length or lanes
     if loop.directives.safelen is not None:
@@ -236,8 +238,12 @@ def _widest(loop: Loop, forms: list[Form], machine: Machine) -> int:
     for statement in walk.statements(loop.body):
         floats = (part for part in walk.expressions(statement) if part.type.is_float)
         sizes += [part.type.size for part in floats if walk.reads(part) & changed]
-    is_older = machine.built_bits < machine.vector_bits  # SSE and AVX2 have lanes of any size
-    return max(max(sizes, default=8), 1 if is_older else machine.narrowest_lane_bits // 8)
+    return max(max(sizes, default=8), _narrowest(machine))
+
+
+def _narrowest(machine: Machine) -> int:
+    """The bytes of the smallest lane. SSE and AVX2 have lanes of any size."""
+    return 1 if machine.built_bits < machine.vector_bits else machine.narrowest_lane_bits // 8
 
 
 def _drop_unprofitable(plan: Plan) -> None:

@@ -35,17 +35,18 @@ class Prices:
     def registers(self, node: Node) -> int:
         return max(1, ceil(self._bits(node) / self._machine.built_bits))
 
-    def _form(self, node: Node) -> str:
+    def _form(self, kind: str, node: Node) -> str:
         vector = self._graph.vector_loop(node.segment)
+        is_vector = self._bits(node) or (kind == "copy" and node.type.is_float)
         narrow = element_size(node) <= 4 or (node.varying and vector and vector.widest <= 4)
-        return f"{'vector' if self._bits(node) else 'scalar'}{32 if narrow else 64}"
+        return f"{'vector' if is_vector else 'scalar'}{32 if narrow else 64}"
 
     def cost(self, kind: str, node: Node) -> Cost:
         """Of one register. A narrow vector costs its share of a full one, if a scalar does."""
-        machine, form = self._machine, self._form(node)
+        machine, form = self._machine, self._form(kind, node)
         operation = machine.core.operations[machine.core.priced_kind(kind)]
         own: Cost = getattr(operation, form)
-        if form.startswith("scalar"):
+        if not self._bits(node):
             return own
         share = min(self._bits(node), machine.built_bits) / machine.vector_bits
         scalar = getattr(operation, f"scalar{form[-2:]}").cost
@@ -68,4 +69,4 @@ class Prices:
         row[Column.DIVIDER] += count * cost * is_divider
         priced = core.priced_kind(kind)
         row[Column.UNBROKEN] += count * cost * (priced in _ONE_INSTRUCTION and not is_vector)
-        self.slow[node].update({f"{priced}.{self._form(node)}": count * cost})
+        self.slow[node].update({f"{priced}.{self._form(kind, node)}": count * cost})

@@ -34,6 +34,7 @@ FINER_KINDS = {
     "select": "simple",
     "compare": "simple",
     "shuffle": "simple",
+    "copy": "simple",
     "high_multiply": "multiply",
     "to_integer": "convert",
     "unsigned_divide": "integer_divide",
@@ -92,6 +93,7 @@ class Core(_Part):
     prefetch_depth: fields.Lines
     prefetch_streams: fields.Lines
     hardware_prefetch_depth: fields.Lines | None = None
+    narrow_depth: fields.Share
     prefetch_start: fields.Lines
     prefetch_skip: fields.Lines
     prefetch_history: fields.Count
@@ -120,6 +122,7 @@ class Core(_Part):
     splits_unaligned: fields.Flag
     forwarding: fields.Cycles
     fuses_branches: fields.Flag
+    versioning_cost: fields.Cycles
     calls_drain: fields.Flag
     operations: dict[
         Annotated[str, fields.one_of((*OPERATION_KINDS, *FINER_KINDS))], OperationCosts
@@ -204,6 +207,7 @@ class OpenMPCosts(_Part):
     barrier_alone: fields.Delay
     core_to_core: fields.Delay
     handovers: fields.Factor
+    runtime_start: fields.Delay
     thread_start: fields.Delay
     default_affinity: Annotated[Literal["compact", "scatter", "balanced", "none"], fields.ANY_CASE]
     numbering: Annotated[Literal["round_robin", "consecutive_from_1"], fields.ANY_CASE]
@@ -255,6 +259,7 @@ class ModelledCompiler(_Part):
     critical_section: fields.Instructions
     prefetch_instructions: fields.Instructions
     prefetched_streams: fields.Count
+    strided_prefetch_distance: fields.Count
     largest_permuted_stride: fields.CountOrZero
     tile: fields.Extent
     # The instruction set that it builds for, as far as the machine has it
@@ -276,6 +281,9 @@ class ModelledCompiler(_Part):
     gathered_ends: fields.Flag
     permutes_any_stride: fields.Flag
     packs_statements: fields.Flag
+    mixes_widths: fields.Flag
+    sees_all_globals: fields.Flag
+    versions_loops: fields.Flag
     carries_loads: fields.Flag
     partial_sums: fields.Flag
     vectorizes_outer: fields.Flag

@@ -101,8 +101,11 @@ class Processor:
         self._sizes |= (sizes := dict.fromkeys(_team_sizes(trace)))
         threads = max((len(team_for(size).cores) for size in sizes), default=1)
         if (new := threads - self._threads.get(owner, 1)) > 0:
+            seconds = new * self.thread_start + self.machine.openmp.runtime_start * (
+                not self._threads
+            )
             self._threads[owner] = threads
-            yield from self.delay(lane, "startup", f"start {new} threads", new * self.thread_start)
+            yield from self.delay(lane, "startup", f"start {new} threads", seconds)
         if self.library_load and any(is_tuned(x.counts.loop, self.machine) for x in runs_in(trace)):
             seconds, self.library_load = self.library_load, 0
             yield from self.delay(lane, "startup", "load the library", seconds)

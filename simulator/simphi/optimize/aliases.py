@@ -16,10 +16,11 @@ from simphi.ir.program import ANY_TYPE, Kind
 from simphi.ir.registers import fixed_offset
 from simphi.ir.rewrite import Rewriter
 from simphi.ir.types import Type
+from simphi.machine.schema import ModelledCompiler
 from simphi.optimize.inlining import INSTANCE
 
 _OBJECTS = (Kind.OBJECT, Kind.STRUCT, Kind.PRIVATE)
-_ARGUMENTS = {Kind.GIVEN, Kind.RESTRICTED}
+_PROMISED = {"arguments": {Kind.GIVEN, Kind.RESTRICTED}, "nothing": set(Kind) - {Kind.PRIVATE}}
 
 
 @dataclass(frozen=True, order=True)
@@ -65,8 +66,9 @@ class _Named(Rewriter):
 class _Relabelled(Rewriter):
     """For a compiler that lets pointers alias "any" type, no other "arguments", or "nothing"."""
 
-    def __init__(self, body: Block, aliasing: str) -> None:
-        self._aliasing, self._values = aliasing, defaultdict[Expr, list[Expr]](list)
+    def __init__(self, body: Block, compiler: ModelledCompiler, exported: set[str]) -> None:
+        self._exported = set() if compiler.sees_all_globals else exported
+        self._compiler, self._values = compiler, defaultdict[Expr, list[Expr]](list)
         for statement in walk.statements(body):
             if isinstance(statement, Assign) and statement.target.type is Type.POINTER:
                 self._values[statement.target].append(statement.value)
@@ -76,9 +78,12 @@ class _Relabelled(Rewriter):
         return replace(super().address(address), allocations=frozenset(map(str, labels)))
 
     def _labels(self, label: _Class, address: Address) -> list[_Class]:
-        if self._aliasing == "any":
+        aliasing = self._compiler.aliasing
+        if label.kind is Kind.PRIVATE and label.name in self._exported:
+            label = replace(label, kind=Kind.OBJECT)
+        if aliasing == "any":
             return [label if label.kind is Kind.STRUCT else replace(label, type=ANY_TYPE)]
-        promised = set(Kind) - {Kind.PRIVATE} if self._aliasing == "nothing" else _ARGUMENTS
+        promised = _PROMISED.get(aliasing, ())
         roots = self._roots(address.base, frozenset()) if label.kind in promised else ()
         return [_Class(Kind.RESTRICTED, root, label.type, ()) for root in roots] or [label]
 
@@ -94,9 +99,13 @@ class _Relabelled(Rewriter):
         return {root for part in pointers for root in self._roots(part, seen | {pointer})}
 
 
-def with_aliases(body: Block, aliasing: str) -> Block:
-    """Renames allocations. Each pair that may meet gets a name, as meeting is not transitive."""
-    body = body if aliasing == "types" else _Relabelled(body, aliasing).block(body)
+def with_aliases(body: Block, compiler: ModelledCompiler, exported: set[str]) -> Block:
+    """Renames allocations. Each pair that may meet gets a name, as meeting is not transitive.
+
+    `exported` names the pointers to the globals that other files can see.
+    """
+    if compiler.aliasing != "types" or not compiler.sees_all_globals:
+        body = _Relabelled(body, compiler, exported).block(body)
     classes = {_Class.of(text) for a in walk.accesses(body) for text in a.address.allocations}
     names = {each: {str(each)} for each in classes}
     for a, b in combinations(sorted(classes), 2):

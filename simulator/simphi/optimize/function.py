@@ -23,7 +23,8 @@ def optimized(inliner: Inliner, symbol: str) -> Function:
     function = inliner.expanded(symbol)
     always_there = {*function.addresses, *function.captured, *(x.pointer for x in function.locals)}
     body = without_last_calls(with_prefetch_directives(function.body), inliner.numbers)
-    body = with_aliases(body, inliner.compiler.aliasing)
+    exported = {pointer.name for pointer, link in function.addresses.items() if "#" not in link}
+    body = with_aliases(body, inliner.compiler, exported)
     body = scalars_in_variables(body, always_there, inliner.numbers)
     body = propagated(counted(propagated(body), inliner.numbers))
     function = replace(function, body=hoisted(without_tail_exits(body), inliner.numbers))

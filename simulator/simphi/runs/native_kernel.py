@@ -25,7 +25,8 @@ class NativeRun:
         counted, team = self._problem.counted(self._compiled), self.team
         cold, warm, traffic, account, diagnostics = counted.alone(team, self._brief)
         forks = any(is_parallel(region.loop) for region in counted.counts.regions)
-        first = cold + forks * (len(team.cores) - 1) * team.machine.openmp.thread_start
+        others, openmp = len(team.cores) - 1, team.machine.openmp
+        first = cold + forks * (others * openmp.thread_start + bool(others) * openmp.runtime_start)
         return Timed(
             Times(first + (repeat - 1) * warm, first, warm if repeat > 1 else first, warm),
             self._problem.amounts(self._compiled),

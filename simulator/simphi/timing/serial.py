@@ -21,7 +21,7 @@ from simphi.ir.outline import AnyLoop
 from simphi.timing.assembly import Cycles, assembled
 from simphi.timing.cache.lines import Fetch, LineTraffic
 from simphi.timing.cache.pages import uncached_tables
-from simphi.timing.cache.prefetch import Foresight, Software, foreseen, in_software
+from simphi.timing.cache.prefetch import Foresight, Software, foreseen, in_software, width_in
 from simphi.timing.cache.serial_misses import SerialMisses, SiteLines
 from simphi.timing.core.device import neighbours
 from simphi.timing.core.work import Effect, Owner, Work
@@ -252,12 +252,11 @@ def _foresight(team: Team, access: Access | str, site: SiteLines, is_chased: boo
     core, is_stream = team.machine.core, site.unforeseen < 0.5
     if isinstance(access, str):
         software = Software(core.compiler_prefetches and is_stream, False, inf)
-        return foreseen(core, site.unforeseen, site.unforeseen, software, True, is_stream)
+        return foreseen(core, site.unforeseen, site.unforeseen, software, 1, is_stream)
     plan, loops = access.plan, access.plan.outline.site[access.access.site].loops
     software = in_software(plan, access.access, is_stream, is_chased)
     unforeseen = site.unforeseen * (not software.is_asked)
-    in_lanes = any(loop in plan.vectors for loop in loops)
-    return foreseen(core, unforeseen, unforeseen, software, in_lanes, is_stream)
+    return foreseen(core, unforeseen, unforeseen, software, width_in(plan, loops), is_stream)
 
 
 def _library_instructions(team: Team, uses: Array) -> Array:

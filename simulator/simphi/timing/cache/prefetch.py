@@ -7,11 +7,13 @@ that the load before has yet to give.
 """
 
 import re
+from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
 from simphi.cost.plan import Plan
 from simphi.ir import walk
+from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Core
 from simphi.timing.cache.group import Group
 from simphi.vectorize.analysis.accesses import Stride
@@ -59,16 +61,18 @@ def foresight(plan: Plan, group: Group, chunk: float, sharers: float, chased: bo
     """
     core, is_stream = plan.machine.core, not group.reuse or has_stride(plan, group)
     software = in_software(plan, group.streams[0].access, is_stream, chased)
-    in_lanes = any(loop in plan.vectors for loop in group.loops)
     followed, first = (group.unforeseen(n, chunk) for n in (core.prefetch_streams / sharers, 1))
-    if software.is_prefetched and (software.is_asked or has_stride(plan, group)):
+    is_strided = abs(group.strides[-1]) > core.prefetch_skip * group.line
+    if software.is_prefetched and (software.is_asked or is_strided):
         trips = group.trips[-1] if len(group.loops) > 1 else chunk  # all but the first are foreseen
         followed, first = (min(share, 1 / max(trips, 1)) for share in (followed, first))
         is_stream = True
+    if is_strided and not software.is_asked:
+        software = software._replace(distance=plan.machine.compiler.strided_prefetch_distance)
     most = core.prefetch_streams / sharers
     most = max(most, plan.machine.compiler.prefetched_streams * software.is_prefetched)
     beyond = max(1 - most / max(plan.vector_code.overheads[group.loops[-1]].streams, 1), 0)
-    seen = foreseen(core, followed, first, software, in_lanes, is_stream)
+    seen = foreseen(core, followed, first, software, width_in(plan, group.loops), is_stream)
     return Foresight._make((*(share + beyond * (1 - share) for share in seen[:3]), seen.depth))
 
 
@@ -78,20 +82,25 @@ def has_stride(plan: Plan, group: Group) -> bool:
     return bool(form and form.stride in (Stride.UNIT, Stride.REVERSED, Stride.CONSTANT))
 
 
+def width_in(plan: Plan, loops: Sequence[AnyLoop]) -> float:
+    """The share of the machine's vector that the code in these loops uses. 0 if it is scalar."""
+    bits = (8 * x.lanes * x.widest for loop in loops if (x := plan.vectors.get(loop)))
+    return min(max(bits, default=0) / plan.machine.vector_bits, 1)
+
+
 def foreseen(
-    core: Core, followed: float, first: float, software: Software, in_lanes: bool, is_stream: bool
+    core: Core, followed: float, first: float, software: Software, width: float, is_stream: bool
 ) -> Foresight:
-    """The foresight, given the shares of lines that L2's and L1's prefetchers do not expect."""
+    """The foresight, given the shares of lines that L2's and L1's prefetchers do not expect.
+
+    Code of less `width` asks for its lines more slowly, and the hardware then runs less far ahead.
+    """
     into_l1 = software.is_prefetched or core.l1_prefetches == "all"
-    into_l1 |= core.l1_prefetches == "vectors" and in_lanes
-    depth = (
-        min(core.prefetch_depth, software.distance)
-        if software.is_prefetched
-        else core.hardware_prefetch_depth
-    )
+    into_l1 |= core.l1_prefetches == "vectors" and width > 0
+    depth = (core.hardware_prefetch_depth or core.prefetch_depth) * max(width, core.narrow_depth)
     return Foresight(
         from_memory=min(followed * (core.prefetch_start if is_stream else 1), 1),
         from_cache=followed,
         from_l2=first if into_l1 else 1,
-        depth=depth or core.prefetch_depth,
+        depth=min(core.prefetch_depth, software.distance) if software.is_prefetched else depth,
     )

@@ -11,7 +11,7 @@ from itertools import product
 from simphi.ir import flow, walk
 from simphi.ir.build import FALSE, TRUE, all_of, op
 from simphi.ir.folding import simplified
-from simphi.ir.nodes import Const, Expr, If, Loop, Scope
+from simphi.ir.nodes import Const, Expr, If, Load, Loop, Scope, Var
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.vectorize.analysis.accesses import Form, Stride, access_forms
 from simphi.vectorize.analysis.dependences import Dependence, between, may_conflict
@@ -55,9 +55,18 @@ def carried_dependences(outer: Loop, inner: Loop, forms: list[Form]) -> list[Dep
     found = []
     for source, sink in product(forms, repeat=2):
         if may_conflict(source, sink) and (each := between(outer, source, sink, _ANY_DISTANCE)):
-            test = each.absent_if if each.is_testable else _rows_are_apart(outer, inner, each)
+            tests = each.absent_if, _tables_differ(outer, each), _rows_are_apart(outer, inner, each)
+            test = next((test for test in tests if test != FALSE), FALSE)
             found += [Dependence(source, sink, each.distance, test)] * (test != TRUE)
     return found
+
+
+def _tables_differ(outer: Loop, dependence: Dependence) -> Expr:
+    """For `a[i][j]` and `b[k][j]`. Two tables of pointers are taken to hold different rows."""
+    rows = dependence.source.access.address.base, dependence.sink.access.address.base
+    tables = [row.address.base for row in rows if isinstance(row, Load)]
+    is_fixed = all(isinstance(x, Var) and x not in walk.assigned(outer.body) for x in tables)
+    return op("apart", *tables) if is_fixed and len(set(tables)) == 2 else FALSE
 
 
 def _rows_are_apart(outer: Loop, inner: Loop, dependence: Dependence) -> Expr:
