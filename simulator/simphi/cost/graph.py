@@ -340,7 +340,7 @@ class Graph:
 
     def _loop(self, loop: AnyLoop) -> None:
         if isinstance(loop, Loop):
-            self.trips[loop] = self._expr(loop.trips)
+            self.trips[loop] = self._folded(self._expr(loop.trips))
         self._path.append(self._outline.body[loop])
         in_lanes = self.vector_loop(self._path[-1]) is not None and self._repeats == 1
         heads: _Values = {}
@@ -362,6 +362,14 @@ class Graph:
             self._values[place] = self._add("after", head.type, head.final)
             self.nodes[-1].varying = in_lanes and loop not in self.vectors
         self.carried[loop] = {v: head for v, head in heads.items() if isinstance(v, Var)}
+
+    def _folded(self, trips: Node) -> Node:
+        """A loop from `x` to `x + 16` has a constant length."""
+        if trips.kind != "trips" or not (step := int(self.constants.get(trips.inputs[2], 0))):
+            return trips
+        (first, start), (second, stop) = map(self._split, trips.inputs[:2])
+        length = Const(Type.I64, len(range(start, stop, step)))
+        return self._value(length) if first is second else trips
 
     def _mark_needed(self) -> None:
         """Marks what costs instructions. Of a stepped address, only the loads in it do."""

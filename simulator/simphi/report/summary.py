@@ -58,6 +58,7 @@ def summary(result: Result) -> str:
             _section("Threads", labelled(placement_facts(result.placement))),
             _section("Work and data", labelled(data_facts(result))),
             _section("This rests on", labelled(assumption_facts(result.assumptions))),
+            _section("Why the range is this wide", labelled(range_facts(result))),
             _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
             timeline(result.offload.timeline, subject(result)),
             _section("Where that time goes", labelled(split_facts(result.offload))),
@@ -83,6 +84,9 @@ def answer(result: Result) -> Facts:
         yield "Time", "none: the program stopped at a fault, which is given below"
     else:
         yield "Time", f"{format_time(warm)} for {_timed(result)}"
+        if band := result.uncertainty:
+            low, high = (format_time(warm * factor) for factor in (band.low, band.high))
+            yield "Range", f"{low} to {high}, for four of five real runs"
         flops, operands = giga_rate(result.flops, warm), giga_rate(result.bytes, warm)
         yield "Rate", f"{figure(flops)} GFLOP/s and {figure(operands)} GB/s of operands"
     if warm and (alone := result.offload.host_only_s):
@@ -187,6 +191,12 @@ def assumption_facts(assumptions: tuple[Assumption, ...]) -> Facts:
         names["Assumed" if one.kind == "parameter" else "Untested", one.reason].append(one.name)
     for (kind, reason), own in names.items():
         yield kind, f"{', '.join(own)}: {reason}"
+
+
+def range_facts(result: Result) -> Facts:
+    for reason in result.uncertainty.reasons if result.uncertainty else ():
+        kind, _, text = reason.partition(": ")
+        yield kind.capitalize(), text
 
 
 def placement_facts(placement: ThreadPlacement) -> Facts:

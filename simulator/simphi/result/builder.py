@@ -31,6 +31,7 @@ from simphi.result.record import (
 )
 from simphi.result.roofs import roofs
 from simphi.result.time_split import offload_bound
+from simphi.result.uncertainty import kinds_of, measured_ranges, uncertainty
 from simphi.scenario.scenario import Scenario
 from simphi.timing.account import Account
 from simphi.trace.calls import CallsMade
@@ -106,9 +107,10 @@ def blank_result(scenario: Scenario, teams: Teams) -> Result:
     )
 
 
-def timed_result(blank: Result, timed: Timed) -> Result:
+def timed_result(blank: Result, timed: Timed, knows_compiler: bool) -> Result:
     """A brief account gives a result without loops, functions and roofs, as a sweep wants."""
     machine, (account, teams) = timed.device.teams.machine, timed.shown
+    kinds = kinds_of(((x.account, x.teams.machine) for x in timed.sides), timed.offload.split)
     result = replace(
         blank,
         time_s=float(timed.times.total),
@@ -125,6 +127,7 @@ def timed_result(blank: Result, timed: Timed) -> Result:
         first_call_traffic=_in_bytes(timed.first_traffic or account.traffic),
         offload=timed.offload,
         assumptions=tuple(dict.fromkeys(_assumptions(timed, machine))),
+        uncertainty=uncertainty(kinds, knows_compiler, measured_ranges()),
         diagnostics=(*blank.diagnostics, *timed.diagnostics),
     )
     if account.is_brief:

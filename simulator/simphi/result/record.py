@@ -116,6 +116,16 @@ class Assumption:
 
 
 @dataclass(frozen=True)
+class Uncertainty:
+    """The factors on a predicted time between which four of five real runs are expected."""
+
+    low: float
+    high: float
+    reasons: tuple[str, ...]  # for the width
+    kinds: dict[str, float]  # the share of the time for each kind of code
+
+
+@dataclass(frozen=True)
 class Result:
     """The outcome of `simphi.run` or `simphi.simulate`.
 
@@ -151,6 +161,7 @@ class Result:
     arrays: dict[str, Any] = field(default_factory=dict, repr=False)  # its arguments afterwards
     functions: tuple[FunctionReport, ...] = ()  # of a program
     first_call_traffic: dict[str, int] = field(default_factory=dict)  # it finds the caches empty
+    uncertainty: Uncertainty | None = field(default=None, kw_only=True)  # if it has a time
 
     @property
     def ok(self) -> bool:

@@ -112,6 +112,7 @@ class ProgramTimer:
                     *unprofitable(spans, report.host_only_s, position),
                 ),
             ),
+            bool(scenario.settings.compiler),
         )
 
 

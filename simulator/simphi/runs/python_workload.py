@@ -85,7 +85,7 @@ class PythonSimulator:
             value=checked.value,
             arrays=checked.arrays,
         )
-        return timed_result(known, timed)
+        return timed_result(known, timed, bool(settings.compiler))
 
     def _check(self, scenario: Scenario, timed: Problem, run: NativeRun | OffloadedRun) -> Checked:
         """Threads change no value but by rounding, so a sweep over them checks the default team."""

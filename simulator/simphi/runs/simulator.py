@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from simphi.runs.evidence import Evidence
     from simphi.runs.python_workload import PythonSimulator
 
+_COLLECTOR = Collector()  # of the process, whose every run may have a simulator of its own
+
 
 class Simulator:
     """It imports each language's simulator late, so that bad input is refused at once."""
@@ -26,10 +28,9 @@ class Simulator:
     ) -> None:
         """One with `evidence` to fill in serves one run. `brief` results may lack their loops."""
         self._evidence, self._edit, self._brief = evidence, edit, brief
-        self._collector = Collector()
 
     def run(self, scenario: Scenario) -> Result:
-        self._collector.before_run()
+        _COLLECTOR.before_run()
         workload = scenario.workload
         if isinstance(workload, CWorkload):
             result = self._c.run(scenario, workload)

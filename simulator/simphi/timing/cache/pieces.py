@@ -1,9 +1,9 @@
 """The pieces of memory that a run of a region, or some serial work, touches."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,6 +25,10 @@ class _Outline(NamedTuple):
     size: float  # of the lines that it touches
     period: int = 0
     width: int = 0
+
+
+# Weakly, since a group keeps all of a program's memory alive
+_OUTLINES = WeakKeyDictionary[Group, dict[int | None, _Outline]]()
 
 
 def place_of(run: RegionRun, group: Group) -> Place:
@@ -57,8 +61,14 @@ def _is_traced_whole(run: RegionRun, group: Group) -> bool:
     return is_own and trace is not None and len(trace) < TRACE_LENGTH
 
 
-@lru_cache(4096)
 def _outline(group: Group, iterations: int | None) -> _Outline:
+    known = _OUTLINES.setdefault(group, {})
+    if iterations not in known:
+        known[iterations] = _new_outline(group, iterations)
+    return known[iterations]
+
+
+def _new_outline(group: Group, iterations: int | None) -> _Outline:
     trips = group.box(0, iterations or group.trips[0])
     size, origin = group.lines(0, trips[0]) * group.line, group.allocation.offset
     if group.reuse:

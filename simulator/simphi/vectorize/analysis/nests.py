@@ -74,6 +74,8 @@ def _rows_are_apart(outer: Loop, inner: Loop, dependence: Dependence) -> Expr:
     address = dependence.source.address
     if address is None or address != dependence.sink.address or not address.slope.constant:
         return FALSE
+    if inner.index not in walk.reads(address.first.expression()):
+        return TRUE  # each iteration has an element of its own
     if not (parts := address.first.split(inner.index)):
         return FALSE
     rest, row = (part.expression() for part in parts)
