@@ -16,7 +16,6 @@ targets:
   avx: {vector_bits: 256, fma: false, gathers: false, scalar_ends: true, from: [documented, x86]}
   avx2: {vector_bits: 256, scalar_ends: true, from: [documented, x86]}
   native: {}
-default_target: sse
 
 target_options:
   -m(sse[2-4]?(\.[12])?|ssse3|64): sse

@@ -2,7 +2,7 @@
 names: (.*-)?(gcc|g\+\+|gfortran)(-[\d.]+)?|cc|c\+\+|mpicc|mpicxx
 sources:
   manual: "the GCC manual, Options That Control Optimization"
-  assembly: "the code that gcc 12 emits with -march=knl, as benchmarks/gcc_instructions.py counts it"
+  assembly: "the code that gcc 12 emits with -march=knl, as tests/cost/test_gcc_instructions.py counts it"
   n-body: "the timings in github.com/byjtew/nbody3D"
 
 habits:
@@ -15,6 +15,7 @@ habits:
   math_errno: [true, documented, manual]
   streaming_stores: [never, measured, assembly]
   scalar_ends: [true, measured, assembly]
+  vector_division: [false, measured, assembly]
   searches: [false, measured, assembly]
   tests_indexed: [false, measured, assembly]
   tested_pointer_pairs: [16, fitted, n-body]
@@ -22,6 +23,7 @@ habits:
   permutes_any_stride: [false, fitted, n-body]
   prefetches: [never, documented, manual]
 
+default_target: sse
 default_level: -O0
 levels:
   -O0: {optimizes: false, inlines: nothing, vectorizes: nothing, whole_unroll_passes: 0, fma: false, from: [documented, manual]}

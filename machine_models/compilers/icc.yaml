@@ -17,6 +17,7 @@ habits:
   vectorizes_outer: [true, assumed, reports]
   streaming_stores: [known, assumed, "it streams only where it can see that a loop is long"]
 
+default_target: sse
 default_level: -O2
 levels:
   -O0: {optimizes: false, inlines: nothing, vectorizes: nothing, unroll_copies: 1, whole_unroll_passes: 0, fma: false, estimates: nothing, reciprocals: never, prefetches: never, from: [documented, manual]}

@@ -129,6 +129,7 @@ compiler:
   estimates: vectors
   reciprocals: invariant
   vector_math: true
+  vector_division: true
   math_errno: false
   vectorizes_outer: [false, assumed, lesson]
   interchanges: [false, assumed, lesson]

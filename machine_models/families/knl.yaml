@@ -21,7 +21,7 @@ sources:
   math: "an estimate of the instructions in Intel's scalar and vector math libraries"
   refined: "Intel's compiler refines a 28-bit estimate; the exact instruction takes 16 cycles"
   n-body: "the gain from two fewer divisions in github.com/Atlas7/hpc-nbody, imp-04 and imp-05"
-  integral: "the integral over a call in Colfax's course (the midpoint_call rows of programs.csv)"
+  integral: "the integral in github.com/Inference-and-Optimization/Fundamentals-of-Parallelism-on-Intel-Architecture"
   tiles: "the products of small tiles in github.com/MooOfDoom/csc746hw4"
   one-program: "what the first parallel region of one program took; no other source confirms it"
   estimate: "an estimate of 28 bits, which Newton steps refine for float64"

@@ -109,6 +109,12 @@ def test_the_yaml_of_machines_and_threads():
         assert simphi.run(keys).ok
 
 
+def test_the_yaml_of_compilers():
+    (text,) = blocks("docs/compilers.md", "yaml")
+    result = simphi.run(yaml.safe_load(text))
+    assert result.ok and "unknown-option" not in {found.id for found in result.diagnostics}
+
+
 def test_the_kernels_of_the_references():
     Path("k.py").write_text(blocks("docs/scenarios.md", "python")[0])
     assert simphi.run("k.py", params={"n": 3, "s": 2}).arrays["a"].tolist() == [2, 2, 2]

@@ -14,8 +14,9 @@ from simphi.cli import main
 from simphi.diagnostics import Position
 from simphi.machine.loading import load_machine
 from simphi.report.computer import calibration_text, computer_figure, computer_text
+from simphi.validate.against_numba import against_numba
 from simphi.validate.cases import Case, bundled_cases
-from simphi.validate.computer import ComputerValidation, MeasuredPoint, validate
+from simphi.validate.computer import ComputerValidation, MeasuredPoint
 
 
 def described(root, files):
@@ -82,13 +83,13 @@ def test_what_a_system_hides_is_assumed_and_named(hidden):
 
 def test_numba_is_timed_as_it_was_compiled_and_its_values_are_checked(hidden):
     case = Case("triad in L1", "triad", {"n": 512}, 1, "triad")
-    found = validate(machine_of(hidden), [case], this_system().processors, lambda *_: None, 1)
+    found = against_numba(machine_of(hidden), [case], this_system().processors, lambda *_: None, 1)
     scalar, vector = found.points
     assert (scalar.vector_bits, scalar.check, vector.check) == (0, "match", "match")
     assert vector.vector_bits >= 128 and vector.measured == min(vector.samples[0])
     assert vector.predicted == pytest.approx(vector.measured * (1 + vector.error))
     assert "triad in L1" in computer_text(found, True)
-    assert computer_figure(found, "png").startswith(b"\x89PNG")
+    assert computer_figure([found], "png").startswith(b"\x89PNG")
 
 
 def test_there_are_forty_points_even_on_one_thread():

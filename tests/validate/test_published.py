@@ -3,6 +3,7 @@
 import pytest
 
 from simphi.report.validation import validation_figure, validation_text
+from simphi.validate.programs import ProgramValidation
 from simphi.validate.published import Errors, published_rows, validate
 
 LOOSER = {"knl_nbody": 0.25, "knl_histogram": 0.25}
@@ -29,5 +30,5 @@ def test_a_point_its_roofline_and_the_reports():
     assert (point["measured"], point["unit"]) == (487.523, "GFLOP/s")
     assert point["roofline"] == pytest.approx(56 * 1.1 * 16)
     assert point["predicted"] == pytest.approx(56 * 1.1 * 8, rel=0.01)  # every second cycle
-    assert "knc_peak" in validation_text(validation)
-    assert b"measured (GFLOP/s)" in validation_figure(validation, "svg")
+    assert "knc_peak" in validation_text(validation, ProgramValidation([]))
+    assert b"measured (GFLOP/s)" in validation_figure(validation, "svg", ProgramValidation([]))

@@ -12,14 +12,15 @@ from typing import Any
 import llvmlite.binding as llvm
 import yaml
 
-from simphi.calibrate.core import CoreTrials
+from simphi.calibrate.core import CoreTrials, cycle_trial
 from simphi.calibrate.hierarchy import QUEUEING, HierarchyTrials
 from simphi.calibrate.processes import TimingJob, timings
-from simphi.calibrate.stopwatch import measure
+from simphi.calibrate.stopwatch import measure, page_fault_seconds
 from simphi.calibrate.system import System
 from simphi.scenario.draft import VALIDATION_FOLDER
 
 SECONDS = 45
+_CLOCK_SECONDS = 1
 _SOURCES = {
     "system": "the operating system",
     "probes": "the microbenchmarks of `simphi calibrate`",
@@ -47,6 +48,7 @@ def calibrate(
     measure(trials, system.processors[: len(system.cores)], seconds, progress)
     barrier = max(shared.least - serial.least, 0) / 2 / max(log2(threads), 1)
     machine = _machine(system, core, hierarchy.figures(core), barrier)
+    machine["page_faults"] = {"small_pages": f"{page_fault_seconds() * 1e9:.3f} ms/MB"}
     widths = {
         "vector_bits": [bits, "measured", "numba"] if serial.vectors.bits else [bits, *_USUAL],
         "fma": [fma, "documented", "numba"],
@@ -54,6 +56,12 @@ def calibrate(
     unshared = json.loads(json.dumps(machine | widths))  # or YAML would write aliases
     body = yaml.safe_dump(unshared, sort_keys=False, default_flow_style=None, width=100)
     return f"# Written by `simphi calibrate`. docs/machines.md explains the keys.\n{body}"
+
+
+def clock_now(system: System) -> float:
+    """The clock in Hz, measured as `calibrate` does."""
+    measure([trial := cycle_trial()], system.processors, _CLOCK_SECONDS, lambda done, count: None)
+    return 1 / trial.seconds
 
 
 def _machine(
@@ -102,9 +110,11 @@ def _machine(
             "product_latency": core.cycles("product"),
             "wrap_instructions": [_WRAPPING, "documented", "numba"],
             "window": core.window,
+            "branch_miss": core.branch_miss,
+            "forwarding": core.forwarding,
             "divider_overlap": core.divider_overlap,
             **found["core"],
-            **usual(moves_use_vector_unit=False, issue_gap=1, branch_miss=15),
+            **usual(moves_use_vector_unit=False, issue_gap=1),
             **usual(streaming_weight=1, prefetch_streams=32, prefetch_start=2),
             **usual(gather_line_cost=0, scatter_line_cost=0),
             "operations": core.operations(),

@@ -10,11 +10,14 @@ import numpy as np
 
 from simphi.calibrate.microbenchmarks import (
     Microbenchmark,
+    branching,
     chained,
     dividing,
+    forwarding,
     gathering,
     independent,
     intrinsic,
+    locking,
     moving,
     unrelated_chains,
     vector_of,
@@ -27,11 +30,18 @@ _LONG_CHAIN = 32
 _ARGUMENTS = 8192  # bytes of different ones, for a function whose branches depend on them
 _BESIDE = 8  # additions for each division
 _LIBRARY = {"exp": "exp", "log": "log", "trig": "sin", "pow": "pow", "special": "erf"}
+_LOGIC = ["add i64 {x}, %a", "xor i64 {x}, %b"]
+_OUTCOMES = 2**18  # of a branch, which are more than a predictor can learn
 _ELEMENTS = {32: ("float", "float32"), 64: ("double", "float64")}
 
 
 def _trial(probe: Microbenchmark, units: float, dtype: str = "float64", size: int = 64) -> Trial:
     return Trial(probe, [ones(size + 512, dtype)], size, units)
+
+
+def cycle_trial() -> Trial:
+    """A chain of integer operations, each of which takes one cycle."""
+    return _trial(chained("i64", _LOGIC, 1, 4 * _COUNT), 8 * _COUNT, "int64")
 
 
 class CoreTrials:
@@ -45,17 +55,16 @@ class CoreTrials:
             for kind in (wide, "double")
         )
         narrow = "fadd double {x}, %zero"
-        logic = ["add i64 {x}, %a", "xor i64 {x}, %b"]
         self.trials = {
-            "cycle": _trial(chained("i64", logic, 1, 4 * _COUNT), 8 * _COUNT, "int64"),
-            "scalar": _trial(chained("i64", logic, 6, _COUNT), 12 * _COUNT, "int64"),
+            "cycle": cycle_trial(),
+            "scalar": _trial(chained("i64", _LOGIC, 6, _COUNT), 12 * _COUNT, "int64"),
             "vector": _trial(chained(wide, [fused], _CHAINS, _COUNT), _CHAINS * _COUNT),
             "float": _trial(chained("double", [fused_one], _CHAINS, _COUNT), _CHAINS * _COUNT),
             "latency": _trial(chained(wide, [fused], 1, _COUNT), _COUNT),
             "add": _trial(chained("double", [narrow], 1, _COUNT), _COUNT),
             "product": _trial(chained("double", ["fmul double {x}, %one"], 1, _COUNT), _COUNT),
             "multiply": _trial(
-                chained("i64", ["mul i64 {x}, %a", logic[1]], 1, _COUNT), _COUNT, "int64"
+                chained("i64", ["mul i64 {x}, %a", _LOGIC[1]], 1, _COUNT), _COUNT, "int64"
             ),
             "integer_divide": _trial(
                 independent("i64", "sdiv i64 9876543210123, {x}", "i64", _COUNT), _COUNT, "int64"
@@ -72,6 +81,11 @@ class CoreTrials:
         }
         self.trials["overlapped"] = _trial(unrelated_chains(_LONG_CHAIN), 1)
         self.trials["beside"] = _trial(dividing(_COUNT, _BESIDE), _COUNT)
+        self.trials["forwarding"] = _trial(forwarding(_COUNT), _COUNT)
+        self.trials["locked"] = _trial(locking(_COUNT), _COUNT, "int64")
+        tosses = np.random.default_rng(0).integers(0, 2, _OUTCOMES, np.int8)
+        for name, outcomes in (("tossed", tosses), ("sorted", np.sort(tosses))):
+            self.trials[name] = Trial(branching(), [outcomes], _OUTCOMES, _OUTCOMES)
         self.trials["gather"] = Trial(
             gathering(vector_bits // 64, _COUNT), [np.zeros(64)], 64, _COUNT
         )
@@ -132,6 +146,15 @@ class CoreTrials:
         alone = self.cycles("divide scalar64"), _BESIDE * self.cycles("vector")
         return round(float(np.clip((sum(alone) - self.cycles("beside")) / min(alone), 0, 1)), 2)
 
+    @property
+    def branch_miss(self) -> float:
+        """Half of the tossed branches are mispredicted, and none of the sorted."""
+        return round(max(2 * (self.cycles("tossed") - self.cycles("sorted")), 0), 1)
+
+    @property
+    def forwarding(self) -> float:
+        return round(max(self.cycles("forwarding") - self.cycles("add"), 0), 1)
+
     def _timed(self, name: str) -> dict[str, float]:
         latency = self.cycles(f"{name} chain") - self.cycles("product") - self.cycles("add")
         return {"cost": self.cycles(name), "latency": round(max(latency, self.cycles(name)), 1)}
@@ -159,6 +182,7 @@ class CoreTrials:
                 "vector": {"cost": 2, "latency": 10, "from": ["assumed", "usual"]},
             },
             "convert": {"cost": self.cycles("convert"), "latency": [6, "assumed", "usual"]},
+            "locked": dict.fromkeys(("cost", "latency"), self.cycles("locked")),
             "divide": divide,
             "sqrt": sqrt,
             "reciprocal_root": {

@@ -25,7 +25,7 @@ class Microbenchmark:
 
     def __init__(self, kind: str, body: Sequence[str], chains: int = 0, step: int = 64) -> None:
         lines = "\n".join(body)
-        phis = [f"%x{k} = phi {kind} [%a, %entry], [%y{k}, %loop]" for k in range(chains)]
+        phis = [f"%x{k} = phi {kind} [%a, %entry], [%y{k}, %latch]" for k in range(chains)]
         kept = [f"store volatile {kind} %y{k}, ptr %sink, align 1" for k in range(chains)]
         called = set(re.findall(r"call (.+?) (@[\w.]+)\((.*)\)", lines))
         declared = {
@@ -43,11 +43,13 @@ class Microbenchmark:
                 f"%one = {'fdiv' if is_float(kind) else 'sdiv'} {kind} %a, %b" * ("%one" in lines),
                 "br label %loop",
                 "loop:",
-                "%at = phi i64 [0, %entry], [%next, %loop]",
-                "%left = phi i64 [%passes, %entry], [%fewer, %loop]",
+                "%at = phi i64 [0, %entry], [%next, %latch]",
+                "%left = phi i64 [%passes, %entry], [%fewer, %latch]",
                 *phis,
                 "%p = getelementptr i8, ptr %data, i64 %at",
                 lines,
+                "br label %latch",
+                "latch:",
                 f"%on = add i64 %at, {step}",
                 "%wraps = icmp uge i64 %on, %bytes",
                 "%next = select i1 %wraps, i64 0, i64 %on",
@@ -110,6 +112,36 @@ def unrelated_chains(length: int) -> Microbenchmark:
     body = ["%t0 = load volatile double, ptr %data"]
     body += [f"%t{k + 1} = fadd double %t{k}, %zero" for k in range(length)]
     return Microbenchmark("double", [*body, f"store volatile double %t{length}, ptr %sink"])
+
+
+def forwarding(count: int) -> Microbenchmark:
+    """A chain of additions, each of which loads what the last one stored."""
+    body = []
+    for k in range(count):
+        body += [
+            f"%v{k} = load volatile double, ptr %data",
+            f"%r{k} = fadd double %v{k}, %zero",
+            f"store volatile double %r{k}, ptr %data",
+        ]
+    return Microbenchmark("double", body)
+
+
+def locking(count: int) -> Microbenchmark:
+    """Atomic additions to one word."""
+    body = [f"%r{k} = atomicrmw volatile add ptr %data, i64 1 seq_cst" for k in range(count)]
+    return Microbenchmark("i64", body)
+
+
+def branching() -> Microbenchmark:
+    """Branches on each byte."""
+    body = [
+        "%v = load volatile i8, ptr %p",
+        "%is_set = icmp ne i8 %v, 0",
+        "br i1 %is_set, label %taken, label %latch",
+        "taken:",
+        "store volatile i8 %v, ptr %sink",
+    ]
+    return Microbenchmark("i8", body, step=1)
 
 
 def moving(

@@ -1,5 +1,6 @@
 """Times microbenchmarks on pinned threads. Noise only adds, so the least time counts."""
 
+import mmap
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from simphi.execute.memory.allocation import zeroed
 _SAMPLE = 5e-4  # seconds, at least
 _SHARED_SAMPLE = 5e-3  # beside which the waking of threads is short
 _SAMPLES = 3  # in each round
+_MAPPED, _MAPPINGS = 2**20, 200  # a block is too small for a large page
 
 
 @dataclass(eq=False)
@@ -83,3 +85,15 @@ def _sample(pool: ThreadPoolExecutor, trial: Trial, processors: Sequence[int]) -
 
     starts, ends = np.array(list(pool.map(run, processors, trial.data))).T
     return float((ends.max(axis=1) - starts.min(axis=1)).min())
+
+
+def page_fault_seconds() -> float:
+    """What the first touch of small pages takes for each byte."""
+
+    def touching() -> float:
+        with mmap.mmap(-1, _MAPPED, mmap.MAP_PRIVATE) as block:
+            start = time.perf_counter()
+            block[:: mmap.PAGESIZE] = bytes(_MAPPED // mmap.PAGESIZE)
+            return time.perf_counter() - start
+
+    return min(touching() for _ in range(_MAPPINGS)) / _MAPPED

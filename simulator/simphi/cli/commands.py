@@ -184,19 +184,25 @@ def validate(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw it, as SVG or PNG.")
     ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The bundled cases that begin so, or numba, or gcc."),
+    ] = None,
 ) -> None:
-    """Compare predictions with numba's timings on this computer. It takes a few minutes.
+    """Compare predictions with numba's and gcc's timings on this computer. It takes some minutes.
 
-    Exits with 1 if numba's values differ from the simulated ones.
+    Exits with 1 if the real values differ from the simulated ones.
     """
     from simphi.cli.validate import computer_command, published_command
 
     if published and (scenario or machine or samples):
         message = "It goes with no scenario, --machine or --samples."
         raise refusal("bad-option", Position("--published"), message)
+    if only and scenario:
+        raise refusal("bad-option", Position("--only"), "It goes with no scenario.")
     if published:
-        published_command(as_json, plot)
-    elif not computer_command(scenario, machine, as_json, samples, plot):
+        published_command(as_json, plot, only)
+    elif not computer_command(scenario, machine, as_json, samples, plot, only):
         raise typer.Exit(1)
 
 

@@ -28,6 +28,7 @@ class ModelledInstruction:
     type: str  # of its elements
     lanes: int
     line: int
+    count: float  # of the instructions that it takes; a slow operation counts as one
     cost: float  # for which it would hold the core by itself
     latency: float
     on_chain: bool  # of the longest dependence from one iteration to the next
@@ -48,14 +49,16 @@ def listing(code: Instructions, loop: AnyLoop, core: Core) -> Iterator[ModelledI
                 type=str(node.inputs[0].type if node.kind in COMPARISONS else node.type),
                 lanes=vector.lanes if vector and node.varying else code.prices.packs.get(node, 1),
                 line=node.line,
+                count=round(float(issued(row)) + bool(row[Column.SLOW]), 2),
                 cost=cost,
                 latency=round(code.latency.get(node, 0), 2),
                 on_chain=node in code.chains[loop].nodes,
                 conditional=node.segment.conditional,
             )
     if costs[-1]:
+        line, count = loop.position.line, round(float(issued(control)), 2)
         yield ModelledInstruction(
-            "loop control", "int64", 1, loop.position.line, costs[-1], 0, False, False
+            "loop control", "int64", 1, line, count, costs[-1], 0, False, False
         )
 
 

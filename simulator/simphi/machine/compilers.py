@@ -24,6 +24,8 @@ _DASHES = re.compile(r"(?<!\S)[\u2010-\u2015\u2212]")  # as slides and word proc
 _MACRO = re.compile(r"-(D|U) ?([A-Za-z_]\w*(?:\([\w, .]*\))?)(?:=(.*))?")
 _FOLDER_OPTION = re.compile(r"-(?:I|isystem) ?(.+)")
 _FILE = re.compile(r"[^-].*\.\w+|\$[@<^]")
+_OUTPUT = re.compile(r"-o.*|-M[FTQ] .*")
+_ABOUT_SOURCES = _MACRO, _FOLDER_OPTION, _FILE
 
 
 class Habit(NamedTuple):
@@ -45,6 +47,8 @@ class CommandLine:
     folders: tuple[str, ...] = ()  # of headers
     unknown: tuple[str, ...] = ()  # options
     lacks_openmp: bool = False
+    profile: str = ""  # the name of its file
+    given: tuple[str, ...] = ()  # its words, but for macros, folders and files
 
     def notes(self, position: Position) -> Iterator[Diagnostic]:
         if self.unknown:
@@ -84,6 +88,13 @@ def _parsed(text: str) -> CommandLine:
         folders=tuple(m[1] for m in map(_FOLDER_OPTION.fullmatch, options) if m),
         unknown=tuple(option for option in options if not _is_known(profile, option)),
         lacks_openmp=not any(re.fullmatch(profile["openmp"], option) for option in options),
+        profile=profile["name"],
+        given=tuple(
+            word
+            for x in options
+            if not any(p.fullmatch(x) for p in (*_ABOUT_SOURCES, _OUTPUT))
+            for word in x.split(" ", 1)
+        ),
     )
 
 
@@ -100,7 +111,7 @@ def _matching(table: dict[str, Any], option: str) -> list[tuple[Any, re.Match[st
 
 def _is_known(profile: dict[str, Any], option: str) -> bool:
     spellings = [*profile["levels"], *profile["target_options"], *profile["options"]]
-    patterns = (*spellings, *profile["without_effect"], _MACRO, _FOLDER_OPTION, _FILE)
+    patterns = (*spellings, *profile["without_effect"], *_ABOUT_SOURCES)
     return any(re.fullmatch(pattern, option) for pattern in patterns)
 
 
@@ -123,8 +134,11 @@ def _profiles() -> list[dict[str, Any]]:
     files = {path.stem: Document.read(path).data for path in sorted(_FOLDER.glob("*.yaml"))}
     common = files.pop("common")
     return [
-        common | own | {key: _joined(common[key], own[key]) for key in common.keys() & own.keys()}
-        for own in files.values()
+        common
+        | own
+        | {"name": name}
+        | {key: _joined(common[key], own[key]) for key in common.keys() & own.keys()}
+        for name, own in files.items()
     ]
 
 

@@ -295,6 +295,7 @@ class ModelledCompiler(_Part):
     estimates: Literal["nothing", "floats", "vectors", "all"]
     reciprocals: Literal["never", "invariant", "shared"]
     vector_math: fields.Flag
+    vector_division: fields.Flag
     math_errno: fields.Flag
 
 

@@ -1,7 +1,8 @@
 """Predictions beside real timings on this computer, as a table and as a figure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import log10
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from simphi.machine.schema import Machine
 from simphi.report.drawing import BLUE, GREEN, GREY, ORANGE, literal, new_figure, picture
 from simphi.report.text import counted, document, labelled, table, wrapped
 from simphi.units import format_bytes, format_time
-from simphi.validate.computer import NOISY, ComputerValidation, MeasuredPoint
+from simphi.validate.computer import NOISY, ClockCheck, ComputerValidation, MeasuredPoint
 
 _BAR, _HALF = 17, 8  # columns of the errors' plot, which spans a factor of two each way
 
@@ -50,6 +51,7 @@ def computer_text(validation: ComputerValidation, with_samples: bool) -> str:
     noisy = sum(point.noisy for point in validation.points)
     unchecked = sum(point.check == "skipped" for point in validation.points)
     values = f"DIFFER from the simulated ones at {'; '.join(wrong)}" if wrong else "as simulated"
+    why = "are too large to check" if validation.compiler == "numba" else "print times, or vary"
     facts = [
         (
             "Error",
@@ -63,17 +65,28 @@ def computer_text(validation: ComputerValidation, with_samples: bool) -> str:
             "Noisy",
             f"{noisy} points, marked ?, spread by over {NOISY:.0%}",
         ),
-        ("Values", values + f"; {unchecked} points are too large to check" * bool(unchecked)),
+        ("Values", values + f"; {unchecked} points {why}" * bool(unchecked)),
     ]
     samples = [["Distribution", "least", "25%", "median", "75%", "most"], *_quartiles(validation)]
     return document(
         [
-            wrapped(f"numba on {validation.machine}"),
+            wrapped(f"{validation.compiler} on {validation.machine}"),
             lines,
             table(samples, "<>>>>>") * with_samples,
             labelled(facts),
         ]
     )
+
+
+def clock_text(clock: ClockCheck) -> str:
+    now, then = (f"{hertz / 1e9:.2f} GHz" for hertz in (clock.measured, clock.calibrated))
+    if not clock.has_moved:
+        return document([wrapped(f"The clock is {now}, about as the machine has it ({then}).")])
+    text = (
+        f"The clock has moved: it is {now} now, and the machine has {then}. That alone puts times "
+        f"that the core bounds {clock.measured / clock.calibrated - 1:+.0%} off. Calibrate again."
+    )
+    return document([wrapped(text)])
 
 
 def _cells(point: MeasuredPoint) -> list[str]:
@@ -95,10 +108,15 @@ def _quartiles(validation: ComputerValidation) -> Iterator[list[str]]:
         yield [point.id, *map(format_time, quartiles)]
 
 
-def computer_figure(validation: ComputerValidation, format: str) -> bytes:
+def computer_figure(validations: Sequence[ComputerValidation], format: str) -> bytes:
     """Predicted against measured times, as the bytes of an SVG or PNG file."""
-    figure = new_figure(6.4, 6)
-    axes = figure.add_subplot()
+    figure = new_figure(6.4 * len(validations), 6)
+    for number, validation in enumerate(validations, 1):
+        _draw(validation, figure.add_subplot(1, len(validations), number))
+    return picture(figure, format)
+
+
+def _draw(validation: ComputerValidation, axes: Any) -> None:
     times = [time for point in validation.points for time in (point.measured, point.predicted)]
     ends = np.array([min(times) / 2, max(times) * 2])
     axes.fill_between(ends, 0.85 * ends, 1.15 * ends, color=GREY, alpha=0.25, label="within 15%")
@@ -114,7 +132,7 @@ def computer_figure(validation: ComputerValidation, format: str) -> bytes:
                     [x.measured for x in own], [x.predicted for x in own], marker, color=colour,
                     fillstyle="none" if noisy else "full", label=name + ", noisy" * noisy,
                 )  # fmt: skip
-    title = literal(f"{validation.machine}\nmedian error {validation.median_error:.1%}")
+    error = f"median error {validation.median_error:.1%} against {validation.compiler}"
+    title = literal(f"{validation.machine}\n{error}")
     axes.set(title=title, xlabel="measured (s)", ylabel="predicted (s)", xlim=ends, ylim=ends)
     axes.legend()
-    return picture(figure, format)

@@ -21,9 +21,11 @@ from simphi.report.text import (
     table,
     wrapped,
 )
+from simphi.result.record import LoopReport
 from simphi.units import format_bytes, format_time
 
 _MOST_LISTED = 12  # dependences or accesses of a loop
+_MOST_INSTRUCTIONS = 16
 
 
 def survey_text(advice: SurveyedResult, shows_lanes: bool) -> str:
@@ -90,6 +92,7 @@ def _details(loop: SurveyedLoop, shows_lanes: bool) -> list[str]:
         *labelled(loop_facts(loop)),
         *_listed("Dependences", [dependence_text(found) for found in loop.dependences]),
         *_listed(_stride_shares(loop), [access_text(access) for access in loop.accesses]),
+        *_instructions(loop),
         *(_lanes(loop) if shows_lanes else ()),
     ]
 
@@ -124,6 +127,35 @@ def loop_facts(loop: SurveyedLoop) -> Facts:
         yield "Intensity", f"{figure(loop.intensity)} flops a byte of operands, {classic} memory"
     if loop.traits:
         yield "Traits", ", ".join(loop.traits)
+
+
+def instruction_rows(loop: LoopReport) -> list[list[str]]:
+    """A header, and each of the loop's modelled instructions with its cycles."""
+    rows = [
+        [
+            x.name + " (in a branch)" * x.conditional + " *" * x.on_chain,
+            f"{x.lanes} x {x.type}" if x.lanes > 1 else x.type,
+            *(f"{number:g}" for number in (x.line, x.count, x.cost, x.latency)),
+        ]
+        for x in loop.instructions
+    ]
+    subject = "One vector pass" if loop.vectorized else "One iteration"
+    return [[subject, "type", "line", "count", "cost", "latency"], *rows]
+
+
+def instruction_legend(loop: LoopReport) -> str:
+    chain = " Each iteration waits for the last through those marked *."
+    return "Cost and latency are in cycles." + chain * any(x.on_chain for x in loop.instructions)
+
+
+def _instructions(loop: LoopReport) -> list[str]:
+    """The dearest, if there are many."""
+    header, *rows = instruction_rows(loop)
+    by_cost = sorted(range(len(rows)), key=lambda k: -loop.instructions[k].cost)
+    shown = [[f"  {rows[k][0]}", *rows[k][1:]] for k in sorted(by_cost[:_MOST_INSTRUCTIONS])]
+    rest = f"{len(rows) - len(shown)} cheaper ones are in --json. " * (len(rows) > len(shown))
+    lines = [f"  {line}" for line in table([header, *shown], "<<>>>>")]
+    return [*lines, *wrapped(rest + instruction_legend(loop), "    ")] if rows else []
 
 
 def _listed(title: str, items: list[str]) -> Iterator[str]:

@@ -24,7 +24,7 @@ _PathAsText = BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLik
 # The keys of the modelled compiler that a command line cannot change if a setting is given.
 _OVERRIDDEN_BY_WIDTH = (
     *("vector_bits", "masks", "reorders_sums", "vector_math", "math_errno"),
-    *("searches", "masked_conflicts", "permutes_any_stride"),
+    *("searches", "masked_conflicts", "permutes_any_stride", "vector_division"),
 )
 
 

@@ -59,6 +59,7 @@ class Bundle:
         names = dict.fromkeys(name for draft in drafts for name in _texts(draft.document.data))
         folders = study.draft.folder, Path()
         paths = [x / os.path.expanduser(split_spec(name)[0]) for name in names for x in folders]
+        headers = [x for name in names for x in re.findall(r"(?<!\S)-I\s*(\S+)", name)]
         found: dict[str, bytes] = {}
         for path in paths:
             if (
@@ -72,7 +73,8 @@ class Bundle:
                     )
                     raise refusal("sweep-too-large", study.draft.document.position(), message)
                 content = found[os.path.abspath(path)] = path.read_bytes()
-                near = dict.fromkeys((path.parent, *folders))
+                own = path.parent, *folders
+                near = dict.fromkeys(x / name for x in own for name in ("", *headers))
                 paths += (x / name for name in _mentioned(path, content) for x in near)
         places = os.getcwd(), os.path.expanduser("~"), _bundled_folders()
         return cls(study.draft, study.changes, study.grid, found, *places, version("simphi"))

@@ -1,10 +1,14 @@
-"""The bundled workloads at which the model is tested, at sizes that suit a machine's caches."""
+"""The code on which the model is tested: a user's, or the bundled kernels and C programs."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from simphi.calibrate.hierarchy import beyond_caches
+from simphi.diagnostics import refusal
 from simphi.machine.schema import Machine
+from simphi.scenario.c_workload import CWorkload
+from simphi.scenario.draft import VALIDATION_FOLDER, read_scenario
+from simphi.scenario.scenario import ScenarioBuilder
 
 # Their data are so many bytes, times n to this power.
 _STREAMING = {
@@ -17,7 +21,7 @@ _CHAOTIC = {"mandelbrot": 200, "logistic": 2000}  # fusing an operation changes 
 
 
 class Case(NamedTuple):
-    """A kernel at one size, to be both timed for real and predicted."""
+    """A kernel or a C program at one size, to be both timed for real and predicted."""
 
     name: str
     scenario: str
@@ -25,6 +29,23 @@ class Case(NamedTuple):
     threads: int  # the most that it is run with
     rivals: str  # cases that have this in common do the same work
     may_vectorize: bool = True
+    is_c: bool = False
+
+
+def own_case(scenario: str, threads: int) -> Case:
+    """The case for a scenario of the user's, which must have a Python kernel or a C program."""
+    built = ScenarioBuilder().build(read_scenario(scenario))
+    workload, is_c = built.workload, isinstance(built.workload, CWorkload)
+    if workload.is_program and not is_c:
+        message = "Only a Python kernel or a C program can be timed, and this is a host program."
+        raise refusal("no-kernel", built.position("workload"), message)
+    most = min(built.settings.threads or threads, threads)
+    return Case(workload.name, scenario, built.settings.params, most, workload.name, is_c=is_c)
+
+
+def bundled_c_cases(threads: int) -> Iterator[Case]:
+    for path in sorted((VALIDATION_FOLDER / "host").glob("*.c")):
+        yield Case(path.stem, str(path), {}, threads, path.stem, is_c=True)
 
 
 def bundled_cases(machine: Machine, threads: int) -> Iterator[Case]:

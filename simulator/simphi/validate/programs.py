@@ -20,7 +20,7 @@ from simphi.result.plain import plain
 from simphi.result.record import Uncertainty
 from simphi.runs.simulator import Simulator
 from simphi.scenario.draft import VALIDATION_FOLDER, read_scenario
-from simphi.scenario.scenario import ScenarioBuilder
+from simphi.scenario.scenario import Scenario, ScenarioBuilder
 
 Row = dict[str, str]  # of programs.csv
 _RATES = {"GB/s", "GFLOP/s", "MFLOP/s", "MLUPS"}
@@ -100,7 +100,9 @@ def program_rows() -> list[Row]:
         return [row for row in csv.DictReader(file) if row["confidence"] != "low"]
 
 
-def predict(rows: Sequence[Row]) -> list[ProgramPoint]:
+def predict(
+    rows: Sequence[Row], adjusted: Callable[[Scenario], Scenario] = lambda scenario: scenario
+) -> list[ProgramPoint]:
     """The rows of one program, which is compiled again only if its params change."""
     builder, simulator, points = ScenarioBuilder(), Simulator(), []
     printed: dict[str, Any] = {}
@@ -110,7 +112,7 @@ def predict(rows: Sequence[Row]) -> list[ProgramPoint]:
         keys = {"workload": workload, "machine": row["machine"], "check": False}
         keys |= {"compiler": row["compiler"] or None} | settings
         if repr(keys) not in printed:  # several rows may be of one run
-            printed[repr(keys)] = simulator.run(builder.build(read_scenario(keys)))
+            printed[repr(keys)] = simulator.run(adjusted(builder.build(read_scenario(keys))))
         result = printed[repr(keys)]
         found = re.search(rf"result {row['metric']} (\S+)", result.stdout)
         assert found and result.uncertainty, result.diagnostics

@@ -78,7 +78,7 @@ class Validation:
         return {name: Errors.of([x for x in self.points if x.group == name]) for name in names}
 
     def to_dict(self) -> dict[str, Any]:
-        overall = plain(Errors.of(self.points))
+        overall = plain(Errors.of(self.points)) if self.points else {}
         return {"version": FORMAT_VERSION, **overall, "groups": plain(self.groups), **plain(self)}
 
 

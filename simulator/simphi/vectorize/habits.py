@@ -38,6 +38,8 @@ def _obstacles(loop: Loop, vector: VectorLoop, compiler: ModelledCompiler) -> It
                     yield f"{call} has a vector form only under -ffast-math or -fp-model fast"
             elif part.operator == "sqrt" and compiler.math_errno:
                 yield f"{call} must set errno, unless -fno-math-errno is given"
+            elif _divides_integers(part) and not compiler.vector_division:
+                yield f"the integer division at line {part.position.line} has no vector form"
     if not compiler.masks and any(form.is_store and form.conditional for form in forms):
         yield "it stores under a condition, and SSE has no masks; build it for the machine"
     if loop.directives.simd:
@@ -58,3 +60,9 @@ def _obstacles(loop: Loop, vector: VectorLoop, compiler: ModelledCompiler) -> It
     for group in groups if not compiler.permutes_any_stride else ():
         if group.members > 1 and group.stride != 3 and group.stride.bit_count() != 1:
             yield f"this compiler cannot sort records of {group.stride} elements into lanes"
+
+
+def _divides_integers(op: Op) -> bool:
+    """Whether it does so by a variable, for which no processor has a vector instruction."""
+    is_division = op.operator in ("quot", "rem", "floordiv", "mod") and op.type.is_integer
+    return is_division and not isinstance(op.operands[1], Const)
