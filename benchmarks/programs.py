@@ -1,4 +1,4 @@
-"""Scores the ordinary programs with each source left out of what was fitted, and derives the ranges.
+"""Scores the ordinary programs with each source left out of the fit, and derives the ranges.
 
 A source is a public repository. Its programs are predicted with the figures that it set put back to
 what the other sources, or the manuals, give. Those errors make the range of each kind of code, and
@@ -122,9 +122,9 @@ def tried(points, known, unknown, knows_compiler):
 
 def write(ranges):
     lines = [
-        "# The factors on a predicted time between which four of five measured times lie, by kind of",
-        "# code. benchmarks/programs.py writes this from programs.csv. `sources` counts the repositories",
-        "# that have such code; with 0, too few do, and a factor of two each way is assumed.",
+        "# The factors on a predicted time between which four of five measured times lie, by kind",
+        "# of code. benchmarks/programs.py writes this from programs.csv. `sources` counts the",
+        "# repositories with such code. With 0, too few have it, and a factor of two is assumed.",
         *(f"{k}: {{low: {a}, high: {b}, sources: {n}}}" for k, (a, b, n) in ranges.items()),
     ]
     RANGES_FILE.write_text("\n".join(lines) + "\n")

@@ -66,7 +66,8 @@ def parse_command(text: str, position: Position) -> CommandLine:
 
 @lru_cache(64)
 def _parsed(text: str) -> CommandLine:
-    name, *words = shlex.split(_DASHES.sub("-", text.replace("\\\n", " "))) or [""]
+    plain = _DASHES.sub("-", re.sub(r"\\\r?\n|\s", " ", text))
+    name, *words = shlex.split(plain, comments=True) or [""]
     named = (p for p in _profiles() if re.fullmatch(p["names"], PurePath(name).name))
     if not (profile := next(named, None)):
         raise ValueError(

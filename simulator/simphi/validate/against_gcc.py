@@ -138,8 +138,9 @@ def _simulated(simulator: Simulator, scenario: Scenario) -> Result:
 def same_output(real: str, simulated: str) -> bool:
     """Whether the lines are the same in some order, but for the last digits of their numbers."""
     ours, theirs = (_NUMBER.split("\n".join(sorted(x.splitlines()))) for x in (simulated, real))
-    return ours[::2] == theirs[::2] and all(
-        a == b
-        or (not a.lstrip("-").isdigit() and math.isclose(float(a), float(b), rel_tol=_TOLERANCE))
-        for a, b in zip(ours[1::2], theirs[1::2], strict=True)
-    )
+    return ours[::2] == theirs[::2] and all(map(_is_near, ours[1::2], theirs[1::2]))
+
+
+def _is_near(a: str, b: str) -> bool:
+    are_whole = f"{a}{b}".replace("-", "").isdigit()
+    return a == b or (not are_whole and math.isclose(float(a), float(b), rel_tol=_TOLERANCE))
