@@ -8,8 +8,8 @@ KNL = {"machine": "knl-7250", "threads": 1}
 NATIVE = "icc -xMIC-AVX512"
 
 
-def loop_in(result, function, depth=0):
-    return next(x for x in result.loops if (x.function, x.depth) == (function, depth))
+def loop_in(result, function):
+    return next(x for x in result.loops if x.function == function)
 
 
 def called(body, call="f(a, b, 2000)", times=20):
@@ -92,6 +92,38 @@ def test_a_value_that_passes_through_memory_waits_for_forwarding(c):
 
     in_memory, in_register = cycles("x[i] = x[i - 1] + y[i];"), cycles("x[i] = s += y[i];")
     assert in_memory - in_register == pytest.approx(9.4, rel=0.15)
+
+
+def test_a_sum_that_lives_across_a_call_passes_through_memory(c):
+    text = """
+        __attribute__((noinline)) double twice(double x) { return x + x; }
+        ---
+        double s = 0;
+        for (int i = 0; i < 100000; i++) s += twice(i);
+        printf("%g", s);"""
+    runs = (
+        c(text, machine={"extends": "xeon-e5-2670", "core": {"forwarding": x}}) for x in (20, 30)
+    )
+    quick, slow = (loop_in(result, "main").time_s * 2.6e9 / 100000 for result in runs)
+    assert slow - quick == pytest.approx(10, rel=0.02)
+
+
+def test_a_choice_among_loaded_values_is_never_mispredicted(c):
+    body = "for (int i = 0; i < n; i++) y[i] = x[i] < 1.5 ? 0 : x[i] > 2.5 ? 9 : {};"
+
+    def growth(value):
+        machines = ({"extends": "knl-7250", "core": {"branch_miss": x}} for x in (0, 100))
+        runs = (c(called(body.format(value)), machine=x, simd="off") for x in machines)
+        free, dear = (loop_in(result, "f").time_s for result in runs)
+        return dear / free
+
+    assert growth("x[i]") == 1 and growth("x[i + 9]") > 2
+
+
+def test_an_atomic_update_of_a_variable_is_cheaper_than_a_critical_section(c):
+    text = "long n;\n---\nfor (int i = 0; i < 9999; i++) {{\n#pragma omp {}\nn += i; }}"
+    atomic, critical = (loop_in(c(text.format(x), **KNL), "main") for x in ("atomic", "critical"))
+    assert 13 <= atomic.time_s * 1.4e9 / 9999 < critical.time_s * 1.4e9 / 9999 / 2
 
 
 NESTS = {

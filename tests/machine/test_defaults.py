@@ -109,11 +109,14 @@ def test_each_entry_of_a_loop_pays_for_setting_it_up(kernel):
     def run(row, **figures):
         given = array(1000), array(2000), 0, 1000, row
         return kernel(
-            "for i in range(n):\n    for j in range(k): b[j] += 1", given, **knl(compiler=figures)
+            "for i in range(n):\n    for j in range(k): b[j] += 1",
+            given,
+            simd=512,
+            **knl(compiler=figures),
         )
 
     usual, dear = run(8), run(8, vector_entry=106)
-    seconds = 1000 * 100 * 0.58333 / 1.4e9
+    seconds = 1000 * 100 * 0.5 / 1.4e9
     assert dear.warm_call_s - usual.warm_call_s == pytest.approx(seconds, 0.05)
     assert "compiler.vector_entry" in names(usual)
     assert "compiler.vector_entry" not in names(run(2000))
@@ -133,5 +136,5 @@ def test_a_compiler_that_tests_no_pointers_leaves_the_loop_scalar(tmp_path):
 
 @pytest.mark.parametrize(("offset", "printed"), [(0, "0 0"), (16, "16 32"), (48, "48 0")])
 def test_malloc_has_its_offset_and_an_asked_alignment_holds(tmp_path, offset, printed):
-    text = 'printf("%lu %lu", (size_t)malloc(99) % 64, (size_t)_mm_malloc(99, 32) % 64);'
+    text = 'printf("%lu %lu", (size_t)malloc(1e6) % 64, (size_t)_mm_malloc(1e6, 32) % 64);'
     assert run_c(tmp_path, text, **knl(malloc_offset=offset)).stdout == printed

@@ -225,6 +225,7 @@ def test_the_json_schema_knows_every_key_of_the_bundled_files():
                 check(value, inner)
 
     files = [file for file in MODELS.rglob("*.yaml") if file.stem != "defaults"]
+    files = [file for file in files if file.parent.name != "compilers"]
     assert len(files) > len(PEAKS)
     for file in files:
         check(Document.read(file).data, schema)

@@ -24,8 +24,10 @@ def machine(duplex=True, cards=1, **costs):
         "allocation_small_pages": "2 s/GB",
         "allocation_large_pages": "0.5 s/GB",
         "first_allocation_factor": 0,
+        "release": "0 s/GB",
     }
-    return {"extends": "knc-7120p", "cards": cards, "link": link, "offload": offload | costs}
+    own = {"cards": cards, "link": link, "offload": offload | costs}
+    return {"extends": "knc-7120p", "openmp": {"runtime_start": "0 s"}} | own
 
 
 KEPT_PAIR = """

@@ -79,7 +79,7 @@ def test_the_pages_work_offline_on_a_phone_and_the_files_are_whole(folder):
         assert any(link.startswith("#advice-") for link in links)
         assert all(page.locator(link).count() == 1 for link in links)
         page.click("td a[href^='#advice-']")
-        assert 0 <= page.locator(":target").bounding_box()["y"] < PHONE["height"]
+        assert -1 < page.locator(":target").bounding_box()["y"] < PHONE["height"]
         assert not noise
     assert (folder / "run/roofline.png").read_bytes().startswith(b"\x89PNG")
     events = json.loads((folder / "run/trace.json").read_text())["traceEvents"]

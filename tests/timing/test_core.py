@@ -16,11 +16,11 @@ def chain_of(length, cycles, latency):
 
 @pytest.mark.parametrize(("copies", "cycles"), [(1, 9 * 4 + 2), (2, 10 * 2), (4, 10 * 2)])
 def test_an_in_order_thread_waits_unless_copies_fill_the_gaps(copies, cycles):
-    assert pace(chain_of(10, 2, 4), copies, window=1) == cycles
+    assert pace(chain_of(10, 2, 4), copies, window=1, drains=False) == cycles
 
 
 def test_a_window_overlaps_as_many_iterations_as_it_holds():
-    paces = [pace(chain_of(10, 0.5, 6), 1, window) for window in (2, 20, 1000)]
+    paces = [pace(chain_of(10, 0.5, 6), 1, window, False) for window in (2, 20, 1000)]
     assert paces[0] == pytest.approx(54, abs=6) and 15 < paces[1] <= 30 and paces[2] == 5
 
 
@@ -38,7 +38,7 @@ def test_a_branch_costs_a_miss_whenever_its_rarer_arm_runs(cycles):
     body = "for i in range(n):\n if a[i % 1024] > 0: b[0] += 1\n else: b[1] += 1"
     values = np.random.default_rng(0).random(1024)
     always, half = (cycles(body, values - shift, simd="off") for shift in (0, 0.5))
-    assert half - always == pytest.approx(12 / 2, rel=0.15)
+    assert half - always == pytest.approx((12 + 6) / 2, rel=0.15)  # the comparison is slow
 
 
 def test_a_short_loop_of_constant_length_stays_in_registers(cycles):
@@ -69,7 +69,7 @@ def test_setting_up_a_loop_adds_no_waiting(cycles):
         cycles(body.format(*parts), np.ones(64), "knc-7120p")
         for parts in [("pass", "b[j]"), ("w = 1e-9 * k", "w * b[j]")]
     )
-    assert 0 < waiting - plain <= 2 * 4 + 2  # a conversion and a product, of latency 4 each
+    assert 0 < waiting - plain <= 6 + 4 + 2  # the latencies of a conversion and a product
 
 
 @pytest.fixture
@@ -111,4 +111,4 @@ def test_scalar_floating_point_has_its_own_cost(cycles_by):
 )
 def test_only_an_index_that_may_be_negative_is_wrapped(cycles_by, loop, index, unsure):
     few, many = cycles_by(f"for i in {loop}: b[i] = a[{index}] + 1", "wrap_instructions", [50, 90])
-    assert many - few == pytest.approx(unsure * 40 * 7 / 12, rel=0.01, abs=0.1)
+    assert many - few == pytest.approx(unsure * 40 / 2, rel=0.01, abs=0.1)

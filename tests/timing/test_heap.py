@@ -43,4 +43,4 @@ def test_small_blocks_do_not_all_start_in_one_set(c):
             printf("%g\\n", omp_get_wtime() - start);"""
         return float(c(text, **KNL).stdout)
 
-    assert seconds("malloc(256 * sizeof(float))") < 1.5 * seconds("all + 272 * k")
+    assert seconds("malloc(256 * sizeof(float))") < 1.5 * seconds("all + 260 * k")

@@ -89,7 +89,7 @@ def test_prefetching_hides_a_strided_walk(kernel):
     body = "for i in loop(n, prefetch={}): b[i] = a[i, 0]"
     settings = {"machine": "knc-7120p", "threads": 1, "check": False, "simd": "off"}
     given = array((10**6, 72)), array(10**6), 0, 10**6, 0
-    waits, ahead = (kernel(body.format(asked), given, **settings) for asked in (None, True))
+    waits, ahead = (kernel(body.format(asked), given, **settings) for asked in (False, True))
     assert waits.warm_call_s == pytest.approx(291e-9 * 10**6, rel=0.1)
     assert ahead.warm_call_s < waits.warm_call_s / 10
 

@@ -24,7 +24,7 @@ trials: [{N: 1003, STEPS: 7, PIXELS: 517}]
 tolerance: 1e-4
 targets:
   - figure: warm_call_s
-    at_most: 6 ms
+    at_most: 6.3 ms
     points: 5
     feedback: Offload where the computing outweighs the transfer.
   - figure: to_card_bytes

@@ -22,7 +22,7 @@ trials: [{PIXELS: 1003, ENTRIES: 5003, ROUNDS: 2}]
 tolerance: 1e-5
 targets:
   - figure: warm_call_s
-    at_most: 15 ms
+    at_most: 25 ms
     points: 5
     feedback: Page faults are a slow way to move a whole array.
   - figure: to_card_bytes

@@ -25,5 +25,5 @@ targets:
     points: 4
     feedback: "`simphi advise` gives each loop's obstacle."
   - figure: warm_call_s
-    at_most: 1 ms
+    at_most: 1.5 ms
     points: 4

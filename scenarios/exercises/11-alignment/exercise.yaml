@@ -27,6 +27,6 @@ targets:
     points: 4
     feedback: Peels and remainders leave lanes idle.
   - figure: warm_call_s
-    at_most: 1.5 ms
+    at_most: 2.2 ms
     points: 4
-    feedback: Promise the alignment once it is true.
+    feedback: Align the rows. Promising that to the compiler then saves a fifth more.

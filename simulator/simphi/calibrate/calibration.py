@@ -14,13 +14,16 @@ import yaml
 
 from simphi.calibrate.core import CoreTrials, cycle_trial
 from simphi.calibrate.hierarchy import QUEUEING, HierarchyTrials
+from simphi.calibrate.microbenchmarks import locking
 from simphi.calibrate.processes import TimingJob, timings
-from simphi.calibrate.stopwatch import measure, page_fault_seconds
+from simphi.calibrate.stopwatch import Trial, measure, ones, page_fault_seconds
 from simphi.calibrate.system import System
 from simphi.scenario.draft import VALIDATION_FOLDER
 
 SECONDS = 45
 _CLOCK_SECONDS = 1
+_UPDATES = 16  # atomic ones, in a pass
+_CORE_TO_CORE = 80e-9  # seconds; only its product with `handovers` is measured
 _SOURCES = {
     "system": "the operating system",
     "probes": "the microbenchmarks of `simphi calibrate`",
@@ -44,10 +47,13 @@ def calibrate(
     features = llvm.get_host_cpu_features()
     fma = bool(features.get("fma", "x86" not in llvm.get_process_triple()))
     core, hierarchy = CoreTrials(bits, fma), HierarchyTrials(system, bits)
-    trials = [*core.trials.values(), *hierarchy.trials.values()]
+    contended = Trial(locking(_UPDATES), [ones(512)] * min(len(system.cores), 2), 64, 2 * _UPDATES)
+    trials = [*core.trials.values(), *hierarchy.trials.values(), contended]
     measure(trials, system.processors[: len(system.cores)], seconds, progress)
     barrier = max(shared.least - serial.least, 0) / 2 / max(log2(threads), 1)
     machine = _machine(system, core, hierarchy.figures(core), barrier)
+    if len(system.cores) > 1:
+        machine["openmp"]["handovers"] = round(contended.seconds / _CORE_TO_CORE, 3)
     machine["page_faults"] = {"small_pages": f"{page_fault_seconds() * 1e9:.3f} ms/MB"}
     widths = {
         "vector_bits": [bits, "measured", "numba"] if serial.vectors.bits else [bits, *_USUAL],
@@ -100,7 +106,9 @@ def _machine(
         "vector_units": min(max(round(1 / core.cycles("vector")), 1), 8),
         **usual(narrowest_lane_bits=8),
         "core": {
-            "issue_cost": min(core.cycles("scalar"), core.cycles("float") / 2),
+            "issue_cost": min(
+                core.cycles("scalar"), core.cycles("float") / 2, core.cycles("issue")
+            ),
             "scalar_cost": core.cycles("scalar"),
             "vector_cost": core.cycles("vector"),
             "scalar_float_cost": core.cycles("float"),
@@ -130,6 +138,10 @@ def _machine(
         "openmp": {
             "barrier_per_doubling": f"{barrier * 1e6:.3f} us",
             **usual(barrier_base="0 us", barrier_smt=0, barrier_alone="0 us"),
-            **usual(core_to_core="80 ns", thread_start="30 us", default_affinity="scatter"),
+            **usual(
+                core_to_core=f"{_CORE_TO_CORE * 1e9:.0f} ns",
+                thread_start="30 us",
+                default_affinity="scatter",
+            ),
         },
     }

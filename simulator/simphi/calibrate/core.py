@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from simphi.calibrate.microbenchmarks import (
+    MIXED,
     Microbenchmark,
     branching,
     chained,
@@ -18,6 +19,7 @@ from simphi.calibrate.microbenchmarks import (
     independent,
     intrinsic,
     locking,
+    mixed,
     moving,
     unrelated_chains,
     vector_of,
@@ -57,7 +59,11 @@ class CoreTrials:
         narrow = "fadd double {x}, %zero"
         self.trials = {
             "cycle": cycle_trial(),
-            "scalar": _trial(chained("i64", _LOGIC, 6, _COUNT), 12 * _COUNT, "int64"),
+            "scalar": _trial(chained("i64", _LOGIC, 8, _COUNT), 16 * _COUNT, "int64"),
+            "issue": _trial(mixed(_COUNT), MIXED * _COUNT, "int64"),
+            "integer_divide32": _trial(
+                independent("i32", "sdiv i32 987654321, {x}", "i32", _COUNT), _COUNT, "int32"
+            ),
             "vector": _trial(chained(wide, [fused], _CHAINS, _COUNT), _CHAINS * _COUNT),
             "float": _trial(chained("double", [fused_one], _CHAINS, _COUNT), _CHAINS * _COUNT),
             "latency": _trial(chained(wide, [fused], 1, _COUNT), _COUNT),
@@ -190,7 +196,8 @@ class CoreTrials:
                 for f in forms
             },
             "integer_divide": {
-                "scalar": {"cost": quotient, "latency": quotient},
+                "scalar32": dict.fromkeys(("cost", "latency"), self.cycles("integer_divide32")),
+                "scalar64": {"cost": quotient, "latency": quotient},
                 **{f"vector{bits}": in_lanes(quotient, quotient, bits) for bits in lanes},
             },
             "gather": {

@@ -11,6 +11,7 @@ from simphi.execute.codegen.native import machine_code
 
 _Run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 CHASED = 32  # loads of each chain in a pass
+MIXED = 8  # instructions in a round of the mixture
 STRIDED = 32  # loads in a step
 _SUFFIXES = {"double": "f64", "float": "f32"}
 
@@ -112,6 +113,18 @@ def unrelated_chains(length: int) -> Microbenchmark:
     body = ["%t0 = load volatile double, ptr %data"]
     body += [f"%t{k + 1} = fadd double %t{k}, %zero" for k in range(length)]
     return Microbenchmark("double", [*body, f"store volatile double %t{length}, ptr %sink"])
+
+
+def mixed(count: int) -> Microbenchmark:
+    """Rounds of integer operations, loads and a store, which keep no one unit busy."""
+    body, names = [], [f"%x{k}" for k in range(MIXED - 3)]
+    for turn in range(count):
+        for k, last in enumerate(names):
+            names[k] = f"%y{k}" if turn == count - 1 else f"%t{turn}_{k}"
+            body.append(f"{names[k]} = {'xor' if turn % 2 else 'add'} i64 {last}, %a")
+        body += [f"%v{turn}_{k} = load volatile i64, ptr %data" for k in range(2)]
+        body.append("store volatile i64 %b, ptr %sink")
+    return Microbenchmark("i64", body, len(names))
 
 
 def forwarding(count: int) -> Microbenchmark:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from simphi.cost.graph import Graph, Node, sources
 from simphi.cost.schedule import ready_after
 from simphi.ir import walk
-from simphi.ir.nodes import Assign, If, Load
+from simphi.ir.nodes import Assign, If
 from simphi.ir.outline import Outline, Segment
 from simphi.machine.schema import Machine, ModelledCompiler
 
@@ -26,7 +26,7 @@ def guessed_branches(
     for branch, condition in graph.conditions.items():
         segment, arms = outline.segment[branch], [b for b in walk.blocks(branch) if b]
         is_guessed = not condition.varying and _follows_data(condition, segment)
-        if arms and is_guessed and not is_selected(branch, machine.compiler):
+        if arms and is_guessed and not is_selected(branch, graph, machine.compiler):
             late = max(ready_after(condition, latency) - usual, 0) * (core.window > 1)
             yield (
                 segment,
@@ -47,15 +47,13 @@ def _follows_data(value: Node, segment: Segment) -> bool:
     return any(node.kind in ("load", "call", "carried", "after") for node in parts)
 
 
-def is_selected(branch: If, compiler: ModelledCompiler) -> bool:
-    """Whether it is small enough to become conditional moves."""
-    inside = [statement for block in walk.blocks(branch) for statement in block]
-    parts = [part for statement in inside for part in walk.expressions(statement)]
-    only_assigns = all(isinstance(statement, Assign) for statement in inside)
-    loads = any(isinstance(part, Load) for part in parts)
+def is_selected(branch: If, graph: Graph, compiler: ModelledCompiler) -> bool:
+    """Whether it is small enough to become conditional moves. It may load nothing anew."""
+    inside = [statement for block in walk.blocks(branch) for statement in walk.statements(block)]
+    computed = [node for node in graph.guarded[branch] if node.kind not in ("given", "merge")]
     return (
         compiler.optimizes
-        and only_assigns
-        and not loads
-        and len(parts) <= compiler.largest_selected_branch
+        and all(isinstance(statement, Assign | If) for statement in inside)
+        and not any(node.kind == "load" and node.segment.conditional for node in computed)
+        and len(computed) + len(inside) <= compiler.largest_selected_branch
     )

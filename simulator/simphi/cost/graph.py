@@ -113,6 +113,7 @@ class Graph:
         self.carried: dict[AnyLoop, dict[Var, Node]] = {}
         self.constants: dict[Node, float] = {}
         self.conditions: dict[If, Node] = {}
+        self.guarded: dict[If, list[Node]] = {}  # what its arms compute that was not known before
         self.trips: dict[AnyLoop, Node] = {}  # of the counted loops
         self.rises_from: dict[Node, Node] = {}  # the start of each index that only grows
         self.allocations: dict[Node, frozenset[str]] = {}  # that a load or a store may reach
@@ -289,7 +290,8 @@ class Graph:
     def _scope(self, scope: Scope) -> None:
         self._exits[scope.label], floor = [], self._floor
         costs = {"call": ["call"], "simd": ["call"], "atomic": ["atomic"], "critical": 2 * ["lock"]}
-        self._roots += (self._add(kind, Type.I64) for kind in costs.get(scope.kind or "", ()))
+        own = costs.get("atomic" if scope.is_lock_free else scope.kind or "", ())
+        self._roots += (self._add(kind, Type.I64) for kind in own)
         self._floor = len(self._path) - 1 if scope.kind in ("call", "simd") else floor
         self._block(scope.body)
         self._path[-1], self._floor = self._outline.segment[scope], floor
@@ -321,12 +323,12 @@ class Graph:
     def _branch(self, branch: If, condition: Node) -> None:
         self._roots.append(self._add("branch", Type.BOOL, condition))
         self.conditions[branch] = condition
-        before, ends = self._values, []
+        before, ends, first = self._values, [], len(self.nodes)
         for block in walk.blocks(branch):
             self._values = dict(before)
             self._block(block)
             ends.append(self._values)
-        self._path[-1] = self._outline.segment[branch]
+        self._path[-1], self.guarded[branch] = self._outline.segment[branch], self.nodes[first:]
         self._merge(ends, *([condition] if condition.varying else []))
 
     def _merge(self, paths: list[_Values], *mask: Node) -> None:

@@ -197,7 +197,9 @@ class Instructions:
             )
             for node, cycles in zip(nodes, alone.tolist(), strict=True)
         ]
-        is_called = loop is None or any(node.kind == "call" for node in nodes)
+        calls = [node for node in nodes if node.kind == "call"]
+        is_called = loop is None or bool(calls)
+        drains = loop is None or any(not call.segment.conditional for call in calls)
         copies = 1
         if loop and (self.graph.vector_loop(self._outline.body[loop]) or self._whole[loop]):
             copies = (
@@ -205,7 +207,7 @@ class Instructions:
                 if is_called
                 else min(self.copies[loop], self._machine.compiler.interleaved_copies)
             )
-        pace = schedule.pace(body, copies, window, is_called and core.calls_drain)
+        pace = schedule.pace(body, copies, window, drains and core.calls_drain)
         return max(round((pace - issuing) / busy, 9), 0)
 
 

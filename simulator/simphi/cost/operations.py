@@ -51,7 +51,7 @@ class Operations:
         self._blending = {
             condition
             for branch, condition in graph.conditions.items()
-            if is_selected(branch, machine.compiler)
+            if is_selected(branch, graph, machine.compiler)
             and all(variable.type.is_float for variable in walk.assigned((branch,)))
         }
 

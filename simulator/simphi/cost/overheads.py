@@ -58,7 +58,7 @@ def overheads(
         own.control[[Column.LOADS, Column.NARROW_LOADS, Column.INTEGER_LOADS]] += 3
         own.control[[Column.STORES, Column.NARROW_STORES, Column.INTEGER_STORES]] += 1
     if vector := graph.vectors.get(loop):
-        is_settled = graph.trips[loop] in graph.constants and not vector.peels
+        is_settled = graph.trips.get(loop) in graph.constants and not vector.peels
         tests = len({dependence.absent_if for dependence in vector.tested})
         setups = {
             "vector_entry": compiler.vector_entry * (not is_whole and not is_settled),

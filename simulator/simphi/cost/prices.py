@@ -65,7 +65,8 @@ class Prices:
             row[Column.ONE_PORT] += count * cost * is_scarce
             return
         row[Column.SLOW] += count * cost
-        is_divider = kind.endswith(("divide", "sqrt", "root")) and kind not in ROUTINES
+        is_divider = kind.endswith(("divide", "sqrt", "root"))
+        is_divider &= kind not in ROUTINES or not is_vector
         row[Column.DIVIDER] += count * cost * is_divider
         priced = core.priced_kind(kind)
         row[Column.UNBROKEN] += count * cost * (priced in _ONE_INSTRUCTION and not is_vector)

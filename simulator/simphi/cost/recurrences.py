@@ -2,7 +2,8 @@
 
 Such a value waits for the core to forward the store to the load, unless the compiler keeps it in a
 register. It does so for an element that every iteration updates and no other store can reach, and
-for the elements of a loop that is unrolled whole.
+for the elements of a loop that is unrolled whole. A callee may change every vector register, so a
+floating-point variable that lives across a call goes through memory too.
 """
 
 from collections.abc import Mapping, Sequence
@@ -65,6 +66,9 @@ class Recurrences:
         nodes, compiler = self._bodies[loop], self._machine.compiler
         split = self._graph.partial_results(loop) if compiler.partial_sums else []
         carried = {n: (n.final, copies if n in split else 1) for n in nodes if n.final}
+        if any(node.kind == "call" and not node.segment.conditional for node in nodes):
+            spilled = (node for node in carried if node.type.is_float)
+            latency = {**latency, **dict.fromkeys(spilled, self._machine.core.forwarding)}
         firsts = [part for node in carried for part in node.inputs]
         carried |= {node: self._earlier[node] for node in nodes if node in self._earlier}
         found = schedule.chain(nodes, latency, carried)

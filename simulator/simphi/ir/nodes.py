@@ -194,6 +194,7 @@ class Scope:
     kind: Literal["atomic", "critical", "combine", "call", "simd"] | None = None
     # Of either kind of call: each one's name, and its step from lane to lane if that is declared.
     parameters: tuple[tuple[str, int | None], ...] = ()
+    is_lock_free: bool = False  # a "critical" one that is an atomic update of one variable
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ from simphi.result.record import (
     Result,
     ThreadPlacement,
 )
+from simphi.result.uncertainty import UNKNOWN_COMPILER
 from simphi.units import format_bytes, format_time, giga_rate
 
 _BOUNDS = {
@@ -196,7 +197,11 @@ def assumption_facts(assumptions: tuple[Assumption, ...]) -> Facts:
 def range_facts(result: Result) -> Facts:
     for reason in result.uncertainty.reasons if result.uncertainty else ():
         kind, _, text = reason.partition(": ")
-        yield kind.capitalize(), text
+        yield (
+            ("Compiler", f"unknown: {text}")
+            if kind == UNKNOWN_COMPILER
+            else (kind.capitalize(), text)
+        )
 
 
 def placement_facts(placement: ThreadPlacement) -> Facts:

@@ -111,7 +111,7 @@ class InOrder:
         team = state.scheduled(self._team_for(run.threads), run.schedule)
         iterations = len(run.part) if run.part else run.counts.profile.trips
         if (key := (model, id(team), iterations, blocks)) not in state.placed:
-            state.first_runs.setdefault(run.counts.loop, (model, team))
+            state.note_run(model, team)
             state.placed[key] = model.reuse(streaming_sites(model, team, iterations, blocks))
         return _Placed(run, model, team, state.placed[key])
 

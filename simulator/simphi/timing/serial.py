@@ -55,7 +55,7 @@ class SerialTotals:
             self._library[name][thread] += use
         for plan, counts in work.samples:
             model = self._state.region(plan, counts)
-            self._state.first_runs.setdefault(counts.loop, (model, team))
+            self._state.note_run(model, team)
         if work.touches:
             self.misses.add(thread, work.touches)
 

@@ -32,13 +32,17 @@ class TimerState:
         self.residency, self.writers = Residency(machine), Writers(models.shows_first_touch)
         self.first_touches = FirstTouches()
         self.diagnostics: dict[Hashable, Diagnostic] = {}
-        self.first_runs: dict[AnyLoop, tuple[RegionModel, Team]] = {}  # of each region
+        # Of each region, on one core and on several
+        self.first_runs: dict[tuple[AnyLoop, bool], tuple[RegionModel, Team]] = {}
         self.placed: dict[Hashable, RegionReuse] = {}  # with the stores that stream
         self.last_pieces: dict[tuple[AnyLoop, int], Piece] = {}  # of one thread's runs, by site
         self._tables: dict[Plan, Array] = {}
         self._sampled: set[object] = set()
         self._works: dict[Hashable, tuple[Work, Array]] = {}
         self._variants: dict[Hashable, tuple[Team, Team]] = {}
+
+    def note_run(self, model: RegionModel, team: Team) -> None:
+        self.first_runs.setdefault((model.counts.loop, len(team.cores) > 1), (model, team))
 
     def region(self, plan: Plan, counts: RegionCounts) -> RegionModel:
         """The first model of a loop also gives the cost of its addresses to its short runs."""

@@ -109,7 +109,7 @@ class _Runs(_Kind):
         self._run = first = max(runs, key=lambda run: sizes[run.counts])
         self._model = model = state.region(first.plan, first.counts)
         self._tallies = {k: np.sum([_tallies(run) for run in x], axis=0) for k, x in own.items()}
-        state.first_runs.setdefault(first.counts.loop, (model, self.team))
+        state.note_run(model, self.team)
         self.settle_owners({k: model.size_of(x) for k, x in self._tallies.items()}, is_pooled)
         team = self.team if max(self.caches) > 1 else state.members(self.team, (0,))
         count = blocks(state, [first, *runs])

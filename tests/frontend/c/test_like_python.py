@@ -45,6 +45,7 @@ KERNELS = {
 def test_the_same_kernel(tmp_path, name, machine):
     (tmp_path / "k.py").write_text(PYTHON.format(KERNELS[name][0]))
     (tmp_path / "k.c").write_text(C.format(KERNELS[name][1]))
+    machine = {"extends": machine, "page_faults": {"large_pages": "0 s/MB"}}  # NumPy's are there
     settings = {"machine": machine, "threads": 60, "check": False}
     python = simphi.run(tmp_path / "k.py", params={"n": 2000}, **settings)
     c = simphi.run(tmp_path / "k.c", params={"N": 2000}, **settings)

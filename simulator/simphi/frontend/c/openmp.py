@@ -5,6 +5,7 @@ A combined one, such as `parallel for`, is translated as its first word around t
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from pycparser import c_ast
 
@@ -205,7 +206,8 @@ def _exclusive(cx: Context, node: Directive) -> None:
         body = statements.block(cx, node.statement)
     updated = getattr(node.statement, "lvalue", None) or getattr(node.statement, "expr", None)
     is_element = isinstance(updated, c_ast.ArrayRef) and "atomic" in node.words
-    cx.emit(Scope(next(cx.numbers), body, cx.position, "atomic" if is_element else "critical"))
+    kind: Literal["atomic", "critical"] = "atomic" if is_element else "critical"
+    cx.emit(Scope(next(cx.numbers), body, cx.position, kind, is_lock_free="atomic" in node.words))
 
 
 def _task(cx: Context, node: Directive) -> None:

@@ -75,7 +75,7 @@ def _swapped(outer: Loop, live: flow.Liveness, numbers: Iterator[int]) -> Block 
 
     said = replace(outer.directives, interchanged_with=inner.position.line)
     nest = (
-        *hoisted,
+        *map(replace, hoisted),  # each statement has one place, and the old nest may stay
         *[over_outer(stores)] * bool(stores),
         _Copy(inner.index, numbers).block(
             (replace(inner, body=(over_outer(inner.body, directives=said),)),)
