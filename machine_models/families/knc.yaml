@@ -101,7 +101,7 @@ core:
       scalar32: {cost: 10, latency: 42}
       scalar64: {cost: 16, latency: [56, fitted, masked]}
       vector32: {cost: 10, latency: 42}
-      vector64: {cost: 16, latency: [56, fitted, masked]}
+      vector64: {cost: 16, latency: [72, fitted, masked]}
     exact_divide:
       scalar: {cost: 39, latency: 39, from: [measured, timings]}  # in the x87 unit
       vector32: {cost: 20, latency: 70, from: [assumed, "more Newton steps, and tests for special values"]}

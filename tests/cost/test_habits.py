@@ -194,3 +194,25 @@ def test_only_o3_interchanges_and_it_says_so(c):
         True,
     ]
     assert plain.time_s > 2 * swapped.time_s
+
+
+def steps_of(c, body):
+    loop = loop_in(c(called(body), compiler=f"{NATIVE} -no-vec", **KNL), "f")
+    return [x.name.partition(",")[0] for x in loop.instructions]
+
+
+def test_a_while_loop_loads_its_invariants_once(c):
+    assert "load" not in steps_of(c, "while (s < 900) s += s < *x + *y ? 1 : *x + *y;")
+
+
+def test_a_branch_uses_what_the_branch_around_it_loaded(c):
+    body = "for (int i = 0; i < n; i++) if (i % 3) { s += x[i]; if (s > 9) y[i] = x[i] * s; }"
+    assert steps_of(c, body).count("load") == 1
+
+
+def test_one_division_gives_quotient_and_remainder(c):
+    def cost(term):
+        text = called(f"for (int i = 1; i < n; i++) s += {term};")
+        return loop_in(c(text, compiler=f"{NATIVE} -no-vec", **KNL), "f").time_s
+
+    assert cost("n / i + n % i") < 1.1 * cost("n / i") < 0.7 * cost("n / i + (n + 1) % i")

@@ -14,7 +14,7 @@ KERNEL int steps(double re, double im) {
 
 int main(void) {
     double sum = 0;
-    EACH(row, 250) EACH(column, 250) sum += steps(column * 0.01 - 2, row * 0.01 - 1.25);
+    EACH(row, 250) EACH(column, 250) sum += steps(column / 100.0 - 2, row / 100.0 - 1.25);
     printf("%.2e\n", sum);
     return 0;
 }

@@ -10,6 +10,7 @@ Nothing is shared with or moved out of a call that the compiler cannot inline, o
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from simphi.ir import flow, walk
 from simphi.ir.constructs import LOCK, UNLOCK
@@ -126,6 +127,8 @@ class Graph:
         self._rows: dict[Hashable, dict[int, Node]] = defaultdict(dict)  # accesses, by their place
         self._exits: dict[int, list[_Values]] = {}
         self._path = [outline.segments[0]]  # the current segment at each depth
+        self._passed: list[Segment] = []  # those that every path to the current statement runs
+        self._after_tests: set[Segment] = set()  # what follows the test at the top of a `while`
         self._roots: list[Node] = []
         self._repeats = 1
         self._block(kernel.body)
@@ -206,21 +209,19 @@ class Graph:
 
     def _reaches_here(self, node: Node) -> bool:
         """Whether a node is sure to have been computed on every path to the current statement."""
-        if node.depth >= len(self._path):
-            return False
-        here = self._path[node.depth]
-        return node.segment is here or node.segment is self._first_segment(here)
-
-    def _first_segment(self, segment: Segment) -> Segment:
-        return self._outline.body[segment.loops[-1]] if segment.loops else self._outline.segments[0]
+        return node.segment in self._passed
 
     def _lowest_depth(self, inputs: tuple[Node, ...], may_fault: bool) -> int:
         """How far out a value can move. A load stays under its condition, as it may fault."""
         depth = len(self._path) - 1
         floor = max(self._floor, *(node.depth for node in inputs)) if self._optimizes else depth
-        while depth > floor and not (may_fault and self._path[depth].conditional):
+        while depth > floor and not (may_fault and self._is_guarded(self._path[depth])):
             depth -= 1
         return depth
+
+    def _is_guarded(self, segment: Segment) -> bool:
+        """A compiler copies a `while`'s test before the loop, so the rest of its body is sure."""
+        return segment.conditional and segment not in self._after_tests
 
     def _access(self, node: Node, access: walk.Access, address: tuple[Node, ...]) -> Node:
         loops = node.segment.loops
@@ -237,8 +238,11 @@ class Graph:
         return node
 
     def _block(self, block: Block) -> None:
+        passed_before = len(self._passed)
         for statement in block:
             self._path[-1], self._line = self._outline.segment[statement], statement.position.line
+            if self._path[-1] not in self._passed:
+                self._passed.append(self._path[-1])
             vector = self.vector_loop(self._path[-1])
             if vector and statement in vector.serial and self._repeats == 1:
                 self._lane_by_lane(statement, vector)
@@ -263,6 +267,7 @@ class Graph:
                 case Loop() | While():
                     self._roots += parts
                     self._loop(statement)
+        del self._passed[passed_before:]
 
     def _assign(self, assignment: Assign, value: Node) -> None:
         if not self._optimizes and _is_named(assignment.target) and not _is_index(value):
@@ -343,6 +348,9 @@ class Graph:
     def _loop(self, loop: AnyLoop) -> None:
         if isinstance(loop, Loop):
             self.trips[loop] = self._folded(self._expr(loop.trips))
+        else:
+            later = (self._outline.segment[x] for x in loop.body if x in self._outline.openers)
+            self._after_tests.update(islice(later, 1))
         self._path.append(self._outline.body[loop])
         in_lanes = self.vector_loop(self._path[-1]) is not None and self._repeats == 1
         heads: _Values = {}

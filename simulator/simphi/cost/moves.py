@@ -6,7 +6,7 @@ cheaper than a gather. An instruction set without gathers goes lane by lane.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from math import ceil, log2
 
@@ -42,6 +42,7 @@ class Moves:
         self._graph, self._machine, self._prices = graph, machine, prices
         self.vector_moves: list[VectorMove] = []
         self.names: dict[Node, str] = {}
+        self._addressed: set[Hashable] = set()
         self._groups: dict[int, tuple[Interleaved, float]] = {}  # by site, with its shuffles
         for vector in graph.vectors.values():
             groups = interleaved(vector.forms.values(), machine.compiler.largest_permuted_stride)
@@ -65,7 +66,7 @@ class Moves:
         is_store, core = node.kind in ("store", "spill"), self._machine.core
         to_l1 = next(iter(self._machine.caches.values())).latency
         latency = max(core.forwarding - to_l1, 0) if is_store else to_l1
-        if node.address and not node.stepped:
+        if node.address and not node.stepped and self._is_new_address(node):
             row[Column.VECTOR if node.varying else Column.SCALAR] += len(node.address) // 3 - 1
         if core.wrap_instructions and node.address and not node.varying:
             row[Column.SCALAR] += core.wrap_instructions * unsure_indices(self._graph, node)
@@ -86,6 +87,13 @@ class Moves:
         if vector and stride in (Stride.UNIT, Stride.REVERSED):
             self._note(node, row, vector, registers, contiguous=True)
         return latency
+
+    def _is_new_address(self, access: Node) -> bool:
+        """Accesses a constant apart, such as a record's fields, share their address arithmetic."""
+        place, _ = self._graph.place(access)
+        is_new = place not in self._addressed or not access.is_optimized
+        self._addressed.add(place)
+        return is_new
 
     def _apart(self, node: Node, row: Row, vector: VectorLoop, latency: float) -> float:
         """An access whose lanes are not next to each other."""

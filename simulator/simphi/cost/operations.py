@@ -138,7 +138,8 @@ class Operations:
     def _quotient(self, node: Node) -> Steps:
         """A constant divisor becomes the high half of a product with its reciprocal, and shifts."""
         if (divisor := self._constants.get(node.inputs[1])) is None:
-            return [("integer_divide" if node.type.is_signed else "unsigned_divide", 1)]
+            kind = "integer_divide" if node.type.is_signed else "unsigned_divide"
+            return [("simple", 1) if _has_its_quotient(node) else (kind, 1)]
         fixes = self._compiler.division_by_constant - 1  # of the sign, and the shift
         if abs(int(divisor)).bit_count() == 1:
             rounds_to_zero = node.type.is_signed and node.kind in ("quot", "rem")
@@ -232,3 +233,12 @@ class Operations:
 
 def _is_over(user: Node, divisor: Node) -> bool:
     return user.kind == "div" and user.inputs[1] is divisor and user.inputs[0] is not divisor
+
+
+def _has_its_quotient(remainder: Node) -> bool:
+    """One division gives both the quotient and the remainder."""
+    partner = {"rem": "quot", "mod": "floordiv"}.get(remainder.kind)
+    return any(
+        (x.kind, x.inputs, x.segment) == (partner, remainder.inputs, remainder.segment)
+        for x in remainder.inputs[0].users
+    )
