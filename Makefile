@@ -5,6 +5,7 @@ BIN := .venv/bin
 SLOW := \
 	tests/advice/test_advice.py \
 	tests/cli/test_manual.py \
+	tests/cost/test_gcc_instructions.py \
 	tests/course \
 	tests/frontend/python/test_slices_and_records.py \
 	tests/offload/test_block.py \

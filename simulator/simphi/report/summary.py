@@ -87,7 +87,7 @@ def answer(result: Result) -> Facts:
         yield "Time", f"{format_time(warm)} for {_timed(result)}"
         if band := result.uncertainty:
             low, high = (format_time(warm * factor) for factor in (band.low, band.high))
-            yield "Range", f"{low} to {high}, for four of five real runs"
+            yield "Range", f"{low} to {high}, for most real runs"
         flops, operands = giga_rate(result.flops, warm), giga_rate(result.bytes, warm)
         yield "Rate", f"{figure(flops)} GFLOP/s and {figure(operands)} GB/s of operands"
     if warm and (alone := result.offload.host_only_s):
