@@ -115,6 +115,8 @@ class Operations:
         constants = [abs(int(self._constants[x])) for x in node.inputs if x in self._constants]
         if node.kind in ("floordiv", "mod", "quot", "rem"):
             return self._quotient(node)
+        if node.kind in ("popcount", "clz", "ctz"):  # as long as a product, on the same unit
+            return [("multiply", 1)]
         if node.kind == "powi":
             return [("multiply", self._compiler.integer_power)]
         if node.kind == "mul" and constants and constants[0].bit_count() <= 2:

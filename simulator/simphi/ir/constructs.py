@@ -11,6 +11,7 @@ BARRIER = "__barrier"  # also ends a work-sharing construct that has no `nowait`
 TASKWAIT = "__taskwait"  # also _Cilk_sync, and the end of a function that spawns
 LOCK, UNLOCK = "__lock", "__unlock"  # what lies between is a critical section
 STACK = "__stack"  # (size) -> pointer: a variable-length array, in place of this call's last one
+REFUSE = "__refuse"  # (text): the run has reached what simphi lacks. The text begins with an id
 
 Argument = int
 Direction = Literal["in", "out", "inout", "nocopy"]

@@ -67,7 +67,11 @@ def simplified(op: Op) -> Expr:
     if op.operator == "select" and isinstance(op.operands[0], Const):
         return op.operands[1 if op.operands[0].value else 2]
     if len(constants) == len(op.operands):
-        return fold(op.operator, op.type, constants) or op
+        return (
+            op
+            if op.is_unrounded or _overflows(op, constants)
+            else fold(op.operator, op.type, constants) or op
+        )
     match op.operator, *op.operands:
         case "cast", _ if op.operands[0].type is op.type:
             return op.operands[0]
@@ -80,6 +84,13 @@ def simplified(op: Op) -> Expr:
         case ("add", Const(_, 0), _) | ("mul", Const(_, 1), _):
             return op.operands[1]
     return op
+
+
+def _overflows(op: Op, operands: Sequence[Const]) -> bool:
+    """It is then left for the run to report."""
+    return (
+        op.is_checked and _ANY_TYPE[op.operator](*(x.value for x in operands)) not in op.type.values
+    )
 
 
 def _cast(operand: Const, type: Type) -> Const | None:

@@ -46,6 +46,8 @@ class Op:
     operator: str
     operands: tuple[Expr, ...]
     position: Position = field(compare=False)
+    is_checked: bool = field(default=False, compare=False)  # its overflow is the program's mistake
+    is_unrounded: bool = field(default=False, compare=False)  # the product inside C's fma()
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Load:
     address: Address
     site: int = field(compare=False)  # unique among a kernel's loads and stores
     position: Position = field(compare=False)
+    is_checked: bool = field(default=False, compare=False)  # it is a mistake if nothing was stored
 
 
 Expr = Const | Var | Op | Load
@@ -104,6 +107,7 @@ class Store:
     value: Expr  # of the element's type
     site: int
     position: Position
+    is_setting: bool = True  # not the 0 that a variable without an initializer gets
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,7 @@ ARITHMETIC = frozenset(
 )
 DIVISIONS = frozenset({"div", "floordiv", "mod", "quot", "rem", "trips"})  # by the last operand
 BITWISE = frozenset({"and", "or", "xor", "not", "shl", "shr"})  # the first four also on bool
+BIT_COUNTS = frozenset({"popcount", "clz", "ctz", "bswap"})  # as gcc's built-ins of these names
 
 # Two operands of one type give a bool. Only "ne" holds for a NaN.
 COMPARISONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
@@ -46,4 +47,4 @@ OTHERS = frozenset(
     }
 )
 
-ALL = ARITHMETIC | BITWISE | COMPARISONS | EXACT_FUNCTIONS | LIBRARY_FUNCTIONS | OTHERS
+ALL = ARITHMETIC | BITWISE | BIT_COUNTS | COMPARISONS | EXACT_FUNCTIONS | LIBRARY_FUNCTIONS | OTHERS

@@ -23,6 +23,7 @@ THREAD, THREADS = Var(Type.I32, "#thread"), Var(Type.I32, "#threads")
 
 LANE_COPY = "#lane copy "  # begins the name of the pointer to a lane's own copy of an object
 PREFETCH = "#prefetch "  # begins the name of a variable that takes an address to prefetch
+UNSET_READ = "#unset "  # begins the name of one that takes whether the rest of it is unset
 PRIVATE_COPIES = 16  # unless the loop asks for more lanes
 ANY_TYPE = "any"  # of an access that may meet one of every other type
 
@@ -51,6 +52,7 @@ class Local:
     size: int
     align: int
     position: Position
+    is_unset: bool = False  # it has no initializer
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class Function:
     simd_enabled: bool = False  # declare simd, or the vector attribute
     simd_steps: dict[str, int] = field(default_factory=dict)  # of linear parameters; 0: uniform
     on_cards: bool = False  # it has the target attribute
+    has_accessors: bool = False  # as C++ has: its calls' results are put in place of the calls
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,16 +43,20 @@ class Rewriter:
         return Address(self.expr(address.base), subscripts, address.allocations, address.text)
 
     def load(self, load: Load) -> Expr:
-        return Load(load.type, self.address(load.address), load.site, load.position)
+        address = self.address(load.address)
+        return Load(load.type, address, load.site, load.position, load.is_checked)
 
     def store(self, store: Store) -> Statement:
         value = self.expr(store.value)
-        return Store(self.address(store.address), value, store.site, store.position)
+        return Store(
+            self.address(store.address), value, store.site, store.position, store.is_setting
+        )
 
     def expr(self, expr: Expr) -> Expr:
         if isinstance(expr, Op):
             operands = tuple(map(self.expr, expr.operands))
-            return self.operation(Op(expr.type, expr.operator, operands, expr.position))
+            manner = expr.is_checked, expr.is_unrounded
+            return self.operation(Op(expr.type, expr.operator, operands, expr.position, *manner))
         if isinstance(expr, Load):
             return self.load(expr)
         return self.variable(expr) if isinstance(expr, Var) else expr

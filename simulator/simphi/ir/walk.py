@@ -220,7 +220,9 @@ def substitute(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
         return changed
     if isinstance(expr, Op):
         parts = tuple(substitute(part, change) for part in expr.operands)
-        return Op(expr.type, expr.operator, parts, expr.position)
+        return Op(
+            expr.type, expr.operator, parts, expr.position, expr.is_checked, expr.is_unrounded
+        )
     if isinstance(expr, Load):
         return replace(expr, address=substitute_address(expr.address, change))
     return expr

@@ -1,6 +1,32 @@
-"""The C library that simulated programs call. Some of it is Python, and some is C in `source/`."""
+"""The C and C++ library that simulated programs use: in Python, in C in `source/`, and in `include/`."""
 
-from simphi.libc import files, printing, scanning, system
-from simphi.libc.catalog import FUNCTIONS, REFUSED, header, source_of
+from simphi.libc import clocks, descriptors, files, printing, scanning, streams, system
+from simphi.libc.catalog import (
+    FUNCTIONS,
+    double_version,
+    is_math,
+    library_names,
+    prototype,
+    source_of,
+)
+from simphi.libc.headers import HEADER_FOLDER, header_files
+from simphi.libc.refusals import why_refused
 
-__all__ = ["FUNCTIONS", "REFUSED", "files", "header", "printing", "scanning", "source_of", "system"]
+__all__ = [
+    "FUNCTIONS",
+    "HEADER_FOLDER",
+    "clocks",
+    "descriptors",
+    "double_version",
+    "files",
+    "header_files",
+    "is_math",
+    "library_names",
+    "printing",
+    "prototype",
+    "scanning",
+    "source_of",
+    "streams",
+    "system",
+    "why_refused",
+]

@@ -39,6 +39,21 @@ class Caller(Protocol):
     def processors(self) -> int:
         """The number of hardware threads on this side of the link."""
 
+    @property
+    def clock(self) -> float:
+        """The processor's cycles in a second."""
+
+    @property
+    def hardware_thread(self) -> int:
+        """The number of the one that the thread runs on."""
+
+    @property
+    def host_name(self) -> str: ...
+
+    @property
+    def stdin(self) -> bytes | None:
+        """None if the scenario gives none."""
+
     def read(self, pointer: int, size: int) -> bytes:
         """The `size` bytes at a pointer. If a loop has left any of them unknown, the run stops."""
 
@@ -47,6 +62,9 @@ class Caller(Protocol):
     def string(self, pointer: int, most: int | None = None) -> bytes:
         """The bytes up to a 0, or `most` of them."""
 
+    def peek(self, pointer: int, most: int) -> bytes:
+        """Likewise, but only to the end of the object, and not counted as read."""
+
     def spend(self, *, characters: int) -> None:
         """The routine has formatted or scanned so much text, which takes time."""
 
@@ -54,7 +72,7 @@ class Caller(Protocol):
         """It has set a new block to 0, which takes time unless the block has fresh pages."""
 
     def allocate(self, size: int, align: int = 16) -> int:
-        """Heap memory that is all 0, or null if there is no room."""
+        """Heap memory that is unset, or null if there is no room."""
 
     def fast_room(self) -> float:
         """The bytes of MCDRAM that are left for `make_fast`."""
@@ -72,12 +90,12 @@ class Caller(Protocol):
         """A pointer to these bytes, which lives to the end. Equal bytes give the same pointer."""
 
     def time(self) -> float:
-        """Simulated seconds since the program began."""
+        """Simulated seconds since the program began, with the noise of a timer."""
 
     def sleep(self, seconds: float) -> None: ...
 
-    def print(self, data: bytes) -> None:
-        """Writes to the program's standard output."""
+    def print(self, data: bytes, is_error: bool = False) -> None:
+        """Writes to the program's standard output, or to its standard error."""
 
     def say(self, severity: Severity, id: str, message: str) -> None:
         """Reports a diagnostic at the call's line."""

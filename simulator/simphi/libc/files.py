@@ -4,14 +4,17 @@ Files are kept in memory, and reach the disk only when the run has ended. A prog
 files in its own folder. A `FILE *` is a small number, not a pointer.
 """
 
+import codecs
 import io
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from simphi.diagnostics import ProgramError
 from simphi.libc.caller import Caller
 from simphi.libc.catalog import function
+from simphi.libc.errors import EACCES, EBADF, EINVAL, EISDIR, ENOENT, error_text, failed
 
 STDIN, STDOUT, STDERR = 1, 2, 3  # as in stdio.h
 EOF = -1
@@ -19,7 +22,29 @@ MOST_BYTES = 256 * 2**20  # of all files together
 MOST_FILES = 1000
 
 # A program may write data, but nothing that simphi or a shell would later take for code.
-_PROTECTED = (".c", ".cc", ".cpp", ".h", ".py", ".pyc", ".pth", ".so", ".sh", ".yaml", ".yml")
+_PROTECTED = (
+    ".c",
+    ".cc",
+    ".cpp",
+    ".cxx",
+    ".h",
+    ".hpp",
+    ".py",
+    ".pyc",
+    ".pth",
+    ".so",
+    ".sh",
+    ".yaml",
+    ".yml",
+)
+
+
+class Mode(NamedTuple):
+    reads: bool
+    writes: bool
+    creates: bool
+    truncates: bool
+    appends: bool
 
 
 @dataclass
@@ -40,6 +65,12 @@ class OpenFile:
         self.at_end |= len(data) < size
         return data
 
+    def seek(self, offset: int, whence: int) -> bool:
+        offset += {io.SEEK_CUR: self.place, io.SEEK_END: len(self.data)}.get(whence, 0)
+        if offset >= 0:
+            self.place, self.at_end = offset, False
+        return offset >= 0
+
 
 class Files:
     """The files that one run has used, and its open streams."""
@@ -48,7 +79,13 @@ class Files:
         self.contents: dict[Path, bytearray] = {}
         self.written: set[Path] = set()
         self.streams = {STDIN: OpenFile(bytearray())}
-        self.size, self.handles = 0, STDERR
+        self.size, self.handles, self.has_input = 0, STDERR, False
+
+    def enter(self, opened: OpenFile) -> int:
+        """It returns the `FILE *`."""
+        self.handles += 1
+        self.streams[self.handles] = opened
+        return self.handles
 
     def grow(self, caller: Caller, size: int) -> None:
         """Counts more bytes of files, and stops the program if it is over a limit."""
@@ -65,21 +102,24 @@ class Files:
 
 def stream(caller: Caller, file: int) -> OpenFile:
     """The open stream that a `FILE *` stands for. Any other value stops the program."""
-    if file == STDIN:
-        caller.say(
-            "warning", "no-input", "Standard input is empty. Use `argv`, `params` or a file."
-        )
-    if (found := caller.state(Files).streams.get(file)) is None:
+    files = caller.state(Files)
+    if file == STDIN and not files.has_input:
+        files.has_input, files.streams[STDIN] = True, OpenFile(bytearray(caller.stdin or b""))
+        if caller.stdin is None:
+            caller.say("warning", "no-input", "Standard input is empty. Name a file as `stdin`.")
+    if (found := files.streams.get(file)) is None:
         message = "This is no open file. Test what fopen returns, and do not use it after fclose."
         raise ProgramError("bad-file", caller.position, message)
     return found
 
 
 def put(caller: Caller, file: int, data: bytes) -> int:
-    """Writes to a stream, and returns the length or EOF. Standard error becomes notes."""
-    if file == STDOUT:
+    """Writes to a stream, and returns the length or EOF. Standard error also draws a note."""
+    is_reopened = file in caller.state(Files).streams
+    if file == STDOUT and not is_reopened:
         caller.print(data)
-    elif file == STDERR:
+    elif file == STDERR and not is_reopened:
+        caller.print(data, is_error=True)
         caller.say("note", "stderr", data[:500].decode(errors="replace").strip())
     elif (target := stream(caller, file)).writable:
         start = len(target.data) if target.appends else target.place
@@ -88,11 +128,24 @@ def put(caller: Caller, file: int, data: bytes) -> int:
         target.data.extend(bytes(max(start - len(target.data), 0)))
         target.data[start : target.place] = data
     else:
-        return EOF
+        return failed(caller, EBADF, EOF)
     return len(data)
 
 
-def _allowed(caller: Caller, name: str, writes: bool) -> Path:
+def input_bytes(folder: Path, name: str) -> bytes:
+    """Of the file that is the standard input. A `ValueError` says why it cannot be."""
+    path = Path(os.path.realpath(folder / name))
+    if not path.is_relative_to(os.path.realpath(folder)):
+        raise ValueError(f"{name} is outside the program's folder.")
+    try:
+        if not path.is_file() or path.stat().st_size > MOST_BYTES:
+            raise OSError(0, f"It is no file of up to {MOST_BYTES >> 20} MiB")
+        return path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise ValueError(f"Cannot read {name}: {error.strerror}.") from None
+
+
+def allowed(caller: Caller, name: str, writes: bool) -> Path:
     folder = Path(os.path.realpath(caller.folder))
     path = Path(os.path.realpath(folder / name))
     if not path.is_relative_to(folder):
@@ -107,34 +160,57 @@ def _allowed(caller: Caller, name: str, writes: bool) -> Path:
     return path
 
 
-@function("void* fopen(void*, void*)")
-def _fopen(caller: Caller, name: int, how: int) -> int:
-    files, mode = caller.state(Files), caller.string(how)
-    writes = not mode.startswith(b"r") or b"+" in mode
-    path = _allowed(caller, os.fsdecode(caller.string(name)), writes)
-    if mode[:1] not in (b"r", b"w", b"a") or not os.path.isdir(path.parent):
-        return 0
-    exists, access = os.path.isfile(path), os.R_OK | os.W_OK * writes
+def open_file(caller: Caller, name: int, mode: Mode) -> int:
+    """The `FILE *`, or 0."""
+    files, path = (
+        caller.state(Files),
+        allowed(caller, os.fsdecode(caller.string(name)), mode.writes),
+    )
+    exists, access = os.path.isfile(path), os.R_OK | os.W_OK * mode.writes
     if os.path.exists(path) and not (exists and os.access(path, access)):
-        return 0
+        return failed(caller, EACCES if exists else EISDIR, 0)
     if path not in files.contents:
-        if not exists and (mode.startswith(b"r") or not os.access(path.parent, os.W_OK)):
-            return 0
-        keeps = exists and not mode.startswith(b"w")
+        if not exists and not (
+            mode.creates and os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)
+        ):
+            return failed(caller, ENOENT, 0)
+        keeps = exists and not mode.truncates
         files.grow(caller, path.stat().st_size if keeps else 0)
         files.contents[path] = bytearray(path.read_bytes() if keeps else b"")
-    if mode.startswith(b"w"):
+    if mode.truncates and mode.writes:
         files.contents[path].clear()
-    files.written |= {path} if writes else set()
-    files.handles += 1
-    readable = mode.startswith(b"r") or b"+" in mode
-    files.streams[files.handles] = OpenFile(
-        files.contents[path], readable, writes, mode[:1] == b"a"
+    files.written |= {path} if mode.writes else set()
+    return files.enter(OpenFile(files.contents[path], mode.reads, mode.writes, mode.appends))
+
+
+@function("FILE* fopen(const char*, const char*)")
+def _fopen(caller: Caller, name: int, how: int) -> int:
+    kind, is_both = caller.string(how)[:1], b"+" in caller.string(how)
+    if kind not in (b"r", b"w", b"a"):
+        return failed(caller, EINVAL, 0)
+    reads = kind == b"r"
+    return open_file(
+        caller,
+        name,
+        Mode(reads or is_both, not reads or is_both, not reads, kind == b"w", kind == b"a"),
     )
-    return files.handles
 
 
-@function("int fclose(void*)")
+@function("FILE* freopen(const char*, const char*, FILE*)")
+def _freopen(caller: Caller, name: int, how: int, file: int) -> int:
+    files, opened = caller.state(Files), _fopen(caller, name, how)
+    if opened:
+        files.streams[file] = files.streams.pop(opened)
+        files.has_input |= file == STDIN
+    return file * bool(opened)
+
+
+@function("FILE* tmpfile()")
+def _tmpfile(caller: Caller) -> int:
+    return caller.state(Files).enter(OpenFile(bytearray(), writable=True))
+
+
+@function("int fclose(FILE*)")
 def _fclose(caller: Caller, file: int) -> int:
     if file not in (STDIN, STDOUT, STDERR):
         stream(caller, file)
@@ -142,49 +218,50 @@ def _fclose(caller: Caller, file: int) -> int:
     return 0
 
 
-@function("int fflush(void*)", "int ferror(void*)", "void setbuf(void*, void*)")
-@function("int setvbuf(void*, void*, int, size_t)")
+@function("int fflush(FILE*)", "int ferror(FILE*)", "void setbuf(FILE*, char*)")
+@function("int setvbuf(FILE*, char*, int, size_t)")
 def _nothing_is_buffered(caller: Caller, *_: int) -> int:
     return 0
 
 
-@function("int fputs(void*, void*)")
+@function("int fputs(const char*, FILE*)")
 def _fputs(caller: Caller, text: int, file: int) -> int:
     return put(caller, file, caller.string(text))
 
 
-@function("int puts(void*)")
+@function("int puts(const char*)")
 def _puts(caller: Caller, text: int) -> int:
     return put(caller, STDOUT, caller.string(text) + b"\n")
 
 
-@function("void perror(void*)")
+@function("void perror(const char*)")
 def _perror(caller: Caller, text: int) -> None:
-    put(caller, STDERR, caller.string(text) if text else b"perror")
+    opening = caller.string(text) if text else b""
+    put(caller, STDERR, b": ".join(filter(None, (opening, error_text(caller)))) + b"\n")
 
 
-@function("int fputc(int, void*)", "int putc(int, void*)", "int putchar(int)")
+@function("int fputc(int, FILE*)", "int putc(int, FILE*)", "int putchar(int)")
 def _fputc(caller: Caller, character: int, file: int = STDOUT) -> int:
     return EOF if put(caller, file, bytes([character % 256])) < 0 else character % 256
 
 
-@function("size_t fwrite(void*, size_t, size_t, void*)")
+@function("size_t fwrite(const void*, size_t, size_t, FILE*)")
 def _fwrite(caller: Caller, source: int, size: int, count: int, file: int) -> int:
     return count if put(caller, file, caller.read(source, size * count)) > 0 else 0
 
 
-@function("size_t fread(void*, size_t, size_t, void*)")
+@function("size_t fread(void*, size_t, size_t, FILE*)")
 def _fread(caller: Caller, target: int, size: int, count: int, file: int) -> int:
     caller.write(target, data := stream(caller, file).take(size * count))
     return len(data) // (size or 1)
 
 
-@function("int fgetc(void*)", "int getc(void*)", "int getchar()")
+@function("int fgetc(FILE*)", "int getc(FILE*)", "int getchar()")
 def _fgetc(caller: Caller, file: int = STDIN) -> int:
     return next(iter(stream(caller, file).take(1)), EOF)
 
 
-@function("char* fgets(void*, int, void*)")
+@function("char* fgets(char*, int, FILE*)")
 def _fgets(caller: Caller, target: int, room: int, file: int) -> int:
     source, most = stream(caller, file), max(room - 1, 0)
     end = source.data.find(b"\n", source.place, source.place + most)
@@ -193,21 +270,47 @@ def _fgets(caller: Caller, target: int, room: int, file: int) -> int:
     return target if line else 0
 
 
-@function("int feof(void*)")
+@function("int ungetc(int, FILE*)")
+def _ungetc(caller: Caller, character: int, file: int) -> int:
+    source = stream(caller, file)
+    if character == EOF or not source.seek(-1, io.SEEK_CUR):
+        return EOF
+    if source.data[source.place : source.place + 1] != bytes([character % 256]):
+        source.data = bytearray(source.data)  # the file itself stays as it is
+        source.data[source.place : source.place + 1] = [character % 256]
+    return character % 256
+
+
+@function("long getline(char**, size_t*, FILE*)")
+def _getline(caller: Caller, buffer: int, room: int, file: int) -> int:
+    source = stream(caller, file)
+    end = source.data.find(b"\n", source.place)
+    if not (line := source.take(len(source.data) + 1 if end < 0 else end + 1 - source.place)):
+        return EOF
+    target, size = (int.from_bytes(caller.read(x, 8), "little") for x in (buffer, room))
+    if not target or size <= len(line):
+        target = caller.resize(target, len(line) + 1) if target else caller.allocate(len(line) + 1)
+        caller.write(buffer, target.to_bytes(8, "little"))
+        caller.write(room, (len(line) + 1).to_bytes(8, "little"))
+    caller.write(target, line + b"\0")
+    return len(line)
+
+
+@function("void clearerr(FILE*)")
+def _clearerr(caller: Caller, file: int) -> None:
+    stream(caller, file).at_end = False
+
+
+@function("int feof(FILE*)")
 def _feof(caller: Caller, file: int) -> int:
     return stream(caller, file).at_end
 
 
-@function("int fseek(void*, long, int)", "void rewind(void*)")
+@function("int fseek(FILE*, long, int)", "void rewind(FILE*)")
 def _fseek(caller: Caller, file: int, offset: int = 0, whence: int = io.SEEK_SET) -> int:
-    moved = stream(caller, file)
-    offset += {io.SEEK_CUR: moved.place, io.SEEK_END: len(moved.data)}.get(whence, 0)
-    if offset < 0:
-        return EOF
-    moved.place, moved.at_end = offset, False
-    return 0
+    return 0 if stream(caller, file).seek(offset, whence) else failed(caller, EINVAL)
 
 
-@function("long ftell(void*)")
+@function("long ftell(FILE*)", "long ftello(FILE*)")
 def _ftell(caller: Caller, file: int) -> int:
     return stream(caller, file).place

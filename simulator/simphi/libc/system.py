@@ -1,22 +1,22 @@
-"""The C library's memory allocation, environment, clocks and ways to end.
+"""The C library's memory allocation, environment, processors and ways to end."""
 
-Every clock gives the simulated time since the program began.
-"""
-
+import importlib
 import struct
+from collections.abc import Callable
 
-from simphi.diagnostics import ProgramError
+from simphi.diagnostics import ProgramError, refusal
 from simphi.libc.caller import Caller, Exited
 from simphi.libc.catalog import function
+from simphi.libc.errors import EINVAL, ENODEV, ENOMEM, failed
 
-_EINVAL, _ENOMEM, _ENODEV = 22, 12, 19
 _PAGE = 4096
-_SC_PAGESIZE, _SC_PROCESSORS = 30, (83, 84)
+_SC_PROCESSORS = 83, 84
+_CONSTANTS = {2: 100, 30: _PAGE, 190: 64}  # of sysconf: ticks in a second, a page, a line of L1
 
 
 @function("void* malloc(size_t)")
 def _malloc(caller: Caller, size: int) -> int:
-    return caller.allocate(size)
+    return caller.allocate(size) or failed(caller, ENOMEM, 0)
 
 
 @function("void* calloc(size_t, size_t)")
@@ -41,24 +41,24 @@ def _memalign(caller: Caller, align: int, size: int) -> int:
     return _mm_malloc(caller, size, align)
 
 
-@function("int posix_memalign(void*, size_t, size_t)")
+@function("int posix_memalign(void**, size_t, size_t)")
 def _posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
     if align < 8 or align.bit_count() != 1:
-        return _EINVAL
+        return EINVAL
     if not (pointer := caller.allocate(size, align)):
-        return _ENOMEM
+        return ENOMEM
     caller.write(target, struct.pack("<q", pointer))
     return 0
 
 
 @function("int hbw_check_available()")
 def _hbw_check_available(caller: Caller) -> int:
-    return 0 if caller.fast_room() else _ENODEV
+    return 0 if caller.fast_room() else ENODEV
 
 
 @function("void* hbw_malloc(size_t)", "void* hbw_calloc(size_t, size_t)")
-def _hbw_malloc(caller: Caller, count: int, size: int = 1) -> int:
-    if pointer := caller.allocate(count * size):
+def _hbw_malloc(caller: Caller, count: int, size: int | None = None) -> int:
+    if pointer := _malloc(caller, count) if size is None else _calloc(caller, count, size):
         caller.make_fast(pointer)
     return pointer
 
@@ -70,7 +70,7 @@ def _hbw_realloc(caller: Caller, pointer: int, size: int) -> int:
     return pointer
 
 
-@function("int hbw_posix_memalign(void*, size_t, size_t)")
+@function("int hbw_posix_memalign(void**, size_t, size_t)")
 def _hbw_posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
     if not (error := _posix_memalign(caller, target, align, size)):
         caller.make_fast(*struct.unpack("<q", caller.read(target, 8)))
@@ -95,59 +95,126 @@ def _abort(caller: Caller) -> None:
     raise ProgramError("aborted", caller.position, "The program calls abort().")
 
 
-@function("char* getenv(void*)")
+@function("char* getenv(const char*)")
 def _getenv(caller: Caller, name: int) -> int:
-    value = caller.variables.get(caller.string(name).decode(errors="replace"))
+    key = caller.string(name).decode(errors="replace")
+    value = caller.state(_Environment).get(key, caller.variables.get(key))
     return 0 if value is None else caller.constant(value.encode(errors="replace") + b"\0")
+
+
+class _Environment(dict[str, str | None]):
+    """What the program has changed."""
+
+
+@function("int setenv(const char*, const char*, int)", "int unsetenv(const char*)")
+def _setenv(caller: Caller, name: int, value: int = 0, overwrites: int = 1) -> int:
+    if overwrites or not _getenv(caller, name):
+        text = caller.string(value).decode(errors="replace") if value else None
+        _change(caller, caller.string(name).decode(errors="replace"), text)
+    return 0
+
+
+@function("int putenv(const char*)")
+def _putenv(caller: Caller, setting: int) -> int:
+    name, _, value = caller.string(setting).decode(errors="replace").partition("=")
+    _change(caller, name, value)
+    return 0
+
+
+def _change(caller: Caller, name: str, value: str | None) -> None:
+    caller.state(_Environment)[name] = value
+    if name.startswith(("OMP_", "KMP_", "MIC_", "OFFLOAD_", "MKL_")):
+        message = (
+            f"Only getenv sees this {name}. For the runtime, set it under the scenario's `env`."
+        )
+        caller.say("warning", "setting-ignored", message)
+
+
+@function("void __refuse(const char*)")
+def _refuse(caller: Caller, text: int) -> None:
+    id, _, message = caller.string(text).decode(errors="replace").partition(" ")
+    raise refusal(id, caller.position, message)
+
+
+@function("void __throw(const char*, const char*)", shown="throw")
+def _throw(caller: Caller, type: int, what: int) -> None:
+    name, text = (caller.string(x).decode(errors="replace") if x else "" for x in (type, what))
+    message = (
+        f"The program throws {name}{f' ({text[:200]})' * bool(text)}. In simphi that ends the run, "
+        "even if a `catch` would have taken it."
+    )
+    raise ProgramError("exception", caller.position, message)
 
 
 @function("long sysconf(int)")
 def _sysconf(caller: Caller, name: int) -> int:
-    return caller.processors if name in _SC_PROCESSORS else _PAGE if name == _SC_PAGESIZE else -1
+    return caller.processors if name in _SC_PROCESSORS else _CONSTANTS.get(name, -1)
 
 
-@function("int gethostname(void*, size_t)")
+@function("int getpagesize()")
+def _getpagesize(caller: Caller) -> int:
+    return _PAGE
+
+
+@function("int get_nprocs()", "int get_nprocs_conf()")
+def _get_nprocs(caller: Caller) -> int:
+    return caller.processors
+
+
+@function("int gethostname(char*, size_t)")
 def _gethostname(caller: Caller, target: int, room: int) -> int:
-    caller.write(target, b"simphi\0"[:room])
+    caller.write(target, f"{caller.host_name}\0".encode()[:room])
     return 0
 
 
-@function("double omp_get_wtime()", "double dsecnd()")
-def _seconds(caller: Caller) -> float:
-    return caller.time()
+@function("int getpid()", "int getuid()")
+def _getpid(caller: Caller) -> int:
+    return 1000
 
 
-@function("long clock()")
-def _clock(caller: Caller) -> int:
-    return int(caller.time() * 1e6)
+@function("int sched_getcpu()")
+def _sched_getcpu(caller: Caller) -> int:
+    return caller.hardware_thread
 
 
-@function("long time(void*)")
-def _time(caller: Caller, target: int) -> int:
-    seconds = int(caller.time())
-    if target:
-        caller.write(target, struct.pack("<q", seconds))
-    return seconds
-
-
-@function("int gettimeofday(void*, void*)")
-def _gettimeofday(caller: Caller, target: int, zone: int) -> int:
-    caller.write(target, struct.pack("<qq", *divmod(int(caller.time() * 1e6), 10**6)))
+@function("int sched_getaffinity(int, size_t, void*)")
+def _sched_getaffinity(caller: Caller, process: int, size: int, target: int) -> int:
+    """Every thread is bound to one hardware thread."""
+    caller.write(target, ((1 << caller.hardware_thread) % 256**size).to_bytes(size, "little"))
     return 0
 
 
-@function("int clock_gettime(int, void*)")
-def _clock_gettime(caller: Caller, clock: int, target: int) -> int:
-    caller.write(target, struct.pack("<qq", *divmod(int(caller.time() * 1e9), 10**9)))
+@function("int sched_setaffinity(int, size_t, const void*)")
+def _sched_setaffinity(caller: Caller, *_: int) -> int:
+    message = "sched_setaffinity has no effect here. Set the scenario's `affinity`."
+    caller.say("warning", "setting-ignored", message)
     return 0
 
 
-@function("int sleep(unsigned)")
-def _sleep(caller: Caller, seconds: float) -> int:
-    caller.sleep(seconds)
+@function("int sched_yield()", "int sched_setscheduler(int, int, const struct sched_param*)")
+@function(
+    "int sched_getscheduler(int)",
+    "int sched_get_priority_max(int)",
+    "int sched_get_priority_min(int)",
+)
+@function("void* signal(int, ...)")
+def _nothing_else_runs(caller: Caller, *_: int) -> int:
+    """No other process competes, and no signal ever comes."""
     return 0
 
 
-@function("int usleep(unsigned)")
-def _usleep(caller: Caller, microseconds: int) -> int:
-    return _sleep(caller, microseconds / 1e6)
+@function("char* setlocale(int, const char*)")
+def _setlocale(caller: Caller, *_: int) -> int:
+    return caller.constant(b"C\0")
+
+
+def _bessel(name: str) -> Callable[..., float]:
+    def value(caller: Caller, *arguments: float) -> float:
+        order, x = arguments if name[1] == "n" else (int(name[1]), *arguments)
+        return float(getattr(importlib.import_module("scipy.special"), f"{name[0]}v")(order, x))
+
+    return value
+
+
+for _name in ("j0", "j1", "jn", "y0", "y1", "yn"):
+    function(f"double {_name}({'int, ' * (_name[1] == 'n')}double)")(_bessel(_name))

@@ -84,8 +84,9 @@ def _parsed(text: str) -> CommandLine:
         habits=_habits(profile, [(profile["habits"], None), *level]),
         target=_habits(profile, [(profile["targets"][widest], None)]),
         options=_habits(profile, effects),
-        macros=(("__MIC__", "1"),) * ("-mmic" in options)
-        + tuple((m[2], None if m[1] == "U" else "1" if m[3] is None else m[3]) for m in macros),
+        macros=tuple(
+            (m[2], None if m[1] == "U" else "1" if m[3] is None else m[3]) for m in macros
+        ),
         folders=tuple(m[1] for m in map(_FOLDER_OPTION.fullmatch, options) if m),
         unknown=tuple(option for option in options if not _is_known(profile, option)),
         lacks_openmp=not any(re.fullmatch(profile["openmp"], option) for option in options),

@@ -349,6 +349,7 @@ class Machine(_Part):
     narrowest_lane_bits: Annotated[int, fields.one_of((8, 16, 32))]
     fma: fields.Flag
     conflict_detection: fields.Flag
+    instruction_set: Literal["xeon", "knc", "knl"] = "xeon"
     core: Core
     line_size: fields.LineSize
     caches: dict[Annotated[str, fields.one_of(CACHE_NAMES)], Cache]

@@ -34,6 +34,7 @@ class Journal:
     end_s: float = 0  # of a C program
     now: Callable[[], float] = lambda: 0.0
     output: StringIO = field(default_factory=_Output)
+    errors: StringIO = field(default_factory=_Output)
 
     @property
     def length(self) -> float:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from simphi.ir import walk
+from simphi.ir.constructs import REFUSE
 from simphi.ir.nodes import Block, Call, Exit, If, Scope, Statement, While
 
-_NEVER_RETURN = ("exit", "_exit", "_Exit", "abort")
+_NEVER_RETURN = ("exit", "_exit", "_Exit", "abort", REFUSE, "throw#__throw")
 
 
 def without_last_calls(block: Block, numbers: Iterator[int]) -> Block:

@@ -33,6 +33,7 @@ from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Function, Image, In
 from simphi.ir.registers import InRegisters, plain_accesses
 from simphi.ir.rewrite import Rewriter
 from simphi.machine.schema import ModelledCompiler
+from simphi.optimize.forwarding import forwarded
 
 INSTANCE = "|"  # in an allocation's name, before the number of each inlined call around the access
 
@@ -55,7 +56,8 @@ class Inliner:
     def expanded(self, symbol: str, in_loop: bool = False) -> Function:
         expansion = _Expansion(self, self.image.functions[symbol], in_loop)
         body = expansion.block(expansion.function.body)
-        return _tidied(replace(expansion.function, body=body))
+        function = _tidied(replace(expansion.function, body=body))
+        return forwarded(function) if function.has_accessors else function
 
     def flat(self, callee: object) -> Function | None:
         """The function with no call left in it, if that can be had and is not too large."""
@@ -104,7 +106,9 @@ class _Expansion(Rewriter):
             is_small = size <= _SMALL_CALLEE and not (
                 walk.loops(callee.body) or callee.locals or self._is_closed(callee)
             )
-            if (self._in_loop or is_small) and size <= self._room:
+            # A template of the library, such as std::accumulate, shows its loop at its call.
+            is_template = callee.position.file == LIBRARY_FILE != callee.unit
+            if (self._in_loop or is_small or is_template) and size <= self._room:
                 self._room -= size
                 return self._inlined(statement, callee)
         return super().statement(statement)
@@ -127,7 +131,7 @@ class _Expansion(Rewriter):
         )
         block: Block = tuple(
             Assign(copy.target(parameter), argument, at)
-            for parameter, argument in zip(callee.parameters, call.arguments, strict=True)
+            for parameter, argument in zip(callee.parameters, call.arguments, strict=False)
         )
         if callee.result:
             block += (Assign(copy.target(callee.result), Const(callee.result.type, 0), at),)
@@ -147,13 +151,14 @@ class _Copy(Rewriter):
     def __init__(self, callee: Function, call: Call, depth: int, numbers: Iterator[int]) -> None:
         self._kept, self._numbers = {THREAD, THREADS, *callee.addresses}, numbers
         self._instance, self._labels = next(numbers), dict[int, int]()
-        self._position = call.position if callee.unit == LIBRARY_FILE else None
+        self._position = call.position
         self._call = InlinedCall(callee.symbol, depth, None)
         self._calls: dict[object, InlinedCall] = {None: self._call}
 
     def _moved(self, position: Position) -> Position:
         """It says which call the code came with. The library's code is at the line of that call."""
-        return replace(self._position or position, inlined=self._inside(position.inlined))
+        own = self._position if position.file == LIBRARY_FILE else position
+        return replace(own, inlined=self._inside(position.inlined))
 
     def _inside(self, call: object) -> InlinedCall:
         if call not in self._calls:
@@ -180,7 +185,8 @@ class _Copy(Rewriter):
 
     def load(self, load: Load) -> Expr:
         position = self._moved(load.position)
-        return Load(load.type, self.address(load.address), next(self._numbers), position)
+        address = self.address(load.address)
+        return Load(load.type, address, next(self._numbers), position, load.is_checked)
 
     def heading(self, statement: Statement) -> Statement:
         copy = super().heading(statement)

@@ -35,6 +35,7 @@ def run_page(result: Result, pictures: Mapping[str, bytes]) -> str:
         advice=_advice(result),
         advice_on=_advice_by_loop(result),
         output=result.stdout[:_MOST_OUTPUT],
+        errors=result.stderr[:_MOST_OUTPUT],
     )
 
 

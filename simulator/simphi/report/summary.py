@@ -63,11 +63,14 @@ def summary(result: Result) -> str:
             _section("Diagnostics", diagnostic_lines(result.diagnostics, "  ")),
             timeline(result.offload.timeline, subject(result)),
             _section("Where that time goes", labelled(split_facts(result.offload))),
-            _section(
-                "Output", [f"  {line}" for line in _COLOURS.sub("", result.stdout).splitlines()]
-            ),
+            _section("Standard error", _indented(result.stderr)),
+            _section("Output", _indented(result.stdout)),
         ]
     )
+
+
+def _indented(output: str) -> list[str]:
+    return [f"  {line}" for line in _COLOURS.sub("", output).splitlines()]
 
 
 def subject(result: Result) -> str:

@@ -181,7 +181,9 @@ def _loops(timed: Timed, machine: Machine) -> tuple[LoopReport, ...]:
         """The library's loops are, if they were inlined at a line of the user's and took time."""
         if loop.file == LIBRARY_FILE:
             return False
-        if loop.time_s or (made.functions and source_of(loop.function)):
+        if loop.time_s or (
+            made.functions and (source_of(loop.function) or loop.function.startswith("std"))
+        ):
             return bool(loop.time_s)
         has_twin = (loop.file, loop.line) in ran or idle[loop.file, loop.line, loop.depth] != loop
         return on_one_side or not has_twin

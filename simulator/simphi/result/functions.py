@@ -90,7 +90,7 @@ def _sources(made: CallsMade) -> dict[str, _Source]:
 
 def _library_helpers(made: CallsMade) -> dict[str, str]:
     """The library's static functions that serve one routine, each with that routine's symbol."""
-    library = {s: x for s, x in made.functions.items() if x.position.file == LIBRARY_FILE}
+    library = {s: x for s, x in made.functions.items() if x.unit == LIBRARY_FILE}
     helpers = {symbol for symbol, x in library.items() if not source_of(x.name)}
     users: dict[str, set[str]] = defaultdict(set)
     for routine in library.keys() - helpers:

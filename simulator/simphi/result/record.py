@@ -162,6 +162,7 @@ class Result:
     functions: tuple[FunctionReport, ...] = ()  # of a program
     first_call_traffic: dict[str, int] = field(default_factory=dict)  # it finds the caches empty
     uncertainty: Uncertainty | None = field(default=None, kw_only=True)  # if it has a time
+    stderr: str = field(default="", kw_only=True)  # of a C program
 
     @property
     def ok(self) -> bool:

@@ -12,15 +12,17 @@ from threading import Event
 from simphi.cost.issue import Column
 from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
 from simphi.execute import summary
+from simphi.execute.codegen.protocol import GuardKind
 from simphi.execute.program.binary import Build, Target
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
-from simphi.frontend.c.preprocessor import Options
-from simphi.frontend.c.program import compile_program
+from simphi.frontend.c.program import Targets, compile_program
+from simphi.frontend.c.sources import Options
 from simphi.ir import walk
 from simphi.ir.constructs import Parallel
 from simphi.ir.program import LIBRARY_FILE, Program
-from simphi.libc.files import Files
+from simphi.libc.files import Files, input_bytes
+from simphi.machine.macros import target_macros
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
 from simphi.result.builder import Amounts, blank_result
@@ -67,13 +69,12 @@ class CSimulator:
             name: (macro_text(value), scenario.position(f"params.{name}"))
             for name, value in scenario.settings.params.items()
         }
-        command = scenario.command
-        if (
-            key := (workload, command.macros, command.folders, *macros.items())
-        ) not in self._programs:
+        command, targets = scenario.command, _targets(scenario)
+        key = workload, command.macros, command.folders, repr(targets), *macros.items()
+        if key not in self._programs:
             options = Options(command.macros, [workload.folder / name for name in command.folders])
             built = compile_program(
-                workload.files, macros, workload.folder, self._edit.source, options
+                workload.files, macros, workload.folder, targets, options, self._edit.source
             )
             host, card = self._edit.image(built.host), built.card and self._edit.image(built.card)
             self._programs = {
@@ -133,6 +134,8 @@ class CSimulator:
             Entry(address_of("real_stack"))(0) - STACK_BYTES + _STACK_RESERVE,
             interrupted,
             scenario.settings.loop_budget,
+            _standard_input(scenario, workload),
+            scenario.settings.noise,
         )
         run = self._start(program, scenario, teams, outside, None, is_taped)
         journal, main = run.runtime.journal, program.host.functions["main"].position
@@ -161,7 +164,11 @@ class CSimulator:
             finished = Finished(amounts, self._check(program, scenario, teams, outside, run), calls)
         if type(self._edit) is Edit and (self._evidence is None or self._evidence.is_surveyed):
             _save_files(run, workload)
-        remarks = (*program.diagnostics, *_remarks(run, main), *_on_openmp(scenario, program))
+        remarks = (
+            *program.diagnostics,
+            *_remarks(run, main, scenario),
+            *_on_openmp(scenario, program),
+        )
         return Ran(run.runtime, finished, remarks, is_native=not program.card)
 
     def _check(
@@ -200,6 +207,22 @@ class CSimulator:
         return Check("match", detail, params, found.elements, 0.0)
 
 
+def _targets(scenario: Scenario) -> Targets:
+    machine, profile = scenario.machine, scenario.command.profile
+    native = target_macros(scenario.built(machine), profile)
+    host = target_macros(scenario.built(machine.host), profile) if machine.host else native
+    return Targets(native, host, native)
+
+
+def _standard_input(scenario: Scenario, workload: CWorkload) -> bytes | None:
+    if (name := scenario.settings.stdin) is None:
+        return None
+    try:
+        return input_bytes(workload.folder, name)
+    except ValueError as error:
+        raise refusal("bad-file", scenario.position("stdin"), str(error)) from None
+
+
 def _amounts(run: ProgramRun) -> Amounts:
     journal = run.runtime.journal
     counted = [*journal.card_work.tallies.items(), *journal.host_work.tallies.items()]
@@ -210,7 +233,7 @@ def _amounts(run: ProgramRun) -> Amounts:
     return Amounts(flops, operands, run.region_runs.source)
 
 
-def _remarks(run: ProgramRun, main: Position) -> Iterator[Diagnostic]:
+def _remarks(run: ProgramRun, main: Position, scenario: Scenario) -> Iterator[Diagnostic]:
     for image in (run.host, *run.cards.values()):
         for unit in image.binary.units.values():
             yield from unit.plan.diagnostics
@@ -220,9 +243,11 @@ def _remarks(run: ProgramRun, main: Position) -> Iterator[Diagnostic]:
             "of its calls and short loops come from a sample."
         )
         yield Diagnostic("sampled-accesses", "note", main, message)
-    for guard, broken in run.build.catalog.promises.items():
-        if broken.any():
-            yield Diagnostic("false-promise", "warning", guard.position, guard.text)
+    for guard, found in run.build.catalog.findings.items():
+        may_wrap = guard.hazard is GuardKind.SIGNED_OVERFLOW and "-fwrapv" in scenario.command.given
+        if found.any() and not may_wrap:
+            id = guard.hazard.name.lower().replace("_", "-")
+            yield Diagnostic(id, "warning", guard.position, guard.text)
     for position in run.region_runs.skipped:
         message = "This loop is too long to run, so it is only timed. Its results print as ?."
         yield Diagnostic("unknown-values", "note", position, message)

@@ -89,6 +89,7 @@ class ProgramTimer:
             ),
             offload=OffloadReport() if ran.is_native else report,
             stdout=journal.output.getvalue(),
+            stderr=journal.errors.getvalue(),
             is_program=True,
         )
         if not finished:

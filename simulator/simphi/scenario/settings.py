@@ -1,5 +1,6 @@
 """The keys of a scenario that say how to run its workload, and the values that each takes."""
 
+import os
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,7 @@ from simphi.units import parse_number
 MAX_CHUNKS = 100_000
 MAX_REPEAT = 100_000
 MAX_CARDS = 64
+MAX_NOISE = 0.5
 
 _PAGES = {"4K": 2**12, "4096": 2**12, "2M": 2**21, "2048K": 2**21, "2097152": 2**21}
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -69,6 +71,18 @@ def _page_size(value: Any) -> int | None:
     return _PAGES.get(spelling)
 
 
+def _share(value: Any) -> float | None:
+    """A percentage, or a fraction."""
+    if value is None:
+        return None
+    text = str(value).strip()
+    number = parse_number(text.removesuffix("%").strip())
+    share = None if number is None else number / (100 if text.endswith("%") else 1)
+    if share is None or not 0 <= share <= MAX_NOISE:
+        raise ValueError(f"must be from 0% to {MAX_NOISE:.0%}, such as 3%, not {value!r}.")
+    return share
+
+
 def _each(convert: Callable[[Any], Any]) -> BeforeValidator:
     """Convert the values of a mapping or list."""
 
@@ -84,7 +98,7 @@ def _text(value: Any) -> Any:
     """What a program would see of a YAML scalar."""
     if isinstance(value, bool):
         return str(value).lower()
-    return str(value) if isinstance(value, int | float) else value
+    return str(value) if isinstance(value, int | float | os.PathLike) else value
 
 
 def _python_scalar(value: Any) -> Any:
@@ -119,6 +133,14 @@ class Settings(BaseModel):
 
     params: Params = Field({}, description="Arguments of the workload's inputs() or main()")
     argv: Annotated[tuple[str, ...], _each(_text)] = Field((), description="A program's arguments")
+    stdin: Annotated[str | None, BeforeValidator(_text)] = Field(
+        None, description="A file in the program's folder, as its standard input"
+    )
+    noise: Annotated[
+        float | None,
+        BeforeValidator(_share),
+        WithJsonSchema({"type": ["string", "number", "null"]}),
+    ] = Field(None, description="The spread of a program's timer readings, such as 3%")
     env: Annotated[dict[str, str], _each(_text)] = Field(
         {}, description="Environment variables, as the simulated program sees them"
     )

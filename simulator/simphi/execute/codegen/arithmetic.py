@@ -10,7 +10,7 @@ from typing import Any
 from llvmlite import binding, ir
 
 from simphi.ir.nodes import Op
-from simphi.ir.operators import COMPARISONS, EXACT_FUNCTIONS, LIBRARY_FUNCTIONS
+from simphi.ir.operators import BIT_COUNTS, COMPARISONS, EXACT_FUNCTIONS, LIBRARY_FUNCTIONS
 from simphi.ir.types import Type
 
 _PREDICATES = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
@@ -25,6 +25,7 @@ _INTEGER_INSTRUCTIONS = {
 }
 # numba calls these as intrinsics and the rest by their C names. LLVM rewrites the two differently.
 _INTRINSICS = frozenset({"exp", "exp2", "log", "log2", "log10", "pow", "sin", "cos"})
+_BIT_COUNTS = {"popcount": "ctpop", "clz": "ctlz", "ctz": "cttz", "bswap": "bswap"}
 _LONGEST_SQUARING = 0x10000  # numba hands larger integer exponents to pow()
 
 
@@ -64,6 +65,24 @@ def apply(builder: Any, op: Op, values: Sequence[Any]) -> Any:
     if type.is_float:
         return _float_operation(builder, name, type, values)
     return _integer_operation(builder, name, type, values)
+
+
+def fused(builder: Any, type: Type, values: Sequence[Any]) -> Any:
+    """A product of two plus a third, rounded once."""
+    return _intrinsic(builder, "fma", type, values)
+
+
+def with_overflow(builder: Any, op: Op, values: Sequence[Any]) -> tuple[Any, Any]:
+    """A signed sum, difference or product, and whether it has overflowed."""
+    lanes, type = _lanes(values[0]), values[0].type
+    suffix = f"v{lanes}" * bool(lanes) + f"i{8 * op.type.size}"
+    symbol = f"llvm.s{op.operator}.with.overflow.{suffix}"
+    both = ir.LiteralStructType([type, llvm_type(Type.BOOL, lanes)])
+    function = builder.module.globals.get(symbol) or ir.Function(
+        builder.module, ir.FunctionType(both, [type, type]), symbol
+    )
+    result = builder.call(function, values)
+    return builder.extract_value(result, 0), builder.extract_value(result, 1)
 
 
 def _lanes(value: Any) -> int:
@@ -122,6 +141,10 @@ def _integer_operation(builder: Any, name: str, type: Type, values: Sequence[Any
         return builder.xor(a, constant(a.type, 1 if type is Type.BOOL else -1))
     if name == "abs":
         return builder.select(_compare(builder, "lt", type, a, 0), _negate(builder, a), a)
+    if name in BIT_COUNTS:
+        suffix = f"v{_lanes(a)}" * bool(_lanes(a)) + f"i{8 * type.size}"
+        may_be_zero = [ir.Constant(ir.IntType(1), 0)] * (name in ("clz", "ctz"))
+        return _call_pure(builder, f"llvm.{_BIT_COUNTS[name]}.{suffix}", [a, *may_be_zero])
     b = values[1]
     if name in ("shl", "shr"):
         right = builder.ashr if type.is_signed else builder.lshr

@@ -107,6 +107,10 @@ class Emitter:
         if isinstance(expr, Load):
             addresses, mask = self._locate(expr)
             return self.builder.load_from(addresses, llvm_type(expr.type), mask)
+        product = expr.operands[0]
+        if expr.operator == "add" and isinstance(product, Op) and product.is_unrounded:
+            values = map(self.value, (*product.operands, expr.operands[1]))
+            return arithmetic.fused(self.builder, expr.type, self.builder.alike(*values))
         return self._operate(expr, self.builder.alike(*map(self.value, expr.operands)))
 
     def store(self, store: Store) -> None:

@@ -84,7 +84,9 @@ class GuardKind(Enum):
     RACE = auto()
     SCALAR_RACE = auto()
     ROUNDING = auto()
-    FALSE_PROMISE = auto()  # its guard's text is the whole message
+    FALSE_PROMISE = auto()  # of this and the following, the guard's text is the whole message
+    SIGNED_OVERFLOW = auto()
+    UNSET_READ = auto()
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ class Build:
     ) -> None:
         images = [image for image in (program.host, program.card) if image]
         symbols = dict.fromkeys(s for image in images for s in (*image.functions, *image.globals))
-        self.catalog = catalog = Catalog({symbol: k for k, symbol in enumerate(symbols)})
+        self.catalog = catalog = Catalog({x: k for k, x in enumerate(symbols)}, not is_reference)
         self.host = Binary(program.host, catalog, host, simd, is_reference, edit)
         self.card = (
             Binary(program.card, catalog, card, simd, is_reference, edit)

@@ -121,6 +121,7 @@ class Catalog:
     """One catalog serves the host's code and the cards'. Sites and locals count from 1."""
 
     symbols: dict[str, int]
+    looks_for_mistakes: bool  # overflows and unset reads
     code: Code = field(default_factory=Code)  # the same functions and sites, for the timer
     units: list[Unit] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
@@ -128,7 +129,7 @@ class Catalog:
     calls: list[Call] = field(default_factory=list)
     locals: list[Local] = field(default_factory=list)
     nests: list[Nest] = field(default_factory=list)
-    promises: dict[Guard, Words] = field(default_factory=dict)  # set if the run breaks one
+    findings: dict[Guard, Words] = field(default_factory=dict)  # set by guards that do not stop
     call_counts: list[CallCounts] = field(default_factory=list)
     _routines: dict[tuple[str, bool], int] = field(default_factory=dict)
 
@@ -171,8 +172,8 @@ class Catalog:
         """Forgets what an earlier run of the same code has left."""
         for nest in self.nests:
             nest.reset()
-        for broken in self.promises.values():
-            broken[0] = 0
+        for found in self.findings.values():
+            found[0] = 0
         for counts in self.call_counts:
             counts.words[:] = 0
 

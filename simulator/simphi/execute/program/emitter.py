@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 
+from simphi.diagnostics import Position
+from simphi.execute.codegen import arithmetic
 from simphi.execute.codegen.builder import BIT, I64, i64, lanes_of
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.protocol import Guard, GuardKind
@@ -17,8 +20,9 @@ from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
 from simphi.execute.program.protocol import SITE_SHIFT, Event, PointerUse, Word
 from simphi.execute.program.support import address_of
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Const, Expr, Store, Var
+from simphi.ir.nodes import Const, Expr, Op, Store, Var
 from simphi.ir.program import THREADS
+from simphi.ir.types import Type
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class _Window:
     low: Any
     span: Any
     to_real: Any
+    unset: Any  # not 0 while its accesses have to be tracked
 
 
 class ProgramEmitter(Emitter):
@@ -41,6 +46,10 @@ class ProgramEmitter(Emitter):
         self._windows: dict[int, _Window] = {}
         self._uses: dict[int, int] = {}
         self.swept: set[int] = set()  # sites that their vector loop notes for the follower
+        self.checks = catalog.looks_for_mistakes
+        self.sums: dict[Var, Any] = {}  # of the vector loop's signed sums: their lanes, as doubles
+        self.looks_ahead = False  # the vector loop loads beyond the lane that leaves it
+        self.observe = self._track
         self._fault = [builder.local(I64) for _ in range(3)]
         self._faulted, self._stopped = (builder.append_basic_block(n) for n in ("fault", "stop"))
         with builder.goto_block(self._faulted):
@@ -64,9 +73,7 @@ class ProgramEmitter(Emitter):
     def check(self, bad: Any, guard: Guard, *values: Any, stops: bool = True) -> None:
         builder = self.builder
         if guard.hazard is GuardKind.FALSE_PROMISE:
-            broken = self._catalog.promises.setdefault(guard, np.zeros(1, np.int64))
-            with builder.if_then(bad, likely=False):
-                builder.write(i64(broken.ctypes.data), 0, 1)
+            self._note(bad, guard)
         if not stops:  # C divides floats by zero without a word
             return
         if self.lanes:
@@ -80,6 +87,66 @@ class ProgramEmitter(Emitter):
             builder.store(value, home)
         self.guards.append(guard)
         self._unless(builder.any(bad), self._faulted)
+
+    # Mistakes that do not stop the run
+
+    def _note(self, bad: Any, guard: Guard) -> None:
+        found = self._catalog.findings.setdefault(guard, np.zeros(1, np.int64))
+        with self.builder.if_then(bad, likely=False):
+            self.builder.write(i64(found.ctypes.data), 0, 1)
+
+    def warn(self, bad: Any, guard: Guard) -> None:
+        builder = self.builder
+        if self.lanes:
+            bad = builder.any(builder.and_(builder.splat(bad, self.lanes.count), self.mask))
+        self._note(bad, guard)
+
+    def overflow(self, bad: Any, type: Type, position: Position) -> None:
+        name, wider = ("int", "long") if type is Type.I32 else ("long", "double")
+        message = (
+            f"Arithmetic on {name} overflows here, which C leaves undefined. simphi wraps it around. "
+            f"Compute in {wider}, or in an unsigned type if it is meant to wrap."
+        )
+        self.warn(bad, Guard(GuardKind.SIGNED_OVERFLOW, position, message))
+
+    def _operate(self, op: Op, values: list[Any]) -> Any:
+        """A partial sum of a lane may overflow where the serial one does not."""
+        if not (op.is_checked and self.checks) or self.sums.keys() & walk.reads(op):
+            return super()._operate(op, values)
+        result, bad = arithmetic.with_overflow(self.builder, op, values)
+        if not self.region:
+            bad = self.builder.and_(bad, self.builder.not_(self._taint))
+        self.overflow(bad, op.type, op.position)
+        return result
+
+    def assign(self, variable: Var, value: Any) -> None:
+        if not (self.lanes and variable in self.sums):
+            super().assign(variable, value)
+            return
+        builder, total, old = self.builder, self.sums[variable], self.value(variable)
+        super().assign(variable, value)
+        added = builder.sitofp(builder.sub(self.value(variable), old), builder.load(total).type)
+        builder.store(builder.fadd(builder.load(total), added), total)
+
+    def _track(self, access: walk.Access, pointers: Any) -> None:
+        """While its allocation is partly unset, each access is shown to `unset_reads`."""
+        builder, is_store = self.builder, isinstance(access, Store)
+        is_wanted = access.is_setting if isinstance(access, Store) else access.is_checked
+        if not (self.checks and is_wanted) or (self.looks_ahead and not is_store):
+            return
+        home = self._windows[access.site].unset if self.region else None
+        with builder.if_then(
+            builder.is_set(builder.load(home) if home else builder.get(Word.UNSET)), False
+        ):
+            if count := lanes_of(pointers):
+                row = builder.ptrtoint(builder.holding(pointers), I64)
+                mask = builder.bitcast(self.mask, ir.IntType(count))
+                arguments = row, mask if count == 64 else builder.zext(mask, I64)
+                goes_on = builder.invoke(address_of("track_lanes"), *arguments, self.use_of(access))
+            else:
+                goes_on = builder.invoke(address_of("track"), pointers, self.use_of(access))
+            if home:
+                builder.store(goes_on, home)
 
     # Unknown values
 
@@ -114,7 +181,7 @@ class ProgramEmitter(Emitter):
     def open_windows(self, region: Nest) -> None:
         self.region, local = region, self.builder.local
         sites = (access.site for access in walk.accesses(region.loop.body))
-        self._windows = {site: _Window(local(I64), local(I64), local(I64)) for site in sites}
+        self._windows = {site: _Window(*(local(I64) for _ in range(4))) for site in sites}
         self.forget_taint()
         self.close_windows()
 
@@ -145,7 +212,7 @@ class ProgramEmitter(Emitter):
 
     def _remember(self, window: _Window) -> None:
         for word, home in zip(
-            (Word.LOW, Word.SPAN, Word.TO_REAL), vars(window).values(), strict=True
+            (Word.LOW, Word.SPAN, Word.TO_REAL, Word.UNSET), vars(window).values(), strict=True
         ):
             self.builder.store(self.builder.get(word), home)
 
@@ -200,6 +267,7 @@ class ProgramEmitter(Emitter):
                 found = self.go_on_if(self._ask(access, builder.lane(pointers, lane), i64(0)))
                 builder.store(builder.insert_element(builder.load(real), found, lane), real)
             self._remember(window)
+            builder.store(i64(1), window.unset)  # its lanes may lie in several allocations
         return pointers, builder.load(real)
 
     def window_for(self, access: walk.Access, first: Any, last: Any) -> tuple[Any, Any]:

@@ -17,6 +17,7 @@ from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.memory.allocation import origin
+from simphi.execute.program import unset_reads
 from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.catalog import CallCounts, Catalog, Unit
 from simphi.execute.program.emitter import ProgramEmitter
@@ -28,7 +29,7 @@ from simphi.ir import walk
 from simphi.ir.build import DERIVED
 from simphi.ir.constructs import BARRIER, LOCK, STACK, TASKWAIT, UNLOCK, Offload, Parallel, Task
 from simphi.ir.nodes import Assign, Call, Const, Expr, If, Loop, Scope, Statement, Var, While
-from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Image, Local
+from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, UNSET_READ, Image, Local
 
 NATIVE_SERVICES = (STACK, LOCK, UNLOCK)  # they never ask the hook
 _ARRAY_ALIGN = 64
@@ -139,12 +140,19 @@ class FunctionCode(RegionCode):
         pointer = self.builder.invoke(
             address_of("push"), size, local.align, len(self.catalog.locals)
         )
-        return self.emitter.go_on_if(pointer)
+        self.emitter.go_on_if(pointer)
+        if local.is_unset:
+            self.builder.invoke(address_of("leave_unset"), pointer)
+        return pointer
 
     def statement(self, statement: Statement) -> None:
         builder, emitter = self.builder, self.emitter
         emitter.forget_taint()
-        if isinstance(statement, Scope) and statement.kind in ("atomic", "critical", "combine"):
+        if isinstance(statement, Assign) and statement.target.name.startswith(UNSET_READ):
+            name = statement.target.name.removeprefix(UNSET_READ).partition("#")[0]
+            guard = Guard(GuardKind.UNSET_READ, statement.position, unset_reads.message(name))
+            emitter.warn(emitter.value(statement.value), guard)
+        elif isinstance(statement, Scope) and statement.kind in ("atomic", "critical", "combine"):
             builder.bump(builder.state, Word.LOCKED, 1)
             super().statement(statement)
             builder.bump(builder.state, Word.LOCKED, -1)
@@ -191,7 +199,7 @@ class FunctionCode(RegionCode):
             self.emitter.check(is_wild, Guard(GuardKind.NO_FUNCTION, call.position))
             self._enter(call, number, call.arguments, notes_caller=True)
         elif isinstance(callee, str) and callee in self._image.functions:
-            is_library = self._image.functions[callee].unit == LIBRARY_FILE
+            is_library = self._image.functions[callee].position.file == LIBRARY_FILE
             self._enter(call, i64(self.catalog.symbols[callee]), call.arguments, is_library)
         else:
             self._ask(call)
@@ -226,7 +234,7 @@ class FunctionCode(RegionCode):
     ) -> None:
         builder = self.builder
         self._pass(call, arguments)
-        if notes_caller and self.unit.function.unit != LIBRARY_FILE:
+        if notes_caller and call.position.file != LIBRARY_FILE:
             builder.put(Word.CALLER, self._number(call))
         with builder.if_then(
             builder.test(builder.read(builder.get(Word.CODE), number), "==", 0), False
@@ -255,7 +263,7 @@ class FunctionCode(RegionCode):
             builder.store(builder.add(builder.get(Word.LOCALS), i64(1)), mark)
         builder.invoke(address_of("pop"), builder.sub(builder.load(mark), i64(1)))
         local = Local(
-            call.result, str(call.result).removeprefix("&"), 0, _ARRAY_ALIGN, call.position
+            call.result, str(call.result).removeprefix("&"), 0, _ARRAY_ALIGN, call.position, True
         )
         self.emitter.assign(call.result, self._push(local, size))
 

@@ -25,6 +25,8 @@ from simphi.execute.program.protocol import (
     ANY_SIDE,
     FUNCTION_ROW,
     ROWS,
+    SHADOW_BYTES,
+    TRACKED_ACCESSES,
     VARIABLE_BYTES,
     Flag,
     RowPool,
@@ -61,6 +63,7 @@ class Block(Allocation):
     serial: int = 0  # of a local
     freed_at: Position | None = None
     _unknown: ByteSet = NOTHING
+    _shadow: Bytes | None = None  # a byte for each, which is 1 once it is set
 
     @cached_property
     def data(self) -> Bytes:
@@ -107,11 +110,32 @@ class Block(Allocation):
                 flags | int(flag) if on else flags & ~int(flag)
             )
 
+    def leave_unset(self) -> None:
+        """From now on, the run looks for reads of the bytes that nothing has set."""
+        assert self.heap
+        row, budget = self.heap.table[self.number], self.heap.pool[RowPool.TRACKED]
+        if budget > 0 and self.size <= SHADOW_BYTES:
+            self._shadow = np.zeros(self.size + 1, np.uint8)
+            row[TableColumn.TO_SHADOW] = self._shadow.ctypes.data - self.pointer
+        row[TableColumn.UNSET] = self.size
+        row[TableColumn.FLAGS] |= Flag.UNSET
+
+    def mark_set(self, span: range) -> None:
+        """For bytes that a routine in Python has written."""
+        assert self.heap
+        row = self.heap.table[self.number]
+        if row[TableColumn.FLAGS] & int(Flag.UNSET) and row[TableColumn.TO_SHADOW]:
+            ctypes.memset(int(row[TableColumn.TO_SHADOW]) + self.pointer + span.start, 1, len(span))
+            row[TableColumn.UNSET] -= row[TableColumn.UNSET] == self.size  # no longer all of it
+        else:
+            self.flag(Flag.UNSET, False)
+
     def twin(self, name: str, size: int, offset: int) -> Block:
         return Block(name, size, offset, heap=self.heap, kind="buffer")
 
     def receive(self, part: ByteSet, source: Allocation, source_part: ByteSet) -> None:
         assert isinstance(source, Block)
+        self.flag(Flag.UNSET, False)
         if not (source.is_blank and self.is_blank):
             part.write(self.data, 0 if source.is_blank else source_part.read(source.data))
         lost = source.unknown & source_part
@@ -143,6 +167,7 @@ class Heap:
         self.table = lazy_zeros(8 * ROWS * len(TableColumn)).view(np.int64).reshape(ROWS, -1)
         self.pool = np.zeros(len(RowPool), np.int64)
         self.pool[RowPool.FRESH] = FUNCTION_ROW + 1
+        self.pool[RowPool.TRACKED] = TRACKED_ACCESSES
         self.blocks: dict[int, Block] = {}  # by row: the living, and the freed until it is reused
         self._freed: deque[int] = deque()
         self.used: Counter[int] = Counter()  # bytes of each side
@@ -181,6 +206,8 @@ class Heap:
             to_flat,
             side,
             flags,
+            0,
+            0,
             0,
         )
         self.blocks[number] = block
@@ -224,7 +251,7 @@ class Heap:
         if not FUNCTION_ROW < number < ROWS:
             return None
         row = self.table[number, : TableColumn.BELOW].tolist()
-        low, high, to_real, to_flat, side, _, _, local, serial = row
+        low, high, to_real, to_flat, side, *_, local, serial = row
         block = self.blocks.get(number)
         if local and not (block and block.serial == serial):
             origin_of, size = self._catalog.local(local), max(high - low, 0)

@@ -16,6 +16,9 @@ MOST_SITES = 1 << 20  # loads and stores of a program
 VARIABLE_BYTES = 64  # a local or global of at most this size is taken to be always in L1
 FUNCTION_ROW = 1  # a pointer to a function is its number, as an offset in this empty allocation
 ANY_SIDE = -1
+SHADOW_BYTES = 1 << 20  # of a block, or of a stack, that are checked byte by byte for unset reads
+TRACKED_ACCESSES = 1 << 22  # of a run, likewise
+NO_TRACKING = -(1 << 60)  # in their place, once stores have been skipped
 CALL_BYTES = 48  # of the simulated stack that a call takes
 
 Hook = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 4)
@@ -41,6 +44,7 @@ class Word(IntEnum):
     SPAN = auto()
     TO_REAL = auto()
     TAINT = auto()  # the bytes are unknown
+    UNSET = auto()  # some bytes of the allocation may never have been set
     LOG = auto()
     QUOTA = auto()  # how many more accesses are logged one by one
     QUOTA_EACH = auto()
@@ -54,6 +58,7 @@ class Word(IntEnum):
     STACK_END = auto()
     STACK_REAL = auto()
     STACK_FLAT = auto()
+    STACK_SHADOW = auto()
     REAL_LIMIT = auto()  # how far this computer's own stack may grow down
     LOCALS = auto()  # how many there are
     TOP = auto()  # the newest one's row
@@ -106,6 +111,7 @@ class Event(IntEnum):
     SHARE = auto()
     SAMPLE = auto()  # which iterations run next? STOP if none
     LEAVE = auto()
+    UNSET = auto()  # a load of what has never been set
 
 
 class Answer(IntEnum):
@@ -125,6 +131,8 @@ class TableColumn(IntEnum):
     SIDE = auto()
     FLAGS = auto()
     WRITER = auto()  # the last site that was allowed to store here
+    TO_SHADOW = auto()  # added to a pointer, gives a byte that is 1 once it is set; 0: none
+    UNSET = auto()  # how many bytes are not
     # Only for locals, which generated code makes by itself:
     LOCAL = auto()  # its number in the catalog, from 1
     SERIAL = auto()
@@ -137,6 +145,7 @@ class Flag(IntFlag):
     UNKNOWN = auto()  # some of its bytes are
     READ_ONLY = auto()
     WATCHED = auto()
+    UNSET = auto()  # some of its bytes may be
 
 
 class RowPool(IntEnum):
@@ -145,6 +154,7 @@ class RowPool(IntEnum):
     FREE = 0  # the first free row, or 0
     FRESH = auto()  # the first that has never been used
     SERIAL = auto()
+    TRACKED = auto()  # how many more accesses may be checked byte by byte for unset reads
 
 
 class PointerUse(IntFlag):

@@ -16,7 +16,7 @@ from simphi.execute.program import unknown
 from simphi.execute.program.catalog import Catalog, Nest, Site, Words
 from simphi.execute.program.heap import Block, Heap
 from simphi.execute.program.open_runs import MOST_ROWS, OpenRun, SharedLoop
-from simphi.execute.program.protocol import Record, Word, bit
+from simphi.execute.program.protocol import NO_TRACKING, Record, RowPool, Word, bit
 from simphi.execute.program.representatives import Entry, Representatives, whole
 from simphi.execute.program.thread import Thread
 from simphi.ir import walk
@@ -137,6 +137,7 @@ class RegionRuns:
         return True
 
     def _abandon(self, thread: Thread, open_run: OpenRun) -> None:
+        self._heap.pool[RowPool.TRACKED] = NO_TRACKING
         open_run.nest.record[[Record.SAMPLING, Record.EAGER]] = 1
         self.skipped[open_run.nest.loop.position] = None
 

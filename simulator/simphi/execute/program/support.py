@@ -15,7 +15,7 @@ from llvmlite import ir
 from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.memory.allocation import OFFSET_BITS, origin
-from simphi.execute.program import reuse_distance
+from simphi.execute.program import reuse_distance, unset_reads
 from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.protocol import (
     ANY_SIDE,
@@ -62,6 +62,7 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
         b.is_set(flags, Flag.UNBACKED | Flag.UNKNOWN), b.is_set(use, PointerUse.UNKNOWN)
     )
     b.put(Word.TAINT, 0)
+    b.put(Word.UNSET, b.and_(flags, i64(Flag.UNSET)))
     with b.if_then(b.or_(special, forbidden), likely=False):
         b.give_up_if(b.and_(forbidden, is_probe))
         answer = b.hook(Event.TOUCH, use, pointer)
@@ -219,6 +220,9 @@ _ROUTINES: list[Callable[..., None]] = [
     reuse_distance.note,
     reuse_distance.commit,
     _locate,
+    unset_reads.track,
+    unset_reads.track_lanes,
+    unset_reads.leave_unset,
     _push,
     _pop,
     _next_chunk,

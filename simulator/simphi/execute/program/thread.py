@@ -13,7 +13,7 @@ from simphi.execute.codegen.protocol import FUEL_REFILL
 from simphi.execute.program.catalog import Words
 from simphi.execute.program.heap import Heap, lazy_zeros
 from simphi.execute.program.open_runs import OpenRun, SharedLoop
-from simphi.execute.program.protocol import MOST_TALLIES, STATE_WORDS, Word
+from simphi.execute.program.protocol import MOST_TALLIES, SHADOW_BYTES, STATE_WORDS, Word
 from simphi.ir.types import Type
 from simphi.trace.records import Barrier, RegionRun
 from simphi.trace.serial import LibraryUse, SerialWork
@@ -44,7 +44,7 @@ class Thread:
         self.words = np.zeros(STATE_WORDS, np.int64)
         self.state, self.address = self.words.data, int(self.words.ctypes.data)
         self._bytes = self.state.cast("B")
-        self._memory = lazy_zeros(16 * MOST_TALLIES + stack_bytes + 4096)
+        self._memory = lazy_zeros(16 * MOST_TALLIES + SHADOW_BYTES + stack_bytes + 4096)
         both = self._memory[: 16 * MOST_TALLIES].view(np.int64)
         self.tallies, self.team_tallies = both.reshape(2, -1)
         self.stack_bytes, self._stack_address = stack_bytes, stack_address
@@ -64,7 +64,8 @@ class Thread:
             Word.SPENT: FUEL_REFILL,
             Word.THREADS: 1,
             Word.TALLIES: self.tallies.ctypes.data,
-            Word.STACK_REAL: self._memory.ctypes.data + 16 * MOST_TALLIES,
+            Word.STACK_SHADOW: self._memory.ctypes.data + 16 * MOST_TALLIES,
+            Word.STACK_REAL: self._memory.ctypes.data + 16 * MOST_TALLIES + SHADOW_BYTES,
             Word.STACK_FLAT: self._stack_address,
             Word.STACK_END: self.stack_bytes,
         }

@@ -4,13 +4,18 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
+from simphi.execute.codegen.arithmetic import constant, llvm_type
 from simphi.execute.codegen.builder import i64
+from simphi.execute.codegen.emitter import Lanes
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, AffineAccess, VectorCode
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import Word
 from simphi.execute.program.support import address_of
+from simphi.ir import walk
 from simphi.ir.build import op
+from simphi.ir.nodes import Op
+from simphi.ir.types import Type
 from simphi.vectorize.analysis.accesses import Stride
 
 
@@ -40,6 +45,36 @@ class ProgramVectorCode(VectorCode):
                 emitter.check(builder.icmp_signed("!=", offset, i64(0)), guard, offset)
         self._streams = streams
         return streams, reduce(builder.and_, tests)
+
+    def _open_lanes(self, wide: Any) -> Lanes:
+        """A signed sum is also kept in doubles, which show at the end whether it has overflowed."""
+        emitter, lanes = self._emitter, super()._open_lanes(wide)
+        emitter.looks_ahead = bool(self._vector.lookahead.exits)
+        for reduction in self._vector.scalars.reductions if emitter.checks else ():
+            parts = (x for update in reduction.updates for x in walk.expressions(update))
+            is_checked = any(
+                isinstance(x, Op) and x.is_checked and reduction.variable in x.operands
+                for x in parts
+            )
+            if is_checked and reduction.operator == "add":
+                nothing = constant(llvm_type(Type.F64, lanes.count), 0)
+                emitter.sums[reduction.variable] = self._builder.holding(nothing)
+        return lanes
+
+    def _close_lanes(self, lanes: Lanes) -> None:
+        builder, emitter, double = self._builder, self._emitter, llvm_type(Type.F64)
+        sums, emitter.sums, emitter.looks_ahead = emitter.sums, {}, False
+        before = {variable: builder.sitofp(emitter.value(variable), double) for variable in sums}
+        super()._close_lanes(lanes)
+        for reduction in (x for x in self._vector.scalars.reductions if x.variable in sums):
+            variable, parts = reduction.variable, builder.load(sums[reduction.variable])
+            each = (builder.lane(parts, i64(lane)) for lane in range(lanes.count))
+            exact = reduce(builder.fadd, each, before[variable])
+            lost = builder.fsub(exact, builder.sitofp(emitter.value(variable), double))
+            bad = builder.fcmp_ordered(
+                ">", builder.fmul(lost, lost), double(4.0 ** (8 * variable.type.size - 1))
+            )
+            emitter.overflow(bad, variable.type, reduction.updates[0].position)
 
     def _ran(self, first: Any, stop: Any) -> None:
         """One note for each affine access tells the follower of all its iterations."""

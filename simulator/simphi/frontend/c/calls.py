@@ -1,164 +1,377 @@
-"""Translates calls: of the program's functions, of the library's, and through pointers."""
+"""Translates calls: of the program's functions, of the library's, of methods and through pointers.
+
+A method takes its object first. A function that returns a struct then takes the place for it. The
+variable arguments of a function that is written in C are laid out in a row of 8-byte slots, and it
+takes a pointer to those last.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 
-from pycparser import c_ast
-
-from simphi.diagnostics import suggest
-from simphi.frontend.c import builtins, expressions, functions, notation, operators, places
-from simphi.frontend.c.context import Context, Frame, Symbol, Value, integer
-from simphi.frontend.c.problems import CError, refused
-from simphi.frontend.c.syntax import Node, text_of
-from simphi.frontend.c.types import (
+from simphi.diagnostics import Position, suggest
+from simphi.frontend.c import virtuals
+from simphi.frontend.c.builtins import builtin
+from simphi.frontend.c.definitions import linker_name
+from simphi.frontend.c.tree import FUNCTIONS, METHODS, Node
+from simphi.frontend.c.type_table import (
+    is_trivial,
+    qualified_name,
+    record_of,
+    shape_of,
+    struct_of,
+    type_of,
+)
+from simphi.frontend.c.unit import INTO, PLACE, VALUE, Unit, kind_of
+from simphi.frontend.lowering import conversions, functions, places
+from simphi.frontend.lowering.problems import SourceError, Unsupported
+from simphi.frontend.lowering.types import (
+    BYTES,
     DOUBLE,
-    CType,
+    FLOAT,
+    LONG,
+    Array,
+    DataType,
+    Member,
     Number,
+    Opaque,
     Pointer,
     Scalar,
     Signature,
     Struct,
+    fixed_size,
     promoted,
-    spelt,
 )
-from simphi.ir.constructs import Construct
+from simphi.frontend.lowering.values import NOTHING, Frame, Place, Value
+from simphi.ir.constructs import Construct, SharedOffload
 from simphi.ir.nodes import Call, Expr, Var
-from simphi.ir.program import MOST_ARGUMENTS
+from simphi.ir.program import LIBRARY_FILE, MOST_ARGUMENTS
 from simphi.ir.types import Type
-from simphi.libc import FUNCTIONS
+from simphi.libc import FUNCTIONS as IN_PYTHON
+from simphi.libc import double_version, library_names, why_refused
 
+CALLS = ("CallExpr", "CXXMemberCallExpr", "CXXOperatorCallExpr", "UserDefinedLiteral")
 _ALLOCATORS = ("malloc", "alloc", "memalign")  # the names of those that return a new object end so
+_SLOT = 8
 
 
-def call(cx: Context, node: Node) -> Value:
-    nodes = node.args.exprs if node.args else []
-    visible = cx.lookup(node.name.name) if isinstance(node.name, c_ast.ID) else None
-    if isinstance(node.name, c_ast.ID) and (not visible or isinstance(visible.type, Signature)):
-        name = node.name.name
-        if symbol := defined(cx, name):
-            assert symbol.link and isinstance(symbol.type, Signature)
-            given = arguments(cx, nodes, symbol.type)
-            return emit(cx, symbol.link, name, symbol.type, given)
-        if name in builtins.ON_SYNTAX:
-            return builtins.ON_SYNTAX[name](cx, nodes)
-        if name.startswith("__sec_"):
-            return notation.function(cx, name, nodes)
-        return named(cx, name, arguments(cx, nodes))
-    pointer = expressions.value(cx, node.name)
-    if not (isinstance(pointer.type, Pointer) and isinstance(pointer.type.to, Signature)):
-        raise CError(f"{text_of(node.name)} is no function.")
-    callee = cx.assign(cx.variable(Type.POINTER), pointer.expr)
-    given = arguments(cx, nodes, pointer.type.to)
-    return emit(cx, callee, text_of(node.name), pointer.type.to, given)
+@dataclass
+class Invocation:
+    """A call whose operands have been evaluated."""
+
+    node: Node
+    declaration: Node | None  # None: it is through a pointer, or C has declared it by itself
+    name: str
+    pointer: Value | None
+    this: Value | None
+    values: list[Value]
 
 
-def defined(cx: Context, name: str) -> Symbol | None:
-    """The function of this name that has a body, in the program or in the library."""
-    visible = cx.lookup(name)
-    return cx.linker.function(visible.link if visible and visible.link else name)
+def is_method(node: Node) -> bool:
+    is_static = node.versions[0].get("storageClass") == "static"
+    is_allocator = node.name.startswith(("operator new", "operator delete"))
+    return node.kind in METHODS and not (is_static or is_allocator)
 
 
-def arguments(cx: Context, nodes: list[Node], signature: Signature | None = None) -> list[Value]:
+def arguments(cx: Unit, nodes: Sequence[Node]) -> list[Value]:
     """They are evaluated from the last to the first, as compilers for this processor did."""
     values: list[Value] = []
-    for k in reversed(range(len(nodes))):
+    for node in reversed(nodes):
         with cx.nested() as effects:
-            if signature and k in signature.references:
-                found = expressions.address_of(cx, expressions.place(cx, nodes[k]))
-            else:
-                found = expressions.value(cx, nodes[k])
+            found = _argument(cx, node)
         values = [found, *(places.pinned(cx, later) if effects else later for later in values)]
         cx.emit(*effects)
     return values
 
 
-def named(cx: Context, name: str, values: list[Value]) -> Value:
-    """A call of the library's function."""
-    if symbol := cx.linker.function(name):
-        assert symbol.link and isinstance(symbol.type, Signature)
-        return emit(cx, symbol.link, name, symbol.type, values)
-    if found := builtins.on_values(cx, name, values):
-        return found
-    if signature := _library_signature(name):
-        cx.linker.needs_host |= name.startswith(("_Offload", "omp_get_num_devices"))
-        result = emit(cx, name, name, signature, values)
-        if name.endswith(_ALLOCATORS) and name != "realloc" and isinstance(result.expr, Var):
-            cx.linker.origins.fresh.add(result.expr)
-        return result
-    hint = suggest(
-        name, [*FUNCTIONS, *(s.name for s in cx.linker.symbols.values() if s.name != name)]
+def _argument(cx: Unit, node: Node) -> Value:
+    """The callee copies a plain struct for itself."""
+    record = record_of(type_of(node)) if node.kind == "CXXConstructExpr" else None
+    is_copy = record and len(node.inner) == 1 and record_of(type_of(node.inner[0])) is record
+    if record and is_copy and is_plain(record) and node.inner[0].is_object:
+        return places.load(cx, cx.place(node.inner[0]))
+    return cx.typed_value(node)
+
+
+def is_plain(record: Node) -> bool:
+    return all(is_trivial(record, special) for special in ("copyCtor", "moveCtor", "dtor"))
+
+
+def evaluated(cx: Unit, node: Node) -> Invocation:
+    callee, *given = node.inner
+    named = callee.bare
+    declaration, pointer, this = named.referenced, None, None
+    is_function = (named.get("referencedDecl") or {}).get("kind") in FUNCTIONS
+    if kind_of(named) == "MemberPointer":
+        owner, member = named.inner
+        return Invocation(
+            node, None, "", cx.value(member), cx.typed_value(owner), arguments(cx, given)
+        )
+    if declaration and declaration.kind in FUNCTIONS and named.kind == "MemberExpr":
+        this = places.pinned(cx, _object(cx, named.inner[0], named.get("isArrow")))
+        this = this if is_method(declaration) else None
+    elif declaration and is_method(declaration):
+        this, given = places.pinned(cx, _object(cx, given[0], False)), given[1:]
+    elif not is_function:
+        declaration, pointer = None, places.pinned(cx, cx.value(callee))
+    if this and declaration and virtuals.is_dispatched(declaration, named, node):
+        pointer = virtuals.method_of(cx, this, declaration)
+    if node.kind == "CXXOperatorCallExpr" and named.text in ("operator<<", "operator>>"):
+        values = [places.pinned(cx, _argument(cx, part)) for part in given]
+    else:
+        values = arguments(cx, given)
+    name = linker_name(declaration) if declaration else named.text
+    return Invocation(node, declaration, name, pointer, this, values)
+
+
+def _object(cx: Unit, node: Node, is_pointer: bool) -> Value:
+    return cx.value(node) if is_pointer else places.address_of(cx, cx.place(node))
+
+
+def result_type(node: Node, declaration: Node | None) -> DataType:
+    """A pointer's is read where the function is declared, since it is in the names of that scope."""
+    stated = type_of(node)
+    stated = Pointer(stated) if node.is_object else stated
+    if declaration and isinstance(stated, Pointer) and not isinstance(stated.to, Number):
+        own = type_of(declaration)
+        found = own.result if isinstance(own, Signature) else own
+        if isinstance(found, Pointer) and not isinstance(found.to, Opaque):
+            return found
+    return stated
+
+
+def perform(
+    cx: Unit,
+    call: Invocation,
+    target: Place | None = None,
+    card: Expr | None = None,
+) -> Value:
+    """A struct goes to the `target`. With a `card`, it is a call under _Cilk_offload."""
+    declaration, result, this = (
+        call.declaration,
+        result_type(call.node, call.declaration),
+        call.this,
     )
+    if call.pointer:
+        signature = call.pointer.type.to if isinstance(call.pointer.type, Pointer) else None
+        callee = cx.assign(cx.variable(Type.POINTER), call.pointer.expr)
+        values = _with_slots(cx, call.values, type_of(declaration) if declaration else signature)
+        return emit(cx, callee, values, result, this, target)
+    if declaration and this and _is_trivial_assignment(declaration):
+        whole = struct_of(declaration.context)
+        places.copy(cx, *(Place(whole, x.expr, call.node.text) for x in (this, call.values[0])))
+        return this
+    if (
+        declaration
+        and declaration.kind == "CXXDestructorDecl"
+        and is_trivial(declaration.context, "dtor")
+    ):
+        return NOTHING
+    definitions = cx.linking.definitions
+    defined = (
+        definitions.find(declaration) if declaration else definitions.by_name(call.name, cx.tree)
+    )
+    if defined and not (card and defined.is_library):
+        values, result = _for_definition(cx, defined, call.values, result)
+        link = cx.linking.want(defined)
+        if card:
+            return emit(cx, SharedOffload(link), values, result, this, target, [card])
+        return emit(cx, link, values, result, this, target)
+    if card:
+        raise SourceError(
+            f"_Cilk_offload needs a function of the program's own, not {call.name}()."
+        )
+    name = _library_name(declaration) if declaration else call.name
+    shown = qualified_name(declaration) if declaration and cx.tree.is_cpp else name
+    found = library(cx, name, [*filter(None, [this]), *call.values], result, shown)
+    if target:
+        places.store(cx, target, found)
+    return found
+
+
+def _library_name(declaration: Node) -> str:
+    """A math function's overloads go by its own name."""
+    name = linker_name(declaration)
+    return declaration.name if declaration.is_library and name.startswith("_Z") else name
+
+
+def _is_trivial_assignment(method: Node) -> bool:
+    if method.name != "operator=" or not any(x.get("explicitlyDefaulted") for x in method.versions):
+        return False
+    is_move = shape_of(method.parts("ParmVarDecl")[0]).kind == "&&"
+    return is_trivial(method.context, "moveAssign" if is_move else "copyAssign")
+
+
+def _for_definition(
+    cx: Unit, defined: Node, values: Sequence[Value], result: DataType
+) -> tuple[list[Value], DataType]:
+    """A call in C may have seen no prototype, or another one than the definition has."""
+    signature, parameters = type_of(defined), defined.parts("ParmVarDecl")
+    if not defined.tree.is_cpp:
+        if len(values) < len(parameters):
+            raise SourceError(
+                f"{defined.name}() takes {len(parameters)} arguments, not {len(values)}."
+            )
+        types = [type_of(parameter) for parameter in parameters]
+        fixed = [
+            conversions.converted(cx, value, type) if isinstance(type, Scalar) else value
+            for value, type in zip(values, types, strict=False)
+        ]
+        values = [*fixed, *values[len(fixed) :]] if defined.get("variadic") else fixed
+        own = signature.result if isinstance(signature, Signature) else result
+        result = result if type(own) is type(result) and not isinstance(own, Number) else own
+    if defined.get("variadic"):
+        return [*values[: len(parameters)], _slots(cx, values[len(parameters) :])], result
+    return list(values), result
+
+
+def _with_slots(cx: Unit, values: list[Value], signature: DataType | None) -> list[Value]:
+    if isinstance(signature, Signature) and signature.variadic:
+        fixed = len(signature.parameters)
+        return [*values[:fixed], _slots(cx, values[fixed:])]
+    return values
+
+
+def _slots(cx: Unit, values: Sequence[Value]) -> Value:
+    counts = [-(-(fixed_size(value.type) or 0) // _SLOT) for value in values]
+    row = places.temporary(cx, Array(LONG, sum(counts)), "the variable arguments")
+    row = Place(row.type, row.pointer, row.text, in_union=True)
+    for k, value in enumerate(values):
+        is_whole = isinstance(value.type, Number) and not value.type.ir.is_float
+        member = Member(LONG if is_whole else value.type, _SLOT * sum(counts[:k]))
+        places.store(cx, places.part(cx, row, member), value)
+    return Value(BYTES, row.pointer)
+
+
+def emit(
+    cx: Unit,
+    callee: str | Var | Construct,
+    values: Sequence[Value],
+    result: DataType,
+    this: Value | None = None,
+    target: Place | None = None,
+    before: Sequence[Expr] = (),
+) -> Value:
+    """`before` has a construct's own arguments."""
+    if len(values) >= MOST_ARGUMENTS - 2:
+        raise SourceError(f"A call must have fewer than {MOST_ARGUMENTS - 2} arguments.")
+    first, given = [*before, *([this.expr] if this else [])], [value.expr for value in values]
+    fixed_size(result)
+    if isinstance(result, Struct):
+        pointer = places.address_of(cx, target or places.temporary(cx, result)).expr
+        cx.emit(Call(callee, (*first, pointer, *given), None, cx.position))
+        return Value(result, pointer)
+    variable = cx.variable(result.ir) if isinstance(result, Scalar) else None
+    cx.emit(Call(callee, (*first, *given), variable, cx.position))
+    return Value(result, variable) if variable else NOTHING
+
+
+def library(
+    cx: Unit, name: str, values: Sequence[Value], result: DataType, shown: str = ""
+) -> Value:
+    """A built-in, a function of the library that is written in C, or one in Python."""
+    is_builtin, name = name.startswith("__builtin_"), name.removeprefix("__builtin_")
+    if found := builtin(cx, name, values, result):
+        return found
+    name = double_version(name, is_single=result == FLOAT) or name
+    if defined := cx.linking.definitions.in_library(name):
+        given, own = _for_definition(cx, defined, values, result)
+        found = emit(cx, cx.linking.want(defined), given, own)
+    elif name in IN_PYTHON:
+        found = _in_python(cx, name, values, result)
+    else:
+        raise _undefined(cx, shown or name, is_builtin)
+    return conversions.converted(cx, found, result) if isinstance(result, Number) else found
+
+
+def _in_python(cx: Unit, name: str, values: Sequence[Value], result: DataType) -> Value:
+    listed = IN_PYTHON[name].parameters
+    fixed = [type for type in listed if type != "..."]
+    if len(values) < len(fixed) or (len(values) > len(fixed) and "..." not in listed):
+        raise SourceError(f"{name}() takes {len(fixed)} arguments, not {len(values)}.")
+    given = []
+    for value, spelt in zip_longest(values, fixed):
+        if not isinstance(value.type, Scalar):
+            raise conversions.mismatch(
+                f"{name}() takes no value of the type {value.type}.", value.type
+            )
+        if isinstance(value.type, Number):
+            is_real = spelt in ("double", "float") if spelt else value.type.ir.is_float
+            whole = LONG if value.type.ir.is_float else promoted(value.type)
+            value = conversions.converted(cx, value, DOUBLE if is_real else whole)
+        given.append(value)
+    cx.image.needs_host |= name.startswith(("_Offload", "omp_get_num_devices"))
+    found = emit(cx, IN_PYTHON[name].symbol, given, result)
+    if name.endswith(_ALLOCATORS) and name != "realloc" and isinstance(found.expr, Var):
+        cx.image.origins.fresh.add(found.expr)
+    return found
+
+
+def _undefined(cx: Unit, name: str, is_builtin: bool) -> Unsupported:
+    if reason := why_refused(name) or (f"{name} is not supported." if is_builtin else None):
+        return Unsupported(reason)
+    hint = suggest(name, {*library_names(), *(x.name for x in cx.linking.wanted)} - {name})
     message = (
         f"No source file defines {name}(), and it is not in the library. "
         f"{hint if hint.startswith('Did') else 'List all the files under `workload`.'}"
     )
-    raise refused(name) or CError("" if cx.linker.is_incomplete else message, "undefined-function")
+    return Unsupported(message, "undefined-function")
 
 
-def _library_signature(name: str) -> Signature | None:
-    if name not in FUNCTIONS:
-        return None
-    function = FUNCTIONS[name]
-    parameters = tuple(spelt(type) for type in function.parameters if type != "...")
-    return Signature(spelt(function.result), parameters, "..." in function.parameters)
+@VALUE.of(*CALLS)
+def _value(cx: Unit, node: Node) -> Value:
+    if node.inner[0].bare.kind == "CXXPseudoDestructorExpr":
+        return NOTHING
+    return places.load(cx, _place(cx, node)) if node.is_object else perform(cx, evaluated(cx, node))
 
 
-def passed(cx: Context, name: str, signature: Signature, values: Sequence[Value]) -> list[Expr]:
-    types: Sequence[CType] = signature.parameters or ()
-    is_open = signature.variadic or signature.parameters is None
-    if len(values) < len(types) or (len(values) > len(types) and not is_open):
-        raise CError(f"{name}() takes {len(types)} arguments, not {len(values)}.")
-    if len(values) >= MOST_ARGUMENTS:
-        raise CError(f"A call must have fewer than {MOST_ARGUMENTS} arguments.")
-    found = []
-    for k, value in enumerate(values):
-        type = types[k] if k < len(types) else _by_default(value.type)
-        is_like = isinstance(type, Struct) and isinstance(value.type, Struct)
-        found.append(value.expr if is_like else operators.converted(cx, value, type).expr)
-    return found
+@PLACE.of(*CALLS)
+def _place(cx: Unit, node: Node) -> Place:
+    found = perform(cx, evaluated(cx, node))
+    assert isinstance(found.type, Pointer)
+    return Place(found.type.to, found.expr, node.text)
 
 
-def _by_default(type: CType) -> Scalar:
-    if not isinstance(type, Scalar):
-        raise CError(f"A value of the type {type} cannot be passed here.")
-    return type if not isinstance(type, Number) else DOUBLE if type.ir.is_float else promoted(type)
+@INTO.of(*CALLS)
+def _into(cx: Unit, node: Node, target: Place) -> None:
+    perform(cx, evaluated(cx, node), target)
 
 
-def emit(
-    cx: Context,
-    callee: str | Var | Construct,
-    name: str,
-    signature: Signature,
-    values: Sequence[Value],
-    before: Sequence[Expr] = (),
-) -> Value:
-    """`before` has a construct's own arguments."""
-    given, type = passed(cx, name, signature, values), signature.result
-    if isinstance(type, Struct):
-        target = places.temporary(cx, type).pointer
-        cx.emit(Call(callee, (*before, target, *given), None, cx.position))
-        return Value(type, target)
-    result = cx.variable(type.ir) if isinstance(type, Scalar) else None
-    cx.emit(Call(callee, (*before, *given), result, cx.position))
-    return Value(type, result or integer(0))
-
-
-def function_symbol(cx: Context, name: str) -> Symbol | None:
+@PLACE.of("function")
+def _function(cx: Unit, node: Node) -> Place:
     """For a function whose address is taken. One without a body gets a body that calls it."""
-    if symbol := defined(cx, name):
-        return symbol
-    signature = builtins.signature(name) or _library_signature(name)
-    if signature is None or signature.variadic:
-        return None
-    symbol = cx.linker.symbol(cx, f"{name}#pointer", name, signature)
-    assert symbol.link
-    if symbol.link not in cx.linker.defined:
-        cx.linker.defined.add(symbol.link)
-        with cx.inside(Frame(symbol.link, name)) as frame:
-            _, result = functions.start(cx, signature.result)
-            types = [type for type in signature.parameters or () if isinstance(type, Scalar)]
-            parameters = [cx.variable(type.ir) for type in types]
-            found = named(cx, name, list(map(Value, types, parameters)))
-            if frame.result:
-                places.store(cx, frame.result, found)
-            functions.finish(cx, parameters, result)
-    return symbol
+    declaration, definitions, type = node.referenced, cx.linking.definitions, type_of(node)
+    name = _library_name(declaration) if declaration else node.text
+    if declaration and virtuals.is_virtual(declaration):
+        raise Unsupported("A pointer to a virtual function is not supported.")
+    if (
+        defined := definitions.find(declaration)
+        if declaration
+        else definitions.by_name(name, cx.tree)
+    ):
+        link = cx.linking.want(defined)
+    else:
+        assert isinstance(type, Signature)
+        link = f"{name}#pointer{[str(x) for x in type.parameters]}"
+        if link not in cx.image.functions:
+            _forwarder(cx, link, name, type)
+    symbol = cx.image.symbol(link, name, Signature(type), cx.position)
+    return Place(type, places.of_symbol(cx, symbol).pointer, name)
+
+
+def _forwarder(cx: Unit, link: str, name: str, signature: Signature) -> None:
+    """printf and its kin go on to vprintf and its kin."""
+    with (
+        cx.inside(
+            Frame(link, IN_PYTHON[name].symbol.partition("#")[0] if name in IN_PYTHON else name)
+        ) as frame,
+        cx.at(Position(LIBRARY_FILE)),
+    ):
+        hidden, result = functions.start(cx, signature.result)
+        types = [*signature.parameters, *[BYTES] * signature.variadic]
+        parameters = [cx.variable(x.ir if isinstance(x, Scalar) else Type.POINTER) for x in types]
+        values = list(map(Value, types, parameters))
+        found = library(cx, "v" * signature.variadic + name, values, signature.result)
+        if frame.result:
+            places.store(cx, frame.result, found)
+        functions.finish(cx, hidden + parameters, result)

@@ -1,132 +1,108 @@
-"""Translates declarations of variables, types and functions, in a block or in a file."""
+"""Translates the declarations of variables in a block, and a function's parameters."""
 
-import numpy as np
-from pycparser import c_ast
+from functools import partial
 
-from simphi.frontend.c import cilk, declarators, expressions, initializers, places, variants
-from simphi.frontend.c.context import Context, Symbol, Value
-from simphi.frontend.c.problems import CError, unsupported
-from simphi.frontend.c.syntax import Cilk, Node
-from simphi.frontend.c.types import CType, Number, Pointer, Scalar, Signature, Void, fixed_size
-from simphi.ir.nodes import Const
-from simphi.ir.program import Global
-
-
-def declare(cx: Context, node: Node) -> None:
-    """A name whose declaration is refused draws no further errors."""
-    try:
-        if isinstance(node, c_ast.StaticAssert):
-            if not expressions.constant(cx, node.cond, "A static assertion"):
-                raise CError("This static assertion does not hold.")
-        else:
-            _declare(cx, node)
-    except CError:
-        if name := getattr(node, "name", None):
-            cx.declare(cx.new_symbol(name, Void())).is_broken = True
-        raise
+from simphi.frontend.c import calls, cilk, objects, statics
+from simphi.frontend.c.definitions import is_local_variable
+from simphi.frontend.c.tree import Node
+from simphi.frontend.c.type_table import has_destructor, record_of, shape_of, table_of
+from simphi.frontend.c.unit import STATEMENT, Unit, unsupported_node
+from simphi.frontend.lowering import places
+from simphi.frontend.lowering.problems import Unsupported
+from simphi.frontend.lowering.types import VOID, DataType, Pointer, Scalar, fixed_size
+from simphi.frontend.lowering.values import Place, Symbol, Value
+from simphi.ir.nodes import Var
+from simphi.ir.types import Type
 
 
-def _declare(cx: Context, node: Node) -> None:
-    type = declarators.type_of(cx, node.type, node.name or "")
-    if not node.name:
-        return
-    attributes = declarators.attributes(cx, node)
-    if "_Thread_local" in node.storage:
-        raise unsupported("Thread-local variables are not supported.")
-    if isinstance(node, c_ast.Typedef):
-        restricted = declarators.has_qualifier(cx, node, "restrict")
-        symbol = cx.declare(cx.new_symbol(node.name, declarators.aliasing(type, attributes)))
-        symbol.is_type, symbol.restricted, symbol.attributes = True, restricted, attributes
-    elif isinstance(type, Signature):
-        linked(cx, node, type, attributes)
-    elif isinstance(type, Void):
-        raise CError(f"The variable '{node.name}' cannot be void.")
-    elif len(cx.scopes) == 1 or {"static", "extern"} & {*node.storage}:
-        _global(cx, node, initializers.completed(cx, type, node.init), attributes)
-    elif (old := cx.scopes[-1].ordinary.get(node.name)) and not old.is_broken:
-        raise CError(f"'{node.name}' is declared already, at line {old.position.line}.")
-    elif declarators.is_reference(node):
-        if node.init is None:
-            raise CError(f"The reference '{node.name}' needs an initializer.")
-        reference(cx, node.name, expressions.address_of(cx, expressions.place(cx, node.init)))
+@STATEMENT.of("DeclStmt")
+def _declarations(cx: Unit, node: Node) -> None:
+    for declared in node.parts("VarDecl", "DecompositionDecl"):
+        with cx.at(declared.position):
+            declare(cx, declared)
+
+
+def declare(cx: Unit, node: Node) -> None:
+    if node.kind != "VarDecl":
+        raise Unsupported("Structured bindings are not supported.")
+    if node.get("tls"):
+        raise Unsupported("Thread-local variables are not supported.")
+    given, shape = node.initializer, shape_of(node)
+    if "long double" in node.data["type"]["qualType"]:
+        note_long_double(cx)
+    if not is_local_variable(node):
+        if node.get("storageClass") == "static":
+            statics.start_local(cx, node)
+    elif given and shape.is_reference:
+        places.reference(cx, node.name, cx.place(given), node)
+    elif given and shape.bare.kind == "*" and _is_deduced(node):
+        found = cx.value(given)
+        places.store(cx, places.of_symbol(cx, _variable(cx, node, found.type)), found)
     else:
-        _local(cx, node, initializers.completed(cx, type, node.init), attributes)
+        _object(cx, node, given)
 
 
-def linked(cx: Context, node: Node, type: CType, attributes: dict[str, int]) -> Symbol:
-    """The one symbol of a global or a function, whichever declaration it is met by."""
-    visible, link = cx.scopes[0].ordinary.get(node.name), node.name
-    if "static" in node.storage and len(cx.scopes) > 1 and not isinstance(type, Signature):
-        link = f"{node.name}#{cx.frame.symbol}#{cx.position.line}"
-    elif "static" in node.storage or (cx.is_cpp and _is_const(cx, node) and not node.storage):
-        link = f"{node.name}#{cx.file}"
-    elif visible and visible.link:
-        link = visible.link
-    symbol = cx.linker.symbol(cx, link, node.name, type)
-    if isinstance(symbol.type, Signature) != isinstance(type, Signature):
-        raise CError(f"'{node.name}' is something else at {symbol.position}.")
-    symbol.attributes |= attributes | dict.fromkeys(cx.pushed, 1)
-    if isinstance(type, Signature) and (cx.variant or "vector" in attributes):
-        symbol.attributes["vector"], symbol.simd_steps = 1, variants.steps(cx, node, type)
-    if link not in cx.linker.defined:
-        symbol.type = type
-    return cx.declare(symbol)
+def note_long_double(cx: Unit) -> None:
+    if cx.checks:
+        cx.warn("long-double", "long double is computed and timed as double, in 8 bytes.")
 
 
-def _is_const(cx: Context, node: Node) -> bool:
-    return declarators.has_qualifier(cx, node, "const")
+def _is_deduced(node: Node) -> bool:
+    """Such a pointer's type is printed in the names of another scope."""
+    written = node.tree.text.tokens[node.span.start : node.index]
+    return bool(node.get("isImplicit")) or any(x.text in ("auto", "__auto_type") for x in written)
 
 
-def _qualify(cx: Context, symbol: Symbol, node: Node) -> None:
-    symbol.is_const = _is_const(cx, node)
-    symbol.restricted = declarators.has_qualifier(cx, node, "restrict")
+def _variable(cx: Unit, node: Node, type: DataType) -> Symbol:
+    align = table_of(cx.tree).demanded_alignment(node)
+    symbol = cx.declare(places.new_variable(cx, node.name, type, node, align))
+    symbol.is_const, symbol.restricted = (shape_of(node).has(x) for x in ("const", "restrict"))
+    symbol.restricted &= isinstance(type, Pointer)
+    return symbol
 
 
-def _global(cx: Context, node: Node, type: CType, attributes: dict[str, int]) -> None:
-    symbol = linked(cx, node, type, attributes)
-    assert symbol.link
-    _qualify(cx, symbol, node)
-    old = cx.linker.globals.get(symbol.link)
-    if node.init is None and ("extern" in node.storage or old):
-        return
-    if old and (old.data or old.pointers):
-        raise CError(f"'{node.name}' is defined already, at {old.position}.")
-    if (size := fixed_size(type)) is None:
-        raise CError(f"'{node.name}' is static, so its length must be a constant.")
-    symbol.type, found = type, initializers.Contents()
-    if node.init is not None:
-        found = initializers.contents(cx, type, node.init, is_static=True)
-        _remember_constant(cx, symbol, node.init)
-    cx.linker.defined.add(symbol.link)
-    cx.linker.globals[symbol.link] = Global(
-        symbol.link, node.name, size, cx.position, bytes(found.data), tuple(found.pointers)
-    )
-
-
-def _remember_constant(cx: Context, symbol: Symbol, init: Node) -> None:
-    """As in C++, a const number that is set to a constant is one itself."""
-    if symbol.is_const and isinstance(symbol.type, Number) and not isinstance(init, Cilk):
-        found = initializers.contents(cx, symbol.type, init, is_static=False)
-        if found.data and not found.rest:
-            kind = symbol.type.ir
-            symbol.constant = Const(kind, np.frombuffer(found.data, kind.dtype).item())
-
-
-def _local(cx: Context, node: Node, type: CType, attributes: dict[str, int]) -> None:
-    symbol = cx.declare(places.new_variable(cx, node.name, type, attributes.get("aligned", 1)))
-    _qualify(cx, symbol, node)
+def _object(cx: Unit, node: Node, given: Node | None) -> None:
+    result = cx.frame.result
+    if node.get("nrvo") and result and has_destructor(result.type):  # it is the result itself
+        symbol = places.reference(cx, node.name, result, node)
+    else:
+        symbol = _variable(cx, node, cx.type_of(node))
     target = places.of_symbol(cx, symbol)
-    if isinstance(node.init, Cilk) and node.init.spawns:
-        cilk.spawn(cx, node.init, target)
-    elif node.init is not None:
-        initializers.initialize(cx, target, node.init)
-        _remember_constant(cx, symbol, node.init)
-    elif isinstance(type, Scalar):  # so that no value seems to pass from one iteration to the next
-        places.store(cx, target, Value(type, Const(type.ir, 0)))
+    if given is None or objects.does_nothing(given):
+        places.leave_unset(cx, symbol)
+    else:
+        cilk.spawn(cx, given.bare, target) if cilk.spawns(given) else cx.into(given, target)
+    if has_destructor(symbol.type) and not (node.get("nrvo") and result):
+        cx.frame.cleanups.append(partial(objects.end_life, cx, target))
+    for attribute in node.parts("CleanupAttr"):
+        function = cx.linking.definitions.by_name(
+            attribute.data["cleanup_function"]["name"], cx.tree
+        )
+        if not function:
+            raise unsupported_node(attribute)
+        cx.frame.cleanups.append(partial(_clean_up, cx, cx.linking.want(function), target))
 
 
-def reference(cx: Context, name: str, address: Value) -> None:
-    assert isinstance(address.type, Pointer)
-    symbol = cx.declare(cx.new_symbol(name, address.type.to))
+def _clean_up(cx: Unit, link: str, target: Place) -> None:
+    calls.emit(cx, link, [places.address_of(cx, target)], VOID)
+
+
+def parameter(cx: Unit, node: Node) -> Var:
+    """A reference, and an object that cannot be copied bit by bit, are used where they are."""
+    record = record_of(type := cx.type_of(node))
+    if shape_of(node).is_reference or (record and not calls.is_plain(record)):
+        own = type.to if isinstance(type, Pointer) else type
+        return in_place(cx, node.name, own, node).pointer
+    fixed_size(type)
+    incoming = cx.variable(type.ir if isinstance(type, Scalar) else Type.POINTER, node.name)
+    cx.image.origins.parameters.add(incoming)
+    places.store(cx, places.of_symbol(cx, _variable(cx, node, type)), Value(type, incoming))
+    return incoming
+
+
+def in_place(cx: Unit, name: str, type: DataType, key: object) -> Symbol:
+    """For a parameter that is the address of an object."""
+    symbol = cx.declare(cx.new_symbol(name, type, key))
     symbol.frame, symbol.escapes = cx.frame, True
-    cx.assign(symbol.pointer, address.expr)
+    cx.image.origins.parameters.add(symbol.pointer)
+    return symbol

@@ -1,173 +1,147 @@
-"""Translates function definitions, and outlines statements into functions of their own.
+"""Translates the definition of a function, a method, a constructor, a destructor or a lambda."""
 
-A parallel region, a task or an offload is outlined. The variables that it uses become its
-parameters: by value if it only reads them and their address is never taken, or else by pointer.
-"""
+from functools import partial
+from itertools import takewhile
+from typing import Any
 
-from collections.abc import Callable
-
-from pycparser import c_ast
-
-from simphi.frontend.c import declarations, declarators, places, statements
-from simphi.frontend.c.context import Context, Frame, Jump, Place, Symbol, Value
-from simphi.frontend.c.problems import CError, unsupported
-from simphi.frontend.c.syntax import Node
-from simphi.frontend.c.types import INT, CType, Pointer, Scalar, Signature, Struct, fixed_size
+from simphi.frontend.c import calls, declarations, lambdas, objects, statements, virtuals
+from simphi.frontend.c.builtins import VARIABLE_ARGUMENTS
+from simphi.frontend.c.gotos import Gotos
+from simphi.frontend.c.markers import VECTOR, LengthMarker
+from simphi.frontend.c.names import definition
+from simphi.frontend.c.tree import Node
+from simphi.frontend.c.type_table import (
+    parts_of,
+    qualified_name,
+    record_of,
+    shape_of,
+    struct_of,
+    type_of,
+)
+from simphi.frontend.c.unit import THIS, Unit
+from simphi.frontend.c.variables import attributes_of, field_place
+from simphi.frontend.directives import variants
+from simphi.frontend.lowering import functions, places
+from simphi.frontend.lowering.problems import SourceError, Unsupported
+from simphi.frontend.lowering.types import CHAR, VOID, DataType, Opaque, Pointer, Signature
+from simphi.frontend.lowering.values import ON_CARDS, SHARED, Frame, Place
 from simphi.ir.constructs import TASKWAIT
-from simphi.ir.nodes import Block, Call, Expr, Load, Scope, Var
-from simphi.ir.program import MOST_ARGUMENTS, Function
-from simphi.ir.registers import InRegisters, plain_accesses, register
-from simphi.ir.types import Type
+from simphi.ir.nodes import Call, Var
 
 
-def announce(cx: Context, node: Node) -> Symbol:
-    """Declares a function at its definition. Its body is translated once all are known."""
-    if not isinstance(node.decl.type, c_ast.FuncDecl):
-        raise CError("A body must follow a function's parameters.")
-    _modernize(node)
-    type = declarators.type_of(cx, node.decl.type)
-    assert isinstance(type, Signature)
-    if type.variadic:
-        raise unsupported("Functions with variable arguments are not supported.")
-    if "inline" in node.decl.funcspec and not node.decl.storage:
-        node.decl.storage = ["static"] * (node.decl.name in cx.linker.defined)
-    symbol = declarations.linked(cx, node.decl, type, declarators.attributes(cx, node.decl))
-    assert symbol.link
-    if symbol.link in cx.linker.defined:
-        raise CError(f"'{symbol.name}' is defined already, at {symbol.position}.")
-    cx.linker.defined.add(symbol.link)
-    symbol.type = Signature(type.result, type.parameters or (), False, type.references)
-    symbol.position = cx.position
-    return symbol
+def shown_name(node: Node) -> str:
+    """A helper of the C++ library goes by the name of its class or namespace."""
+    parts = qualified_name(node).split("::")
+    is_helper = node.is_library and node.tree.is_cpp
+    return "::".join(takewhile(lambda x: not (is_helper and x.startswith("_")), parts)) or "std"
 
 
-def _modernize(node: Node) -> None:
-    """Moves the parameters of an old-style definition into its parentheses."""
-    given = node.decl.type.args.params if node.decl.type.args else []
-    declared = {getattr(item, "name", None): item for item in node.param_decls or ()}
-    for k, name in enumerate(given):
-        if isinstance(name, c_ast.ID):
-            plain = c_ast.TypeDecl(name.name, [], None, c_ast.IdentifierType(["int"]))
-            implicit = c_ast.Decl(name.name, [], [], [], [], plain, None, None, name.coord)
-            given[k] = declared.get(name.name, implicit)
+def define(cx: Unit, node: Node, link: str) -> None:
+    code = _code_of(node)
+    nodes = list(code.descendants())
+    found = (x.marker for x in nodes if x.kind == "CallExpr")
+    cx.lengths = {marker: items[0] for marker, items in found if isinstance(marker, LengthMarker)}
+    cx.gotos, cx.known = Gotos(code.body or code), {}
+    with cx.inside(Frame(link, shown_name(code))) as frame, cx.at(node.position):
+        try:
+            parameters, result = _body(cx, node, code)
+        except Unsupported as error:
+            parameters, result, frame.block = [], None, []
+            with cx.at(cx.tree.refused.get(code, ("", node.position))[1]):
+                cx.refuse_here(error)
+        functions.finish(cx, parameters, result, **_traits(cx, node))
 
 
-def define(cx: Context, symbol: Symbol, node: Node) -> None:
-    assert symbol.link and isinstance(symbol.type, Signature)
-    frame = Frame(symbol.link, symbol.name)
-    with cx.inside(frame), cx.scope():
-        parameters, result = start(cx, symbol.type.result)
-        for declaration in declarators.parameters_of(node.decl.type):
-            parameters.append(_parameter(cx, declaration))
-        frame.jumps["return"] = end = Jump(next(cx.numbers))
-        with cx.nested() as body:
-            statements.sequence(cx, node.body.block_items or [])
-        cx.emit(Scope(end.label, tuple(body), cx.position))
-        if frame.spawns:
-            cx.emit(Call(TASKWAIT, (), None, cx.position))
-        finish(cx, parameters, result, symbol)
-
-
-def start(cx: Context, type: CType) -> tuple[list[Var], Var | None]:
-    """Makes room for the result. It returns the hidden parameters, and the result's variable."""
-    if isinstance(type, Struct):
-        fixed_size(type)
-        target = cx.variable(Type.POINTER)
-        cx.frame.result = Place(type, target, "the result")
-        return [target], None
-    if not isinstance(type, Scalar):
-        return [], None
-    cx.frame.result = places.temporary(cx, type, "")
-    assert isinstance(cx.frame.result.pointer, Var)
-    return [], register(cx.frame.result.pointer, 0, type.ir)
-
-
-def _parameter(cx: Context, node: Node) -> Var:
-    type, name = declarators.parameter_type(cx, node), node.name or ""
-    incoming = cx.variable(type.ir if isinstance(type, Scalar) else Type.POINTER, name)
-    cx.linker.origins.parameters.add(incoming)
-    if declarators.is_reference(node):
-        declarations.reference(cx, name, Value(type, incoming))
-    else:
-        symbol = cx.declare(places.new_variable(cx, name, type))
-        symbol.restricted = isinstance(type, Pointer) and declarators.has_qualifier(
-            cx, node, "restrict"
-        )
-        places.store(cx, places.of_symbol(cx, symbol), Value(type, incoming))
-    return incoming
-
-
-def finish(
-    cx: Context, parameters: list[Var], result: Var | None, symbol: Symbol | None = None
-) -> None:
-    """Hands the current frame to the linker, with what can leave memory moved to variables."""
-    frame, attributes = cx.frame, symbol.attributes if symbol else {}
-    for name, jump in frame.jumps.items():
-        for position, _ in jump.origins if name.endswith(":") else ():
-            message = (
-                f"goto can only jump forward, to a label of a block around it: '{name}' is none."
-            )
-            cx.problems.add(unsupported(message), position)
-    if len(parameters) > MOST_ARGUMENTS:
-        raise CError(f"A function or a construct may take at most {MOST_ARGUMENTS} variables.")
-    body = tuple(frame.block)
-    plain = plain_accesses(body, {local.pointer: local.size for local in frame.locals})
-    cx.linker.functions[frame.symbol] = Function(
-        frame.symbol,
-        frame.name,
-        tuple(parameters),
-        InRegisters(plain).block(body),
-        result,
-        cx.position,
-        tuple(local for local in frame.locals if local.pointer not in plain),
-        frame.addresses,
-        frozenset(s.pointer for s in frame.captured if s.pointer in parameters),
-        cx.file,
-        never_inlined="noinline" in attributes,
-        simd_enabled="vector" in attributes,
-        simd_steps={str(parameters[k]): step for k, step in symbol.simd_steps.items()}
-        if symbol
-        else {},
-        on_cards=symbol is None or bool({"target", "_Cilk_shared"} & attributes.keys()),
+def _code_of(node: Node) -> Node:
+    """A lambda that is taken for a pointer gets a static function, with the code of its call."""
+    if node.name != "__invoke":
+        return node
+    return next(
+        x
+        for x in node.tree.members[node.context]
+        if x.name == "operator()" and x.body and x.kind == node.kind
     )
 
 
-def child(cx: Context, kind: str) -> Frame:
-    """For a statement to outline. Its symbol is the same in both passes."""
-    if cx.frame.kind == "scratch":
-        raise CError("A construct cannot stand inside this expression.")
-    return Frame(cx.linker.outlined_symbol(cx), cx.frame.name, kind, cx.frame)
+def _result_type(node: Node) -> DataType:
+    """In C++, clang has converted each returned expression to it."""
+    own = (x for x in node.descendants() if x.kind == "ReturnStmt" and x.owner is node and x.inner)
+    signature = type_of(node)
+    stated = signature.result if isinstance(signature, Signature) else VOID
+    if (node.tree.is_cpp or isinstance(stated, Opaque)) and (first := next(own, None)):
+        given = first.inner[0]
+        return Pointer(type_of(given)) if given.is_object else type_of(given)
+    return VOID if isinstance(stated, Opaque) else stated
 
 
-def only_read(body: Block, symbols: list[Symbol]) -> list[Symbol]:
-    """The scalars among them that the block only loads."""
-    sizes = {s.pointer: s.type.ir.size for s in symbols if isinstance(s.type, Scalar)}
-    uses = plain_accesses(body, sizes)
-    return [
-        symbol
-        for symbol in symbols
-        if symbol.pointer in uses and all(isinstance(use, Load) for use in uses[symbol.pointer])
-    ]
+def _body(cx: Unit, node: Node, code: Node) -> tuple[list[Var], Var | None]:
+    if code in cx.tree.refused:
+        raise Unsupported(cx.tree.refused[code][0])
+    with cx.scope():
+        record, this = definition(node.context), None
+        if calls.is_method(node):
+            this = places.of_symbol(cx, declarations.in_place(cx, THIS, struct_of(record), THIS))
+        hidden, result = functions.start(cx, _result_type(code))
+        parameters = [declarations.parameter(cx, x) for x in code.parts("ParmVarDecl")]
+        if code.get("variadic"):
+            parameters.append(declarations.in_place(cx, "...", CHAR, VARIABLE_ARGUMENTS).pointer)
+        with cx.leavable("return") as end, cx.scope():
+            end.is_used = True
+            if this:
+                _begin_method(cx, node, this, record)
+            if body := code.body:
+                nodes = body.inner if body.kind == "CompoundStmt" else [body]
+                statements.block_items(cx, body, statements.items_of(nodes))
+        if cx.frame.spawns:
+            cx.emit(Call(TASKWAIT, (), None, cx.position))
+    first = [this.pointer] if this and isinstance(this.pointer, Var) else []
+    return [*first, *hidden, *parameters], result
 
 
-def outline(
-    cx: Context, kind: str, lower: Callable[[], None], given: list[Expr] | None = None
-) -> tuple[str, list[Expr]]:
-    """A function of what `lower` emits, and its arguments. `given` has variables that it uses."""
-    with cx.inside(child(cx, kind)) as frame, cx.scope():
-        lower()
-        by_value = only_read(tuple(frame.block), [s for s in frame.captured if not s.escapes])
-        frame.block = list(InRegisters(s.pointer for s in by_value).block(tuple(frame.block)))
-        passed = [variable for variable in dict.fromkeys(given or ()) if isinstance(variable, Var)]
-        parameters = [
-            register(s.pointer, 0, _scalar_type(s)) if s in by_value else s.pointer
-            for s in frame.captured
-        ]
-        finish(cx, parameters + passed, None)
-    outer = [places.of_symbol(cx, symbol) for symbol in frame.captured]
-    arguments = [places.load(cx, p).expr if p.symbol in by_value else p.pointer for p in outer]
-    return frame.symbol, [*arguments, *passed]
+def _begin_method(cx: Unit, node: Node, this: Place, record: Node) -> None:
+    if record.parent.kind == "LambdaExpr" and node.name == "operator()":
+        del cx.scopes[-2][THIS]
+        lambdas.bind_captures(cx, record.parent, this)
+    elif node.kind == "CXXDestructorDecl":
+        virtuals.set_tables(cx, this, record)
+        cx.frame.cleanups.append(partial(objects.end_parts, cx, this, record))
+    elif node.kind == "CXXConstructorDecl":
+        _initialize_parts(cx, node, this, record)
 
 
-def _scalar_type(symbol: Symbol) -> Type:
-    return symbol.type.ir if isinstance(symbol.type, Scalar) else INT.ir
+def _initialize_parts(cx: Unit, constructor: Node, this: Place, record: Node) -> None:
+    """clang lists them in their order, the bases first."""
+    initializers = constructor.parts("CXXCtorInitializer")
+    for given in (x for x in initializers if "anyInit" not in x.data):
+        own = record_of(type_of(given, "baseInit")) if "baseInit" in given.data else None
+        base = next((x for x in parts_of(record).bases if record_of(x.type) is own), None)
+        with cx.full_expression():
+            cx.into(given.inner[0], places.part(cx, this, base) if base else this)
+    virtuals.set_tables(cx, this, record)
+    for given in (x for x in initializers if "anyInit" in x.data):
+        field = cx.tree.declarations[given.data["anyInit"]["id"]]
+        with cx.full_expression():
+            cx.into(given.inner[0], field_place(cx, this, field, field.name))
+
+
+def _traits(cx: Unit, node: Node) -> dict[str, Any]:
+    attributes, steps = attributes_of(node), {}
+    parameters = {x.name: x for x in node.parts("ParmVarDecl")}
+    for version in node.versions:
+        own = {x.name: type_of(x) for x in version.parts("ParmVarDecl")}
+        names = dict(zip(own, parameters, strict=False))
+        for mark in (x for x in version.own_marks if x.name == VECTOR):
+            try:
+                found = variants.steps(mark.words, node.name, own)
+            except SourceError as error:
+                cx.problems.add(error, mark.position)
+                continue
+            for name, step in found.items():
+                steps["&" * shape_of(parameters[names[name]]).is_reference + names[name]] = step
+    is_made = node.is_library or node.get("isImplicit") or node.context.parent.kind == "LambdaExpr"
+    return {
+        "never_inlined": node.has_attribute("NoInlineAttr"),
+        "simd_enabled": VECTOR in attributes,
+        "simd_steps": steps,
+        "on_cards": bool(is_made or {ON_CARDS, SHARED} & attributes),
+    }

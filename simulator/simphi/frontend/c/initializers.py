@@ -1,129 +1,89 @@
-"""Works out which part of an object each item of an initializer sets, as code or as bytes."""
+"""Translates initializers in braces, as code or as the bytes that an object starts with.
+
+clang has resolved designators and missing braces. An initializer is first flattened into items, each
+with its offset. The constant ones become bytes, and the rest become code.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
-from pycparser import c_ast
 
-from simphi.frontend.c import calls, declarators, expressions, operators, places
-from simphi.frontend.c.context import Context, Frame, Place, Value
-from simphi.frontend.c.literals import characters
-from simphi.frontend.c.problems import CError
-from simphi.frontend.c.syntax import Node, text_of
-from simphi.frontend.c.types import (
+from simphi.frontend.c import objects
+from simphi.frontend.c.literals import characters, zero
+from simphi.frontend.c.tree import FUNCTIONS, Node
+from simphi.frontend.c.type_table import parts_of, record_of, type_of
+from simphi.frontend.c.unit import INTO, PLACE, VALUE, Unit
+from simphi.frontend.lowering import conversions, places
+from simphi.frontend.lowering.problems import SourceError, Unsupported
+from simphi.frontend.lowering.types import (
     BYTES,
-    INT,
+    LONG,
     SIZE,
     Array,
-    CType,
+    DataType,
+    Member,
     Number,
     Scalar,
     Struct,
     fixed_size,
 )
+from simphi.frontend.lowering.values import Frame, Place, Value, integer, number
 from simphi.ir.nodes import Const, Expr, Op, Var
+from simphi.ir.program import Global
 
 MOST_BYTES = 2**26  # up to the last item that an initializer sets
 
-Item = tuple[int, CType, Node]  # an offset, the type there, and its expression or string
+Item = tuple[Member, Node, int]  # it sets so many objects in a row
 
 
-@dataclass
-class _Cursor:
-    """At one element or member of an array or struct."""
-
-    type: Array | Struct
-    offset: int
-    index: int = 0
-
-    @property
-    def is_past_end(self) -> bool:
-        if isinstance(self.type, Array):
-            return isinstance(self.type.length, int) and self.index >= self.type.length
-        return self.index >= len(self.type.members or ())
-
-    def current(self) -> tuple[int, CType]:
-        if self.is_past_end or self.index < 0:
-            raise CError(f"This initializer has more items than its {self.type} holds.")
-        if isinstance(self.type, Array):
-            return self.offset + self.index * (fixed_size(self.type.of) or 0), self.type.of
-        member = (self.type.members or [])[self.index]
-        return self.offset + member.offset, member.type
-
-    def advance(self) -> None:
-        is_union = isinstance(self.type, Struct) and self.type.is_union
-        self.index += 2**62 if is_union else 1
-
-
-def _is_string(type: CType, node: Node) -> bool:
-    of_bytes = isinstance(type, Array) and isinstance(type.of, Number) and type.of.ir.size == 1
-    return of_bytes and isinstance(node, c_ast.Constant) and node.type == "string"
-
-
-def _items(cx: Context, type: CType, offset: int, node: Node) -> Iterator[Item]:
-    if not isinstance(node, c_ast.InitList):
-        if isinstance(type, Array) and not _is_string(type, node):
-            raise CError("An array's initializer needs braces.")
-        yield offset, type, node
+def _items(member: Member, node: Node) -> Iterator[Item]:
+    type = member.type
+    while node.kind in ("ParenExpr", "ConstantExpr", "CXXDefaultInitExpr") and not isinstance(
+        type, Scalar
+    ):
+        node = node.inner[0]
+    if node.kind == "ImplicitValueInitExpr" or objects.does_nothing(node):
         return
-    if not isinstance(type, Array | Struct) or (node.exprs and _is_string(type, node.exprs[0])):
-        for only in node.exprs[:1]:
-            yield from _items(cx, type, offset, only)
-        return
-    path = [_Cursor(type, offset)]
-    for item in node.exprs:
-        if isinstance(item, c_ast.NamedInitializer):
-            path, item = _designated(cx, path[0], item.name), item.expr
-        while len(path) > 1 and path[-1].is_past_end:
-            path.pop()
-            path[-1].advance()
-        start, inner = path[-1].current()
-        while isinstance(inner, Array | Struct) and not _sets_whole(cx, inner, item):
-            path.append(_Cursor(inner, start))
-            start, inner = path[-1].current()
-        yield from _items(cx, inner, start, item)
-        yield start, inner, None  # so that `{}` counts towards an array's length
-        path[-1].advance()
-
-
-def _sets_whole(cx: Context, type: Array | Struct, node: Node) -> bool:
-    if isinstance(node, c_ast.InitList) or _is_string(type, node):
-        return True
-    return isinstance(type, Struct) and expressions.type_of(cx, node) is type
-
-
-def _designated(cx: Context, root: _Cursor, designators: list[Node]) -> list[_Cursor]:
-    path: list[_Cursor] = []
-    offset, type = root.offset, root.type
-    inner: CType = type
-    for designator in designators:
-        if isinstance(designator, c_ast.ArrayDesignator) and isinstance(inner, Array):
-            path.append(
-                _Cursor(inner, offset, expressions.constant(cx, designator.expr, "An index"))
+    if node.kind != "InitListExpr":
+        yield member, node, 1
+    elif _is_transparent(type, node):
+        for only in node.inner[:1]:
+            yield from _items(member, only)
+    elif isinstance(type, Array):
+        has_filler, each = "array_filler" in node.data, fixed_size(type.of) or 0
+        for k, item in enumerate(listed := node.inner[has_filler:]):
+            yield from _items(Member(type.of, member.offset + k * each), item)
+        if has_filler and isinstance(type.length, int):
+            rest = Member(type.of, member.offset + len(listed) * each)
+            yield from [(rest, node.inner[0], type.length - len(listed))] * any(
+                _items(rest, node.inner[0])
             )
-            offset, inner = path[-1].current()
-            continue
-        is_member = isinstance(inner, Struct) and isinstance(designator, c_ast.ID)
-        members = inner.path(designator.name) if isinstance(inner, Struct) and is_member else []
-        if not members:
-            raise CError(f"This designator names no part of the {inner}.")
-        for member in members:
-            assert isinstance(inner, Struct) and inner.members
-            path.append(_Cursor(inner, offset, inner.members.index(member)))
-            offset, inner = path[-1].current()
-    return path
+    else:
+        for own, item in zip(_members(type, node), node.inner, strict=False):
+            yield from _items(replace(own, offset=member.offset + own.offset), item)
 
 
-def completed(cx: Context, type: CType, node: Node) -> CType:
-    """An array without a length gets its initializer's."""
-    if not (isinstance(type, Array) and type.length is None and node is not None):
-        return type
-    each, end = fixed_size(type.of) or 1, 0
-    for offset, inner, item in _items(cx, type, 0, node):
-        is_whole = inner is type
-        end = max(end, len(characters(item.value)) + 1 if is_whole else offset + 1)
-    return Array(type.of, -(-end // each))
+def _is_transparent(type: DataType, node: Node) -> bool:
+    """Whether the braces hold a value of the whole."""
+    if not isinstance(type, Array | Struct) or len(node.inner) != 1:
+        return not isinstance(type, Array | Struct)
+    only = node.inner[0]
+    if isinstance(type, Array):
+        return (
+            only.bare.kind == "StringLiteral"
+            and isinstance(type.of, Number)
+            and only.bare.is_object == only.is_object
+        )
+    return type_of(only) is type
+
+
+def _members(type: DataType, node: Node) -> list[Member]:
+    assert isinstance(type, Struct)
+    if named := node.get("field"):
+        return [parts_of(type.declaration).fields[node.tree.declarations[named["id"]]]]
+    return list(type.layout.members)
 
 
 @dataclass
@@ -136,36 +96,60 @@ class Contents:
 
     def put(self, offset: int, data: bytes) -> None:
         if offset + len(data) > MOST_BYTES:
-            raise CError(f"An initializer may set only the first {MOST_BYTES >> 20} MiB.")
+            raise SourceError(f"An initializer may set only the first {MOST_BYTES >> 20} MiB.")
         self.data += bytes(max(offset - len(self.data), 0))
         self.data[offset : offset + len(data)] = data
 
+    def put_number(self, member: Member, value: Const) -> None:
+        data = np.array(value.value, value.type.dtype).tobytes()
+        if bits := member.bits:
+            old = int.from_bytes(self.data[member.offset :][: bits.holder.size], "little")
+            word = old | (int(value.value) % (1 << bits.width)) << bits.shift
+            data = word.to_bytes(bits.holder.size, "little")
+        self.put(member.offset, data)
 
-def contents(cx: Context, type: CType, node: Node, is_static: bool) -> Contents:
-    if fixed_size(type) is None:
-        raise CError("An array of variable length cannot have an initializer.")
+
+def contents(cx: Unit, type: DataType, node: Node, is_static: bool) -> Contents:
     result = Contents()
-    for offset, inner, item in _items(cx, type, 0, node):
-        if item is None:
-            continue
-        if _is_string(inner, item):
-            result.put(offset, characters(item.value)[: fixed_size(inner)])
-            continue
-        with cx.inside(Frame("", cx.frame.name, "scratch")) as scratch:
-            given = expressions.value(cx, item)
-            expr = operators.converted(cx, given, inner).expr if isinstance(inner, Scalar) else None
-        target = _linked(expr, scratch) if expr and is_static else None
-        if isinstance(expr, Const) and not scratch.block:
-            result.put(offset, np.array(expr.value, expr.type.dtype).tobytes())
-        elif target:
-            result.pointers.append((offset, *target))
-        elif is_static:
-            raise CError(
-                f"{text_of(item)} is no constant, so it cannot initialize a static variable."
-            )
-        else:
-            result.rest.append((offset, inner, item))
+    for item in _items(Member(type, 0), node):
+        member, given, count = item
+        if isinstance(member.type, Array) and given.bare.kind == "StringLiteral":
+            room = fixed_size(member.type) if member.type.length is not None else None
+            result.put(member.offset, (characters(given.bare) + b"\0")[:room])
+        elif (
+            is_static
+            and given.bare.kind == "CompoundLiteralExpr"
+            and not isinstance(member.type, Scalar)
+        ):
+            inner = contents(cx, member.type, given.bare.inner[0], is_static)
+            result.put(start := member.offset, bytes(inner.data))
+            result.pointers += [(start + at, link, offset) for at, link, offset in inner.pointers]
+            result.rest += [(replace(x, offset=start + x.offset), y, n) for x, y, n in inner.rest]
+        elif (
+            count > 1
+            or not isinstance(member.type, Scalar)
+            or not _put_constant(cx, result, item, is_static)
+        ):
+            result.rest.append(item)
     return result
+
+
+def _put_constant(cx: Unit, result: Contents, item: Item, is_static: bool) -> bool:
+    member, node, _ = item
+    if any(x.kind in ("LambdaExpr", "StmtExpr") for x in node.descendants()):
+        return False
+    with cx.inside(cx.scratch()) as scratch:
+        try:
+            found = conversions.converted(cx, cx.typed_value(node), member.type).expr
+        except Unsupported:
+            return False
+    if isinstance(found, Const) and not scratch.block:
+        result.put_number(member, found)
+    elif is_static and not scratch.block and (target := _linked(found, scratch)):
+        result.pointers.append((member.offset, *target))
+    else:
+        return False
+    return True
 
 
 def _linked(pointer: Expr, frame: Frame) -> tuple[str, int] | None:
@@ -179,38 +163,100 @@ def _linked(pointer: Expr, frame: Frame) -> tuple[str, int] | None:
     return None
 
 
-def initialize(cx: Context, target: Place, node: Node) -> None:
-    if not isinstance(node, c_ast.InitList) and not isinstance(target.type, Array):
-        places.store(cx, target, expressions.value(cx, node))
+def run_rest(cx: Unit, target: Place, found: Contents) -> None:
+    for member, node, count in found.rest:
+        first = target if member.type is target.type else places.part(cx, target, member)
+        if count == 1:
+            cx.into(node, first)
+        else:
+            objects.elements(cx, first, integer(count), partial(cx.into, node))
+
+
+@INTO.of("InitListExpr", "StringLiteral")
+def _braces(cx: Unit, node: Node, target: Place) -> None:
+    if node.kind == "InitListExpr" and _is_transparent(target.type, node):
+        cx.into(node.inner[0], target) if node.inner else zero(cx, target)
         return
-    found, size = contents(cx, target.type, node, is_static=False), fixed_size(target.type) or 0
+    if (size := fixed_size(target.type)) is None:
+        raise Unsupported("An initializer of an array of variable length is not supported.")
+    found = contents(cx, target.type, node, is_static=False)
     if (pieces := places.few_scalars(target.type)) is not None:
-        data = bytes(found.data).ljust(size, b"\0")
-        for offset, scalar in pieces:
-            number = np.frombuffer(data, scalar.ir.dtype, 1, offset).item()
+        data, later = (
+            bytes(found.data).ljust(size, b"\0"),
+            {x for x, _, count in found.rest if count == 1},
+        )
+        for piece in (x for x in pieces if x not in later):
+            assert isinstance(piece.type, Scalar)
+            value = np.frombuffer(data, piece.type.ir.dtype, 1, piece.offset).item()
             places.store(
-                cx, _part(cx, target, offset, scalar), Value(scalar, Const(scalar.ir, number))
+                cx, places.part(cx, target, piece), Value(piece.type, Const(piece.type.ir, value))
             )
     else:
-        start, length = Value(BYTES, target.pointer), len(found.data.rstrip(b"\0"))
-        calls.named(cx, "memset", [start, _number(INT, 0), _number(SIZE, size)])
-        if length:
-            source = places.load(cx, cx.linker.string(cx, bytes(found.data[:length])))
-            calls.named(cx, "memcpy", [start, source, _number(SIZE, length)])
-    for offset, type, item in found.rest:
-        places.store(cx, _part(cx, target, offset, type), expressions.value(cx, item))
+        zero(cx, target)
+        if data := bytes(found.data.rstrip(b"\0")):
+            both = (Value(BYTES, pointer) for pointer in (target.pointer, cx.string(data)))
+            cx.library("memcpy", [*both, number(SIZE, len(data))], BYTES)
+    run_rest(cx, target, found)
 
 
-def _part(cx: Context, whole: Place, offset: int, type: CType) -> Place:
-    return whole if isinstance(whole.type, Scalar) else places.part(cx, whole, offset, type)
+@PLACE.of("InitListExpr")
+def _reference_in_braces(cx: Unit, node: Node) -> Place:
+    return cx.place(node.inner[0])
 
 
-def _number(type: Number, number: int) -> Value:
-    return Value(type, Const(type.ir, number))
+@VALUE.of("InitListExpr")
+def _value(cx: Unit, node: Node) -> Value:
+    if node.inner and _is_transparent(type_of(node), node):
+        return cx.value(node.inner[0])
+    type = type_of(node)
+    return (
+        Value(type, Const(type.ir, 0))
+        if isinstance(type, Scalar)
+        else places.load(cx, cx.materialized(node))
+    )
 
 
-def compound_literal(cx: Context, node: Node) -> Place:
-    type = completed(cx, declarators.type_of(cx, node.type), node.init)
-    target = places.temporary(cx, type, "a compound literal")
-    initialize(cx, target, node.init)
-    return target
+@PLACE.of("CompoundLiteralExpr")
+def _compound_literal(cx: Unit, node: Node) -> Place:
+    """Outside a function, it is a global of its own."""
+    type, name = cx.type_of(node), "a compound literal"
+    if node.owner.kind in FUNCTIONS:
+        cx.into(node.inner[0], target := places.temporary(cx, type, name))
+        return target
+    link = f"{name}#{cx.file}@{node.position.line}@{node.index - node.parent.owner.index}"
+    found = contents(cx, type, node.inner[0], is_static=True)
+    if found.rest:
+        raise Unsupported("A compound literal outside a function must be constant.")
+    size, data = fixed_size(type) or 0, bytes(found.data)
+    cx.image.globals[link] = Global(link, name, size, node.position, data, tuple(found.pointers))
+    return places.of_symbol(cx, cx.image.symbol(link, name, type, node.position))
+
+
+@INTO.of("ArrayInitLoopExpr")
+def _copied_array(cx: Unit, node: Node, target: Place) -> None:
+    """As a copy constructor that the compiler has made copies one."""
+    assert isinstance(target.type, Array)
+    item = node.inner[1]
+    indices = [x for x in item.descendants() if x.kind == "ArrayInitIndexExpr"]
+    own = [
+        x
+        for x in indices
+        if next(y for y in x.ancestors() if y.kind == node.kind and y.inner[1] in (*x.ancestors(),))
+        is node
+    ]
+
+    def copy(element: Place, index: Expr) -> None:
+        cx.known |= dict.fromkeys(own, Value(LONG, index))
+        cx.into(item, element)
+
+    first = Place(target.type.of, target.pointer, target.text)
+    places.each_element(cx, first, places.length_of(cx, target.type), copy)
+
+
+@INTO.of("CXXStdInitializerListExpr")
+def _initializer_list(cx: Unit, node: Node, target: Place) -> None:
+    array, record = cx.place(node.inner[0]), record_of(target.type)
+    assert record and isinstance(array.type, Array)
+    values = places.address_of(cx, array), Value(LONG, places.length_of(cx, array.type))
+    for member, value in zip(parts_of(record).fields.values(), values, strict=True):
+        places.store(cx, places.part(cx, target, member), value)

@@ -1,147 +1,158 @@
 """Translates all of a program's files, and those of the library that they need, into one image.
 
-It reads every file's declarations first and translates the bodies afterwards. A function of the
-library is read and translated only if something calls it.
+Every function that the program defines is translated. An inline function, a template's instance and
+a function of the library are translated only if something uses them.
 """
 
-from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 
-from pycparser import c_ast
-
-from simphi.diagnostics import Position
-from simphi.frontend.c import declarations, directives, functions
-from simphi.frontend.c.context import Context, Place, Symbol
-from simphi.frontend.c.origins import Origins
-from simphi.frontend.c.pragma_parser import PragmaParser
-from simphi.frontend.c.preprocessor import Preprocessor
-from simphi.frontend.c.problems import CError, Problems
-from simphi.frontend.c.syntax import Directive, Node
-from simphi.frontend.c.tokens import tokenize
-from simphi.frontend.c.types import CHAR, Array, CType, Signature, Struct
-from simphi.ir.program import LIBRARY_FILE, Function, Global, Image
-from simphi.libc import source_of
-
-_NUMBERS_OF_A_FILE = 10**7
+from simphi.frontend.c import choices, expressions, functions, statics  # noqa: F401 (they register)
+from simphi.frontend.c.definitions import Definitions
+from simphi.frontend.c.language import CUnit
+from simphi.frontend.c.tree import FUNCTIONS, Node, Tree
+from simphi.frontend.c.unit import Linking
+from simphi.frontend.lowering import conversions, places
+from simphi.frontend.lowering.functions import finish
+from simphi.frontend.lowering.image import Captures, ImageBuilder
+from simphi.frontend.lowering.problems import Problems, Unsupported
+from simphi.frontend.lowering.types import INT
+from simphi.frontend.lowering.values import ON_CARDS, SHARED, Frame, number
+from simphi.ir import walk
+from simphi.ir.build import op
+from simphi.ir.constructs import Offload, SharedOffload
+from simphi.ir.nodes import Block, Call, If, Statement
+from simphi.ir.program import Function, Image
+from simphi.ir.rewrite import Rewriter
 
 
 class Linker:
-    def __init__(self, problems: Problems, captured_on_card: dict[str, dict[str, bool]]) -> None:
-        self.problems, self.origins = problems, Origins()
-        self.symbols: dict[str, Symbol] = {}
-        self.defined: set[str] = set()
-        self.functions: dict[str, Function] = {}
-        self.globals: dict[str, Global] = {}
-        self.structs: dict[Node, Struct] = {}
-        self.needs_host = False  # the program offloads, or asks about cards
-        self.is_incomplete = False  # a syntax error has hidden some declarations
-        # For each offloaded statement: the variables that it uses, and whether it changes them.
-        self.captured: dict[str, dict[str, bool]] = {}
-        self.captured_on_card = captured_on_card
-        self._bodies: dict[str, tuple[Context, Symbol, Node]] = {}
-        self._wanted: list[str] = []
-        self._uses: dict[str, Position] = {}
-        self._outlined: Counter[str] = Counter()
-        self._files = 0
-        self._library: dict[Path, Context] = {}
+    def __init__(
+        self,
+        trees: Mapping[str, Tree],
+        library: Callable[[str], Tree | None],
+        problems: Problems,
+        captured_on_card: Captures,
+    ) -> None:
+        self.builder = ImageBuilder(problems, captured_on_card)
+        self._definitions = Definitions(problems, library)
+        self._linking, self._trees = Linking(self.builder, self._definitions), trees
+        self._units: dict[Tree, CUnit] = {}
+        self._starts: dict[Node, str] = {}  # what runs before `main`, by its definition
+        for file, tree in trees.items():
+            self._definitions.add(tree, file)
 
-    def first_number(self) -> int:
-        """For a file's variables, sites and labels."""
-        self._files += 1
-        return self._files * _NUMBERS_OF_A_FILE
+    @property
+    def has_main(self) -> bool:
+        return "main" in self.builder.functions
 
-    def add(self, preprocessor: Preprocessor, text: str, file: str, is_cpp: bool) -> Context:
-        errors = self.problems.errors
-        tokens = tokenize(preprocessor.run(text, file), is_cpp, self.problems)
-        nodes = PragmaParser(tokens, is_cpp, self.problems).unit()
-        self.is_incomplete |= self.problems.errors > errors
-        cx = Context(self, file, is_cpp)
-        for node in nodes:
-            with cx.at(node):
-                self._external(cx, node)
-            if not isinstance(node, Directive) and cx.variant:
-                message = "#pragma omp declare simd has no effect, since no function follows it."
-                self.problems.say("warning", "directive-ignored", cx.variant[1], message)
-                cx.variant = None
-        return cx
+    def image(self) -> Image:
+        roots = [node for tree in self._trees.values() for node in self._definitions.roots(tree)]
+        for node in roots:
+            self._linking.want(node)
+        self._translate()
+        if self.has_main:
+            self._around_main(roots)
+        for link, (method, shift) in self._linking.adjusters.items():
+            self.builder.functions[link] = _adjuster(link, self.builder.functions[method], shift)
+        return self.builder.image()
 
-    def _external(self, cx: Context, node: Node) -> None:
-        if isinstance(node, c_ast.FuncDef):
-            if cx.file == LIBRARY_FILE and node.decl.name in self.defined:
-                return  # the program has its own
-            symbol = functions.announce(cx, node)
-            assert symbol.link
-            self._bodies[symbol.link] = cx, symbol, node
-            self._wanted += [symbol.link] * (cx.file != LIBRARY_FILE)
-        elif not isinstance(node, Directive):
-            declarations.declare(cx, node)
-        elif node.words[0] == "offload_attribute" or "declare" in node.words:
-            directives.attribute(cx, node)
-        else:
-            raise CError(f"#pragma {node} must stand inside a function.", "bad-pragma")
+    def _unit(self, tree: Tree) -> CUnit:
+        if tree not in self._units:
+            self._units[tree] = CUnit(self._linking, tree)
+        return self._units[tree]
 
-    def symbol(self, cx: Context, link: str, name: str, type: CType) -> Symbol:
-        if link not in self.symbols:
-            symbol = self.symbols[link] = cx.new_symbol(name, type)
-            symbol.link = link
-            self.origins.variables[symbol.pointer] = symbol
-        return self.symbols[link]
+    def _translate(self) -> None:
+        pending = self._linking.pending
+        for node in pending:  # grows
+            cx, link = self._unit(node.tree), self._definitions.link(node)
+            if node.kind in FUNCTIONS:
+                functions.define(cx, node, link)
+                self._starts |= {node: link} if node.has_attribute("ConstructorAttr") else {}
+                continue
+            with cx.at(node.position):
+                if node.get("tls"):
+                    cx.problems.add(_THREAD_LOCAL, node.position)
+                if start := statics.define(cx, node):
+                    self._starts[node] = start
+        pending.clear()
 
-    def function(self, link: str) -> Symbol | None:
-        """If it has a body. The library's are read when they are first asked for."""
-        path = None if link in self.defined else source_of(link)
-        if path and path not in self._library:
-            preprocessor, text = Preprocessor({}, (), self.problems), path.read_text("utf-8")
-            self._library[path] = self.add(preprocessor, text, LIBRARY_FILE, is_cpp=False)
-        symbol = self.symbols.get(link) if link in self.defined else None
-        if symbol is None or not isinstance(symbol.type, Signature):
-            return None
-        self._wanted.append(link)
-        return symbol
-
-    def used(self, symbol: Symbol, position: Position) -> None:
-        assert symbol.link
-        self._uses.setdefault(symbol.link, position)
-
-    def string(self, cx: Context, data: bytes) -> Place:
-        link, name = f'"{data.hex()}', f'the string "{data[:20].decode(errors="replace")}"'
-        symbol = self.symbol(cx, link, name, Array(CHAR, len(data) + 1))
-        symbol.is_const, symbol.attributes = True, {"target": 1}
-        self.globals[link] = Global(link, name, len(data) + 1, cx.position, data)
-        self.defined.add(link)
-        cx.frame.addresses[symbol.pointer] = link
-        return Place(symbol.type, symbol.pointer, name)
-
-    def outlined_symbol(self, cx: Context) -> str:
-        line = f"{cx.frame.symbol}@{cx.position.line}"
-        self._outlined[line] += 1
-        return f"{line}.{self._outlined[line]}"
-
-    def finish(self) -> Image:
-        for link in self._wanted:  # grows by the library's functions that are called
-            if body := self._bodies.pop(link, None):
-                cx, symbol, node = body
-                with cx.at(node):
-                    functions.define(cx, symbol, node)
-        for link, position in self._uses.items():
-            if link not in self.defined and not self.is_incomplete:
-                message = f"No source file defines '{self.symbols[link].name}'."
-                self.problems.say("error", "undefined-variable", position, message)
-        return Image(
-            {
-                link: replace(f, body=self.origins.block(f.body))
-                for link, f in self.functions.items()
-            },
-            {link: self._with_attributes(found) for link, found in self.globals.items()},
+    def _around_main(self, roots: list[Node]) -> None:
+        """What a variable of a template needs was found after it, and so starts before it."""
+        own = [node for node in roots if node in self._starts]
+        order = [node for node in reversed(self._starts) if node not in own] + own
+        ends = [node for node in roots if node.has_attribute("DestructorAttr")]
+        functions, main = self.builder.functions, self.builder.functions["main"]
+        cx = self._unit(next(iter(self._trees.values())))
+        with cx.at(main.position):
+            on_cards = [x for x in order if x.kind not in FUNCTIONS and self._is_on_cards(x)]
+            flag = f"{main.symbol}#started" if on_cards else None
+            if order or ends:
+                self._begin(main.symbol, self._starter(cx, "host", order, ends, flag))
+            for body in list(_offloaded(functions)) if on_cards else ():
+                self._begin(body, self._starter(cx, "card", on_cards, [], flag))
+        self._translate()
+        handlers = (
+            self._definitions.in_library("__run_at_exit")
+            if "atexit#<library>" in functions
+            else None
         )
+        if handlers:
+            link = self._linking.want(handlers)
+            self._translate()
+            for symbol, function in functions.items():
+                last = (Call(link, (), None, function.position),) * (symbol == "main")
+                functions[symbol] = replace(
+                    function, body=_BeforeExit(link).block(function.body) + last
+                )
 
-    def _with_attributes(self, found: Global) -> Global:
-        symbol = self.symbols[found.symbol]
-        return replace(
-            found,
-            is_array=isinstance(symbol.type, Array),
-            read_only=symbol.is_const,
-            on_cards="target" in symbol.attributes or found.position.file == LIBRARY_FILE,
-            shared="_Cilk_shared" in symbol.attributes,
-        )
+    def _is_on_cards(self, node: Node) -> bool:
+        attributes = self.builder.symbols[self._definitions.link(node)].attributes
+        return ON_CARDS in attributes and SHARED not in attributes
+
+    def _starter(
+        self, cx: CUnit, side: str, order: list[Node], ends: list[Node], flag: str | None
+    ) -> str:
+        with cx.inside(Frame(f"main#start on the {side}", "main")) as frame:
+            with cx.nested() as body:
+                for node in ends:
+                    statics.at_exit(cx, self._definitions.link(node))
+                cx.emit(*(Call(self._starts[node], (), None, node.position) for node in order))
+            if flag:
+                done = statics.once(cx, flag)
+                is_first = cx.pinned(cx.op("not", conversions.truth(cx, places.load(cx, done))))
+                places.store(cx, done, number(INT, 1))
+                body = [If(is_first, tuple(body), (), cx.position)]
+            cx.emit(*body)
+            finish(cx)
+        return frame.symbol
+
+    def _begin(self, symbol: str, starter: str) -> None:
+        function = self.builder.functions[symbol]
+        body = Call(starter, (), None, function.position), *function.body
+        self.builder.functions[symbol] = replace(function, body=body)
+
+
+_THREAD_LOCAL = Unsupported("Thread-local variables are not supported.")
+
+
+def _offloaded(functions: Mapping[str, Function]) -> set[str]:
+    callees = (call.callee for function in functions.values() for call in walk.calls(function.body))
+    return {x.body for x in callees if isinstance(x, Offload | SharedOffload) and x.body}
+
+
+class _BeforeExit(Rewriter):
+    def __init__(self, handlers: str) -> None:
+        self._handlers = handlers
+
+    def statement(self, statement: Statement) -> Block:
+        if isinstance(statement, Call) and statement.callee == "exit":
+            return Call(self._handlers, (), None, statement.position), statement
+        return super().statement(statement)
+
+
+def _adjuster(link: str, method: Function, shift: int) -> Function:
+    """It calls a virtual function with `this` moved from a base to the class that overrides it."""
+    arguments = [op("add", this, shift) for this in method.parameters[:1]]
+    call = Call(method.symbol, (*arguments, *method.parameters[1:]), method.result, method.position)
+    return replace(method, symbol=link, body=(call,), locals=(), addresses={})

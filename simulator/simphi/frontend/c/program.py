@@ -1,68 +1,73 @@
-"""Compiles a program's source files, for the host and for the cards.
+"""Compiles a program's source files, for the machine itself or for a host and its cards.
 
-One pass serves both, unless the program offloads and tests `__MIC__`. Then it is compiled again
-with that macro defined, as Intel's compiler did.
+A program that offloads is compiled with the host's macros. If it tests one that the cards define
+otherwise, such as `__MIC__`, it is compiled again for them, as Intel's compiler did.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c.linker import Linker
-from simphi.frontend.c.preprocessor import NO_OPTIONS, Options, Preprocessor, read_source
-from simphi.frontend.c.problems import Problems
+from simphi.frontend.c.parsing import parse
+from simphi.frontend.c.preprocessor import Macros, preprocess
+from simphi.frontend.c.sources import Options, Sources, read_source
+from simphi.frontend.c.tree import Tree
+from simphi.frontend.lowering.image import Captures, ImageBuilder
+from simphi.frontend.lowering.problems import Problems
 from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
+from simphi.libc import source_of
 
-_ON_CARD = {"__MIC__": "1", "__TARGET_ARCH_MIC": "1"}
-_CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
+_CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
+_MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices")
+_EVERYWHERE: Macros = {
+    **{"__DATE__": '"Jan  1 1970"', "__TIME__": '"00:00:00"', "__TIMESTAMP__": '"1970"'},
+    **dict.fromkeys(["__clang__", "__clang_major__", "__llvm__", "linux", "unix"]),
+}
+
+
+class Targets(NamedTuple):
+    """The macros of each processor that a program may be compiled for."""
+
+    native: Macros
+    host: Macros
+    card: Macros
 
 
 def compile_program(
     files: Sequence[Path],
     macros: Mapping[str, tuple[str, Position]],
     folder: Path,
-    edit: Callable[[Path, str], str] = lambda path, text: text,
-    options: Options = NO_OPTIONS,
+    targets: Targets,
+    options: Options,
+    edit: Callable[[Path, str], str],
 ) -> Program:
     """`macros` override the files' own. Headers may be in `folder`, or beside the files."""
     problems = Problems()
-    texts = {path: edit(path, read_source(path, Position(str(path)), problems)) for path in files}
-    words: set[str] = set()
-
-    def run_pass(
-        fixed: Mapping[str, str], captured: dict[str, dict[str, bool]]
-    ) -> tuple[Linker, Image]:
-        linker, roots = Linker(problems, captured), [folder, *(path.parent for path in files)]
-        for path, text in texts.items():
-            is_cpp = path.suffix.lower() in _CPP_SUFFIXES
-            own = {name: value for name, (value, _) in macros.items()}
-            own |= {"__cplusplus": "199711L"} if is_cpp else {}
-            preprocessor = Preprocessor({**own, **fixed}, roots, problems, options)
-            linker.add(preprocessor, text, str(path), is_cpp)
-            words.update(preprocessor.words)
-        return linker, linker.finish()
-
-    try:
-        linker, host = run_pass({}, {})
-        card = host if linker.needs_host else None
-        if card and words & _ON_CARD.keys() and not problems.errors:
-            card_linker, card = run_pass(_ON_CARD, {})
-            if card_linker.captured != linker.captured:
-                host = run_pass({}, card_linker.captured)[1]
-                _warn_of_differences(host, linker, card_linker, problems)
-    except RecursionError:
-        message = "Statements or expressions are nested too deeply."
-        problems.say("error", "source-limit", Position(str(files[0]), 1), message)
-        raise problems.refusal() from None
-    if "main" not in linker.defined and not problems.errors:
+    with TemporaryDirectory() as stage:
+        sources = Sources(Path(stage), [folder, *(x.parent for x in files)], options, macros)
+        for path in files:
+            sources.add(path, edit(path, read_source(path, Position(str(path)), problems)))
+        given = dict(options.macros) | {name: value for name, (value, _) in macros.items()}
+        passes = _Passes(files, sources, given, problems)
+        try:
+            linker, host, card = passes.all(targets)
+        except RecursionError:
+            message = "Statements or expressions are nested too deeply."
+            raise problems.stop("source-limit", Position(str(files[0]), 1), message) from None
+    if not linker.has_main and not problems.errors:
         message = "No source file defines main(). List all the files under `workload`."
         problems.say("error", "no-main", Position(str(files[0]), 1), message)
     for name, (_, position) in macros.items():
-        if name not in words:
-            hint = suggest(name, words)
+        if name not in passes.words:
+            hint = suggest(name, passes.words)
             message = f"The program has no macro '{name}'. {hint if hint.startswith('Did') else ''}"
             problems.say("error", "unknown-param", position, message.strip())
     if card and not problems.errors:
@@ -70,7 +75,75 @@ def compile_program(
     return Program(host, card, problems.warnings())
 
 
-def _warn_of_differences(host: Image, a: Linker, b: Linker, problems: Problems) -> None:
+class _Passes:
+    def __init__(
+        self, files: Sequence[Path], sources: Sources, given: Macros, problems: Problems
+    ) -> None:
+        self._files, self._sources, self._given, self._problems = files, sources, given, problems
+
+    @property
+    def words(self) -> set[str]:
+        """Every name in the program's files, in skipped lines too."""
+        return set(re.findall(r"\w+", "\n".join(self._sources.texts.values())))
+
+    def _differ(self, a: Macros, b: Macros) -> bool:
+        return any(a.get(name) != b.get(name) for name in self.words & {*a, *b})
+
+    def _trees(self, target: Macros) -> dict[str, Tree]:
+        macros = {**_EVERYWHERE, **target, **self._given}
+        trees = {str(x): _read(x, macros, self._sources, self._problems) for x in self._files}
+        if self._problems.errors:
+            raise self._problems.refusal()
+        return trees
+
+    def _link(self, trees: dict[str, Tree], captured: Captures) -> tuple[Linker, Image]:
+        linker = Linker(trees, _library, self._problems, captured)
+        return linker, linker.image()
+
+    def all(self, targets: Targets) -> tuple[Linker, Image, Image | None]:
+        """The image of the host or of the machine itself, and that of the cards."""
+        may_offload = any(map(_MAY_OFFLOAD.search, self._sources.texts.values()))
+        trees = self._trees(first := targets.host if may_offload else targets.native)
+        linker, host = self._link(trees, {})
+        if not linker.builder.needs_host:
+            is_done = self._problems.errors or not self._differ(first, targets.native)
+            return *(
+                (linker, host) if is_done else self._link(self._trees(targets.native), {})
+            ), None
+        if self._problems.errors or not self._differ(targets.host, targets.card):
+            return linker, host, host
+        on_card, card = self._link(self._trees(targets.card), {})
+        if on_card.builder.captured != linker.builder.captured:
+            host = self._link(trees, on_card.builder.captured)[1]
+            _warn_of_differences(host, linker.builder, on_card.builder, self._problems)
+        return linker, host, card
+
+
+def _read(path: Path, macros: Macros, sources: Sources, problems: Problems) -> Tree:
+    is_cpp = path.suffix in _CPP_SUFFIXES
+    macros = {"__cplusplus": "201402L", **macros} if is_cpp else macros
+    errors, source = problems.errors, preprocess(path, is_cpp, macros, sources, problems)
+    if problems.errors > errors:
+        raise problems.refusal()
+    return parse(source, Position(str(path), 1), is_cpp, problems)
+
+
+def _library(name: str) -> Tree | None:
+    return _library_file(path) if (path := source_of(name)) else None
+
+
+@cache
+def _library_file(path: Path) -> Tree:
+    problems = Problems()
+    with TemporaryDirectory() as stage:
+        sources = Sources(Path(stage), [], Options(), ())
+        sources.add(path, path.read_text(encoding="utf-8"))
+        tree = _read(path, {}, sources, problems)
+    problems.warnings()
+    return tree
+
+
+def _warn_of_differences(host: Image, a: ImageBuilder, b: ImageBuilder, problems: Problems) -> None:
     for symbol, variables in a.captured.items():
         if symbol in b.captured and variables.keys() != b.captured[symbol].keys():
             message = (
@@ -101,7 +174,7 @@ def _check_attributes(card: Image, problems: Problems) -> None:
     seen = set()
     for symbol, position in pending:  # grows
         function = card.functions.get(symbol)
-        if function is None or symbol in seen or function.unit == LIBRARY_FILE:
+        if function is None or symbol in seen or function.position.file == LIBRARY_FILE:
             continue
         seen.add(symbol)
         pending += callees(function)
@@ -111,10 +184,7 @@ def _check_attributes(card: Image, problems: Problems) -> None:
             problems.say("warning", "no-target-attribute", position, message)
         for found in (card.globals.get(link) for link in function.addresses.values()):
             if found and not (
-                found.on_cards
-                or found.shared
-                or found.read_only
-                or "#" in found.symbol[len(found.name) + 1 :]
+                found.on_cards or found.shared or found.read_only or found.symbol.count("#") > 1
             ):
                 message = f"{function.name}() uses '{found.name}' on the card. {fix}"
                 problems.say("warning", "no-target-attribute", function.position, message)

@@ -1,199 +1,375 @@
 """Translates statements. The IR is structured, so every jump becomes an exit from a scope."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import takewhile
 
-from pycparser import c_ast
-
-from simphi.frontend.c import declarations, directives, expressions, notation, operators, places
-from simphi.frontend.c.context import Context, Jump
-from simphi.frontend.c.problems import CError, unsupported
-from simphi.frontend.c.syntax import Directive, Node
-from simphi.frontend.c.types import Number, is_integer, promoted
+from simphi.frontend.c import complex_numbers, notation
+from simphi.frontend.c.gotos import LABELS, Gotos, cases_of
+from simphi.frontend.c.tree import Node
+from simphi.frontend.c.type_table import has_destructor
+from simphi.frontend.c.unit import STATEMENT, VALUE, Unit, kind_of, unsupported_node
+from simphi.frontend.directives import constructs, tables
+from simphi.frontend.directives.directive import Directive
+from simphi.frontend.directives.language import NO_HINTS
+from simphi.frontend.lowering import conversions, operators, places
+from simphi.frontend.lowering.problems import Unsupported
+from simphi.frontend.lowering.types import BYTES, SIZE, Number, promoted
+from simphi.frontend.lowering.values import NOTHING, Jump, Value, integer, number
+from simphi.ir.build import FALSE
 from simphi.ir.folding import constant
-from simphi.ir.nodes import Block, Directives, Exit, If, Scope, Statement, While
+from simphi.ir.nodes import Assign, Const, Directives, Exit, Expr, If, Scope, Var, While
+from simphi.ir.types import Type
 
-_DECLARATIONS = (c_ast.Decl, c_ast.Typedef, c_ast.StaticAssert)
-LOOPS = (c_ast.For, c_ast.While, c_ast.DoWhile)
-_LABELS = (c_ast.Label, c_ast.Case, c_ast.Default)
-_JUMPS = {c_ast.Break: "break", c_ast.Continue: "continue", c_ast.Return: "return"}
-_OTHERS = (c_ast.Compound, c_ast.If, c_ast.Switch, c_ast.Goto, c_ast.EmptyStatement, Directive)
-NO_DIRECTIVES = Directives()
+Item = Node | Directive
 
-
-def is_expression(node: Node) -> bool:
-    return not isinstance(node, (*_DECLARATIONS, *LOOPS, *_LABELS, *_JUMPS, *_OTHERS))
+LOOPS = ("ForStmt", "WhileStmt", "DoStmt", "CXXForRangeStmt")
+_SEEK = Var(Type.I64, "#label")  # the number of the label that is being sought, or 0
+_WITHOUT_EFFECT = re.compile(r"(?:\s|;|\\[nt]|nop|pause|rep|cpuid|[lms]fence)*")
 
 
-def _flat(items: list[Node]) -> Iterator[Node]:
-    """With each label followed by its statements, not holding them."""
-    for item in items:
-        yield item
-        if isinstance(item, _LABELS):
-            yield from _flat([item.stmt] if isinstance(item, c_ast.Label) else item.stmts or [])
-
-
-def sequence(cx: Context, items: list[Node], cases: dict[Node, int] | None = None) -> None:
-    """A label ends a scope that began with the block. `cases` has the scopes of a switch."""
-    frame, number = cx.frame, next(cx.numbers)
-    start = len(frame.block) - (cases is not None)  # a switch has emitted its choice
-    frame.blocks.append(number)
-    for item in _flat(items):
-        with cx.at(item):
-            if not isinstance(item, _LABELS):
-                statement(cx, item)
-            elif (label := _label(cx, item, number, cases or {})) is not None:
-                frame.block[start:] = [Scope(label, tuple(frame.block[start:]), cx.position)]
-    frame.blocks.pop()
-
-
-def _label(cx: Context, node: Node, block: int, cases: dict[Node, int]) -> int | None:
-    if not isinstance(node, c_ast.Label):
-        if node not in cases:
-            raise unsupported("A case must stand directly in the block of its switch.")
-        return cases[node]
-    jump = cx.frame.jumps.get(f"{node.name}:")
-    if jump is None or not all(block in blocks for _, blocks in jump.origins):
-        return None
-    return cx.frame.jumps.pop(f"{node.name}:").label
-
-
-def block(cx: Context, node: Node) -> Block:
-    with cx.nested() as found, cx.scope():
-        if node is not None:
-            sequence(cx, (node.block_items or []) if isinstance(node, c_ast.Compound) else [node])
-    return tuple(found)
-
-
-def statement(cx: Context, node: Node, hints: Directives = NO_DIRECTIVES) -> None:
+def as_item(node: Item) -> Item:
+    """A directive's marker becomes the directive, with the statement that it governs if it has it."""
     if isinstance(node, Directive):
-        directives.directive(cx, node, hints)
-    elif isinstance(node, LOOPS):
-        _loop(cx, node, hints)
-    elif notation.applies_to(node):
-        notation.statement(cx, node, hints)
-    else:
-        if hints != NO_DIRECTIVES:
-            cx.warn("directive-ignored", "This directive has no effect, since no loop follows it.")
-        _plain(cx, node)
+        return node
+    is_prefix = node.kind == "IfStmt" and len(node.inner) == 3
+    marker, items = (node.inner[0] if is_prefix else node).bare.marker
+    if not isinstance(marker, Directive):
+        return node
+    return replace(
+        marker.mapped(items.__getitem__), statement=as_item(node.inner[2]) if is_prefix else None
+    )
 
 
-def _plain(cx: Context, node: Node) -> None:
-    match node:
-        case c_ast.Compound() | c_ast.Label():
-            cx.emit(*block(cx, node))
-        case c_ast.If():
-            test = expressions.condition(cx, node.cond)
-            cx.emit(If(test, block(cx, node.iftrue), block(cx, node.iffalse), cx.position))
-        case c_ast.Switch():
-            _switch(cx, node)
-        case c_ast.Goto():
-            cx.frame.jumps.setdefault(f"{node.name}:", Jump(next(cx.numbers)))
-            cx.jump(f"{node.name}:")
-        case c_ast.Break() | c_ast.Continue() | c_ast.Return():
-            _jump(cx, node, _JUMPS[type(node)])
-        case _ if isinstance(node, _DECLARATIONS):
-            declarations.declare(cx, node)
-        case _ if is_expression(node):
-            expressions.effect(cx, node)
+def items_of(nodes: Sequence[Node]) -> list[Item]:
+    """With each label followed by its statement, and each directive holding the one that follows."""
+    found: list[Item] = []
+    for item in map(as_item, reversed(list(_flat(nodes)))):
+        is_open = isinstance(item, Directive) and not (
+            item.statement or tables.stands_alone(item.words)
+        )
+        if isinstance(item, Directive) and is_open and found and not _is_no_statement(found[-1]):
+            item.statement = found.pop()
+        found.append(item)
+    return found[::-1]
 
 
-def _jump(cx: Context, node: Node, name: str) -> None:
-    if name not in cx.frame.jumps:
-        raise CError(f"This {name} is outside any loop, or would leave an OpenMP or offload block.")
-    if name == "return" and node.expr is not None:
-        if cx.frame.result:
-            places.store(cx, cx.frame.result, expressions.value(cx, node.expr))
+def _is_no_statement(item: Item) -> bool:
+    is_section = isinstance(item, Directive) and item.words == ("omp", "section")
+    return is_section or (isinstance(item, Node) and item.kind in ("DeclStmt", *LABELS))
+
+
+def _flat(nodes: Sequence[Node]) -> Iterator[Node]:
+    for node in nodes:
+        while node.kind in (*LABELS, "AttributedStmt"):
+            yield from [node] * (node.kind in LABELS)
+            node = node.inner[-1]
+        yield node
+
+
+def statement(cx: Unit, item: Item, hints: Directives = NO_HINTS) -> None:
+    item = as_item(item)
+    with cx.at(item.position), cx.full_expression():
+        if isinstance(item, Directive):
+            constructs.translate(cx, item, hints)
+        elif item.kind in LOOPS:
+            _loop(cx, item, hints)
+        elif notation.applies_to(item):
+            notation.statement(cx, item, hints)
         else:
-            expressions.effect(cx, node.expr)
-    cx.jump(name)
+            if hints != NO_HINTS:
+                cx.warn(
+                    "directive-ignored", "This directive has no effect, since no loop follows it."
+                )
+            if "valueCategory" in item.data:
+                cx.effect(item)
+            elif item.kind in STATEMENT:
+                STATEMENT[item.kind](cx, item)
+            else:
+                raise unsupported_node(item)
+
+
+# Blocks and labels
+
+
+def _is_sought(cx: Unit, numbers: Sequence[int]) -> Expr:
+    found: Expr = FALSE
+    for label in numbers:
+        found = cx.op("or", found, cx.op("eq", _SEEK, integer(label)))
+    return found
 
 
 @contextmanager
-def leavable(cx: Context, name: str) -> Iterator[Jump]:
-    """What is emitted inside is a scope that `break` or `continue` leaves."""
-    jumps, jump = cx.frame.jumps, Jump(next(cx.numbers))
-    outer, jumps[name] = jumps.get(name), jump
-    try:
-        with cx.nested() as body:
-            yield jump
-    finally:
-        del jumps[name]
-        jumps |= {name: outer} if outer else {}
-    cx.emit(*([Scope(jump.label, tuple(body), cx.position)] if jump.origins else body))
-
-
-@contextmanager
-def closed(cx: Context) -> Iterator[None]:
-    """No jump may leave what is emitted inside."""
-    frame = cx.frame
-    jumps, blocks, frame.jumps, frame.blocks = frame.jumps, frame.blocks, {}, []
-    try:
+def _unless_seeking(cx: Unit, node: Node) -> Iterator[None]:
+    """What is emitted inside is skipped on the way to a label in the statement."""
+    if node not in cx.gotos.sought:
         yield
-    finally:
-        for name, jump in frame.jumps.items():
-            for position, _ in jump.origins:
-                cx.problems.add(CError(f"goto cannot leave this block for '{name}'."), position)
-        frame.jumps, frame.blocks = jumps, blocks
+        return
+    with cx.nested() as block:
+        yield
+    cx.emit(If(cx.op("eq", _SEEK, integer(0)), tuple(block), (), cx.position))
 
 
-def _loop(cx: Context, node: Node, hints: Directives) -> None:
+def sequence(
+    cx: Unit, items: Sequence[Item], opening: Callable[[], dict[Node, int]] = dict
+) -> None:
+    """Each label ends a scope that began with the block. A switch's `opening` gives its cases'."""
+    frame, start = cx.frame, len(cx.frame.block)
+    ends: dict[Item, list[int]] = {case: [label] for case, label in opening().items()}
+    jumps: dict[Item, Jump] = {}
+    for node in (x for x in items if isinstance(x, Node)):
+        if node in cx.gotos.sought:
+            ends.setdefault(node, []).append(label := next(cx.numbers))
+            leave = Exit(label, cx.position)
+            cx.emit(If(_is_sought(cx, cx.gotos.sought[node]), (leave,), (), cx.position))
+        if node.kind == "LabelStmt" and node not in cx.gotos.numbers:
+            jumps[node] = frame.jumps[_goto(node)] = cx.new_jump()
+    for item in items:
+        for jump in jumps.values():
+            jump.cleanups = len(frame.cleanups)
+        if item in jumps and (jump := jumps.pop(item)).is_used:
+            ends.setdefault(item, []).append(jump.label)
+        for label in ends.get(item, ()):
+            frame.block[start:] = [Scope(label, tuple(frame.block[start:]), item.position)]
+        if isinstance(item, Directive) or item.kind not in LABELS:
+            statement(cx, item)
+        elif item in cx.gotos.numbers:
+            cx.emit(Assign(_SEEK, integer(0), item.position))
+
+
+def _goto(label: Node) -> str:
+    return f"goto {label.get('declId')}"
+
+
+def block(cx: Unit, node: Node, opening: Callable[[], dict[Node, int]] = dict) -> None:
+    with cx.scope():
+        block_items(
+            cx, node, items_of(node.inner if node.kind == "CompoundStmt" else [node]), opening
+        )
+
+
+def block_items(
+    cx: Unit, node: Node, items: Sequence[Item], opening: Callable[[], dict[Node, int]] = dict
+) -> None:
+    """A block that a jump starts anew is a loop."""
+    if not (labels := cx.gotos.owned.get(node)):
+        sequence(cx, items, opening)
+        return
+    again, done, at = next(cx.numbers), next(cx.numbers), cx.position
+    cx.frame.jumps |= {_goto(label): Jump(again, len(cx.frame.cleanups)) for label in labels}
+    with cx.nested() as body:
+        sequence(cx, items, opening)
+    cx.emit(
+        Scope(done, (While((Scope(again, (*body, Exit(done, at)), at),), cx.frame.name, at),), at)
+    )
+
+
+@STATEMENT.of("GotoStmt")
+def _goto_statement(cx: Unit, node: Node) -> None:
+    label = cx.gotos.labels[node.get("targetLabelDeclId")]
+    if label in cx.gotos.numbers:
+        cx.emit(Assign(_SEEK, integer(cx.gotos.numbers[label]), cx.position))
+    cx.jump(_goto(label))
+
+
+@VALUE.of("AddrLabelExpr")
+def _label_address(cx: Unit, node: Node) -> Value:
+    """It is the label's number. A static table of them is filled outside its function."""
+    assert node.owner.body
+    gotos = Gotos(node.owner.body)
+    return Value(BYTES, Const(Type.POINTER, gotos.numbers[gotos.labels[node.get("labelDeclId")]]))
+
+
+@STATEMENT.of("IndirectGotoStmt")
+def _computed_goto(cx: Unit, node: Node) -> None:
+    cx.emit(Assign(_SEEK, cx.cast(cx.value(node.inner[0]).expr, Type.I64), cx.position))
+    cx.jump(_goto(cx.gotos.addressed[0]))
+
+
+@VALUE.of("StmtExpr")
+def _statement_expression(cx: Unit, node: Node) -> Value:
+    """GNU C's `({ ...; value; })`."""
+    items = items_of(node.inner[0].inner)
+    last = (
+        items[-1]
+        if items and isinstance(items[-1], Node) and "valueCategory" in items[-1].data
+        else None
+    )
+    with cx.scope():
+        block_items(cx, node.inner[0], items[:-1] if last else items)
+        return places.pinned(cx, cx.value(last)) if isinstance(last, Node) else NOTHING
+
+
+# Branches
+
+
+def _test(cx: Unit, node: Node) -> Expr:
+    return complex_numbers.truth(cx, cx.value(node))
+
+
+@STATEMENT.of("IfStmt")
+def _if(cx: Unit, node: Node) -> None:
+    """A declaration may come before the condition."""
+    arms = 1 + bool(node.get("hasElse"))
+    *before, condition = node.inner[:-arms]
+    with cx.scope():
+        sought = _is_sought(cx, _inside(cx, node.inner[-arms])) if node in cx.gotos.sought else None
+        chosen = cx.assign(cx.variable(Type.BOOL), sought) if sought else None
+        with _unless_seeking(cx, node):
+            for declaration in before:
+                statement(cx, declaration)
+            test = cx.assign(chosen, _test(cx, condition)) if chosen else _test(cx, condition)
+        then, otherwise = (*(cx.block(arm) if arm else () for arm in node.inner[-arms:]), ())[:2]
+        cx.emit(If(test, then, otherwise, cx.position))
+
+
+def _inside(cx: Unit, node: Node) -> list[int]:
+    return [cx.gotos.numbers[x] for x in node.descendants() if x in cx.gotos.numbers]
+
+
+@STATEMENT.of("SwitchStmt")
+def _switch(cx: Unit, node: Node) -> None:
+    *before, condition, body = node.inner
+    labels = {case: next(cx.numbers) for case in cases_of(node) if case not in cx.gotos.numbers}
+
+    def go_to(case: Node | None) -> tuple[Assign | Exit, ...]:
+        if case in cx.gotos.numbers:
+            return Assign(_SEEK, integer(cx.gotos.numbers[case]), cx.position), Exit(
+                chosen, cx.position
+            )
+        return (Exit(labels[case] if case else end.label, cx.position),)
+
+    def choose() -> None:
+        found = cx.value(condition)
+        assert isinstance(found.type, Number)
+        key, otherwise = (
+            cx.pinned(conversions.converted(cx, found, promoted(found.type)).expr),
+            None,
+        )
+        for case in cases_of(node):
+            ends = [constant(key.type, cx.constant(x, "A case")) for x in case.inner[:-1]]
+            if len(ends) == 2:
+                within = cx.op("and", cx.op("ge", key, ends[0]), cx.op("le", key, ends[1]))
+                cx.emit(If(within, go_to(case), (), case.position))
+            elif ends:
+                cx.emit(If(cx.op("eq", key, ends[0]), go_to(case), (), case.position))
+            else:
+                otherwise = case
+        cx.emit(*go_to(otherwise))
+
+    def opening() -> dict[Node, int]:
+        with cx.nested() as tests, _unless_seeking(cx, body if body in cx.gotos.owned else node):
+            choose()
+        cx.emit(Scope(chosen, tuple(tests), cx.position))
+        return labels
+
+    chosen = next(cx.numbers)
+    with cx.scope():
+        for declaration in before:
+            statement(cx, declaration)
+        with cx.leavable("break") as end:
+            end.is_used = True
+            block(cx, body, opening)
+
+
+# Loops
+
+
+def _loop(cx: Unit, node: Node, hints: Directives) -> None:
     def test(condition: Node) -> None:
-        if isinstance(condition, c_ast.BinaryOp) and condition.op == "&&":  # the first may count
-            test(condition.left)
-            test(condition.right)
-        elif condition is not None:
-            ends = cx.op("not", expressions.condition(cx, condition))
+        inner = condition.bare if condition.kind == "ParenExpr" else condition
+        if (
+            kind_of(inner) == "BinaryOperator" and inner.get("opcode") == "&&"
+        ):  # the first may count
+            test(inner.inner[0])
+            test(inner.inner[1])
+        elif condition:
+            ends = cx.op("not", _test(cx, condition))
             with cx.nested() as leaves:
                 cx.jump("break")
             cx.emit(If(ends, tuple(leaves), (), cx.position))
 
+    def begin_iteration() -> None:
+        for declaration in declared:
+            statement(cx, declaration)
+        test(condition)
+        for declaration in element:
+            statement(cx, declaration)
+
+    first, declared, condition, step, element, body = _loop_parts(node)
     with cx.scope():
-        if isinstance(node, c_ast.For):
-            initialize(cx, node.init)
-        with leavable(cx, "break"):
-            with cx.nested() as body:
-                if not isinstance(node, c_ast.DoWhile):
-                    test(node.cond)
-                with leavable(cx, "continue"):
-                    cx.emit(*block(cx, node.stmt))
-                if isinstance(node, c_ast.DoWhile):
-                    test(node.cond)
-                elif getattr(node, "next", None) is not None:
-                    expressions.effect(cx, node.next)
-            cx.emit(While(tuple(body), cx.frame.name, cx.position, hints))
+        with _unless_seeking(cx, node):
+            for part in first:
+                statement(cx, part)
+        with cx.leavable("break"):
+            with cx.nested() as iteration, cx.scope():
+                if node.kind != "DoStmt":
+                    with _unless_seeking(cx, node):
+                        begin_iteration()
+                with cx.leavable("continue"):
+                    cx.statement(body)
+                if node.kind == "DoStmt":
+                    test(condition)
+                with cx.nested() as steps:
+                    for part in step:
+                        statement(cx, part)
+                cx.emit(*operators.unchecked_block(tuple(steps)))
+            cx.emit(While(tuple(iteration), cx.frame.name, cx.position, hints))
 
 
-def initialize(cx: Context, first: Node) -> None:
-    """The first part of a `for`."""
-    if isinstance(first, c_ast.DeclList):
-        for declaration in first.decls:
-            declarations.declare(cx, declaration)
-    elif first is not None:
-        expressions.effect(cx, first)
+def _loop_parts(node: Node) -> tuple[list[Node], list[Node], Node, list[Node], list[Node], Node]:
+    """What runs first, is declared for the test, the test, the step, a range's element, the body."""
+    parts = node.inner
+    if node.kind == "DoStmt":
+        return [], [], parts[1], [], [], parts[0]
+    if node.kind == "WhileStmt":
+        return [], parts[:-2], parts[-2], [], [], parts[-1]
+    if node.kind == "ForStmt":
+        first, declared, step = ([part] if part else [] for part in (parts[0], parts[1], parts[3]))
+        return first, declared, parts[2], step, [], parts[4]
+    return list(filter(None, parts[:4])), [], parts[4], parts[5:6], parts[6:7], parts[7]
 
 
-def _switch(cx: Context, node: Node) -> None:
-    chosen = expressions.value(cx, node.cond)
-    if not (isinstance(chosen.type, Number) and is_integer(chosen.type)):
-        raise CError(f"A switch needs an integer, not a value of the type {chosen.type}.")
-    key = cx.pinned(operators.converted(cx, chosen, promoted(chosen.type)).expr)
-    items = (node.stmt.block_items or []) if isinstance(node.stmt, c_ast.Compound) else [node.stmt]
-    cases = {n: next(cx.numbers) for n in _flat(items) if isinstance(n, c_ast.Case | c_ast.Default)}
-    with cx.scope(), leavable(cx, "break") as end:
-        tests: list[Statement] = []
-        seen, otherwise = set(), end.label
-        for case, label in cases.items():
-            with cx.at(case):
-                number = None
-                if isinstance(case, c_ast.Case):
-                    number = constant(key.type, expressions.constant(cx, case.expr, "A case"))
-                    leave = Exit(label, cx.position)
-                    tests.append(If(cx.op("eq", key, number), (leave,), (), cx.position))
-                if number in seen:
-                    raise CError("This switch has the same case twice.")
-                seen.add(number)
-                otherwise = label if number is None else otherwise
-        end.origins.append((cx.position, ()))
-        cx.emit(Scope(next(cx.numbers), (*tests, Exit(otherwise, cx.position)), cx.position))
-        sequence(cx, items, cases)
+# The rest
+
+
+STATEMENT.of("CompoundStmt", "AttributedStmt", *LABELS)(block)
+STATEMENT.of("NullStmt")(lambda cx, node: None)
+STATEMENT.of("BreakStmt")(lambda cx, node: cx.jump("break"))
+STATEMENT.of("ContinueStmt")(lambda cx, node: cx.jump("continue"))
+STATEMENT.of("CXXTryStmt")(lambda cx, node: statement(cx, node.inner[0]))  # a throw ends the run
+
+
+@STATEMENT.of("ReturnStmt")
+def _return(cx: Unit, node: Node) -> None:
+    result = cx.frame.result
+    for given in node.inner:
+        named = (x.referenced for x in given.descendants() if x.kind == "DeclRefExpr")
+        is_there = (
+            result and has_destructor(result.type) and any(x and x.get("nrvo") for x in named)
+        )
+        if not result:
+            cx.effect(given)
+        elif not (is_there and given.bare.kind == "CXXConstructExpr"):
+            cx.into(given, result)
+    cx.jump("return")
+
+
+@STATEMENT.of("GCCAsmStmt")
+def _assembly(cx: Unit, node: Node) -> None:
+    """Only a reading of the time stamp counter, and what merely orders instructions."""
+    words = [token.text for token in node.tokens]
+    code = "".join(word[1:-1] for word in takewhile(lambda x: x[0] != ":", words) if word[0] == '"')
+    others, readings = re.subn(r"rdtscp?|\.byte 0x0f, ?0x31", "", code.lower())
+    registers = [word.strip('"=&') for word in words if word.startswith('"=')]
+    if not _WITHOUT_EFFECT.fullmatch(others) or (registers and not readings):
+        raise Unsupported("Assembly is not supported, but for rdtsc and barriers.")
+    ticks = cx.library("__rdtsc", [], SIZE) if readings else NOTHING
+    for register, operand in zip(registers, node.inner, strict=False):
+        parts = {"a": ("&", 2**32 - 1), "A": ("&", 2**32 - 1), "d": (">>", 32)}
+        operator, amount = parts.get(register, ("&", 0))
+        places.store(
+            cx, cx.place(operand), operators.binary(cx, operator, ticks, number(SIZE, amount))
+        )

@@ -1,6 +1,9 @@
 #undef assert
 #ifdef NDEBUG
-#define assert(condition) ((void)0)
+#define assert(...) ((void)0)
 #else
-#define assert(condition) __assert(condition)
+#define assert(...) __assert(!!(__VA_ARGS__))
+#endif
+#ifndef __cplusplus
+#define static_assert _Static_assert
 #endif

@@ -14,4 +14,15 @@
 #define INFINITY 1e999f
 #define HUGE_VALF 1e999f
 #define HUGE_VAL 1e999
-#define NAN fabsf(0.0f / 0.0f)
+#define HUGE_VALL 1e999
+#define NAN __builtin_nanf("")
+#define FP_NAN 0
+#define FP_INFINITE 1
+#define FP_ZERO 2
+#define FP_SUBNORMAL 3
+#define FP_NORMAL 4
+typedef float float_t;
+typedef double double_t;
+#ifdef __cplusplus
+#include <stdlib.h>
+#endif

@@ -1,17 +1,27 @@
 /* Comes before every source file. */
-#define __STDC__ 1
-#define __STDC_VERSION__ 199901L
-#define __GNUC__ 4
-#define __INTEL_COMPILER 1600
 #define __INTEL_OFFLOAD 1
 #define __cilk 200
 #define _OPENMP 201511
-#define __linux__ 1
-#define __x86_64__ 1
+#define __int64 long long
+#define __forceinline inline
+#ifdef __cplusplus
+#define NULL __null
+#define _GNU_SOURCE 1
+namespace std { typedef unsigned long size_t; typedef long ptrdiff_t; typedef decltype(nullptr) nullptr_t; }
+#else
 #define NULL ((void *)0)
+#endif
 typedef unsigned long size_t;
 typedef long ptrdiff_t;
-#ifdef __cplusplus
-#include <stdbool.h>
-#define nullptr NULL
-#endif
+long __marker(long, ...);
+
+#define __builtin_offsetof(type, member) ((size_t)&((type *)0)->member)
+#define offsetof(type, member) __builtin_offsetof(type, member)
+
+/* Variable arguments lie in a row of 8-byte slots. */
+#define __slots(type) ((sizeof(type) + 7) / 8 * 8)
+#define __builtin_va_list char *
+#define __builtin_va_start(list, last) ((void)((list) = __variable_arguments()))
+#define __builtin_va_arg(list, type) (*(__typeof__(type) *)(((list) += __slots(type)) - __slots(type)))
+#define __builtin_va_copy(to, from) ((void)((to) = (from)))
+#define __builtin_va_end(list) ((void)0)

@@ -1,5 +1,7 @@
 #pragma once
-typedef struct __file FILE;
+typedef struct _IO_FILE FILE;
+typedef long ssize_t, off_t;
+typedef char *va_list;
 #define stdin ((FILE *)1)
 #define stdout ((FILE *)2)
 #define stderr ((FILE *)3)
@@ -10,3 +12,8 @@ typedef struct __file FILE;
 #define SEEK_END 2
 #define _IOLBF 1
 #define _IONBF 2
+#define _IOFBF 0
+#define FILENAME_MAX 4096
+#ifdef __cplusplus
+namespace std { using ::FILE; }
+#endif

@@ -9,3 +9,7 @@ int isprint(int c) { return c >= ' ' && c <= '~'; }
 int ispunct(int c) { return isprint(c) && c != ' ' && !isalnum(c); }
 int tolower(int c) { return isupper(c) ? c + 32 : c; }
 int toupper(int c) { return islower(c) ? c - 32 : c; }
+int isblank(int c) { return c == ' ' || c == '\t'; }
+int iscntrl(int c) { return (c >= 0 && c < ' ') || c == 127; }
+int isgraph(int c) { return c > ' ' && c <= '~'; }
+int isascii(int c) { return c >= 0 && c <= 127; }

@@ -4,6 +4,11 @@ void omp_destroy_lock(int *lock) { *lock = 0; }
 void omp_set_lock(int *lock) { __lock(); }
 void omp_unset_lock(int *lock) { __unlock(); }
 int omp_test_lock(int *lock) { __lock(); return 1; }
+void omp_init_nest_lock(int *lock) { *lock = 0; }
+void omp_destroy_nest_lock(int *lock) { *lock = 0; }
+void omp_set_nest_lock(int *lock) { __lock(); ++*lock; }
+void omp_unset_nest_lock(int *lock) { --*lock; __unlock(); }
+int omp_test_nest_lock(int *lock) { __lock(); return ++*lock; }
 
 /* Teams keep their size, and a nested one has one thread. */
 void omp_set_dynamic(int on) {}

@@ -43,10 +43,51 @@ int rand_r(unsigned *seed)
     return (a >> 16 & 2047) << 20 ^ (b >> 16 & 1023) << 10 ^ (c >> 16 & 1023);
 }
 
-static unsigned long rand48_next(void) { return state48 = (state48 * 0x5DEECE66DUL + 11) << 16 >> 16; }
+static unsigned long factor48 = 0x5DEECE66DUL, addend48 = 11;
 
-void srand48(long seed) { state48 = (unsigned long)(unsigned)seed << 16 | 0x330E; }
+static unsigned long rand48_next(void) { return state48 = (state48 * factor48 + addend48) << 16 >> 16; }
+
+static unsigned long joined(const unsigned short *words)
+{
+    return words[0] | (unsigned long)words[1] << 16 | (unsigned long)words[2] << 32;
+}
+
+static unsigned long split(unsigned long state, unsigned short *words)
+{
+    words[0] = state, words[1] = state >> 16, words[2] = state >> 32;
+    return state;
+}
+
+static unsigned long own48_next(unsigned short *words)
+{
+    return split((joined(words) * factor48 + addend48) << 16 >> 16, words);
+}
+
+void srand48(long seed)
+{
+    state48 = (unsigned long)(unsigned)seed << 16 | 0x330E, factor48 = 0x5DEECE66DUL, addend48 = 11;
+}
+
+unsigned short *seed48(unsigned short *words)
+{
+    static unsigned short old[3];
+    unsigned long state = joined(words);
+    split(state48, old);
+    srand48(0);
+    state48 = state;
+    return old;
+}
+
+void lcong48(unsigned short *words) { state48 = joined(words), factor48 = joined(words + 3), addend48 = words[6]; }
 
 double drand48(void) { return rand48_next() / 281474976710656.0; }
 
 long lrand48(void) { return rand48_next() >> 17; }
+
+long mrand48(void) { return (int)(rand48_next() >> 16); }
+
+double erand48(unsigned short *words) { return own48_next(words) / 281474976710656.0; }
+
+long nrand48(unsigned short *words) { return own48_next(words) >> 17; }
+
+long jrand48(unsigned short *words) { return (int)(own48_next(words) >> 16); }

@@ -21,14 +21,15 @@ static void qsort_merge(char *items, size_t count, size_t size, comparison compa
     qsort_copy(items, spare, out - spare);
 }
 
-void qsort(void *items, size_t count, size_t size, comparison compare)
+void qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     char *spare = malloc(count * size);
     qsort_merge(items, count, size, compare, spare);
     free(spare);
 }
 
-void *bsearch(const void *key, const void *items, size_t count, size_t size, comparison compare)
+void *bsearch(const void *key, const void *items, size_t count, size_t size,
+              int (*compare)(const void *, const void *))
 {
     for (size_t low = 0; low < count;) {
         size_t middle = (low + count) / 2;

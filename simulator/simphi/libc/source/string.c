@@ -96,11 +96,55 @@ char *strpbrk(const char *string, const char *set)
     return *string ? (char *)string : NULL;
 }
 
+char *strtok_r(char *string, const char *separators, char **rest)
+{
+    if (!string && !(string = *rest)) return NULL;
+    string += strspn(string, separators);
+    if ((*rest = strpbrk(string, separators))) *(*rest)++ = 0;
+    return *string ? string : NULL;
+}
+
 char *strtok(char *string, const char *separators)
 {
     static char *rest;
-    if (!string && !(string = rest)) return NULL;
-    string += strspn(string, separators);
-    if ((rest = strpbrk(string, separators))) *rest++ = 0;
-    return *string ? string : NULL;
+    return strtok_r(string, separators, &rest);
+}
+
+char *strsep(char **rest, const char *separators)
+{
+    char *start = *rest;
+    if (start && (*rest = strpbrk(start, separators))) *(*rest)++ = 0;
+    return start;
+}
+
+char *strndup(const char *string, size_t most)
+{
+    size_t n = strnlen(string, most);
+    char *copy = strncpy(malloc(n + 1), string, n);
+    copy[n] = 0;
+    return copy;
+}
+
+char *stpcpy(char *target, const char *source) { return strcpy(target, source) + strlen(source); }
+
+int strcoll(const char *left, const char *right) { return strcmp(left, right); }
+
+int strncasecmp(const char *left, const char *right, size_t most)
+{
+    for (size_t i = 0; i < most; i++)
+        if (tolower(left[i]) != tolower(right[i]) || !left[i]) return tolower(left[i]) - tolower(right[i]);
+    return 0;
+}
+
+char *basename(const char *path)
+{
+    char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : (char *)path;
+}
+
+size_t wcslen(const int *string)
+{
+    size_t n = 0;
+    while (string[n]) n++;
+    return n;
 }

@@ -13,7 +13,7 @@ from simphi.execute.memory.byteset import ByteSet, Use
 from simphi.execute.program import unknown
 from simphi.execute.program.arena import Arena
 from simphi.execute.program.heap import Block, describe
-from simphi.execute.program.protocol import ANY_SIDE, Word
+from simphi.execute.program.protocol import ANY_SIDE, Flag, Word
 from simphi.offload.journal import MOST_OUTPUT
 from simphi.offload.tape import notice
 from simphi.runtime.native import clock
@@ -65,6 +65,8 @@ class LibraryCaller:
             self.run.follower.sweep(self.thread.native, self._routine, pointer, size, stores)
 
     def cleared(self, pointer: int, size: int) -> None:
+        if block := self._heap.at(pointer):
+            block.flag(Flag.UNSET, False)
         if pointer and size < self.image.teams.machine.library_calls.maps_pages_from:
             self.moved(pointer, size, stores=True)
 
@@ -93,6 +95,7 @@ class LibraryCaller:
             raise ProgramError("read-only", self.position, message)
         block.data[span.start : span.stop] = np.frombuffer(data, np.uint8)
         self.moved(pointer, len(data), stores=True)
+        block.mark_set(span)
         if block.unknown:
             block.unknown -= ByteSet.of(span)
         self.thread.checks.note(block, Use(written=ByteSet.of(span)), self.position)
@@ -109,6 +112,10 @@ class LibraryCaller:
             message = f"{_WHO} finds no 0 to end the string in {describe(block)}."
             raise ProgramError("out-of-bounds", self.position, message)
         return self.read(pointer, length)
+
+    def peek(self, pointer: int, most: int) -> bytes:
+        block, span = self._reach(pointer, 1)
+        return block.data[span.start :][:most].tobytes().partition(b"\0")[0]
 
     def allocate(self, size: int, align: int = 16, is_shared: bool = False) -> int:
         processor, needed = self.image.processor, self.image.data_size + size
@@ -132,6 +139,8 @@ class LibraryCaller:
         self._heap.enter(block, side, self.position)
         if is_shared:
             self.run.memory.share(block)
+        else:
+            block.leave_unset()
         return block.pointer
 
     def fast_room(self) -> float:
@@ -187,15 +196,39 @@ class LibraryCaller:
         return self.image.constant(data, self.position)
 
     def time(self) -> float:
-        return clock.reading(self.thread, self.position)
+        return self.run.timers.shown(clock.reading(self.thread, self.position))
+
+    @property
+    def clock(self) -> float:
+        return self.image.teams.machine.clock
+
+    @property
+    def stdin(self) -> bytes | None:
+        return self.run.outside.stdin
+
+    @property
+    def hardware_thread(self) -> int:
+        team, thread = self.image.teams, self.thread
+        cores = team.placement(thread.state[Word.THREADS] if thread.team else None).cores
+        number = thread.state[Word.THREAD] % len(cores)
+        earlier = sum(core == cores[number] for core in cores[:number])
+        return (
+            int(cores[number]) * team.machine.threads_per_core
+            + earlier % team.machine.threads_per_core
+        )
+
+    @property
+    def host_name(self) -> str:
+        number = self.image.number - bool(self.run.runtime.cards)
+        return f"simphi-mic{number}" if self.image.teams.machine.link else "simphi"
 
     def sleep(self, seconds: float) -> None:
         clock.settle(self.thread, self.position)
         sleeping = self.image.processor.sleep(self._routine or "sleep", seconds)
         self.run.runtime.block(sleeping, "time to pass", self.position)
 
-    def print(self, data: bytes) -> None:
-        self.run.print(data, self.position)
+    def print(self, data: bytes, is_error: bool = False) -> None:
+        self.run.print(data, self.position, is_error)
 
     def say(self, severity: Severity, id: str, message: str) -> None:
         self.run.runtime.journal.say(severity, id, self.position, message)

@@ -55,7 +55,8 @@ def serve(thread: ProgramThread, call: Call) -> None:
 
 
 def _library(thread: ProgramThread, call: Call, name: str) -> None:
-    function, position = FUNCTIONS[name], thread.blamed(call.position)
+    function, position = FUNCTIONS[name.rpartition("#")[2]], thread.blamed(call.position)
+    name = name.partition("#")[0]
     thread.run.charge(budget.HOOK_OPERATIONS, position)
     values = thread.native.arguments([argument.type for argument in call.arguments])
     fixed = len(function.parameters) - ("..." in function.parameters)

@@ -10,6 +10,7 @@ from simphi.execute.program.binary import Binary
 from simphi.execute.program.heap import Block
 from simphi.execute.program.protocol import ANY_SIDE, FUNCTION_ROW, Flag
 from simphi.machine.placement import MAX_THREADS
+from simphi.machine.schedule import Schedule
 from simphi.offload.processor import Processor
 from simphi.runtime.native.program_memory import ProgramMemory
 
@@ -30,6 +31,7 @@ class ProcessImage:
         self.memory, self.binary, self.processor = memory, binary, processor
         self.number, self.teams = processor.side, processor.teams
         self.wanted_threads: int | None = None  # by omp_set_num_threads
+        self.schedule: Schedule | None = None  # by omp_set_schedule
         self._constants: dict[bytes, int] = {}
         self.fast_blocks: list[Block] = []  # from hbw_malloc
         self.globals: dict[str, Block] = {}

@@ -103,6 +103,8 @@ class ProgramThread:
     def schedule(self, nest: Nest) -> Schedule:
         """OMP_SCHEDULE counts only under schedule(runtime)."""
         directives, teams = nest.loop.directives, self.image.teams
+        if directives.schedule == "runtime" and self.image.schedule:
+            return self.image.schedule
         if directives.schedule == "runtime" or (directives.schedule is None and teams.schedule):
             return teams.default_schedule()
         schedule = Schedule.parse(directives.schedule or "static", nest.loop.position)

@@ -16,7 +16,7 @@ from simphi.execute import budget
 from simphi.execute.codegen.protocol import GuardKind
 from simphi.execute.faults import fault
 from simphi.execute.memory.byteset import ByteSet
-from simphi.execute.program import unknown
+from simphi.execute.program import unknown, unset_reads
 from simphi.execute.program.catalog import Nest
 from simphi.execute.program.heap import describe
 from simphi.execute.program.open_runs import SharedLoop
@@ -108,6 +108,8 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
             )
         case Event.TOUCH | Event.WILD:
             return _touch(thread, subject, value)
+        case Event.UNSET:
+            _unset_read(thread, subject, value)
         case Event.COMPILE:
             _compile(thread, run.catalog.calls[subject], value)
         case Event.STACK:
@@ -180,6 +182,15 @@ def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
     if use & PointerUse.STORE:
         block.unknown = block.unknown | part if use & PointerUse.UNKNOWN else block.unknown - part
     return Answer.OTHER if block.unknown & part else Answer.GO
+
+
+def _unset_read(thread: ProgramThread, use: int, pointer: int) -> None:
+    access, block = thread.run.catalog.site(use >> SITE_SHIFT).access, thread.run.heap.at(pointer)
+    assert block
+    name = access.address.text
+    name = name if name == block.name else f"{name}, in {describe(block)},"
+    message = unset_reads.message(name)
+    thread.run.runtime.journal.say("warning", "unset-read", thread.blamed(access.position), message)
 
 
 def _leave(thread: ProgramThread, nest: Nest, is_long: bool) -> int:

@@ -26,6 +26,7 @@ from simphi.runtime.native.checkpoints import Checkpoints
 from simphi.runtime.native.exact_replay import Replays
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
+from simphi.runtime.native.timers import Timers
 from simphi.runtime.native.wakings import Wakings
 
 State = TypeVar("State")
@@ -40,6 +41,8 @@ class Surroundings:
     stack_limit: int  # the lowest address of this computer's own stack that code may use
     interrupted: Event
     loop_budget: int  # operations
+    stdin: bytes | None
+    noise: float | None  # of its timers
 
 
 class ProgramRun:
@@ -71,7 +74,8 @@ class ProgramRun:
         self.default_device: int | None = None
         self._frame_operations = 0
         self._states: dict[Any, Any] = {}
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in range(2)]
+        self.timers = Timers(outside.noise)
         self.catalog.reset()
         self.host = ProcessImage(self.memory, build.host, runtime.host, {})
         self.cards: dict[Card, CardImage] = {}
@@ -93,9 +97,9 @@ class ProgramRun:
             )
             raise ProgramError("endless-loop", position, message)
 
-    def print(self, data: bytes, position: Position) -> None:
-        output = self.runtime.journal.output
-        output.write(self._decoder.decode(data))
+    def print(self, data: bytes, position: Position, is_error: bool) -> None:
+        output = self.runtime.journal.errors if is_error else self.runtime.journal.output
+        output.write(self._decoders[is_error].decode(data))
         if output.tell() > MOST_OUTPUT:
             message = f"The program prints more than the limit of {MOST_OUTPUT:,} characters."
             raise ProgramError("too-much-output", position, message)

@@ -111,7 +111,13 @@ class _Copy(Rewriter):
     target = variable
 
     def load(self, load: Load) -> Expr:
-        return Load(load.type, self.address(load.address), next(self._numbers), load.position)
+        return Load(
+            load.type,
+            self.address(load.address),
+            next(self._numbers),
+            load.position,
+            load.is_checked,
+        )
 
     def heading(self, statement: Statement) -> Statement:
         copy = super().heading(statement)

@@ -1,0 +1,315 @@
+"""Finds the shapes of types, by looking up the names in them where they were written.
+
+At the top of a type, clang prints a class by its full name. Under a pointer or in an array it prints
+what the source has, so that name is looked up through the blocks, classes and namespaces around it.
+An instantiation also knows the classes that are its template's arguments.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from simphi.frontend.c.shapes import BASIC_WORDS, NamePart, Shape, opaque, parse, reference_to
+from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, Node, Tree
+
+_TAGS = {*RECORDS, "EnumDecl"}
+_NAMED = {*_TAGS, *TYPEDEFS, "NamespaceDecl", "NamespaceAliasDecl", "EnumConstantDecl"}
+_NAMED |= {"ClassTemplateDecl", "UsingShadowDecl"}
+_LOCATION = re.compile(r"\(.* at .*:(\d+):(\d+)\)")
+_WRAPPERS = {"PointerType": "*", "ComplexType": "complex"}
+_REFERENCES = {"LValueReferenceType": "&", "RValueReferenceType": "&&"}
+_SUGAR = re.compile(
+    r"(Elaborated|Typedef|Subst.*|Paren|Using|Auto|Decltype|TypeOf.*|Decayed|Template.*)Type"
+)
+
+
+def definition(tag: Node) -> Node:
+    """Of a class or an enum, if the file has it."""
+    return next((x for x in tag.versions if x.get("completeDefinition")), tag.versions[-1])
+
+
+def enumerators(enum: Node) -> dict[Node, int]:
+    values, following = {}, 0
+    for item in enum.parts("EnumConstantDecl"):
+        given = (x.get("value") for x in item.descendants() if x.kind == "ConstantExpr")
+        text = str(next(given, following))
+        values[item] = following = int({"true": "1", "false": "0"}.get(text, text))
+        following += 1
+    return values
+
+
+def template_arguments(node: Node) -> Iterator[Node]:
+    for argument in node.parts("TemplateArgument"):
+        yield from template_arguments(argument) if argument.get("isPack") else [argument]
+
+
+class Names:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._known: dict[object, Shape] = {}
+        self._tables: dict[Node, dict[str, list[Node]]] = {}
+
+    def shape(self, node: Node, key: str = "type") -> Shape:
+        """Of a declaration, an expression, or the type under another of a node's keys."""
+        return self.of_type(node.data[key], node)
+
+    def of_type(self, type: dict[str, Any], at: Node) -> Shape:
+        text = type.get("desugaredQualType", type["qualType"])
+        alias = self._tree.declarations.get(type.get("typeAliasDeclId", ""))
+        if (found := self._known.get(text)) and not (alias and alias.parts("MayAliasAttr")):
+            return found
+        if alias and alias is not at:
+            shape = self._of_typedef(alias)
+            is_const = text.startswith("const ") and shape.bare.kind != "*"
+            shape = shape.qualified("const") if is_const or text.endswith("*const") else shape
+            return shape.qualified("restrict") if text.endswith("restrict") else shape
+        key = text, at if at.owner in self._with_local_types or at.kind in FUNCTIONS else at.owner
+        if key not in self._known:
+            is_full = not re.search(r"[*&\])]$|\*(const|\w*restrict|volatile)", text)
+            self._known[key] = parse(text, partial(self._resolve, at, is_full))
+            if BASIC_WORDS.issuperset(re.findall(r"\b(?!const\b)[^\W\d]\w*", text)):
+                self._known[text] = self._known[key]
+        return self._known[key]
+
+    @cached_property
+    def _with_local_types(self) -> set[Node]:
+        declared = self._tree.declarations.values()
+        return {x.owner for x in declared if x.kind in _NAMED and x.owner.kind in FUNCTIONS}
+
+    def _of_typedef(self, typedef: Node) -> Shape:
+        if typedef not in self._known:
+            self._known[typedef] = opaque(typedef.name)
+            shape = self.of_tree(typedef.inner[0]) if typedef.inner else self.shape(typedef)
+            is_marked = typedef.parts("MayAliasAttr")
+            self._known[typedef] = shape.qualified("may_alias") if is_marked else shape
+        return self._known[typedef]
+
+    def of_tree(self, type: Node) -> Shape:
+        """A typedef and a template's argument come with their types as trees."""
+        parts = [x for x in type.inner if x.kind.endswith("Type")]
+        if tag := self._tree.declarations.get(type.data.get("decl", {}).get("id", "")):
+            if tag.kind in _TAGS:
+                return Shape("tag", None, definition(tag))
+            if tag.kind in TYPEDEFS:
+                return self._of_typedef(tag)
+        if type.kind in _WRAPPERS:
+            return Shape(_WRAPPERS[type.kind], self.of_tree(parts[0]))
+        if type.kind in _REFERENCES:
+            return reference_to(self.of_tree(parts[0]), _REFERENCES[type.kind])
+        if type.kind == "ConstantArrayType":
+            return Shape("[]", self.of_tree(parts[0]), type.get("size"))
+        if type.kind == "QualType":
+            shape = self.of_tree(parts[0])
+            for word in set(re.findall("const|restrict", type.get("qualifiers"))):
+                shape = shape.qualified(word)
+            return shape
+        return (
+            self.of_tree(parts[-1]) if parts and _SUGAR.fullmatch(type.kind) else self.shape(type)
+        )
+
+    def bases(self, record: Node) -> list[Node]:
+        shapes = (self.of_type(base["type"], record).bare for base in record.get("bases") or ())
+        return [shape.detail for shape in shapes if shape.kind == "tag"]
+
+    # Lookup
+
+    def _resolve(
+        self, at: Node, is_full: bool, parts: Sequence[NamePart], is_tag: bool, text: str
+    ) -> Shape:
+        """If no lookup finds a name, it may still have stood for only one thing in the file."""
+        for scope in self._scopes(at, is_full):
+            if shape := self._inside(scope, at, parts, is_tag):
+                return shape
+        if parts[0].name == "__va_list_tag" or text.endswith("nullptr_t"):
+            return Shape("*", Shape("basic", None, "void"))
+        meanings = self._tree.spellings.get(text, set()) - {text}
+        if len(meanings) == 1 and not is_full:
+            return self.of_type({"qualType": meanings.pop()}, at)
+        owners = {
+            tag.context for tag in self._tags_by_name[_location_key(parts[0].name, self._tree)]
+        }
+        found = {shape for x in owners if (shape := self._inside(x, x, parts, is_tag))}
+        return found.pop() if len(found) == 1 else opaque(text)
+
+    @cached_property
+    def _tags_by_name(self) -> dict[str, list[Node]]:
+        found = defaultdict(list)
+        for node in self._tree.declarations.values():
+            if node.kind in _TAGS and not _is_own_name(node):
+                found[self._name_of(node)].append(node)
+        return found
+
+    def _name_of(self, tag: Node) -> str:
+        return tag.name or f"({tag.span.start if tag.parent.kind == 'LambdaExpr' else tag.index})"
+
+    def _scopes(self, at: Node, is_full: bool) -> Iterator[Node]:
+        """From the inside out. A template's argument stands for the class that it names."""
+        node = at
+        while True:
+            yield from template_arguments(node)
+            if node.kind == "TranslationUnitDecl":
+                yield node
+                return
+            if node.kind in FUNCTIONS or (node.kind in (*RECORDS, "NamespaceDecl") and not is_full):
+                yield node
+            node = node.context
+
+    def _inside(
+        self, scope: Node, at: Node, parts: Sequence[NamePart], is_tag: bool
+    ) -> Shape | None:
+        if scope.kind == "TemplateArgument":
+            return self._named_by(scope, parts)
+        shape = None
+        for part in (x for x in parts if x.name != "(anonymous namespace)"):
+            if not part.name:
+                scope = self._tree.root
+                continue
+            found = self._members(scope, part, is_tag and part is parts[-1], at)
+            if not (entity := self._chosen(found, part)):
+                return None
+            shape = self._shape_of(entity)
+            scope = shape.bare.detail if shape.bare.kind == "tag" else entity
+        return shape if (shape and shape.kind != "opaque") or scope.kind in TYPEDEFS else None
+
+    def _named_by(self, argument: Node, parts: Sequence[NamePart]) -> Shape | None:
+        """Only an argument tells a local class from others of the same name."""
+        for type in argument.descendants() if len(parts) == 1 and not parts[0].arguments else ():
+            shape = self.of_tree(type) if type.kind in ("RecordType", "EnumType") else None
+            if shape and shape.kind == "tag" and type.data["type"]["qualType"] == parts[0].name:
+                return shape
+        return None
+
+    def _shape_of(self, entity: Node) -> Shape:
+        if entity.kind in TYPEDEFS:
+            return self._of_typedef(entity)
+        if entity.kind == "EnumConstantDecl":
+            return Shape("value", None, enumerators(entity.parent)[entity])
+        return (
+            Shape("tag", None, definition(entity)) if entity.kind in _TAGS else opaque(entity.name)
+        )
+
+    def _members(self, scope: Node, part: NamePart, is_tag: bool, at: Node) -> list[Node]:
+        """The innermost and latest first."""
+        found = self._table(scope).get(_location_key(part.name, self._tree), [])
+        if scope.kind in FUNCTIONS and at is not scope and not part.name.startswith("("):
+            around = set(at.ancestors())
+            found = [x for x in found[::-1] if _block_of(x) in around and x.index <= at.span.stop]
+            found.sort(key=lambda x: -_block_of(x).span.start)
+        if not self._tree.is_cpp and not part.name.startswith("("):
+            found = [x for x in found if (x.kind in _TAGS) == is_tag] or found * is_tag
+        if not found and scope.kind in RECORDS:
+            inherited = (self._members(base, part, is_tag, at) for base in self.bases(scope))
+            return next(filter(None, inherited), [])
+        return found
+
+    def _table(self, scope: Node) -> dict[str, list[Node]]:
+        if scope not in self._tables:
+            table = self._tables[scope] = defaultdict(list)
+            for node in self._visible(scope, set()):
+                table[self._name_of(node)].append(self._meaning(node))
+        return self._tables[scope]
+
+    def _meaning(self, node: Node) -> Node:
+        named = node.get("target") or node.get("aliasedNamespace") or {}
+        return (
+            node.parent
+            if _is_own_name(node)
+            else self._tree.declarations.get(named.get("id", ""), node)
+        )
+
+    def _visible(self, scope: Node, seen: set[Node]) -> Iterator[Node]:
+        """Its own names, and then those of the namespaces that it uses."""
+        opened: list[Node] = []
+        seen.update(parts := self._openings(scope))
+        for node in (node for part in parts for node in self._tree.members.get(part, ())):
+            if node.kind in _NAMED and node.parent.kind != "ClassTemplateDecl":
+                yield node
+            if used := node.get("nominatedNamespace"):
+                opened += filter(None, [self._tree.declarations.get(used["id"])])
+            elif node.get("isInline") or (node.kind in RECORDS and not self._tree.is_cpp):
+                opened.append(node)
+        for inner in opened:
+            yield from self._visible(inner, seen) if inner not in seen else ()
+
+    def _openings(self, scope: Node) -> list[Node]:
+        return scope.versions if scope.kind == "NamespaceDecl" else [scope]
+
+    # Templates
+
+    def _chosen(self, found: list[Node], part: NamePart) -> Node | None:
+        if part.arguments is None:
+            return next((x for x in found if x.kind != "ClassTemplateDecl"), None)
+        for named in found[:1]:
+            around = (
+                x for scope in self._openings(named.context) for x in self._tree.members[scope]
+            )
+            instances = {
+                definition(x) for x in around if x.name == named.name and x.kind in RECORDS
+            }
+            fitting = [x for x in instances if self._fits(x, part.arguments)]
+            if len(fitting) > 1:
+                fitting = self._with_defaults(fitting, part)
+            return fitting[0] if len(fitting) == 1 else None
+        return None
+
+    def _arguments(self, instance: Node) -> list[Shape]:
+        def of(argument: Node) -> Shape:
+            if "value" in argument.data:
+                return Shape("value", None, argument.get("value"))
+            return self.of_tree(argument.inner[0]) if "type" in argument.data else opaque("")
+
+        return list(map(of, template_arguments(instance)))
+
+    def _fits(self, instance: Node, given: Sequence[Shape]) -> bool:
+        own = self._arguments(instance)
+        is_instance = bool(instance.parts("TemplateArgument"))
+        return is_instance and len(given) <= len(own) and all(map(_is_same, own, given))
+
+    def _with_defaults(self, instances: Iterable[Node], part: NamePart) -> list[Node]:
+        """clang prints no argument that is its default, so the others are printed with more."""
+        given = len(part.arguments or ())
+        exact = [x for x in instances if len(self._arguments(x)) == given]
+        return exact or [x for x in instances if not self._is_printed_with_more(x, given)]
+
+    def _is_printed_with_more(self, instance: Node, given: int) -> bool:
+        counts: list[int] = []
+
+        def count(parts: Sequence[NamePart], is_tag: bool, text: str) -> Shape:
+            counts.append(len(parts[-1].arguments or ()) * (parts[-1].name == instance.name))
+            return opaque(text)
+
+        for text in self._printed_names(instance):
+            parse(text, count)
+            return counts[-1] > given
+        return False
+
+    def _printed_names(self, instance: Node) -> Iterator[str]:
+        """As the types of `this`, of its own copies' parameters, and of arguments have it."""
+        for node in instance.descendants():
+            is_own = node.owner.context is instance and node.owner.kind in FUNCTIONS
+            is_copy = node.kind == "ParmVarDecl" and node.parent.get("isImplicit")
+            if is_own and (node.kind == "CXXThisExpr" or is_copy):
+                yield node.data["type"]["qualType"]
+
+
+def _location_key(name: str, tree: Tree) -> str:
+    place = _LOCATION.fullmatch(name)
+    return f"({tree.text.index(tree.text.offset(int(place[1]), int(place[2])))})" if place else name
+
+
+def _is_own_name(node: Node) -> bool:
+    """Inside a class, its name is declared once more."""
+    return node.kind in RECORDS and bool(node.get("isImplicit") and node.name)
+
+
+def _block_of(declaration: Node) -> Node:
+    blocks = (x for x in declaration.ancestors() if x.kind in ("CompoundStmt", "ForStmt"))
+    return next(blocks, declaration.owner)
+
+
+def _is_same(own: Shape, given: Shape) -> bool:
+    if own.kind == given.kind == "value":  # clang's tree has true as -1, and unsigned as signed
+        return (own.detail - given.detail) % 256**4 == 0 or (own.detail, given.detail) == (-1, 1)
+    return own == given or "opaque" in (own.kind, given.kind)

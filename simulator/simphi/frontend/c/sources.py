@@ -1,0 +1,161 @@
+"""Decides which files clang may read, and hands it copies of them.
+
+clang sees a virtual file system that holds only the sources, the headers that they name within the
+program's folders, and simphi's own headers. So no #include can get any further.
+"""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from simphi.diagnostics import InputError, Position, suggest
+from simphi.frontend.lowering.problems import Problems, SourceError, Unsupported
+from simphi.libc import HEADER_FOLDER, header_files, why_refused
+
+MOST_BYTES = 2**20  # of a file
+
+_DEFINED = re.compile(r"#[ \t]*define[ \t]+(\w+)")
+_INCLUDE = re.compile(r'include(?:_next)?[\s(]*(?:"([^"\n]+)"|<([^>\n]+)>)')
+
+
+class Options(NamedTuple):
+    """A command line's -D and -U, in their order and with None for the second, and its -I."""
+
+    macros: Sequence[tuple[str, str | None]] = ()
+    folders: Sequence[Path] = ()
+
+
+def read_source(path: Path, position: Position, problems: Problems) -> str:
+    """Bytes that are no UTF-8 pass unchanged, as they do through a compiler."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise OSError(0, f"It is larger than the limit of {MOST_BYTES >> 20} MiB")
+        text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    except OSError as error:
+        raise problems.stop(
+            "bad-file", position, f"Cannot read {path}: {error.strerror}."
+        ) from None
+    if "\0" in text:
+        message = "This is not UTF-8 text. Save the file as UTF-8."
+        raise problems.stop("bad-file", Position(str(path), 1), message)
+    return text.replace("\x1a", " ")  # with which DOS ended a file
+
+
+class Sources:
+    """The files of one program, as copies in the folder `stage`."""
+
+    def __init__(
+        self, stage: Path, roots: Sequence[Path], options: Options, fixed: Collection[str]
+    ) -> None:
+        """No file may change the `fixed` macros."""
+        self._stage, self.options = stage, options
+        self._roots = [Path(os.path.realpath(root)) for root in (*roots, *options.folders)]
+        self._given = [*fixed, *(name.partition("(")[0] for name, _ in options.macros)]
+        self._beside = list(dict.fromkeys(roots))
+        names = "|".join(fixed) or "(?!)"
+        self._overridden = re.compile(rf"(?m)^([ \t]*#[ \t]*(?:define|undef)[ \t]+)({names})\b")
+        self._copies: dict[str, Path] = {}  # by the absolute path that clang asks for
+        self.texts: dict[str, str] = {}  # likewise
+
+    def add(self, path: Path, text: str) -> None:
+        """With the headers that it names, if they can be read."""
+        pending = [(path, text)]
+        for path, text in pending:  # grows
+            self._copy(path, text)
+            for quoted, bracketed in _INCLUDE.findall(text):
+                for found in self._own(quoted or bracketed, path.parent):
+                    if os.path.abspath(found) not in self._copies:
+                        self._copies[os.path.abspath(found)] = found
+                        pending += self._read(found)
+
+    def _read(self, path: Path) -> Iterator[tuple[Path, str]]:
+        try:
+            yield path, read_source(path, Position(""), Problems())
+        except InputError:  # which matters only if the #include is reached
+            del self._copies[os.path.abspath(path)]
+
+    def _copy(self, path: Path, text: str) -> None:
+        key = os.path.abspath(path)
+        self.texts[key] = text
+        copy = self._copies[key] = self._stage / str(list(self.texts).index(key))
+        text = self._overridden.sub(r"\1__overridden_\2", text)
+        copy.write_text(text + "\n", encoding="utf-8", errors="surrogateescape")
+
+    def _candidates(self, name: str, folder: Path) -> list[Path]:
+        folders = folder, *self.options.folders, *self._beside
+        return [Path(os.path.normpath(x / name.replace("\\", "/"))) for x in folders]
+
+    def _is_inside(self, path: Path) -> bool:
+        return any(Path(os.path.realpath(path)).is_relative_to(root) for root in self._roots)
+
+    def _own(self, name: str, folder: Path) -> list[Path]:
+        return [
+            x for x in self._candidates(name, folder) if self._is_inside(x) and os.path.isfile(x)
+        ]
+
+    def supply(self, name: str, position: Position, problems: Problems) -> None:
+        """For a header that clang has not found: adds it, or else an error and an empty file."""
+        folder = Path(position.file).parent
+        if found := [x for x in self._own(name, folder) if os.path.abspath(x) not in self.texts]:
+            self.add(found[0], read_source(found[0], position, problems))
+            return
+        path = self._candidates(name, folder)[0]
+        problems.add(_missing(name, path, self._is_inside(path)), position)
+        for place in (path, self._beside[0] / name) if self._beside else ():
+            if not os.path.isdir(place):
+                self._copy(place, self.texts.get(os.path.abspath(place), ""))
+
+    def _shields(self) -> dict[str, Path]:
+        """The C++ headers include these at their start and end, to set the program's macros aside."""
+        defined = {*_DEFINED.findall("\n".join(self.texts.values())), *self._given}
+        names = sorted(name for name in defined if name.isidentifier() and name[0] != "_")
+        texts = {
+            "__begin": (f'#pragma push_macro("{name}")\n#undef {name}\n' for name in names),
+            "__end": (f'#pragma pop_macro("{name}")\n' for name in names),
+        }
+        for name, lines in texts.items():
+            (self._stage / name).write_text("".join(lines), encoding="utf-8")
+        return {str(HEADER_FOLDER / name): self._stage / name for name in texts}
+
+    def arguments(self) -> list[str]:
+        """Those that give clang this file system."""
+        files = {
+            str(HEADER_FOLDER / name): path for name, path in header_files().items()
+        } | self._copies
+        files |= self._shields()
+        entries = [
+            {"type": "file", "name": name, "external-contents": str(path)}
+            for name, path in files.items()
+        ]
+        overlay = {
+            "version": 0,
+            "use-external-names": False,
+            "fallthrough": False,
+            "roots": entries,
+        }
+        (path := self._stage / "overlay").write_text(
+            json.dumps(overlay, ensure_ascii=False), encoding="utf-8", errors="surrogateescape"
+        )
+        return [
+            *("-ivfsoverlay", str(path)),
+            *(word for folder in self.options.folders for word in ("-I", str(folder))),
+            *("-isystem", str(HEADER_FOLDER)),
+            *(word for folder in self._beside for word in ("-idirafter", str(folder))),
+        ]
+
+
+def _missing(name: str, path: Path, is_inside: bool) -> SourceError:
+    if reason := why_refused(name) or why_refused(f"<{name}>"):
+        return Unsupported(reason)
+    if not is_inside:
+        message = (
+            f"{name} is outside the program's folder. Copy it there, or name its folder by -I."
+        )
+        return SourceError(message, "forbidden-file")
+    beside = [x.name for x in path.parent.glob("*.h*")] if os.path.isdir(path.parent) else []
+    hint = suggest(name, [*beside, *header_files()])
+    message = f"There is no header {name}, in the program's folders or in simphi's library."
+    return SourceError(f"{message} {hint}" if hint.startswith("Did") else message, "missing-file")

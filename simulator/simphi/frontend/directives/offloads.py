@@ -1,0 +1,306 @@
+"""Translates Intel's offload pragmas and OpenMP's target constructs.
+
+Each becomes one call that carries a description of its clauses, with their run-time values as
+arguments. The offloaded statement is outlined, and the variables that it uses but no clause lists
+are added to the transfers.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from simphi.diagnostics import suggest
+from simphi.frontend.directives import sharing
+from simphi.frontend.directives.directive import Clause, Directive, Node
+from simphi.frontend.directives.language import Language, Section
+from simphi.frontend.lowering import functions, places
+from simphi.frontend.lowering.problems import SourceError, bad_pragma
+from simphi.frontend.lowering.types import (
+    Array,
+    DataType,
+    Pointer,
+    Scalar,
+    Signature,
+    Struct,
+)
+from simphi.frontend.lowering.values import ON_CARDS, SHARED, Symbol, integer
+from simphi.ir.constructs import (
+    Argument,
+    Captured,
+    ClauseMemory,
+    Direction,
+    Offload,
+    Rule,
+    Transfer,
+)
+from simphi.ir.nodes import Call, Const, Expr
+from simphi.ir.program import MOST_VALUES
+from simphi.ir.types import Type
+
+_DIRECTIONS: dict[str, Direction] = {"in": "in", "out": "out", "inout": "inout", "nocopy": "nocopy"}
+_MAPS: dict[str, Direction] = {"to": "in", "from": "out", "tofrom": "inout", "": "inout"}
+_MAPS |= {"alloc": "nocopy", "release": "nocopy", "delete": "nocopy"}
+_STATUS_BYTES = 24
+
+
+class _Builder:
+    """The description of one offload, and the values that go with it."""
+
+    def __init__(self, cx: Language, node: Directive) -> None:
+        self.cx, self.node = cx, node
+        self.values: list[Expr] = []
+        self.captured: dict[Symbol, Captured] = {}
+        self.transfers: list[Transfer] = []
+        cx.image.needs_host = True
+
+    def argument(self, value: Expr) -> Argument:
+        value = self.cx.pinned(self.cx.cast(value, Type.I64) if value.type.size < 8 else value)
+        if value not in self.values:
+            self.values.append(value)
+        return self.values.index(value)
+
+    def number(self, clause: Clause | None) -> Argument | None:
+        if clause is None or not clause.items:
+            return None
+        if len(clause.items) > 1:
+            raise bad_pragma(f"{clause.name}() takes one expression.")
+        if clause.name in ("if", "alloc_if", "free_if"):
+            return self.argument(self.cx.condition(clause.items[0]))
+        return self.argument(self.cx.whole_number(clause.items[0], f"{clause.name}()"))
+
+    def tag(self, node: Node) -> tuple[Argument, str]:
+        cx = self.cx
+        value = cx.value(node)
+        if not isinstance(value.type, Scalar) or value.type.ir.is_float:
+            raise bad_pragma(f"A tag is an address or an integer, but {cx.text(node)} is neither.")
+        return self.argument(value.expr), cx.text(node)
+
+    def capture(self, symbol: Symbol) -> Captured:
+        if isinstance(symbol.type, Signature):
+            raise bad_pragma(f"{symbol.name} is a function. A clause lists variables.")
+        if symbol not in self.captured:
+            cx, type = self.cx, symbol.type
+            self.captured[symbol] = Captured(
+                symbol.name,
+                "array"
+                if isinstance(type, Array)
+                else "pointer"
+                if isinstance(type, Pointer)
+                else "scalar",
+                self.argument(places.of_symbol(cx, symbol).pointer),
+                self.argument(places.size_of(cx, type)),
+            )
+        return self.captured[symbol]
+
+    def piece(self, node: Node, length: Expr | None = None) -> ClauseMemory:
+        """A variable, `*pointer`, or either with sections and indices."""
+        return self._piece(*self.cx.designator(node), length, self.cx.text(node))
+
+    def _piece(
+        self, symbol: Symbol, sections: list[Section], length: Expr | None, text: str
+    ) -> ClauseMemory:
+        cx, variable, place = self.cx, self.capture(symbol), places.of_symbol(self.cx, symbol)
+        is_pointer = isinstance(symbol.type, Pointer)
+        start = origin = cx.pinned(
+            places.load(cx, place, is_copied=True).expr if is_pointer else place.pointer
+        )
+        type: DataType = (
+            Array(symbol.type.to, None) if isinstance(symbol.type, Pointer) else symbol.type
+        )
+        if not sections and (is_pointer or length):
+            sections = [Section(integer(0))]
+            type = type if isinstance(type, Array) else Array(type, None)
+        dimensions = []
+        for section in sections:
+            if not isinstance(type, Array):
+                raise bad_pragma(
+                    f"{text} goes through a pointer or a scalar. List contiguous memory."
+                )
+            type, first, stride = type.of, section.start, section.stride or integer(1)
+            count = section.length or (length if section is sections[-1] else None) or integer(1)
+            size = places.size_of(cx, type)
+            start = places.moved(cx, start, first, size)
+            dimensions.append((self.argument(count), self.argument(cx.op("mul", stride, size))))
+        element = self.argument(places.size_of(cx, type))
+        return ClauseMemory(
+            variable, self.argument(origin), self.argument(start), element, tuple(dimensions)
+        )
+
+    def unlisted(self, symbol: Symbol, direction: Direction, rule: Rule) -> None:
+        length = integer(0) if isinstance(symbol.type, Pointer) else None
+        piece = self._piece(symbol, [], length, symbol.name)
+        self.transfers.append(Transfer(piece, direction, rule, listed=False))
+
+    def outline(self, lower: Callable[[], None], rule: Rule, is_asynchronous: bool) -> str:
+        """Variables that the statement uses in either pass, and that no clause lists, go too."""
+        cx = self.cx
+        with cx.inside(functions.child(cx, "offload")) as frame:
+            with cx.scope():
+                lower()
+            read = functions.only_read(tuple(frame.block), list(frame.captured))
+            functions.finish(
+                cx, [s.pointer for s in frame.captured if s.pointer not in frame.addresses]
+            )
+        changes = {symbol: symbol not in read for symbol in frame.captured}
+        for name, is_changed in cx.image.captured_on_card.get(frame.symbol, {}).items():
+            if symbol := cx.symbol_named(name):
+                changes[symbol] = changes.get(symbol, False) or is_changed
+        cx.image.captured[frame.symbol] = {
+            symbol.name: changed for symbol, changed in changes.items()
+        }
+        counters = cx.counters_in(self.node.statement)
+        for symbol, is_changed in changes.items():
+            self._check(symbol, rule)
+            if symbol not in self.captured and SHARED not in symbol.attributes:
+                is_dead = is_asynchronous and symbol.name in counters
+                returns = is_changed and not (symbol.is_const or is_dead)
+                self.unlisted(symbol, "inout" if returns else "in", rule)
+        return frame.symbol
+
+    def _check(self, symbol: Symbol, rule: Rule) -> None:
+        name, is_shared = symbol.name, SHARED in symbol.attributes
+        if rule != "pragma" or is_shared:
+            return
+        if isinstance(symbol.type, Pointer) and symbol not in self.captured:
+            message = (
+                f"The offload uses the pointer '{name}', which no clause lists. Say how much to "
+                f"copy, as in in({name} : length(n)), or use nocopy({name})."
+            )
+            self.cx.problems.add(SourceError(message, "unlisted-pointer"), self.cx.position)
+        if symbol.link and ON_CARDS not in symbol.attributes and not symbol.is_const:
+            message = (
+                f"The global '{name}' is used on the card. Give it __attribute__((target(mic)))."
+            )
+            self.cx.warn("no-target-attribute", message)
+
+    def emit(self, offload: Offload) -> None:
+        if len(self.values) > MOST_VALUES:
+            raise bad_pragma(f"An offload may name about {MOST_VALUES // 4} variables at most.")
+        whole = replace(
+            offload, captured=tuple(self.captured.values()), transfers=tuple(self.transfers)
+        )
+        self.cx.emit(Call(whole, tuple(self.values), None, self.cx.position))
+
+
+def pragma(cx: Language, node: Directive) -> None:
+    builder, target, status = _Builder(cx, node), node.get("target"), node.items("status")
+    if target is None or target.word.lower() != "mic":
+        raise bad_pragma(f"#pragma {node} needs target(mic), or target(mic:n).")
+    if node.get("optional") and node.get("mandatory"):
+        raise bad_pragma("An offload is optional or mandatory, not both.")
+    if len(node.items("signal")) > 1:
+        raise bad_pragma("An offload has one signal at most.")
+    for clause in node.all(*_DIRECTIONS):
+        _list(builder, clause)
+    moving = {transfer.direction for transfer in builder.transfers} - {"nocopy"}
+    if node.statement is None and moving not in (set(), {"in"}, {"out"}):
+        raise bad_pragma(
+            "A transfer goes one way: list variables under in() or under out(), not both."
+        )
+    offload = Offload(
+        None,
+        target=builder.number(target),
+        condition=builder.number(node.get("if")),
+        optional=bool(node.get("optional")),
+        status=builder.argument(_status(cx, status[0])) if status else None,
+        signal=next(map(builder.tag, node.items("signal")), None),
+        wait=tuple(map(builder.tag, node.items("wait"))),
+    )
+    if node.statement is not None:
+        body = builder.outline(
+            lambda: cx.emit(*cx.block(node.statement)), "pragma", bool(offload.signal)
+        )
+        offload = replace(offload, body=body)
+    builder.emit(offload)
+
+
+def _status(cx: Language, node: Node) -> Expr:
+    place = cx.place(node)
+    if not (isinstance(place.type, Struct) and place.type.layout.size == _STATUS_BYTES):
+        raise bad_pragma("status() takes a variable of the type _Offload_status, from offload.h.")
+    return place.pointer
+
+
+def _list(builder: _Builder, clause: Clause) -> None:
+    modifiers, direction = clause.modifiers, _DIRECTIONS[clause.name]
+    given = builder.number(modifiers.get("length"))
+    length = None if given is None else builder.values[given]
+    alloc_if, free_if, align = (
+        builder.number(modifiers.get(m)) for m in ("alloc_if", "free_if", "align")
+    )
+    if "into" in modifiers and (direction not in ("in", "out") or len(clause.items) > 1):
+        raise bad_pragma("into() needs in() or out(), with a single variable.")
+    boundary = None if align is None else builder.values[align]
+    if isinstance(boundary, Const) and (boundary.value < 1 or int(boundary.value).bit_count() != 1):
+        raise bad_pragma(f"align() must be a power of two, not {boundary.value}.")
+    into, alloc = (
+        builder.piece(modifiers[name].items[0], length) if name in modifiers else None
+        for name in ("into", "alloc")
+    )
+    for item in clause.items:
+        piece = builder.piece(item, length)
+        builder.transfers.append(
+            Transfer(piece, direction, "pragma", True, alloc_if, free_if, into, alloc, align)
+        )
+
+
+def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
+    builder, words = _Builder(cx, node), node.words
+    for clause in node.all("map", "to", "from"):
+        kind = clause.word if clause.name == "map" else clause.name
+        if kind not in _MAPS:
+            raise bad_pragma(f"'{kind}' is no type of map. {suggest(kind, filter(None, _MAPS))}")
+        rule: Rule = "always" if clause.modifiers else "map"
+        rule = "update" if "update" in words else "delete" if kind == "delete" else rule
+        builder.transfers += [
+            Transfer(builder.piece(item), _MAPS[kind], rule) for item in clause.items
+        ]
+    depends = [(c.word, builder.piece(item).start) for c in node.all("depend") for item in c.items]
+    if depends:  # a dependence alone maps nothing
+        listed = {transfer.piece.variable for transfer in builder.transfers}
+        builder.captured = {s: c for s, c in builder.captured.items() if c in listed}
+    offload = Offload(
+        None,
+        target=builder.number(node.get("device")),
+        condition=builder.number(next((c for c in node.all("if") if c.word != "parallel"), None)),
+        openmp=True,
+        nowait=bool(node.get("nowait")),
+        depend_in=tuple(start for word, start in depends if word == "in"),
+        depend_out=tuple(start for word, start in depends if word != "in"),
+    )
+
+    def phase(enters: bool, leaves: bool, dropped: Direction | None = None) -> None:
+        """The start of `target data` drops the direction out, and its end the direction in."""
+        flags = [builder.argument(integer(int(flag))) for flag in (enters, leaves)]
+        maps = builder.transfers
+        builder.transfers = [
+            replace(
+                t, direction=_without(t.direction, dropped), alloc_if=flags[0], free_if=flags[1]
+            )
+            for t in maps
+        ]
+        builder.emit(offload)
+        builder.transfers = maps
+
+    def body() -> None:
+        if len(words) == 2:
+            with sharing.privatized(cx, node):
+                rest()
+        else:
+            rest()
+
+    if words[2:] == ("data",):
+        phase(True, False, "out")
+        with cx.closed():
+            cx.emit(*cx.block(node.statement))
+        phase(False, True, "in")
+    elif node.statement is None:
+        phase("enter" in words, "exit" in words)
+    else:
+        offload = replace(offload, body=builder.outline(body, "map", offload.nowait))
+        phase(True, True)
+
+
+def _without(direction: Direction, dropped: Direction | None) -> Direction:
+    if direction == "inout" and dropped:
+        return "in" if dropped == "out" else "out"
+    return "nocopy" if direction == dropped else direction

@@ -1,0 +1,44 @@
+"""The library's headers. Those of C hold only types and macros, and bring in what glibc's do."""
+
+from functools import cache
+from pathlib import Path
+
+HEADER_FOLDER = Path(__file__).parent / "include"
+
+# For each header, the others that are the same.
+_ALSO = {
+    "empty.h": (
+        "string.h strings.h memory.h malloc.h ctype.h alloca.h mm_malloc.h hbwmalloc.h libgen.h "
+        "features.h sys/sysinfo.h sys/syscall.h sys/ioctl.h sys/file.h execinfo.h stdnoreturn.h"
+    ),
+    "stdint.h": "inttypes.h",
+    "time.h": "sys/time.h sys/times.h sys/timeb.h",
+    "cblas.h": "mkl.h mkl_cblas.h",
+    "cilk.h": "cilk/cilk.h cilk/cilk_api.h",
+    "math.h": "mathimf.h tgmath.h",
+    "intrinsics.h": "immintrin.h xmmintrin.h emmintrin.h pmmintrin.h smmintrin.h x86intrin.h ia32intrin.h",
+    "errno.h": "sys/errno.h",
+    "fcntl.h": "sys/fcntl.h",
+    "unistd.h": "sys/unistd.h",
+    "c++/iostream": "istream ostream ios iosfwd",
+    "c++/utility": "type_traits initializer_list new iterator typeinfo",
+    "c++/stdexcept": "exception",
+    "c++/chrono": "ratio",
+    "c++/queue": "stack",
+    "c++/map": "set",
+}
+_ALSO_IN_CPP = (
+    "assert ctype errno float inttypes limits locale math setjmp signal stdarg stdbool stddef "
+    "stdint stdio stdlib string time wchar"
+)
+
+
+@cache
+def header_files() -> dict[str, Path]:
+    """By the name that a program includes."""
+    files = {
+        x.relative_to(HEADER_FOLDER).as_posix(): x for x in HEADER_FOLDER.rglob("*") if x.is_file()
+    }
+    found = {name.removeprefix("c++/"): path for name, path in files.items()}
+    found |= {other: files[name] for name, others in _ALSO.items() for other in others.split()}
+    return found | {f"c{name}": found[f"{name}.h"] for name in _ALSO_IN_CPP.split()}

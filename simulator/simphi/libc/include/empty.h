@@ -1,0 +1,1 @@
+/* Stands for the headers that declare only functions. */

@@ -1,0 +1,2 @@
+#define LC_NUMERIC 1
+#define LC_ALL 6

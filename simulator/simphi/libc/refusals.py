@@ -1,0 +1,38 @@
+"""The names of functions, types and headers that simphi knows of, but does not have."""
+
+import re
+
+_CONTAINERS = (
+    "list|forward_list|deque|unordered_(multi)?(map|set)|tuple|tie|bitset|valarray|regex|thread"
+    "|mutex|atomic|future|optional|variant|any|string_view|condition_variable|locale|filesystem"
+)
+# For each pattern of names, what they belong to.
+_REASONS = {
+    r"_mm\d*_(?!malloc|free|prefetch).*|_MM_(?!HINT).*|__m(64|128|256|512|mask).*|.*intrin\.h"
+    r"|(mic|[dfi])vec\.h|[FI](32|64)vec\d+": (
+        "Intrinsics are not supported. Write the loop, and let the vectorizer do this"
+    ),
+    r"MPI_.*|mpi\.h": "MPI is not supported",
+    r"pthread_.*": "POSIX threads are not supported. Use OpenMP",
+    r"tbb(/.*)?": "TBB is not supported. Use OpenMP",
+    r"v[sdi]Rng\w+|vsl[A-Z]\w+|VSL\w+|Dfti\w+|DFTI_\w+|LAPACKE_\w+|mkl_\w+\.h|cblas_(?![sd]gemm)\w+": (
+        "Of MKL, only its allocator, its timer and cblas_?gemm are supported"
+    ),
+    r"system|popen|v?fork|exec[lv]p?e?|kill|raise|socket|dlopen|syscall|ioctl|alarm|wait(pid)?": (
+        "A simulated program cannot start processes or call the operating system"
+    ),
+    r"remove|rename|unlink|mkdir|rmdir|chdir|opendir|dirent\.h": (
+        "Files can only be read and written"
+    ),
+    r"_?(sig)?(setjmp|longjmp)": "setjmp is not supported",
+    r"std(atomic|threads)\.h|threads\.h|__c11_atomic\w+": "C11's atomics and threads are not supported. Use OpenMP",
+    rf"std::({_CONTAINERS})|<({_CONTAINERS})>": "It is not in simphi's C++ library",
+}
+_PATTERNS = re.compile("|".join(f"(?P<g{k}>{pattern})" for k, pattern in enumerate(_REASONS)))
+
+
+def why_refused(name: str) -> str | None:
+    """A sentence, if the name is one of those. A C++ header's is in angle brackets."""
+    if not (found := _PATTERNS.fullmatch(name)):
+        return None
+    return f"{name}: {list(_REASONS.values())[int(str(found.lastgroup)[1:])]}."

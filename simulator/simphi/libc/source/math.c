@@ -1,0 +1,93 @@
+/* The functions of math.h that take numbers apart. The front end translates the others itself. */
+#include <limits.h>
+#include <math.h>
+
+typedef union { double real; long bits; } binary64;
+typedef union { float real; int bits; } binary32;
+
+static double power_of_two(long exponent) { return ((binary64){.bits = (exponent + 1023) << 52}).real; }
+
+double ldexp(double x, int exponent)
+{
+    /* Three factors reach any result, and only the last one can round. */
+    int rest = exponent < -3000 ? -3000 : exponent > 3000 ? 3000 : exponent;
+    int last = rest < -1022 ? -1022 : rest > 1023 ? 1023 : rest;
+    rest -= last;
+    return x * power_of_two(rest / 2) * power_of_two(rest - rest / 2) * power_of_two(last);
+}
+
+double scalbn(double x, int exponent) { return ldexp(x, exponent); }
+
+double scalbln(double x, long exponent)
+{
+    return ldexp(x, exponent < -3000 ? -3000 : exponent > 3000 ? 3000 : exponent);
+}
+
+int ilogb(double x)
+{
+    if (x == 0 || !isfinite(x)) return isinf(x) ? INT_MAX : INT_MIN;
+    int shift = isnormal(x) ? 0 : 54;
+    return (((binary64){x * power_of_two(shift)}).bits >> 52 & 2047) - 1023 - shift;
+}
+
+double logb(double x) { return x == 0 ? -INFINITY : isfinite(x) ? ilogb(x) : x * x; }
+
+double frexp(double x, int *exponent)
+{
+    *exponent = x == 0 || !isfinite(x) ? 0 : ilogb(x) + 1;
+    return ldexp(x, -*exponent);
+}
+
+double modf(double x, double *whole)
+{
+    *whole = trunc(x);
+    return copysign(isinf(x) ? 0 : x - *whole, x);
+}
+
+float modff(float x, float *whole)
+{
+    *whole = truncf(x);
+    return copysignf(isinf(x) ? 0 : x - *whole, x);
+}
+
+double remquo(double x, double y, int *quotient)
+{
+    double step = fabs(y), rest = step < 1e307 ? fmod(fabs(x), 8 * step) : fabs(x);
+    int count = 0;
+    for (int bit = 4; bit; bit /= 2)
+        if (rest >= bit * step) rest -= bit * step, count += bit;
+    if (rest > step - rest || (rest == step - rest && count % 2)) rest -= step, count++;
+    *quotient = signbit(x) == signbit(y) ? count : -count;
+    return signbit(x) ? -rest : rest;
+}
+
+double remainder(double x, double y)
+{
+    int quotient;
+    return remquo(x, y, &quotient);
+}
+
+double nextafter(double x, double towards)
+{
+    if (x == towards || isunordered(x, towards)) return x == towards ? towards : x + towards;
+    if (x == 0) return copysign(((binary64){.bits = 1}).real, towards);
+    return ((binary64){.bits = ((binary64){x}).bits + ((x < towards) == (x > 0) ? 1 : -1)}).real;
+}
+
+float nextafterf(float x, float towards)
+{
+    if (x == towards || isunordered(x, towards)) return x == towards ? towards : x + towards;
+    if (x == 0) return copysignf(((binary32){.bits = 1}).real, towards);
+    return ((binary32){.bits = ((binary32){x}).bits + ((x < towards) == (x > 0) ? 1 : -1)}).real;
+}
+
+double nexttoward(double x, double towards) { return nextafter(x, towards); }
+
+float nexttowardf(float x, double towards)
+{
+    return x == towards ? x : nextafterf(x, (towards - x) * INFINITY);
+}
+
+void sincos(double x, double *sine, double *cosine) { *sine = sin(x), *cosine = cos(x); }
+
+void sincosf(float x, float *sine, float *cosine) { *sine = sinf(x), *cosine = cosf(x); }
