@@ -88,7 +88,8 @@ def _as_class(cx: Unit, node: Node, source: Place, type: DataType, may_be_null: 
         name = Value(BYTES, cx.string(class_name(wanted))) if wanted else None
         found = cx.library("__dynamic_cast", [Value(BYTES, source.pointer), name or _NULL], BYTES)
         return Place(type, found.expr, source.text)
-    base, offset = _base(type if kind == "BaseToDerived" else source.type, node)
+    derived = type if kind == "BaseToDerived" else source.type
+    base, offset = _base(derived if record_of(derived) else type_of(node.inner[-1]), node)
     type, offset = (type, -offset) if kind == "BaseToDerived" else (base, offset)
     if not offset:
         return replace(source, type=type)

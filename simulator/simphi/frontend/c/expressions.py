@@ -7,7 +7,7 @@ from simphi.frontend.c.type_table import parts_of, type_of
 from simphi.frontend.c.unit import EFFECT, INTO, PLACE, VALUE, Unit, kind_of
 from simphi.frontend.c.variables import pointee
 from simphi.frontend.lowering import conversions, operators, places
-from simphi.frontend.lowering.types import INT, LONG, Number, Scalar, is_complex
+from simphi.frontend.lowering.types import INT, LONG, Number, Opaque, Pointer, Scalar, is_complex
 from simphi.frontend.lowering.values import NOTHING, Place, Value, integer, number
 from simphi.ir.nodes import Const, Expr, If
 from simphi.ir.types import Type
@@ -146,7 +146,10 @@ def _logical(cx: Unit, node: Node, left: Expr) -> Value:
 
 @PLACE.of("ArraySubscriptExpr")
 def _element(cx: Unit, node: Node) -> Place:
-    return pointee(operators.binary(cx, "+", *map(cx.value, node.inner)), node)
+    both = [cx.value(part) for part in node.inner]
+    if isinstance(type := both[0].type, Pointer) and isinstance(type.to, Opaque):
+        both[0] = Value(Pointer(type_of(node)), both[0].expr)
+    return pointee(operators.binary(cx, "+", *both), node)
 
 
 @PLACE.of("MemberPointer")

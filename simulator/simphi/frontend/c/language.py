@@ -120,7 +120,7 @@ class CUnit(Unit):
 
     def _heading(self, loop: Node) -> LoopHeading:
         if loop.kind != "ForStmt":
-            raise Unsupported("A parallel range `for` is not supported. Give the loop an index.")
+            return self._range_heading(loop)
         first, _, test, step, body = loop.inner
         counter, test, step = _counter(loop), test.bare, step.bare
         if not counter or test.kind != "BinaryOperator" or test.get("opcode") not in _MIRRORED:
@@ -142,6 +142,18 @@ class CUnit(Unit):
             as_item(body),
             loop.position,
         )
+
+    def _range_heading(self, loop: Node) -> LoopHeading:
+        *declarations, test, _, element, body = loop.inner
+        if test.bare.kind != "BinaryOperator":
+            raise Unsupported("A parallel range `for` needs a vector, an array or a string.")
+        whole = Node({"kind": "CompoundStmt"}, loop, self.tree)
+        whole.inner = [element, body]
+
+        def counter() -> Symbol:
+            return [self._declared(x.inner[0]) for x in declarations if x][-2]
+
+        return LoopHeading(counter, None, "!=", test.bare.inner[1], None, False, whole, loop.position)
 
     def _declared(self, node: Node) -> Symbol:
         declarations.declare(self, node)

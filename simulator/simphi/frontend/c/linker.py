@@ -78,9 +78,9 @@ class Linker:
         pending.clear()
 
     def _around_main(self, roots: list[Node]) -> None:
-        """What a variable of a template needs was found after it, and so starts before it."""
-        own = [node for node in roots if node in self._starts]
-        order = [node for node in reversed(self._starts) if node not in own] + own
+        """Variables start in the order of their source. A template's later instances go first."""
+        trees = list(self._units)
+        order = sorted(reversed(self._starts), key=lambda x: (trees.index(x.tree), x.index))
         ends = [node for node in roots if node.has_attribute("DestructorAttr")]
         functions, main = self.builder.functions, self.builder.functions["main"]
         cx = self._unit(next(iter(self._trees.values())))

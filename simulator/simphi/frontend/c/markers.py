@@ -22,6 +22,8 @@ VECTOR = "vector"  # the mark of a SIMD-enabled function
 
 _ATTRIBUTES = ("__attribute__", "__attribute", "__declspec", "_declspec")
 _OFFLOADS = ("_Cilk_offload", "_Cilk_offload_to")
+# For these, prelude.h has templates that make clang instantiate what a private object needs.
+_COPYING = ("private", "firstprivate", "lastprivate")
 _IN_CPP = {"restrict": "__restrict", "_Bool": "bool", "_Alignof": "alignof"}
 _BEFORE_A_BODY = {"const", "noexcept", "override", "mutable", "try", "volatile"}
 
@@ -148,10 +150,10 @@ class Markers:
             items.append(item)
             return len(items) - 1
 
-        at, call = (
-            directive.position,
-            self.call(directive.mapped(numbered), items, directive.position),
-        )
+        at, marker = directive.position, directive.mapped(numbered)
+        for clause in directive.all(*_COPYING) if self._is_cpp else ():
+            items += ([*made(f"__{clause.name}(", at), *x, *made(")", at)] for x in clause.items)
+        call = self.call(marker, items, at)
         if tables.stands_alone(directive.words) or _text_at(result, -1) in (";", "{", "}"):
             result += call + made(";", at)
         else:

@@ -7,12 +7,12 @@ An instantiation also knows the classes that are its template's arguments.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from simphi.frontend.c.shapes import BASIC_WORDS, NamePart, Shape, opaque, parse, reference_to
-from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, Node, Tree
+from simphi.frontend.c.shapes import BASIC_WORDS, NamePart, Shape, opaque, parse, reference_to, turned
+from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, VARIABLES, Node, Tree
 
 _TAGS = {*RECORDS, "EnumDecl"}
 _NAMED = {*_TAGS, *TYPEDEFS, "NamespaceDecl", "NamespaceAliasDecl", "EnumConstantDecl"}
@@ -21,7 +21,7 @@ _LOCATION = re.compile(r"\(.* at .*:(\d+):(\d+)\)")
 _WRAPPERS = {"PointerType": "*", "ComplexType": "complex"}
 _REFERENCES = {"LValueReferenceType": "&", "RValueReferenceType": "&&"}
 _SUGAR = re.compile(
-    r"(Elaborated|Typedef|Subst.*|Paren|Using|Auto|Decltype|TypeOf.*|Decayed|Template.*)Type"
+    r"(Elaborated|Typedef|Subst.*|Paren|Using|Auto|Decltype|TypeOf.*|Decayed|Template.*|Unary.*)Type"
 )
 
 
@@ -53,7 +53,9 @@ class Names:
 
     def shape(self, node: Node, key: str = "type") -> Shape:
         """Of a declaration, an expression, or the type under another of a node's keys."""
-        return self.of_type(node.data[key], node)
+        found = self.of_type(node.data[key], node)
+        is_open = self._tree.is_cpp and key == "type" and found.kind in ("[]", "()")
+        return turned(found) if is_open and _is_misprinted(found, node) else found
 
     def of_type(self, type: dict[str, Any], at: Node) -> Shape:
         text = type.get("desugaredQualType", type["qualType"])
@@ -76,7 +78,8 @@ class Names:
     @cached_property
     def _with_local_types(self) -> set[Node]:
         declared = self._tree.declarations.values()
-        return {x.owner for x in declared if x.kind in _NAMED and x.owner.kind in FUNCTIONS}
+        local = (x for x in declared if x.owner.kind in FUNCTIONS)
+        return {x.owner for x in local if x.kind in _NAMED or x.kind.startswith("Using")}
 
     def _of_typedef(self, typedef: Node) -> Shape:
         if typedef not in self._known:
@@ -119,11 +122,12 @@ class Names:
         self, at: Node, is_full: bool, parts: Sequence[NamePart], is_tag: bool, text: str
     ) -> Shape:
         """If no lookup finds a name, it may still have stood for only one thing in the file."""
+        if parts[-1].name in ("__va_list_tag", "nullptr_t"):
+            return Shape("*", Shape("basic", None, "void"))
+        parts = parts if self._tree.is_cpp else parts[-1:]  # C has no scopes in names
         for scope in self._scopes(at, is_full):
             if shape := self._inside(scope, at, parts, is_tag):
                 return shape
-        if parts[0].name == "__va_list_tag" or text.endswith("nullptr_t"):
-            return Shape("*", Shape("basic", None, "void"))
         meanings = self._tree.spellings.get(text, set()) - {text}
         if len(meanings) == 1 and not is_full:
             return self.of_type({"qualType": meanings.pop()}, at)
@@ -195,8 +199,10 @@ class Names:
         found = self._table(scope).get(_location_key(part.name, self._tree), [])
         if scope.kind in FUNCTIONS and at is not scope and not part.name.startswith("("):
             around = set(at.ancestors())
-            found = [x for x in found[::-1] if _block_of(x) in around and x.index <= at.span.stop]
-            found.sort(key=lambda x: -_block_of(x).span.start)
+            own = [x for x in found[::-1] if _block_of(x) in around and x.index <= at.span.stop]
+            own.sort(key=lambda x: -_block_of(x).span.start)
+            found = own + [x for x in found if x.context is not scope]
+        found = [y for x in found for y in (self._used(x) if x.kind == "UsingDecl" else [x])]
         if not self._tree.is_cpp and not part.name.startswith("("):
             found = [x for x in found if (x.kind in _TAGS) == is_tag] or found * is_tag
         if not found and scope.kind in RECORDS:
@@ -204,11 +210,25 @@ class Names:
             return next(filter(None, inherited), [])
         return found
 
+    def _used(self, using: Node) -> list[Node]:
+        """What `using a::b` in a function stands for. Elsewhere clang's tree says it."""
+        *outer, last = (NamePart(name, None) for name in using.name.split("::"))
+        for scope in self._scopes(using.owner.context, is_full=False):
+            for part in outer if scope.kind != "TemplateArgument" else ():
+                inside = self._members(scope, part, False, using) if part.name else [self._tree.root]
+                if not inside:
+                    break
+                scope = inside[0]
+            else:
+                if found := self._members(scope, last, False, using):
+                    return found
+        return []
+
     def _table(self, scope: Node) -> dict[str, list[Node]]:
         if scope not in self._tables:
             table = self._tables[scope] = defaultdict(list)
             for node in self._visible(scope, set()):
-                table[self._name_of(node)].append(self._meaning(node))
+                table[self._name_of(node).rpartition("::")[2]].append(self._meaning(node))
         return self._tables[scope]
 
     def _meaning(self, node: Node) -> Node:
@@ -224,7 +244,8 @@ class Names:
         opened: list[Node] = []
         seen.update(parts := self._openings(scope))
         for node in (node for part in parts for node in self._tree.members.get(part, ())):
-            if node.kind in _NAMED and node.parent.kind != "ClassTemplateDecl":
+            is_local = node.kind == "UsingDecl" and scope.kind in FUNCTIONS
+            if is_local or (node.kind in _NAMED and node.parent.kind != "ClassTemplateDecl"):
                 yield node
             if used := node.get("nominatedNamespace"):
                 opened += filter(None, [self._tree.declarations.get(used["id"])])
@@ -241,18 +262,15 @@ class Names:
     def _chosen(self, found: list[Node], part: NamePart) -> Node | None:
         if part.arguments is None:
             return next((x for x in found if x.kind != "ClassTemplateDecl"), None)
-        for named in found[:1]:
-            around = (
-                x for scope in self._openings(named.context) for x in self._tree.members[scope]
-            )
-            instances = {
-                definition(x) for x in around if x.name == named.name and x.kind in RECORDS
-            }
-            fitting = [x for x in instances if self._fits(x, part.arguments)]
-            if len(fitting) > 1:
-                fitting = self._with_defaults(fitting, part)
-            return fitting[0] if len(fitting) == 1 else None
-        return None
+        if not found:
+            return None
+        scopes, name = self._openings(found[0].context), found[0].name
+        alike = [x for scope in scopes for x in self._tree.members[scope] if x.name == name]
+        instances = {definition(x) for x in alike if x.kind in RECORDS}
+        fitting = [x for x in instances if self._fits(x, part.arguments)]
+        for template in (x for x in alike if x.kind == "ClassTemplateDecl" and len(fitting) > 1):
+            fitting = [x for x in fitting if self._has_defaults(x, template, len(part.arguments))]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _arguments(self, instance: Node) -> list[Shape]:
         def of(argument: Node) -> Shape:
@@ -267,36 +285,49 @@ class Names:
         is_instance = bool(instance.parts("TemplateArgument"))
         return is_instance and len(given) <= len(own) and all(map(_is_same, own, given))
 
-    def _with_defaults(self, instances: Iterable[Node], part: NamePart) -> list[Node]:
-        """clang prints no argument that is its default, so the others are printed with more."""
-        given = len(part.arguments or ())
-        exact = [x for x in instances if len(self._arguments(x)) == given]
-        return exact or [x for x in instances if not self._is_printed_with_more(x, given)]
+    def _has_defaults(self, instance: Node, template: Node, given: int) -> bool:
+        """Whether the arguments after the first few are the defaults, which clang leaves out."""
+        parameters = [x for x in template.data["inner"] if x["kind"].endswith("ParmDecl")]
+        own = self._arguments(instance)
+        named = {x.get("name"): shape for x, shape in zip(parameters, own, strict=False)}
 
-    def _is_printed_with_more(self, instance: Node, given: int) -> bool:
-        counts: list[int] = []
+        def resolve(parts: Sequence[NamePart], is_tag: bool, text: str) -> Shape:
+            return named.get(text) or self._resolve(template, False, parts, is_tag, text)
 
-        def count(parts: Sequence[NamePart], is_tag: bool, text: str) -> Shape:
-            counts.append(len(parts[-1].arguments or ()) * (parts[-1].name == instance.name))
-            return opaque(text)
+        defaults = (_default_text(x, self._tree) for x in parameters[given:])
+        return len(own) <= max(len(parameters), given) and all(
+            text and _is_same(shape, parse(text, resolve))
+            for shape, text in zip(own[given:], defaults, strict=False)
+        )
 
-        for text in self._printed_names(instance):
-            parse(text, count)
-            return counts[-1] > given
-        return False
 
-    def _printed_names(self, instance: Node) -> Iterator[str]:
-        """As the types of `this`, of its own copies' parameters, and of arguments have it."""
-        for node in instance.descendants():
-            is_own = node.owner.context is instance and node.owner.kind in FUNCTIONS
-            is_copy = node.kind == "ParmVarDecl" and node.parent.get("isImplicit")
-            if is_own and (node.kind == "CXXThisExpr" or is_copy):
-                yield node.data["type"]["qualType"]
+def _default_text(parameter: dict[str, Any], tree: Tree) -> str | None:
+    if not (default := parameter.get("defaultArg")):
+        return None
+    if "type" in default:
+        return str(default["type"]["qualType"])
+    tokens = Node(parameter["inner"][-1], tree.root, tree).tokens
+    return " ".join(token.text for token in tokens)
 
 
 def _location_key(name: str, tree: Tree) -> str:
     place = _LOCATION.fullmatch(name)
     return f"({tree.text.index(tree.text.offset(int(place[1]), int(place[2])))})" if place else name
+
+
+def _is_misprinted(shape: Shape, node: Node) -> bool:
+    """Whether what reads as an array or a function has to be a pointer or a reference to one."""
+    result = next((x for x in shape.layers()[1:] if x.kind != "[]"), shape.of)
+    if result.bare.kind not in ("*", "&", "&&"):
+        return False
+    if node.kind not in (*VARIABLES, "ParmVarDecl", "FieldDecl"):
+        return node.get("valueCategory") == "prvalue" and "Init" not in node.kind
+    if node.kind == "ParmVarDecl" or shape.kind == "()":
+        return True
+    before = (x.text for x in node.tree.text.tokens[node.span.start : node.index][::-1])
+    last = next((x for x in before if x != "const" and "restrict" not in x), "")
+    is_array = node.tree.text.tokens[node.index + 1].text == "["
+    return last in ("*", "auto", "") and not is_array
 
 
 def _is_own_name(node: Node) -> bool:

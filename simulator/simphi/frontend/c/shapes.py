@@ -70,6 +70,7 @@ _WORD = re.compile(
     r"\((?:lambda|unnamed|anonymous)[^()]*\)|::|&&|\.\.\.|->|'(?:\\.|[^'])+'|[\w$]+|\S"
 )
 _MEMBER_POINTER = re.compile(r"[\w:<>, ]*?::\*")
+_TYPE_OPERATOR = re.compile(r"(typeof|decltype|_Atomic|_BitInt)$|__(remove|add|decay|make|under)")
 _NUMBER = re.compile(r"(\d+)[ULul]*")
 _CONSTANTS = {"true": 1, "false": 0}
 
@@ -84,9 +85,15 @@ def reference_to(shape: Shape, kind: str) -> Shape:
     return Shape(min(kind, shape.bare.kind), shape.bare.of)
 
 
+def turned(shape: Shape) -> Shape:
+    """clang prints `T *` as `int *[3]` if T is `int[3]`. This gives the pointer that was meant."""
+    inner = shape.of if shape.of.bare.kind in ("*", "&", "&&") else turned(shape.of)
+    return inner.bare._replace(inner=shape._replace(inner=inner.bare.of))
+
+
 def parse(text: str, resolve: Resolver) -> Shape:
     reader = _Reader(text, resolve)
-    shape = reader.type()
+    shape = reader.value() or reader.type()
     return opaque(text) if reader.peek() else shape
 
 
@@ -157,7 +164,7 @@ class _Reader:
         while True:
             self._accept("template")
             name = self._next()
-            if name in ("typeof", "decltype", "_Atomic", "_BitInt") and self.peek() == "(":
+            if _TYPE_OPERATOR.match(name) and self.peek() == "(":
                 name += self._skip_group()
             parts.append(NamePart(name, self._arguments() if self._accept("<") else None))
             if self.peek(1) == "*" or not self._accept("::"):
@@ -167,7 +174,7 @@ class _Reader:
         found = []
         while self.peek() not in (">", ""):
             start = self._offset()
-            shape = self._value() or self.type()
+            shape = self.value() or self.type()
             while self.peek() not in (",", ">", ""):  # an expression
                 self._skip_group()
                 shape = opaque(self._text[start : self._offset()])
@@ -176,7 +183,7 @@ class _Reader:
         self._next()
         return tuple(found)
 
-    def _value(self) -> Shape | None:
+    def value(self) -> Shape | None:
         sign = -1 if self._accept("-") else 1
         if number := _NUMBER.fullmatch(word := self.peek()):
             value = sign * int(number[1])
@@ -216,7 +223,8 @@ class _Reader:
     def _suffixes(self, shape: Shape) -> Shape:
         if self.peek() == "[":
             text = self._skip_group()
-            return Shape("[]", self._suffixes(shape), int(text) if text.isdigit() else text or None)
+            array = Shape("[]", self._suffixes(shape), int(text) if text.isdigit() else text or None)
+            return turned(array) if array.of.is_reference else array
         if not self._accept("("):
             return shape
         parameters = []

@@ -58,7 +58,7 @@ class Node:
 
     def __init__(self, data: dict[str, Any], parent: Node | None, tree: Tree) -> None:
         self.data, self.tree, self.kind = data, tree, str(data.get("kind", ""))
-        self.parent: Node = parent or self
+        self.parent: Node = self if parent is None else parent
         # The function, class or namespace around it.
         self.owner: Node = self.parent if self.parent.kind in _SCOPES else self.parent.owner
         self.inner: list[Node] = []

@@ -21,7 +21,7 @@ from simphi.frontend.directives.language import Language
 from simphi.frontend.lowering import conversions, operators, places
 from simphi.frontend.lowering.image import ImageBuilder
 from simphi.frontend.lowering.problems import Unsupported
-from simphi.frontend.lowering.types import BOOL, LONG, DataType, HeldLength, Scalar, Struct, Void
+from simphi.frontend.lowering.types import BOOL, LONG, DataType, HeldLength, Scalar, Signature, Struct, Void
 from simphi.frontend.lowering.values import Place, Symbol, Value
 from simphi.ir.build import FALSE, TRUE
 from simphi.ir.nodes import Const, Expr, If
@@ -151,7 +151,8 @@ class Unit(Language):
 
     def place(self, node: Node) -> Place:
         """A value that is no object gets a temporary one."""
-        if node.is_object and (kind := kind_of(node)) in PLACE:
+        is_object = node.is_object or isinstance(type_of(node), Signature)
+        if is_object and (kind := kind_of(node)) in PLACE:
             return PLACE[kind](self, node)
         found = self.value(node)
         if not isinstance(found.type, Scalar):

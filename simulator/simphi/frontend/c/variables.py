@@ -5,11 +5,11 @@ from dataclasses import replace
 from simphi.frontend.c.definitions import is_local_variable
 from simphi.frontend.c.names import definition, enumerators
 from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, VARIABLES, Node
-from simphi.frontend.c.type_table import parts_of, qualified_name, record_of, shape_of, type_of
+from simphi.frontend.c.type_table import parts_of, qualified_name, record_of, shape_of, struct_of, type_of
 from simphi.frontend.c.unit import PLACE, VALUE, Unit, unsupported_node
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.problems import SourceError, Unsupported
-from simphi.frontend.lowering.types import Array, Number, Opaque, Pointer, Struct
+from simphi.frontend.lowering.types import Array, DataType, Number, Opaque, Pointer, Struct
 from simphi.frontend.lowering.values import ON_CARDS, Place, Symbol, Value, number
 from simphi.ir.nodes import Const
 from simphi.libc import why_refused
@@ -117,11 +117,20 @@ def _name(cx: Unit, node: Node) -> Place:
     return _variable(cx, node)
 
 
-def pointee(pointer: Value, node: Node) -> Place:
+def _check_class(pointed: DataType, stated: Node | None, node: Node) -> None:
+    """A pointer's type is looked up by its name. Here clang says which class that was."""
+    records = record_of(pointed), stated
+    if records[0] is not stated and all(x and x.get("completeDefinition") for x in records):
+        if len({parts_of(x).layout.size for x in records if x}) > 1:
+            raise Unsupported(f"Two types have the name of the one in {node.text}. Rename one.")
+
+
+def pointee(pointer: Value, node: Node, record: Node | None = None) -> Place:
     """clang's own type of the result is exact, unless it is a pointer or an array."""
     if not isinstance(pointer.type, Pointer):
         raise conversions.mismatch(f"{node.text} needs a pointer.", pointer.type)
-    type, stated = pointer.type.to, type_of(node)
+    type, stated = pointer.type.to, struct_of(record) if record else type_of(node)
+    _check_class(type, record_of(stated), node)
     is_exact = isinstance(stated, Number) and stated != type
     return Place(stated if is_exact or isinstance(type, Opaque) else type, pointer.expr, node.text)
 
@@ -155,7 +164,8 @@ def _member(cx: Unit, node: Node) -> Place:
     if is_of_this(node) and (own := cx.lookup(field)):
         return places.of_symbol(cx, own)
     if node.get("isArrow"):
-        whole = Place(Opaque("its class"), cx.value(owner).expr, "")
+        pointer = cx.value(owner)
+        whole = pointee(pointer, node, definition(field.parent))
     else:
         whole = cx.place(owner)
     found = field_place(cx, replace(whole, type=Opaque("its class")), field, node.text)

@@ -8,6 +8,15 @@
 #define NULL __null
 #define _GNU_SOURCE 1
 namespace std { typedef unsigned long size_t; typedef long ptrdiff_t; typedef decltype(nullptr) nullptr_t; }
+
+/* A call of one of these uses the members that the clause of its name needs. */
+#define __for_objects(name, uses) \
+    void name(...); \
+    template <class G, class T = __remove_cv(__remove_all_extents(G))> void name(G &given) \
+    { if constexpr (__is_class(T)) { T &x = *(T *)&given; uses; } }
+__for_objects(__private, T own)
+__for_objects(__firstprivate, T own(x))
+__for_objects(__lastprivate, x = x; if constexpr (__is_constructible(T)) T own)
 #else
 #define NULL ((void *)0)
 #endif
