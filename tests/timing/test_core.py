@@ -11,7 +11,7 @@ CLOCKS = {"knl-7250": 1.4e9, "knc-7120p": 1.238e9}
 
 
 def chain_of(length, cycles, latency):
-    return [Instruction([k - 1] * bool(k), cycles, latency, 1, False) for k in range(length)]
+    return tuple(Instruction((k - 1,) * bool(k), cycles, latency, 1, False) for k in range(length))
 
 
 @pytest.mark.parametrize(("copies", "cycles"), [(1, 9 * 4 + 2), (2, 10 * 2), (4, 10 * 2)])

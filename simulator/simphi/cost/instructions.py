@@ -189,7 +189,7 @@ class Instructions:
         place = {node: k for k, node in enumerate(nodes)}
         body = [
             schedule.Instruction(
-                [place[part] for part in node.inputs + node.address if part in place],
+                tuple(place[part] for part in node.inputs + node.address if part in place),
                 cycles * issuing / (alone.sum() or 1),
                 self.latency.get(node, 0) * (window > 1 or node not in self.absorbed),
                 self.slots(node),
@@ -207,7 +207,7 @@ class Instructions:
                 if is_called
                 else min(self.copies[loop], self._machine.compiler.interleaved_copies)
             )
-        pace = schedule.pace(body, copies, window, drains and core.calls_drain)
+        pace = schedule.pace(tuple(body), copies, window, drains and core.calls_drain)
         return max(round((pace - issuing) / busy, 9), 0)
 
 

@@ -6,6 +6,7 @@ are found by playing some iterations through, and timing the later half of them.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from math import ceil, isclose
 from operator import attrgetter
@@ -19,14 +20,15 @@ _TIMED_ITERATIONS = 32
 class Instruction(NamedTuple):
     """One operation of a loop's body, as `pace` needs to know it."""
 
-    inputs: list[int]  # earlier instructions of the same iteration
+    inputs: tuple[int, ...]  # earlier instructions of the same iteration
     cycles: float  # until its thread can issue the next
     latency: float
     slots: float  # of the window
     is_routine: bool  # it stands for a call, which an in-order thread has to finish first
 
 
-def pace(body: Sequence[Instruction], copies: int, window: int, drains: bool) -> float:
+@lru_cache(1024)
+def pace(body: tuple[Instruction, ...], copies: int, window: int, drains: bool) -> float:
     """The cycles of an iteration that needs nothing from the one before.
 
     The compiler interleaves so many copies of the body. A `window` of 1 is an in-order core. If

@@ -22,6 +22,8 @@ BOUNDS_OPERATIONS = 100_000  # and working out its counts from its bounds
 # For C programs, in which RUN_OPERATIONS is the most for one run of a loop nest:
 PROGRAM_OPERATIONS = 10**11  # after these, only runs of SHORT_OPERATIONS are computed
 SHORT_OPERATIONS = 10**6
+DRAFT_OPERATIONS = 10**7  # after these, a run starts again with optimized code
+DRAFT_DISCOUNT = 8  # of calls to Python among those, which optimized code makes no faster
 FRAME_OPERATIONS = 2 * 10**10  # of all the code outside loop nests
 CALL_OPERATIONS = 6
 HOOK_OPERATIONS = 10_000  # of a library call, a reported run or a waiting thread

@@ -6,6 +6,7 @@ expressions, and not into the blocks that it holds.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import cast
 
 from simphi.ir.nodes import (
     Address,
@@ -30,13 +31,15 @@ from simphi.ir.nodes import (
 from simphi.ir.operators import DIVISIONS
 
 Access = Load | Store
+_WITH_BODY = Loop, While, Scope
+_EXPRESSIONS = frozenset({Const, Var, Op, Load})
 
 
 def blocks(statement: Statement) -> tuple[Block, ...]:
     """The blocks directly inside a statement."""
     if isinstance(statement, If):
         return statement.then, statement.otherwise
-    if isinstance(statement, Loop | While | Scope):
+    if isinstance(statement, _WITH_BODY):
         return (statement.body,)
     return ()
 
@@ -47,7 +50,7 @@ def map_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statem
         return replace(
             statement, then=change(statement.then), otherwise=change(statement.otherwise)
         )
-    if isinstance(statement, Loop | While | Scope):
+    if isinstance(statement, _WITH_BODY):
         return replace(statement, body=change(statement.body))
     return statement
 
@@ -56,14 +59,17 @@ def statements(block: Block) -> Iterator[Statement]:
     """Every statement at any depth, in source order."""
     for statement in block:
         yield statement
-        for inner in blocks(statement):
-            yield from statements(inner)
+        if type(statement) is not Assign:
+            for inner in blocks(statement):
+                yield from statements(inner)
 
 
 def address_parts(address: Address) -> tuple[Expr, ...]:
     """The base, and then the index, stride and extent of each subscript."""
-    parts = (part for s in address.subscripts for part in (s.index, s.stride, s.extent))
-    return (address.base, *parts)
+    parts: tuple[Expr, ...] = (address.base,)
+    for subscript in address.subscripts:
+        parts += subscript.index, subscript.stride, subscript.extent
+    return parts
 
 
 def operands(node: Expr | Statement) -> tuple[Expr, ...]:
@@ -89,10 +95,13 @@ def operands(node: Expr | Statement) -> tuple[Expr, ...]:
 
 def expressions(node: Expr | Statement) -> Iterator[Expr]:
     """Every expression in a node, operands first; not those of a statement's inner blocks."""
-    for operand in operands(node):
-        yield from expressions(operand)
-    if isinstance(node, Expr):
-        yield node
+    found: list[Expr] = []
+    pending = [cast("Expr", node)] if type(node) in _EXPRESSIONS else [*operands(node)]
+    while pending:
+        found.append(part := pending.pop())
+        if type(part) is not Var and type(part) is not Const:
+            pending += operands(part)
+    return reversed(found)
 
 
 def reads(node: Expr | Statement) -> set[Var]:

@@ -39,6 +39,7 @@ INSTANCE = "|"  # in an allocation's name, before the number of each inlined cal
 
 _LARGEST_CALLEE = 400  # statements
 _SMALL_CALLEE = 12  # is inlined outside loops too
+_SMALL_TEMPLATE = 40  # likewise, with its loops
 _MOST_GROWTH = 4000  # statements, of one function
 _FIRST_NUMBER = 10**12  # above the front end's
 
@@ -107,7 +108,9 @@ class _Expansion(Rewriter):
                 walk.loops(callee.body) or callee.locals or self._is_closed(callee)
             )
             # A template of the library, such as std::accumulate, shows its loop at its call.
-            is_template = callee.position.file == LIBRARY_FILE != callee.unit
+            is_template = (
+                callee.position.file == LIBRARY_FILE != callee.unit and size <= _SMALL_TEMPLATE
+            )
             if (self._in_loop or is_small or is_template) and size <= self._room:
                 self._room -= size
                 return self._inlined(statement, callee)

@@ -14,6 +14,7 @@ from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
 from simphi.execute import summary
 from simphi.execute.codegen.protocol import GuardKind
 from simphi.execute.program.binary import Build, Target
+from simphi.execute.program.catalog import Outgrown
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
 from simphi.frontend.c.program import Targets, compile_program
@@ -53,6 +54,7 @@ class CSimulator:
         self._evidence, self._edit = evidence, edit or Edit()
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
+        self._is_draft = evidence is None  # which an abandoned run would leave its traces in
 
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
         try:
@@ -101,7 +103,7 @@ class CSimulator:
         if (key := (program, *machines, simd, real is None)) not in self._builds:
             self._builds = dict(list(self._builds.items())[-_BUILDS_KEPT:])
             build = self._builds[key] = Build(
-                program, *machines, simd, bool(real), self._edit.kernel
+                program, *machines, simd, bool(real), self._edit.kernel, self._is_draft
             )
             if self._evidence and self._evidence.is_surveyed and not real:
                 for binary in filter(None, (build.host, build.card)):
@@ -115,7 +117,11 @@ class CSimulator:
         program = self._program(scenario, workload)
         teams = teams_of(scenario, offloads=bool(program.card))
         run = partial(self._run, scenario, workload, teams, interrupted)
-        result = self._timer.result(scenario, teams, blank_result(scenario, teams), run)
+        try:
+            result = self._timer.result(scenario, teams, blank_result(scenario, teams), run)
+        except Outgrown:
+            self._is_draft, self._builds = False, {}
+            return self._result(scenario, workload, interrupted)
         own = tuple(d for d in result.diagnostics if d.position.file != LIBRARY_FILE)
         return replace(result, diagnostics=own)
 

@@ -56,10 +56,12 @@ class Simulator:
 
 
 def _in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
-    """The gravest first, and of each id only the first at a line."""
+    """The gravest first, and of each id only the first at a line, or for a variable there."""
     unique: dict[object, Diagnostic] = {}
     for diagnostic in diagnostics:
-        unique.setdefault((diagnostic.id, diagnostic.severity, diagnostic.position), diagnostic)
+        variable = diagnostic.message if diagnostic.id == "unset-read" else None
+        key = diagnostic.id, diagnostic.severity, diagnostic.position, variable
+        unique.setdefault(key, diagnostic)
     order = ("error", "warning", "note")
     return tuple(
         sorted(unique.values(), key=lambda d: (order.index(d.severity), d.position.line, d.id))

@@ -11,13 +11,7 @@ from typing import Any
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant
-
-BIT, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
-POINTER = ir.PointerType()
-
-
-def i64(value: int) -> Any:
-    return ir.Constant(I64, int(value))
+from simphi.execute.codegen.instructions import BIT, I8, I32, I64, POINTER, Instructions, i64
 
 
 def lanes_of(value: Any) -> int:
@@ -31,20 +25,8 @@ def _suffix(type: Any) -> str:
     return "p0" if isinstance(type, ir.PointerType) else str(type.intrinsic_name)
 
 
-class Builder(ir.IRBuilder):
-    """Builds one function. Its variables go in the entry block, so LLVM keeps them in registers."""
-
-    def __init__(self, function: Any) -> None:
-        self._locals = ir.IRBuilder(function.append_basic_block("locals"))
-        start = function.append_basic_block("start")
-        self._locals.position_before(self._locals.branch(start))
-        super().__init__(start)
-
-    def local(self, type: Any) -> Any:
-        """A variable that is zero when the function starts."""
-        variable = self._locals.alloca(type)
-        self._locals.store(ir.Constant(type, None), variable)
-        return variable
+class Builder(Instructions):
+    """Builds one function."""
 
     def holding(self, value: Any) -> Any:
         """A new variable that is set to `value` here."""
@@ -52,22 +34,20 @@ class Builder(ir.IRBuilder):
         self.store(value, variable)
         return variable
 
-    def _word(self, array: Any, index: Any) -> Any:
-        array = self.inttoptr(array, POINTER) if array.type == I64 else array
-        return self.gep(array, [i64(index) if isinstance(index, int) else index], source_etype=I64)
-
     def read(self, array: Any, index: Any, type: Any = I64) -> Any:
         """Element `index` of an int64 array, given as a pointer or an address."""
-        return self.load(self._word(array, index), typ=type)
+        return self.load(self.element(array, index), typ=type)
 
     def write(self, array: Any, index: Any, value: Any) -> None:
         """Sets element `index` of an int64 array, given as a pointer or an address."""
-        self.store(i64(value) if isinstance(value, int) else value, self._word(array, index))
+        self.store(i64(value) if isinstance(value, int) else value, self.element(array, index))
 
     def splat(self, value: Any, lanes: int) -> Any:
         """A scalar repeated in every lane. A vector, or any value if `lanes` is 0, is kept."""
         if not lanes or lanes_of(value):
             return value
+        if isinstance(value, ir.Constant):
+            return ir.Constant(ir.VectorType(value.type, lanes), [value] * lanes)
         empty = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
         first = self.insert_element(empty, value, I32(0))
         return self.shuffle_vector(first, empty, ir.Constant(ir.VectorType(I32, lanes), None))

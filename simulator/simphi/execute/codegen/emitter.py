@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from simphi.execute.codegen import arithmetic
 from simphi.execute.codegen.arithmetic import constant, llvm_type
-from simphi.execute.codegen.builder import I64, Builder, i64, lanes_of
+from simphi.execute.codegen.builder import Builder, lanes_of
+from simphi.execute.codegen.instructions import I64, i64
 from simphi.execute.codegen.protocol import Entry, Guard, GuardKind, HookEvent, StateWord
 from simphi.execute.memory.allocation import OFFSET_BITS
 from simphi.ir import walk
@@ -211,7 +212,7 @@ class Emitter:
         index = builder.add(row, constant(base.type, column))
         if not lanes_of(base):
             value = builder.read(self._table, index)
-            value.set_metadata("invariant.load", builder.module.add_metadata([]))
+            value.text += ", !invariant.load !{}"
             return value
         table = builder.splat(builder.ptrtoint(self._table, I64), lanes_of(base))
         addresses = builder.add(table, builder.mul(index, constant(base.type, 8)))

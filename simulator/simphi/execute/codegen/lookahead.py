@@ -13,8 +13,8 @@ from typing import Any
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
-from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.ir import walk
 from simphi.ir.nodes import Block

@@ -11,8 +11,8 @@ from typing import Any
 
 from llvmlite import ir
 
-from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.recording import ITERATION_BITS, TRIPS_KEPT, Recording, RowLog, Total
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, Statement, Var, While

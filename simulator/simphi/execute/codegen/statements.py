@@ -17,8 +17,8 @@ from llvmlite import ir
 
 from simphi.cost.plan import Plan
 from simphi.execute.budget import operations
-from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Emitter, Lanes
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.protocol import FUEL_REFILL, HookEvent, StateWord
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.vector import VectorCode
@@ -144,6 +144,10 @@ class Statements:
         """The fuel that one pass through the loop's body spends."""
         return operations(loop.body, lanes)
 
+    def if_out_of_fuel(self, is_out: Any, refuel: Callable[[], object]) -> None:
+        with self.builder.if_then(is_out, likely=False):
+            refuel()
+
     def refuel(self, loop: AnyLoop) -> None:
         self.ask(HookEvent.FUEL, loop)
 
@@ -153,8 +157,7 @@ class Statements:
         cost = self.cost(loop, lanes.count if lanes else 1)
         fuel = builder.sub(builder.load(self._fuel), i64(min(cost, FUEL_REFILL)))
         builder.store(fuel, self._fuel)
-        with builder.if_then(builder.icmp_signed("<", fuel, i64(0)), likely=False):
-            self.refuel(loop)
+        self.if_out_of_fuel(builder.icmp_signed("<", fuel, i64(0)), lambda: self.refuel(loop))
         self.begin_segment(self.plan.outline.body[loop])
         if self.recorder:
             self.recorder.iteration(loop)

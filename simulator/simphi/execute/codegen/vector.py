@@ -13,14 +13,14 @@ last iteration that set it.
 from collections.abc import Callable, Iterator, Set
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple, Protocol
 
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
-from simphi.execute.codegen.builder import BIT, I64, i64
 from simphi.execute.codegen.emitter import Direct, Emitter, Lanes
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.lookahead import AcrossLanes
 from simphi.execute.codegen.protocol import Entry, StateWord
 from simphi.execute.codegen.recorder import Recorder
@@ -114,10 +114,7 @@ class VectorCode:
                 self._passes(how, own, direct, _Span(first, stop, opening, width))
 
             def both_ways() -> None:
-                with builder.if_else(in_bounds, likely=True) as arms:
-                    for arm, direct in zip(arms, (streams, []), strict=True):
-                        with arm:
-                            emit(vector, direct)
+                self._by_bounds(in_bounds, streams, partial(emit, vector))
 
             if (vector.lookahead or vector.order) and (vector.tested or vector.lookahead.exits):
                 with builder.if_else(wide, likely=True) as (in_lanes, twin):
@@ -128,6 +125,21 @@ class VectorCode:
             else:
                 both_ways()
             self._close_lanes(lanes)
+
+    def _by_bounds(
+        self,
+        in_bounds: Any,
+        streams: list[AffineAccess],
+        emit: Callable[[list[AffineAccess]], None],
+    ) -> None:
+        """Emits the passes with these accesses unchecked if they are in bounds, and else checked."""
+        if not streams:
+            emit([])
+            return
+        with self._builder.if_else(in_bounds, likely=True) as arms:
+            for arm, direct in zip(arms, (streams, []), strict=True):
+                with arm:
+                    emit(direct)
 
     def _check_streams(self, trips: Any) -> tuple[list[AffineAccess], Any]:
         """The affine accesses, and whether all stay in bounds in all these iterations."""
@@ -302,8 +314,8 @@ class VectorCode:
     def _close_lanes(self, lanes: Lanes) -> None:
         builder, emitter = self._builder, self._emitter
         for reduction in self._vector.scalars.reductions:
-            partial = builder.load(lanes.variables[reduction.variable])
-            parts = [builder.lane(partial, i64(lane)) for lane in range(lanes.count)]
+            partials = builder.load(lanes.variables[reduction.variable])
+            parts = [builder.lane(partials, i64(lane)) for lane in range(lanes.count)]
             while len(parts) > 1:
                 half = len(parts) // 2
                 parts = [

@@ -6,7 +6,7 @@ Pointers go into a buffer, the tap. When that is full the code calls the hook, w
 from enum import IntEnum, auto
 from typing import Any
 
-from simphi.execute.codegen.builder import i64
+from simphi.execute.codegen.instructions import i64
 from simphi.execute.codegen.protocol import HookEvent, StateWord
 from simphi.execute.kernel.counting_code import CountingCode
 from simphi.ir import walk

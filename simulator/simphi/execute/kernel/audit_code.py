@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.builder import BIT
 from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.instructions import BIT
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.statements import Run
 from simphi.execute.kernel.value_code import ValueCode

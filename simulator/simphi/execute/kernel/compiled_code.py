@@ -14,8 +14,9 @@ from llvmlite import ir
 
 from simphi.cost.plan import Plan
 from simphi.execute.codegen.arithmetic import llvm_type
-from simphi.execute.codegen.builder import POINTER, Builder, i64
+from simphi.execute.codegen.builder import Builder
 from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.instructions import POINTER, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import Guard, KernelPart, StateWord
 from simphi.execute.codegen.statements import Statements

@@ -10,8 +10,8 @@ from collections.abc import Set
 from typing import Any
 
 from simphi.cost.plan import Plan
-from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.instructions import i64
 from simphi.execute.codegen.protocol import HookEvent, StateWord
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Statements

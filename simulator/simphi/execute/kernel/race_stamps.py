@@ -7,8 +7,8 @@ one of the two writes. Stamps only grow from run to run, so the shadow memory is
 
 from typing import Any
 
-from simphi.execute.codegen.builder import I64, i64
 from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.instructions import I64, i64
 from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, GuardKind, StateWord
 from simphi.ir import walk
 from simphi.ir.nodes import Loop, Statement, Store, Var

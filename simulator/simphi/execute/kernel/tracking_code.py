@@ -6,7 +6,7 @@ The marks tell the offload runtime exactly which bytes a kernel needed and which
 from enum import IntFlag
 from typing import Any
 
-from simphi.execute.codegen.builder import I8, i64
+from simphi.execute.codegen.instructions import I8, i64
 from simphi.execute.codegen.protocol import Entry
 from simphi.execute.kernel.value_code import ValueCode
 from simphi.ir import walk

@@ -2,6 +2,10 @@
 
 A function is optimized, given its vector plan and turned into machine code. Its address then goes
 into the table through which generated code makes its calls.
+
+Most of a short run's time would go into LLVM. So a run begins with a *draft*: code that is not
+optimized, and lacks what only long or faulty runs need, such as unknown values. If it outgrows that, it starts
+again with the full code. Both give the same result.
 """
 
 from collections.abc import Callable
@@ -13,7 +17,7 @@ import numpy as np
 from simphi.cost.plan import Plan, Simd, make_plan
 from simphi.diagnostics import refusal
 from simphi.execute.program.catalog import Catalog, Unit
-from simphi.execute.program.function import NATIVE_SERVICES, compile_unit
+from simphi.execute.program.function import NATIVE_SERVICES, compile_unit, load
 from simphi.execute.program.protocol import MOST_TALLIES
 from simphi.execute.recording import Recordings
 from simphi.ir import walk
@@ -74,6 +78,15 @@ class Binary:
             self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address
         return self.units[symbol]
 
+    def heat(self, unit: Unit) -> None:
+        """For a function in which the run has spent a while."""
+        if unit.postponed:
+            load(unit, unit.postponed, optimizes=True)
+            unit.postponed, self.code[self._catalog.symbols[unit.function.symbol]] = (
+                "",
+                unit.address,
+            )
+
     def _offloads(self, symbol: str) -> bool:
         """Whether a function can reach an offload. A call through a pointer may lead to any."""
         functions, pending, seen = self.image.functions, [symbol], {symbol}
@@ -124,10 +137,13 @@ class Build:
         simd: Simd,
         is_reference: bool,
         edit: Callable[[Kernel], Kernel],
+        is_draft: bool,
     ) -> None:
         images = [image for image in (program.host, program.card) if image]
         symbols = dict.fromkeys(s for image in images for s in (*image.functions, *image.globals))
-        self.catalog = catalog = Catalog({x: k for k, x in enumerate(symbols)}, not is_reference)
+        self.catalog = catalog = Catalog(
+            {x: k for k, x in enumerate(symbols)}, not is_reference, is_draft
+        )
         self.host = Binary(program.host, catalog, host, simd, is_reference, edit)
         self.card = (
             Binary(program.card, catalog, card, simd, is_reference, edit)

@@ -4,7 +4,8 @@ from typing import Any
 
 from llvmlite import ir
 
-from simphi.execute.codegen.builder import I64, Builder, i64
+from simphi.execute.codegen.builder import Builder
+from simphi.execute.codegen.instructions import I64, i64
 from simphi.execute.memory.allocation import OFFSET_BITS
 from simphi.execute.program.protocol import ROWS, Event, TableColumn, Word
 
@@ -28,8 +29,8 @@ class Code(Builder):
 
     def bump(self, array: Any, index: Any, amount: Any) -> Any:
         """It returns the old value."""
-        old = self.read(array, index)
-        self.write(array, index, self.add(old, _word(amount)))
+        old = self.load(place := self.element(array, index), typ=I64)
+        self.store(self.add(old, _word(amount)), place)
         return old
 
     def test(self, a: Any, relation: str, b: Any) -> Any:

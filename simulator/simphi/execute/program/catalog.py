@@ -38,7 +38,8 @@ class Unit:
     plan: Plan
     offset: int  # of its tallies, among a thread's
     address: int = 0
-    engine: Any = None  # owns the machine code
+    engines: list[Any] = field(default_factory=list)  # own the machine code
+    postponed: str = ""  # its code for LLVM, if that is to be optimized when it turns out hot
 
     @property
     def tallies(self) -> slice:
@@ -116,12 +117,17 @@ class CallCounts:
     words: Words  # [callee, calls or operations]: a row for each symbol if it is through a pointer
 
 
+class Outgrown(Exception):
+    """A draft cannot finish the run, or would be slow at it."""
+
+
 @dataclass
 class Catalog:
     """One catalog serves the host's code and the cards'. Sites and locals count from 1."""
 
     symbols: dict[str, int]
     looks_for_mistakes: bool  # overflows and unset reads
+    is_draft: bool
     code: Code = field(default_factory=Code)  # the same functions and sites, for the timer
     units: list[Unit] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
@@ -136,6 +142,10 @@ class Catalog:
     @property
     def tallies(self) -> int:
         return self.code.starts[-1]
+
+    def need_full_code(self) -> None:
+        if self.is_draft:
+            raise Outgrown
 
     def add_site(self, site: Site) -> int:
         """It returns the site's number."""

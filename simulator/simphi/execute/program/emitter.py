@@ -4,7 +4,9 @@ Outside regions, each variable has a shadow that says whether it is unknown, and
 `locate`. Inside, each site remembers the window of pointers that `locate` last allowed it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,9 @@ from llvmlite import ir
 
 from simphi.diagnostics import Position
 from simphi.execute.codegen import arithmetic
-from simphi.execute.codegen.builder import BIT, I64, i64, lanes_of
+from simphi.execute.codegen.builder import lanes_of
 from simphi.execute.codegen.emitter import Emitter
+from simphi.execute.codegen.instructions import BIT, I64, i64, known
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
@@ -39,14 +42,14 @@ class ProgramEmitter(Emitter):
     def __init__(self, builder: Code, catalog: Catalog, unit: Unit) -> None:
         super().__init__(builder, builder.state, None)
         self._catalog, self._unit, self.guards = catalog, unit, catalog.guards
-        self.line_size = unit.plan.machine.line_size
+        self.plan, self.line_size = unit.plan, unit.plan.machine.line_size
         self.region: Nest | None = None
         self._taint: Any = BIT(0)  # of the expression so far
         self._shadows: dict[Var, Any] = {}
         self._windows: dict[int, _Window] = {}
         self._uses: dict[int, int] = {}
         self.swept: set[int] = set()  # sites that their vector loop notes for the follower
-        self.checks = catalog.looks_for_mistakes
+        self.checks, self.is_draft = catalog.looks_for_mistakes, catalog.is_draft
         self.sums: dict[Var, Any] = {}  # of the vector loop's signed sums: their lanes, as doubles
         self.looks_ahead = False  # the vector loop loads beyond the lane that leaves it
         self.observe = self._track
@@ -59,6 +62,17 @@ class ProgramEmitter(Emitter):
             builder.branch(self._stopped)
         with builder.goto_block(self._stopped):
             builder.ret(i64(0))
+
+    @cached_property
+    def _outgrown(self) -> Any:
+        with self.builder.goto_block(block := self.builder.append_basic_block("outgrown")):
+            self.builder.hook(Event.OUTGROWN)
+            self.builder.branch(self._stopped)
+        return block
+
+    def outgrow_if(self, condition: Any) -> None:
+        """Gives a draft up."""
+        self._unless(condition, self._outgrown)
 
     def _unless(self, bad: Any, target: Any) -> None:
         rest = self.builder.append_basic_block()
@@ -74,16 +88,14 @@ class ProgramEmitter(Emitter):
         builder = self.builder
         if guard.hazard is GuardKind.FALSE_PROMISE:
             self._note(bad, guard)
-        if not stops:  # C divides floats by zero without a word
+        if not stops or known(bad) == 0:  # C divides floats by zero without a word
             return
         if self.lanes:
             bad = builder.and_(builder.splat(bad, self.lanes.count), self.mask)
         elif guard.hazard is GuardKind.ZERO_DIVISOR:
             bad = builder.and_(bad, builder.not_(self._taint))
         found = [builder.lane(value, builder.first_lane(bad)) for value in values]
-        for home, value in zip(
-            self._fault, [i64(len(self.guards)), *found, i64(0), i64(0)], strict=False
-        ):
+        for home, value in zip(self._fault, [i64(len(self.guards)), *found], strict=False):
             builder.store(value, home)
         self.guards.append(guard)
         self._unless(builder.any(bad), self._faulted)
@@ -150,14 +162,22 @@ class ProgramEmitter(Emitter):
 
     # Unknown values
 
-    def shadow(self, variable: Var) -> Any:
+    def _shadow(self, variable: Var) -> Any:
         if variable not in self._shadows:
             self._shadows[variable] = self.builder.local(BIT)
         return self._shadows[variable]
 
+    def taint_of(self, variable: Var) -> Any:
+        return BIT(0) if self.is_draft else self.builder.load(self._shadow(variable))
+
+    def set_taint(self, variable: Var, taint: Callable[[], Any]) -> None:
+        """`taint` emits whether it is unknown, which nothing is in a draft."""
+        if not self.is_draft:
+            self.builder.store(taint(), self._shadow(variable))
+
     def value(self, expr: Expr) -> Any:
         if isinstance(expr, Var) and not self.region:
-            self._taint = self.builder.or_(self._taint, self.builder.load(self.shadow(expr)))
+            self._taint = self.builder.or_(self._taint, self.taint_of(expr))
         return super().value(expr)
 
     def traced(self, expr: Expr) -> tuple[Any, Any]:
@@ -193,7 +213,7 @@ class ProgramEmitter(Emitter):
     def use_of(self, access: walk.Access) -> int:
         """The site, the size and the kind of an access, as `locate` takes them."""
         if access.site not in self._uses:
-            is_store, plan = isinstance(access, Store), self._unit.plan
+            is_store, plan = isinstance(access, Store), self.plan
             is_benign = isinstance(access, Store) and flow.inputs(access.value) <= {THREADS}
             segment = plan.outline.site[access.site]
             site = Site(access, self._unit, self.region, segment.conditional, is_benign)
@@ -248,7 +268,8 @@ class ProgramEmitter(Emitter):
                 unknown, i64(PointerUse.ONCE | PointerUse.UNKNOWN), i64(PointerUse.ONCE)
             )
             real = self.go_on_if(self._ask(access, pointers, flags))
-            self._taint = builder.or_(self._taint, builder.is_set(builder.get(Word.TAINT)))
+            if not self.is_draft:
+                self._taint = builder.or_(self._taint, builder.is_set(builder.get(Word.TAINT)))
             return pointers, real
         window = self._windows[access.site]
         if not lanes_of(pointers):

@@ -5,6 +5,7 @@ through the tasks, from which the timer learns how many threads they could keep 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import inf, prod
 from typing import Any
 
@@ -13,7 +14,7 @@ from llvmlite import ir
 
 from simphi.execute import budget
 from simphi.execute.codegen.arithmetic import llvm_type
-from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.memory.allocation import origin
@@ -50,8 +51,23 @@ def compile_unit(
     if recording:
         code.record(recording)
     code.function()
-    unit.engine = machine_code(str(module), optimizes=_may_be_hot(unit))
-    unit.address = unit.engine.get_function_address("run")
+    text, is_hot = str(module), not catalog.is_draft and _may_be_hot(unit)
+    if is_hot and _runs_briefly(unit):
+        unit.postponed = text
+    load(unit, text, optimizes=is_hot and not unit.postponed)
+
+
+def load(unit: Unit, text: str, optimizes: bool) -> None:
+    """Calls that are under way go on in the code that they began in."""
+    unit.engines.append(machine_code(text, optimizes))
+    unit.address = unit.engines[-1].get_function_address("run")
+
+
+def _runs_briefly(unit: Unit) -> bool:
+    """Whether it is a function of the C++ library that searches or walks, such as a map's."""
+    function, loops = unit.function, unit.plan.outline.body
+    is_template = function.position.file == LIBRARY_FILE != function.unit
+    return is_template and bool(loops) and not any(isinstance(loop, Loop) for loop in loops)
 
 
 def _may_be_hot(unit: Unit) -> bool:
@@ -92,9 +108,9 @@ class FunctionCode(RegionCode):
         builder, emitter, function = self.builder, self.emitter, self.unit.function
         unknown, body = builder.get(Word.UNKNOWN), self.plan.kernel.body
         for k, parameter in enumerate(function.parameters):
-            self._receive(parameter, Word.ARGUMENTS + k, builder.is_set(unknown, 1 << k))
-        self._receive(THREAD, Word.THREAD, BIT(0))
-        self._receive(THREADS, Word.THREADS, BIT(0))
+            self._receive(parameter, Word.ARGUMENTS + k, partial(builder.is_set, unknown, 1 << k))
+        self._receive(THREAD, Word.THREAD, lambda: BIT(0))
+        self._receive(THREADS, Word.THREADS, lambda: BIT(0))
         for pointer, symbol in function.addresses.items():
             emitter.assign(
                 pointer, builder.read(builder.get(Word.SYMBOLS), self.catalog.symbols[symbol])
@@ -116,9 +132,9 @@ class FunctionCode(RegionCode):
         builder.put(Word.FUEL, builder.load(self._fuel))
         builder.ret(i64(1))
 
-    def _receive(self, variable: Var, word: int, taint: Any) -> None:
+    def _receive(self, variable: Var, word: int, taint: Callable[[], Any]) -> None:
         self.emitter.assign(variable, self.builder.get(word, llvm_type(variable.type)))
-        self.builder.store(taint, self.emitter.shadow(variable))
+        self.emitter.set_taint(variable, taint)
 
     def _enter_call(self, stack: Any) -> None:
         """Recursion takes stack and fuel."""
@@ -132,8 +148,8 @@ class FunctionCode(RegionCode):
         self.emitter.check(is_full, Guard(GuardKind.STACK, position, self.unit.function.name))
         cost = budget.operations(self.plan.kernel.body) + budget.CALL_OPERATIONS
         builder.store(fuel := builder.sub(builder.load(self._fuel), i64(cost)), self._fuel)
-        with builder.if_then(builder.test(fuel, "<", 0), likely=False):
-            self.request(Event.FUEL, -1 - self.catalog.units.index(self.unit))
+        subject = -len(self.catalog.units)  # the unit that is being compiled is the last
+        self.if_out_of_fuel(builder.test(fuel, "<", 0), lambda: self.request(Event.FUEL, subject))
 
     def _push(self, local: Local, size: Any) -> Any:
         self.catalog.locals.append(local)
@@ -161,7 +177,7 @@ class FunctionCode(RegionCode):
         elif isinstance(statement, Assign):
             value, taint = emitter.traced(statement.value)
             emitter.assign(statement.target, value)
-            builder.store(taint, emitter.shadow(statement.target))
+            emitter.set_taint(statement.target, lambda: taint)
         elif isinstance(statement, If) and statement.position == DERIVED:
             self.branch(statement, builder.or_(*emitter.traced(statement.condition)))  # in doubt
         elif isinstance(statement, If):
@@ -205,7 +221,7 @@ class FunctionCode(RegionCode):
             self._ask(call)
         if call.result:
             self._receive(
-                call.result, Word.RESULT, builder.is_set(builder.get(Word.RESULT_UNKNOWN))
+                call.result, Word.RESULT, lambda: builder.is_set(builder.get(Word.RESULT_UNKNOWN))
             )
 
     def _number(self, call: Call) -> int:

@@ -95,6 +95,8 @@ class Block(Allocation):
 
     @unknown.setter
     def unknown(self, part: ByteSet) -> None:
+        if part and self.heap:
+            self.heap.catalog.need_full_code()
         self._unknown = part
         self.flag(Flag.UNKNOWN, bool(part))
 
@@ -163,7 +165,7 @@ class Digest(NamedTuple):
 
 class Heap:
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+        self.catalog = catalog
         self.table = lazy_zeros(8 * ROWS * len(TableColumn)).view(np.int64).reshape(ROWS, -1)
         self.pool = np.zeros(len(RowPool), np.int64)
         self.pool[RowPool.FRESH] = FUNCTION_ROW + 1
@@ -254,7 +256,7 @@ class Heap:
         low, high, to_real, to_flat, side, *_, local, serial = row
         block = self.blocks.get(number)
         if local and not (block and block.serial == serial):
-            origin_of, size = self._catalog.local(local), max(high - low, 0)
+            origin_of, size = self.catalog.local(local), max(high - low, 0)
             block = self.blocks[number] = Block(
                 origin_of.name, size, low - origin(number), None, False, self, "local",
                 origin_of.position, side, number, serial, address=low + to_flat,

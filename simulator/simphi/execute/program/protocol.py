@@ -112,6 +112,7 @@ class Event(IntEnum):
     SAMPLE = auto()  # which iterations run next? STOP if none
     LEAVE = auto()
     UNSET = auto()  # a load of what has never been set
+    OUTGROWN = auto()  # the run needs code that a draft lacks
 
 
 class Answer(IntEnum):

@@ -137,6 +137,7 @@ class RegionRuns:
         return True
 
     def _abandon(self, thread: Thread, open_run: OpenRun) -> None:
+        self._heap.catalog.need_full_code()
         self._heap.pool[RowPool.TRACKED] = NO_TRACKING
         open_run.nest.record[[Record.SAMPLING, Record.EAGER]] = 1
         self.skipped[open_run.nest.loop.position] = None

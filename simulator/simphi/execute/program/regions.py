@@ -6,10 +6,11 @@ its notes to the thread's serial work, with no call to Python.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from simphi.execute import budget
-from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.instructions import BIT, I64, i64, known
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Run, Statements
@@ -73,6 +74,12 @@ class RegionCode(Statements):
             self._subjects[loop] = len(self.catalog.nests)
             self.catalog.nests.append(Nest(self.unit, loop))
         return self._subjects[loop]
+
+    def if_out_of_fuel(self, is_out: Any, refuel: Callable[[], object]) -> None:
+        if self.emitter.is_draft:
+            self.emitter.outgrow_if(is_out)
+        else:
+            super().if_out_of_fuel(is_out, refuel)
 
     def refuel(self, loop: AnyLoop) -> None:
         builder, region = self.builder, self.emitter.region
@@ -143,6 +150,9 @@ class RegionCode(Statements):
         """Runs the whole loop, this thread's chunks, or the samples that the hook asks for."""
         builder = self.builder
         row = builder.holding(builder.add(record, i64(8 * nest.first_tally)))
+        if self.emitter.is_draft and nest.is_region and known(sharing) == 0:
+            self._counted(nest, row, lambda: run(i64(0), trips))
+            return
         first, stop, more = builder.holding(i64(0)), builder.holding(trips), builder.holding(BIT(1))
         with builder.repeat() as end:
             sampling = builder.is_set(builder.read(record, Record.SAMPLING))
@@ -185,18 +195,21 @@ class RegionCode(Statements):
         builder.branch(self._abandoned)
         builder.position_at_end(self._abandoned)
 
-    def _region(self, nest: Nest, subject: int, record: Any, trips: Any, sharing: Any) -> None:
-        builder, emitter = self.builder, self.emitter
-        unknown = i64(0)
+    def _announce(self, nest: Nest, subject: int, record: Any, sharing: Any) -> None:
+        """Tells the hook of a run that has unknown inputs, or may have to be skipped."""
+        builder, unknown = self.builder, i64(0)
         for k, variable in enumerate(nest.inputs):
-            unknown = builder.or_(
-                unknown, builder.select(builder.load(emitter.shadow(variable)), i64(bit(k)), i64(0))
-            )
-        is_eager = builder.and_(
-            builder.is_set(builder.read(record, Record.EAGER)), builder.not_(sharing)
-        )
+            own = builder.select(self.emitter.taint_of(variable), i64(bit(k)), i64(0))
+            unknown = builder.or_(unknown, own)
+        is_eager = builder.is_set(builder.read(record, Record.EAGER))
+        is_eager = builder.and_(is_eager, builder.not_(sharing))
         with builder.if_then(builder.or_(builder.is_set(unknown), is_eager), likely=False):
             self.request(Event.ENTER, subject, unknown)
+
+    def _region(self, nest: Nest, subject: int, record: Any, trips: Any, sharing: Any) -> None:
+        builder, emitter = self.builder, self.emitter
+        if not emitter.is_draft:
+            self._announce(nest, subject, record, sharing)
         # An exit goes through the region's end, and from there to its own scope's.
         labels = sorted({way.label for way in walk.escapes((nest.loop,))})
         targets, taken = [self._exits[label] for label in labels], builder.holding(i64(-1))
@@ -244,5 +257,9 @@ class RegionCode(Statements):
             own = builder.add(record, i64(8 * nest.first_tally))
             offset = self.unit.offset + len(Tally) * nest.segments.start
             builder.invoke(address_of("keep_tallies"), own, offset, len(Tally) * nest.shape[0])
+
+        def is_spoilt(output: int) -> Any:
+            return builder.is_set(builder.load(spoilt), bit(output))
+
         for k, variable in enumerate(nest.outputs):
-            builder.store(builder.is_set(builder.load(spoilt), bit(k)), emitter.shadow(variable))
+            emitter.set_taint(variable, partial(is_spoilt, k))

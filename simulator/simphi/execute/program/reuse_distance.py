@@ -16,7 +16,7 @@ region may turn out to be long and get a record of its own; a short one then com
 from enum import IntEnum, auto
 from typing import Any
 
-from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.program.builder import Code
 from simphi.execute.program.protocol import SITE_SHIFT, PointerUse, TableColumn, Word
 from simphi.trace.serial import BUCKETS, FIRST_TOUCH, PAGE_LINES, Count, Page

@@ -12,7 +12,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.memory.allocation import OFFSET_BITS, origin
 from simphi.execute.program import reuse_distance, unset_reads

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from simphi.execute.codegen.builder import BIT, I64, i64
+from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.program.builder import Code
 from simphi.execute.program.protocol import (
     NO_TRACKING,
@@ -46,11 +46,11 @@ def track(b: Code, pointer: Any, use: Any) -> None:
         with b.if_else(stores) as (storing, loading):
             with storing, b.count(i64(0), b.and_(b.lshr(use, i64(4)), i64(15))) as k:
                 byte = b.inttoptr(b.add(b.add(pointer, to_shadow), k), _BYTE.as_pointer())
-                b.bump(row, TableColumn.UNSET, b.sub(b.zext(b.load(byte), I64), i64(1)))
+                b.bump(row, TableColumn.UNSET, b.sub(b.zext(b.load(byte, _BYTE), I64), i64(1)))
                 b.store(_BYTE(1), byte)
             with loading:
                 byte = b.inttoptr(b.add(pointer, to_shadow), _BYTE.as_pointer())
-                b.store(b.icmp_unsigned("==", b.load(byte), _BYTE(0)), is_wrong)
+                b.store(b.icmp_unsigned("==", b.load(byte, _BYTE), _BYTE(0)), is_wrong)
         with b.if_then(
             b.and_(b.not_(b.load(is_wrong)), b.test(b.read(row, TableColumn.UNSET), ">", 0))
         ):

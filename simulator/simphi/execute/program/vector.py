@@ -5,8 +5,8 @@ from functools import reduce
 from typing import Any
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
-from simphi.execute.codegen.builder import i64
 from simphi.execute.codegen.emitter import Lanes
+from simphi.execute.codegen.instructions import i64
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, AffineAccess, VectorCode
 from simphi.execute.program.emitter import ProgramEmitter
@@ -45,6 +45,24 @@ class ProgramVectorCode(VectorCode):
                 emitter.check(builder.icmp_signed("!=", offset, i64(0)), guard, offset)
         self._streams = streams
         return streams, reduce(builder.and_, tests)
+
+    def _by_bounds(
+        self,
+        in_bounds: Any,
+        streams: list[AffineAccess],
+        emit: Callable[[list[AffineAccess]], None],
+    ) -> None:
+        """A draft lacks the checked passes, unless a condition may keep an access in bounds."""
+        emitter, sites = self._emitter, self._emitter.plan.outline.site
+        if not emitter.is_draft or any(sites[x.form.access.site].conditional for x in streams):
+            super()._by_bounds(in_bounds, streams, emit)
+            return
+        emitter.outgrow_if(self._builder.not_(in_bounds))
+        emit(streams)
+
+    @property
+    def _is_streaming(self) -> bool:
+        return not self._emitter.is_draft and super()._is_streaming
 
     def _open_lanes(self, wide: Any) -> Lanes:
         """A signed sum is also kept in doubles, which show at the end whether it has overflowed."""

@@ -35,7 +35,11 @@ def declare(cx: Unit, node: Node) -> None:
             statics.start_local(cx, node)
     elif given and shape.is_reference:
         places.reference(cx, node.name, cx.place(given), node)
-    elif given and shape.bare.kind == "*" and (shape.bare.of.bare.kind == "opaque" or _is_deduced(node)):
+    elif (
+        given
+        and shape.bare.kind == "*"
+        and (shape.bare.of.bare.kind == "opaque" or _is_deduced(node))
+    ):
         found = cx.value(given)
         places.store(cx, places.of_symbol(cx, _variable(cx, node, found.type)), found)
     else:

@@ -153,7 +153,9 @@ class CUnit(Unit):
         def counter() -> Symbol:
             return [self._declared(x.inner[0]) for x in declarations if x][-2]
 
-        return LoopHeading(counter, None, "!=", test.bare.inner[1], None, False, whole, loop.position)
+        return LoopHeading(
+            counter, None, "!=", test.bare.inner[1], None, False, whole, loop.position
+        )
 
     def _declared(self, node: Node) -> Symbol:
         declarations.declare(self, node)

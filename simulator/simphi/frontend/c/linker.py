@@ -79,8 +79,8 @@ class Linker:
 
     def _around_main(self, roots: list[Node]) -> None:
         """Variables start in the order of their source. A template's later instances go first."""
-        trees = list(self._units)
-        order = sorted(reversed(self._starts), key=lambda x: (trees.index(x.tree), x.index))
+        trees, order = list(self._units), list(reversed(self._starts))
+        order.sort(key=lambda x: (trees.index(x.tree), x.index))
         ends = [node for node in roots if node.has_attribute("DestructorAttr")]
         functions, main = self.builder.functions, self.builder.functions["main"]
         cx = self._unit(next(iter(self._trees.values())))

@@ -11,7 +11,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from simphi.frontend.c.shapes import BASIC_WORDS, NamePart, Shape, opaque, parse, reference_to, turned
+from simphi.frontend.c.shapes import (
+    BASIC_WORDS,
+    NamePart,
+    Shape,
+    opaque,
+    parse,
+    reference_to,
+    turned,
+)
 from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, VARIABLES, Node, Tree
 
 _TAGS = {*RECORDS, "EnumDecl"}
@@ -215,7 +223,9 @@ class Names:
         *outer, last = (NamePart(name, None) for name in using.name.split("::"))
         for scope in self._scopes(using.owner.context, is_full=False):
             for part in outer if scope.kind != "TemplateArgument" else ():
-                inside = self._members(scope, part, False, using) if part.name else [self._tree.root]
+                inside = (
+                    self._members(scope, part, False, using) if part.name else [self._tree.root]
+                )
                 if not inside:
                     break
                 scope = inside[0]

@@ -168,7 +168,9 @@ def begin_life(cx: Unit, target: Place, source: Place | None) -> bool:
             _each(cx, target, partial(construct, cx, constructor, values=values))
             cx.frame.cleanups.append(partial(end_life, cx, target))
             return True
-    raise Unsupported(f"List {target.text} in firstprivate or in shared, so that it can be copied or is not.")
+    raise Unsupported(
+        f"List {target.text} in firstprivate or in shared, so that it can be copied or is not."
+    )
 
 
 def assign(cx: Unit, target: Place, source: Place) -> None:

@@ -223,7 +223,9 @@ class _Reader:
     def _suffixes(self, shape: Shape) -> Shape:
         if self.peek() == "[":
             text = self._skip_group()
-            array = Shape("[]", self._suffixes(shape), int(text) if text.isdigit() else text or None)
+            array = Shape(
+                "[]", self._suffixes(shape), int(text) if text.isdigit() else text or None
+            )
             return turned(array) if array.of.is_reference else array
         if not self._accept("("):
             return shape

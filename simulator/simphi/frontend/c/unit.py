@@ -21,7 +21,16 @@ from simphi.frontend.directives.language import Language
 from simphi.frontend.lowering import conversions, operators, places
 from simphi.frontend.lowering.image import ImageBuilder
 from simphi.frontend.lowering.problems import Unsupported
-from simphi.frontend.lowering.types import BOOL, LONG, DataType, HeldLength, Scalar, Signature, Struct, Void
+from simphi.frontend.lowering.types import (
+    BOOL,
+    LONG,
+    DataType,
+    HeldLength,
+    Scalar,
+    Signature,
+    Struct,
+    Void,
+)
 from simphi.frontend.lowering.values import Place, Symbol, Value
 from simphi.ir.build import FALSE, TRUE
 from simphi.ir.nodes import Const, Expr, If

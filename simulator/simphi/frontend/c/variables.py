@@ -5,7 +5,14 @@ from dataclasses import replace
 from simphi.frontend.c.definitions import is_local_variable
 from simphi.frontend.c.names import definition, enumerators
 from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, VARIABLES, Node
-from simphi.frontend.c.type_table import parts_of, qualified_name, record_of, shape_of, struct_of, type_of
+from simphi.frontend.c.type_table import (
+    parts_of,
+    qualified_name,
+    record_of,
+    shape_of,
+    struct_of,
+    type_of,
+)
 from simphi.frontend.c.unit import PLACE, VALUE, Unit, unsupported_node
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.problems import SourceError, Unsupported
@@ -119,10 +126,9 @@ def _name(cx: Unit, node: Node) -> Place:
 
 def _check_class(pointed: DataType, stated: Node | None, node: Node) -> None:
     """A pointer's type is looked up by its name. Here clang says which class that was."""
-    records = record_of(pointed), stated
-    if records[0] is not stated and all(x and x.get("completeDefinition") for x in records):
-        if len({parts_of(x).layout.size for x in records if x}) > 1:
-            raise Unsupported(f"Two types have the name of the one in {node.text}. Rename one.")
+    records = {x for x in (record_of(pointed), stated) if x and x.get("completeDefinition")}
+    if len(records) > 1 and len({parts_of(x).layout.size for x in records}) > 1:
+        raise Unsupported(f"Two types have the name of the one in {node.text}. Rename one.")
 
 
 def pointee(pointer: Value, node: Node, record: Node | None = None) -> Place:

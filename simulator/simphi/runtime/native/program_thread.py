@@ -98,6 +98,7 @@ class ProgramThread:
         operations = self.native.operations - self.native.counted
         self.native.counted += operations
         self.run.region_runs.spent += operations
+        self.run.check_draft()
         return operations
 
     def schedule(self, nest: Nest) -> Schedule:

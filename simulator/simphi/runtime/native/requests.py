@@ -110,6 +110,8 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
             return _touch(thread, subject, value)
         case Event.UNSET:
             _unset_read(thread, subject, value)
+        case Event.OUTGROWN:
+            run.catalog.need_full_code()
         case Event.COMPILE:
             _compile(thread, run.catalog.calls[subject], value)
         case Event.STACK:
@@ -152,8 +154,9 @@ def _refuel(thread: ProgramThread, subject: int, inner: int) -> int:
     thread.native.refuel()
     run.follower.refuelled(thread.native)
     nest = run.catalog.nests[subject] if subject >= 0 else None
+    thread.image.binary.heat(unit := nest.unit if nest else run.catalog.units[-1 - subject])
     if nest is None:
-        run.charge(operations, run.catalog.units[-1 - subject].function.position)
+        run.charge(operations, unit.function.position)
     elif not nest.is_region:
         run.charge(operations, nest.loop.position)
     elif not run.region_runs.goes_on(

@@ -90,12 +90,18 @@ class ProgramRun:
     def charge(self, operations: int, position: Position) -> None:
         """Spends the budget for work outside the regions, which stops an endless program."""
         self._frame_operations += operations
+        self.check_draft()
         if self._frame_operations > budget.FRAME_OPERATIONS:
             message = (
                 "The program has gone beyond the budget for calls, offloads and parallel regions, "
                 "so it may be endless. Check its loops' conditions, or make the problem smaller."
             )
             raise ProgramError("endless-loop", position, message)
+
+    def check_draft(self) -> None:
+        spent = self.region_runs.spent + self._frame_operations // budget.DRAFT_DISCOUNT
+        if spent > budget.DRAFT_OPERATIONS:
+            self.catalog.need_full_code()
 
     def print(self, data: bytes, position: Position, is_error: bool) -> None:
         output = self.runtime.journal.errors if is_error else self.runtime.journal.output

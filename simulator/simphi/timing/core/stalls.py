@@ -33,25 +33,26 @@ class Stalls:
         self._plan, self._span = plan, span
         segments = plan.outline.segments[self._span]
         self._in_lanes = [any(loop in plan.vectors for loop in s.loops) for s in segments]
-        self._stalls: dict[int, Array | None] = {}
+        self._stalls: dict[tuple[int, bool], Array | None] = {}
 
     def for_results(self, tallies: Array, on_core: Array) -> Array:
         own = windows(self._plan.machine.core, on_core)
         cycles = np.zeros(tallies.shape[:2])
+        has_one_lane = bool(tallies[:, self._in_lanes, Tally.SCALAR].any())
         for window in set(own.tolist()):
-            if (stalls := self._in_window(int(window))) is not None:
+            if (stalls := self._in_window(int(window), has_one_lane)) is not None:
                 cycles += (tallies * stalls).sum(axis=2) * (own == window)[:, None]
         return cycles
 
-    def _in_window(self, window: int) -> Array | None:
+    def _in_window(self, window: int, has_one_lane: bool) -> Array | None:
         """[segment, tally], if there are any."""
-        if window not in self._stalls:
+        if (key := (window, has_one_lane)) not in self._stalls:
             plan, stalls = self._plan, np.zeros((len(self._in_lanes), len(Tally)))
             stalls[:, Tally.PASSES] = vector = plan.vector_code.stalls(window)[self._span]
-            scalar = plan.scalar_code.stalls(window)[self._span]
+            scalar = plan.scalar_code.stalls(window)[self._span] if has_one_lane else 0
             stalls[:, Tally.SCALAR] = np.where(self._in_lanes, scalar, vector)
-            self._stalls[window] = stalls if stalls.any() else None
-        return self._stalls[window]
+            self._stalls[key] = stalls if stalls.any() else None
+        return self._stalls[key]
 
     def for_branches(self, tallies: Array) -> Array:
         """Data are taken to be in no order, so a core misses whenever the rarer arm runs."""
