@@ -16,8 +16,8 @@ REFUSALS = [
     ("Intrinsics", "__m512 v; // here"),
     ("MPI", "#include <mpi.h> // here\n---\n"),
     ("cannot start processes", 'system("ls"); // here'),
-    ("only jump forward", "again:;\ngoto again; // here"),
-    ("Bit-fields", "struct { int x : 3; } s; // here"),
+    ("Assembly", 'asm("inc %eax"); // here'),
+    ("Thread-local", "static __thread int x; // here"),
     ("outside the program's folder", '#include "../beside.h" // here\n---\n'),
     ("'inn' is no clause", OFFLOAD % "target(mic) inn(p : length(n))"),
     ("Did you mean 'length'?", OFFLOAD % "target(mic) in(p : lenght(n))"),
@@ -38,11 +38,6 @@ def test_a_refusal(c, words, text):
     assert words in found.message and found.position.line == marked_line(text)
 
 
-def test_classes_are_refused_by_name(c):
-    with pytest.raises(InputError, match=r"C\+\+ classes"):
-        c("class A {};\n---\n", name="lab.cpp")
-
-
 def test_a_header_that_includes_itself(c):
     with pytest.raises(InputError, match="Does a header include itself"):
         c('#include "lab.c"\n---')
@@ -57,7 +52,7 @@ def test_macros_that_grow_without_bound(c, monkeypatch):
 
 def test_all_errors_come_together_at_their_own_files(tmp_path):
     (tmp_path / "a.h").write_text("\nint broken = ;\n")
-    (tmp_path / "a.c").write_text('#include "a.h"\nint main() {\n  int x = 1 1;\n  fork();\n}\n')
+    (tmp_path / "a.c").write_text('#include "a.h"\nint main() {\n  int x = 1 1;\n  y = 2;\n}\n')
     with pytest.raises(InputError) as raised:
         simphi.run(tmp_path / "a.c")
     found = [(d.position.file[-3:], d.position.line) for d in raised.value.diagnostics]

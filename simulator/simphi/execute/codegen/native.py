@@ -13,23 +13,43 @@ def _native_target() -> Any:
     return llvm.Target.from_triple(llvm.get_process_triple())
 
 
-def machine_code(text: str, optimizes: bool = True) -> Any:
-    """An engine that holds the compiled module. The code lives only as long as the engine."""
-    machine = _native_target().create_target_machine(
-        cpu=llvm.get_host_cpu_name(),
-        features=llvm.get_host_cpu_features().flatten(),
-        opt=2 * optimizes,
-        jit=True,
-    )
-    module = llvm.parse_assembly(text)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=1)
-    # The lanes are explicit in the code already.
-    options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
-    if optimizes:
-        passes = llvm.create_pass_builder(machine, options)
-        passes.getModulePassManager().run(module, passes)
-    engine = llvm.create_mcjit_compiler(module, machine)
-    engine.finalize_object()
-    return engine
+class Jit:
+    """Holds compiled modules, whose code lives only as long as it does.
+
+    Setting one up takes as long as compiling a small function.
+    """
+
+    def __init__(self, optimizes: bool) -> None:
+        self._optimizes = optimizes
+        self._machine = _native_target().create_target_machine(
+            cpu=llvm.get_host_cpu_name(),
+            features=llvm.get_host_cpu_features().flatten(),
+            opt=2 * optimizes,
+            jit=True,
+        )
+        self._target = self._machine.triple, str(self._machine.target_data)
+        self.engine: Any = None
+
+    def add(self, text: str) -> None:
+        """Its functions' names must be new."""
+        module = llvm.parse_assembly(text)
+        module.triple, module.data_layout = self._target
+        module.verify()
+        if self._optimizes:
+            options = llvm.create_pipeline_tuning_options(speed_level=1)
+            # The lanes are explicit in the code already.
+            options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
+            passes = llvm.create_pass_builder(self._machine, options)
+            passes.getModulePassManager().run(module, passes)
+        if self.engine:
+            self.engine.add_module(module)
+        else:
+            self.engine = llvm.create_mcjit_compiler(module, self._machine)
+        self.engine.finalize_object()
+
+
+def machine_code(text: str) -> Any:
+    """An engine that holds one optimized module."""
+    jit = Jit(optimizes=True)
+    jit.add(text)
+    return jit.engine

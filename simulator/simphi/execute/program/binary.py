@@ -17,7 +17,7 @@ import numpy as np
 from simphi.cost.plan import Plan, Simd, make_plan
 from simphi.diagnostics import refusal
 from simphi.execute.program.catalog import Catalog, Unit
-from simphi.execute.program.function import NATIVE_SERVICES, compile_unit, load
+from simphi.execute.program.function import NATIVE_SERVICES, compile_unit
 from simphi.execute.program.protocol import MOST_TALLIES
 from simphi.execute.recording import Recordings
 from simphi.ir import walk
@@ -81,7 +81,7 @@ class Binary:
     def heat(self, unit: Unit) -> None:
         """For a function in which the run has spent a while."""
         if unit.postponed:
-            load(unit, unit.postponed, optimizes=True)
+            self._catalog.load(unit, unit.postponed, optimizes=True)
             unit.postponed, self.code[self._catalog.symbols[unit.function.symbol]] = (
                 "",
                 unit.address,

@@ -3,8 +3,9 @@
 The code hands such a number to the hook, and Python looks it up here.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from operator import add
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
+from simphi.execute.codegen.native import Jit
 from simphi.execute.codegen.protocol import Guard
 from simphi.execute.count.control_slice import RegionSteering, Steering
 from simphi.execute.program.protocol import MOST_SITES, Record
@@ -38,8 +40,12 @@ class Unit:
     plan: Plan
     offset: int  # of its tallies, among a thread's
     address: int = 0
-    engines: list[Any] = field(default_factory=list)  # own the machine code
     postponed: str = ""  # its code for LLVM, if that is to be optimized when it turns out hot
+
+    @property
+    def entry(self) -> str:
+        """Its name for LLVM."""
+        return f"run{self.offset}"
 
     @property
     def tallies(self) -> slice:
@@ -137,11 +143,17 @@ class Catalog:
     nests: list[Nest] = field(default_factory=list)
     findings: dict[Guard, Words] = field(default_factory=dict)  # set by guards that do not stop
     call_counts: list[CallCounts] = field(default_factory=list)
+    _jits: Callable[[bool], Jit] = field(default_factory=lambda: cache(Jit))
     _routines: dict[tuple[str, bool], int] = field(default_factory=dict)
 
     @property
     def tallies(self) -> int:
         return self.code.starts[-1]
+
+    def load(self, unit: Unit, text: str, optimizes: bool) -> None:
+        """Calls that are under way go on in the code that they began in."""
+        (jit := self._jits(optimizes)).add(text)
+        unit.address = jit.engine.get_function_address(unit.entry)
 
     def need_full_code(self) -> None:
         if self.is_draft:

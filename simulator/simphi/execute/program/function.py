@@ -15,7 +15,6 @@ from llvmlite import ir
 from simphi.execute import budget
 from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.instructions import BIT, I64, i64
-from simphi.execute.codegen.native import machine_code
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.memory.allocation import origin
 from simphi.execute.program import unset_reads
@@ -46,7 +45,7 @@ def compile_unit(
 ) -> None:
     """`offloads` tells whether a function can reach an offload."""
     module = ir.Module("function")
-    emitter = ProgramEmitter(Code(ir.Function(module, function_type(1), "run")), catalog, unit)
+    emitter = ProgramEmitter(Code(ir.Function(module, function_type(1), unit.entry)), catalog, unit)
     code = FunctionCode(unit, catalog, emitter, in_turn, image, offloads)
     if recording:
         code.record(recording)
@@ -54,13 +53,7 @@ def compile_unit(
     text, is_hot = str(module), not catalog.is_draft and _may_be_hot(unit)
     if is_hot and _runs_briefly(unit):
         unit.postponed = text
-    load(unit, text, optimizes=is_hot and not unit.postponed)
-
-
-def load(unit: Unit, text: str, optimizes: bool) -> None:
-    """Calls that are under way go on in the code that they began in."""
-    unit.engines.append(machine_code(text, optimizes))
-    unit.address = unit.engines[-1].get_function_address("run")
+    catalog.load(unit, text, optimizes=is_hot and not unit.postponed)
 
 
 def _runs_briefly(unit: Unit) -> bool:

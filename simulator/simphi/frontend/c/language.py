@@ -101,7 +101,7 @@ class CUnit(Unit):
     def loop_nest(self, node: Item, depth: int) -> list[LoopHeading]:
         if not (isinstance(node, Node) and node.kind in ("ForStmt", "CXXForRangeStmt")):
             raise bad_pragma("A `for` loop must follow this directive.")
-        loops = [node]
+        loops, self.position = [node], node.position
         while len(loops) < depth:
             inner = as_item(loops[-1].inner[-1])
             while isinstance(inner, Node) and len(inside := self.statements_in(inner) or ()) == 1:

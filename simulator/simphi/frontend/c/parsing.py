@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from simphi.diagnostics import Position
+from simphi.diagnostics import Position, suggest
 from simphi.frontend.c import clang, prototypes
 from simphi.frontend.c.complaints import Complaint, read_complaints
 from simphi.frontend.c.markers import LengthMarker, Markers
@@ -19,7 +19,7 @@ from simphi.frontend.c.preprocessor import Preprocessed
 from simphi.frontend.c.tokens import Token, group_end, made
 from simphi.frontend.c.tree import FUNCTIONS, Node, Text, Tree
 from simphi.frontend.c.type_table import shape_of
-from simphi.frontend.lowering.problems import Problems, Unsupported
+from simphi.frontend.lowering.problems import Problems, SourceError, Unsupported
 from simphi.ir.program import LIBRARY_FILE
 from simphi.libc import prototype, why_refused
 
@@ -192,7 +192,15 @@ def _report(errors: list[Complaint], tree: Tree, start: Position, problems: Prob
         blamed.append((error, token.position if token else start, functions, reason))
     for error, position, functions, reason in blamed:
         if not any(function in tree.refused for function in functions):
-            problems.add(Unsupported(reason) if reason else error.error, position)
+            problems.add(Unsupported(reason) if reason else _with_hint(error, tree), position)
+
+
+def _with_hint(complaint: Complaint, tree: Tree) -> SourceError:
+    error, unknown = complaint.error, _UNDECLARED.search(complaint.text)
+    if not unknown or "Did you mean" in error.message:
+        return error
+    hint = suggest(unknown[1], {x.name for x in tree.declarations.values() if not x.is_library})
+    return SourceError(f"{error.message} {hint}", error.id) if hint.startswith("Did") else error
 
 
 def _lacking(error: Complaint, token: Token | None, tree: Tree) -> str | None:
