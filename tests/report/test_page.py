@@ -88,7 +88,7 @@ def test_the_pages_work_offline_on_a_phone_and_the_files_are_whole(folder):
     spans = [x for x in events if x["ph"] == "X"]
     result = json.loads((folder / "run/result.json").read_text())
     assert max(x["ts"] + x["dur"] for x in spans) == pytest.approx(
-        1e6 * result["last_call_s"], 1e-3
+        1e6 * result["warm_call_s"], 1e-3
     )
     for _, own in groupby(spans, key=lambda x: x["tid"]):
         assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in pairwise(own))

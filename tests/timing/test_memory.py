@@ -40,7 +40,7 @@ def test_hbw_malloc(c):
     text = """
         #include <hbwmalloc.h>
         ---
-        double *a = hbw_malloc(8 << 20), *b = malloc(8 << 20);
+        double *a = hbw_malloc(8 << 20), *b = calloc(8, 1 << 20);
         for (int i = 0; i < 1 << 20; i++) a[i] = 2 * b[i];
         printf("%d", hbw_check_available()); hbw_free(a);
     """

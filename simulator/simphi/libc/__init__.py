@@ -9,13 +9,14 @@ from simphi.libc.catalog import (
     prototype,
     source_of,
 )
-from simphi.libc.headers import HEADER_FOLDER, header_files
+from simphi.libc.headers import HEADER_FOLDER, cpp_header_of, header_files
 from simphi.libc.refusals import why_refused
 
 __all__ = [
     "FUNCTIONS",
     "HEADER_FOLDER",
     "clocks",
+    "cpp_header_of",
     "descriptors",
     "double_version",
     "files",

@@ -1,5 +1,6 @@
 """The library's headers. Those of C hold only types and macros, and bring in what glibc's do."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -42,3 +43,14 @@ def header_files() -> dict[str, Path]:
     found = {name.removeprefix("c++/"): path for name, path in files.items()}
     found |= {other: files[name] for name, others in _ALSO.items() for other in others.split()}
     return found | {f"c{name}": found[f"{name}.h"] for name in _ALSO_IN_CPP.split()}
+
+
+@cache
+def cpp_header_of(name: str) -> str | None:
+    """The header of C++ that declares a class, a typedef or a function template."""
+    declares = re.compile(
+        rf"^(?![ #/]).*?(\b(class|struct) {name} [:{{]|typedef .* {name};|\w[ &*]+{name}\(.*\)( {{|$))",
+        re.MULTILINE,
+    )
+    paths = sorted((HEADER_FOLDER / "c++").iterdir())
+    return next((x.name for x in paths if declares.search(x.read_text("utf-8"))), None)

@@ -2,7 +2,7 @@
 
 import re
 
-_CONTAINERS = (
+_CPP_NAMES = (
     "list|forward_list|deque|unordered_(multi)?(map|set)|tuple|tie|bitset|valarray|regex|thread"
     "|mutex|atomic|future|optional|variant|any|string_view|condition_variable|locale|filesystem"
 )
@@ -12,12 +12,12 @@ _REASONS = {
     r"|(mic|[dfi])vec\.h|[FI](32|64)vec\d+": (
         "Intrinsics are not supported. Write the loop, and let the vectorizer do this"
     ),
-    r"MPI_.*|mpi\.h": "MPI is not supported",
+    r"MPI(_.*)?|mpi\.h": "MPI is not supported",
     r"pthread_.*": "POSIX threads are not supported. Use OpenMP",
     r"tbb(/.*)?": "TBB is not supported. Use OpenMP",
-    r"v[sdi]Rng\w+|vsl[A-Z]\w+|VSL\w+|Dfti\w+|DFTI_\w+|LAPACKE_\w+|mkl_\w+\.h|cblas_(?![sd]gemm)\w+": (
-        "Of MKL, only its allocator, its timer and cblas_?gemm are supported"
-    ),
+    r"cilk/(reducer|holder).*|reducer(_op\w+)?": "Cilk's reducers are not supported. Use OpenMP",
+    r"v[sdi]Rng\w+|vsl[A-Z]\w+|VSL\w+|Dfti\w+|DFTI_\w+|LAPACKE_\w+|mkl_\w+\.h"
+    r"|cblas_(?![sd]gemm)\w+": "Of MKL, only its allocator, its timer and gemm are supported",
     r"system|popen|v?fork|exec[lv]p?e?|kill|raise|socket|dlopen|syscall|ioctl|alarm|wait(pid)?": (
         "A simulated program cannot start processes or call the operating system"
     ),
@@ -25,14 +25,24 @@ _REASONS = {
         "Files can only be read and written"
     ),
     r"_?(sig)?(setjmp|longjmp)": "setjmp is not supported",
-    r"std(atomic|threads)\.h|threads\.h|__c11_atomic\w+": "C11's atomics and threads are not supported. Use OpenMP",
-    rf"std::({_CONTAINERS})|<({_CONTAINERS})>": "It is not in simphi's C++ library",
+    r"stdatomic\.h|threads\.h|__c11_atomic\w+": (
+        "C11's atomics and threads are not supported. Use OpenMP"
+    ),
+    rf"std::({_CPP_NAMES})|<({_CPP_NAMES}|streambuf|cfenv|cwctype|typeindex|system_error)>": (
+        "It is not in simphi's C++ library"
+    ),
+    r"<((linux|asm|bits|net|netinet|arpa|ext|tr1|parallel)/.*|(sys/(cdefs|epoll|ipc|msg|param|poll"
+    r"|prctl|select|sem|shm|signal|socket|stat[v]?fs|sysctl|timex|uio|un|utsname|vfs|wait)|aio|byteswap|cpuid|dlfcn|endian"
+    r"|err|error|fenv|fnmatch|glob|grp|langinfo|mcheck|netdb|numa|poll|pwd|regex|search|semaphore"
+    r"|spawn|syscall|sysexits|syslog|termios|uchar|ucontext|utime|values|wctype)\.h)>": (
+        "It is not in simphi's library"
+    ),
 }
 _PATTERNS = re.compile("|".join(f"(?P<g{k}>{pattern})" for k, pattern in enumerate(_REASONS)))
 
 
 def why_refused(name: str) -> str | None:
-    """A sentence, if the name is one of those. A C++ header's is in angle brackets."""
+    """A sentence, if the name is one of those. A system header's is in angle brackets."""
     if not (found := _PATTERNS.fullmatch(name)):
         return None
     return f"{name}: {list(_REASONS.values())[int(str(found.lastgroup)[1:])]}."

@@ -14,7 +14,7 @@ REFUSALS = [
     ("never closed", 'puts("x); // here'),
     ("pasted from a slide", "int x = 3 \u2013 1; // here"),
     ("Intrinsics", "__m512 v; // here"),
-    ("MPI", "#include <mpi.h> // here\n---\n"),
+    ("MPI", "#include <mpi.h>\n---\nMPI_Barrier(MPI_COMM_WORLD); // here"),
     ("cannot start processes", 'system("ls"); // here'),
     ("Assembly", 'asm("inc %eax"); // here'),
     ("Thread-local", "static __thread int x; // here"),

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
+from simphi.frontend.c.prototypes import STAND_IN
 from simphi.frontend.c.shapes import (
     BASIC_WORDS,
     NamePart,
@@ -92,6 +93,8 @@ class Names:
     def _of_typedef(self, typedef: Node) -> Shape:
         if typedef not in self._known:
             self._known[typedef] = opaque(typedef.name)
+            if typedef.is_library and typedef.data["type"]["qualType"] == STAND_IN:
+                return self._known[typedef]
             shape = self.of_tree(typedef.inner[0]) if typedef.inner else self.shape(typedef)
             is_marked = typedef.parts("MayAliasAttr")
             self._known[typedef] = shape.qualified("may_alias") if is_marked else shape

@@ -8,7 +8,7 @@ its function as refused. The rest are the program's own errors.
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 
 from simphi.diagnostics import Position, suggest
@@ -21,7 +21,7 @@ from simphi.frontend.c.tree import FUNCTIONS, Node, Text, Tree
 from simphi.frontend.c.type_table import shape_of
 from simphi.frontend.lowering.problems import Problems, SourceError, Unsupported
 from simphi.ir.program import LIBRARY_FILE
-from simphi.libc import prototype, why_refused
+from simphi.libc import cpp_header_of, prototype, why_refused
 
 _MOST_BYTES = 2**30  # of a tree
 _MOST_ROUNDS = 6
@@ -38,17 +38,24 @@ _CLASH = re.compile(
     r"conflict|redefinition|redeclar|follows non-static|differ|ambiguous|exception spec"
 )
 _UNDECLARED = re.compile(r"(?:use of undeclared identifier|no member named) '(\w+)'")
+_UNKNOWN_NAME = re.compile(r"(?:undeclared identifier|unknown type name) '(\w+)'")
 _HIDDEN = re.compile(r"must use '\w+' tag to refer to type '(\w+)'")
 _FROM_VOID = re.compile(
-    r"(?:cannot initialize .*? of type|assigning to) '([^']*\*)'.* (?:of type|from(?: incompatible type)?) 'void \*'"
+    r"(?:cannot initialize .*? of type|assigning to) '([^']*\*)'"
+    r".* (?:of type|from(?: incompatible type)?) 'void \*'"
 )
 _LACKING = re.compile(
     r"no (?:member|type|template) named '(\w+)' in (?:namespace )?'(std\b[\w:]*)"
     r"|(?:undeclared identifier|no template named|unknown type name) '(\w+)'"
 )
+_UNKNOWN = re.compile(r"undeclared|unknown type|incomplete|never completed|no \w+ named")
 _WITH_LENGTHS = {"VarDecl": "type", "ParmVarDecl": "type", "TypedefDecl": "type"}
 _WITH_LENGTHS |= {"CStyleCastExpr": "type", "UnaryExprOrTypeTraitExpr": "argType"}
 _VARIABLE_LENGTH = re.compile(r"\[(?!\d*\])")
+
+
+class NeedsHeaders(Exception):
+    """For names of the C++ library that a real one brings in through its other headers."""
 
 
 @lru_cache(4)
@@ -73,12 +80,19 @@ def parse(source: Preprocessed, start: Position, is_cpp: bool, problems: Problem
         tree = Tree(
             json.loads(answer.output or '{"kind": "TranslationUnitDecl"}'), text, markers, is_cpp
         )
+        if "utility" in source.headers and (needed := _needed_headers(errors) - source.headers):
+            raise NeedsHeaders(needed)
         if any([mender.mends(error, tree) for error in errors]):  # noqa: C419
             continue
         if has_lengths or not (has_lengths := mender.adds_lengths(tree)):
             break
-    _report(errors, tree, start, problems)
+    _report(errors, tree, start, source.lacking, problems)
     return tree
+
+
+def _needed_headers(errors: Sequence[Complaint]) -> set[str]:
+    found = (_LACKING.search(error.text) for error in errors)
+    return {header for x in found if x and (header := cpp_header_of(x[1] or x[3]))}
 
 
 def _token(complaint: Complaint, text: Text) -> Token:
@@ -90,10 +104,12 @@ class _Mender:
 
     def __init__(self, names: set[str]) -> None:
         self.names, self._dropped = names, set[str]()
+        self._stand_ins: dict[str, list[Token]] = {}
         self._before: dict[Token, list[Token]] = defaultdict(list)
         self._after: dict[Token, list[Token]] = defaultdict(list)
 
     def mended(self, tokens: Sequence[Token]) -> Iterator[Token]:
+        yield from (token for own in self._stand_ins.values() for token in own)
         for token in tokens:
             yield from (*self._before.get(token, ()), token, *self._after.get(token, ()))
 
@@ -114,11 +130,19 @@ class _Mender:
             if prototype(name):
                 self.names.add(name)
                 return True
+        for name in set(_UNKNOWN_NAME.findall(error.text)) - self._stand_ins.keys():
+            if why_refused(name) and name not in self.names:
+                self._stand_ins[name] = prototypes.stand_in(name)
+                return True
         if (cast := _FROM_VOID.search(error.text)) and len(error.span) == 4:
             first, last = text.offset(*error.span[:2]), text.offset(*error.span[2:]) - 1
             operand = text.tokens[text.index(first) : text.index(last) + 1]
             self._wrap(operand, made(f"({cast[1]})(", operand[0].position))
             return True
+        if error.text.startswith("a type specifier is required"):
+            is_new = (name := _token(error, text)) not in self._before
+            self._before[name] = made("int", name.position)
+            return is_new
         is_implicit = any(note.text.startswith("previous implicit") for note in error.notes)
         return is_implicit and self._declare_earlier(_token(error, text), noted[0], tree)
 
@@ -178,13 +202,18 @@ def _functions_around(token: Token, tree: Tree) -> list[Node]:
     return [x for x in functions if not x.get("isImplicit") and index in x.span]
 
 
-def _report(errors: list[Complaint], tree: Tree, start: Position, problems: Problems) -> None:
+def _report(
+    errors: list[Complaint], tree: Tree, start: Position, lacking: Set[str], problems: Problems
+) -> None:
     blamed = []
     for error in errors:
         tokens = [_token(x, tree.text) for x in (error, *error.notes)]
         token = next((x for x in tokens if x.position.file != LIBRARY_FILE), None)
         functions = [x for x in _functions_around(token, tree) if x.body] if token else []
         reason = _lacking(error, token, tree)
+        if lacking and not reason and _UNKNOWN.search(error.text):
+            names = " or ".join(f"<{name}>" for name in sorted(lacking))
+            reason = f"{error.error.message} simphi has no {names}, which may declare that."
         if reason and token:
             tree.refused |= {
                 x: (reason, token.position) for x in functions if x not in tree.refused
@@ -207,7 +236,8 @@ def _lacking(error: Complaint, token: Token | None, tree: Tree) -> str | None:
     """Why valid code may draw this error: its line names what simphi does not have."""
     line = (x.text for x in tree.text.tokens if token and x.position is token.position)
     for name in (*re.findall(r"\w+", "".join(re.findall(r"'[^']*'", error.text))), *line):
-        if name.isidentifier() and (reason := why_refused(name)):
+        is_own = name.islower() and "_" not in name  # such as a variable called `system`
+        if name.isidentifier() and not is_own and (reason := why_refused(name)):
             return reason
     if (found := _LACKING.search(error.text)) and tree.is_cpp:
         if found[1]:

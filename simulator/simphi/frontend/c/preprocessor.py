@@ -6,7 +6,7 @@ Microsoft's extensions are on, because with them clang expands the macros inside
 import codecs
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -45,12 +45,20 @@ _OPTIONS = (
 class Preprocessed:
     tokens: list[Token] = field(default_factory=list)
     headers: set[str] = field(default_factory=set)  # those of simphi's library that it includes
+    lacking: set[str] = field(default_factory=set)  # and those that the library does not have
 
 
 def preprocess(
-    path: Path, is_cpp: bool, macros: Macros, sources: Sources, problems: Problems
+    path: Path,
+    is_cpp: bool,
+    macros: Macros,
+    sources: Sources,
+    problems: Problems,
+    added: Iterable[str] = (),
 ) -> Preprocessed:
+    """The `added` headers come before the file."""
     given = [f"-U{name}" if text is None else f"-D{name}={text}" for name, text in macros.items()]
+    given += (word for name in added for word in ("-include", str(HEADER_FOLDER / name)))
     start, asked = Position(str(path), 1), set()
     _check_macros(sources, start, problems)
     while True:
@@ -68,6 +76,7 @@ def preprocess(
         asked.add(key)
         sources.supply(decoded(key[1]), key[0], problems)
     found = _tokens(answer.output, str(path), problems)
+    found.lacking = sources.lacking
     for complaint in complaints:
         _report(complaint, start, problems)
     return found

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c.linker import Linker
-from simphi.frontend.c.parsing import parse
+from simphi.frontend.c.parsing import NeedsHeaders, parse
 from simphi.frontend.c.preprocessor import Macros, preprocess
 from simphi.frontend.c.sources import Options, Sources, read_source
 from simphi.frontend.c.tree import Tree
@@ -122,10 +122,15 @@ class _Passes:
 def _read(path: Path, macros: Macros, sources: Sources, problems: Problems) -> Tree:
     is_cpp = path.suffix in _CPP_SUFFIXES
     macros = {"__cplusplus": "201402L", **macros} if is_cpp else macros
-    errors, source = problems.errors, preprocess(path, is_cpp, macros, sources, problems)
-    if problems.errors > errors:
-        raise problems.refusal()
-    return parse(source, Position(str(path), 1), is_cpp, problems)
+    errors, added = problems.errors, set[str]()
+    while True:
+        source = preprocess(path, is_cpp, macros, sources, problems, sorted(added))
+        if problems.errors > errors:
+            raise problems.refusal()
+        try:
+            return parse(source, Position(str(path), 1), is_cpp, problems)
+        except NeedsHeaders as needed:
+            added, errors = added | needed.args[0], problems.errors
 
 
 def _library(name: str) -> Tree | None:

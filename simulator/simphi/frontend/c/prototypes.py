@@ -15,9 +15,14 @@ from simphi.frontend.c.tokens import Token, made
 from simphi.ir.program import LIBRARY_FILE
 from simphi.libc import is_math, prototype, why_refused
 
+STAND_IN = "__int128"  # for a type that simphi knows only by name
+
 _DECLARED = Position(LIBRARY_FILE)
 _SPELLINGS = {"size_t": "unsigned long", "FILE": "struct _IO_FILE", "va_list": "char *"}
-_IF_REAL = "template <bool, class> struct __if {}; template <class T> struct __if<true, T> { typedef T type; };"
+_IF_REAL = (
+    "template <bool, class> struct __if {};"
+    "template <class T> struct __if<true, T> { typedef T type; };"
+)
 _ABSOLUTE = ("long", "long long", "float", "double", "long double")
 
 
@@ -38,6 +43,12 @@ def declarations(names: Collection[str], is_cpp: bool, headers: Collection[str])
         text = " ".join(_declared(name, is_cpp, has_global_overloads))
         tokens += [replace(token, shown=name) for token in made(text, _DECLARED)]
     return tokens
+
+
+def stand_in(name: str) -> list[Token]:
+    """Lets clang accept a constant or a type that simphi lacks. A run that uses it is refused."""
+    text = f"extern long {name};" if name.isupper() else f"typedef {STAND_IN} {name};"
+    return made(text, Position(LIBRARY_FILE))
 
 
 def declared_by(token: Token) -> str | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simphi.diagnostics import InputError, Position, suggest
-from simphi.frontend.lowering.problems import Problems, SourceError, Unsupported
+from simphi.frontend.lowering.problems import Problems, SourceError
 from simphi.libc import HEADER_FOLDER, header_files, why_refused
 
 MOST_BYTES = 2**20  # of a file
@@ -59,6 +59,7 @@ class Sources:
         self._overridden = re.compile(rf"(?m)^([ \t]*#[ \t]*(?:define|undef)[ \t]+)({names})\b")
         self._copies: dict[str, Path] = {}  # by the absolute path that clang asks for
         self.texts: dict[str, str] = {}  # likewise
+        self.lacking: set[str] = set()  # known headers that are included, and are empty here
 
     def add(self, path: Path, text: str) -> None:
         """With the headers that it names, if they can be read."""
@@ -97,13 +98,16 @@ class Sources:
         ]
 
     def supply(self, name: str, position: Position, problems: Problems) -> None:
-        """For a header that clang has not found: adds it, or else an error and an empty file."""
+        """For a header that clang has not found: adds it, or else an empty file."""
         folder = Path(position.file).parent
         if found := [x for x in self._own(name, folder) if os.path.abspath(x) not in self.texts]:
             self.add(found[0], read_source(found[0], position, problems))
             return
         path = self._candidates(name, folder)[0]
-        problems.add(_missing(name, path, self._is_inside(path)), position)
+        if why_refused(name) or why_refused(f"<{name}>"):
+            self.lacking.add(name)
+        else:
+            problems.add(_missing(name, path, self._is_inside(path)), position)
         for place in (path, self._beside[0] / name) if self._beside else ():
             if not os.path.isdir(place):
                 self._copy(place, self.texts.get(os.path.abspath(place), ""))
@@ -148,8 +152,6 @@ class Sources:
 
 
 def _missing(name: str, path: Path, is_inside: bool) -> SourceError:
-    if reason := why_refused(name) or why_refused(f"<{name}>"):
-        return Unsupported(reason)
     if not is_inside:
         message = (
             f"{name} is outside the program's folder. Copy it there, or name its folder by -I."

@@ -39,6 +39,7 @@ from simphi.frontend.lowering.types import (
     fixed_size,
 )
 from simphi.ir.types import Type
+from simphi.libc import why_refused
 
 Lengths = Callable[[str], int | HeldLength | None]  # of arrays, by the text of their expressions
 
@@ -119,7 +120,7 @@ class TypeTable:
                     if isinstance(type, Number) and is_marked
                     else type
                 )
-        return Opaque(str(shape.detail))
+        return Opaque(str(shape.detail), why_refused(str(shape.detail)))
 
     def _enum(self, enum: Node) -> DataType:
         if enum.get("fixedUnderlyingType"):

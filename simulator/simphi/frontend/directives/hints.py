@@ -86,7 +86,9 @@ def with_simd(cx: Language, node: Directive, hints: Directives) -> Directives:
             given = clause.step_of(item)
             boundary = cx.whole_number(given, "An alignment") if given else integer(_VECTOR_BYTES)
             promise_aligned(cx, cx.value(item), boundary)
-    length = positive(cx, node, "vectorlength") or positive(cx, node, "simdlen")
+    wish = positive(cx, node, "simdlen")  # which OpenMP lets a compiler depart from
+    length = positive(cx, node, "vectorlength")
+    length = length or (wish and min(1 << wish.bit_length() - 1, _LONGEST_VECTOR))
     if length and (length.bit_count() != 1 or length > _LONGEST_VECTOR):
         message = f"A vector length must be a power of two up to {_LONGEST_VECTOR}, not {length}."
         raise bad_pragma(message)

@@ -26,9 +26,9 @@ def parse(words: Sequence[Word], position: Position) -> Directive | None:
     parser = _Parser(words)
     try:
         construct = parser.construct()
+        return Directive(construct, parser.clauses(construct), position) if construct else None
     except Unsupported as error:
         return Directive(("omp", words[1].text), [], position, refusal=error.message)
-    return Directive(construct, parser.clauses(construct), position) if construct else None
 
 
 class _Parser:
@@ -84,6 +84,8 @@ class _Parser:
     def _clause(self, known: Collection[str], owner: str) -> Clause:
         clause = Clause(self._next())
         if clause.name not in known:
+            if clause.name in tables.LACKING_CLAUSES and owner.startswith("#pragma omp"):
+                raise Unsupported(f"The clause {clause.name} of {owner} is not supported.")
             hint = suggest(clause.name, known) if known else "It takes none."
             raise bad_pragma(f"'{clause.name}' is no clause of {owner}. {hint}")
         if clause.name in tables.FLAGS and self._peek() != "(":

@@ -29,7 +29,7 @@ _OPENMP = {
     "atomic": "read write update capture seq_cst",
     "target": f"map {_TARGET_DATA} {_SHARING} defaultmap",
     "teams": f"num_teams thread_limit default shared reduction {_SHARING}",
-    "distribute": f"dist_schedule collapse {_SHARING}",
+    "distribute": f"dist_schedule collapse lastprivate {_SHARING}",
     "update": "to from",
     **dict.fromkeys(["section", "master", "critical", "barrier", "taskwait", "taskgroup"], ""),
     **dict.fromkeys(
@@ -50,6 +50,20 @@ _COMBINED = [
 ]
 _PARTS = ("data", "enter", "exit", "declare", "end", "update")
 _CONSTRUCTS = {tuple(name.split()) for name in (*_COMBINED, *_OPENMP) if name not in _PARTS}
+
+_LACKING_CONSTRUCTS = {"threadprivate", "taskloop", "cancel", "cancellation", "declare", "loop"}
+_LACKING_CONSTRUCTS |= {"masked", "scan", "scope", "requires", "metadirective", "tile", "unroll"}
+LACKING_CLAUSES = {
+    "copyin",
+    "copyprivate",
+    "use_device_ptr",
+    "is_device_ptr",
+    "threads",
+    "hint",
+    "simd",
+}
+LACKING_CLAUSES |= {"acquire", "release", "acq_rel", "relaxed", "in_reduction", "task_reduction"}
+LACKING_CLAUSES |= {"allocate", "order", "nontemporal", "compare", "detach", "affinity", "depend"}
 
 _STAND_ALONE = {"offload_transfer", "offload_wait", "offload_attribute", "barrier", "taskwait"}
 _STAND_ALONE |= {
@@ -78,8 +92,10 @@ def openmp_construct(words: list[str]) -> tuple[str, ...]:
         if tuple(words[:length]) in _CONSTRUCTS:
             return tuple(words[:length])
     name = words[0] if words else ""
-    if name in ("threadprivate", "taskloop", "cancel", "cancellation", "declare"):
-        raise Unsupported(f"#pragma omp {' '.join(words[:2])} is not supported.")
+    if name in _LACKING_CONSTRUCTS:
+        raise Unsupported(
+            f"#pragma omp {' '.join(words[: 1 + (name == 'declare')])} is not supported."
+        )
     raise bad_pragma(f"'{name}' is no OpenMP construct. {suggest(name, _OPENMP)}")
 
 

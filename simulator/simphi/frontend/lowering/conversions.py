@@ -1,7 +1,7 @@
 """Converts numbers and pointers to other types, to truth values and to indices."""
 
 from simphi.frontend.lowering.context import Context
-from simphi.frontend.lowering.problems import SourceError, Unsupported
+from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import INT, DataType, Opaque, Pointer, Scalar, Void, is_integer
 from simphi.frontend.lowering.values import Value
 from simphi.ir.nodes import Const, Expr, Op
@@ -11,7 +11,7 @@ from simphi.ir.types import Type
 def mismatch(message: str, *types: DataType) -> SourceError:
     """An error about operands' types. It is simphi's shortcoming if one of them is opaque."""
     opaque = next((type for type in types if isinstance(type, Opaque)), None)
-    return Unsupported(f"The type '{opaque}' is not supported.") if opaque else SourceError(message)
+    return opaque.refusal if opaque else SourceError(message)
 
 
 def converted(cx: Context, value: Value, type: DataType) -> Value:

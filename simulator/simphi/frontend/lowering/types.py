@@ -34,9 +34,14 @@ class Opaque:
     """A type that simphi cannot hold. A pointer to it can still be passed around."""
 
     name: str
+    reason: str | None = None
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def refusal(self) -> Unsupported:
+        return Unsupported(self.reason or f"The type '{self}' is not supported.")
 
 
 @dataclass(frozen=True)
@@ -153,7 +158,7 @@ def fixed_size(type: DataType) -> int | None:
         case Number() | Pointer():
             return type.ir.size
         case Opaque():
-            raise Unsupported(f"The type '{type}' is not supported.")
+            raise type.refusal
         case Array(length=None):
             raise Unsupported(f"The size of this {type} is not known here.")
         case Struct():
