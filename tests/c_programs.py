@@ -36,7 +36,9 @@ def marked_line(text):
 
 def gcc_output(path, folder):
     options = ["-w", "-O0", "-fopenmp", "-fwrapv", "-ffp-contract=off"]
-    subprocess.run(["gcc", *options, path, "-o", folder / "built", "-lm"], check=True)
+    compiler = "g++" if path.suffix == ".cpp" else "gcc"
+    options.append("-std=gnu++14" if compiler == "g++" else "-fpermissive")
+    subprocess.run([compiler, *options, path, "-o", folder / "built", "-lm"], check=True)
     ran = subprocess.run(
         [folder / "built"],
         env={"OMP_NUM_THREADS": "4"},
@@ -45,3 +47,7 @@ def gcc_output(path, folder):
         check=True,
     )
     return ran.stdout.decode()
+
+
+def faults_by_line(result):
+    return [(d.id, d.position.line) for d in result.diagnostics if d.severity != "note"]

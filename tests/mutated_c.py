@@ -1,28 +1,33 @@
-"""Seeded slips in C sources, half of them on pragma lines."""
+"""Seeded slips in C and C++ sources, half of them on pragma lines."""
 
 import random
 import re
+from itertools import chain
 from pathlib import Path
 
 import simphi
 from simphi.scenario.workload_files import bundled_c_programs
 
 PORTABLE = sorted((Path(__file__).parent / "frontend/c/portable").glob("*.c"))
-SOURCES = [
-    re.sub(r"(?m)^(#define \w+) \d{4,}$", r"\1 64", path.read_text())
-    for path in (*bundled_c_programs().values(), *PORTABLE)
-]
+CPP = sorted((Path(__file__).parent / "frontend/c/cpp").glob("*.cpp"))
+SOURCES = {
+    suffix: [re.sub(r"(?m)^(#define \w+) \d{4,}$", r"\1 64", path.read_text()) for path in paths]
+    for suffix, paths in ((".c", (*bundled_c_programs().values(), *PORTABLE)), (".cpp", CPP))
+}
 TOKEN = re.compile(r'"[^"\n]*"|\w+|[^\w\s]')
 EXTRAS = ["0", "-1", "1e99", "2147483647", "0x7fffffffffffffff", "NULL", "\\", '"', "/*", "[:]"]
-WORDS = sorted({word for text in SOURCES for word in TOKEN.findall(text)}) + 10 * EXTRAS
+WORDS = (
+    sorted({word for text in chain(*SOURCES.values()) for word in TOKEN.findall(text)})
+    + 10 * EXTRAS
+)
 # Lower budgets, so that a loop that has become endless ends soon.
 BUDGETS = {"RUN_OPERATIONS": 10**8, "PROGRAM_OPERATIONS": 2 * 10**8, "FRAME_OPERATIONS": 10**8}
 BUDGETS |= {"SAMPLE_OPERATIONS": 10**7}
 
 
-def mutated(seed):
+def mutated(seed, suffix):
     chance = random.Random(seed)
-    lines = chance.choice(SOURCES).splitlines()
+    lines = chance.choice(SOURCES[suffix]).splitlines()
     for _ in range(chance.randint(1, 2)):
         code = [k for k, line in enumerate(lines) if TOKEN.search(line) and line[:2] != "//"]
         pragmas = [k for k in code if "#pragma" in lines[k]]
@@ -36,9 +41,9 @@ def mutated(seed):
     return "\n".join(lines) + "\n"
 
 
-def outcome(seed, folder):
+def outcome(seed, suffix, folder):
     """The diagnostics, whether it is refused or runs."""
-    (path := folder / "mutated.c").write_text(mutated(seed))
+    (path := folder / f"mutated{suffix}").write_text(mutated(seed, suffix))
     try:
         return simphi.run(path, threads=4).diagnostics
     except simphi.InputError as error:

@@ -1,5 +1,6 @@
 """Seeded C programs whose behaviour is defined, given that signed integers wrap around."""
 
+import itertools
 import random
 
 INTEGERS = ["signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long"]
@@ -129,3 +130,49 @@ class Writer:
             values = f"({cast})a{k}[i], ({cast})r[i].m{k}"
             text += f'\nfor (int i = 0; i < {LENGTH}; i++) printf("{form} {form} ", {values});'
         return text + "\n}\n"
+
+
+def tangled(seed):
+    """A program whose jumps go anywhere, among bit-fields. Every jump and loop uses up fuel."""
+    chance, labels, cases = random.Random(seed), iter(range(6)), itertools.count()
+
+    def statement(depth, loops, in_switch):
+        kind = chance.randrange(10 if depth < 4 else 4)
+        test = f"(h >> {chance.randrange(9)}) % {chance.randint(2, 3)}"
+
+        def body(loops=loops, in_switch=in_switch):
+            parts = (statement(depth + 1, loops, in_switch) for _ in range(chance.randint(1, 3)))
+            return chance.choice(["{ %s }", "{ %s }", "if (1) { %s }"]) % " ".join(parts)
+
+        if kind < 2:
+            field = f"bits.{chance.choice('abc')} {chance.choice(['+=', '^=', '='])} h"
+            text = f"h = h * 31 + {chance.randrange(99)} + ({field});"
+        elif kind == 2:
+            text = f"if (fuel-- > 0 && {test}) goto L{chance.randrange(6)};"
+        elif kind == 3:
+            ways = ["h++;", *["break;"] * (loops or in_switch), *["continue;"] * loops]
+            text = f"if ({test}) {chance.choice(ways)}"
+        elif kind < 6:
+            text = f"if ({test}) {{ {body()} }} else {body()}"
+        elif kind == 6:
+            text = f"for (i[{depth}] = 0; i[{depth}] < 3 && fuel-- > 0; i[{depth}]++) {body(True)}"
+        elif kind == 7:
+            text = f"do {body(True)} while (fuel-- > 0 && {test});"
+        elif kind == 8:
+            text = f"while ({test} && fuel-- > 0) {body(True)}"
+        else:
+            text = f"switch (h % 7) {{ {body(in_switch=True)} default: {body(in_switch=True)} }}"
+        if in_switch and chance.random() < 0.4:
+            text = f"case {next(cases)}: {text}"
+        label = next(labels, None) if chance.random() < 0.2 else None
+        return text if label is None else f"L{label}: {text}"
+
+    lines = [statement(0, False, False) for _ in range(6)] + [f"L{k}: h += {k};" for k in labels]
+    return "\n".join(
+        [
+            "#include <stdio.h>\nstruct { unsigned a : 5; int b : 11; long c : 20; } bits;",
+            "int run(unsigned h) { int fuel = 60, i[4] = {0};",
+            *lines,
+            'return h; }\nint main(void) { for (int k = 0; k < 20; k++) printf("%d ", run(k * 977)); }',
+        ]
+    )

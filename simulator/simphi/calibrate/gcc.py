@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from simphi.diagnostics import InputError, refusal
+from simphi.frontend.c.program import CPP_SUFFIXES
 from simphi.scenario.c_workload import CWorkload, macro_text
 from simphi.scenario.scenario import Scenario
 
@@ -35,6 +36,7 @@ class BuiltProgram:
         self._call("gcc could not build it", ["gcc", "-c", _STOPWATCH])
         sources = [self._copy(number, file) for number, file in enumerate(self._workload.files)]
         options = ["stopwatch.o", *self._options(scenario), "-lm", "-o", "program"]
+        options += ["-lstdc++"] * any(file.suffix in CPP_SUFFIXES for file in sources)
         warnings = self._call("gcc could not build it", ["gcc", *sources, *options]).stderr
         if lost := [
             x for x in self._settings.params if re.search(f"\\W{x}\\W redefined", warnings)
@@ -99,11 +101,13 @@ class BuiltProgram:
         limit: float | None = None,
     ) -> subprocess.CompletedProcess[str]:
         variables = {**os.environ, "LC_ALL": "C", **(env or {})}
+        given = self._workload.folder / name if (name := self._settings.stdin) else Path(os.devnull)
         try:
-            ran = subprocess.run(
-                command, cwd=self._folder / folder, env=variables,
-                timeout=limit, stdin=subprocess.DEVNULL, capture_output=True, errors="replace",
-            )  # fmt: skip
+            with given.open("rb") as stdin:
+                ran = subprocess.run(
+                    command, cwd=self._folder / folder, env=variables,
+                    timeout=limit, stdin=stdin, capture_output=True, errors="replace",
+                )  # fmt: skip
         except subprocess.TimeoutExpired:
             raise self._failure(f"{failure}: it had not ended after {limit:.0f} s.") from None
         if ran.returncode:

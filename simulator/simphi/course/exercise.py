@@ -16,7 +16,7 @@ from simphi.scenario.scenario import ScenarioKeys, validated
 
 DEFINITION = "exercise.yaml"
 ASSIGNMENT, SCENARIO, ANSWERS = "assignment.yaml", "scenario.yaml", "answers.yaml"  # a student's
-_SOURCE_SUFFIXES = (".py", ".c", ".cc", ".cpp", ".h")
+_SOURCE_SUFFIXES = (".py", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp")
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ _PROTECTED = (
     ".cc",
     ".cpp",
     ".cxx",
+    ".c++",
+    ".hh",
     ".h",
     ".hpp",
     ".py",
@@ -306,7 +308,7 @@ def _feof(caller: Caller, file: int) -> int:
     return stream(caller, file).at_end
 
 
-@function("int fseek(FILE*, long, int)", "void rewind(FILE*)")
+@function("int fseek(FILE*, long, int)", "int fseeko(FILE*, long, int)", "void rewind(FILE*)")
 def _fseek(caller: Caller, file: int, offset: int = 0, whence: int = io.SEEK_SET) -> int:
     return 0 if stream(caller, file).seek(offset, whence) else failed(caller, EINVAL)
 

@@ -48,9 +48,9 @@ def header_files() -> dict[str, Path]:
 @cache
 def cpp_header_of(name: str) -> str | None:
     """The header of C++ that declares a class, a typedef or a function template."""
+    forms = rf"\b(class|struct) {name} [:{{]|typedef .* {name};|[\w>][ &*]+{name}\(.*\)( {{|$)"
     declares = re.compile(
-        rf"^(?![ #/]).*?(\b(class|struct) {name} [:{{]|typedef .* {name};|\w[ &*]+{name}\(.*\)( {{|$))",
-        re.MULTILINE,
+        rf"^(?![ #/])(.*?({forms})|_[A-Z_]+\(([\w ]+, )?{name}[,)])", re.MULTILINE
     )
     paths = sorted((HEADER_FOLDER / "c++").iterdir())
     return next((x.name for x in paths if declares.search(x.read_text("utf-8"))), None)

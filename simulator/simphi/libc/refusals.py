@@ -5,6 +5,9 @@ import re
 _CPP_NAMES = (
     "list|forward_list|deque|unordered_(multi)?(map|set)|tuple|tie|bitset|valarray|regex|thread"
     "|mutex|atomic|future|optional|variant|any|string_view|condition_variable|locale|filesystem"
+    "|make_tuple|hash|bind(1st|2nd)|mem_fn|(weak|auto)_ptr|lock_guard|async|this_thread|wstring"
+    "|(file|string)buf|basic_[io]stream|char_traits|allocator_traits|aligned_storage|result_of"
+    r"|\w+_(distribution|engine|sequence|copy)|seed_seq|ranlux\d+|knuth_b|search_n|find_end|put_time"
 )
 # For each pattern of names, what they belong to.
 _REASONS = {
@@ -13,15 +16,16 @@ _REASONS = {
         "Intrinsics are not supported. Write the loop, and let the vectorizer do this"
     ),
     r"MPI(_.*)?|mpi\.h": "MPI is not supported",
-    r"pthread_.*": "POSIX threads are not supported. Use OpenMP",
+    r"pthread_(?!(\w+_)?t$).*": "POSIX threads are not supported. Use OpenMP",
     r"tbb(/.*)?": "TBB is not supported. Use OpenMP",
     r"cilk/(reducer|holder).*|reducer(_op\w+)?": "Cilk's reducers are not supported. Use OpenMP",
     r"v[sdi]Rng\w+|vsl[A-Z]\w+|VSL\w+|Dfti\w+|DFTI_\w+|LAPACKE_\w+|mkl_\w+\.h"
     r"|cblas_(?![sd]gemm)\w+": "Of MKL, only its allocator, its timer and gemm are supported",
-    r"system|popen|v?fork|exec[lv]p?e?|kill|raise|socket|dlopen|syscall|ioctl|alarm|wait(pid)?": (
+    r"system|popen|v?fork|exec[lv]p?e?|kill|raise|socket|dlopen|syscall|ioctl|alarm|wait(pid)?"
+    r"|sigaction|[gs]etrlimit|uname|mprotect|dup2?": (
         "A simulated program cannot start processes or call the operating system"
     ),
-    r"remove|rename|unlink|mkdir|rmdir|chdir|opendir|dirent\.h": (
+    r"remove|rename|unlink|mkdir|rmdir|chdir|getcwd|opendir|DIR|dirent\.h": (
         "Files can only be read and written"
     ),
     r"_?(sig)?(setjmp|longjmp)": "setjmp is not supported",

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from simphi.diagnostics import ProgramError
+from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import summary
 from simphi.execute.kernel.compiler import Compiler
 from simphi.execute.kernel.surveyor import Surveyor
@@ -43,6 +43,9 @@ class PythonSimulator:
         self._problems: dict[tuple[Any, str], Problem] = {}
 
     def run(self, scenario: Scenario, workload: Workload) -> Result:
+        for key in (x for x in ("stdin", "noise") if getattr(scenario.settings, x)):
+            message = f"Only a program in C or C++ has `{key}`. Remove it."
+            raise refusal("only-for-c", scenario.position(key), message)
         teams = teams_of(scenario, bool(scenario.settings.offload or workload.is_program))
         blank = blank_result(scenario, teams)
         if workload.is_program:

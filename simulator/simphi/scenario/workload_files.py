@@ -12,7 +12,7 @@ from simphi.scenario.c_workload import CWorkload
 from simphi.scenario.user_code import load_module
 from simphi.scenario.workload import Function, Workload, python_function
 
-_C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h")
+_C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h")
 _FORTRAN_SUFFIXES = (".f", ".for", ".f77", ".f90", ".f95", ".f03")
 
 

@@ -29,7 +29,17 @@ _KEYS_OF_PATHS = "workload", "machine"
 _QUOTED = r""""([^"\n]+)"(?!\s*,\s*"w)|'([^'\n]+)'"""  # but not a file that fopen writes
 _MENTIONS = {
     (".yaml", ".yml"): r"""\b(?:extends|host)\s*:\s*["']?([^"'\n,{}#]+)""",
-    (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".inc"): rf"include\s*<([^>\n]+)>|{_QUOTED}",
+    (
+        ".c",
+        ".cc",
+        ".cpp",
+        ".cxx",
+        ".c++",
+        ".h",
+        ".hh",
+        ".hpp",
+        ".inc",
+    ): rf"include\s*<([^>\n]+)>|{_QUOTED}",
     (".py",): _QUOTED,
 }
 _IMPORTS = r"(?m)^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]+)"

@@ -12,7 +12,7 @@ from simphi.result.stored import diagnostics_in, restored
 
 # What only a single run reports: a point leaves these out of its JSON.
 _DETAILS = ("placement", "loops", "functions", "roofs", "scenario", "arrays")
-_PROBLEM = ("workload", "params", "argv")
+_PROBLEM = ("workload", "params", "argv", "stdin")
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,7 @@ def _as_built(scenario: Scenario, machine: Machine, command: str, threads: int) 
     words += [f"-I{folder}" for folder in given.folders]
     settings = Settings.model_validate(
         {"compiler": f"{command} -fopenmp {shlex.join(words)}", "threads": threads, "check": False}
-        | own.model_dump(include={"params", "argv", "loop_budget"})
+        | own.model_dump(include={"params", "argv", "stdin", "loop_budget"})
         | {"env": own.env | {"OMP_NUM_THREADS": str(threads)}}
         | {"affinity": "scatter", "page_size": "4 KiB"}
     )

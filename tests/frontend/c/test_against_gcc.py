@@ -1,4 +1,4 @@
-"""Programs print what gcc's build of them prints."""
+"""Programs print what the build by gcc or g++ prints."""
 
 from pathlib import Path
 
@@ -7,11 +7,12 @@ import pytest
 import simphi
 from c_programs import gcc_output, needs_gcc
 from host_programs import faults
-from random_c import Writer
+from random_c import Writer, tangled
 from seeds import seeds
 
 pytestmark = needs_gcc
-PORTABLE = sorted((Path(__file__).parent / "portable").glob("*.c"))
+HERE = Path(__file__).parent
+PORTABLE = sorted([*HERE.glob("portable/*.c"), *HERE.glob("cpp/*.cpp")])
 
 
 @pytest.mark.parametrize("path", PORTABLE, ids=lambda path: path.stem)
@@ -27,4 +28,12 @@ def test_a_portable_program(path, tmp_path):
 def test_a_random_program(seed, tmp_path):
     (path := tmp_path / "random.c").write_text(Writer(seed).program())
     result = simphi.run(path, simd=512, check=False)
+    assert result.ok and result.stdout == gcc_output(path, tmp_path)
+
+
+@pytest.mark.random
+@pytest.mark.parametrize("seed", seeds(24))
+def test_random_jumps(seed, tmp_path):
+    (path := tmp_path / "tangled.c").write_text(tangled(seed))
+    result = simphi.run(path)
     assert result.ok and result.stdout == gcc_output(path, tmp_path)

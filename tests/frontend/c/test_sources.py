@@ -82,3 +82,50 @@ def test_files_as_editors_save_them(tmp_path, encoding, newline):
     text = '// \u0442\u0435\u0441\u0442\n#define X \\\n 4\nint main() { printf("%d", X); }\n'
     (tmp_path / "a.c").write_text(text, encoding=encoding, newline=newline)
     assert simphi.run(tmp_path / "a.c").stdout == "4"
+
+
+def test_templates_that_never_end(c):
+    text = "template <int n> struct Up { enum { top = Up<n + 1>::top }; };\n---\nreturn Up<0>::top;"
+    with pytest.raises(InputError, match="nested beyond the limit of 256"):
+        c(text, name="lab.cpp")
+
+
+def test_a_mistake_in_a_template_of_the_library_is_at_the_users_line(c):
+    text = "#include <algorithm>\nstruct P {} row[2];\n---\nstd::sort(row, row + 2); // here"
+    with pytest.raises(InputError) as raised:
+        c(text, name="lab.cpp")
+    assert [found.position.line for found in raised.value.diagnostics] == [marked_line(text)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['#include "../secret.h"', "#include <../secret.h>", '#include "link.h"', '#include "{}"',
+     '#define FILE "../secret.h"\n#include FILE', '#include_next "{}"'],
+)  # fmt: skip
+def test_an_include_gets_no_further_than_the_programs_folders(tmp_path, line):
+    (secret := tmp_path / "secret.h").write_text("#error classified\n")
+    (folder := tmp_path / "lab").mkdir()
+    (folder / "link.h").symlink_to(secret)
+    (folder / "a.c").write_text(line.format(secret) + "\nint main() {}\n")
+    with pytest.raises(InputError) as raised:
+        simphi.run(folder / "a.c")
+    assert [found.id for found in raised.value.diagnostics] == ["forbidden-file"]
+
+
+def test_classes_and_templates_across_files(tmp_path):
+    files = {
+        "shape.h": "struct Shape { virtual int sides() const; static int made; Shape() { made++; } };\n"
+        "template <class T> T &kept() { static T one; return one; }\n"
+        'extern "C" int twice(int);\nShape *other();\n',
+        "shape.cc": '#include "shape.h"\nint Shape::made;\nint Shape::sides() const { return 3; }\n'
+        "namespace { struct Own : Shape { int sides() const { return 4; } }; }\n"
+        "Shape *other() { kept<int>() += 5; return new Own; }",
+        "plain.c": "int twice(int x) { return 2 * x; }",
+        "lab.cpp": '#include "shape.h"\nnamespace { struct Own : Shape {}; }\nint main() {\n'
+        "Shape *a = new Own, *b = other();\n"
+        'printf("%d %d %d %d", a->sides(), b->sides(), Shape::made, twice(kept<int>())); }',
+        "lab.yaml": "workload: [lab.cpp, shape.cc, plain.c]",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert simphi.run(tmp_path / "lab.yaml").stdout == "3 4 2 10"

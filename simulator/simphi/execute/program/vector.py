@@ -17,6 +17,14 @@ from simphi.ir.build import op
 from simphi.ir.nodes import Op
 from simphi.ir.types import Type
 from simphi.vectorize.analysis.accesses import Stride
+from simphi.vectorize.analysis.scalars import Reduction
+
+
+def _is_checked(reduction: Reduction) -> bool:
+    """Whether it is a signed sum or product."""
+    parts = (x for update in reduction.updates for x in walk.expressions(update))
+    own = (x for x in parts if isinstance(x, Op) and reduction.variable in x.operands)
+    return reduction.operator in ("add", "mul") and any(x.is_checked for x in own)
 
 
 class ProgramVectorCode(VectorCode):
@@ -65,16 +73,11 @@ class ProgramVectorCode(VectorCode):
         return not self._emitter.is_draft and super()._is_streaming
 
     def _open_lanes(self, wide: Any) -> Lanes:
-        """A signed sum is also kept in doubles, which show at the end whether it has overflowed."""
+        """A signed sum is also kept in doubles, which show at the end whether it overflowed."""
         emitter, lanes = self._emitter, super()._open_lanes(wide)
         emitter.looks_ahead = bool(self._vector.lookahead.exits)
         for reduction in self._vector.scalars.reductions if emitter.checks else ():
-            parts = (x for update in reduction.updates for x in walk.expressions(update))
-            is_checked = any(
-                isinstance(x, Op) and x.is_checked and reduction.variable in x.operands
-                for x in parts
-            )
-            if is_checked and reduction.operator == "add":
+            if reduction.operator == "add" and _is_checked(reduction):
                 nothing = constant(llvm_type(Type.F64, lanes.count), 0)
                 emitter.sums[reduction.variable] = self._builder.holding(nothing)
         return lanes
@@ -82,13 +85,26 @@ class ProgramVectorCode(VectorCode):
     def _close_lanes(self, lanes: Lanes) -> None:
         builder, emitter, double = self._builder, self._emitter, llvm_type(Type.F64)
         sums, emitter.sums, emitter.looks_ahead = emitter.sums, {}, False
-        before = {variable: builder.sitofp(emitter.value(variable), double) for variable in sums}
-        super()._close_lanes(lanes)
-        for reduction in (x for x in self._vector.scalars.reductions if x.variable in sums):
-            variable, parts = reduction.variable, builder.load(sums[reduction.variable])
+        exact: dict[Reduction, Any] = {}
+        for reduction in filter(
+            _is_checked, self._vector.scalars.reductions if emitter.checks else ()
+        ):
+            variable, step = (
+                reduction.variable,
+                builder.fadd if reduction.variable in sums else builder.fmul,
+            )
+            parts = builder.load(sums.get(variable) or lanes.variables[variable])
+            parts = (
+                parts
+                if variable in sums
+                else builder.sitofp(parts, llvm_type(Type.F64, lanes.count))
+            )
             each = (builder.lane(parts, i64(lane)) for lane in range(lanes.count))
-            exact = reduce(builder.fadd, each, before[variable])
-            lost = builder.fsub(exact, builder.sitofp(emitter.value(variable), double))
+            exact[reduction] = reduce(step, each, builder.sitofp(emitter.value(variable), double))
+        super()._close_lanes(lanes)
+        for reduction, total in exact.items():
+            variable = reduction.variable
+            lost = builder.fsub(total, builder.sitofp(emitter.value(variable), double))
             bad = builder.fcmp_ordered(
                 ">", builder.fmul(lost, lost), double(4.0 ** (8 * variable.type.size - 1))
             )

@@ -128,16 +128,17 @@ def _object(cx: Unit, node: Node, is_pointer: bool) -> Value:
     return cx.value(node) if is_pointer else places.address_of(cx, cx.place(node))
 
 
-def result_type(node: Node, declaration: Node | None) -> DataType:
-    """A pointer's is read where the function is declared, since it is in the names of that scope."""
-    stated = type_of(node)
-    stated = Pointer(stated) if node.is_object else stated
-    if declaration and isinstance(stated, Pointer) and not isinstance(stated.to, Number):
-        own = type_of(declaration)
-        found = own.result if isinstance(own, Signature) else own
-        if isinstance(found, Pointer) and not isinstance(found.to, Opaque):
-            return found
-    return stated
+def _result_type(call: Invocation) -> DataType:
+    """A pointer's is read where the function is declared, since it is in that scope's names."""
+    stated = type_of(call.node)
+    if call.node.is_object and not isinstance(stated, Pointer | Array):
+        return Pointer(stated)
+    stated = Pointer(stated) if call.node.is_object else stated
+    own = call.pointer.type.to if call.pointer and isinstance(call.pointer.type, Pointer) else None
+    own = type_of(call.declaration) if call.declaration else own
+    found = own.result if isinstance(own, Signature) else own
+    is_known = isinstance(found, Pointer) and not isinstance(found.to, Opaque)
+    return found if found and is_known and isinstance(stated, Pointer) else stated
 
 
 def perform(
@@ -147,11 +148,7 @@ def perform(
     card: Expr | None = None,
 ) -> Value:
     """A struct goes to the `target`. With a `card`, it is a call under _Cilk_offload."""
-    declaration, result, this = (
-        call.declaration,
-        result_type(call.node, call.declaration),
-        call.this,
-    )
+    declaration, result, this = call.declaration, _result_type(call), call.this
     if call.pointer:
         signature = call.pointer.type.to if isinstance(call.pointer.type, Pointer) else None
         callee = cx.assign(cx.variable(Type.POINTER), call.pointer.expr)
@@ -340,7 +337,8 @@ def _into(cx: Unit, node: Node, target: Place) -> None:
 @PLACE.of("function")
 def _function(cx: Unit, node: Node) -> Place:
     """For a function whose address is taken. One without a body gets a body that calls it."""
-    declaration, definitions, type = node.referenced, cx.linking.definitions, type_of(node)
+    declaration, definitions = node.referenced, cx.linking.definitions
+    type = type_of(declaration or node)
     name = _library_name(declaration) if declaration else node.text
     if declaration and virtuals.is_virtual(declaration):
         raise Unsupported("A pointer to a virtual function is not supported.")

@@ -11,15 +11,17 @@ from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import Unsupported
 from simphi.frontend.lowering.types import VOID, DataType, Pointer, Scalar, fixed_size
 from simphi.frontend.lowering.values import Place, Symbol, Value
-from simphi.ir.nodes import Var
+from simphi.ir.nodes import Const, Var
 from simphi.ir.types import Type
+
+_DEDUCING = ("auto", "__auto_type", "decltype", "typeof", "__typeof__", "__typeof")
 
 
 @STATEMENT.of("DeclStmt")
 def _declarations(cx: Unit, node: Node) -> None:
-    for declared in node.parts("VarDecl", "DecompositionDecl"):
+    for declared in node.parts("VarDecl", "DecompositionDecl", "TypedefDecl"):
         with cx.at(declared.position):
-            declare(cx, declared)
+            cx.type_of(declared) if declared.kind == "TypedefDecl" else declare(cx, declared)
 
 
 def declare(cx: Unit, node: Node) -> None:
@@ -41,7 +43,9 @@ def declare(cx: Unit, node: Node) -> None:
         and (shape.bare.of.bare.kind == "opaque" or _is_deduced(node))
     ):
         found = cx.value(given)
-        places.store(cx, places.of_symbol(cx, _variable(cx, node, found.type)), found)
+        is_null = isinstance(found.expr, Const) or not isinstance(found.type, Pointer)
+        type = cx.type_of(node) if is_null else found.type
+        places.store(cx, places.of_symbol(cx, _variable(cx, node, type)), found)
     else:
         _object(cx, node, given)
 
@@ -54,7 +58,7 @@ def note_long_double(cx: Unit) -> None:
 def _is_deduced(node: Node) -> bool:
     """Such a pointer's type is printed in the names of another scope."""
     written = node.tree.text.tokens[node.span.start : node.index]
-    return bool(node.get("isImplicit")) or any(x.text in ("auto", "__auto_type") for x in written)
+    return bool(node.get("isImplicit")) or any(x.text in _DEDUCING for x in written)
 
 
 def _variable(cx: Unit, node: Node, type: DataType) -> Symbol:

@@ -7,9 +7,19 @@ from simphi.frontend.c.type_table import parts_of, type_of
 from simphi.frontend.c.unit import EFFECT, INTO, PLACE, VALUE, Unit, kind_of
 from simphi.frontend.c.variables import pointee
 from simphi.frontend.lowering import conversions, operators, places
-from simphi.frontend.lowering.types import INT, LONG, Number, Opaque, Pointer, Scalar, is_complex
+from simphi.frontend.lowering.types import (
+    INT,
+    LONG,
+    Number,
+    Opaque,
+    Pointer,
+    Scalar,
+    fixed_size,
+    is_complex,
+)
 from simphi.frontend.lowering.values import NOTHING, Place, Value, integer, number
 from simphi.ir.nodes import Const, Expr, If
+from simphi.ir.program import Global
 from simphi.ir.types import Type
 
 _DEEPEST = 24  # operators of one chain, after which its value so far gets a variable
@@ -75,6 +85,12 @@ def _full_effect(cx: Unit, node: Node) -> None:
 
 @PLACE.of("MaterializeTemporaryExpr")
 def _temporary(cx: Unit, node: Node) -> Place:
+    if node.get("storageDuration") == "static":  # a static reference keeps it for good
+        link, type = cx.image.new_link("a temporary#"), type_of(node)
+        cx.image.globals[link] = Global(link, "a temporary", fixed_size(type) or 0, cx.position)
+        target = places.of_symbol(cx, cx.image.symbol(link, "a temporary", type, cx.position))
+        cx.into(node.inner[0], target)
+        return target
     return cx.materialized(node.inner[0], lasts="extendingDecl" in node.data)
 
 

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from simphi.frontend.c.prototypes import STAND_IN
 from simphi.frontend.c.shapes import (
     BASIC_WORDS,
     NamePart,
@@ -22,11 +21,13 @@ from simphi.frontend.c.shapes import (
     turned,
 )
 from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, VARIABLES, Node, Tree
+from simphi.libc import why_refused
 
 _TAGS = {*RECORDS, "EnumDecl"}
 _NAMED = {*_TAGS, *TYPEDEFS, "NamespaceDecl", "NamespaceAliasDecl", "EnumConstantDecl"}
 _NAMED |= {"ClassTemplateDecl", "UsingShadowDecl"}
 _LOCATION = re.compile(r"\(.* at .*:(\d+):(\d+)\)")
+_WIDTHS = (1, 8, 16, 32, 64)
 _WRAPPERS = {"PointerType": "*", "ComplexType": "complex"}
 _REFERENCES = {"LValueReferenceType": "&", "RValueReferenceType": "&&"}
 _SUGAR = re.compile(
@@ -93,7 +94,7 @@ class Names:
     def _of_typedef(self, typedef: Node) -> Shape:
         if typedef not in self._known:
             self._known[typedef] = opaque(typedef.name)
-            if typedef.is_library and typedef.data["type"]["qualType"] == STAND_IN:
+            if typedef.is_library and why_refused(typedef.name):
                 return self._known[typedef]
             shape = self.of_tree(typedef.inner[0]) if typedef.inner else self.shape(typedef)
             is_marked = typedef.parts("MayAliasAttr")
@@ -355,5 +356,5 @@ def _block_of(declaration: Node) -> Node:
 
 def _is_same(own: Shape, given: Shape) -> bool:
     if own.kind == given.kind == "value":  # clang's tree has true as -1, and unsigned as signed
-        return (own.detail - given.detail) % 256**4 == 0 or (own.detail, given.detail) == (-1, 1)
-    return own == given or "opaque" in (own.kind, given.kind)
+        return given.detail - own.detail in (0, *(2**bits for bits in _WIDTHS if own.detail < 0))
+    return own == given or own.kind in ("opaque", "value") or given.kind == "opaque"

@@ -163,18 +163,12 @@ class _Mender:
     def adds_lengths(self, tree: Tree) -> bool:
         """Repeats the length of each variable-length array as an expression, beside its owner."""
         before = len(tree.markers.table)
-        for node in tree.root.descendants():
-            type = (
-                node.get(key := _WITH_LENGTHS.get(node.kind, ""))
-                if node.kind in _WITH_LENGTHS
-                else None
-            )
-            if type and node.owner.kind in FUNCTIONS and _VARIABLE_LENGTH.search(str(type)):
-                layers = shape_of(node, key).layers()
-                for text in (
-                    x.detail for x in layers if x.kind == "[]" and isinstance(x.detail, str)
-                ):
-                    self._add_length(node, text)
+        for node in (x for x in tree.root.descendants() if x.kind in _WITH_LENGTHS):
+            type = str(node.get(key := _WITH_LENGTHS[node.kind]))
+            if node.owner.kind in FUNCTIONS and _VARIABLE_LENGTH.search(type) and _is_spelt(node):
+                for layer in shape_of(node, key).layers():
+                    if layer.kind == "[]" and isinstance(layer.detail, str):
+                        self._add_length(node, layer.detail)
         return len(tree.markers.table) > before
 
     def _add_length(self, node: Node, text: str) -> None:
@@ -191,6 +185,11 @@ class _Mender:
             self._after[body.tokens[0] if body else node.parent.tokens[-1]] += call + made(";", at)
 
 
+def _is_spelt(node: Node) -> bool:
+    """Whether the lengths in its type are written there, and not in a typedef."""
+    return any(token.text == "[" for token in node.tokens)
+
+
 def _function_at(token: Token, tree: Tree) -> Node | None:
     return next(iter(_functions_around(token, tree)), None)
 
@@ -205,7 +204,7 @@ def _functions_around(token: Token, tree: Tree) -> list[Node]:
 def _report(
     errors: list[Complaint], tree: Tree, start: Position, lacking: Set[str], problems: Problems
 ) -> None:
-    blamed = []
+    blamed: list[tuple[Complaint, Position, list[Node], str | None]] = []
     for error in errors:
         tokens = [_token(x, tree.text) for x in (error, *error.notes)]
         token = next((x for x in tokens if x.position.file != LIBRARY_FILE), None)
@@ -218,7 +217,8 @@ def _report(
             tree.refused |= {
                 x: (reason, token.position) for x in functions if x not in tree.refused
             }
-        blamed.append((error, token.position if token else start, functions, reason))
+        position = token.position if token else blamed[-1][1] if blamed else start
+        blamed.append((error, position, functions, reason))
     for error, position, functions, reason in blamed:
         if not any(function in tree.refused for function in functions):
             problems.add(Unsupported(reason) if reason else _with_hint(error, tree), position)
@@ -226,6 +226,9 @@ def _report(
 
 def _with_hint(complaint: Complaint, tree: Tree) -> SourceError:
     error, unknown = complaint.error, _UNDECLARED.search(complaint.text)
+    notes = (_token(note, tree.text) for note in complaint.notes if "candidate" in note.text)
+    if "no matching" in complaint.text and {x.position.file for x in notes} == {LIBRARY_FILE}:
+        return SourceError(f"{error.message} If that is standard, simphi's library lacks it.")
     if not unknown or "Did you mean" in error.message:
         return error
     hint = suggest(unknown[1], {x.name for x in tree.declarations.values() if not x.is_library})
@@ -235,9 +238,9 @@ def _with_hint(complaint: Complaint, tree: Tree) -> SourceError:
 def _lacking(error: Complaint, token: Token | None, tree: Tree) -> str | None:
     """Why valid code may draw this error: its line names what simphi does not have."""
     line = (x.text for x in tree.text.tokens if token and x.position is token.position)
-    for name in (*re.findall(r"\w+", "".join(re.findall(r"'[^']*'", error.text))), *line):
-        is_own = name.islower() and "_" not in name  # such as a variable called `system`
-        if name.isidentifier() and not is_own and (reason := why_refused(name)):
+    named = re.findall(r"\w+", "".join(re.findall(r"'[^']*'", error.text)))
+    for name in (*named, *(x for x in line if not x.isalpha() or not x.islower())):
+        if name.isidentifier() and (reason := why_refused(name)):
             return reason
     if (found := _LACKING.search(error.text)) and tree.is_cpp:
         if found[1]:

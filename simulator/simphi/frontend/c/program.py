@@ -25,7 +25,7 @@ from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.libc import source_of
 
-_CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
+CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
 _MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices")
 _EVERYWHERE: Macros = {
     **{"__DATE__": '"Jan  1 1970"', "__TIME__": '"00:00:00"', "__TIMESTAMP__": '"1970"'},
@@ -120,7 +120,7 @@ class _Passes:
 
 
 def _read(path: Path, macros: Macros, sources: Sources, problems: Problems) -> Tree:
-    is_cpp = path.suffix in _CPP_SUFFIXES
+    is_cpp = path.suffix in CPP_SUFFIXES
     macros = {"__cplusplus": "201402L", **macros} if is_cpp else macros
     errors, added = problems.errors, set[str]()
     while True:

@@ -15,8 +15,6 @@ from simphi.frontend.c.tokens import Token, made
 from simphi.ir.program import LIBRARY_FILE
 from simphi.libc import is_math, prototype, why_refused
 
-STAND_IN = "__int128"  # for a type that simphi knows only by name
-
 _DECLARED = Position(LIBRARY_FILE)
 _SPELLINGS = {"size_t": "unsigned long", "FILE": "struct _IO_FILE", "va_list": "char *"}
 _IF_REAL = (
@@ -47,7 +45,7 @@ def declarations(names: Collection[str], is_cpp: bool, headers: Collection[str])
 
 def stand_in(name: str) -> list[Token]:
     """Lets clang accept a constant or a type that simphi lacks. A run that uses it is refused."""
-    text = f"extern long {name};" if name.isupper() else f"typedef {STAND_IN} {name};"
+    text = f"extern long {name};" if name.isupper() else f"typedef long {name};"
     return made(text, Position(LIBRARY_FILE))
 
 

@@ -7,6 +7,7 @@ normal form. Names in it are handed to a resolver, and what cannot be told becom
 from __future__ import annotations
 
 import re
+from ast import literal_eval
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -187,8 +188,8 @@ class _Reader:
         sign = -1 if self._accept("-") else 1
         if number := _NUMBER.fullmatch(word := self.peek()):
             value = sign * int(number[1])
-        elif word in _CONSTANTS or (len(word) == 3 and word[0] == "'"):
-            value = _CONSTANTS[word] if word in _CONSTANTS else ord(word[1])
+        elif word in _CONSTANTS or word.startswith("'"):
+            value = _CONSTANTS[word] if word in _CONSTANTS else ord(literal_eval(word))
         else:
             return None
         self._next()

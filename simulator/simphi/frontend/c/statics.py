@@ -7,7 +7,7 @@ or, for a static variable of a function, when its declaration is first reached.
 from simphi.frontend.c import initializers, objects
 from simphi.frontend.c.initializers import Contents
 from simphi.frontend.c.tree import FUNCTIONS, Node
-from simphi.frontend.c.type_table import has_destructor, record_of, shape_of, traits
+from simphi.frontend.c.type_table import has_destructor, record_of, traits
 from simphi.frontend.c.unit import Unit
 from simphi.frontend.c.variables import global_symbol
 from simphi.frontend.lowering import conversions, functions, places
@@ -47,8 +47,6 @@ def define(cx: Unit, node: Node) -> str | None:
 
 
 def _start(cx: Unit, node: Node, symbol: Symbol, found: Contents) -> None:
-    if shape_of(node).is_reference and any("extendingDecl" in x.data for x in node.descendants()):
-        raise Unsupported("A static reference to a temporary is not supported.")
     with cx.full_expression():
         initializers.run_rest(cx, places.of_symbol(cx, symbol), found)
     if has_destructor(symbol.type):

@@ -118,10 +118,12 @@ class Unit(Language):
 
         def length(text: str) -> int | HeldLength | None:
             if not (expression := self.lengths.get(LengthMarker(self.tree.token(node), text))):
-                return None
-            if isinstance(found := self.whole_number(expression, "An array's length"), Const):
+                return self.lookup(("typedef", text))
+            found = self.whole_number(expression, "An array's length")
+            if isinstance(found, Const) and node.kind != "TypedefDecl":
                 return max(int(found.value), 0)
-            holder = self.declare(places.new_variable(self, f"the length {text}", LONG))
+            key = ("typedef", text) if node.kind == "TypedefDecl" else None
+            holder = self.declare(places.new_variable(self, f"the length {text}", LONG, key))
             holder.name += f" of {node.name or next(self.numbers)}"
             places.store(self, places.of_symbol(self, holder), Value(LONG, found))
             return holder

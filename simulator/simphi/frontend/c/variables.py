@@ -128,7 +128,11 @@ def _check_class(pointed: DataType, stated: Node | None, node: Node) -> None:
     """A pointer's type is looked up by its name. Here clang says which class that was."""
     records = {x for x in (record_of(pointed), stated) if x and x.get("completeDefinition")}
     if len(records) > 1 and len({parts_of(x).layout.size for x in records}) > 1:
-        raise Unsupported(f"Two types have the name of the one in {node.text}. Rename one.")
+        raise _two_types(node)
+
+
+def _two_types(node: Node) -> Unsupported:
+    return Unsupported(f"Two types have the name of the one in {node.text}. Rename one.")
 
 
 def pointee(pointer: Value, node: Node, record: Node | None = None) -> Place:
@@ -136,8 +140,11 @@ def pointee(pointer: Value, node: Node, record: Node | None = None) -> Place:
     if not isinstance(pointer.type, Pointer):
         raise conversions.mismatch(f"{node.text} needs a pointer.", pointer.type)
     type, stated = pointer.type.to, struct_of(record) if record else type_of(node)
-    _check_class(type, record_of(stated), node)
+    if record or ((own := record_of(stated)) and own.owner.kind not in FUNCTIONS):
+        _check_class(type, record_of(stated), node)
     is_exact = isinstance(stated, Number) and stated != type
+    if isinstance(stated, Number) and isinstance(type, Number) and stated.ir.size != type.ir.size:
+        raise _two_types(node)
     return Place(stated if is_exact or isinstance(type, Opaque) else type, pointer.expr, node.text)
 
 

@@ -3,7 +3,7 @@
 One walk keeps the variables that may be unset. Only a variable that is read in that state gets a
 flag, and a check at the read. No flag changes inside a loop around which its variable lives, so the
 loop is vectorized and timed as without it. A read there is checked only if no assignment of that
-loop can come before it. An update such as `sum += x` sets nothing, as it needs a value itself.
+loop can come before it. An update such as `sum += x` is no such one: it needs a value itself.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -80,10 +80,11 @@ def _cell(access: walk.Access) -> _Cell | None:
 
 
 def _set_by(statement: Statement) -> _Cell | None:
-    if not (isinstance(statement, Store) and statement.is_setting):
-        return None
-    cell, loads = _cell(statement), walk.own_accesses(statement)[:-1]
-    return None if cell in map(_cell, loads) else cell
+    return _cell(statement) if isinstance(statement, Store) and statement.is_setting else None
+
+
+def _is_update(statement: Statement) -> bool:
+    return _set_by(statement) in map(_cell, walk.own_accesses(statement)[:-1])
 
 
 class _Search:
@@ -107,7 +108,7 @@ class _Search:
                 if isinstance(load, Load) and load.is_checked and cell in unset:
                     pending = in_loop.get(cell)
                     if not pending or pending.issubset(walk.statements(block[place:])):
-                        self.reads[statement, cell] = _Read(load.address.text, bool(pending))
+                        self.reads[statement, cell] = _Read(load.address.text, cell in in_loop)
             unset = self._after(statement, unset, in_loop)
         return unset
 
@@ -141,7 +142,7 @@ class _Search:
         own: dict[_Cell, set[Statement]] = {}
         for statement in walk.statements(loop.body) if unset else ():
             if (cell := _set_by(statement)) in unset:
-                own.setdefault(cell, set()).add(statement)
+                own.setdefault(cell, set()).update([statement] * (not _is_update(statement)))
         before = {label: set(cells) for label, cells in self._exits.items()}
         inner = loop.body[0] if isinstance(loop, Scope) else loop
         assert isinstance(inner, Loop | While)

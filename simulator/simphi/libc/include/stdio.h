@@ -1,6 +1,6 @@
 #pragma once
 typedef struct _IO_FILE FILE;
-typedef long ssize_t, off_t;
+typedef long ssize_t, off_t, fpos_t;
 typedef char *va_list;
 #define stdin ((FILE *)1)
 #define stdout ((FILE *)2)

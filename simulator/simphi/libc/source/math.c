@@ -91,3 +91,9 @@ float nexttowardf(float x, double towards)
 void sincos(double x, double *sine, double *cosine) { *sine = sin(x), *cosine = cos(x); }
 
 void sincosf(float x, float *sine, float *cosine) { *sine = sinf(x), *cosine = cosf(x); }
+
+double gamma(double x) { return lgamma(x); }
+
+double drem(double x, double y) { return remainder(x, y); }
+
+double lgamma_r(double x, int *sign) { return *sign = x < 0 && fmod(floor(x), 2) ? -1 : 1, lgamma(x); }

@@ -1,5 +1,7 @@
-/* What a program's start and end need, and the small functions of stdlib.h. */
+/* What a program's start and end need, and the small functions of stdlib.h, stdio.h and time.h. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 long __cin[] = {1};
 long __cout[] = {2};
@@ -38,3 +40,14 @@ struct __ldiv ldiv(long a, long b) { return (ldiv_t){a / b, a % b}; }
 struct __ldiv lldiv(long a, long b) { return ldiv(a, b); }
 
 int ffs(int word) { return __builtin_ffs(word); }
+
+int fgetpos(FILE *file, long *place) { return (*place = ftell(file)) < 0; }
+
+int fsetpos(FILE *file, const long *place) { return fseek(file, *place, SEEK_SET); }
+
+char *ctime_r(const long *seconds, char *text) { return strcpy(text, ctime(seconds)); }
+
+char *asctime_r(const struct tm *date, char *text) { return strcpy(text, asctime(date)); }
+
+/* The zone is always UTC. */
+void tzset(void) {}

@@ -1,4 +1,6 @@
 /* The same sequences as the GNU C library's, whose rand() also takes a lock. */
+#include <stdlib.h>
+
 static unsigned table[31];
 static int front = -1;
 static unsigned long state48;
@@ -89,5 +91,17 @@ long mrand48(void) { return (int)(rand48_next() >> 16); }
 double erand48(unsigned short *words) { return own48_next(words) / 281474976710656.0; }
 
 long nrand48(unsigned short *words) { return own48_next(words) >> 17; }
+
+int srand48_r(long seed, struct drand48_data *data)
+{
+    *data = (struct drand48_data){{0x330e, seed, seed >> 16}};
+    return 0;
+}
+
+int drand48_r(struct drand48_data *data, double *result) { return *result = erand48(data->__words), 0; }
+
+int lrand48_r(struct drand48_data *data, long *result) { return *result = nrand48(data->__words), 0; }
+
+int mrand48_r(struct drand48_data *data, long *result) { return *result = jrand48(data->__words), 0; }
 
 long jrand48(unsigned short *words) { return (int)(own48_next(words) >> 16); }

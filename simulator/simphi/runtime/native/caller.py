@@ -186,6 +186,9 @@ class LibraryCaller:
         if moved := self.allocate(size):
             kept, new = ByteSet.of(range(min(size, old.size))), self._own_block(moved)
             new.receive(kept, old, kept)
+            if size > old.size:
+                new.leave_unset()
+                new.mark_set(range(old.size))
             if old.size < self.image.teams.machine.library_calls.maps_pages_from:
                 self.moved(pointer, kept.size, stores=False)
                 self.moved(moved, kept.size, stores=True)

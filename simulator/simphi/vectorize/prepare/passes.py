@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import replace
 
 from simphi.ir import flow, walk
+from simphi.ir.build import FALSE
 from simphi.ir.nodes import (
     Assign,
     Block,
@@ -17,6 +18,7 @@ from simphi.ir.nodes import (
     Statement,
     Var,
 )
+from simphi.ir.program import UNSET_READ
 from simphi.vectorize.analysis.spellings import expose_counters, expose_reductions
 from simphi.vectorize.prepare.inductions import with_inductions
 from simphi.vectorize.prepare.interchange import interchanged
@@ -45,9 +47,11 @@ def prepare(kernel: Kernel, interchanges: bool = False) -> Kernel:
 
 
 def drop_dead(block: Block, live: flow.Liveness) -> Block:
-    """The block without the assignments that nothing reads, unless they could fault."""
+    """The block without the assignments that nothing reads, unless they could fault or warn."""
 
     def is_dead(s: Statement) -> bool:
+        if isinstance(s, Assign) and s.target.name.startswith(UNSET_READ):
+            return s.value == FALSE
         return isinstance(s, Assign) and not (s.target in live.after[s] or walk.may_fault(s.value))
 
     kept = (statement for statement in block if not is_dead(statement))
