@@ -1,4 +1,4 @@
-"""Scalar C loops against gcc -O2, and the start of a 100-line program against `import numba`.
+"""Scalar C loops against gcc -O2, starts against `import numba`, and the cost of a long source.
 
 A loop's time is that of a long run less that of an empty one, so neither side's compiling counts.
 A start is the whole command, for a program that returns at its first statement.
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import simphi
 
-LOOP_TARGET, START_TARGET = 3, 2
+LOOP_TARGET, START_TARGET, CPP_START_TARGET, GROWTH_TARGET, FUNCTIONS_TARGET = 3, 1.5, 2.5, 10, 5
 TURNS = 5
 
 PROGRAM = """#include <stdio.h>
@@ -69,6 +69,28 @@ MAIN = """int main(int argc, char **argv) {{
     return 0;
 }}
 """
+CPP = """#include <iostream>
+#include <vector>
+int main(int argc, char **argv) {
+    if (argc > 1)
+        return 0;
+    std::vector<double> v(1000, 0.5);
+    double sum = 0;
+    for (double x : v)
+        sum += x;
+    std::cout << sum << std::endl;
+}
+"""
+# No two in a row are alike.
+SMALL = """void step{k}(double *x, double *y, int n) {{
+    if (n < 0)
+        printf("bad\\n");
+    for (int i = 0; i < n; i++)
+        x[i] = {value};
+    y[0] = x[1];
+}}
+"""
+VALUES = "y[i] * 0.5 + {k}", "x[i] + y[i] / {k}", "y[i] - i * {k}", "x[i] * y[i] - {k}"
 
 
 def best(*actions, turns=TURNS):
@@ -95,29 +117,54 @@ def loop_seconds(loop, folder):
     return times[0] - times[1], times[2] - times[3]
 
 
-def start_seconds(folder):
+def simulation(source, *settings):
+    options = (word for setting in settings for word in ("--set", setting))
+    return command(sys.executable, "-m", "simphi", "run", source, *options)
+
+
+def starts(folder):
     stages = range(1, 10)
     calls = "\n".join(f"    x = stage{k}(x, {k * k + k % 2});" for k in stages)
     text = "#include <stdio.h>\n#define N 1000\n" + "".join(STAGE.format(k=k) for k in stages)
-    (source := folder / "start.c").write_text(text + MAIN.format(calls=calls))
-    assert source.read_text().count("\n") >= 100
-    compileall.compile_dir(Path(simphi.__file__).parent, quiet=1)  # as installing it does
-    run = sys.executable, "-m", "simphi", "run", source
-    numba = command(sys.executable, "-c", "import numba")
-    return best(numba, command(*run, "--set", "argv=[return]"), command(*run), turns=3 * TURNS)
+    (c := folder / "start.c").write_text(text + MAIN.format(calls=calls))
+    (cpp := folder / "start.cpp").write_text(CPP)
+    assert c.read_text().count("\n") >= 100
+    numba, in_c, in_cpp = best(
+        command(sys.executable, "-c", "import numba"),
+        *(simulation(source, "argv=[return]") for source in (c, cpp)),
+        turns=3 * TURNS,
+    )
+    yield "100 lines start", START_TARGET, (numba, in_c)
+    yield "C++ starts", CPP_START_TARGET, (numba, in_cpp)
+
+
+def with_functions(count, folder):
+    numbers = range(1, count + 1)
+    functions = (SMALL.format(k=k, value=VALUES[k % 4].format(k=k)) for k in numbers)
+    calls = "".join(f"    step{k}(a, b, 1000);\n" for k in numbers)
+    (source := folder / f"{count}.c").write_text(
+        f"#include <stdio.h>\ndouble a[1000], b[1000];\n{''.join(functions)}"
+        f"int main(void) {{\n{calls}}}\n"
+    )
+    return simulation(source)
+
+
+def lengths(folder):
+    empty, some, hundred, many = best(*(with_functions(x, folder) for x in (0, 30, 100, 300)))
+    yield "100 functions to none", FUNCTIONS_TARGET, (empty, hundred)
+    yield "300 functions to 30", GROWTH_TARGET, (some, many)
 
 
 def main():
-    missed = False
+    compileall.compile_dir(Path(simphi.__file__).parent, quiet=1)  # as installing it does
     with tempfile.TemporaryDirectory() as name:
         rows = [(x, LOOP_TARGET, loop_seconds(loop, Path(name))) for x, loop in LOOPS.items()]
-        numba, start, whole = start_seconds(Path(name))
-    rows.append(("100 lines start", START_TARGET, (numba, start)))
+        rows += [*starts(Path(name)), *lengths(Path(name))]
     print(f"{'':<21} {'reference s':>11} {'simphi s':>9} {'ratio':>6} {'target':>6}")
+    missed = False
     for label, target, (reference, simulated) in rows:
         missed |= (ratio := simulated / reference) > target
         print(f"{label:<21} {reference:>11.3f} {simulated:>9.3f} {ratio:>6.2f} {target:>6}")
-    print(f"Their whole run, with its check, takes {whole / numba:.2f} times that import.")
     return int(missed)
 
 

@@ -28,6 +28,7 @@ _REASONS = {
     r"remove|rename|unlink|mkdir|rmdir|chdir|getcwd|opendir|DIR|dirent\.h": (
         "Files can only be read and written"
     ),
+    r"(cdfnorm(inv)?|erfc?inv)f?": "Intel's own math functions are not supported",
     r"_?(sig)?(setjmp|longjmp)": "setjmp is not supported",
     r"stdatomic\.h|threads\.h|__c11_atomic\w+": (
         "C11's atomics and threads are not supported. Use OpenMP"

@@ -24,6 +24,7 @@ _ATTRIBUTES = ("__attribute__", "__attribute", "__declspec", "_declspec")
 _OFFLOADS = ("_Cilk_offload", "_Cilk_offload_to")
 # For these, prelude.h has templates that make clang instantiate what a private object needs.
 _COPYING = ("private", "firstprivate", "lastprivate")
+_DECLARATIVE = {"declare", "threadprivate", "offload_attribute"}
 _IN_CPP = {"restrict": "__restrict", "_Bool": "bool", "_Alignof": "alignof"}
 _BEFORE_A_BODY = {"const", "noexcept", "override", "mutable", "try", "volatile"}
 
@@ -135,7 +136,7 @@ class Markers:
                 hint = suggest(texts[0], [*tables.INTEL, "omp", "offload_attribute"])
                 message = f"#pragma {texts[0]} is ignored. {hint if hint.startswith('Did') else ''}"
                 self._problems.say("warning", "unknown-pragma", at, message.strip())
-        elif {"declare", "threadprivate", "offload_attribute"} & {*directive.words}:
+        elif _DECLARATIVE & {*directive.words} or (directive.refusal and not self._in_code):
             self._declarative(directive, following)
         elif self._in_code:
             self._directive(directive, result)

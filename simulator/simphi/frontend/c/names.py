@@ -59,6 +59,7 @@ class Names:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._known: dict[object, Shape] = {}
+        self._instances: dict[Node, list[Shape]] = {}  # with their arguments
         self._tables: dict[Node, dict[str, list[Node]]] = {}
 
     def shape(self, node: Node, key: str = "type") -> Shape:
@@ -292,7 +293,10 @@ class Names:
                 return Shape("value", None, argument.get("value"))
             return self.of_tree(argument.inner[0]) if "type" in argument.data else opaque("")
 
-        return list(map(of, template_arguments(instance)))
+        if instance not in self._instances:
+            self._instances[instance] = []  # for an argument that names the same template
+            self._instances[instance] = list(map(of, template_arguments(instance)))
+        return self._instances[instance]
 
     def _fits(self, instance: Node, given: Sequence[Shape]) -> bool:
         own = self._arguments(instance)

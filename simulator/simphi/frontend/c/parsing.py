@@ -33,7 +33,10 @@ _OPTIONS = (
     "500",
 )
 # clang's tree is whole in spite of these, and gcc or Intel's compiler accepted such code.
-_TOLERATED = re.compile(r"initializer element is not a compile-time constant|'main' must return")
+_TOLERATED = re.compile(
+    r"initializer element is not a compile-time constant|'main' must return"
+    r"|template specialization requires 'template<>'"
+)
 _CLASH = re.compile(
     r"conflict|redefinition|redeclar|follows non-static|differ|ambiguous|exception spec"
 )
@@ -139,10 +142,11 @@ class _Mender:
             operand = text.tokens[text.index(first) : text.index(last) + 1]
             self._wrap(operand, made(f"({cast[1]})(", operand[0].position))
             return True
-        if error.text.startswith("a type specifier is required"):
-            is_new = (name := _token(error, text)) not in self._before
-            self._before[name] = made("int", name.position)
-            return is_new
+        if (word := _missing_word(error, tree)) and (
+            name := _token(error, text)
+        ) not in self._before:
+            self._before[name] = made(word, name.position)
+            return True
         is_implicit = any(note.text.startswith("previous implicit") for note in error.notes)
         return is_implicit and self._declare_earlier(_token(error, text), noted[0], tree)
 
@@ -183,6 +187,17 @@ class _Mender:
             self._wrap(node.tokens, made("(", at) + call + made(",", at))
         else:
             self._after[body.tokens[0] if body else node.parent.tokens[-1]] += call + made(";", at)
+
+
+def _missing_word(error: Complaint, tree: Tree) -> str | None:
+    """Real iterators are classes of `std`, so that `sort(v.begin(), v.end())` finds std::sort."""
+    if error.text.startswith("a type specifier is required"):
+        return "int"
+    unknown = re.match(r"use of undeclared identifier '(\w+)'", error.text)
+    header = cpp_header_of(unknown[1]) if unknown and tree.is_cpp else None
+    after = tree.text.tokens[tree.text.index(tree.text.offset(error.line, error.column)) + 1 :][:40]
+    is_call = after and after[0].text == "(" and {"begin", "rbegin"} & {x.text for x in after}
+    return "std::" if header in ("algorithm", "numeric", "utility") and is_call else None
 
 
 def _is_spelt(node: Node) -> bool:

@@ -93,7 +93,7 @@ _OPERATORS = {",": "Comma", "=": "Assignment", ".*": "MemberPointer", "->*": "Me
 
 
 def unsupported_node(node: Node) -> Unsupported:
-    return Unsupported(f"'{node.text}' is not supported: clang calls it a {node.kind}.")
+    return Unsupported(f"'{node.text}' is not supported. (clang calls it {node.kind}.)")
 
 
 class Unit(Language):

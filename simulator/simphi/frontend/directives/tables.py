@@ -52,7 +52,7 @@ _PARTS = ("data", "enter", "exit", "declare", "end", "update")
 _CONSTRUCTS = {tuple(name.split()) for name in (*_COMBINED, *_OPENMP) if name not in _PARTS}
 
 _LACKING_CONSTRUCTS = {"threadprivate", "taskloop", "cancel", "cancellation", "declare", "loop"}
-_LACKING_CONSTRUCTS |= {"masked", "scan", "scope", "requires", "metadirective", "tile", "unroll"}
+_LACKING_CONSTRUCTS |= {"masked", "scan", "scope", "requires", "metadirective", "tile", "begin"}
 LACKING_CLAUSES = {
     "copyin",
     "copyprivate",
@@ -63,7 +63,16 @@ LACKING_CLAUSES = {
     "simd",
 }
 LACKING_CLAUSES |= {"acquire", "release", "acq_rel", "relaxed", "in_reduction", "task_reduction"}
-LACKING_CLAUSES |= {"allocate", "order", "nontemporal", "compare", "detach", "affinity", "depend"}
+LACKING_CLAUSES |= {
+    "allocate",
+    "order",
+    "nontemporal",
+    "compare",
+    "detach",
+    "affinity",
+    "depend",
+    "loop",
+}
 
 _STAND_ALONE = {"offload_transfer", "offload_wait", "offload_attribute", "barrier", "taskwait"}
 _STAND_ALONE |= {
