@@ -173,6 +173,7 @@ def tangled(seed):
             "#include <stdio.h>\nstruct { unsigned a : 5; int b : 11; long c : 20; } bits;",
             "int run(unsigned h) { int fuel = 60, i[4] = {0};",
             *lines,
-            'return h; }\nint main(void) { for (int k = 0; k < 20; k++) printf("%d ", run(k * 977)); }',
+            "return h; }",
+            'int main(void) { for (int k = 0; k < 20; k++) printf("%d ", run(k * 977)); }',
         ]
     )

@@ -35,7 +35,7 @@ narrowest_lane_bits: [32, assumed, "there is no 512-bit arithmetic on bytes or 1
 vector_units: [1, documented, geometry]
 fma: [true, documented, geometry]
 conflict_detection: [false, documented, geometry]
-instruction_set: knc
+instruction_set: [knc, documented, geometry]
 
 core:
   issue_cost: [0.5, documented, geometry]

@@ -35,7 +35,7 @@ narrowest_lane_bits: [32, assumed, "there is no 512-bit arithmetic on bytes or 1
 vector_units: [2, documented, hot-chips]
 fma: [true, documented, hot-chips]
 conflict_detection: [true, documented, hot-chips]
-instruction_set: knl
+instruction_set: [knl, documented, hot-chips]
 
 core:
   # Two vector units, but the core sustains only 12 instructions in 7 cycles.

@@ -26,7 +26,7 @@ _Scenario = Annotated[
     str,
     typer.Argument(
         metavar="SCENARIO",
-        help="A YAML file, a name from `simphi list`, FILE.py[:FUNCTION] or FILE.c.",
+        help="A YAML file, a name from `simphi list`, FILE.py[:FUNCTION], FILE.c or FILE.cpp.",
     ),
 ]
 _Settings = Annotated[

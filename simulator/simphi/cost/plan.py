@@ -68,14 +68,17 @@ class Plan:
     chosen: set[AnyLoop] = field(default_factory=set)  # in lanes only because that seemed to pay
     packs_statements: bool = False
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    _code: dict[frozenset[AnyLoop], Instructions] = field(default_factory=dict, init=False)
 
     def instructions(self, vectors: dict[AnyLoop, VectorLoop]) -> Instructions:
         """The kernel's code if exactly these loops ran in lanes."""
-        machine, outline = self.machine, self.outline
-        graph = Graph(self.kernel, outline, self.forms, vectors, machine.compiler.optimizes)
-        return Instructions(
-            graph, outline, machine, self._memory_recurrences, self.packs_statements
-        )
+        if (key := frozenset(vectors)) not in self._code:
+            machine, outline, recurrences = self.machine, self.outline, self._memory_recurrences
+            graph = Graph(self.kernel, outline, self.forms, {**vectors}, machine.compiler.optimizes)
+            self._code[key] = Instructions(
+                graph, outline, machine, recurrences, self.packs_statements
+            )
+        return self._code[key]
 
     @cached_property
     def scalar_code(self) -> Instructions:
@@ -85,7 +88,7 @@ class Plan:
     @cached_property
     def vector_code(self) -> Instructions:
         """The code with the planned loops in lanes."""
-        return self.instructions(self.vectors) if self.vectors else self.scalar_code
+        return self.instructions(self.vectors)
 
     @cached_property
     def aligned(self) -> set[Expr]:

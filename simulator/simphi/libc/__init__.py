@@ -1,4 +1,4 @@
-"""The C and C++ library that simulated programs use: in Python, in C in `source/`, and in `include/`."""
+"""The C and C++ library of simulated programs: in Python, in C in `source/`, and in `include/`."""
 
 from simphi.libc import clocks, descriptors, files, printing, scanning, streams, system
 from simphi.libc.catalog import (

@@ -17,7 +17,8 @@ Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
 _SOURCES = Path(__file__).parent / "source"
 _DEFINITION = re.compile(
-    r"^(?!static|typedef)(\w[\w *]*?\b(\w+)\([^{;]*?\))\s*\{|^(?:int|char|long) \*?(\w+)(?:\[\])?(?: =.*)?;",
+    r"^(?!static|typedef)(\w[\w *]*?\b(\w+)\([^{;]*?\))\s*\{"
+    r"|^(?:int|char|long) \*?(\w+)(?:\[\])?(?: =.*)?;",
     re.MULTILINE,
 )
 
@@ -153,7 +154,7 @@ def prototype(name: str) -> str | None:
 
 
 def double_version(name: str, is_single: bool) -> str | None:
-    """The function that does a math function's work: its own for floats, or else the one for doubles."""
+    """What does a math function's work: its own version for floats, or else that for doubles."""
     if is_single and f"{name}f" in _prototypes() and name in _of_doubles():
         return f"{name}f"
     return name[:-1] if name not in _prototypes() and prototype(name) else None

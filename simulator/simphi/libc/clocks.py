@@ -1,6 +1,7 @@
 """The C library's clocks, sleeps and dates.
 
-Every clock gives the simulated time since the program began, which is the first of January 1970 in UTC.
+Every clock gives the simulated time since the program began, which is the first of January 1970 in
+UTC.
 """
 
 import calendar

@@ -1,4 +1,4 @@
-"""POSIX's files: `open`, `read`, `mmap` and their kin, on the same files as `fopen`, in the same folder."""
+"""POSIX's files: `open`, `read`, `mmap` and their kin, on the same files as `fopen`."""
 
 import os
 import struct

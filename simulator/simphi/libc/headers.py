@@ -17,7 +17,9 @@ _ALSO = {
     "cblas.h": "mkl.h mkl_cblas.h",
     "cilk.h": "cilk/cilk.h cilk/cilk_api.h",
     "math.h": "mathimf.h tgmath.h",
-    "intrinsics.h": "immintrin.h xmmintrin.h emmintrin.h pmmintrin.h smmintrin.h x86intrin.h ia32intrin.h",
+    "intrinsics.h": " ".join(
+        f"{x}intrin.h" for x in ("imm", "xmm", "emm", "pmm", "smm", "x86", "ia32")
+    ),
     "errno.h": "sys/errno.h",
     "fcntl.h": "sys/fcntl.h",
     "unistd.h": "sys/unistd.h",

@@ -2,8 +2,9 @@
 
 C++ reaches its data through small functions: `v[i]`, `v.size()`, `*it`. Inlining leaves a chain of
 copies for each, in which the loop analyses see neither an array nor a bound. This pass substitutes
-such variables for as long as nothing changes their inputs, and drops the copies. What is left is what
-the same loop in C gives. An object whose address went only through those copies becomes variables.
+such variables for as long as nothing changes their inputs, and drops the copies. What is left is
+what the same loop in C gives. An object whose address went only through those copies becomes
+variables.
 """
 
 from collections import Counter
@@ -51,7 +52,7 @@ def forwarded(function: Function) -> Function:
 
 
 def _is_passing(variable: Var) -> bool:
-    """Whether it is no variable of the function's own source: a temporary, a reference, a callee's."""
+    """Whether it is a temporary, a reference or a callee's, and so none of the source's own."""
     name = variable.name
     is_inlined = any(x.isdigit() and int(x) >= _FIRST_INLINED for x in name.split("#")[1:])
     is_own = name[0] in "#&" or name.startswith("a temporary")

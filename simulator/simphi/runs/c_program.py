@@ -103,7 +103,12 @@ class CSimulator:
         if (key := (program, *machines, simd, real is None)) not in self._builds:
             self._builds = dict(list(self._builds.items())[-_BUILDS_KEPT:])
             build = self._builds[key] = Build(
-                program, *machines, simd, bool(real), self._edit.kernel, self._is_draft
+                program,
+                *machines,
+                simd,
+                real.build if real else None,
+                self._edit.kernel,
+                self._is_draft,
             )
             if self._evidence and self._evidence.is_surveyed and not real:
                 for binary in filter(None, (build.host, build.card)):

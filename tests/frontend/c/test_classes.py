@@ -6,11 +6,16 @@ from host_programs import faults
 
 TWINS = {
     "an index": "for (size_t i = 0; i < a.size(); i++) a[i] += 2 * b[i];",
-    "iterators": "auto y = b.begin(); for (auto x = a.begin(); x != a.end(); ++x, ++y) *x += 2 * *y;",
+    "iterators": "auto y = b.begin();"
+    "for (auto x = a.begin(); x != a.end(); ++x, ++y) *x += 2 * *y;",
     "a range": "const float *y = b.data(); for (float &x : a) x += 2 * *y++;",
-    "a lambda": "auto y = b.begin(); for_each(a.begin(), a.end(), [&](float &x) { x += 2 * *y++; });",
+    "a lambda": "auto y = b.begin();"
+    "for_each(a.begin(), a.end(), [&](float &x) { x += 2 * *y++; });",
 }
-PLAIN = "float *p = &a[0]; const float *q = &b[0]; long n = a.size(); for (long i = 0; i < n; i++) p[i] += 2 * q[i];"
+PLAIN = """
+    float *p = &a[0]; const float *q = &b[0];
+    for (long i = 0, n = a.size(); i < n; i++) p[i] += 2 * q[i];
+"""
 TIMED = """
     #include <algorithm>
     #include <vector>

@@ -1,4 +1,4 @@
-"""Reads of what was never set, and signed overflow: warnings with their lines, and no false ones."""
+"""Reads of what was never set, and signed overflow: warnings with lines, and no false ones."""
 
 import pytest
 

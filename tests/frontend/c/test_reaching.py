@@ -23,7 +23,8 @@ LACKING = {
 def test_only_when_it_is_reached(c, word, name):
     outside, statement = LACKING[word]
     statement += " // here" * ("// here" not in statement)
-    text = f'{outside}\nint main(int argc, char **argv) {{\nif (argc > 1) {{ {statement}\n}}\nputs("ran"); }}'
+    text = f"{outside}\nint main(int argc, char **argv) {{\n"
+    text += f'if (argc > 1) {{ {statement}\n}}\nputs("ran"); }}'
     assert c(text, name=name).stdout == "ran\n"
     with pytest.raises(InputError) as raised:
         c(text, name=name, argv=["reach it"])
@@ -41,7 +42,8 @@ def test_only_when_it_is_reached(c, word, name):
     ],
 )
 def test_in_a_function_that_is_not_called(c, words, outside, inside):
-    text = f"{outside}\nvoid rare() {{ {inside} }}\nint main(int argc, char **) {{ if (argc > 1) rare(); }}"
+    text = f"{outside}\nvoid rare() {{ {inside} }}\n"
+    text += "int main(int argc, char **) { if (argc > 1) rare(); }"
     assert c(text, name="lab.cpp").ok
     with pytest.raises(InputError, match=words):
         c(text, name="lab.cpp", argv=["reach it"])

@@ -114,7 +114,8 @@ def test_an_include_gets_no_further_than_the_programs_folders(tmp_path, line):
 
 def test_classes_and_templates_across_files(tmp_path):
     files = {
-        "shape.h": "struct Shape { virtual int sides() const; static int made; Shape() { made++; } };\n"
+        "shape.h": "struct Shape { virtual int sides() const;\n"
+        "static int made; Shape() { made++; } };\n"
         "template <class T> T &kept() { static T one; return one; }\n"
         'extern "C" int twice(int);\nShape *other();\n',
         "shape.cc": '#include "shape.h"\nint Shape::made;\nint Shape::sides() const { return 3; }\n'

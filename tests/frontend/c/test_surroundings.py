@@ -54,7 +54,8 @@ def test_an_offload_has_the_hosts_macros_and_the_cards(c):
 
 def test_standard_input_and_error(tmp_path):
     files = {
-        "lab.cpp": '#include <cstdio>\n#include <iostream>\nint main() { int a, b; scanf("%d", &a); '
+        "lab.cpp": "#include <cstdio>\n#include <iostream>\nint main() { int a, b; "
+        'scanf("%d", &a); '
         'std::cin >> b; std::cout << a * b; std::cerr << "one\\n"; fputs("two\\n", stderr); }',
         "numbers.txt": "6\r\n7\r\n",
         "lab.yaml": "workload: lab.cpp\nstdin: numbers.txt",

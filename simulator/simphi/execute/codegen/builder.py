@@ -29,8 +29,8 @@ class Builder(Instructions):
     """Builds one function."""
 
     def holding(self, value: Any) -> Any:
-        """A new variable that is set to `value` here."""
-        variable = self.local(value.type)
+        """A new variable that is set to `value` here. No path may read it without passing here."""
+        variable = self.variable(value.type)
         self.store(value, variable)
         return variable
 
@@ -55,7 +55,7 @@ class Builder(Instructions):
     def alike(self, *values: Any) -> list[Any]:
         """The values, all as vectors if one of them is."""
         lanes = max(map(lanes_of, values))
-        return [self.splat(value, lanes) for value in values]
+        return [self.splat(value, lanes) for value in values] if lanes else [*values]
 
     def lane(self, value: Any, index: Any) -> Any:
         """One lane of a vector. A scalar stands for every lane."""

@@ -69,15 +69,20 @@ class Instructions(ir.IRBuilder):
     def _binary(self, name: str, a: Any, b: Any, type: Any = None) -> Line:
         return self._line(type or a.type, f"{name} {_typed(a)}, {b.get_reference()}")
 
-    def local(self, type: Any) -> Line:
-        """A variable that is zero when the function starts. LLVM keeps it in a register."""
+    def variable(self, type: Any) -> Line:
+        """LLVM keeps it in a register."""
         variable = self._line(POINTER, f"alloca {type}", at_entry=True)
-        self._line(None, f"store {type} zeroinitializer, {_typed(variable)}", at_entry=True)
         variable.holds = type
         return variable
 
+    def local(self, type: Any) -> Line:
+        """A variable that is zero when the function starts."""
+        variable = self.variable(type)
+        self._line(None, f"store {type} zeroinitializer, {_typed(variable)}", at_entry=True)
+        return variable
+
     def element(self, array: Any, index: Any) -> Any:
-        """The pointer to an element of an int64 array, which is given as a pointer or an address."""
+        """The pointer to an element of an int64 array, given as a pointer or an address."""
         if isinstance(index, int) and (address := known(array)) is not None:
             return Line(POINTER, f"inttoptr (i64 {address + 8 * index} to ptr)", "")
         is_fixed = isinstance(index, int) and isinstance(array, ir.Argument)

@@ -132,7 +132,7 @@ class VectorCode:
         streams: list[AffineAccess],
         emit: Callable[[list[AffineAccess]], None],
     ) -> None:
-        """Emits the passes with these accesses unchecked if they are in bounds, and else checked."""
+        """Emits the passes twice: with these accesses unchecked, and with them checked."""
         if not streams:
             emit([])
             return

@@ -4,11 +4,12 @@ A function is optimized, given its vector plan and turned into machine code. Its
 into the table through which generated code makes its calls.
 
 Most of a short run's time would go into LLVM. So a run begins with a *draft*: code that is not
-optimized, and lacks what only long or faulty runs need, such as unknown values. If it outgrows that, it starts
-again with the full code. Both give the same result.
+optimized, and lacks what only long or faulty runs need, such as unknown values. If it outgrows
+that, it starts again with the full code. Both give the same result.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Kernel, Var
 from simphi.ir.outline import is_parallel
-from simphi.ir.program import LIBRARY_FILE, Image, Program
+from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.machine.schema import Machine
 from simphi.optimize.function import optimized
 from simphi.optimize.inlining import Inliner
@@ -47,26 +48,29 @@ class Binary:
         catalog: Catalog,
         target: Target,
         simd: Simd,
-        is_reference: bool,
+        real: "Binary | None",
         edit: Callable[[Kernel], Kernel],
     ) -> None:
+        """A reference has the functions of the `real` one, without their lanes."""
         self._edit = edit
         self.image, self._catalog, self._target, self._simd = image, catalog, target, simd
-        self._is_reference, self._inliner = is_reference, Inliner(image, target.built.compiler)
+        self._real, self._inliner = real, Inliner(image, target.built.compiler)
         self.code = np.zeros(len(catalog.symbols), np.int64)
         self.units: dict[str, Unit] = {}
         self.recordings: Recordings | None = None  # set it before anything is compiled
-        self.offloads = cache(self._offloads)
+        self.offloads, self.planned = cache(self._offloads), cache(self._planned)
+
+    def _planned(self, symbol: str) -> tuple[Function, Plan]:
+        function = optimized(self._inliner, symbol)
+        kernel = Kernel(symbol, {}, function.body, function.result, function.position)
+        machine = self._target.own if function.unit == LIBRARY_FILE else self._target.built
+        return function, make_plan(self._edit(kernel), machine, self._simd)
 
     def unit(self, symbol: str) -> Unit:
         if symbol not in self.units:
-            function, catalog = optimized(self._inliner, symbol), self._catalog
-            kernel = Kernel(symbol, {}, function.body, function.result, function.position)
-            machine = self._target.own if function.unit == LIBRARY_FILE else self._target.built
-            plan = make_plan(self._edit(kernel), machine, self._simd)
-            unit = Unit(
-                function, _without_lanes(plan) if self._is_reference else plan, catalog.tallies
-            )
+            function, plan = (self._real or self).planned(symbol)
+            plan, catalog = _without_lanes(plan) if self._real else plan, self._catalog
+            unit = Unit(function, plan, catalog.tallies)
             if unit.tallies.stop > MOST_TALLIES:
                 raise refusal(
                     "source-limit", function.position, "The program has too many branches."
@@ -74,7 +78,7 @@ class Binary:
             catalog.units.append(unit)
             catalog.code.add(unit.plan)
             recording = None if self.recordings is None else self.recordings[plan]
-            compile_unit(unit, catalog, self.image, self.offloads, self._is_reference, recording)
+            compile_unit(unit, catalog, self.image, self.offloads, bool(self._real), recording)
             self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address
         return self.units[symbol]
 
@@ -113,10 +117,12 @@ class Binary:
 
 def _without_lanes(plan: Plan) -> Plan:
     """Only loops whose lanes change how a sum is rounded keep them, to run them one by one."""
-    for loop, vector in list(plan.vectors.items()):
-        if not (_follows_scalars(vector) and any(r.rounds for r in vector.scalars.reductions)):
-            del plan.vectors[loop]
-    return plan
+    kept = {
+        loop: vector
+        for loop, vector in plan.vectors.items()
+        if _follows_scalars(vector) and any(x.rounds for x in vector.scalars.reductions)
+    }
+    return replace(plan, vectors=kept)
 
 
 def _follows_scalars(vector: VectorLoop) -> bool:
@@ -135,18 +141,18 @@ class Build:
         host: Target,
         card: Target | None,
         simd: Simd,
-        is_reference: bool,
+        real: "Build | None",
         edit: Callable[[Kernel], Kernel],
         is_draft: bool,
     ) -> None:
         images = [image for image in (program.host, program.card) if image]
         symbols = dict.fromkeys(s for image in images for s in (*image.functions, *image.globals))
-        self.catalog = catalog = Catalog(
-            {x: k for k, x in enumerate(symbols)}, not is_reference, is_draft
+        self.catalog = catalog = Catalog({x: k for k, x in enumerate(symbols)}, not real, is_draft)
+        self.host: Binary = Binary(
+            program.host, catalog, host, simd, real.host if real else None, edit
         )
-        self.host = Binary(program.host, catalog, host, simd, is_reference, edit)
-        self.card = (
-            Binary(program.card, catalog, card, simd, is_reference, edit)
+        self.card: Binary | None = (
+            Binary(program.card, catalog, card, simd, real.card if real else None, edit)
             if card and program.card
             else None
         )

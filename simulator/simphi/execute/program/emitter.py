@@ -116,8 +116,8 @@ class ProgramEmitter(Emitter):
     def overflow(self, bad: Any, type: Type, position: Position) -> None:
         name, wider = ("int", "long") if type is Type.I32 else ("long", "double")
         message = (
-            f"Arithmetic on {name} overflows here, which C leaves undefined. simphi wraps it around. "
-            f"Compute in {wider}, or in an unsigned type if it is meant to wrap."
+            f"Arithmetic on {name} overflows here, which C leaves undefined. "
+            f"simphi wraps it around. Compute in {wider}, or unsigned if it is meant to wrap."
         )
         self.warn(bad, Guard(GuardKind.SIGNED_OVERFLOW, position, message))
 

@@ -1,8 +1,8 @@
 """The generated routines that notice a read of stack or heap memory that nothing has set.
 
 An allocation that begins unset has a shadow, with a byte for each of its own. Every access to it is
-shown to `track`, until all of it is set. That is slow, so large allocations have no shadow, and a run
-has a budget. Beyond either, a read is noticed only while nothing at all has been stored.
+shown to `track`, until all of it is set. That is slow, so large allocations have no shadow, and a
+run has a budget. Beyond either, a read is noticed only while nothing at all has been stored.
 """
 
 from typing import Any

@@ -106,7 +106,8 @@ _NULL = Value(BYTES, Const(Type.POINTER, 0))
 def class_name(record: Node) -> bytes:
     """What tells a class from the others, in every file."""
     arguments = (x.get("type") or x.get("value") for x in record.parts("TemplateArgument"))
-    return f"{qualified_name(record)}{[x['qualType'] if isinstance(x, dict) else x for x in arguments]}".encode()
+    spelt = [x["qualType"] if isinstance(x, dict) else x for x in arguments]
+    return f"{qualified_name(record)}{spelt}".encode()
 
 
 def _base(derived: DataType, node: Node) -> tuple[DataType, int]:

@@ -1,4 +1,4 @@
-"""Translates C's complex arithmetic. A complex number is a struct of two, which ends up in registers.
+"""Translates C's complex arithmetic. A complex number is a struct of two, kept in registers.
 
 Products are the textbook's, with no rescue of infinities, and quotients are scaled as Smith's.
 """

@@ -1,4 +1,4 @@
-"""Translates operators and assignments. Side effects become statements, and what is left has none."""
+"""Translates operators and assignments. Their side effects become statements."""
 
 from simphi.frontend.c import cilk, complex_numbers
 from simphi.frontend.c.names import definition

@@ -1,10 +1,10 @@
 """Sorts a function's labels by how structured code can reach them.
 
-A label is *plain* if it is only jumped to forwards, from inside its own block. It then ends a scope,
-which the jump leaves. For any other, the jump sets a variable to the label's number, and starts anew
-the innermost block that holds the label and all the jumps. While that variable is set, each block,
-branch and loop on the way goes straight to the part that has the label. A `case` that is not
-directly in its `switch` is sought in the same way.
+A label is *plain* if it is only jumped to forwards, from inside its own block. It then ends a
+scope, which the jump leaves. For any other, the jump sets a variable to the label's number, and
+starts anew the innermost block that holds the label and all the jumps. While that variable is set,
+each block, branch and loop on the way goes straight to the part that has the label. A `case` that
+is not directly in its `switch` is sought in the same way.
 """
 
 from collections import defaultdict

@@ -1,7 +1,7 @@
 """Translates initializers in braces, as code or as the bytes that an object starts with.
 
-clang has resolved designators and missing braces. An initializer is first flattened into items, each
-with its offset. The constant ones become bytes, and the rest become code.
+clang has resolved designators and missing braces. An initializer is first flattened into items,
+each with its offset. The constant ones become bytes, and the rest become code.
 """
 
 from collections.abc import Iterator

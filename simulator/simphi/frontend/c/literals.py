@@ -1,4 +1,4 @@
-"""Translates numbers, characters, strings, and the questions about types that have constant answers."""
+"""Translates numbers, characters, strings, and questions about types such as `sizeof`."""
 
 import re
 
@@ -90,7 +90,7 @@ def _zero_value(cx: Unit, node: Node) -> Value:
 
 
 def exact_type(cx: Unit, node: Node) -> DataType:
-    """Of an expression. The one that clang states may lack lengths, or be in another scope's names."""
+    """Of an expression. What clang states may lack lengths, or use another scope's names."""
     stated = type_of(node)
     if isinstance(stated, Number | Pointer | Opaque) or not node.is_object:
         return stated

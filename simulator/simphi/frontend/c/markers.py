@@ -1,8 +1,8 @@
 """Respells what clang does not know as C that it does, so that it types every expression.
 
 A pragma, a section, a Cilk keyword or a function of array notation becomes `__marker(n, ...)`: n is
-its place in a table, and the other arguments are its expressions. An unknown attribute, and a pragma
-that applies to declarations, are taken out and leave a `Mark` on the tokens that follow.
+its place in a table, and the other arguments are its expressions. An unknown attribute, and a
+pragma that applies to declarations, are taken out and leave a `Mark` on the tokens that follow.
 """
 
 from collections.abc import Iterable, Sequence

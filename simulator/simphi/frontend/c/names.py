@@ -1,8 +1,8 @@
 """Finds the shapes of types, by looking up the names in them where they were written.
 
-At the top of a type, clang prints a class by its full name. Under a pointer or in an array it prints
-what the source has, so that name is looked up through the blocks, classes and namespaces around it.
-An instantiation also knows the classes that are its template's arguments.
+At the top of a type, clang prints a class by its full name. Under a pointer or in an array it
+prints what the source has, so that name is looked up through the blocks, classes and namespaces
+around it. An instantiation also knows the classes that are its template's arguments.
 """
 
 import re

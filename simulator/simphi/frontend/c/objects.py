@@ -1,4 +1,4 @@
-"""Begins and ends the lives of C++ objects: constructors, destructors, `new`, `delete` and `throw`."""
+"""Translates C++ constructors, destructors, `new`, `delete` and `throw`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,8 +1,8 @@
 """Has clang parse a file's tokens, and deals with what it complains of.
 
 Some complaints are about old habits that the compilers of the time accepted. The tokens are then
-mended and parsed again. An error that comes from what simphi lacks, such as an intrinsic, only marks
-its function as refused. The rest are the program's own errors.
+mended and parsed again. An error that comes from what simphi lacks, such as an intrinsic, only
+marks its function as refused. The rest are the program's own errors.
 """
 
 import json

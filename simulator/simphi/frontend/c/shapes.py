@@ -1,7 +1,8 @@
 """Reads a type as clang prints it, such as `const std::vector<int> *(*)[4]`.
 
-clang's tree has most types only as text. This is no parser of the source: the text is in clang's own
-normal form. Names in it are handed to a resolver, and what cannot be told becomes an opaque shape.
+clang's tree has most types only as text. This is no parser of the source: the text is in clang's
+own normal form. Names in it are handed to a resolver, and what cannot be told becomes an opaque
+shape.
 """
 
 from __future__ import annotations

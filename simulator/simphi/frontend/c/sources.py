@@ -113,7 +113,7 @@ class Sources:
                 self._copy(place, self.texts.get(os.path.abspath(place), ""))
 
     def _shields(self) -> dict[str, Path]:
-        """The C++ headers include these at their start and end, to set the program's macros aside."""
+        """The C++ headers include these first and last, to set the program's macros aside."""
         defined = {*_DEFINED.findall("\n".join(self.texts.values())), *self._given}
         names = sorted(name for name in defined if name.isidentifier() and name[0] != "_")
         texts = {

@@ -31,7 +31,7 @@ _WITHOUT_EFFECT = re.compile(r"(?:\s|;|\\[nt]|nop|pause|rep|cpuid|[lms]fence)*")
 
 
 def as_item(node: Item) -> Item:
-    """A directive's marker becomes the directive, with the statement that it governs if it has it."""
+    """A directive's marker becomes the directive, with any statement that the marker holds."""
     if isinstance(node, Directive):
         return node
     is_prefix = node.kind == "IfStmt" and len(node.inner) == 3
@@ -44,7 +44,7 @@ def as_item(node: Item) -> Item:
 
 
 def items_of(nodes: Sequence[Node]) -> list[Item]:
-    """With each label followed by its statement, and each directive holding the one that follows."""
+    """With each label followed by its statement, and each directive holding the next one."""
     found: list[Item] = []
     for item in map(as_item, reversed(list(_flat(nodes)))):
         is_open = isinstance(item, Directive) and not (
@@ -320,7 +320,7 @@ def _loop(cx: Unit, node: Node, hints: Directives) -> None:
 
 
 def _loop_parts(node: Node) -> tuple[list[Node], list[Node], Node, list[Node], list[Node], Node]:
-    """What runs first, is declared for the test, the test, the step, a range's element, the body."""
+    """The start, the test's declaration, the test, the step, a range's element, and the body."""
     parts = node.inner
     if node.kind == "DoStmt":
         return [], [], parts[1], [], [], parts[0]

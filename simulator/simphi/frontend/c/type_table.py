@@ -1,7 +1,7 @@
 """Turns shapes into types, and lays out structs and classes as compilers for 64-bit Linux do.
 
-A class with virtual functions begins with the pointer to their table, which it shares with its first
-base that has one. Its other bases follow, and then its own fields.
+A class with virtual functions begins with the pointer to their table, which it shares with its
+first base that has one. Its other bases follow, and then its own fields.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Finds what a name or a member stands for: a local, a global, a constant, a field or a function."""
+"""Finds what a name or member stands for: a local, a global, a constant, a field or a function."""
 
 from dataclasses import replace
 

@@ -122,7 +122,8 @@ def set_tables(cx: Unit, this: Place, record: Node) -> None:
 
 def _table(cx: Unit, part: _Part, parts: list[_Part]) -> Symbol:
     (record, _), (base, offset) = part.chain[0], part.chain[-1]
-    link = f"the virtual functions of {record.name}#{class_name(record).decode()}@{record.position}@{cx.file}@{offset}"
+    unique = f"{class_name(record).decode()}@{record.position}@{cx.file}@{offset}"
+    link = f"the virtual functions of {record.name}#{unique}"
     is_new, slots = link not in cx.image.symbols, _slots(base)
     words = _HEAD + len(slots) + 2 * len(parts) + 1
     symbol = cx.image.symbol(link, link.partition("#")[0], Array(LONG, words), record.position)

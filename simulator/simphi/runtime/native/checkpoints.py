@@ -20,12 +20,15 @@ from simphi.execute.program.catalog import Catalog, Nest, Unit
 from simphi.execute.program.heap import Block, Heap, describe
 from simphi.execute.program.protocol import Record, TableColumn
 from simphi.execute.program.region_runs import RegionRuns
+from simphi.ir import walk
 from simphi.ir.nodes import Store
+from simphi.ir.program import Kind
 
 _RUNS_ALIKE, _RUNS_IN_ALL = 2, 6  # that are kept of one loop: with equal trips, and with any
 _MOST_OPERATIONS = budget.CHECK_OPERATIONS // 8  # in lanes
 _COPIED_UP_TO = 2**20  # bytes of an allocation; of a larger one only a checksum is kept
 _MOST_BLOCKS = 4096
+_MOST_PROVEN = 24  # nests, after which only those are kept that rest on the user's word
 
 
 class Compared(Exception):
@@ -44,6 +47,13 @@ class _Memory:
 class _Checkpoint:
     memories: list[_Memory]
     scalars: dict[str, bytes]
+
+
+def _is_vouched_for(nest: Nest) -> bool:
+    directives = (loop.directives for loop in walk.loops((nest.loop,)))
+    names = (x for access in walk.accesses(nest.loop.body) for x in access.address.allocations)
+    is_restricted = any(name.startswith(Kind.RESTRICTED) for name in names)
+    return is_restricted or any(x.simd or x.ivdep or x.sections for x in directives)
 
 
 class Checkpoints:
@@ -98,6 +108,7 @@ class Checkpoints:
                 self._counts[position, trips] <= _RUNS_ALIKE
                 and self._counts[position] < _RUNS_IN_ALL
                 and self.is_open
+                and (len(self.vectorized) <= _MOST_PROVEN or any(map(_is_vouched_for, nests)))
             ):
                 self._counts[position] += 1
                 sites = [

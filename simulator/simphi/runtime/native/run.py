@@ -6,9 +6,10 @@ import codecs
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute import budget
@@ -23,11 +24,13 @@ from simphi.offload.runtime import Runtime
 from simphi.runtime.native.access_log_checks import Logs
 from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.checkpoints import Checkpoints
-from simphi.runtime.native.exact_replay import Replays
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
 from simphi.runtime.native.timers import Timers
 from simphi.runtime.native.wakings import Wakings
+
+if TYPE_CHECKING:
+    from simphi.runtime.native.exact_replay import Replays
 
 State = TypeVar("State")
 
@@ -69,7 +72,6 @@ class ProgramRun:
         self.logs = Logs(self.memory, are_wanted=not real)
         self.pool: ThreadPool[Any] = ThreadPool(self.heap)
         self.follower = Follower(self.catalog, self.heap, runtime.host.machine.line_size)
-        self.replays = Replays(self.heap, runtime.models)
         self.phases: Counter[Position] = Counter()  # of each parallel region, between barriers
         self.default_device: int | None = None
         self._frame_operations = 0
@@ -86,6 +88,12 @@ class ProgramRun:
             assert self.build.card
             self.cards[card] = CardImage(self.host, self.build.card, card)
         return self.cards[card]
+
+    @cached_property
+    def replays(self) -> Replays:
+        from simphi.runtime.native.exact_replay import Replays  # which few runs need
+
+        return Replays(self.heap, self.runtime.models)
 
     def charge(self, operations: int, position: Position) -> None:
         """Spends the budget for work outside the regions, which stops an endless program."""

@@ -1,7 +1,7 @@
 """Adds seeded noise to what a program's timers show, so that repeated readings have a spread.
 
-Each stretch of time between two readings is shown longer or shorter by a factor of its own. The shown
-time never goes back, and is the same for all threads. The result's own times have no noise.
+Each stretch of time between two readings is shown longer or shorter by a factor of its own. The
+shown time never goes back, and is the same for all threads. The result's own times have no noise.
 """
 
 import random
