@@ -5,6 +5,7 @@ Results equal numba's bit for bit. Inactive lanes hold garbage, so no input trap
 
 import importlib
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from llvmlite import binding, ir
@@ -29,6 +30,7 @@ _BIT_COUNTS = {"popcount": "ctpop", "clz": "ctlz", "ctz": "cttz", "bswap": "bswa
 _LONGEST_SQUARING = 0x10000  # numba hands larger integer exponents to pow()
 
 
+@cache
 def llvm_type(type: Type, lanes: int = 0) -> Any:
     """The type of a value in registers: a scalar if `lanes` is 0."""
     if type.is_float:

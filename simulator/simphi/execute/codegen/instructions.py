@@ -4,6 +4,7 @@ Compiling is most of a short run. llvmlite takes ten times as long to build and 
 as it takes to write its line, and LLVM's own time grows with each one.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 from operator import eq, ge, gt, le, lt, ne
@@ -37,6 +38,10 @@ class Line(ir.Value):
 
     def get_reference(self) -> str:
         return self._name
+
+    def set_weights(self, weights: Sequence[int]) -> None:
+        """Of a branch's two ways."""
+        self.text += f', !prof !{{!"branch_weights", i32 {weights[0]}, i32 {weights[1]}}}'
 
     def __str__(self) -> str:
         return self.text
@@ -107,6 +112,19 @@ class Instructions(ir.IRBuilder):
         self._line(
             None, f"store {_typed(value)}, {_typed(pointer)}" + f", align {align}" * bool(align)
         )
+
+    def branch(self, target: Any) -> None:
+        self.block.terminator = self._line(None, f"br {_typed(target)}")
+
+    def cbranch(self, test: Any, yes: Any, no: Any) -> Line:
+        line = self._line(None, f"br {_typed(test)}, {_typed(yes)}, {_typed(no)}")
+        self.block.terminator = line
+        return line
+
+    def call_address(self, address: Any, arguments: Sequence[Any]) -> Line:
+        """Calls machine code that returns an int64."""
+        code = self._line(POINTER, f"inttoptr {_typed(address)} to ptr").get_reference()
+        return self._line(I64, f"call i64 {code}({', '.join(map(_typed, arguments))})")
 
     def add(self, a: Any, b: Any) -> Any:
         return b if known(a) == 0 else a if known(b) == 0 else self._binary("add", a, b)

@@ -41,8 +41,7 @@ class Code(Builder):
 
     def invoke(self, address: Any, *arguments: Any) -> Any:
         """Calls machine code, with the state before the arguments."""
-        pointer = self.inttoptr(_word(address), function_type(1 + len(arguments)).as_pointer())
-        return self.call(pointer, [self.state, *map(_word, arguments)])
+        return self.call_address(_word(address), [self.state, *map(_word, arguments)])
 
     def hook(self, event: Event, subject: Any = 0, value: Any = 0) -> Any:
         return self.invoke(self.get(Word.HOOK), event, subject, value)

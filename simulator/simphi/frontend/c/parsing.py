@@ -1,27 +1,25 @@
 """Has clang parse a file's tokens, and deals with what it complains of.
 
-Some complaints are about old habits that the compilers of the time accepted. The tokens are then
-mended and parsed again. An error that comes from what simphi lacks, such as an intrinsic, only
-marks its function as refused. The rest are the program's own errors.
+What can be mended is parsed again. An error that comes from what simphi lacks, such as a
+`std::list`, only marks its function as refused. The rest are the program's own errors.
 """
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c import clang, prototypes
 from simphi.frontend.c.complaints import Complaint, read_complaints
-from simphi.frontend.c.markers import LengthMarker, Markers
+from simphi.frontend.c.markers import Markers
+from simphi.frontend.c.mending import UNDECLARED, Mender
 from simphi.frontend.c.preprocessor import Preprocessed
-from simphi.frontend.c.tokens import Token, group_end, made
-from simphi.frontend.c.tree import FUNCTIONS, Node, Text, Tree
-from simphi.frontend.c.type_table import shape_of
+from simphi.frontend.c.tokens import Token
+from simphi.frontend.c.tree import Node, Text, Tree
 from simphi.frontend.lowering.problems import Problems, SourceError, Unsupported
 from simphi.ir.program import LIBRARY_FILE
-from simphi.libc import cpp_header_of, prototype, why_refused
+from simphi.libc import cpp_header_of, why_refused
 
 _MOST_BYTES = 2**30  # of a tree
 _MOST_ROUNDS = 6
@@ -37,24 +35,11 @@ _TOLERATED = re.compile(
     r"initializer element is not a compile-time constant|'main' must return"
     r"|template specialization requires 'template<>'"
 )
-_CLASH = re.compile(
-    r"conflict|redefinition|redeclar|follows non-static|differ|ambiguous|exception spec"
-)
-_UNDECLARED = re.compile(r"(?:use of undeclared identifier|no member named) '(\w+)'")
-_UNKNOWN_NAME = re.compile(r"(?:undeclared identifier|unknown type name) '(\w+)'")
-_HIDDEN = re.compile(r"must use '\w+' tag to refer to type '(\w+)'")
-_FROM_VOID = re.compile(
-    r"(?:cannot initialize .*? of type|assigning to) '([^']*\*)'"
-    r".* (?:of type|from(?: incompatible type)?) 'void \*'"
-)
 _LACKING = re.compile(
     r"no (?:member|type|template) named '(\w+)' in (?:namespace )?'(std\b[\w:]*)"
     r"|(?:undeclared identifier|no template named|unknown type name) '(\w+)'"
 )
 _UNKNOWN = re.compile(r"undeclared|unknown type|incomplete|never completed|no \w+ named")
-_WITH_LENGTHS = {"VarDecl": "type", "ParmVarDecl": "type", "TypedefDecl": "type"}
-_WITH_LENGTHS |= {"CStyleCastExpr": "type", "UnaryExprOrTypeTraitExpr": "argType"}
-_VARIABLE_LENGTH = re.compile(r"\[(?!\d*\])")
 
 
 class NeedsHeaders(Exception):
@@ -69,7 +54,7 @@ def _dump(text: str, is_cpp: bool) -> clang.Answer:
 def parse(source: Preprocessed, start: Position, is_cpp: bool, problems: Problems) -> Tree:
     markers = Markers(is_cpp, problems)
     tokens = markers.rewritten(source.tokens)
-    mender, has_lengths = _Mender(prototypes.called_names(tokens)), False
+    mender, is_complete = Mender(prototypes.called_names(tokens)), False
     for _ in range(_MOST_ROUNDS):
         declared = prototypes.declarations(mender.names, is_cpp, source.headers)
         text = Text([*declared, *mender.mended(tokens)])
@@ -87,7 +72,7 @@ def parse(source: Preprocessed, start: Position, is_cpp: bool, problems: Problem
             raise NeedsHeaders(needed)
         if any([mender.mends(error, tree) for error in errors]):  # noqa: C419
             continue
-        if has_lengths or not (has_lengths := mender.adds_lengths(tree)):
+        if is_complete or not (is_complete := mender.completes(tree)):
             break
     _report(errors, tree, start, source.lacking, problems)
     return tree
@@ -98,132 +83,14 @@ def _needed_headers(errors: Sequence[Complaint]) -> set[str]:
     return {header for x in found if x and (header := cpp_header_of(x[1] or x[3]))}
 
 
-def _token(complaint: Complaint, text: Text) -> Token:
-    return text.tokens[text.index(text.offset(complaint.line, complaint.column))]
-
-
-class _Mender:
-    """Keeps the library's functions to declare, and the tokens to insert."""
-
-    def __init__(self, names: set[str]) -> None:
-        self.names, self._dropped = names, set[str]()
-        self._stand_ins: dict[str, list[Token]] = {}
-        self._before: dict[Token, list[Token]] = defaultdict(list)
-        self._after: dict[Token, list[Token]] = defaultdict(list)
-
-    def mended(self, tokens: Sequence[Token]) -> Iterator[Token]:
-        yield from (token for own in self._stand_ins.values() for token in own)
-        for token in tokens:
-            yield from (*self._before.get(token, ()), token, *self._after.get(token, ()))
-
-    def _wrap(self, tokens: Sequence[Token], opening: list[Token]) -> None:
-        self._before[tokens[0]] += opening
-        self._after[tokens[-1]][:0] = made(")", tokens[-1].position)
-
-    def mends(self, error: Complaint, tree: Tree) -> bool:
-        """Whether another round may be rid of the error."""
-        text, noted = tree.text, [_token(note, tree.text) for note in error.notes]
-        clashing = (
-            {prototypes.declared_by(x) for x in noted} if _CLASH.search(error.text) else set()
-        )
-        if own := self.names & (clashing | set(_HIDDEN.findall(error.text))):
-            self.names, self._dropped = self.names - own, self._dropped | own  # they are its own
-            return True
-        for name in set(_UNDECLARED.findall(error.text)) - self.names - self._dropped:
-            if prototype(name):
-                self.names.add(name)
-                return True
-        for name in set(_UNKNOWN_NAME.findall(error.text)) - self._stand_ins.keys():
-            if why_refused(name) and name not in self.names:
-                self._stand_ins[name] = prototypes.stand_in(name)
-                return True
-        if (cast := _FROM_VOID.search(error.text)) and len(error.span) == 4:
-            first, last = text.offset(*error.span[:2]), text.offset(*error.span[2:]) - 1
-            operand = text.tokens[text.index(first) : text.index(last) + 1]
-            self._wrap(operand, made(f"({cast[1]})(", operand[0].position))
-            return True
-        if (word := _missing_word(error, tree)) and (
-            name := _token(error, text)
-        ) not in self._before:
-            self._before[name] = made(word, name.position)
-            return True
-        is_implicit = any(note.text.startswith("previous implicit") for note in error.notes)
-        return is_implicit and self._declare_earlier(_token(error, text), noted[0], tree)
-
-    def _declare_earlier(self, name: Token, call: Token, tree: Tree) -> bool:
-        """For a function that is called before it is declared, and does not return an int."""
-        late, user = (_function_at(token, tree) for token in (name, call))
-        if not (late and user) or user.tokens[0] in self._before:
-            return False
-        tokens, start = tree.text.tokens, late.span.start
-        end = group_end(tokens, late.index + 1)
-        is_old_style = tokens[end].text not in ("{", ";")
-        head = " ".join(
-            token.text for token in tokens[start : late.index + 1 if is_old_style else end]
-        )
-        self._before[user.tokens[0]] += made(f"{head}{'()' * is_old_style};", name.position)
-        return True
-
-    def adds_lengths(self, tree: Tree) -> bool:
-        """Repeats the length of each variable-length array as an expression, beside its owner."""
-        before = len(tree.markers.table)
-        for node in (x for x in tree.root.descendants() if x.kind in _WITH_LENGTHS):
-            type = str(node.get(key := _WITH_LENGTHS[node.kind]))
-            if node.owner.kind in FUNCTIONS and _VARIABLE_LENGTH.search(type) and _is_spelt(node):
-                for layer in shape_of(node, key).layers():
-                    if layer.kind == "[]" and isinstance(layer.detail, str):
-                        self._add_length(node, layer.detail)
-        return len(tree.markers.table) > before
-
-    def _add_length(self, node: Node, text: str) -> None:
-        tree, at = node.tree, node.position
-        marker = LengthMarker(tree.token(node), text)
-        body = node.parent.body if node.kind == "ParmVarDecl" else None
-        is_in_block = node.parent.kind == "DeclStmt" and node.parent.parent.kind != "ForStmt"
-        if marker in tree.markers.table or not (body or is_in_block or "Expr" in node.kind):
-            return
-        call = tree.markers.call(marker, [made(text, at)], at)
-        if "Expr" in node.kind:
-            self._wrap(node.tokens, made("(", at) + call + made(",", at))
-        else:
-            self._after[body.tokens[0] if body else node.parent.tokens[-1]] += call + made(";", at)
-
-
-def _missing_word(error: Complaint, tree: Tree) -> str | None:
-    """Real iterators are classes of `std`, so that `sort(v.begin(), v.end())` finds std::sort."""
-    if error.text.startswith("a type specifier is required"):
-        return "int"
-    unknown = re.match(r"use of undeclared identifier '(\w+)'", error.text)
-    header = cpp_header_of(unknown[1]) if unknown and tree.is_cpp else None
-    after = tree.text.tokens[tree.text.index(tree.text.offset(error.line, error.column)) + 1 :][:40]
-    is_call = after and after[0].text == "(" and {"begin", "rbegin"} & {x.text for x in after}
-    return "std::" if header in ("algorithm", "numeric", "utility") and is_call else None
-
-
-def _is_spelt(node: Node) -> bool:
-    """Whether the lengths in its type are written there, and not in a typedef."""
-    return any(token.text == "[" for token in node.tokens)
-
-
-def _function_at(token: Token, tree: Tree) -> Node | None:
-    return next(iter(_functions_around(token, tree)), None)
-
-
-def _functions_around(token: Token, tree: Tree) -> list[Node]:
-    """A template's has several instances."""
-    index = tree.text.tokens.index(token)
-    functions = (x for x in tree.declarations.values() if x.kind in FUNCTIONS)
-    return [x for x in functions if not x.get("isImplicit") and index in x.span]
-
-
 def _report(
     errors: list[Complaint], tree: Tree, start: Position, lacking: Set[str], problems: Problems
 ) -> None:
     blamed: list[tuple[Complaint, Position, list[Node], str | None]] = []
     for error in errors:
-        tokens = [_token(x, tree.text) for x in (error, *error.notes)]
+        tokens = [tree.token_at(x) for x in (error, *error.notes)]
         token = next((x for x in tokens if x.position.file != LIBRARY_FILE), None)
-        functions = [x for x in _functions_around(token, tree) if x.body] if token else []
+        functions = [x for x in tree.functions_around(token) if x.body] if token else []
         reason = _lacking(error, token, tree)
         if lacking and not reason and _UNKNOWN.search(error.text):
             names = " or ".join(f"<{name}>" for name in sorted(lacking))
@@ -240,8 +107,8 @@ def _report(
 
 
 def _with_hint(complaint: Complaint, tree: Tree) -> SourceError:
-    error, unknown = complaint.error, _UNDECLARED.search(complaint.text)
-    notes = (_token(note, tree.text) for note in complaint.notes if "candidate" in note.text)
+    error, unknown = complaint.error, UNDECLARED.search(complaint.text)
+    notes = (tree.token_at(note) for note in complaint.notes if "candidate" in note.text)
     if "no matching" in complaint.text and {x.position.file for x in notes} == {LIBRARY_FILE}:
         return SourceError(f"{error.message} If that is standard, simphi's library lacks it.")
     if not unknown or "Did you mean" in error.message:

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from simphi.diagnostics import Position
+from simphi.frontend.c.complaints import Complaint
 from simphi.frontend.c.markers import MARKER, Marker, Markers
 from simphi.frontend.c.tokens import Mark, Token, group_end, spelt
 from simphi.ir.program import LIBRARY_FILE
@@ -228,6 +229,15 @@ class Tree:
 
     def token(self, node: Node) -> Token:
         return self.text.tokens[node.index]
+
+    def token_at(self, complaint: Complaint) -> Token:
+        return self.text.tokens[self.text.index(self.text.offset(complaint.line, complaint.column))]
+
+    def functions_around(self, token: Token) -> list[Node]:
+        """A template's has several instances."""
+        index = self.text.tokens.index(token)
+        functions = (x for x in self.declarations.values() if x.kind in FUNCTIONS)
+        return [x for x in functions if not x.get("isImplicit") and index in x.span]
 
 
 def _parts(node: Node) -> list[dict[str, Any]]:

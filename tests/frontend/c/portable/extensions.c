@@ -18,5 +18,8 @@ int main(void) {
     SHOW("%d %d %d %d %d", __builtin_popcountl(word), __builtin_clzl(word), __builtin_ctz(word), __builtin_ffs(0), __builtin_parity(7));
     SHOW("%x %d %d %d %s", __builtin_bswap32(word), table[4] ?: 9, table[0] ?: 9, (&(struct point){.y = 2})->y, __func__);
     if (__builtin_expect(n > 2, 0)) SHOW("%d %zu %d", __sync_fetch_and_add(&n, 0b11), alignof(double), '\e');
+    if (n) SHOW("%d", ((int *)&(struct { int a, b; }){n, 4})[1]);
+    else SHOW("%zu", sizeof(union tagged { char c[9]; long l; }));
+    for (struct { int i; } loop = {1}; loop.i < (enum { last = 2 })2; loop.i++) SHOW("%d", loop.i);
     SHOW("end");
 }
