@@ -36,7 +36,7 @@ def marked_line(text):
 
 def gcc_output(path, folder):
     options = ["-w", "-O0", "-fopenmp", "-fwrapv", "-ffp-contract=off"]
-    compiler = "g++" if path.suffix == ".cpp" else "gcc"
+    compiler = "g++" if str(path).endswith(".cpp") else "gcc"
     options.append("-std=gnu++14" if compiler == "g++" else "-fpermissive")
     subprocess.run([compiler, *options, path, "-o", folder / "built", "-lm"], check=True)
     ran = subprocess.run(

@@ -59,7 +59,7 @@ def test_a_program_that_prints_its_time_is_timed_but_not_compared(validated):
 
 def test_other_values_are_a_mismatch(validated):
     source = """int main(void) {
-        #ifdef __OPTIMIZE__
+        #if __GNUC__ > 4
         puts("built by gcc");
         #endif
     }"""
