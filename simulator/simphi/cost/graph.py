@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from simphi.ir import flow, walk
-from simphi.ir.constructs import LOCK, UNLOCK
+from simphi.ir.constructs import LOCK, MARK, POLL, UNLOCK
 from simphi.ir.nodes import (
     Assign,
     Block,
@@ -255,7 +255,7 @@ class Graph:
                     self._store(statement, parts[0], parts[1:])
                 case If():
                     self._branch(statement, parts[0])
-                case Call():
+                case Call() if statement.callee not in (POLL, MARK):  # those are simphi's own
                     self._call(statement, parts)
                 case Scope(kind="combine"):  # the barrier's cost includes it
                     used = set().union(*map(walk.reads, walk.statements(statement.body)))

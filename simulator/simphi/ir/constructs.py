@@ -5,13 +5,38 @@ A construct is the fixed description. Its values are the call's arguments, and a
 """
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import Literal
 
 BARRIER = "__barrier"  # also ends a work-sharing construct that has no `nowait`
-TASKWAIT = "__taskwait"  # also _Cilk_sync, and the end of a function that spawns
-LOCK, UNLOCK = "__lock", "__unlock"  # what lies between is a critical section
+TASKWAIT = "__taskwait"  # (Mark): also _Cilk_sync, and the end of a function that spawns
+FINAL = "__final"  # the running task is, so those that it makes are not deferred
+LOCK = "__lock"  # (lock, manner) -> how often the thread now holds it
+UNLOCK = "__unlock"  # (lock)
+NEW_LOCK = "__new_lock"  # -> lock
+MAY_NEST, MAY_FAIL = 1, 2  # manners of taking a lock
+CRITICAL_LOCKS = 1024  # the first locks, which are those of critical sections
+POLL = "__poll"  # (passes, pointers...): at the end of a loop that may be waiting
+MARK = "__mark"  # (Mark)
 STACK = "__stack"  # (size) -> pointer: a variable-length array, in place of this call's last one
 REFUSE = "__refuse"  # (text): the run has reached what simphi lacks. The text begins with an id
+
+
+class Mark(IntEnum):
+    """What puts accesses in order, as the search for races is told."""
+
+    TASK = 1  # its own code begins, after its copies of variables have been made
+    TASK_END = auto()
+    TASKWAIT = auto()
+    JOIN = auto()  # the last task was not deferred
+    GROUP = auto()
+    GROUP_END = auto()  # all the tasks that were made since its start, at any depth, have ended
+    READS = auto()  # a dependence of the next task
+    WRITES = auto()
+    RELEASE = auto()  # what the thread has done comes before a later ACQUIRE with the same key
+    STORED = auto()  # likewise, but just after the record of a store
+    ACQUIRE = auto()
+
 
 Argument = int
 Direction = Literal["in", "out", "inout", "nocopy"]
@@ -30,6 +55,7 @@ class Parallel:
 
     body: str
     ends_in_barrier: bool = False  # of its own, which is left out of `body` and only takes time
+    is_league: bool = False  # its members are the teams of `omp teams`
 
 
 @dataclass(frozen=True)

@@ -183,6 +183,7 @@ class While:
     function: str
     position: Position
     directives: Directives = Directives()  # for the `Loop` that it may turn out to be
+    is_counting: bool = False  # it has a test and a step, so it is taken not to be waiting
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,11 +195,13 @@ class Scope:
     position: Position
     # One thread at a time runs a "critical" one, or an "atomic" one for the same element. A
     # "combine" is the runtime's own work. A "call" is one that the compiler cannot inline, and
-    # a "simd" is such a call of a SIMD-enabled function.
-    kind: Literal["atomic", "critical", "combine", "call", "simd"] | None = None
+    # a "simd" is such a call of a SIMD-enabled function. At an empty "flush", another thread may
+    # have changed memory.
+    kind: Literal["atomic", "critical", "combine", "call", "simd", "flush"] | None = None
     # Of either kind of call: each one's name, and its step from lane to lane if that is declared.
     parameters: tuple[tuple[str, int | None], ...] = ()
     is_lock_free: bool = False  # a "critical" one that is an atomic update of one variable
+    lock: str = ""  # the name of a "critical" one. In the library, that of its function and "()"
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,6 +69,8 @@ class Global:
     read_only: bool = False
     on_cards: bool = False  # it has the target attribute
     shared: bool = False  # _Cilk_shared: one object for the host and the cards
+    is_thread_local: bool = False
+    is_linked: bool = False  # `declare target link`: a map fills its copy on a card
 
 
 @dataclass(frozen=True, eq=False)

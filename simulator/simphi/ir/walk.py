@@ -31,6 +31,7 @@ from simphi.ir.nodes import (
 from simphi.ir.operators import DIVISIONS
 
 Access = Load | Store
+SYNCHRONISING = ("atomic", "critical", "flush")  # kinds of scope
 _WITH_BODY = Loop, While, Scope
 _EXPRESSIONS = frozenset({Const, Var, Op, Load})
 
@@ -164,7 +165,7 @@ def parameter_assignments(block: Block) -> set[Assign]:
 def is_watched(block: Block) -> bool:
     """Whether a call, or another thread, may rightly look at memory in the middle of the block."""
     return any(
-        isinstance(s, Call) or (isinstance(s, Scope) and s.kind in ("atomic", "critical"))
+        isinstance(s, Call) or (isinstance(s, Scope) and s.kind in SYNCHRONISING)
         for s in statements(block)
     )
 

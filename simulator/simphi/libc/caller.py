@@ -92,6 +92,9 @@ class Caller(Protocol):
     def time(self) -> float:
         """Simulated seconds since the program began, with the noise of a timer."""
 
+    def cpu_time(self) -> float:
+        """Likewise, added up over all the threads on this side of the link."""
+
     def sleep(self, seconds: float) -> None: ...
 
     def print(self, data: bytes, is_error: bool = False) -> None:

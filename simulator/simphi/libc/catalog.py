@@ -59,27 +59,58 @@ def function(*prototypes: str, shown: str = "") -> Callable[[Implementation], Im
     return register
 
 
+_QUERIES = (
+    "max_threads num_procs num_devices default_device level active_level thread_limit dynamic "
+    "initial_device nested max_active_levels num_teams team_num cancellation proc_bind num_places "
+    "place_num partition_num_places"
+)
+_SETTINGS = "num_threads default_device dynamic nested max_active_levels"
+_COPIED = "void*, const void*, size_t"
 for _service in (
-    *(f"int omp_get_{x}()" for x in ("max_threads", "num_procs", "num_devices", "default_device")),
-    *(f"int omp_get_{x}()" for x in ("level", "active_level", "thread_limit", "initial_device")),
-    "void omp_set_num_threads(int)",
-    "int omp_in_parallel()",
-    "int omp_is_initial_device()",
-    "void omp_set_default_device(int)",
-    "void omp_set_schedule(int, int)",
-    "void omp_get_schedule(void*, int*)",
-    "void omp_set_num_threads_target(int, int, int)",
-    "int omp_get_max_threads_target(int, int)",
-    "int omp_get_num_procs_target(int, int)",
-    "int __cilkrts_get_nworkers()",
-    "int _Offload_number_of_devices()",
-    "int _Offload_get_device_number()",
-    "int _Offload_signaled(int, const void*)",
-    "void _Offload_report(int)",
-    "void* _Offload_shared_malloc(size_t)",
+    *(f"int omp_get_{x}()" for x in _QUERIES.split()),
+    *(f"void omp_set_{x}(int)" for x in _SETTINGS.split()),
+    *(f"int omp_get_{x}(int)" for x in ("ancestor_thread_num", "team_size", "place_num_procs")),
+    *("int omp_in_parallel()", "int omp_in_final()", "int omp_is_initial_device()"),
+    *("void omp_set_schedule(int, int)", "void omp_get_schedule(void*, int*)"),
+    *("void omp_get_place_proc_ids(int, int*)", "void omp_get_partition_place_nums(int*)"),
+    *("void* omp_target_alloc(size_t, int)", "void omp_target_free(void*, int)"),
+    "int omp_target_is_present(const void*, int)",
+    f"int omp_target_memcpy({_COPIED}, size_t, size_t, int, int)",
+    *(f"void omp_set_{x}_target(int, int, int)" for x in ("num_threads", "dynamic", "nested")),
+    *(
+        f"int omp_get_{x}_target(int, int)"
+        for x in ("max_threads", "num_procs", "dynamic", "nested")
+    ),
+    *("void kmp_set_stacksize_s(size_t)", "size_t kmp_get_stacksize_s()"),
+    *("void kmp_set_defaults(const char*)", "int __cilkrts_get_nworkers()"),
+    "int pthread_create(unsigned long*, const void*, ...)",
+    *("int pthread_join(unsigned long, void*)", "void pthread_exit(const void*)"),
+    "unsigned long pthread_self()",
+    *(f"int pthread_cond_{x}(void*)" for x in ("signal", "broadcast")),
+    *("int _Offload_number_of_devices()", "int _Offload_get_device_number()"),
+    *("int _Offload_get_physical_device_number()", "int _Offload_signaled(int, const void*)"),
+    *("void _Offload_report(int)", "void* _Offload_shared_malloc(size_t)"),
     "void* _Offload_shared_aligned_malloc(size_t, size_t)",
 ):
     _declare(_service, None)
+
+# What constructs and the library's own source ask of the runtime, by the name that reports show.
+for _shown, _services in {
+    "omp teams": ["int __limit_threads(long)"],
+    "omp cancel": ["void __cancel()"],
+    "omp copyprivate": ["void* __broadcast(long, void*)"],
+    "omp ordered": [
+        *("void __next_iteration(long)", "void __enter_ordered()", "void __leave_ordered()"),
+        *("void __source(long)", "void __sink(long, long)"),
+    ],
+    "omp depend": ["void __depend(long, long)", "void __depended(long, long)"],
+    "omp use_device_ptr": ["void* __device_pointer(void*, long)"],
+    "pthread_mutex_lock": ["long __number_lock(void*)"],
+    "pthread_cond_wait": ["void __listen(void*)", "void __await(void*)"],
+    "pthread_barrier_wait": ["int __barrier_wait(void*, long)"],
+}.items():
+    for _service in _services:
+        _declare(_service, None, _shown)
 
 _OF_TWO = {"pow", "atan2", "hypot", "fmod", "copysign", "fmin", "fmax", "fdim"}
 _OF_ONE = {"fabs", "round", "nearbyint", "invsqrt", "exp10", *EXACT_FUNCTIONS, *LIBRARY_FUNCTIONS}
@@ -98,7 +129,8 @@ _BUILT_IN = (
     *("int abs(int)", "long labs(long)", "long long llabs(long long)", "void* alloca(size_t)"),
     *("int omp_get_thread_num()", "int omp_get_num_threads()", "int __cilkrts_get_worker_number()"),
     *("void __assert(int)", "void __assume(int)", "void __assume_aligned(const void*, size_t)"),
-    *("void __lock()", "void __unlock()", "char* __variable_arguments()"),
+    *("int __lock(long, long)", "void __unlock(long)", "long __new_lock()"),
+    "char* __variable_arguments()",
     *("void _mm_prefetch(const void*, int)", "double nan(const char*)", "float nanf(const char*)"),
 )
 

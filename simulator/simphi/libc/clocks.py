@@ -1,7 +1,7 @@
 """The C library's clocks, sleeps and dates.
 
 Every clock gives the simulated time since the program began, which is the first of January 1970 in
-UTC.
+UTC. Those of CPU time add that of a team's other threads.
 """
 
 import calendar
@@ -14,6 +14,7 @@ from simphi.libc.catalog import function
 
 _TM = struct.Struct("<9i")  # the start of a struct tm
 _TM_BYTES, _USAGE_BYTES = 56, 144
+_OF_PROCESS = 2  # CLOCK_PROCESS_CPUTIME_ID
 _LAST_SECOND = 253402300799  # of the year 9999
 _COMPOUND = {
     **{"c": "%a %b %e %H:%M:%S %Y", "D": "%m/%d/%y", "x": "%m/%d/%y", "F": "%Y-%m-%d", "h": "%b"},
@@ -33,7 +34,7 @@ def _seconds(caller: Caller) -> float:
 
 @function("long clock()")
 def _clock(caller: Caller) -> int:
-    return int(caller.time() * 1e6)
+    return int(caller.cpu_time() * 1e6)
 
 
 @function("size_t __rdtsc()", "size_t _rdtsc()", "size_t __rdtscp(unsigned*)", shown="rdtsc")
@@ -64,7 +65,9 @@ def _gettimeofday(caller: Caller, target: int, zone: int) -> int:
 
 @function("int clock_gettime(int, struct timespec*)")
 def _clock_gettime(caller: Caller, clock: int, target: int) -> int:
-    caller.write(target, _split(caller.time(), 10**9))
+    caller.write(
+        target, _split(caller.cpu_time() if clock == _OF_PROCESS else caller.time(), 10**9)
+    )
     return 0
 
 
@@ -82,15 +85,14 @@ def _clock_getres(caller: Caller, clock: int, target: int) -> int:
 @function("int getrusage(int, struct rusage*)")
 def _getrusage(caller: Caller, who: int, target: int) -> int:
     """All the time is the user's, and every other figure is 0."""
-    caller.write(target, _split(caller.time(), 10**6).ljust(_USAGE_BYTES, b"\0"))
+    caller.write(target, _split(caller.cpu_time(), 10**6).ljust(_USAGE_BYTES, b"\0"))
     return 0
 
 
 @function("long times(struct tms*)")
 def _times(caller: Caller, target: int) -> int:
-    ticks = int(caller.time() * 100)
-    caller.write(target, struct.pack("<4q", ticks, 0, 0, 0) * bool(target))
-    return ticks
+    caller.write(target, struct.pack("<4q", int(caller.cpu_time() * 100), 0, 0, 0) * bool(target))
+    return int(caller.time() * 100)
 
 
 @function("int ftime(struct timeb*)")

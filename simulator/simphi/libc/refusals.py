@@ -16,7 +16,9 @@ _REASONS = {
         "Intrinsics are not supported. Write the loop, and let the vectorizer do this"
     ),
     r"MPI(_.*)?|mpi\.h": "MPI is not supported",
-    r"pthread_(?!(\w+_)?t$).*": "POSIX threads are not supported. Use OpenMP",
+    r"pthread_(?!(\w+_)?t$).*|pthread_rwlock\w*_t|sem_\w+": (
+        "Of POSIX threads, simphi has only mutexes, conditions, barriers, semaphores and keys"
+    ),
     r"tbb(/.*)?": "TBB is not supported. Use OpenMP",
     r"cilk/(reducer|holder).*|reducer(_op\w+)?": "Cilk's reducers are not supported. Use OpenMP",
     r"v[sdi]Rng\w+|vsl[A-Z]\w+|VSL\w+|Dfti\w+|DFTI_\w+|LAPACKE_\w+|mkl_\w+\.h"
@@ -38,7 +40,7 @@ _REASONS = {
     ),
     r"<((linux|asm|bits|net|netinet|arpa|ext|tr1|parallel)/.*|(sys/(cdefs|epoll|ipc|msg|param|poll"
     r"|prctl|select|sem|shm|signal|socket|stat[v]?fs|sysctl|timex|uio|un|utsname|vfs|wait)|aio|byteswap|cpuid|dlfcn|endian"
-    r"|err|error|fenv|fnmatch|glob|grp|langinfo|mcheck|netdb|numa|poll|pwd|regex|search|semaphore"
+    r"|err|error|fenv|fnmatch|glob|grp|langinfo|mcheck|netdb|numa|poll|pwd|regex|search"
     r"|spawn|syscall|sysexits|syslog|termios|uchar|ucontext|utime|values|wctype)\.h)>": (
         "It is not in simphi's library"
     ),

@@ -6,7 +6,7 @@ or override gets a diagnostic at the line that set it.
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import gt
 from typing import TypeVar
@@ -31,6 +31,8 @@ class Placement:
     cores: tuple[int, ...]
     affinity: str
     diagnostics: tuple[Diagnostic, ...] = ()
+    bound: Sequence[Place] = field(default=(), compare=False)  # the place of each thread
+    places: Sequence[Place] = field(default=(), compare=False)  # all, as OpenMP lists them
 
 
 def place(
@@ -77,7 +79,10 @@ def place(
             "On a real card that slows the whole team, which is not modelled."
         )
         settings.warn("reserved-core", key, message)
-    return Placement(cores, _described(chosen), tuple(settings.diagnostics))
+    diagnostics, listed = tuple(settings.diagnostics), sorted(set(places))
+    if chosen.type in OMP_TYPES and chosen.granularity in topology.levels:
+        listed = _places(machine, topology, chosen.granularity, settings)
+    return Placement(cores, _described(chosen), diagnostics, places, listed)
 
 
 @dataclass

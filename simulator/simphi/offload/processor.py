@@ -10,6 +10,7 @@ from functools import cache, partial
 import simpy
 
 from simphi.diagnostics import Diagnostic
+from simphi.machine.placement import MAX_THREADS
 from simphi.machine.schema import Machine
 from simphi.offload.journal import Journal
 from simphi.offload.tape import taped
@@ -54,10 +55,20 @@ class Processor:
     def account(self) -> Account:
         return self.journal.card_work if self.side else self.journal.host_work
 
+    @property
+    def surplus_seconds(self) -> float:
+        """CPU time beyond the wall time. A team's threads spin while they wait for each other."""
+        return sum((threads - 1) * seconds for (threads, _), seconds in self.account.teams.items())
+
     def team(self, data_size: int, threads: int | None = None) -> Team:
         """The team of so many threads, or the default one, while so much data are allocated."""
         size = min(-(-data_size // _SIZE_STEP) * _SIZE_STEP, max(self.capacity, data_size))
         return self._teams(int(size), threads)
+
+    def _seated(self, data_size: int, seats: tuple[int, int], threads: int | None) -> Team:
+        first, whole = seats[0], self.team(data_size, min(seats[1], MAX_THREADS))
+        numbers = (k % len(whole.cores) for k in range(first, first + (threads or 1)))
+        return self.timer.state.members(whole, tuple(numbers))
 
     def _team(self, size: int, threads: int | None) -> Team:
         return self.teams.team(size, threads)
@@ -91,20 +102,24 @@ class Processor:
         trace: Sequence[Record],
         data_size: int,
         goes_on: bool = False,
+        seats: tuple[int, int] | None = None,
     ) -> Process:
         """Lets a trace's time pass, and returns by how long each thread led the slowest.
 
         Each `owner`, the host thread that asks for work, starts a team of its own once. If the work
-        `goes_on` from the lane's last span, it lengthens that.
+        `goes_on` from the lane's last span, it lengthens that. `seats` has the first that a nested
+        team takes, and how many all such teams do.
         """
-        team_for = partial(self.team, data_size)
+        team_for = (
+            partial(self._seated, data_size, seats) if seats else partial(self.team, data_size)
+        )
         self._sizes |= (sizes := dict.fromkeys(_team_sizes(trace)))
         threads = max((len(team_for(size).cores) for size in sizes), default=1)
-        if (new := threads - self._threads.get(owner, 1)) > 0:
+        if (new := (started := seats[1] if seats else threads) - self._threads.get(owner, 1)) > 0:
             seconds = new * self.thread_start + self.machine.openmp.runtime_start * (
                 not self._threads
             )
-            self._threads[owner] = threads
+            self._threads[owner] = started
             yield from self.delay(lane, "startup", f"start {new} threads", seconds)
         if self.library_load and any(is_tuned(x.counts.loop, self.machine) for x in runs_in(trace)):
             seconds, self.library_load = self.library_load, 0

@@ -52,9 +52,9 @@ class Runtime:
                 streaming_stores=teams.streaming_stores, first_touch=teams.first_touch,
             )  # fmt: skip
         self.host = Processor(self.env, self.host_teams, self.journal, self.models)
-        self._physical = [] if is_native else self.environment.devices(machine.cards)
+        self.physical = [] if is_native else self.environment.devices(machine.cards)
         self.cards = [
-            Card(number, teams, self.host, self.models) for number in range(len(self._physical))
+            Card(number, teams, self.host, self.models) for number in range(len(self.physical))
         ]
         self.processors: list[Processor] = [self.host, *self.cards]
         self.report = Report(self.environment.report_level, self.journal.output)
@@ -192,7 +192,7 @@ class Runtime:
     def _start(self, cards: list[Card], position: Position) -> None:
         for card in cards:
             if card.started is None:
-                self.report.card_started(card.number, self._physical[card.number])
+                self.report.card_started(card.number, self.physical[card.number])
         if starting := [card.start() for card in cards if not card.start().processed]:
             self.threads.block(self.env.all_of(starting), "the cards to start", position)
 

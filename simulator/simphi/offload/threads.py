@@ -19,6 +19,8 @@ from simphi.diagnostics import Position, ProgramError
 from simphi.offload.order import Clock, Order, OrderedStep
 from simphi.offload.tape import mark
 
+_MOST_NAMED = 8  # waits of a deadlock
+
 Process = Generator[simpy.Event, Any, Any]
 
 
@@ -37,7 +39,7 @@ class Threads:
         self.env, self._order = env, order
         self.all: list[HostThread] = []
         self._running: dict[Any, HostThread] = {}  # by greenlet
-        self._waiting: dict[Any, tuple[str, Position]] = {}  # for what, and where
+        self._waiting: dict[Any, tuple[str, str, Position]] = {}  # who, for what, and where
         self._names: set[str] = set()  # of living threads; a new one takes over a free name
         self._barriers: dict[int, tuple[simpy.Event, list[Clock]]] = {}  # by size
 
@@ -76,10 +78,10 @@ class Threads:
             opened.succeed(reduce(or_, clocks))
         self.learn(self.block(opened, f"a barrier of {size} threads", position))
 
-    def block(self, event: simpy.Event, reason: str, position: Position) -> Any:
+    def block(self, event: simpy.Event, reason: str, position: Position, who: str = "") -> Any:
         """Suspends the current thread until the event, and returns the event's value."""
         code = greenlet.getcurrent()
-        self._waiting[code] = reason, position
+        self._waiting[code] = who or self._running[code].name, reason, position
         value = code.parent.switch(event)
         del self._waiting[code]
         return value
@@ -102,17 +104,12 @@ class Threads:
         """Runs until nothing more can happen."""
         try:
             self.env.run()
-            waiting = (code for code in self._running if code in self._waiting)
-            waits = list(dict.fromkeys((self._running[c].name, *self._waiting[c]) for c in waiting))
+            waits = [self._waiting[code] for code in self._running if code in self._waiting]
         finally:
             for suspended in list(self._running):
                 suspended.throw()
         if waits:
-            circle = "; ".join(
-                f"{name} waits at line {at.line} for {what}" for name, what, at in waits
-            )
-            message = f"No thread can go on: {circle}. Remove or reorder one of these waits."
-            raise ProgramError("deadlock", waits[0][2], message)
+            raise _deadlock(waits)
 
     def _drive(self, thread: HostThread, function: Callable[[], Any]) -> Process:
         result = yield from self.on_behalf_of(thread, function)
@@ -131,3 +128,16 @@ class Threads:
             result = code.switch(value)
         del self._running[code]
         return result
+
+
+def _deadlock(waits: list[tuple[str, str, Position]]) -> ProgramError:
+    """Those who only wait for a team come last."""
+    alike: dict[tuple[str, Position], dict[str, None]] = {}
+    for who, what, at in sorted(waits, key=lambda wait: "its team" in wait[1]):
+        alike.setdefault((what, at), {})[who] = None
+    clauses = []
+    for (what, at), (first, *others) in list(alike.items())[:_MOST_NAMED]:
+        who = f"{first} and {len(others)} more wait" if others else f"{first} waits"
+        clauses.append(f"{who} at line {at.line} for {what}")
+    message = f"No thread can go on: {'; '.join(clauses)}. Remove or reorder one of these waits."
+    return ProgramError("deadlock", next(iter(alike))[1], message)

@@ -16,6 +16,7 @@ from simphi.optimize.hoisting import hoisted, scalars_in_variables
 from simphi.optimize.inlining import Inliner
 from simphi.optimize.lanes import with_lane_copies
 from simphi.optimize.prefetches import with_prefetch_directives
+from simphi.optimize.waits import with_waits
 
 
 def optimized(inliner: Inliner, symbol: str) -> Function:
@@ -27,6 +28,7 @@ def optimized(inliner: Inliner, symbol: str) -> Function:
     body = with_aliases(body, inliner.compiler, exported)
     body = scalars_in_variables(body, always_there, inliner.numbers)
     body = propagated(counted(propagated(body), inliner.numbers))
-    function = replace(function, body=hoisted(without_tail_exits(body), inliner.numbers))
+    body = hoisted(without_tail_exits(body), inliner.numbers)
+    function = replace(function, body=with_waits(body, inliner.numbers))
     own = inliner.image.functions[symbol].locals
     return with_lane_copies(function, own, inliner.numbers) if function.locals else function

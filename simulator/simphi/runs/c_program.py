@@ -195,6 +195,8 @@ class CSimulator:
             return Check("skipped", "The scenario says `check: false`.")
         if not vectorized:
             return Check("skipped", "No loop ran in SIMD lanes, so there is nothing to compare.")
+        if real.checkpoints.was_closed and not real.checkpoints.kept:
+            return Check("skipped", "With SIMD off, the threads would wait in another order.")
         if not real.checkpoints.kept:
             return Check(
                 "skipped", "The program is too long to run twice. Make it smaller to check it."
@@ -259,6 +261,13 @@ def _remarks(run: ProgramRun, main: Position, scenario: Scenario) -> Iterator[Di
         if found.any() and not may_wrap:
             id = guard.hazard.name.lower().replace("_", "-")
             yield Diagnostic(id, "warning", guard.position, guard.text)
+    if partly := sorted(run.logs.partly_searched, key=lambda x: (x.file, x.line)):
+        lines = ", ".join(str(position.line) for position in partly[:12])
+        message = (
+            f"The parallel code at line {lines} is too long to search wholly for races. Only its "
+            "first runs were searched, and in them the start and the end of each thread's share."
+        )
+        yield Diagnostic("partly-searched", "note", partly[0], message)
     for position in run.region_runs.skipped:
         message = "This loop is too long to run, so it is only timed. Its results print as ?."
         yield Diagnostic("unknown-values", "note", position, message)

@@ -19,7 +19,7 @@ from simphi.timing.cache.pieces import load, piece_of, place_of, serial_pieces, 
 from simphi.timing.cache.residency import Pasts, Piece, Residency, Touch, merged
 from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.region import RegionModel
-from simphi.timing.segment_costs import contention
+from simphi.timing.segment_costs import busiest_lock, contention
 from simphi.timing.serial import SerialTotals, owner_of
 from simphi.timing.stages import PlannedStage, Stage, Step, Tallied
 from simphi.timing.state import TeamFor, TimerState, after, alike, weighted
@@ -289,7 +289,8 @@ def region_step(model: RegionModel, step: Step, tallies: Array) -> Step:
         return step
     least, extra = contention(np.tensordot(locks, tallies), step.work.team)
     extra *= model.atomic_crowding(len(step.work.team.cores)) if extra else 1
-    return replace(step, least=least, overhead=step.overhead + extra)
+    note = busiest_lock({model.costs.plan: tallies}, model.segments.start) if least else None
+    return replace(step, least=least, overhead=step.overhead + extra, if_contended=note)
 
 
 def note_inexact(state: TimerState, loop: AnyLoop) -> None:

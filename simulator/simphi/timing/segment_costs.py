@@ -3,6 +3,7 @@
 The tables are indexed by segment and tally, so that a thread's tallies times a table is its cost.
 """
 
+from collections.abc import Mapping
 from enum import IntEnum, auto
 from functools import cached_property
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from simphi.cost.issue import Column, issue_cycles
 from simphi.cost.plan import Plan
+from simphi.diagnostics import Diagnostic, Position
 from simphi.ir import walk
 from simphi.ir.constructs import LOCK
 from simphi.ir.nodes import Call, Load, Op, Scope, Statement
@@ -81,6 +83,31 @@ class SegmentCosts:
 def _operations(statement: Statement) -> int:
     parts = walk.expressions(statement)
     return 1 + sum(isinstance(part, Op | Load) for part in parts)
+
+
+def contention_note(position: Position, what: str) -> Diagnostic:
+    message = (
+        f"Threads take turns at {what}, and that bounds the time. Do less while holding it, take "
+        "it less often, or give each thread data of its own."
+    )
+    return Diagnostic("contention", "note", position, message)
+
+
+def busiest_lock(tallies: Mapping[Plan, Array], first: int = 0) -> Diagnostic | None:
+    """The note for the critical section that ran most often. Segments count from the `first`."""
+    entries = {
+        scope: float(own[plan.outline.segment[scope].number - first].sum())
+        for plan, own in tallies.items()
+        for scope in walk.statements(plan.kernel.body)
+        if isinstance(scope, Scope) and scope.kind == "critical"
+        if 0 <= plan.outline.segment[scope].number - first < len(own)
+    }
+    if not any(entries.values()):
+        return None
+    scope = max(entries, key=entries.__getitem__)
+    what = "this atomic update" if scope.is_lock_free else "this critical section"
+    what = f"the lock inside {scope.lock}" if scope.lock.endswith("()") else what
+    return contention_note(scope.position, what)
 
 
 def contention(locks: Array, team: Team) -> tuple[float, float]:

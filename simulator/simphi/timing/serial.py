@@ -25,7 +25,7 @@ from simphi.timing.cache.prefetch import Foresight, Software, foreseen, in_softw
 from simphi.timing.cache.serial_misses import SerialMisses, SiteLines
 from simphi.timing.core.device import neighbours
 from simphi.timing.core.work import Effect, Owner, Work
-from simphi.timing.segment_costs import Lock, contention
+from simphi.timing.segment_costs import Lock, busiest_lock, contention
 from simphi.timing.stages import Pause, Stage, Step, Tallied
 from simphi.timing.state import TimerState
 from simphi.timing.streaming import is_asked, obstacle_to, would_choose
@@ -116,7 +116,8 @@ class SerialTotals:
         for plan, tallies in functions.items():
             locks += np.tensordot(self._state.models.costs(plan).locks, tallies.sum(axis=0))
         least, overhead = contention(locks, team)
-        return [replace(steps[0], least=least, overhead=overhead), *steps[1:]]
+        note = busiest_lock({x: own.sum(axis=0) for x, own in functions.items()}) if least else None
+        return [replace(steps[0], least=least, overhead=overhead, if_contended=note), *steps[1:]]
 
     def _instructions(
         self, team: Team, functions: dict[Plan, Array], on_core: Array
@@ -282,7 +283,8 @@ def _pauses(step: Step) -> list[Pause]:
     effects = {effect: float(x.max()) / machine.clock for effect, x in work.effects.items()}
     busiest = max(by_owner, key=by_owner.__getitem__)
     waiting = max(step.least - float(ends.max()), 0) + step.overhead
+    note = step.if_contended if step.least > ends.max() else None
     return [
         Pause("issue", by_owner, ends, work.cores, effects, work.left_scalar),
-        *[Pause("overhead", {busiest: waiting})] * bool(waiting),
+        *[Pause("overhead", {busiest: waiting}, note=note)] * bool(waiting),
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from simphi.cost.plan import Plan
+from simphi.diagnostics import Diagnostic
 from simphi.timing.core.work import Effect, Owner, Work
 from simphi.timing.team import Team
 from simphi.trace.counts import Array
@@ -26,6 +27,7 @@ class Step:
     repeats: float = 1
     overhead: float = 0  # seconds afterwards, for barriers and atomic updates
     least: float = 0  # seconds, because critical sections take turns
+    if_contended: Diagnostic | None = None  # for when that bounds its time
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Pause:
     cores: Any = None
     effects: Mapping[Effect, float] = field(default_factory=dict)
     left_scalar: frozenset[Owner] = frozenset()
+    note: Diagnostic | None = None  # on its cause
 
 
 @dataclass(frozen=True)

@@ -94,10 +94,13 @@ class ProcessorTimer:
                 least = sum(step.repeats * step.work.least + step.least for step in steps)
                 waiting = sum(step.overhead for step in steps) + max(least - seconds, 0)
                 waits_most = max(steps, key=lambda step: step.overhead + step.least)
-                pauses.append(Pause("overhead", {waits_most.work.owners[0]: waiting}))
+                note = waits_most.if_contended if waits_most.least > seconds else None
+                pauses.append(Pause("overhead", {waits_most.work.owners[0]: waiting}, note=note))
                 leads = seconds - ends
             for pause in pauses:
                 account.add_pause(pause)
+                if pause.note:
+                    self.state.diagnostics[pause.note.position] = pause.note
                 leads = leads if pause.ends is None else pause.ends.max() - pause.ends
             yield self.env.timeout(sum(sum(pause.seconds.values()) for pause in pauses))
             for tallied in stage.tallied:

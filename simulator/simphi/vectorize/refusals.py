@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from simphi.ir import walk
-from simphi.ir.constructs import Parallel, Task
+from simphi.ir.constructs import MARK, POLL, Parallel, Task
 from simphi.ir.nodes import Scope, Var, While
 from simphi.ir.outline import AnyLoop, is_parallel
 
@@ -33,19 +33,23 @@ class Refusal(Exception):
 
 def check_shape(loop: AnyLoop, may_be_outer: bool = False) -> None:
     """Raises a `Refusal` for a call, an unknown length, a lock, an inner loop or `novector`."""
-    for call in walk.calls(loop.body):
+    for call in (x for x in walk.calls(loop.body) if x.callee not in (POLL, MARK)):
         what = {Parallel: "a parallel region", Task: "a task"}.get(type(call.callee), "an offload")
         if isinstance(call.callee, str | Var):
             what = f"a call of {str(call.callee).partition('#')[0] or 'a function pointer'}"
         raise Refusal(f"it holds {what}, at line {call.position.line}", Remark.CALL)
     if isinstance(loop, While):
         raise Refusal("its trip count is unknown at its start", Remark.TRIPS_UNKNOWN)
+    if walk.calls(loop.body):
+        raise Refusal("it waits for other threads")
     if loop.directives.simd is False:
         raise Refusal("simd=False, or #pragma novector")
     inner = walk.loops(loop.body)
     for scope in (s for s in walk.statements(loop.body) if isinstance(s, Scope)):
         if scope.kind in ("atomic", "critical"):
             raise Refusal(f"one thread at a time runs line {scope.position.line}")
+        if scope.kind == "flush":
+            raise Refusal(f"another thread may change memory at line {scope.position.line}")
         if scope.kind == "call" and not loop.directives.simd:
             reason = f"the call at line {scope.position.line} is neither inlined nor SIMD-enabled"
             raise Refusal(reason, Remark.CALL)

@@ -47,6 +47,9 @@ class Statements:
     def begin_segment(self, segment: Segment) -> None:
         """Called where each segment starts."""
 
+    def iteration_begins(self, loop: Loop, iteration: Any, stop: Any) -> None:
+        """Called where each iteration of a scalar loop starts."""
+
     def amounts(self) -> dict[Tally, Any]:
         """What the segment that starts here adds to its tallies."""
         builder, lanes = self.builder, self.emitter.lanes
@@ -180,6 +183,7 @@ class Statements:
             stop = self.recorder.stop(loop, first, stop) if self.recorder else stop
             with self.builder.count(first, stop) as iteration:
                 self.iteration_of[loop] = iteration
+                self.iteration_begins(loop, iteration, stop)
                 self._set_index(loop, iteration)
                 self.iteration(loop)
 

@@ -20,10 +20,10 @@ from simphi.diagnostics import refusal
 from simphi.execute.program.catalog import Catalog, Unit
 from simphi.execute.program.function import NATIVE_SERVICES, compile_unit
 from simphi.execute.program.protocol import MOST_TALLIES
+from simphi.execute.program.reach import Reach
 from simphi.execute.recording import Recordings
 from simphi.ir import walk
-from simphi.ir.constructs import Offload, SharedOffload
-from simphi.ir.nodes import Kernel, Var
+from simphi.ir.nodes import Kernel
 from simphi.ir.outline import is_parallel
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.machine.schema import Machine
@@ -58,7 +58,8 @@ class Binary:
         self.code = np.zeros(len(catalog.symbols), np.int64)
         self.units: dict[str, Unit] = {}
         self.recordings: Recordings | None = None  # set it before anything is compiled
-        self.offloads, self.planned = cache(self._offloads), cache(self._planned)
+        self.reach, self.planned = Reach(image), cache(self._planned)
+        self.is_one_loop = cache(self._is_one_loop)
 
     def _planned(self, symbol: str) -> tuple[Function, Plan]:
         function = optimized(self._inliner, symbol)
@@ -78,7 +79,9 @@ class Binary:
             catalog.units.append(unit)
             catalog.code.add(unit.plan)
             recording = None if self.recordings is None else self.recordings[plan]
-            compile_unit(unit, catalog, self.image, self.offloads, bool(self._real), recording)
+            compile_unit(
+                unit, catalog, self.image, self.reach.offloads, bool(self._real), recording
+            )
             self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address
         return self.units[symbol]
 
@@ -91,28 +94,14 @@ class Binary:
                 unit.address,
             )
 
-    def _offloads(self, symbol: str) -> bool:
-        """Whether a function can reach an offload. A call through a pointer may lead to any."""
-        functions, pending, seen = self.image.functions, [symbol], {symbol}
-        for current in pending:  # grows
-            for call in walk.calls(functions[current].body) if current in functions else ():
-                if isinstance(call.callee, Offload | SharedOffload):
-                    return True
-                if isinstance(call.callee, Var):
-                    targets = {link for f in functions.values() for link in f.addresses.values()}
-                else:
-                    targets = {call.callee if isinstance(call.callee, str) else call.callee.body}
-                pending += targets - seen
-                seen |= targets
-        return False
-
-    def is_one_loop(self, symbol: str) -> bool:
+    def _is_one_loop(self, symbol: str) -> bool:
         """Whether the threads of a team can run this one after another, all with the same state."""
         plan = self.unit(symbol).plan
         outer = [loop for loop in plan.outline.body if not plan.outline.segment[loop].loops]
         is_simple = all(call.callee in NATIVE_SERVICES for call in walk.calls(plan.kernel.body))
         shared = all(is_parallel(loop) and loop in plan.outline.regions for loop in outer)
-        return is_simple and shared and len(outer) <= 1
+        has_copies = any(found.is_thread_local for found in self.image.globals.values())
+        return is_simple and shared and len(outer) <= 1 and not has_copies
 
 
 def _without_lanes(plan: Plan) -> Plan:

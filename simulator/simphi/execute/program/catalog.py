@@ -111,7 +111,7 @@ class Site:
     unit: Unit
     region: Nest | None
     is_conditional: bool
-    is_benign: bool  # a store of a value that is the same in every thread
+    is_update: bool  # the load of `x += y`
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,8 @@ class Catalog:
     code: Code = field(default_factory=Code)  # the same functions and sites, for the timer
     units: list[Unit] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
+    polling_sites: list[int] = field(default_factory=list)  # of loops that wait for a plain flag
+    critical_names: list[str] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     locals: list[Local] = field(default_factory=list)

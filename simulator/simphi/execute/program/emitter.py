@@ -22,10 +22,10 @@ from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
 from simphi.execute.program.protocol import SITE_SHIFT, Event, PointerUse, Word
 from simphi.execute.program.support import address_of
-from simphi.ir import flow, walk
+from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Op, Store, Var
-from simphi.ir.program import THREADS
 from simphi.ir.types import Type
+from simphi.optimize.waits import waits_for_plain_flag
 
 
 @dataclass(frozen=True)
@@ -210,14 +210,27 @@ class ProgramEmitter(Emitter):
         for window in self._windows.values():
             self.builder.store(i64(0), window.span)
 
+    @cached_property
+    def _updates(self) -> set[int]:
+        stores = (x for x in walk.statements(self.plan.kernel.body) if isinstance(x, Store))
+        return {
+            load.site
+            for store in stores
+            for load in walk.own_accesses(store.value)
+            if load.address.text == store.address.text
+        }
+
     def use_of(self, access: walk.Access) -> int:
         """The site, the size and the kind of an access, as `locate` takes them."""
         if access.site not in self._uses:
             is_store, plan = isinstance(access, Store), self.plan
-            is_benign = isinstance(access, Store) and flow.inputs(access.value) <= {THREADS}
             segment = plan.outline.site[access.site]
-            site = Site(access, self._unit, self.region, segment.conditional, is_benign)
+            site = Site(
+                access, self._unit, self.region, segment.conditional, access.site in self._updates
+            )
             number, size = self._catalog.add_site(site), walk.element_size(access)
+            if segment.loops and waits_for_plain_flag(segment.loops[-1]):
+                self._catalog.polling_sites.append(number)
             self._uses[access.site] = number << SITE_SHIFT | size << 4 | is_store
         return self._uses[access.site]
 

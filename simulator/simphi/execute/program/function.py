@@ -22,16 +22,30 @@ from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.catalog import CallCounts, Catalog, Unit
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word
-from simphi.execute.program.regions import RegionCode
 from simphi.execute.program.support import address_of
+from simphi.execute.program.synchronising import SynchronisingCode
 from simphi.execute.recording import Recording
 from simphi.ir import walk
 from simphi.ir.build import DERIVED
-from simphi.ir.constructs import BARRIER, LOCK, STACK, TASKWAIT, UNLOCK, Offload, Parallel, Task
+from simphi.ir.constructs import (
+    BARRIER,
+    FINAL,
+    LOCK,
+    MARK,
+    NEW_LOCK,
+    POLL,
+    STACK,
+    TASKWAIT,
+    UNLOCK,
+    Mark,
+    Parallel,
+    Task,
+)
 from simphi.ir.nodes import Assign, Call, Const, Expr, If, Loop, Scope, Statement, Var, While
 from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, UNSET_READ, Image, Local
 
-NATIVE_SERVICES = (STACK, LOCK, UNLOCK)  # they never ask the hook
+NATIVE_SERVICES = (STACK, NEW_LOCK, MARK, FINAL)  # they never ask the hook
+_OF_A_TASK = Word.CONTROLS, Word.MAY_FORK, Word.FINAL
 _ARRAY_ALIGN = 64
 
 
@@ -84,7 +98,7 @@ def _most_trips(loop: Loop | While) -> float:
     )
 
 
-class FunctionCode(RegionCode):
+class FunctionCode(SynchronisingCode):
     def __init__(
         self,
         unit: Unit,
@@ -161,10 +175,8 @@ class FunctionCode(RegionCode):
             name = statement.target.name.removeprefix(UNSET_READ).partition("#")[0]
             guard = Guard(GuardKind.UNSET_READ, statement.position, unset_reads.message(name))
             emitter.warn(emitter.value(statement.value), guard)
-        elif isinstance(statement, Scope) and statement.kind in ("atomic", "critical", "combine"):
-            builder.bump(builder.state, Word.LOCKED, 1)
-            super().statement(statement)
-            builder.bump(builder.state, Word.LOCKED, -1)
+        elif isinstance(statement, Scope) and statement.kind in (*walk.SYNCHRONISING, "combine"):
+            self.guarded(statement)
         elif emitter.region:
             super().statement(statement)
         elif isinstance(statement, Assign):
@@ -185,14 +197,17 @@ class FunctionCode(RegionCode):
 
     def _call(self, call: Call) -> None:
         builder, callee = self.builder, call.callee
-        if callee in (LOCK, UNLOCK):
-            builder.bump(builder.state, Word.LOCKED, 1 if callee == LOCK else -1)
+        if callee in (LOCK, UNLOCK, NEW_LOCK, POLL, MARK):
+            self.synchronise(call)
+        elif callee == FINAL:
+            builder.put(Word.FINAL, 1)
         elif callee == STACK:
             self._variable_array(call)
             return
         elif callee == BARRIER:
+            self.mark(Mark.GROUP_END)
             with builder.if_then(builder.is_set(builder.get(Word.SHARING))):
-                self._ask(call)
+                self.ask_for(call)
         elif callee == TASKWAIT:
             self._taskwait(call)
         elif isinstance(callee, Parallel):
@@ -211,44 +226,23 @@ class FunctionCode(RegionCode):
             is_library = self._image.functions[callee].position.file == LIBRARY_FILE
             self._enter(call, i64(self.catalog.symbols[callee]), call.arguments, is_library)
         else:
-            self._ask(call)
+            self.ask_for(call)
         if call.result:
             self._receive(
                 call.result, Word.RESULT, lambda: builder.is_set(builder.get(Word.RESULT_UNKNOWN))
             )
 
-    def _number(self, call: Call) -> int:
-        self.catalog.calls.append(call)
-        return len(self.catalog.calls) - 1
-
-    def _pass(self, call: Call, arguments: Sequence[Expr]) -> None:
-        builder, unknown = self.builder, i64(0)
-        for k, argument in enumerate(arguments):
-            if isinstance(call.callee, Offload):
-                value = self.emitter.known(
-                    argument, Guard(GuardKind.UNKNOWN, call.position, "This offload")
-                )
-            else:
-                value, taint = self.emitter.traced(argument)
-                unknown = builder.or_(unknown, builder.select(taint, i64(1 << k), i64(0)))
-            builder.put(Word.ARGUMENTS + k, value)
-        builder.put(Word.UNKNOWN, unknown)
-
-    def _ask(self, call: Call) -> None:
-        self._pass(call, call.arguments)
-        self.request(Event.CALL, self._number(call))
-
     def _enter(
         self, call: Call, number: Any, arguments: Sequence[Expr], notes_caller: bool = False
     ) -> None:
         builder = self.builder
-        self._pass(call, arguments)
+        self.pass_arguments(call, arguments)
         if notes_caller and call.position.file != LIBRARY_FILE:
-            builder.put(Word.CALLER, self._number(call))
+            builder.put(Word.CALLER, self.number_of(call))
         with builder.if_then(
             builder.test(builder.read(builder.get(Word.CODE), number), "==", 0), False
         ):
-            self.request(Event.COMPILE, self._number(call), number)
+            self.request(Event.COMPILE, self.number_of(call), number)
         before = self.spent()
         self.with_fuel(lambda: builder.invoke(builder.read(builder.get(Word.CODE), number)))
         is_direct = not isinstance(call.callee, Var)
@@ -277,43 +271,60 @@ class FunctionCode(RegionCode):
         self.emitter.assign(call.result, self._push(local, size))
 
     def _parallel(self, call: Call, parallel: Parallel) -> None:
-        """Inside another team, it has one thread."""
-        builder, alone = self.builder, {Word.THREAD: 0, Word.THREADS: 1, Word.SHARING: 0}
-        with builder.if_else(builder.is_set(builder.get(Word.IN_TEAM))) as (nested, outermost):
+        """Inside another team it has one thread, unless nesting is on."""
+        builder = self.builder
+        with builder.if_else(builder.is_set(builder.get(Word.MAY_FORK))) as (forked, nested):
+            with forked:
+                self.ask_for(call)
             with nested:
-                saved = {word: builder.get(word) for word in alone}
+                alone = {Word.THREAD: 0, Word.THREADS: 1, Word.SHARING: 0}
+                saved = {word: builder.get(word) for word in (*alone, *_OF_A_TASK, Word.ALONE)}
                 for word, value in alone.items():
                     builder.put(word, value)
+                builder.bump(builder.state, Word.ALONE, 1)
+                self.mark(Mark.GROUP)
                 self._enter(call, i64(self.catalog.symbols[parallel.body]), call.arguments[1:])
+                self.mark(Mark.GROUP_END)
                 for word, value in saved.items():
                     builder.put(word, value)
-            with outermost:
-                self._ask(call)
-
-    def _span(self) -> Any:
-        """The operations on the longest path to here."""
-        return self.builder.sub(self.spent(), self.builder.get(Word.SAVED))
 
     def _task(self, call: Call, task: Task) -> None:
         builder = self.builder
-        builder.bump(builder.state, Word.TASKS, 1 if task.cilk else builder.get(Word.IN_TEAM))
-        start, longest = self._span(), builder.get(Word.LONGEST)
+        is_included = builder.is_set(builder.get(Word.FINAL))
+        deferred = builder.select(is_included, i64(0), builder.get(Word.IN_TEAM))
+        builder.bump(builder.state, Word.TASKS, 1 if task.cilk else deferred)
+        start, longest = self.span(), builder.get(Word.LONGEST)
+        saved = {word: builder.get(word) for word in _OF_A_TASK}
+        early = builder.minimum(builder.sub(start, builder.get(Word.TASK_START)), i64(0))
+        builder.bump(builder.state, Word.SAVED, early)
+        builder.put(Word.TASK_START, 0)
         builder.put(Word.LONGEST, 0)
         builder.bump(builder.state, Word.TASK_DEPTH, 1)
         self._enter(call, i64(self.catalog.symbols[task.body]), call.arguments)
         builder.bump(builder.state, Word.TASK_DEPTH, -1)
-        end = self._span()
+        self.mark(Mark.TASK_END)
+        builder.put(Word.TASK_END, end := self.span())
         builder.put(
             Word.LONGEST, builder.maximum(builder.maximum(end, builder.get(Word.LONGEST)), longest)
         )
         builder.bump(builder.state, Word.SAVED, builder.sub(end, start))
+        for word, value in saved.items():
+            builder.put(word, value)
+        if not task.cilk:
+            with builder.if_then(builder.not_(builder.is_set(deferred))):
+                self._join(Mark.JOIN)
+
+    def _join(self, kind: Mark) -> None:
+        builder = self.builder
+        end = builder.get(Word.TASK_END if kind is Mark.JOIN else Word.LONGEST)
+        builder.bump(
+            builder.state, Word.SAVED, builder.minimum(builder.sub(self.span(), end), i64(0))
+        )
+        self.mark(kind)
 
     def _taskwait(self, call: Call) -> None:
-        builder = self.builder
-        builder.bump(
-            builder.state,
-            Word.SAVED,
-            builder.minimum(builder.sub(self._span(), builder.get(Word.LONGEST)), i64(0)),
-        )
+        builder, (kind,) = self.builder, call.arguments
+        assert isinstance(kind, Const)
+        self._join(Mark(int(kind.value)))
         with builder.if_then(builder.is_set(builder.get(Word.CHILDREN))):
-            self._ask(call)
+            self.ask_for(call)

@@ -212,6 +212,7 @@ class Heap:
             0,
             0,
         )
+        self.table[number, TableColumn.SERIAL] = 0
         self.blocks[number] = block
         self.used[side] += block.size * (block.kind != "buffer")
         return block

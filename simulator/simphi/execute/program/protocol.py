@@ -48,6 +48,7 @@ class Word(IntEnum):
     LOG = auto()
     QUOTA = auto()  # how many more accesses are logged one by one
     QUOTA_EACH = auto()
+    TAIL = auto()  # how many more are, at the end of the first chunk of a shared loop
     # The addresses of serial work
     FOLLOWER = auto()  # 0 if they are not wanted
     NOTED = auto()  # accesses of the running region
@@ -65,10 +66,20 @@ class Word(IntEnum):
     # The team
     THREAD = auto()
     THREADS = auto()
-    MEMBER = auto()  # THREAD in the outermost team
+    MEMBER = auto()  # tells it from all others in its log. Modulo MAX_THREADS, its number
     IN_TEAM = auto()
-    SHARING = auto()  # the innermost team is the outermost
-    LOCKED = auto()
+    SHARING = auto()  # the innermost team is one that the hook has started
+    ALONE = auto()  # how many teams of one it has opened by itself since
+    CONTROLS = auto()  # the number of its task's control variables
+    MAY_FORK = auto()  # by those, a nested team has threads of its own
+    # Locks, and waiting
+    LOCKED = auto()  # a bit for each lock that it holds. Several locks share each bit
+    LOCKS = auto()  # their table
+    OWNER = auto()  # what stands for the thread in there
+    PHASE = auto()  # changes whenever its team's time has passed
+    HELD = auto()  # the longest that one of its locks was held in this phase, by all threads
+    HELD_AT = auto()  # the call that took that one
+    TURN_ENDS = auto()  # counted as LONGEST is; after that it gives way where it synchronises
     # The current shared loop: chunk j starts at EDGES[j], and from LISTED on each has SIZE.
     PLANNED = auto()  # these words hold for every thread, so the hook need not be asked again
     EDGES = auto()
@@ -86,8 +97,11 @@ class Word(IntEnum):
     # Tasks run at once. Work that another thread could have done meanwhile is SAVED.
     TASKS = auto()
     TASK_DEPTH = auto()
+    FINAL = auto()
     SAVED = auto()
     LONGEST = auto()  # when the last child would end, counted as SPENT - FUEL - SAVED is
+    TASK_START = auto()  # the earliest for the next task, by its dependences
+    TASK_END = auto()  # of the last one
     CHILDREN = auto()  # there are tasks that the hook has to wait for
     # Calls
     RESULT = auto()
@@ -112,6 +126,8 @@ class Event(IntEnum):
     SAMPLE = auto()  # which iterations run next? STOP if none
     LEAVE = auto()
     UNSET = auto()  # a load of what has never been set
+    TURN = auto()  # its turn has ended, at a call
+    WAIT = auto()  # a call has found a lock taken
     OUTGROWN = auto()  # the run needs code that a draft lacks
 
 
@@ -155,6 +171,7 @@ class RowPool(IntEnum):
     FREE = 0  # the first free row, or 0
     FRESH = auto()  # the first that has never been used
     SERIAL = auto()
+    LOCKS = auto()  # how many the program has made
     TRACKED = auto()  # how many more accesses may be checked byte by byte for unset reads
 
 
@@ -169,7 +186,11 @@ class PointerUse(IntFlag):
 
 
 class LogHeader(IntEnum):
-    """The head of a log. Each record is a pointer, and its use with the fields below."""
+    """The head of a log.
+
+    A record has a pointer; its use, with the fields below; its locks and its allocation's serial
+    number, in 32 bits each; and what a store has overwritten. A mark has its key and its kind.
+    """
 
     LENGTH = 0
     ROOM = auto()
@@ -178,8 +199,29 @@ class LogHeader(IntEnum):
 
 
 SITE_SHIFT, MEMBER_SHIFT = 9, 32
-LOCKED_BIT = 1 << 48
-WINDOW_BIT = 1 << 49  # the site may go on to use the allocation without being logged
+RECORD_WORDS = 4
+WINDOW_BIT = 1 << 62  # the site may go on to use the allocation without being logged
+THREAD_LOCAL = 2**32 - 1  # the serial number of such a variable
+
+# Bit 0 of LOCKED is for atomics, and the next are for critical sections.
+FIRST_LOCK_BIT, LOCK_BITS = 12, 30
+POLLING = 1 << LOCK_BITS  # a load of a loop that waits for a flag
+MOST_LOCKS = 1 << 20  # after which their rows are used again
+NEVER = 1 << 60  # operations
+
+
+class LockColumn(IntEnum):
+    """The columns of the table of locks."""
+
+    OWNER = 0  # 0 if it is free
+    DEPTH = auto()
+    TAKER = auto()  # the thread's number and the call, in 32 bits each
+    OWN_BIT = auto()  # of LOCKED, unless the thread had that already
+    WAITERS = auto()
+    PHASE = auto()  # in which it was last taken
+    SINCE = auto()
+    HELD = auto()  # in that phase
+    SIGNALLED = auto()  # the last phase in which its release was a signal
 
 
 class Record(IntEnum):

@@ -27,6 +27,8 @@ from simphi.ir.nodes import Loop, While
 from simphi.ir.outline import AnyLoop, Segment, is_parallel
 from simphi.trace.counts import Tally
 
+_LAST_ITERATIONS = 32
+
 
 class RegionCode(Statements):
     emitter: ProgramEmitter
@@ -140,6 +142,17 @@ class RegionCode(Statements):
                 self._region(nest, subject, record, trips, sharing)
             else:
                 self._chunks(nest, subject, record, trips, sharing, self._runner(loop))
+
+    def iteration_begins(self, loop: Loop, iteration: Any, stop: Any) -> None:
+        """The end of a thread's chunk meets the start of the next, so it is logged too."""
+        builder, emitter = self.builder, self.emitter
+        if emitter.region and emitter.region.loop is loop and is_parallel(loop):
+            last = builder.sub(stop, i64(1 if walk.loops(loop.body) else _LAST_ITERATIONS))
+            is_there, tail = builder.test(iteration, "==", last), builder.get(Word.TAIL)
+            with builder.if_then(builder.and_(is_there, builder.is_set(tail)), likely=False):
+                builder.put(Word.QUOTA, builder.maximum(builder.get(Word.QUOTA), tail))
+                builder.put(Word.TAIL, 0)
+                emitter.close_windows()
 
     def _runner(self, loop: AnyLoop) -> Run:
         return self.runner(loop) if isinstance(loop, Loop) else lambda *_: self.while_loop(loop)

@@ -12,15 +12,15 @@ from typing import Any
 
 from llvmlite import ir
 
-from simphi.execute.codegen.instructions import BIT, I64, i64
+from simphi.execute.codegen.instructions import BIT, I8, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.memory.allocation import OFFSET_BITS, origin
-from simphi.execute.program import reuse_distance, unset_reads
+from simphi.execute.program import locks, reuse_distance, unset_reads
 from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.protocol import (
     ANY_SIDE,
-    LOCKED_BIT,
     MEMBER_SHIFT,
+    RECORD_WORDS,
     ROWS,
     SITE_SHIFT,
     VARIABLE_BYTES,
@@ -75,7 +75,7 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
         b.give_up_if(is_probe)
         b.write(trace, b.add(b.bump(trace, 0, 1), i64(1)), pointer)
         b.store(BIT(1), one_by_one)
-    _log(b, pointer, use, flags, one_by_one)
+    _log(b, pointer, use, row, one_by_one)
     low, last = _follow(b, pointer, use, row, low, last)
     b.put(Word.LOW, low)
     b.put(Word.SPAN, b.select(b.load(one_by_one), i64(0), b.add(b.sub(last, low), i64(1))))
@@ -103,8 +103,8 @@ def _follow(b: Code, pointer: Any, use: Any, row: Any, low: Any, last: Any) -> t
     return b.load(ends[0]), b.load(ends[1])
 
 
-def _log(b: Code, pointer: Any, use: Any, flags: Any, one_by_one: Any) -> None:
-    log = b.get(Word.LOG)
+def _log(b: Code, pointer: Any, use: Any, row: Any, one_by_one: Any) -> None:
+    log, flags = b.get(Word.LOG), b.read(row, TableColumn.FLAGS)
     is_wanted = b.or_(b.is_set(flags, Flag.WATCHED), b.is_set(b.read(log, LogHeader.ALL)))
     has_room = b.test(b.read(log, LogHeader.LENGTH), "<", b.read(log, LogHeader.ROOM))
     with b.if_then(b.and_(is_wanted, has_room)):
@@ -113,11 +113,16 @@ def _log(b: Code, pointer: Any, use: Any, flags: Any, one_by_one: Any) -> None:
         b.bump(b.state, Word.QUOTA, b.sext(b.not_(is_once), I64))
         b.store(b.or_(in_quota, b.load(one_by_one)), one_by_one)
         fields = b.or_(use, b.shl(b.get(Word.MEMBER), i64(MEMBER_SHIFT)))
-        fields = b.or_(fields, b.select(b.is_set(b.get(Word.LOCKED)), i64(LOCKED_BIT), i64(0)))
         fields = b.or_(fields, b.select(b.or_(in_quota, is_once), i64(0), i64(WINDOW_BIT)))
-        place = b.add(b.shl(b.bump(log, LogHeader.LENGTH, 1), i64(1)), i64(LogHeader.RECORDS))
-        b.write(log, place, pointer)
-        b.write(log, b.add(place, i64(1)), fields)
+        owners = b.or_(b.shl(b.get(Word.LOCKED), i64(32)), b.read(row, TableColumn.SERIAL))
+        place = b.add(log, b.mul(b.bump(log, LogHeader.LENGTH, 1), i64(8 * RECORD_WORDS)))
+        old, to_real = b.holding(i64(0)), b.read(row, TableColumn.TO_REAL)
+        is_there = b.and_(b.is_set(use, PointerUse.STORE), b.is_set(to_real))
+        with b.if_then(is_there), b.count(i64(0), b.and_(b.lshr(use, i64(4)), i64(15))) as k:
+            byte = b.zext(b.load_from(b.add(b.add(pointer, to_real), k), I8, None), I64)
+            b.store(b.or_(b.load(old), b.shl(byte, b.shl(k, i64(3)))), old)
+        for column, word in enumerate((pointer, fields, owners, b.load(old))):
+            b.write(place, LogHeader.RECORDS + column, word)
 
 
 def _push(b: Code, size: Any, align: Any, local: Any) -> None:
@@ -149,7 +154,7 @@ def _push(b: Code, size: Any, align: Any, local: Any) -> None:
         TableColumn.FLAGS: 0,
         TableColumn.WRITER: 0,
         TableColumn.LOCAL: local,
-        TableColumn.SERIAL: b.bump(pool, RowPool.SERIAL, 1),
+        TableColumn.SERIAL: b.and_(b.bump(pool, RowPool.SERIAL, 1), i64(2**31 - 1)),
         TableColumn.BELOW: b.get(Word.TOP),
         TableColumn.MARK: mark,
     }
@@ -197,6 +202,7 @@ def _each_thread(b: Code, body: Any) -> None:
         b.put(Word.THREAD, thread)
         b.put(Word.MEMBER, thread)
         b.put(Word.QUOTA, b.get(Word.QUOTA_EACH))
+        b.put(Word.TAIL, b.lshr(b.get(Word.QUOTA_EACH), i64(1)))
         b.give_up_if(b.test(b.invoke(body), "==", 0))
     b.ret(i64(1))
 
@@ -223,6 +229,9 @@ _ROUTINES: list[Callable[..., None]] = [
     unset_reads.track,
     unset_reads.track_lanes,
     unset_reads.leave_unset,
+    locks.mark,
+    locks.acquire,
+    locks.release,
     _push,
     _pop,
     _next_chunk,

@@ -13,7 +13,7 @@ from simphi.execute.codegen.protocol import FUEL_REFILL
 from simphi.execute.program.catalog import Words
 from simphi.execute.program.heap import Heap, lazy_zeros
 from simphi.execute.program.open_runs import OpenRun, SharedLoop
-from simphi.execute.program.protocol import MOST_TALLIES, SHADOW_BYTES, STATE_WORDS, Word
+from simphi.execute.program.protocol import MOST_TALLIES, NEVER, SHADOW_BYTES, STATE_WORDS, Word
 from simphi.ir.types import Type
 from simphi.trace.records import Barrier, RegionRun
 from simphi.trace.serial import LibraryUse, SerialWork
@@ -35,6 +35,10 @@ class Done:
     operations: int = 0  # of the records that tasks may have run beside
     span: int = 0  # those of them on the longest path through the tasks
     is_pooled: bool = False  # it came from a loop whose chunks go to whichever thread is free
+    takes_turns: bool = False  # it has given way to others, or waited for them
+    total: int = 0  # all its operations
+    path: int = 0  # those on the longest path through its tasks and its waits
+    held: tuple[int, int] = 0, 0  # the longest that one of its locks was held, and by which call
 
 
 class Thread:
@@ -54,12 +58,16 @@ class Thread:
         self.open_run: OpenRun | None = None
         self.shared: SharedLoop | None = None
         self._settled = 0, 0
+        self.began, self._earlier = 0, 0  # its span and its operations, when its work was taken
+        self.name = ""  # for messages
         self.counted = 0  # operations that the program's budget has been told of
 
     def reset(self, words: dict[Word, int]) -> None:
         self.words[: Word.ARGUMENTS] = 0
         self._settled, self.counted, self.shared = (0, 0), 0, None
+        self.began = self._earlier = 0
         own = {
+            Word.TURN_ENDS: NEVER,
             Word.FUEL: FUEL_REFILL,
             Word.SPENT: FUEL_REFILL,
             Word.THREADS: 1,
@@ -75,6 +83,14 @@ class Thread:
     @property
     def operations(self) -> int:
         return int(self.state[Word.SPENT] - self.state[Word.FUEL])
+
+    @property
+    def clock(self) -> int:
+        """The operations on the longest path to here, since its work was last taken."""
+        return int(self.operations - self.state[Word.SAVED] - self.began)
+
+    def idle_until(self, clock: int) -> None:
+        self.state[Word.SAVED] -= max(clock - self.clock, 0)
 
     def take_up(self, shared: SharedLoop) -> None:
         """Makes it the loop from which this thread takes its chunks."""
@@ -130,6 +146,9 @@ class Thread:
         operations = self.operations
         span = max(operations - state[Word.SAVED], state[Word.LONGEST])
         work.operations, work.span = operations - self._settled[0], span - self._settled[1]
+        work.total, work.path = operations - self._earlier, span - self.began
+        work.held, state[Word.HELD] = (state[Word.HELD], state[Word.HELD_AT]), 0
+        self.began, self._earlier = operations - state[Word.SAVED], operations
         work.tasks, state[Word.TASKS], self._settled = state[Word.TASKS], 0, (operations, span)
         return work
 

@@ -10,9 +10,9 @@ from simphi.frontend.c.unit import Unit
 from simphi.frontend.directives.hints import promise_aligned, require
 from simphi.frontend.lowering import conversions, operators, places
 from simphi.frontend.lowering.problems import SourceError
-from simphi.frontend.lowering.types import BYTES, INT, DataType, Number, Pointer
+from simphi.frontend.lowering.types import BYTES, INT, LONG, DataType, Number, Pointer
 from simphi.frontend.lowering.values import NOTHING, Place, Value, number
-from simphi.ir.constructs import LOCK, STACK, UNLOCK
+from simphi.ir.constructs import LOCK, NEW_LOCK, STACK, UNLOCK
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Assign, Call, Const, If, Scope, Var
 from simphi.ir.program import PREFETCH, THREAD, THREADS
@@ -67,10 +67,16 @@ def _prefetch(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
 
 def _service(name: str) -> Builtin:
     def served(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
-        cx.emit(Call(name, (), None, cx.position))
-        return NOTHING
+        answer = cx.variable(Type.I64) if isinstance(result, Number) else None
+        cx.emit(Call(name, tuple(cx.cast(x.expr, Type.I64) for x in values), answer, cx.position))
+        return conversions.converted(cx, Value(LONG, answer), result) if answer else NOTHING
 
     return served
+
+
+def _flush(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+    cx.flush()
+    return NOTHING
 
 
 def _absolute(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
@@ -145,10 +151,10 @@ _BUILTINS: dict[str, tuple[int, Builtin]] = {
     **dict.fromkeys(
         ["trap", "unreachable"], (0, lambda cx, _, result: cx.library("abort", [], result))
     ),
-    **{name: (0, _service(name)) for name in (LOCK, UNLOCK)},
+    **{name: (0, _service(name)) for name in (LOCK, UNLOCK, NEW_LOCK)},
     "omp_get_num_threads": (0, lambda *_: Value(INT, THREADS)),
     "__assert": (1, _require(Failure.ASSERTION)),
-    "__sync_synchronize": (0, lambda *_: NOTHING),
+    "__sync_synchronize": (0, _flush),
     "__variable_arguments": (0, _variable_arguments),
     "alloca": (1, _alloca),
     "complex": (2, _complex),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from simphi.frontend.c import complex_numbers
 from simphi.frontend.c.tree import Node
-from simphi.frontend.c.type_table import parts_of, qualified_name, record_of, type_of
+from simphi.frontend.c.type_table import parts_of, qualified_name, record_of, shape_of, type_of
 from simphi.frontend.c.unit import EFFECT, INTO, PLACE, VALUE, Unit
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.problems import Unsupported
@@ -38,6 +38,8 @@ def _value(cx: Unit, node: Node) -> Value:
         return NOTHING
     if kind == "ToUnion":
         return places.load(cx, cx.materialized(node))
+    if kind == "LValueToRValue" and _is_shared_volatile(cx, operand):
+        cx.flush()
     found = cx.value(operand)
     if kind in _UNCHANGED and (
         node.kind == "ImplicitCastExpr" or not isinstance(found.type, Scalar)
@@ -52,6 +54,13 @@ def _value(cx: Unit, node: Node) -> Value:
     if is_complex(type) or is_complex(found.type):
         return complex_numbers.converted(cx, found, type)
     return conversions.converted(cx, found, type)
+
+
+def _is_shared_volatile(cx: Unit, node: Node) -> bool:
+    if "volatile" not in str(node.get("type")) or not shape_of(node).has("volatile"):
+        return False
+    symbol = cx.lookup(node.bare.referenced) if node.bare.kind == "DeclRefExpr" else None
+    return not (symbol and symbol.frame is cx.frame and not symbol.escapes)
 
 
 @PLACE.of(*CASTS)

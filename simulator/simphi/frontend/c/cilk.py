@@ -9,8 +9,8 @@ from simphi.frontend.c.unit import EFFECT, VALUE, Unit, kind_of
 from simphi.frontend.directives.constructs import card
 from simphi.frontend.lowering import functions, places
 from simphi.frontend.lowering.problems import SourceError
-from simphi.frontend.lowering.values import Place, Value
-from simphi.ir.constructs import Task
+from simphi.frontend.lowering.values import Place, Value, integer
+from simphi.ir.constructs import MARK, Mark, Task
 from simphi.ir.nodes import Call, Expr
 
 
@@ -51,6 +51,7 @@ def spawn(cx: Unit, node: Node, target: Place | None) -> None:
     address = target and places.address_of(cx, target).expr
 
     def lower() -> None:
+        cx.service(MARK, integer(Mark.TASK))
         result = calls.perform(cx, call, card=number)
         if target and address:
             places.store(cx, Place(target.type, address, target.text), result)

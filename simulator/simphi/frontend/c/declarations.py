@@ -27,8 +27,6 @@ def _declarations(cx: Unit, node: Node) -> None:
 def declare(cx: Unit, node: Node) -> None:
     if node.kind != "VarDecl":
         raise Unsupported("Structured bindings are not supported.")
-    if node.get("tls"):
-        raise Unsupported("Thread-local variables are not supported.")
     given, shape = node.initializer, shape_of(node)
     if "long double" in node.data["type"]["qualType"]:
         note_long_double(cx)

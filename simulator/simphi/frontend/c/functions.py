@@ -20,13 +20,12 @@ from simphi.frontend.c.type_table import (
 )
 from simphi.frontend.c.unit import THIS, Unit
 from simphi.frontend.c.variables import attributes_of, field_place
-from simphi.frontend.directives import variants
+from simphi.frontend.directives import tasks, variants
 from simphi.frontend.lowering import functions, places
 from simphi.frontend.lowering.problems import SourceError, Unsupported
 from simphi.frontend.lowering.types import CHAR, VOID, DataType, Opaque, Pointer, Signature
 from simphi.frontend.lowering.values import ON_CARDS, SHARED, Frame, Place
-from simphi.ir.constructs import TASKWAIT
-from simphi.ir.nodes import Call, Var
+from simphi.ir.nodes import Var
 
 
 def shown_name(node: Node) -> str:
@@ -93,7 +92,7 @@ def _body(cx: Unit, node: Node, code: Node) -> tuple[list[Var], Var | None]:
                 nodes = body.inner if body.kind == "CompoundStmt" else [body]
                 statements.block_items(cx, body, statements.items_of(nodes))
         if cx.frame.spawns:
-            cx.emit(Call(TASKWAIT, (), None, cx.position))
+            tasks.wait(cx)
     first = [this.pointer] if this and isinstance(this.pointer, Var) else []
     return [*first, *hidden, *parameters], result
 

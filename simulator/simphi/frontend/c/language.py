@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from functools import partial
 
 from simphi.frontend.c import calls, declarations, notation, objects, statements, variables
+from simphi.frontend.c.declared_reductions import OPERANDS
+from simphi.frontend.c.definitions import is_local_variable
 from simphi.frontend.c.statements import Item, as_item, items_of
 from simphi.frontend.c.tree import VARIABLES, Node
+from simphi.frontend.c.type_table import is_trivial, record_of
 from simphi.frontend.c.unit import Unit, kind_of
 from simphi.frontend.directives.directive import Directive
 from simphi.frontend.directives.language import NO_HINTS, LoopHeading, Section
 from simphi.frontend.directives.shared_loops import FORM
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import SourceError, Unsupported, bad_pragma
-from simphi.frontend.lowering.types import LONG, DataType
+from simphi.frontend.lowering.types import BYTES, LONG, DataType
 from simphi.frontend.lowering.values import Place, Symbol, Value
-from simphi.ir.nodes import Directives
+from simphi.ir.nodes import Directives, Expr
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
@@ -73,7 +76,51 @@ class CUnit(Unit):
 
     def variables_in(self, node: Item) -> list[Symbol]:
         named = (x.referenced for x in _descendants(node) if x.kind == "DeclRefExpr")
-        return [symbol for x in dict.fromkeys(named) if x and (symbol := self.lookup(x))]
+        keys = (self._key(x) for x in dict.fromkeys(named) if x)
+        return list(filter(None, map(self.lookup, keys)))
+
+    def _key(self, node: Node) -> object:
+        """A private copy of a global has its symbol as a key."""
+        is_global = node.kind in VARIABLES and not is_local_variable(node)
+        defined = self.linking.definitions.find(node) if is_global else None
+        return self.linking.definitions.link(defined) if defined else node
+
+    def names_in(self, node: Item) -> set[str]:
+        uses = (x for x in _descendants(node) if x.kind in ("DeclRefExpr", "MemberExpr"))
+        return {
+            x.get("name") or x.get("referencedDecl").get("name", "")
+            for x in uses
+            if x.get("name") or x.get("referencedDecl")
+        }
+
+    def start_of(self, node: Node) -> Expr:
+        starts: dict[Node, Value] = {}
+        for part in reversed(list(node.descendants())):
+            if (
+                part.kind == "ArraySubscriptExpr"
+                and kind_of(index := part.inner[1].bare) == "SectionMarker"
+            ):
+                with notation.knowing(self, starts, []):
+                    starts[index] = Value(LONG, notation.bounds(self, part.inner[0], index).start)
+        with notation.knowing(self, starts, []):
+            return places.address_of(self, self.place(node)).expr
+
+    def apply(self, node: Node, target: Place, other: Place) -> None:
+        pointers = {
+            name: Value(BYTES, places.address_of(self, x).expr)
+            for name, x in zip(OPERANDS, (target, other), strict=True)
+        }
+        uses = (x for x in node.descendants() if x.referenced and x.referenced.name in OPERANDS)
+        with (
+            notation.knowing(
+                self, {x: pointers[x.referenced.name] for x in uses if x.referenced}, []
+            ),
+            self.full_expression(),
+        ):
+            self.effect(node)
+
+    def has_constructor(self, type: DataType) -> bool:
+        return bool((record := record_of(type)) and not is_trivial(record, "defaultCtor"))
 
     def counters_in(self, node: Item) -> set[str]:
         loops = (x for x in _descendants(node) if x.kind == "ForStmt")
@@ -141,6 +188,7 @@ class CUnit(Unit):
             *_step(step, counter),
             as_item(body),
             loop.position,
+            counter.name,
         )
 
     def _range_heading(self, loop: Node) -> LoopHeading:

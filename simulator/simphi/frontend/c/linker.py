@@ -15,7 +15,7 @@ from simphi.frontend.c.unit import Linking
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.functions import finish
 from simphi.frontend.lowering.image import Captures, ImageBuilder
-from simphi.frontend.lowering.problems import Problems, Unsupported
+from simphi.frontend.lowering.problems import Problems
 from simphi.frontend.lowering.types import INT
 from simphi.frontend.lowering.values import ON_CARDS, SHARED, Frame, number
 from simphi.ir import walk
@@ -71,8 +71,6 @@ class Linker:
                 self._starts |= {node: link} if node.has_attribute("ConstructorAttr") else {}
                 continue
             with cx.at(node.position):
-                if node.get("tls"):
-                    cx.problems.add(_THREAD_LOCAL, node.position)
                 if start := statics.define(cx, node):
                     self._starts[node] = start
         pending.clear()
@@ -131,9 +129,6 @@ class Linker:
         function = self.builder.functions[symbol]
         body = Call(starter, (), None, function.position), *function.body
         self.builder.functions[symbol] = replace(function, body=body)
-
-
-_THREAD_LOCAL = Unsupported("Thread-local variables are not supported.")
 
 
 def _offloaded(functions: Mapping[str, Function]) -> set[str]:

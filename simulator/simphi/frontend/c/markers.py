@@ -5,17 +5,19 @@ its place in a table, and the other arguments are its expressions. An unknown at
 pragma that applies to declarations, are taken out and leave a `Mark` on the tokens that follow.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from simphi.diagnostics import Position, suggest
+from simphi.frontend.c.declared_reductions import DeclaredReductions
 from simphi.frontend.c.tokens import END_PRAGMA, PRAGMA, Mark, Token, group_end, made, spelt, split
 from simphi.frontend.directives import parser, tables
 from simphi.frontend.directives.directive import Clause, Directive
 from simphi.frontend.lowering.problems import Problems, SourceError, Unsupported, bad_pragma
-from simphi.frontend.lowering.values import ON_CARDS, SHARED
+from simphi.frontend.lowering.values import LINKED, ON_CARDS, SHARED, THREAD_LOCAL
 
 MARKER = "__marker"
 VECTOR = "vector"  # the mark of a SIMD-enabled function
@@ -23,7 +25,7 @@ VECTOR = "vector"  # the mark of a SIMD-enabled function
 _ATTRIBUTES = ("__attribute__", "__attribute", "__declspec", "_declspec")
 _OFFLOADS = ("_Cilk_offload", "_Cilk_offload_to")
 # For these, prelude.h has templates that make clang instantiate what a private object needs.
-_COPYING = ("private", "firstprivate", "lastprivate")
+_COPYING = ("private", "firstprivate", "lastprivate", "reduction", "copyin", "copyprivate")
 _DECLARATIVE = {"declare", "threadprivate", "offload_attribute"}
 _IN_CPP = {"restrict": "__restrict", "_Bool": "bool", "_Alignof": "alignof"}
 _BEFORE_A_BODY = {"const", "noexcept", "override", "mutable", "try", "volatile"}
@@ -55,6 +57,12 @@ class LengthMarker(NamedTuple):
     text: str
 
 
+class Listing(NamedTuple):
+    attribute: str
+    position: Position
+    is_in_code: bool
+
+
 Marker = Directive | SectionMarker | NotationMarker | CilkMarker | LengthMarker
 
 
@@ -62,7 +70,9 @@ class Markers:
     def __init__(self, is_cpp: bool, problems: Problems) -> None:
         self._is_cpp, self._problems = is_cpp, problems
         self.table: list[Marker] = []
-        self.on_cards: set[str] = set()  # the names in `declare target` lists
+        # The names in `declare target` and `threadprivate` lists, each with an attribute.
+        self.listed: dict[str, list[Listing]] = defaultdict(list)
+        self._reductions = DeclaredReductions()
         self.has_marks = self.has_notation = False
         self._pushed: list[Mark] = []
         self._waiting: list[Mark] = []  # for the next token
@@ -136,6 +146,8 @@ class Markers:
                 hint = suggest(texts[0], [*tables.INTEL, "omp", "offload_attribute"])
                 message = f"#pragma {texts[0]} is ignored. {hint if hint.startswith('Did') else ''}"
                 self._problems.say("warning", "unknown-pragma", at, message.strip())
+        elif directive.words == ("omp", "declare", "reduction"):
+            self._reductions.add(words[3:], at)
         elif _DECLARATIVE & {*directive.words} or (directive.refusal and not self._in_code):
             self._declarative(directive, following)
         elif self._in_code:
@@ -151,11 +163,12 @@ class Markers:
             items.append(item)
             return len(items) - 1
 
+        self._reductions.attach(directive)
         at, marker = directive.position, directive.mapped(numbered)
         for clause in directive.all(*_COPYING) if self._is_cpp else ():
             items += ([*made(f"__{clause.name}(", at), *x, *made(")", at)] for x in clause.items)
         call = self.call(marker, items, at)
-        if tables.stands_alone(directive.words) or _text_at(result, -1) in (";", "{", "}"):
+        if tables.stands_alone(directive) or _text_at(result, -1) in (";", "{", "}"):
             result += call + made(";", at)
         else:
             result += made("if (", at) + call + made("); else", at)
@@ -174,8 +187,13 @@ class Markers:
             if next((x.text for x in following if x.text in ("(", ";", "=", "{")), "") != "(":
                 message = "#pragma omp declare simd has no effect, since no function follows it."
                 self._problems.say("warning", "directive-ignored", at, message)
-        elif last == "target" and words:
-            self.on_cards.update(words)
+        elif last == "threadprivate" or (last == "target" and words):
+            attributes = [THREAD_LOCAL if last == "threadprivate" else ON_CARDS]
+            for word, after in pairwise((*words, "")):
+                if after == "(":
+                    attributes[1:] = [LINKED] * (word == "link")
+                elif after != "::":
+                    self.listed[word] += (Listing(x, at, self._in_code) for x in attributes)
         elif last == "target" or ("push" in words and "target" in words):
             self._pushed.append(Mark("none" if "none" in words else ON_CARDS, at))
         elif "push" in words and SHARED in words:
@@ -207,8 +225,10 @@ class Markers:
             arguments = tokens[first + 1 : place]
             if name in (ON_CARDS, VECTOR):
                 self._waiting.append(Mark(name, at, tuple(x.text for x in arguments[1:-1])))
+            elif name == "thread":
+                self._waiting.append(Mark(THREAD_LOCAL, at))
             else:
-                name = {"align": "aligned", "thread": "tls_model"}.get(name, name)
+                name = "aligned" if name == "align" else name
                 result += [*made(f"__attribute__((__{name}__", at), *arguments, *made("))", at)]
         return end
 

@@ -13,7 +13,7 @@ from simphi.frontend.c.markers import NotationMarker, SectionMarker
 from simphi.frontend.c.tree import Node
 from simphi.frontend.c.type_table import type_of
 from simphi.frontend.c.unit import VALUE, Unit, kind_of
-from simphi.frontend.directives import sharing
+from simphi.frontend.directives import reductions
 from simphi.frontend.directives.hints import require
 from simphi.frontend.directives.language import Section
 from simphi.frontend.lowering import conversions, operators, places
@@ -271,7 +271,7 @@ def _reduction(cx: Unit, kind: str, node: Node) -> Value:
     with nest.element([integer(0)] * len(nest.lengths)):
         type: DataType = INT if "zero" in kind else cx.tried(node).type
     total, best = places.temporary(cx, type, node.text), places.temporary(cx, LONG)
-    places.store(cx, total, sharing.start(operator, type))
+    places.store(cx, total, reductions.start(operator, type))
     places.store(cx, best, Value(LONG, integer(0)))
 
     def body(indices: list[Expr]) -> None:
@@ -280,7 +280,7 @@ def _reduction(cx: Unit, kind: str, node: Node) -> Value:
             _keep_best(cx, operator, total, best, term, indices[0])
         else:
             term = operators.unary(cx, "!", term) if kind.endswith("_zero") else term
-            sharing.combine(cx, operator, total, term)
+            reductions.combine(cx, operator, total, term)
 
     nest.run(body, Directives())
     return places.pinned(cx, places.load(cx, best if kind.endswith("_ind") else total))

@@ -47,9 +47,7 @@ def items_of(nodes: Sequence[Node]) -> list[Item]:
     """With each label followed by its statement, and each directive holding the next one."""
     found: list[Item] = []
     for item in map(as_item, reversed(list(_flat(nodes)))):
-        is_open = isinstance(item, Directive) and not (
-            item.statement or tables.stands_alone(item.words)
-        )
+        is_open = isinstance(item, Directive) and not (item.statement or tables.stands_alone(item))
         if isinstance(item, Directive) and is_open and found and not _is_no_statement(found[-1]):
             item.statement = found.pop()
         found.append(item)
@@ -316,7 +314,9 @@ def _loop(cx: Unit, node: Node, hints: Directives) -> None:
                     for part in step:
                         statement(cx, part)
                 cx.emit(*operators.unchecked_block(tuple(steps)))
-            cx.emit(While(tuple(iteration), cx.frame.name, cx.position, hints))
+            cx.emit(
+                While(tuple(iteration), cx.frame.name, cx.position, hints, bool(step and condition))
+            )
 
 
 def _loop_parts(node: Node) -> tuple[list[Node], list[Node], Node, list[Node], list[Node], Node]:

@@ -13,7 +13,15 @@ from simphi.frontend.c.variables import global_symbol
 from simphi.frontend.lowering import conversions, functions, places
 from simphi.frontend.lowering.problems import Unsupported
 from simphi.frontend.lowering.types import BYTES, INT, VOID, Signature, fixed_size
-from simphi.frontend.lowering.values import ON_CARDS, Frame, Place, Symbol, Value, number
+from simphi.frontend.lowering.values import (
+    ON_CARDS,
+    THREAD_LOCAL,
+    Frame,
+    Place,
+    Symbol,
+    Value,
+    number,
+)
 from simphi.ir.nodes import If, Scope
 from simphi.ir.program import Global
 
@@ -39,6 +47,9 @@ def define(cx: Unit, node: Node) -> str | None:
     )
     if node.owner.kind in FUNCTIONS or not (found.rest or has_destructor(symbol.type)):
         return None
+    if THREAD_LOCAL in symbol.attributes:
+        message = f"'{node.name}' is thread-local, so it must have a constant as its initializer."
+        cx.problems.add(Unsupported(message), node.position)
     with cx.inside(Frame(f"{link}#start", f"the initializer of {node.name}")) as frame:
         with cx.at(node.position):
             _start(cx, node, symbol, found)
@@ -74,6 +85,7 @@ def start_local(cx: Unit, node: Node) -> None:
     found = _contents(cx, node, symbol)
     if found.rest or has_destructor(symbol.type):
         flag = once(cx, f"{symbol.link}#started")
+        cx.image.symbols[f"{symbol.link}#started"].attributes |= symbol.attributes & {THREAD_LOCAL}
         with cx.nested() as body:
             places.store(cx, flag, number(INT, 1))
             _start(cx, node, symbol, found)
@@ -84,5 +96,6 @@ def start_local(cx: Unit, node: Node) -> None:
                 (If(is_first, tuple(body), (), cx.position),),
                 cx.position,
                 "critical",
+                lock=f"the initializer of {node.name}()",
             )
         )

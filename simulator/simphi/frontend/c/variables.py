@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from simphi.frontend.c.definitions import is_local_variable
+from simphi.frontend.c.markers import Listing
 from simphi.frontend.c.names import definition, enumerators
 from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, VARIABLES, Node
 from simphi.frontend.c.type_table import (
@@ -17,7 +18,7 @@ from simphi.frontend.c.unit import PLACE, VALUE, Unit, unsupported_node
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.problems import SourceError, Unsupported
 from simphi.frontend.lowering.types import Array, DataType, Number, Opaque, Pointer, Struct
-from simphi.frontend.lowering.values import ON_CARDS, Place, Symbol, Value, number
+from simphi.frontend.lowering.values import ON_CARDS, THREAD_LOCAL, Place, Symbol, Value, number
 from simphi.ir.nodes import Const
 from simphi.libc import why_refused
 
@@ -31,7 +32,17 @@ def attributes_of(node: Node) -> set[str]:
     alias = node.tree.declarations.get((node.get("type") or {}).get("typeAliasDeclId", ""))
     owners = [x for x in (alias, node.context) if x and x.kind in (*TYPEDEFS, *RECORDS)]
     found = {mark.name for x in (node, *owners) for mark in x.marks}
-    return found | {ON_CARDS} if node.name in node.tree.markers.on_cards else found
+    found |= {THREAD_LOCAL} if node.get("tls") else set()
+    return found | {
+        x.attribute for x in node.tree.markers.listed.get(node.name, ()) if _is_meant(node, x)
+    }
+
+
+def _is_meant(node: Node, listing: Listing) -> bool:
+    """A list in a function names that function's static variables."""
+    if node.owner.kind not in FUNCTIONS or not listing.is_in_code:
+        return node.owner.kind not in FUNCTIONS or node.get("storageClass") == "extern"
+    return node.position.line <= listing.position.line <= node.owner.tokens[-1].position.line
 
 
 def global_symbol(cx: Unit, node: Node) -> Symbol:

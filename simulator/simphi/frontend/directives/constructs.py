@@ -23,7 +23,7 @@ def translate(cx: Language, node: Directive, given: Directives) -> None:
             cx.warn("directive-ignored", f"#pragma {node} has no effect, since no loop follows it.")
         else:
             cx.statement(node.statement, given)
-    elif node.statement is None and not tables.stands_alone(node.words):
+    elif node.statement is None and not tables.stands_alone(node):
         raise bad_pragma(f"#pragma {node} needs a statement after it.")
     elif first == "omp":
         openmp.construct(cx, node, node.words[1:], given)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from simphi.diagnostics import Position
-from simphi.frontend.directives.directive import Node
+from simphi.frontend.directives.directive import Directive, Node
 from simphi.frontend.lowering import conversions
 from simphi.frontend.lowering.context import Context
 from simphi.frontend.lowering.problems import SourceError
-from simphi.frontend.lowering.types import is_integer
+from simphi.frontend.lowering.types import BYTES, LONG, DataType, is_integer
 from simphi.frontend.lowering.values import Place, Symbol, Value
 from simphi.ir.nodes import Block, Const, Directives, Expr
+from simphi.ir.types import Type
 
 NO_HINTS = Directives()
 
@@ -37,6 +38,7 @@ class LoopHeading:
     is_down: bool  # the step is subtracted
     body: Node
     position: Position
+    name: str = ""  # of the counter
 
 
 class Language(Context):
@@ -84,6 +86,21 @@ class Language(Context):
         """The local variables, declared outside a statement, that it uses."""
 
     @abstractmethod
+    def names_in(self, node: Node) -> set[str]:
+        """Those of the variables and functions that a statement or an expression uses."""
+
+    @abstractmethod
+    def start_of(self, node: Node) -> Expr:
+        """The pointer to an object, or to the first element of a section."""
+
+    @abstractmethod
+    def apply(self, node: Node, target: Place, other: Place) -> None:
+        """Translates the combiner or the initializer of a `declare reduction`."""
+
+    @abstractmethod
+    def has_constructor(self, type: DataType) -> bool: ...
+
+    @abstractmethod
     def counters_in(self, node: Node) -> set[str]:
         """The names of the counters of a statement's loops."""
 
@@ -97,6 +114,16 @@ class Language(Context):
 
     @abstractmethod
     def assign_object(self, target: Place, source: Place) -> None: ...
+
+    def names_in_clauses(self, node: Directive, *clauses: str) -> set[str]:
+        items = node.items(*clauses or (clause.name for clause in node.clauses))
+        return {name for item in items for name in self.names_in(item)}
+
+    def routine(self, name: str, result: DataType, *values: Expr) -> Expr:
+        """Calls one of the runtime's, with integers or pointers."""
+        types = (BYTES if x.type is Type.POINTER else LONG for x in values)
+        given = [Value(t, self.cast(x, t.ir)) for t, x in zip(types, values, strict=True)]
+        return self.library(name, given, result).expr
 
     def block(self, node: Node) -> Block:
         with self.nested() as found:

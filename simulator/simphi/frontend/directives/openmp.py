@@ -1,30 +1,28 @@
-"""Translates OpenMP's constructs.
+"""Translates OpenMP's constructs, and itself those that start threads or exclude them.
 
-A combined one, such as `parallel for`, is translated as its first word around the rest.
+A combined one, such as `parallel for`, is translated as its first word around the rest. Its
+data-sharing clauses apply once, to its innermost part that threads share.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Literal
 
-from simphi.diagnostics import suggest
-from simphi.frontend.directives import offloads, shared_loops, sharing
-from simphi.frontend.directives.directive import Directive, Node
+from simphi.frontend.directives import offloads, ordered, shared_loops, sharing, tasks, worksharing
+from simphi.frontend.directives.directive import Directive
 from simphi.frontend.directives.hints import loop_under, positive, with_simd
 from simphi.frontend.directives.language import Language
 from simphi.frontend.lowering import functions, places
 from simphi.frontend.lowering.problems import bad_pragma
-from simphi.frontend.lowering.types import (
-    INT,
-)
-from simphi.frontend.lowering.values import Symbol, integer, number
-from simphi.ir.build import FALSE, TRUE
-from simphi.ir.constructs import BARRIER, TASKWAIT, Parallel, Task
-from simphi.ir.nodes import Call, Const, Directives, Expr, If, Scope, Var
-from simphi.ir.program import THREAD, THREADS
+from simphi.frontend.lowering.types import INT, VOID
+from simphi.frontend.lowering.values import THREAD_LOCAL, Place, integer
+from simphi.ir.constructs import BARRIER, Parallel
+from simphi.ir.nodes import Call, Directives, Expr, If, Scope
+from simphi.ir.program import LIBRARY_FILE
 from simphi.ir.types import Type
 
-_SCHEDULES = ("static", "dynamic", "guided", "runtime", "auto")
+_QUESTIONS = {
+    f"omp_get_{x}" for x in ("team_num", "num_teams", "thread_num", "num_threads", "thread_limit")
+}
 
 
 def construct(cx: Language, node: Directive, words: tuple[str, ...], hints: Directives) -> None:
@@ -32,166 +30,203 @@ def construct(cx: Language, node: Directive, words: tuple[str, ...], hints: Dire
         construct(cx, node, words[1:], hints)
 
     match words[0] if words else "":
-        case "" | "teams" | "distribute" if len(words) <= 1:  # there is one team
+        case "":
             cx.statement(node.statement, hints)
-        case "teams" | "distribute":
-            rest()
         case "target":
             offloads.target(cx, node, rest)
+        case "teams":
+            _teams(cx, node, rest)
+        case "distribute":
+            _distribute(cx, node, hints)
         case "parallel":
             _parallel(cx, node, rest, has_own_data=len(words) == 1)
         case "for":
-            _for(cx, node, hints)
+            worksharing.loop(cx, node, hints)
         case "simd":
-            cx.statement(node.statement, with_simd(cx, node, hints))
+            _simd(cx, node, hints)
         case "sections":
-            _sections(cx, node)
-        case "single" | "master":
-            _single(cx, node)
-        case "critical" | "ordered" | "atomic":
+            worksharing.sections(cx, node)
+        case "single":
+            worksharing.single(cx, node)
+        case "master":
+            worksharing.master(cx, node)
+        case "critical" | "atomic":
             _exclusive(cx, node)
+        case "ordered":
+            ordered.dependences(cx, node) if node.get("depend") else ordered.block(cx, node)
         case "task":
-            _task(cx, node)
+            tasks.task(cx, node)
+        case "taskloop":
+            tasks.taskloop(cx, node, hints)
         case "taskgroup":
-            cx.statement(node.statement, hints)
-            _service(cx, TASKWAIT)
-        case "barrier" | "taskwait":
-            _service(cx, BARRIER if words[0] == "barrier" else TASKWAIT)
+            with tasks.group(cx):
+                cx.statement(node.statement, hints)
+        case "taskwait":
+            tasks.wait(cx)
+        case "barrier":
+            worksharing.barrier(cx)
+        case "flush" | "taskyield":
+            cx.flush()
+        case "cancel":
+            cx.routine("__cancel", VOID)
         case "section":
             raise bad_pragma("A section must stand directly in a `sections` block.")
 
 
-def _service(cx: Language, name: str) -> None:
-    cx.emit(Call(name, (), None, cx.position))
-
-
-def _end(cx: Language, node: Directive) -> None:
-    if not node.get("nowait") or "target" in node.words:
-        _service(cx, BARRIER)
-
-
-def fork(cx: Language, body: Callable[[], None], threads: Expr, is_combined: bool = True) -> None:
+def fork(
+    cx: Language,
+    body: Callable[[], None],
+    threads: Expr,
+    is_combined: bool = True,
+    given: list[Expr] | None = None,
+    is_league: bool = False,
+) -> None:
     ends_in_barrier = False
 
     def lower() -> None:
         nonlocal ends_in_barrier
+        cx.frame.is_league = is_league
         body()
         block = cx.frame.block
         if block and isinstance(block[-1], Call) and block[-1].callee == BARRIER:
             block.pop()  # the team's own follows
             ends_in_barrier = not is_combined
 
-    symbol, arguments = functions.outline(cx, "parallel", lower)
-    cx.emit(Call(Parallel(symbol, ends_in_barrier), (threads, *arguments), None, cx.position))
+    symbol, arguments = functions.outline(cx, "parallel", lower, given)
+    parallel = Parallel(symbol, ends_in_barrier, is_league)
+    cx.emit(Call(parallel, (threads, *arguments), None, cx.position))
 
 
-def _parallel(cx: Language, node: Directive, rest: Callable[[], None], has_own_data: bool) -> None:
-    threads: Expr = integer(0)
-    for item in node.items("num_threads"):
-        threads = cx.op("max", cx.whole_number(item, "num_threads"), integer(1))
+def _count(cx: Language, node: Directive, clause: str) -> Expr | None:
+    items = node.items(clause)
+    return cx.pinned(cx.op("max", cx.whole_number(items[0], clause), integer(1))) if items else None
+
+
+def _parallel(
+    cx: Language,
+    node: Directive,
+    rest: Callable[[], None],
+    has_own_data: bool,
+    given: list[Expr] | None = None,
+) -> None:
+    threads = _count(cx, node, "num_threads") or integer(0)
+    if _is_flat(cx, node) and (
+        each := _count(cx, node, "thread_limit") or _count(cx, node, "num_threads")
+    ):
+        each = cx.op("min", each, _count(cx, node, "num_threads") or each)
+        threads = cx.op("mul", each, _count(cx, node, "num_teams") or integer(1))
+        threads = cx.op("min", threads, cx.cast(cx.routine("omp_get_num_procs", INT), Type.I64))
     for clause in node.all("if"):
-        if clause.word == "parallel" or not (clause.word or "target" in node.words):
+        if clause.word in ("parallel", ""):
             threads = cx.op("select", cx.condition(clause.items[0]), threads, integer(1))
     if node.get("proc_bind"):
         cx.warn("setting-ignored", "proc_bind has no effect here. Set the scenario's `affinity`.")
+    originals = {
+        symbol: cx.assign(
+            cx.variable(Type.POINTER), places.address_of(cx, places.of_symbol(cx, symbol)).expr
+        )
+        for symbol in sharing.listed(cx, node, "copyin")
+    }
 
-    def with_own_data() -> None:
-        with sharing.privatized(cx, node):
+    def body() -> None:
+        for symbol, pointer in originals.items():
+            if THREAD_LOCAL not in symbol.attributes:
+                raise bad_pragma(
+                    f"copyin needs a threadprivate variable, and '{symbol.name}' is none."
+                )
+            with cx.nested() as copy:
+                cx.assign_object(
+                    own := places.of_symbol(cx, symbol), Place(own.type, pointer, own.text)
+                )
+            cx.emit(If(cx.op("ne", own.pointer, pointer), tuple(copy), (), cx.position))
+        if originals:
+            cx.service(BARRIER)
+        if has_own_data:
+            with sharing.privatized(cx, node):
+                rest()
+        else:
             rest()
+        sharing.check_default(cx, node)
 
-    fork(
-        cx,
-        with_own_data if has_own_data else rest,
-        cx.pinned(threads),
-        is_combined=not has_own_data,
-    )
+    fork(cx, body, cx.pinned(threads), not has_own_data, [*(given or ()), *originals.values()])
 
 
-def _flag(cx: Language, node: Directive) -> Var | None:
-    """For whether this thread ran the last iteration or section, if a clause needs that."""
-    return cx.assign(cx.variable(Type.BOOL), FALSE) if node.get("lastprivate") else None
+def _is_flat(cx: Language, node: Directive) -> bool:
+    """Whether one team of all their threads can stand for the teams, since it never asks."""
+    is_whole = "teams" in node.words and "parallel" in node.words
+    return is_whole and not _QUESTIONS & cx.names_in(node.statement)
 
 
-def _for(cx: Language, node: Directive, hints: Directives) -> None:
-    loop, hints = loop_under(cx, node.statement, _scheduled(cx, node, hints))
-    if "simd" in node.words:
-        hints = with_simd(cx, node, hints)
-    linear = [
-        (
-            cx.symbol(item),
-            places.pinned(cx, cx.value(item)),
-            clause.step_of(item),
+def _teams(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
+    """Without `num_teams` there is one team, as in Intel's runtime."""
+
+    def body() -> None:
+        if "distribute" in node.words:
+            rest()
+        else:
+            with sharing.privatized(cx, node):
+                rest()
+
+    if _is_flat(cx, node):
+        rest()
+        return
+    if limit := _count(cx, node, "thread_limit"):
+        limit = cx.routine("__limit_threads", INT, limit)
+    if teams := _count(cx, node, "num_teams"):
+        fork(cx, body, teams, is_league=True)
+    else:
+        body()
+    if limit:
+        cx.routine("__limit_threads", INT, limit)
+
+
+def _distribute(cx: Language, node: Directive, hints: Directives) -> None:
+    """Outside a league it is a plain loop. That of an orphan may be in one."""
+    is_nested, is_shared = "parallel" in node.words, cx.frame.is_league or not cx.frame.parent
+    if is_nested and not is_shared:
+        _parallel(cx, node, lambda: worksharing.loop(cx, node, hints), has_own_data=False)
+        return
+    loop, own = loop_under(cx, node.statement, hints)
+    own = with_simd(cx, node, own) if "simd" in node.words and not is_nested else own
+    depth = positive(cx, node, "collapse") or 1
+
+    def each_part(
+        whole: shared_loops.Iterations, action: Callable[[shared_loops.Part], None]
+    ) -> None:
+        team, teams = (
+            cx.cast(cx.routine(x, INT), Type.I64) for x in ("omp_get_team_num", "omp_get_num_teams")
         )
-        for clause in node.all("linear")
-        for item in clause.items
-    ]
-    ran_last, depth = _flag(cx, node), positive(cx, node, "collapse") or 1
-    with sharing.privatized(cx, node, ran_last):
-        own = [cx.symbol(item) for item in node.items("private", "lastprivate")]
-        stepped = tuple(
-            (
-                sharing.own_copy(cx, symbol),
-                first,
-                cx.value(step) if step else number(INT, 1),
-            )
-            for symbol, first, step in linear
-        )
-        shared_loops.shared_loop(cx, loop, hints, depth, frozenset(own), ran_last, stepped)
-    _end(cx, node)
+        size = _count(cx, node, "dist_schedule") or shared_loops.even_size(cx, whole.trips, teams)
+        shared_loops.each_part(cx, whole.trips, size, action, (team, teams))
+
+    def in_team(part: shared_loops.Part) -> None:
+        def rest() -> None:
+            worksharing.loop(cx, node, hints, (whole, part))
+
+        _parallel(cx, node, rest, False, [*whole.values, *part])
+
+    if is_nested:
+        with cx.scope():
+            whole = shared_loops.iterations(cx, loop, depth, frozenset())
+        each_part(whole, in_team)
+        return
+    with sharing.privatized(cx, node) as ran_last, cx.scope():
+        whole = shared_loops.iterations(cx, loop, depth, sharing.private_counters(cx, node))
+        if is_shared:
+            each_part(whole, lambda part: shared_loops.emit(cx, whole, own, part, ran_last))
+        else:
+            shared_loops.emit(cx, whole, own, None, ran_last)
 
 
-def _scheduled(cx: Language, node: Directive, hints: Directives) -> Directives:
-    """An ordered loop gets one chunk for each thread, and threads run in their order."""
-    hints, clause = replace(hints, parallel=True), node.get("schedule")
-    if clause and clause.word not in _SCHEDULES:
-        hint = suggest(clause.word, _SCHEDULES)
-        raise bad_pragma(f"'{clause.word}' is no schedule. {hint}")
-    if node.get("ordered") or (clause and clause.word == "auto"):
-        return replace(hints, schedule="static")
-    if clause is None or not clause.items or clause.word == "runtime":
-        return replace(hints, schedule=clause.word if clause else None)
-    size = cx.whole_number(clause.items[0], "A chunk size")
-    if not isinstance(size, Const):
-        return replace(hints, schedule=clause.word, chunk=cx.assign(cx.variable(Type.I64), size))
-    if size.value < 1:
-        raise bad_pragma(f"A chunk size must be at least 1, not {size.value}.")
-    return replace(hints, schedule=f"{clause.word},{size.value}")
-
-
-def _is_mine(cx: Language, number: int) -> Expr:
-    return cx.op("eq", cx.op("rem", Const(Type.I32, number), THREADS), THREAD)
-
-
-def _sections(cx: Language, node: Directive) -> None:
-    """Section k goes to thread k, modulo the team's size."""
-    if (statements := cx.statements_in(node.statement)) is None:
-        raise bad_pragma("A block in braces must follow `sections`.")
-    sections: list[list[Node]] = []
-    for item in statements:
-        opens = isinstance(item, Directive) and item.words == ("omp", "section")
-        sections += [[]] if opens or not sections else []
-        sections[-1] += filter(None, [item.statement if opens else item])
-    ran_last = _flag(cx, node)
-    with sharing.privatized(cx, node, ran_last):
-        for place, items in enumerate(sections):
-            with cx.nested() as body, cx.scope(), cx.closed():
-                cx.sequence(items)
-                if ran_last and items is sections[-1]:
-                    cx.assign(ran_last, TRUE)
-            cx.emit(If(_is_mine(cx, place), tuple(body), (), cx.position))
-    _end(cx, node)
-
-
-def _single(cx: Language, node: Directive) -> None:
-    """Thread 0 takes it, but those with `nowait` go to the threads in turn."""
-    number = cx.frame.singles if node.get("nowait") else 0
-    cx.frame.singles += bool(node.get("nowait"))
-    with cx.nested() as body, cx.closed(), sharing.privatized(cx, node):
-        cx.emit(*cx.block(node.statement))
-    test = _is_mine(cx, number) if number else cx.op("eq", THREAD, Const(Type.I32, 0))
-    cx.emit(If(test, tuple(body), (), cx.position))
-    if "single" in node.words:
-        _end(cx, node)
+def _simd(cx: Language, node: Directive, hints: Directives) -> None:
+    """The serial loop leaves in its other variables what their clauses ask for."""
+    hints = with_simd(cx, node, hints)
+    with cx.scope():
+        for symbol in sharing.listed(cx, node, "private"):
+            sharing.own_copy(cx, symbol)
+        for symbol in sharing.listed(cx, node, "firstprivate"):
+            sharing.first_private(cx, symbol)
+        cx.statement(node.statement, hints)
 
 
 def _exclusive(cx: Language, node: Directive) -> None:
@@ -199,32 +234,18 @@ def _exclusive(cx: Language, node: Directive) -> None:
         body = cx.block(node.statement)
     is_element = "atomic" in node.words and cx.updates_element(node.statement)
     kind: Literal["atomic", "critical"] = "atomic" if is_element else "critical"
-    cx.emit(Scope(next(cx.numbers), body, cx.position, kind, is_lock_free="atomic" in node.words))
-
-
-def _task(cx: Language, node: Directive) -> None:
-    """What is a thread's own outside the task is `firstprivate` in it, unless a clause says not."""
-    listed = {cx.symbol(i) for i in node.items("shared", "private", "firstprivate")}
-    all_shared = any(clause.word == "shared" for clause in node.all("default"))
-    used = cx.variables_in(node.statement)
-    copied = [s for s in used if not all_shared and s not in listed and _is_own(cx, s)]
-
-    def lower() -> None:
-        for symbol in copied:
-            sharing.first_private(cx, symbol)
-        with sharing.privatized(cx, node):
-            cx.emit(*cx.block(node.statement))
-
-    body, arguments = functions.outline(cx, "task", lower)
-    if node.get("depend"):
-        message = "This task waits for all earlier ones, which is more than `depend` asks."
-        cx.problems.say("note", "setting-ignored", cx.position, message)
-        _service(cx, TASKWAIT)
-    cx.emit(Call(Task(body), tuple(arguments), None, cx.position))
-
-
-def _is_own(cx: Language, symbol: Symbol) -> bool:
-    frame = cx.frame
-    while frame is not symbol.frame and frame.kind != "parallel" and frame.parent:
-        frame = frame.parent
-    return frame is symbol.frame
+    name = (
+        f"{cx.frame.name}()"
+        if cx.file == LIBRARY_FILE
+        else "".join(x.word for x in node.all("name"))
+    )
+    cx.emit(
+        Scope(
+            next(cx.numbers),
+            body,
+            cx.position,
+            kind,
+            is_lock_free="atomic" in node.words,
+            lock=name,
+        )
+    )

@@ -13,7 +13,7 @@ from simphi.frontend.directives.directive import Clause, Directive, Node
 from simphi.frontend.lowering.problems import SourceError, Unsupported, bad_pragma
 
 _TRANSFERS = ("in", "out", "inout", "nocopy")
-_WORD_ONLY = ("default", "proc_bind", "defaultmap", "vectorlengthfor", "dist_schedule")
+_WORD_ONLY = ("default", "proc_bind", "defaultmap", "vectorlengthfor")
 _WORD_FIRST = ("reduction", "map", "depend", "if")  # may start with `word:`
 
 
@@ -69,9 +69,11 @@ class _Parser:
         return ("omp", *words)
 
     def clauses(self, words: tuple[str, ...]) -> list[Clause]:
-        if words[0] in ("offload_attribute", "prefetch", "noprefetch") or "declare" in words:
+        if {"offload_attribute", "prefetch", "noprefetch", "declare", "threadprivate"} & {*words}:
             return [Clause(word) for word in self._rest()]
-        if words[-1] in ("critical", "flush"):
+        if words[-1] == "critical" and self._accept("("):
+            return [Clause("name", self._next())]
+        if words[-1] in ("critical", "flush", "cancel", "cancellation"):
             return []
         if words[0] == "unroll":
             return [Clause("unroll", "", self._expressions())] if self._peek() else []
@@ -94,7 +96,7 @@ class _Parser:
         if clause.name in _WORD_ONLY:
             while self._peek() not in (")", ""):
                 clause.word += self._next()
-        elif clause.name in ("target", "schedule"):
+        elif clause.name in ("target", "schedule", "dist_schedule"):
             self._word_and_number(clause)
         else:
             self._list(clause)
@@ -104,8 +106,8 @@ class _Parser:
     def _word_and_number(self, clause: Clause) -> None:
         """`target(mic:n)` or `schedule(kind, n)`."""
         clause.word = self._next()
-        if clause.word.endswith("monotonic") and self._accept(":"):
-            clause.word = self._next()
+        while clause.word.endswith(("monotonic", "simd")) and self._peek() in (":", ","):
+            _, clause.word = self._next(), self._next()
         if self._accept(":" if clause.name == "target" else ","):
             clause.items = [self._expression()]
 
@@ -113,9 +115,16 @@ class _Parser:
         if clause.name == "map" and self._accept("always"):
             clause.modifiers["always"] = Clause("always")
             self._accept(",")
+        if clause.name == "depend" and self._accept("source"):
+            clause.word = "source"
+            return
+        while clause.name == "if" and self._peek(1) in ("enter", "exit", "data", "update"):
+            self._next()  # of `if (target enter data: ...)`
         if clause.name in _WORD_FIRST and self._peek(1) == ":":
             clause.word, _ = self._next(), self._next()
         clause.items = self._expressions()
+        if clause.name == "extent" and self._accept(":"):
+            clause.items.append(self._expression())
         if clause.name in _TRANSFERS and self._accept(":"):
             while self._peek() not in (")", ""):
                 if not (self._accept(",") or self._accept(":")):

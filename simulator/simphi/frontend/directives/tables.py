@@ -1,6 +1,7 @@
 """Tables of the pragmas that are known, and of the clauses that each takes."""
 
 from simphi.diagnostics import suggest
+from simphi.frontend.directives.directive import Directive
 from simphi.frontend.lowering.problems import Unsupported, bad_pragma
 
 _CONTROL = "target if mandatory optional status wait"
@@ -19,28 +20,32 @@ HINTS = {
 INTEL = {"offload": _OFFLOAD, "offload_transfer": _OFFLOAD, "offload_wait": _CONTROL, **HINTS}
 
 # A combined construct has the clauses of all its words.
+_TASK = f"if final untied mergeable default shared priority {_SHARING}"
+_ORDERS = "seq_cst acquire release acq_rel relaxed"  # every atomic is sequentially consistent
 _OPENMP = {
-    "parallel": f"if num_threads default shared reduction proc_bind {_SHARING}",
+    "parallel": f"if num_threads default shared reduction proc_bind copyin {_SHARING}",
     "for": f"schedule collapse nowait ordered reduction lastprivate linear {_SHARING}",
     "simd": "safelen simdlen linear aligned private lastprivate reduction collapse",
     "sections": f"nowait reduction lastprivate {_SHARING}",
-    "single": f"nowait {_SHARING}",
-    "task": f"if final untied mergeable default shared depend priority {_SHARING}",
-    "atomic": "read write update capture seq_cst",
-    "target": f"map {_TARGET_DATA} {_SHARING} defaultmap",
+    "single": f"nowait copyprivate {_SHARING}",
+    "task": f"{_TASK} depend",
+    "taskloop": f"{_TASK} lastprivate reduction grainsize num_tasks nogroup collapse",
+    "atomic": f"read write update capture {_ORDERS}",
+    "ordered": "threads simd depend",
+    "target": f"map {_TARGET_DATA} {_SHARING} defaultmap is_device_ptr",
     "teams": f"num_teams thread_limit default shared reduction {_SHARING}",
     "distribute": f"dist_schedule collapse lastprivate {_SHARING}",
     "update": "to from",
+    "data": "use_device_ptr",
     **dict.fromkeys(["section", "master", "critical", "barrier", "taskwait", "taskgroup"], ""),
-    **dict.fromkeys(
-        ["flush", "ordered", "taskyield", "data", "enter", "exit", "declare", "end"], ""
-    ),
+    **dict.fromkeys(["flush", "taskyield", "cancel", "cancellation", "threadprivate"], ""),
+    **dict.fromkeys(["enter", "exit", "declare", "end"], ""),
 }
 _COMBINED = [
-    *("parallel for", "parallel for simd", "parallel sections", "for simd"),
+    *("parallel for", "parallel for simd", "parallel sections", "for simd", "taskloop simd"),
     *("target data", "target enter data", "target exit data", "target update"),
     *("target parallel", "target parallel for", "target parallel for simd", "target simd"),
-    *("declare simd", "declare target", "end declare target"),
+    *("declare simd", "declare reduction", "declare target", "end declare target"),
     *(
         f"{start}distribute{end}"
         for start in ("", "teams ", "target teams ")
@@ -51,47 +56,32 @@ _COMBINED = [
 _PARTS = ("data", "enter", "exit", "declare", "end", "update")
 _CONSTRUCTS = {tuple(name.split()) for name in (*_COMBINED, *_OPENMP) if name not in _PARTS}
 
-_LACKING_CONSTRUCTS = {"threadprivate", "taskloop", "cancel", "cancellation", "declare", "loop"}
-_LACKING_CONSTRUCTS |= {"masked", "scan", "scope", "requires", "metadirective", "tile", "begin"}
-LACKING_CLAUSES = {
-    "copyin",
-    "copyprivate",
-    "use_device_ptr",
-    "is_device_ptr",
-    "threads",
-    "hint",
-    "simd",
-}
-LACKING_CLAUSES |= {"acquire", "release", "acq_rel", "relaxed", "in_reduction", "task_reduction"}
-LACKING_CLAUSES |= {
-    "allocate",
-    "order",
-    "nontemporal",
-    "compare",
-    "detach",
-    "affinity",
-    "depend",
-    "loop",
-}
+# Of OpenMP 5
+_LACKING_CONSTRUCTS = {"declare", "loop", "masked", "scan", "scope", "requires", "metadirective"}
+_LACKING_CONSTRUCTS |= {"tile", "begin"}
+LACKING_CLAUSES = {"in_reduction", "task_reduction", "allocate", "order", "nontemporal", "compare"}
+LACKING_CLAUSES |= {"detach", "affinity", "depend", "loop", "hint", "master"}
 
 _STAND_ALONE = {"offload_transfer", "offload_wait", "offload_attribute", "barrier", "taskwait"}
-_STAND_ALONE |= {
-    "cancel",
-    "cancellation",
-    "flush",
-    "taskyield",
-    "enter",
-    "exit",
-    "update",
-    "declare",
-}
+_STAND_ALONE |= {"cancel", "cancellation", "flush", "taskyield", "enter", "exit", "update"}
 
 # These only tune a real compiler's messages or heuristics.
 HARMLESS = {"GCC", "STDC", "clang", "warning", "message", "comment", "region", "endregion", "cilk"}
 HARMLESS |= {"inline", "forceinline", "noinline", "loop_count", "loop", "noparallel"}
 
-MODIFIERS = ("length", "alloc_if", "free_if", "align", "alloc", "into")
+MODIFIERS: tuple[str, ...] = (
+    "length",
+    "alloc_if",
+    "free_if",
+    "align",
+    "alloc",
+    "into",
+    "extent",
+    "targetptr",
+)
+MODIFIERS += ("preallocated",)
 FLAGS = {"mandatory", "optional", "nowait", "untied", "mergeable", "ordered", "noassert"}
+FLAGS |= {"nogroup", "threads", "simd", "targetptr", "preallocated"}
 FLAGS |= {*HINTS["vector"].split(), *_OPENMP["atomic"].split()}
 
 
@@ -113,5 +103,6 @@ def clauses_of(words: tuple[str, ...]) -> set[str]:
     return {name for names in lists for name in names.split()}
 
 
-def stands_alone(words: tuple[str, ...]) -> bool:
-    return bool(_STAND_ALONE.intersection(words))
+def stands_alone(node: Directive) -> bool:
+    is_dependence = "ordered" in node.words and bool(node.get("depend"))
+    return is_dependence or bool(_STAND_ALONE.intersection(node.words))

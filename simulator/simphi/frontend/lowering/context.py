@@ -106,6 +106,13 @@ class Context(ABC):
     def emit(self, *statements: Statement) -> None:
         self.frame.block += statements
 
+    def service(self, name: str, *arguments: Expr) -> None:
+        self.emit(Call(name, arguments, None, self.position))
+
+    def flush(self) -> None:
+        """Here another thread may have changed memory."""
+        self.emit(Scope(next(self.numbers), (), self.position, "flush"))
+
     @contextmanager
     def nested(self) -> Iterator[list[Statement]]:
         """Gathers what is emitted inside."""

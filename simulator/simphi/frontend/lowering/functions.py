@@ -84,13 +84,17 @@ def only_read(body: Block, symbols: list[Symbol]) -> list[Symbol]:
 
 
 def outline(
-    cx: Context, kind: str, lower: Callable[[], None], given: list[Expr] | None = None
+    cx: Context,
+    kind: str,
+    lower: Callable[[], None],
+    given: list[Expr] | None = None,
+    may_copy: Callable[[Symbol], bool] = lambda symbol: not symbol.escapes,
 ) -> tuple[str, list[Expr]]:
     """A function of what `lower` emits, and its arguments. `given` has variables that it uses."""
     with cx.inside(child(cx, kind)) as frame:
         with cx.scope():
             lower()
-        by_value = only_read(tuple(frame.block), [s for s in frame.captured if not s.escapes])
+        by_value = only_read(tuple(frame.block), list(filter(may_copy, frame.captured)))
         frame.block = list(_ByValue(s.pointer for s in by_value).block(tuple(frame.block)))
         passed = [variable for variable in dict.fromkeys(given or ()) if isinstance(variable, Var)]
         parameters = [

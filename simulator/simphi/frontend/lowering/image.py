@@ -9,7 +9,7 @@ from simphi.diagnostics import Position
 from simphi.frontend.lowering.origins import Origins
 from simphi.frontend.lowering.problems import Problems
 from simphi.frontend.lowering.types import CHAR, Array, DataType
-from simphi.frontend.lowering.values import ON_CARDS, SHARED, Symbol
+from simphi.frontend.lowering.values import LINKED, ON_CARDS, SHARED, THREAD_LOCAL, Symbol
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Global, Image
 from simphi.ir.types import Type
@@ -25,6 +25,7 @@ class ImageBuilder:
         self.symbols: dict[str, Symbol] = {}
         self.functions: dict[str, Function] = {}
         self.globals: dict[str, Global] = {}
+        self.scalars_return = True  # from a target construct, as before OpenMP 4.5
         self.needs_host = False  # the program offloads, or asks about cards
         self.captured: Captures = {}
         self.captured_on_card = captured_on_card
@@ -66,4 +67,6 @@ class ImageBuilder:
             read_only=symbol.is_const,
             on_cards=ON_CARDS in symbol.attributes or found.position.file == LIBRARY_FILE,
             shared=SHARED in symbol.attributes,
+            is_thread_local=THREAD_LOCAL in symbol.attributes,
+            is_linked=LINKED in symbol.attributes,
         )

@@ -23,7 +23,15 @@ from simphi.frontend.lowering.types import (
     fixed_size,
     scalars,
 )
-from simphi.frontend.lowering.values import ON_CARDS, SHARED, Place, Symbol, Value, integer
+from simphi.frontend.lowering.values import (
+    ON_CARDS,
+    SHARED,
+    THREAD_LOCAL,
+    Place,
+    Symbol,
+    Value,
+    integer,
+)
 from simphi.ir.constructs import STACK
 from simphi.ir.folding import constant
 from simphi.ir.nodes import (
@@ -117,7 +125,7 @@ def _travels(cx: Context, symbol: Symbol) -> bool:
     frame = cx.frame
     while frame.parent and frame.kind != "offload":
         frame = frame.parent
-    is_there = {ON_CARDS, SHARED} & symbol.attributes
+    is_there = {ON_CARDS, SHARED, THREAD_LOCAL} & symbol.attributes
     return frame.kind == "offload" and not (is_there or isinstance(symbol.type, Signature))
 
 

@@ -49,6 +49,7 @@ def with_unset_checks(
         return body
     search = _Search(markers, plain)
     search.block(body, set(), {})
+    private = {symbol.pointer for symbol in markers.values() if symbol.is_private_copy}
     # For each cell: whether it is unset, and whether it was when the loop around began.
     flags = {
         cell: [Var(Type.BOOL, f"#{next(numbers)}") for _ in range(2)] for _, cell in search.reads
@@ -60,7 +61,10 @@ def with_unset_checks(
             at = statement.position
             for cell, (flag, earlier) in flags.items():
                 if read := search.reads.get((statement, cell)):
-                    check = Var(Type.BOOL, f"{UNSET_READ}{read.text}#{next(numbers)}")
+                    check = Var(
+                        Type.BOOL,
+                        f"{UNSET_READ}{'the private ' * (cell[0] in private)}{read.text}#{next(numbers)}",
+                    )
                     result.append(Assign(check, earlier if read.is_in_loop else flag, at))
                 if statement in markers and markers[statement].pointer == cell[0]:
                     result.append(Assign(flag, TRUE, at))

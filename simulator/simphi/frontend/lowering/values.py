@@ -12,7 +12,9 @@ from simphi.ir.nodes import Const, Expr, Statement, Var
 from simphi.ir.program import Local
 from simphi.ir.types import Type
 
-ON_CARDS, SHARED = "target", "_Cilk_shared"  # attributes
+# Attributes
+ON_CARDS, SHARED, THREAD_LOCAL = "target", "_Cilk_shared", "threadprivate"
+LINKED = "link"  # it is on the cards, but has values there only while it is mapped
 
 
 @dataclass(eq=False)
@@ -28,6 +30,7 @@ class Symbol(HeldLength):
     link: str | None = None  # of a global or a function: its symbol in the program
     is_const: bool = False
     restricted: bool = False
+    is_private_copy: bool = False
     escapes: bool = False  # its address is taken
     attributes: set[str] = field(default_factory=set)
 
@@ -59,6 +62,15 @@ class Jump:
     is_used: bool = False
 
 
+@dataclass(frozen=True)
+class Doacross:
+    """The loop with `ordered(n)` that is being translated."""
+
+    start: Expr
+    step: Expr
+    counters: list[str]
+
+
 Cleanup = Callable[[], None]  # emits the end of an object's life
 
 
@@ -80,7 +92,9 @@ class Frame:
     unset: dict[Statement, Symbol] = field(default_factory=dict)  # declarations with no value
     result: Place | None = None
     spawns: bool = False
-    singles: int = 0  # `single nowait` constructs so far
+    is_league: bool = False  # it is the statement of `teams`
+    singles: int = 0  # since its last barrier, that have not gone to thread 0
+    doacross: Doacross | None = None
 
 
 def integer(value: int) -> Const:

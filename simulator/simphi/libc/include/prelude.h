@@ -15,6 +15,9 @@ namespace std { typedef unsigned long size_t; typedef long ptrdiff_t; typedef de
     template <class G, class T = __remove_cv(__remove_all_extents(G))> void name(G &given) \
     { if constexpr (__is_class(T)) { T &x = *(T *)&given; uses; } }
 __for_objects(__private, T own)
+__for_objects(__reduction, T own)
+__for_objects(__copyin, x = x)
+__for_objects(__copyprivate, x = x)
 __for_objects(__firstprivate, T own(x))
 __for_objects(__lastprivate, x = x; if constexpr (__is_constructible(T)) T own)
 #else
@@ -23,6 +26,7 @@ __for_objects(__lastprivate, x = x; if constexpr (__is_constructible(T)) T own)
 typedef unsigned long size_t;
 typedef long ptrdiff_t;
 long __marker(long, ...);
+extern void *__omp_out, *__omp_in; /* the operands of a declared reduction */
 
 #define __builtin_offsetof(type, member) ((size_t)&((type *)0)->member)
 #define offsetof(type, member) __builtin_offsetof(type, member)

@@ -7,11 +7,14 @@ after which logs are short. What a full log has missed is given the benefit of t
 
 from __future__ import annotations
 
+from collections import Counter
+
 from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
+from simphi.execute.program.catalog import Site
 from simphi.execute.program.heap import Block
 from simphi.execute.program.log import MOST_RECORDS, Log, Records, Usage
-from simphi.execute.program.protocol import RowPool
+from simphi.execute.program.races import Search
 from simphi.offload.order import OrderedStep
 from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.process_image import ProcessImage
@@ -19,6 +22,7 @@ from simphi.runtime.native.program_memory import ProgramMemory
 
 ALLOWANCE = 3_000_000  # records of a whole run, after which logs are short
 _FEWEST_RECORDS = 1 << 13
+_MOST_SEARCHED, _RECORDS_A_SEARCH = 1_000_000, 4000
 
 
 class Logs:
@@ -28,6 +32,15 @@ class Logs:
         self._memory, self._are_wanted = memory, are_wanted
         self.allowance = ALLOWANCE
         self.spare: list[Log] = []
+        self.searched: Counter[Position] = Counter()  # for races: records of each parallel region
+        self.partly_searched: set[Position] = set()
+
+    def may_search(self, region: Position) -> bool:
+        """Each search counts for some records, however few it finds."""
+        self.searched[region] += _RECORDS_A_SEARCH
+        if not (is_wanted := self.searched[region] < _MOST_SEARCHED):
+            self.partly_searched.add(region)
+        return is_wanted
 
     def take(self) -> Log:
         return self.spare.pop() if self.spare else Log(self._memory.catalog, self._memory.heap)
@@ -46,7 +59,7 @@ class AccessChecks:
         self.log = logs.take()
         self.quota = 0
         self.shared: dict[Block, Use] = {}  # what it has done to shared memory
-        self._racing: tuple[int, Position] | None = None
+        self.racing: Position | None = None  # the parallel code that is searched for races
         self._extra: list[Usage] = []
         self.reopen()
 
@@ -56,18 +69,14 @@ class AccessChecks:
 
     def reopen(self) -> None:
         room = self._logs.room
-        self.log.open(room, everything=bool(self._step or self._racing))
+        self.log.open(room, everything=bool(self._step or self.racing))
         self.quota = room // 2 if room > _FEWEST_RECORDS else room // 16
 
     def race(self, region: Position | None) -> None:
         """Begins or ends looking for races."""
         self.flush()
-        self._racing = (int(self._memory.heap.pool[RowPool.SERIAL]), region) if region else None
+        self.racing = region if region and self._logs.may_search(region) else None
         self.reopen()
-
-    @property
-    def is_racing(self) -> bool:
-        return self._racing is not None
 
     def note(self, block: Block, use: Use, position: Position) -> None:
         """Adds what a library function has done to a block, which no generated code has logged."""
@@ -76,8 +85,8 @@ class AccessChecks:
 
     def flush(self) -> None:
         records, extra, self._extra = self.log.take(), self._extra, []
-        if records and self._racing:
-            self._memory.runtime.journal.report(*records.races(*self._racing))
+        if records and self.racing:
+            self._search(records, self.racing)
         if isinstance(self.image, CardImage):
             self._on_card(self.image, records, extra)
         else:
@@ -85,6 +94,14 @@ class AccessChecks:
         if records:
             self._logs.allowance -= len(records)
             self.reopen()
+
+    def _search(self, records: Records, region: Position) -> None:
+        search = Search(records, self._memory.catalog, self._memory.heap)
+        self._memory.runtime.journal.report(*search.races(region))
+        self._logs.searched[region] += len(records)
+        is_sampled = any(map(_may_race, records.sampled_sites()))
+        if records.is_cut or is_sampled or not search.is_whole:
+            self._logs.partly_searched.add(region)
 
     def _on_card(self, image: CardImage, records: Records | None, extra: list[Usage]) -> None:
         assert self._step
@@ -135,3 +152,9 @@ class AccessChecks:
                 runtime.contents.forget(usage.block, ByteSet.of(range(usage.block.size)))
         for block in watched.values() if records and records.is_cut else ():
             runtime.contents.forget(block, ByteSet.of(range(block.size)))
+
+
+def _may_race(site: Site) -> bool:
+    """Unless analysis has shown that no two iterations of its shared loop meet there."""
+    parallel = site.unit.plan.parallels.get(site.region.loop) if site.region else None
+    return not parallel or site.access.site in parallel.conflicts.watched

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from simphi.diagnostics import Position, ProgramError, Severity
+from simphi.diagnostics import InputError, Position, ProgramError, Severity, refusal
 from simphi.execute.memory.byteset import ByteSet, Use
 from simphi.execute.program import unknown
 from simphi.execute.program.arena import Arena
@@ -201,6 +201,11 @@ class LibraryCaller:
     def time(self) -> float:
         return self.run.timers.shown(clock.reading(self.thread, self.position))
 
+    def cpu_time(self) -> float:
+        return self.time() + self.run.wakings.surplus(
+            self.thread.wait, self.image.processor.surplus_seconds
+        )
+
     @property
     def clock(self) -> float:
         return self.image.teams.machine.clock
@@ -212,8 +217,8 @@ class LibraryCaller:
     @property
     def hardware_thread(self) -> int:
         team, thread = self.image.teams, self.thread
-        cores = team.placement(thread.state[Word.THREADS] if thread.team else None).cores
-        number = thread.state[Word.THREAD] % len(cores)
+        cores = team.placement(thread.team.size if thread.team else None).cores
+        number = (thread.number or thread.state[Word.THREAD]) % len(cores)
         earlier = sum(core == cores[number] for core in cores[:number])
         return (
             int(cores[number]) * team.machine.threads_per_core
@@ -235,6 +240,9 @@ class LibraryCaller:
 
     def say(self, severity: Severity, id: str, message: str) -> None:
         self.run.runtime.journal.say(severity, id, self.position, message)
+
+    def unsupported(self, message: str) -> InputError:
+        return refusal("unsupported-c", self.position, message)
 
     def state(self, kind: Callable[[], State]) -> State:
         return self.run.state(kind)

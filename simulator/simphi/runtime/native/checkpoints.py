@@ -68,7 +68,7 @@ class Checkpoints:
         wanted: bool,
     ) -> None:
         self._catalog, self._heap, self._region_runs, self._real = catalog, heap, region_runs, real
-        self._wanted = wanted
+        self._wanted, self.was_closed = wanted, False
         self.kept: dict[Hashable, _Checkpoint] = {}
         self._counts: Counter[Hashable] = Counter()
         self._bytes = 0
@@ -81,6 +81,12 @@ class Checkpoints:
     def is_open(self) -> bool:
         in_budget = self._region_runs.spent < _MOST_OPERATIONS and self._bytes < budget.CHECK_BYTES
         return self._wanted and in_budget and not self._region_runs.skipped
+
+    def close(self) -> None:
+        """The reference could not follow the run from here on."""
+        self._wanted, self.was_closed = False, True
+        if self._real:
+            raise Compared
 
     def after_region(self, nest: Nest) -> None:
         values = nest.values(nest.outputs, nest.first_output)

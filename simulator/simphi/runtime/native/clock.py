@@ -12,6 +12,7 @@ from simphi.execute.program.protocol import Word
 from simphi.offload.tape import notice
 from simphi.offload.threads import Process
 from simphi.runtime.native import traces
+from simphi.runtime.native.process_image import Sized
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.trace.records import Record
 
@@ -22,6 +23,7 @@ def settle(thread: ProgramThread, position: Position) -> None:
     thread.count_operations()
     if thread.team:
         thread.team.pause(thread, position)
+        run.sleepers.wake(thread.native, None)
         return
     thread.checks.flush()
     thread.state[Word.QUOTA] = thread.checks.quota
@@ -30,20 +32,28 @@ def settle(thread: ProgramThread, position: Position) -> None:
     if run.is_reference:
         process = replayed([thread])
     else:
-        sizes = image.wanted_threads, image.default_threads
+        sizes = thread.controls.threads, image.default_threads(thread.controls)
         process = computing(
             thread, traces.of_one_thread(done, run.catalog.code, thread.core, *sizes)
         )
     run.runtime.block(process, "its own work", position)
     if not run.is_reference:
         run.wakings.add(thread.wait, run.runtime.env.now, thread.lead)
+    run.sleepers.moves += not thread.is_polling
+    run.sleepers.wake(thread.native, None)
 
 
-def computing(thread: ProgramThread, trace: Sequence[Record]) -> Process:
-    """The process that times a trace on the thread's processor, and in its lane."""
-    image, label = thread.image, thread.run.outside.argv[0]
+def computing(thread: ProgramThread, trace: Sequence[Record], team: Sized | None = None) -> Process:
+    """The process that times a trace on the thread's processor, and in its lane.
+
+    Teams that run inside others sit side by side, where the threads of one larger team would.
+    """
+    image, label, seats = thread.image, thread.run.outside.argv[0], None
+    if team and team in image.inner_teams and len(image.inner_teams) > 1:
+        sizes = [inner.size for inner in image.inner_teams]
+        seats = sum(sizes[: image.inner_teams.index(team)]), sum(sizes)
     return image.processor.compute(
-        thread.lane, thread.owner, label, trace, image.data_size, goes_on=True
+        thread.lane, thread.owner, label, trace, image.data_size, goes_on=True, seats=seats
     )
 
 
@@ -51,11 +61,15 @@ def join_children(thread: ProgramThread, position: Position) -> None:
     """Waits for its tasks that offload, and for its `nowait` target constructs."""
     if thread.state[Word.CHILDREN]:
         settle(thread, position)
-        for child in thread.children:
-            thread.run.runtime.threads.join(child, position)
+        join_tasks(thread, position)
         thread.run.openmp.taskwait(position)
-        thread.children, thread.state[Word.CHILDREN] = [], 0
+        thread.state[Word.CHILDREN] = 0
         thread.run.memory.update_watched()
+
+
+def join_tasks(thread: ProgramThread, position: Position) -> None:
+    while thread.children:
+        thread.run.runtime.threads.join(thread.children.pop(0), position)
 
 
 def reading(thread: ProgramThread, position: Position) -> float:

@@ -191,9 +191,10 @@ def _issue(
     run, runtime = thread.run, thread.run.runtime
     condition, target = value(offload.condition) != 0, value(offload.target)
     if offload.openmp and target is None:
-        target = (
-            runtime.environment.default_device if run.default_device is None else run.default_device
-        )
+        target = thread.controls.device
+        target = runtime.environment.default_device if target is None else target
+    if offload.depend_in or offload.depend_out:
+        clock.join_tasks(thread, position)
     clauses = None
     if condition and runtime.cards:
         image = run.image_of(runtime.card(target, position))

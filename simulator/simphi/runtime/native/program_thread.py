@@ -12,11 +12,14 @@ from simphi.execute.program.catalog import Nest, Words
 from simphi.execute.program.open_runs import SharedLoop
 from simphi.execute.program.protocol import Entry, Record, Word
 from simphi.execute.program.thread import Done
+from simphi.ir.constructs import Mark
 from simphi.ir.program import LIBRARY_FILE
 from simphi.machine.schedule import Schedule
 from simphi.offload.threads import HostThread
 from simphi.runtime.native.access_log_checks import AccessChecks
+from simphi.runtime.native.controls import Controls
 from simphi.runtime.native.run import ProgramRun
+from simphi.runtime.native.turns import OrderedLoop, Turns
 from simphi.runtime.native.wakings import Wait
 from simphi.trace.records import RegionRun
 
@@ -25,7 +28,10 @@ class Teammates(Protocol):
     """What a thread asks of the team that it is a member of."""
 
     parent: ProgramThread
+    size: int
+    broadcasts: dict[int, int]  # pointers, for `copyprivate`
     nests: set[Nest]  # that its members have run
+    ordered: dict[int, OrderedLoop]  # by their place among each member's shared loops
 
     def pause(self, thread: ProgramThread, position: Position) -> None:
         """Lets the time of the thread's work so far pass."""
@@ -61,6 +67,9 @@ class ProgramThread:
             Word.QUOTA: checks.quota,
             Word.FOLLOWER: 0 if run.is_reference else run.follower.address,
             Word.REAL_LIMIT: run.outside.stack_limit,
+            Word.LOCKS: self.image.locks.ctypes.data,
+            Word.OWNER: next(run.numbers),
+            Word.PHASE: next(run.numbers),
         }
         self.native = run.pool.hire(self, self.image.stack_bytes(in_team=bool(team)), words)
         self.state, self._serial = self.native.state, run.pool.hired
@@ -70,6 +79,29 @@ class ProgramThread:
         self.children: list[HostThread] = []
         self.own_loop: SharedLoop | None = None  # of a team that it runs by itself
         self.error: BaseException | None = None
+        self.turns: Turns | None = None  # if its team's members wait in operations, not in time
+        self.is_polling = False  # its time is passing only so that it can sleep
+        self.iteration: tuple[OrderedLoop, int] | None = None
+        self.task_ends: dict[tuple[int, int, bool], int] = {}  # by depth, address, and whether out
+        self.controls, self.native.name = self.image.controls, ""
+
+    @property
+    def controls(self) -> Controls:
+        return self.run.controls[self.state[Word.CONTROLS]]
+
+    @controls.setter
+    def controls(self, controls: Controls) -> None:
+        self.state[Word.CONTROLS] = self.run.number_of(controls)
+        self.state[Word.MAY_FORK] = controls.may_fork
+
+    def set_controls(self, **changes: Any) -> None:
+        """Those of a processor's first thread last beyond an offload."""
+        self.controls = replace(self.controls, **changes)
+        if not (self.state[Word.IN_TEAM] or self.state[Word.TASK_DEPTH]):
+            self.image.controls = replace(self.image.controls, **changes)
+
+    def mark(self, kind: Mark, key: int) -> None:
+        self.checks.log.mark(self.state[Word.MEMBER], kind, key)
 
     @property
     def wait(self) -> Wait:
@@ -104,8 +136,8 @@ class ProgramThread:
     def schedule(self, nest: Nest) -> Schedule:
         """OMP_SCHEDULE counts only under schedule(runtime)."""
         directives, teams = nest.loop.directives, self.image.teams
-        if directives.schedule == "runtime" and self.image.schedule:
-            return self.image.schedule
+        if directives.schedule == "runtime" and self.controls.schedule:
+            return self.controls.schedule
         if directives.schedule == "runtime" or (directives.schedule is None and teams.schedule):
             return teams.default_schedule()
         schedule = Schedule.parse(directives.schedule or "static", nest.loop.position)

@@ -29,10 +29,11 @@ from simphi.execute.program.protocol import (
     Record,
     Word,
 )
+from simphi.execute.program.races import proved_races
 from simphi.ir.nodes import Call, Store
 from simphi.libc.caller import Exited
 from simphi.offload.tape import notice
-from simphi.runtime.native import calls, clock
+from simphi.runtime.native import calls, clock, waiting
 from simphi.runtime.native.access_log_checks import AccessChecks
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.runtime.native.run import ProgramRun
@@ -59,6 +60,8 @@ def _main(run: ProgramRun, position: Position) -> int:
     thread = ProgramThread(run, AccessChecks(run.logs, host), "host", "host")
     texts = [host.constant(x.encode(errors="replace") + b"\0", position) for x in run.outside.argv]
     vector = host.constant(np.array([*texts, 0]).tobytes(), position)
+    if host.binary.reach.spawns:
+        thread.checks.race(position)
     has_result = host.binary.image.functions["main"].result
     try:
         thread.call("main", [len(texts), vector, vector + 8 * len(texts)])
@@ -68,6 +71,9 @@ def _main(run: ProgramRun, position: Position) -> int:
         status = exit.status % 256
     clock.settle(thread, position)
     run.runtime.block(run.runtime.host.end(), "its end", position)
+    if thread.team:  # its POSIX threads end with it
+        thread.checks.flush()
+        raise Exited(int(status))
     return int(status)
 
 
@@ -112,6 +118,10 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
             _unset_read(thread, subject, value)
         case Event.OUTGROWN:
             run.catalog.need_full_code()
+        case Event.TURN:
+            waiting.give_way(thread, thread.blamed(run.catalog.calls[subject].position))
+        case Event.WAIT:
+            waiting.for_lock(thread, run.catalog.calls[subject], value)
         case Event.COMPILE:
             _compile(thread, run.catalog.calls[subject], value)
         case Event.STACK:
@@ -231,4 +241,6 @@ def _share(thread: ProgramThread, nest: Nest) -> None:
             nest, thread.schedule(nest), thread.state[Word.THREADS]
         )
         thread.state[Word.PLANNED] = 1
+    if shared.threads > 1 and not thread.state[Word.THREAD]:
+        thread.run.runtime.journal.report(*proved_races(nest, shared.trips))
     thread.run.region_runs.share(thread.native, shared)

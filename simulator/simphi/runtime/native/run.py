@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import codecs
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import count
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -24,9 +24,11 @@ from simphi.offload.runtime import Runtime
 from simphi.runtime.native.access_log_checks import Logs
 from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.checkpoints import Checkpoints
+from simphi.runtime.native.controls import Controls
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
 from simphi.runtime.native.timers import Timers
+from simphi.runtime.native.turns import Sleepers
 from simphi.runtime.native.wakings import Wakings
 
 if TYPE_CHECKING:
@@ -72,8 +74,10 @@ class ProgramRun:
         self.logs = Logs(self.memory, are_wanted=not real)
         self.pool: ThreadPool[Any] = ThreadPool(self.heap)
         self.follower = Follower(self.catalog, self.heap, runtime.host.machine.line_size)
-        self.phases: Counter[Position] = Counter()  # of each parallel region, between barriers
-        self.default_device: int | None = None
+        self.sleepers = Sleepers(runtime.threads)
+        self.controls: list[Controls] = []  # by their numbers
+        self.number_of = cache(self._number_of)
+        self.numbers = count(1)  # for phases, and for threads outside the outermost team
         self._frame_operations = 0
         self._states: dict[Any, Any] = {}
         self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in range(2)]
@@ -81,6 +85,10 @@ class ProgramRun:
         self.catalog.reset()
         self.host = ProcessImage(self.memory, build.host, runtime.host, {})
         self.cards: dict[Card, CardImage] = {}
+
+    def _number_of(self, controls: Controls) -> int:
+        self.controls.append(controls)
+        return len(self.controls) - 1
 
     def image_of(self, card: Card) -> CardImage:
         """The program's process on a card, which starts when it is first needed."""

@@ -1,30 +1,29 @@
-"""Implements the library functions that ask the OpenMP and offload runtimes, by their C names."""
+"""Implements the library functions that ask the offload runtime, and lists all that the runtime has."""
 
-import struct
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from simphi.execute.program.protocol import Word
-from simphi.machine.placement import MAX_THREADS
-from simphi.machine.schedule import Schedule
-from simphi.runtime.native import clock
+from simphi.runtime.native import clock, device_memory, posix
 from simphi.runtime.native.caller import LibraryCaller as Caller
 from simphi.runtime.native.offloads import Tag
+from simphi.runtime.native.openmp_routines import ROUTINES
 from simphi.runtime.native.process_image import ProcessImage
 
-_SCHEDULES = ("static", "dynamic", "guided")  # by omp_sched_t; auto is static
+_ON_HOST = 1  # TARGET_HOST
 
 
-def _set_threads(image: ProcessImage, threads: int) -> None:
-    image.wanted_threads = max(threads, 1)
-
-
-def _target(caller: Caller, number: int) -> ProcessImage:
+def _target(caller: Caller, type: int, number: int) -> ProcessImage:
+    if type == _ON_HOST or caller.image.number:
+        return caller.image
     return caller.run.image_of(caller.run.runtime.card(number, caller.position))
 
 
-def _processors(image: ProcessImage) -> int:
-    return image.teams.machine.cores * image.teams.machine.threads_per_core
+def _set_on(caller: Caller, type: int, number: int, **changes: Any) -> None:
+    if (image := _target(caller, type, number)) is caller.image:
+        caller.thread.set_controls(**changes)
+    else:
+        image.controls = replace(image.controls, **changes)
 
 
 def _signaled(caller: Caller, card: int, tag: int) -> bool:
@@ -43,53 +42,36 @@ def _report(caller: Caller, on: int) -> None:
     caller.run.runtime.report.enabled = bool(on)
 
 
-def _set_device(caller: Caller, number: int) -> None:
-    caller.run.default_device = number
-
-
 def _default_device(caller: Caller) -> int:
-    chosen = caller.run.default_device
+    chosen = caller.thread.controls.device
     return caller.run.runtime.environment.default_device if chosen is None else chosen
 
 
-def _is_nested(caller: Caller) -> bool:
-    return bool(caller.thread.state[Word.IN_TEAM] and not caller.thread.state[Word.SHARING])
+def _max_threads(image: ProcessImage) -> int:
+    return image.default_threads(image.controls)
 
 
-def _set_schedule(caller: Caller, kind: int, chunk: int) -> None:
-    text = _SCHEDULES[(kind - 1) % len(_SCHEDULES)] + f",{chunk}" * (chunk > 0)
-    caller.image.schedule = Schedule.parse(text, caller.position)
-
-
-def _get_schedule(caller: Caller, kind: int, chunk: int) -> None:
-    schedule = caller.image.schedule or caller.image.teams.default_schedule()
-    caller.write(kind, struct.pack("<i", _SCHEDULES.index(schedule.kind) + 1))
-    caller.write(chunk, struct.pack("<i", schedule.chunk or 0))
+def _physical_number(caller: Caller) -> int:
+    return caller.run.runtime.physical[caller.image.number - 1] if caller.image.number else -1
 
 
 SERVICES: dict[str, Callable[..., Any]] = {
-    "omp_set_num_threads": lambda caller, threads: _set_threads(caller.image, threads),
-    "omp_get_max_threads": lambda caller: caller.image.default_threads,
-    "__cilkrts_get_nworkers": lambda caller: caller.image.default_threads,
-    "omp_get_num_procs": lambda caller: _processors(caller.image) - caller.image.reserved,
-    "omp_in_parallel": lambda caller: caller.thread.state[Word.THREADS] > 1,
-    "omp_get_level": lambda caller: bool(caller.thread.state[Word.IN_TEAM]) + _is_nested(caller),
-    "omp_get_active_level": lambda caller: bool(caller.thread.state[Word.IN_TEAM]),
-    "omp_get_thread_limit": lambda caller: MAX_THREADS,
+    **ROUTINES,
+    **posix.SERVICES,
+    **device_memory.SERVICES,
     "omp_get_initial_device": lambda caller: len(caller.run.runtime.cards),
-    "omp_set_schedule": _set_schedule,
-    "omp_get_schedule": _get_schedule,
     "omp_get_num_devices": lambda caller: len(caller.run.runtime.cards),
     "omp_is_initial_device": lambda caller: not caller.image.number,
     "omp_get_default_device": _default_device,
-    "omp_set_default_device": _set_device,
-    "omp_set_num_threads_target": lambda caller, _, n, threads: _set_threads(
-        _target(caller, n), threads
-    ),
-    "omp_get_max_threads_target": lambda caller, _, n: _target(caller, n).default_threads,
-    "omp_get_num_procs_target": lambda caller, _, n: (
-        _processors(image := _target(caller, n)) - image.reserved
-    ),
+    "omp_set_default_device": lambda caller, number: caller.thread.set_controls(device=number),
+    "omp_set_num_threads_target": lambda caller, t, k, n: _set_on(caller, t, k, threads=max(n, 1)),
+    "omp_set_dynamic_target": lambda caller, t, k, on: _set_on(caller, t, k, is_dynamic=bool(on)),
+    "omp_set_nested_target": lambda caller, t, k, on: _set_on(caller, t, k, nests=bool(on)),
+    "omp_get_max_threads_target": lambda *given: _max_threads(_target(*given)),
+    "omp_get_num_procs_target": lambda *given: _target(*given).processors,
+    "omp_get_dynamic_target": lambda *given: _target(*given).controls.is_dynamic,
+    "omp_get_nested_target": lambda *given: _target(*given).controls.nests,
+    "_Offload_get_physical_device_number": _physical_number,
     "_Offload_number_of_devices": lambda caller: len(caller.run.runtime.cards),
     "_Offload_get_device_number": lambda caller: caller.image.number - 1,
     "_Offload_signaled": _signaled,

@@ -79,6 +79,9 @@ def of_members(
 
 def _width(done: Sequence[Done], threads: int) -> float:
     """How many threads some tasks can keep busy: all their work over their longest chain."""
+    if any(work.takes_turns for work in done):
+        longest = max(1, *(max(work.path, work.held[0]) for work in done))
+        return min(max(sum(work.total for work in done) / longest, 1), threads)
     if not any(work.tasks for work in done):
         return threads
     return min(max(sum(w.operations for w in done) / max(1, *(w.span for w in done)), 1), threads)

@@ -12,11 +12,20 @@ class Wakings:
 
     def __init__(self) -> None:
         self._times: dict[Wait, tuple[float, float]] = {}
+        self._surpluses: dict[Wait, float] = {}
         self.is_open = True  # later ones are still needed
 
     def add(self, wait: Wait, time: float, lead: float) -> None:
         if self.is_open:
             self._times[wait] = time, lead
+
+    def surplus(self, wait: Wait, seconds: float) -> float:
+        """The CPU time beyond the wall time after a wait, as the real run had it."""
+        return (
+            self._surpluses.setdefault(wait, seconds)
+            if self.is_open
+            else self._surpluses.get(wait, seconds)
+        )
 
     def of(self, wait: Wait) -> tuple[float, float]:
         return self._times.get(wait, (0.0, 0.0))
