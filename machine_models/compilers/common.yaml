@@ -42,5 +42,6 @@ without_effect:
   - -[cESsvwHP]|-[oLl].*|-x .*|-g.*|-W.*|-M[A-Z]*( .*)?|-Xlinker .*|-p|-pg|-pipe|-pedantic.*|-ansi
   - --?std=.*|-static.*|-shared.*|-rdynamic|-pthreads?|-f(no-)?(PIC|pic|PIE|pie)|-mcmodel=.*
   - -mtune=.*|-m(no-)?(bmi2?|popcnt|lzcnt|aes|f16c|prefetchwt1)|-[fq]?openmp(-simd|=\w+)?
+  - -fopenmp-version=\d\d  # from 45 on, a target construct has its own copies of unlisted scalars
   - -f(no-)?(omit-frame-pointer|exceptions|rtti|common|builtin|permissive|stack-protector.*)
   - -f(inline(-functions)?|verbose-asm|message-length=.*|diagnostics-.*|visibility=.*|align-.*)

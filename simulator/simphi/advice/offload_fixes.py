@@ -12,6 +12,7 @@ from simphi.scenario.settings import OffloadSettings
 
 _CHUNKS = 2, 4, 8, 16, 32, 64, 128
 _HOST_SHARES = 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8
+_MAPS = {"in": "to", "out": "from"}
 _NO_GAIN = "The card does not win back what the offload costs."
 
 
@@ -71,6 +72,7 @@ def _of_program(subject: Subject, split: TimeSplit, seconds: float) -> Iterator[
     for position, uses in lines.items():
         yield from _directions(subject, position, uses)
         yield from _keeping(subject, position, uses)
+    is_mapped = any(use.is_mapped for use in subject.evidence.clauses.values())
     first = next(iter(lines), subject.position)
     if (
         min(split.transfer_s, split.compute_s) > 4 * NOTABLE * seconds
@@ -78,7 +80,7 @@ def _of_program(subject: Subject, split: TimeSplit, seconds: float) -> Iterator[
     ):
         message = (
             "No transfer overlaps a kernel. Cut the data into chunks, and send the next one "
-            "with `signal` meanwhile."
+            f"with `{'nowait' if is_mapped else 'signal'}` meanwhile."
         )
         yield Fix("double-buffer", first, [], unsimulated=message)
     yield Fix("do-not-offload", first, [Attempt(f"{_NO_GAIN} Run it all on the host.", OnHost())])
@@ -92,7 +94,11 @@ def _directions(subject: Subject, position: Position, uses: dict[str, ClauseUse]
     needed |= {name: "in" for name, use in both.items() if not use.needs_returning}
     if needed:
         clauses = (
-            f"`{way}({name})`" if subject.is_c else f"{name} under `{way}{'_' * (way == 'in')}`"
+            f"`map({_MAPS[way]}: {name})`"
+            if uses[name].is_mapped
+            else f"`{way}({name})`"
+            if subject.is_c
+            else f"{name} under `{way}{'_' * (way == 'in')}`"
             for name, way in needed.items()
         )
         message = f"Some data go both ways, but are needed on only one. List {', '.join(clauses)}."
@@ -104,6 +110,8 @@ def _directions(subject: Subject, position: Position, uses: dict[str, ClauseUse]
 def _keeping(subject: Subject, position: Position, uses: dict[str, ClauseUse]) -> Iterator[Fix]:
     off = "{}(0)" if subject.is_c else "{}=False"
     keep = f"`{off.format('free_if')}`, and reuse them with `{off.format('alloc_if')}`"
+    is_mapped = any(use.is_mapped for use in uses.values())
+    keep = "`target data` around the loop" if is_mapped else keep
     if any(
         d.id == "allocation-in-loop" and d.position == position for d in subject.result.diagnostics
     ):
@@ -111,8 +119,8 @@ def _keeping(subject: Subject, position: Position, uses: dict[str, ClauseUse]) -
         yield Fix("hoist-allocation", position, [Attempt(message, Kept(position))])
     if same := frozenset(name for name, use in uses.items() if 0 < use.unchanged == use.sends - 1):
         message = (
-            f"The card already has {', '.join(sorted(same))}. Keep the buffers with {keep} "
-            "and `nocopy`"
+            f"The card already has {', '.join(sorted(same))}. Keep the buffers with {keep}"
+            + " and `nocopy`" * (not is_mapped)
         )
         last = {name: use.returns for name, use in uses.items() if use.returns > 1}
         yield Fix(

@@ -228,10 +228,19 @@ def _on_directives(plan: Plan, loop: AnyLoop) -> Iterator[Diagnostic]:
     for clause in vector.false_clauses:
         message = f"{clause}. The results are wrong: correct the clause, or remove the directive."
         yield Diagnostic("false-promise", "warning", at, message)
+    has_clauses = bool(asked.simd and asked.position)
     for cause in vector.overridden[:1]:
         name = directive_name(asked)
         message = f"The {name} directive forces {vector.lanes} lanes over a {cause}. Remove it."
+        message += " A sum needs a reduction clause, and a variable of its own." * has_clauses
         yield Diagnostic("forced-dependence", "warning", at, message)
+    listed = {*asked.private, *dict(asked.reductions), *dict(asked.linear), ""}
+    for name in sorted({str(x.variable) for x in vector.scalars.reductions} - listed) * has_clauses:
+        message = (
+            f"'{name}' needs a reduction clause. simphi combines its lanes all the same, but under "
+            "this directive a real compiler need not."
+        )
+        yield Diagnostic("missing-reduction", "warning", at, message)
 
 
 def _widest(loop: Loop, forms: list[Form], machine: Machine) -> int:

@@ -29,6 +29,7 @@ CALL_OPERATIONS = 6
 HOOK_OPERATIONS = 10_000  # of a library call, a reported run or a waiting thread
 OFFLOAD_OPERATIONS = 300_000
 PROGRAM_BYTES = 6 * 10**9  # of arrays in use, beyond which regular nests are only timed
+THRIFTY_BYTES = 5 * 10**8  # likewise until their values are needed; nor is it run twice
 FOLLOWED_LINES = 2**25  # of serial work, after which a long stretch of it is sampled
 BURST_LINES = 2**23  # of one sample; an eighth of that after four times FOLLOWED_LINES
 REST_FACTOR = 15  # operations that are not followed, for each one that is

@@ -38,6 +38,9 @@ class Mark(IntEnum):
     ACQUIRE = auto()
 
 
+# The members of a league are the teams of `omp teams`. Those of "teams" are all their threads.
+TeamKind = Literal["team", "league", "teams"]
+
 Argument = int
 Direction = Literal["in", "out", "inout", "nocopy"]
 
@@ -55,7 +58,7 @@ class Parallel:
 
     body: str
     ends_in_barrier: bool = False  # of its own, which is left out of `body` and only takes time
-    is_league: bool = False  # its members are the teams of `omp teams`
+    kind: TeamKind = "team"
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Task:
 
     body: str
     cilk: bool = False  # outside a team, the other threads take such tasks too
+    is_deferred: bool = True
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ class ClauseMemory:
     start: Argument  # the pointer to the first element that is named
     element: Argument  # bytes
     dimensions: tuple[tuple[Argument, Argument], ...]  # elements and bytes between, outermost first
+    scalar: Argument | None = None  # its bytes, if `length` may be meant in those and not in rows
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,11 @@ class Transfer:
     into: ClauseMemory | None = None
     alloc: ClauseMemory | None = None
     align: Argument | None = None
+    extent: tuple[Argument, Argument] | None = (
+        None  # for each pointer in it: bytes skipped, and taken
+    )
+    is_device_only: bool = False  # targetptr
+    is_legacy: bool = False  # an unlisted scalar, which comes back only before OpenMP 4.5
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,16 @@ def carried(loop: Loop | While) -> set[Var]:
     return walk.assigned(loop.body) & Liveness(loop.body).at_start
 
 
+def dependents(block: Block, sources: set[Var]) -> set[Var]:
+    """The sources, and the variables that are anywhere computed from them."""
+    found, size = set(sources), 0
+    setters = [(x, walk.reads(s)) for s in walk.statements(block) if (x := walk.target(s))]
+    while size != len(found):
+        size = len(found)
+        found.update(target for target, reads in setters if reads & found)
+    return found
+
+
 def inputs(node: Expr | Statement) -> set[Place]:
     """The variables and allocations that a node itself reads."""
     places: set[Place] = set(walk.reads(node))

@@ -108,6 +108,7 @@ class Store:
     site: int
     position: Position
     is_setting: bool = True  # not the 0 that a variable without an initializer gets
+    is_delayed: bool = False  # it stands for the loads and stores of a whole nest
 
 
 @dataclass(frozen=True, eq=False)

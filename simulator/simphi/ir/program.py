@@ -20,6 +20,9 @@ MOST_VALUES = 512  # of one offload's clauses
 
 # Any function may read these, and none assigns them. They are of the innermost team.
 THREAD, THREADS = Var(Type.I32, "#thread"), Var(Type.I32, "#threads")
+TEAM, TEAMS = Var(Type.I32, "#team"), Var(Type.I32, "#teams")
+SIDE = Var(Type.I32, "#side")  # 0 on the host
+GIVEN = THREAD, THREADS, TEAM, TEAMS, SIDE
 
 LANE_COPY = "#lane copy "  # begins the name of the pointer to a lane's own copy of an object
 PREFETCH = "#prefetch "  # begins the name of a variable that takes an address to prefetch

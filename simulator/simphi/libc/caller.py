@@ -54,8 +54,8 @@ class Caller(Protocol):
     def stdin(self) -> bytes | None:
         """None if the scenario gives none."""
 
-    def read(self, pointer: int, size: int) -> bytes:
-        """The `size` bytes at a pointer. If a loop has left any of them unknown, the run stops."""
+    def read(self, pointer: int, size: int, may_be_unknown: bool = False) -> bytes:
+        """The bytes at a pointer. Any that a loop has left unknown stop the run, or are all ones."""
 
     def write(self, pointer: int, data: bytes) -> None: ...
 

@@ -61,7 +61,7 @@ def function(*prototypes: str, shown: str = "") -> Callable[[Implementation], Im
 
 _QUERIES = (
     "max_threads num_procs num_devices default_device level active_level thread_limit dynamic "
-    "initial_device nested max_active_levels num_teams team_num cancellation proc_bind num_places "
+    "initial_device nested max_active_levels cancellation proc_bind num_places "
     "place_num partition_num_places"
 )
 _SETTINGS = "num_threads default_device dynamic nested max_active_levels"
@@ -70,11 +70,21 @@ for _service in (
     *(f"int omp_get_{x}()" for x in _QUERIES.split()),
     *(f"void omp_set_{x}(int)" for x in _SETTINGS.split()),
     *(f"int omp_get_{x}(int)" for x in ("ancestor_thread_num", "team_size", "place_num_procs")),
-    *("int omp_in_parallel()", "int omp_in_final()", "int omp_is_initial_device()"),
+    *("int omp_in_parallel()", "int omp_in_final()"),
     *("void omp_set_schedule(int, int)", "void omp_get_schedule(void*, int*)"),
     *("void omp_get_place_proc_ids(int, int*)", "void omp_get_partition_place_nums(int*)"),
     *("void* omp_target_alloc(size_t, int)", "void omp_target_free(void*, int)"),
     "int omp_target_is_present(const void*, int)",
+    "int omp_target_associate_ptr(const void*, const void*, size_t, size_t, int)",
+    "int omp_target_disassociate_ptr(const void*, int)",
+    *(
+        "void omp_set_schedule_target(int, int, int, int)",
+        "void omp_get_schedule_target(int, int, void*, int*)",
+    ),
+    *(
+        "void kmp_set_stacksize_s_target(int, int, size_t)",
+        "size_t kmp_get_stacksize_s_target(int, int)",
+    ),
     f"int omp_target_memcpy({_COPIED}, size_t, size_t, int, int)",
     *(f"void omp_set_{x}_target(int, int, int)" for x in ("num_threads", "dynamic", "nested")),
     *(
@@ -104,7 +114,6 @@ for _shown, _services in {
         *("void __source(long)", "void __sink(long, long)"),
     ],
     "omp depend": ["void __depend(long, long)", "void __depended(long, long)"],
-    "omp use_device_ptr": ["void* __device_pointer(void*, long)"],
     "pthread_mutex_lock": ["long __number_lock(void*)"],
     "pthread_cond_wait": ["void __listen(void*)", "void __await(void*)"],
     "pthread_barrier_wait": ["int __barrier_wait(void*, long)"],
@@ -128,6 +137,7 @@ _OPERATORS = (
 _BUILT_IN = (
     *("int abs(int)", "long labs(long)", "long long llabs(long long)", "void* alloca(size_t)"),
     *("int omp_get_thread_num()", "int omp_get_num_threads()", "int __cilkrts_get_worker_number()"),
+    *("int omp_get_team_num()", "int omp_get_num_teams()", "int omp_is_initial_device()"),
     *("void __assert(int)", "void __assume(int)", "void __assume_aligned(const void*, size_t)"),
     *("int __lock(long, long)", "void __unlock(long)", "long __new_lock()"),
     "char* __variable_arguments()",

@@ -249,7 +249,11 @@ def _fputc(caller: Caller, character: int, file: int = STDOUT) -> int:
 
 @function("size_t fwrite(const void*, size_t, size_t, FILE*)")
 def _fwrite(caller: Caller, source: int, size: int, count: int, file: int) -> int:
-    return count if put(caller, file, caller.read(source, size * count)) > 0 else 0
+    return (
+        count
+        if put(caller, file, caller.read(source, size * count, may_be_unknown=True)) > 0
+        else 0
+    )
 
 
 @function("size_t fread(void*, size_t, size_t, FILE*)")

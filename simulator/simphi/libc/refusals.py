@@ -19,6 +19,7 @@ _REASONS = {
     r"pthread_(?!(\w+_)?t$).*|pthread_rwlock\w*_t|sem_\w+": (
         "Of POSIX threads, simphi has only mutexes, conditions, barriers, semaphores and keys"
     ),
+    r"_Offload_(device_)?streams?_\w+": "Offload streams are not supported. Use signal and wait",
     r"tbb(/.*)?": "TBB is not supported. Use OpenMP",
     r"cilk/(reducer|holder).*|reducer(_op\w+)?": "Cilk's reducers are not supported. Use OpenMP",
     r"v[sdi]Rng\w+|vsl[A-Z]\w+|VSL\w+|Dfti\w+|DFTI_\w+|LAPACKE_\w+|mkl_\w+\.h"

@@ -50,6 +50,12 @@ class CommandLine:
     profile: str = ""  # the name of its file
     given: tuple[str, ...] = ()  # its words, but for macros, folders and files
 
+    @property
+    def scalars_return(self) -> bool:
+        """From a `target` that does not list them, as they did before OpenMP 4.5."""
+        versions = (x.partition("=")[2] for x in self.given if x.startswith("-fopenmp-version="))
+        return ["40", *versions][-1] < "45"
+
     def notes(self, position: Position) -> Iterator[Diagnostic]:
         if self.unknown:
             message = f"simphi does not know {', '.join(self.unknown)}, so the time is without it."

@@ -6,6 +6,7 @@ checksums, which values a card has had before.
 """
 
 import zlib
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -31,6 +32,7 @@ class _Result:
     bytes: ByteSet
     name: str
     position: Position
+    has_come_back: bool = False  # by a rule that later compilers do not have
 
 
 def checksum(allocation: Allocation, part: ByteSet) -> int:
@@ -44,6 +46,7 @@ class Contents:
     def __init__(self, journal: Journal) -> None:
         self._journal, self._hazards = journal, Hazards()
         self._results: dict[Allocation, _Result] = {}
+        self._stale: dict[Allocation, list[_Result]] = defaultdict(list)  # the host's reads
         self.clauses = ClauseUses()
         # The checksum of each host range as a card last held it, by (card, start, stop).
         self._held: WeakKeyDictionary[Allocation, dict[tuple[int, range], int]] = (
@@ -72,14 +75,36 @@ class Contents:
         self.access(step, memory, use.read, "reads", name)
         self.access(step, memory, use.written, "writes", name)
         result = self._results.get(memory)
-        if result and not in_flight and use.exact and result.bytes & use.read:
-            message = (
-                f"The host reads its old values of {result.name}: those that the card computed at "
-                f"line {result.position.line} were not copied back. List it as `out` or `inout`."
-            )
-            self._journal.say("error", "stale-result", step.stamp.position, message)
+        if result and not in_flight and use.exact and (read := result.bytes & use.read):
+            self._report_read(result, step.stamp.position)
+            if not result.has_come_back:
+                self._stale[memory].append(_Result(read, result.name, step.stamp.position))
             self.forget(memory, result.bytes)
         self.forget(memory, use.written)
+
+    def _report_read(self, result: _Result, position: Position) -> None:
+        """OpenMP defines what the host reads, and so do Intel's clauses if it is fetched later."""
+        journal, name, line = self._journal, result.name, result.position.line
+        if result.has_come_back:
+            message = (
+                f"No clause at line {line} lists {name}, so it has come back from the card, as in "
+                f"OpenMP 4.0. From 4.5 on it keeps its old value. Add map(tofrom: {name})."
+            )
+            journal.say("warning", "unlisted-scalar", position, message)
+            return
+        fix = journal.worded(
+            "List it as `out` or `inout`.", "Use map(from:) or `target update from`."
+        )
+        message = (
+            f"The host reads its old values of {name}: those that the card computed at line {line} "
+            f"were not copied back. {fix}"
+        )
+        journal.say(
+            "warning" if journal.speaks_openmp else "error", "stale-result", position, message
+        )
+
+    def came_back_unlisted(self, memory: Allocation, part: ByteSet, position: Position) -> None:
+        self._results[memory] = _Result(part, memory.name, position, has_come_back=True)
 
     def card_used(
         self,
@@ -97,9 +122,12 @@ class Contents:
         if use.exact and ordered and (undefined := use.read - buffer.defined):
             message = (
                 f"{f'Line {read_at.line}' if read_at else 'The kernel'} reads "
-                f"{format_bytes(undefined.size)} of {name} that have no values on the card: `out` "
-                "and `nocopy` send nothing. Send them with `in` or `inout`, and wait for that "
-                "transfer."
+                f"{format_bytes(undefined.size)} of {name} that have no values on the card: "
+            ) + self._journal.worded(
+                "`out` and `nocopy` send nothing. Send them with `in` or `inout`, and wait for "
+                "that transfer.",
+                "`from` and `alloc` send nothing, nor does a map of data that are there already. "
+                "Use map(to:) or `target update to`.",
             )
             self._journal.say("error", "undefined-read", position, message)
         buffer.defined |= use.written
@@ -132,9 +160,8 @@ class Contents:
         if held.get((card, source.span)) == now and placed.host_bytes.size >= _WORTH_A_NOTE:
             message = (
                 f"{source.name} ({format_bytes(placed.host_bytes.size)}) is sent again, though "
-                f"card {card} has had these very values. Keep it there with free_if false, and "
-                "use nocopy."
-            )
+                f"card {card} has had these very values. Keep it there with "
+            ) + self._journal.worded("free_if false, and use nocopy.", "`target data`.")
             self._journal.say("note", "sent-again", position, message)
         self.clauses.sent(position, placed, held.get((card, source.span)) == now)
         held[card, source.span] = now
@@ -160,12 +187,16 @@ class Contents:
         # A copy that changes none of the host's values cannot disturb a reader.
         verb = "copies back" if agreed and held.get((card, target.span)) == now else "writes"
         held[card, target.span] = now
+        for read in self._stale.pop(target.allocation, ()):
+            if read.bytes & placed.host_bytes and not placed.created:
+                self._journal.soften("stale-result", read.position)
         self.clauses.received(step.stamp.position, placed)
         self.access(step, target.allocation, placed.host_bytes, verb, target.name)
         if ordered and (undefined := placed.card_bytes - buffer.defined):
             message = (
                 f"{format_bytes(undefined.size)} of {target.name} come back though the card never "
-                "had values for them, and replace the host's. Use `inout`, or a smaller section."
+                "had values for them, and replace the host's. Use "
+                f"{self._journal.worded('`inout`', 'map(tofrom:)')}, or a smaller section."
             )
             self._journal.say("warning", "undefined-returned", step.stamp.position, message)
         self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
@@ -175,8 +206,8 @@ class Contents:
         for result in (r for memory, r in self._results.items() if memory.size > _SCALAR):
             message = (
                 f"The card computes {format_bytes(result.bytes.size)} of {result.name} that are "
-                "never used or copied back. If the host needs them, list it as `out` or `inout`."
-            )
+                "never used or copied back. If the host needs them, "
+            ) + self._journal.worded("list it as `out` or `inout`.", "use map(from:).")
             self._journal.say("warning", "result-not-returned", result.position, message)
 
     def forget(self, memory: Allocation, part: ByteSet) -> None:

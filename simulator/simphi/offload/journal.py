@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import StringIO
 
 from simphi.diagnostics import Diagnostic, Position, Severity
@@ -31,6 +31,7 @@ class Journal:
     host_work: Account = field(default_factory=Account)
     diagnostics: dict[tuple[str, Position], Diagnostic] = field(default_factory=dict)
     hazards: list[Hazard] = field(default_factory=list)
+    speaks_openmp: bool = False  # the latest offload was a target construct
     end_s: float = 0  # of a C program
     now: Callable[[], float] = lambda: 0.0
     output: StringIO = field(default_factory=_Output)
@@ -54,3 +55,12 @@ class Journal:
 
     def say(self, severity: Severity, id: str, position: Position, message: str) -> None:
         self.report(Diagnostic(id, severity, position, message))
+
+    def worded(self, for_intel: str, for_openmp: str) -> str:
+        """Advice in the program's own dialect."""
+        return for_openmp if self.speaks_openmp else for_intel
+
+    def soften(self, id: str, position: Position) -> None:
+        """Makes an error a warning, now that it has turned out to do no harm."""
+        self.diagnostics[id, position] = replace(self.diagnostics[id, position], severity="warning")
+        self.hazards = [x for x in self.hazards if (x.id, x.line) != (id, position.line)]

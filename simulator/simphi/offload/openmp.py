@@ -80,7 +80,7 @@ class OpenMP:
         if device < 0:
             message = f"There is no device {device}. Count from 0."
             raise ProgramError("bad-card-number", position, message)
-        tasks = self._tasks[runtime.threads.current]
+        tasks, runtime.journal.speaks_openmp = self._tasks[runtime.threads.current], True
         after = tasks.before(construct)
         if not (construct.nowait and construct.condition and runtime.cards):
             for operation in after:

@@ -26,6 +26,7 @@ from simphi.timing.team import Team
 from simphi.timing.timer import Process, ProcessorTimer
 from simphi.trace.records import Barrier, Pool, Record, SideBySide, runs_in
 
+_CONTENDED = 0.25  # of the time, from which waiting for a lock is worth a note
 _SIZE_STEP = 2**26  # to which the amount of data is rounded, to choose a memory for it
 
 
@@ -77,6 +78,8 @@ class Processor:
         """What users should know of the teams that ran here, and of their work."""
         for threads in self._sizes:
             yield from self.teams.placement(threads).diagnostics if threads != 1 else ()
+        waits, total = self.timer.state.contended, sum(self.account.teams.values())
+        yield from (note for note, seconds in waits.items() if seconds > _CONTENDED * total)
         yield from hidden_costs(self.timer.state)
 
     @taped

@@ -208,7 +208,9 @@ class Runtime:
         if buffers and position in self._freed_at:
             message = (
                 "This line allocates card buffers again and again. Allocate them once, with "
-                "free_if false, and reuse them with alloc_if false."
+            ) + self.journal.worded(
+                "free_if false, and reuse them with alloc_if false.",
+                "`target data` around the loop.",
             )
             self.journal.say("note", "allocation-in-loop", position, message)
         self._freed_at.update(item.buffer.position for item in placed if item.frees)
@@ -224,7 +226,9 @@ class Runtime:
             for buffer in card.table:
                 message = (
                     f"The buffer of {buffer.memory.name} on card {card.number} is never freed. "
-                    "Each alloc_if needs its free_if, and each enter_data its exit_data."
+                ) + self.journal.worded(
+                    "Each alloc_if needs its free_if.",
+                    "Each `enter data` needs its `exit data`, and each omp_target_alloc() its omp_target_free().",
                 )
                 self.journal.say("warning", "leak", buffer.position, message)
         self.contents.finish()

@@ -17,6 +17,7 @@ from simphi.offload.table import Buffer, Placed
 class ClauseUse:
     """How often one variable of a clause moved each way, and whether it had to."""
 
+    is_mapped: bool = False  # by OpenMP
     sends: int = 0
     unchanged: int = 0  # sends of values that the card had had
     returns: int = 0
@@ -33,6 +34,7 @@ class ClauseUses:
 
     def sent(self, position: Position, placed: Placed, is_unchanged: bool) -> None:
         use = self.uses[position, placed.item.data.name]
+        use.is_mapped = placed.item.rule != "pragma"
         use.sends, use.unchanged = use.sends + 1, use.unchanged + is_unchanged
         self._since_sent[placed.buffer] = False, NOTHING
 
@@ -43,6 +45,6 @@ class ClauseUses:
     def received(self, position: Position, placed: Placed) -> None:
         use = self.uses[position, placed.item.data.name]
         was_read, written = self._since_sent.get(placed.buffer, (True, placed.card_bytes))
-        use.returns += 1
+        use.returns, use.is_mapped = use.returns + 1, placed.item.rule != "pragma"
         use.needs_sending |= was_read or bool(placed.card_bytes - written)
         use.needs_returning |= bool(written)

@@ -11,7 +11,9 @@ as they are.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
+from simphi.diagnostics import Position
 from simphi.ir import walk
 from simphi.ir.build import op
 from simphi.ir.failures import Failure
@@ -48,6 +50,26 @@ def counted(block: Block, numbers: Iterator[int]) -> Block:
                 statement = replace(statement, body=_as_counted(loop, label, numbers) or (loop,))
         result.append(statement)
     return tuple(result)
+
+
+class Counter(NamedTuple):
+    variable: Var
+    step: int
+    bound: Expr
+    position: Position
+
+
+def counter_of(loop: While) -> Counter | None:
+    """Of a loop with calls, which stays a `While`, if nothing but its counter's test ends it."""
+    match loop.body:
+        case (If(Op(_, "not", (Op(_, relation, (a, b)),)), (Exit(),), ()), *rest):
+            body, counter = tuple(rest), _converted_once(a)
+            step = _steps(body).get(counter) if isinstance(counter, Var) else None
+            is_fixed = relation in _MIRRORED and b.type.is_integer and _is_invariant(b, body, True)
+            if isinstance(counter, Var) and isinstance(step, Const) and step.value and is_fixed:
+                found = Counter(counter, int(step.value), b, loop.position)
+                return None if walk.escapes(body) else found
+    return None
 
 
 def _cast(value: Expr, type: Type, like: Statement) -> Expr:

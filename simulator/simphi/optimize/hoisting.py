@@ -28,6 +28,7 @@ from simphi.ir.nodes import (
 from simphi.ir.registers import access_type, fixed_offset
 from simphi.ir.rewrite import Rewriter
 from simphi.ir.types import Type
+from simphi.optimize.waits import synchronises
 
 _Cell = tuple[Address, Type]
 
@@ -54,8 +55,21 @@ def _cell(access: walk.Access) -> _Cell:
 def _is_nest(statement: Statement) -> bool:
     match statement:
         case Loop() | While() | Scope(body=(While(),)):
-            return not walk.calls((statement,))
+            return not (walk.calls((statement,)) or _may_wait((statement,)))
     return False
+
+
+def _may_wait(nest: Block) -> bool:
+    """Whether it has to see what other threads store meanwhile."""
+    loops = (x for x in walk.loops(nest) if isinstance(x, While) and not x.is_counting)
+    flushes = any(isinstance(x, Scope) and x.kind == "flush" for x in walk.statements(nest))
+    return flushes or any(synchronises(loop.body) for loop in loops)
+
+
+def _guarded(block: Block) -> set[_Cell]:
+    scopes = (x for x in walk.statements(block) if isinstance(x, Scope))
+    bodies = (x.body for x in scopes if x.kind in walk.SYNCHRONISING)
+    return {_cell(access) for body in bodies for access in walk.accesses(body)}
 
 
 def _unconditional(block: Block) -> Iterator[walk.Access]:
@@ -91,9 +105,10 @@ def _with_scalars(nest: Statement, always_there: set[Var], numbers: Iterator[int
     may_delay = not (walk.escapes((nest,)) or walk.is_watched((nest,)))
     sure = {_cell(access) for access in _unconditional((nest,))}
     cells: dict[_Cell, Var] = {}
+    guarded = _guarded((nest,))
     for cell, found in uses.items():
         address, type = cell
-        if address.base not in always_there or fixed_offset(address) is None:
+        if address.base not in always_there or fixed_offset(address) is None or cell in guarded:
             continue
         rivals = uses if cell in stored else stored
         is_wanted = not type.is_float
@@ -113,7 +128,7 @@ def _with_scalars(nest: Statement, always_there: set[Var], numbers: Iterator[int
         if variable in needed:
             before.append(Assign(variable, Load(cell[1], cell[0], next(numbers), at), at))
         if stores:
-            back = replace(stores[0], value=variable)
+            back = replace(stores[0], value=variable, is_delayed=True)
             after.append(If(dirty[variable], (back,), (), DERIVED) if variable in dirty else back)
     return (*before, *_InVariables(cells, dirty).block((nest,)), *after)
 
@@ -153,10 +168,11 @@ def _with_invariants(loop: Loop, numbers: Iterator[int]) -> Statement:
 def _invariants(loop: Loop) -> dict[_Cell, Load]:
     """The loads that the loop cannot change, at a fixed offset from a pointer set before it."""
     changed, stored = walk.assigned((loop,)), walk.written(loop.body)
+    guarded = _guarded(loop.body)
     return {
         _cell(load): load
         for load in _unconditional(loop.body)
-        if isinstance(load, Load) and not load.type.is_float
+        if isinstance(load, Load) and not load.type.is_float and _cell(load) not in guarded
         if fixed_offset(load.address) is not None and isinstance(load.address.base, Var)
         if load.address.base not in changed and not load.address.allocations & stored
     }

@@ -29,7 +29,7 @@ from simphi.ir.nodes import (
     While,
 )
 from simphi.ir.outline import is_parallel
-from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, Function, Image, InlinedCall
+from simphi.ir.program import GIVEN, LIBRARY_FILE, Function, Image, InlinedCall
 from simphi.ir.registers import InRegisters, plain_accesses
 from simphi.ir.rewrite import Rewriter
 from simphi.machine.schema import ModelledCompiler
@@ -152,7 +152,7 @@ class _Copy(Rewriter):
     """A callee's body, with variables, sites and labels of its own."""
 
     def __init__(self, callee: Function, call: Call, depth: int, numbers: Iterator[int]) -> None:
-        self._kept, self._numbers = {THREAD, THREADS, *callee.addresses}, numbers
+        self._kept, self._numbers = {*GIVEN, *callee.addresses}, numbers
         self._instance, self._labels = next(numbers), dict[int, int]()
         self._position = call.position
         self._call = InlinedCall(callee.symbol, depth, None)

@@ -97,7 +97,13 @@ def answer(result: Result) -> Facts:
         ratio, word = (alone / warm, "faster") if alone >= warm else (warm / alone, "slower")
         yield "Host alone", f"{format_time(alone)}, so offloading is {figure(ratio)} times {word}"
     if result.bound:
-        yield "Bound by", bound_text(result.bound)
+        turns = [x.position.line for x in result.diagnostics if x.id == "contention"]
+        contention = (
+            turns
+            and result.bound == "overhead"
+            and f"contention: threads take turns at line {turns[0]}"
+        )
+        yield "Bound by", contention or bound_text(result.bound)
     yield "Check", _check(result.check)
     if result.value is not None:
         yield "Returned", str(result.value)

@@ -178,8 +178,11 @@ def _loops(timed: Timed, machine: Machine) -> tuple[LoopReport, ...]:
     on_one_side = len({loop.on_host for loop in loops}) < 2
 
     def is_worth_showing(loop: LoopReport) -> bool:
-        """The library's loops are, if they were inlined at a line of the user's and took time."""
-        if loop.file == LIBRARY_FILE:
+        """The library's loops are, if they were inlined at a line of the user's and took time.
+
+        Those that only seed its random numbers are not.
+        """
+        if loop.file == LIBRARY_FILE or source_of(loop.function) == source_of("rand"):
             return False
         if loop.time_s or (
             made.functions and (source_of(loop.function) or loop.function.startswith("std"))

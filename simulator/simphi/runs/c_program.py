@@ -34,6 +34,7 @@ from simphi.runs.large_stack import STACK_BYTES, with_large_stack
 from simphi.runs.programs import Finished, ProgramTimer, Ran, refuse_kernel_settings
 from simphi.runs.setup import teams_of
 from simphi.runtime.native.checkpoints import Compared
+from simphi.runtime.native.program_memory import ValuesNeeded
 from simphi.runtime.native.requests import run_main
 from simphi.runtime.native.run import ProgramRun, Surroundings
 from simphi.scenario.c_workload import CWorkload, macro_text
@@ -55,6 +56,7 @@ class CSimulator:
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
         self._is_draft = evidence is None  # which an abandoned run would leave its traces in
+        self._is_thrifty = evidence is None
 
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
         try:
@@ -72,9 +74,17 @@ class CSimulator:
             for name, value in scenario.settings.params.items()
         }
         command, targets = scenario.command, _targets(scenario)
-        key = workload, command.macros, command.folders, repr(targets), *macros.items()
+        key = (
+            workload,
+            command.macros,
+            command.folders,
+            command.scalars_return,
+            repr(targets),
+            *macros.items(),
+        )
         if key not in self._programs:
-            options = Options(command.macros, [workload.folder / name for name in command.folders])
+            folders = [workload.folder / name for name in command.folders]
+            options = Options(command.macros, folders, command.scalars_return)
             built = compile_program(
                 workload.files, macros, workload.folder, targets, options, self._edit.source
             )
@@ -125,7 +135,10 @@ class CSimulator:
         try:
             result = self._timer.result(scenario, teams, blank_result(scenario, teams), run)
         except Outgrown:
-            self._is_draft, self._builds = False, {}
+            self._is_draft, self._builds, result = False, {}, None
+        except ValuesNeeded:
+            self._is_thrifty, result = False, None
+        if result is None:
             return self._result(scenario, workload, interrupted)
         own = tuple(d for d in result.diagnostics if d.position.file != LIBRARY_FILE)
         return replace(result, diagnostics=own)
@@ -147,6 +160,7 @@ class CSimulator:
             scenario.settings.loop_budget,
             _standard_input(scenario, workload),
             scenario.settings.noise,
+            self._is_thrifty,
         )
         run = self._start(program, scenario, teams, outside, None, is_taped)
         journal, main = run.runtime.journal, program.host.functions["main"].position
@@ -211,6 +225,7 @@ class CSimulator:
             return Check("mismatch", f"With SIMD off it stops: {error} {_NOT_INDEPENDENT}", params)
         if found.mismatch:
             position, difference = found.mismatch
+            real.runtime.journal.report(*_lane_races(real, position))
             detail = f"After line {position.line}, {difference}. {_NOT_INDEPENDENT}"
             return Check("mismatch", detail, params, found.elements)
         detail = (
@@ -261,16 +276,33 @@ def _remarks(run: ProgramRun, main: Position, scenario: Scenario) -> Iterator[Di
         if found.any() and not may_wrap:
             id = guard.hazard.name.lower().replace("_", "-")
             yield Diagnostic(id, "warning", guard.position, guard.text)
-    if partly := sorted(run.logs.partly_searched, key=lambda x: (x.file, x.line)):
+    shared = {x.loop.position for x in run.catalog.nests if x.loop.directives.parallel}
+    unsearched = run.logs.partly_searched or shared & run.region_runs.skipped.keys()
+    if partly := sorted(unsearched, key=lambda x: (x.file, x.line)):
         lines = ", ".join(str(position.line) for position in partly[:12])
         message = (
             f"The parallel code at line {lines} is too long to search wholly for races. Only its "
             "first runs were searched, and in them the start and the end of each thread's share."
         )
         yield Diagnostic("partly-searched", "note", partly[0], message)
+    for position, steps in run.region_runs.repeated.items():
+        message = (
+            f"This loop's steps repeat, so {steps:,} of them are timed as copies of the others."
+        )
+        yield Diagnostic("repeated-steps", "note", position, message)
     for position in run.region_runs.skipped:
         message = "This loop is too long to run, so it is only timed. Its results print as ?."
         yield Diagnostic("unknown-values", "note", position, message)
+
+
+def _lane_races(run: ProgramRun, nest: Position) -> Iterator[Diagnostic]:
+    """A directive has forced lanes over a dependence, and that has changed a nest's results."""
+    for own in (x for x in run.catalog.nests if x.loop.position == nest):
+        places = {loop.directives.position for loop in walk.loops((own.loop,))}
+        for found in own.plan.diagnostics:
+            if found.id == "forced-dependence" and found.position in places:
+                message = "The lanes of this loop race: one uses what another writes."
+                yield Diagnostic("data-race", "error", found.position, message)
 
 
 def _on_openmp(scenario: Scenario, program: Program) -> Iterator[Diagnostic]:

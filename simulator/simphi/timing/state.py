@@ -1,5 +1,6 @@
 """What a processor's timer remembers from one trace to the next."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 
@@ -32,6 +33,7 @@ class TimerState:
         self.residency, self.writers = Residency(machine), Writers(models.shows_first_touch)
         self.first_touches = FirstTouches()
         self.diagnostics: dict[Hashable, Diagnostic] = {}
+        self.contended: dict[Diagnostic, float] = defaultdict(float)  # seconds of waiting
         # Of each region, on one core and on several
         self.first_runs: dict[tuple[AnyLoop, bool], tuple[RegionModel, Team]] = {}
         self.placed: dict[Hashable, RegionReuse] = {}  # with the stores that stream

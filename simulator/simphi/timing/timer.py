@@ -100,7 +100,7 @@ class ProcessorTimer:
             for pause in pauses:
                 account.add_pause(pause)
                 if pause.note:
-                    self.state.diagnostics[pause.note.position] = pause.note
+                    self.state.contended[pause.note] += sum(pause.seconds.values())
                 leads = leads if pause.ends is None else pause.ends.max() - pause.ends
             yield self.env.timeout(sum(sum(pause.seconds.values()) for pause in pauses))
             for tallied in stage.tallied:
@@ -114,7 +114,9 @@ class ProcessorTimer:
 
 def _barriers(alike: Sequence[Barrier], team_for: TeamFor) -> Stage:
     team = team_for(alike[0].threads)
-    return Stage(team, (), [Pause("overhead", {alike[0].plan: len(alike) * team.barrier})])
+    return Stage(
+        team, (), [Pause("overhead", {alike[0].plan: sum(x.times for x in alike) * team.barrier})]
+    )
 
 
 def _of_tasks(planned: PlannedStage) -> Stage:

@@ -87,6 +87,7 @@ class Barrier:
 
     plan: Plan
     threads: int
+    times: int = 1
 
 
 Record = RegionRun | SerialWork | Repeat | MovingRepeat | SideBySide | Pool | Barrier

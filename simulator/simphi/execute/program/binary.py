@@ -10,7 +10,7 @@ that, it starts again with the full code. Both give the same result.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,10 @@ import numpy as np
 from simphi.cost.plan import Plan, Simd, make_plan
 from simphi.diagnostics import refusal
 from simphi.execute.program.catalog import Catalog, Unit
-from simphi.execute.program.function import NATIVE_SERVICES, compile_unit
+from simphi.execute.program.emitter import ProgramEmitter
+from simphi.execute.program.function import NATIVE_SERVICES, FunctionCode, compile_unit
+from simphi.execute.program.lockstep import Lockstep, Locksteps
+from simphi.execute.program.lockstep_code import LockstepCode
 from simphi.execute.program.protocol import MOST_TALLIES
 from simphi.execute.program.reach import Reach
 from simphi.execute.recording import Recordings
@@ -60,6 +63,10 @@ class Binary:
         self.recordings: Recordings | None = None  # set it before anything is compiled
         self.reach, self.planned = Reach(image), cache(self._planned)
         self.is_one_loop = cache(self._is_one_loop)
+        self._locksteps: Locksteps = (
+            real._locksteps if real else Locksteps(self.planned, self.reach)
+        )
+        self.has_thread_locals = any(found.is_thread_local for found in image.globals.values())
 
     def _planned(self, symbol: str) -> tuple[Function, Plan]:
         function = optimized(self._inliner, symbol)
@@ -78,12 +85,23 @@ class Binary:
                 )
             catalog.units.append(unit)
             catalog.code.add(unit.plan)
-            recording = None if self.recordings is None else self.recordings[plan]
-            compile_unit(
-                unit, catalog, self.image, self.reach.offloads, bool(self._real), recording
-            )
+            compile_unit(unit, catalog, partial(self._code, unit, self.lockstep(symbol)))
             self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address
         return self.units[symbol]
+
+    def _code(self, unit: Unit, lockstep: Lockstep | None, emitter: ProgramEmitter) -> FunctionCode:
+        kind = LockstepCode if lockstep else FunctionCode
+        code = kind(unit, self._catalog, emitter, bool(self._real), self.image, self.reach)
+        if isinstance(code, LockstepCode) and lockstep:
+            code.lockstep = lockstep
+        if self.recordings is not None:
+            code.record(self.recordings[unit.plan])
+        return code
+
+    def lockstep(self, symbol: str) -> Lockstep | None:
+        """None also for a team's body that is just one loop, and so needs no pieces."""
+        is_plain = symbol in self.reach.team_bodies and self.is_one_loop(symbol)
+        return None if is_plain or self.has_thread_locals else self._locksteps.of(symbol)
 
     def heat(self, unit: Unit) -> None:
         """For a function in which the run has spent a while."""
@@ -96,12 +114,11 @@ class Binary:
 
     def _is_one_loop(self, symbol: str) -> bool:
         """Whether the threads of a team can run this one after another, all with the same state."""
-        plan = self.unit(symbol).plan
+        plan = (self._real or self).planned(symbol)[1]
         outer = [loop for loop in plan.outline.body if not plan.outline.segment[loop].loops]
         is_simple = all(call.callee in NATIVE_SERVICES for call in walk.calls(plan.kernel.body))
         shared = all(is_parallel(loop) and loop in plan.outline.regions for loop in outer)
-        has_copies = any(found.is_thread_local for found in self.image.globals.values())
-        return is_simple and shared and len(outer) <= 1 and not has_copies
+        return is_simple and shared and len(outer) <= 1
 
 
 def _without_lanes(plan: Plan) -> Plan:

@@ -112,6 +112,7 @@ class Site:
     region: Nest | None
     is_conditional: bool
     is_update: bool  # the load of `x += y`
+    is_per_thread: bool  # its address depends on the thread's number
 
 
 @dataclass(frozen=True)

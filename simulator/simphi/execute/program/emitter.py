@@ -22,8 +22,9 @@ from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
 from simphi.execute.program.protocol import SITE_SHIFT, Event, PointerUse, Word
 from simphi.execute.program.support import address_of
-from simphi.ir import walk
+from simphi.ir import flow, walk
 from simphi.ir.nodes import Const, Expr, Op, Store, Var
+from simphi.ir.program import THREAD
 from simphi.ir.types import Type
 from simphi.optimize.waits import waits_for_plain_flag
 
@@ -220,13 +221,23 @@ class ProgramEmitter(Emitter):
             if load.address.text == store.address.text
         }
 
+    @cached_property
+    def _per_thread(self) -> set[Var]:
+        return flow.dependents(self.plan.kernel.body, {THREAD})
+
     def use_of(self, access: walk.Access) -> int:
         """The site, the size and the kind of an access, as `locate` takes them."""
         if access.site not in self._uses:
             is_store, plan = isinstance(access, Store), self.plan
             segment = plan.outline.site[access.site]
+            is_own = not self._per_thread.isdisjoint(flow.address_inputs(access.address))
             site = Site(
-                access, self._unit, self.region, segment.conditional, access.site in self._updates
+                access,
+                self._unit,
+                self.region,
+                segment.conditional,
+                access.site in self._updates,
+                is_own,
             )
             number, size = self._catalog.add_site(site), walk.element_size(access)
             if segment.loops and waits_for_plain_flag(segment.loops[-1]):

@@ -1,7 +1,8 @@
 """The generated code of a whole function: its frame, its calls and its OpenMP constructs.
 
 A task runs at once, where it is created. The code keeps the length of the longest chain of work
-through the tasks, from which the timer learns how many threads they could keep busy.
+through the tasks, from which the timer learns how many threads they could keep busy. The team's thread
+numbers go to the tasks in turn.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,9 +23,9 @@ from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.catalog import CallCounts, Catalog, Unit
 from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word
+from simphi.execute.program.reach import Reach
 from simphi.execute.program.support import address_of
 from simphi.execute.program.synchronising import SynchronisingCode
-from simphi.execute.recording import Recording
 from simphi.ir import walk
 from simphi.ir.build import DERIVED
 from simphi.ir.constructs import (
@@ -42,7 +43,7 @@ from simphi.ir.constructs import (
     Task,
 )
 from simphi.ir.nodes import Assign, Call, Const, Expr, If, Loop, Scope, Statement, Var, While
-from simphi.ir.program import LIBRARY_FILE, THREAD, THREADS, UNSET_READ, Image, Local
+from simphi.ir.program import GIVEN, LIBRARY_FILE, UNSET_READ, Image, Local
 
 NATIVE_SERVICES = (STACK, NEW_LOCK, MARK, FINAL)  # they never ask the hook
 _OF_A_TASK = Word.CONTROLS, Word.MAY_FORK, Word.FINAL
@@ -50,20 +51,11 @@ _ARRAY_ALIGN = 64
 
 
 def compile_unit(
-    unit: Unit,
-    catalog: Catalog,
-    image: Image,
-    offloads: Callable[[str], bool],
-    in_turn: bool,
-    recording: Recording | None,
+    unit: Unit, catalog: Catalog, code_for: Callable[[ProgramEmitter], "FunctionCode"]
 ) -> None:
-    """`offloads` tells whether a function can reach an offload."""
     module = ir.Module("function")
     emitter = ProgramEmitter(Code(ir.Function(module, function_type(1), unit.entry)), catalog, unit)
-    code = FunctionCode(unit, catalog, emitter, in_turn, image, offloads)
-    if recording:
-        code.record(recording)
-    code.function()
+    code_for(emitter).function()
     text, is_hot = str(module), not catalog.is_draft and _may_be_hot(unit)
     if is_hot and _runs_briefly(unit):
         unit.postponed = text
@@ -106,18 +98,18 @@ class FunctionCode(SynchronisingCode):
         emitter: ProgramEmitter,
         in_turn: bool,
         image: Image,
-        offloads: Callable[[str], bool],
+        reach: Reach,
     ) -> None:
         super().__init__(unit, catalog, emitter, in_turn)
-        self._image, self._offloads = image, offloads
+        self._image, self._reach = image, reach
 
     def function(self) -> None:
         builder, emitter, function = self.builder, self.emitter, self.unit.function
         unknown, body = builder.get(Word.UNKNOWN), self.plan.kernel.body
         for k, parameter in enumerate(function.parameters):
             self._receive(parameter, Word.ARGUMENTS + k, partial(builder.is_set, unknown, 1 << k))
-        self._receive(THREAD, Word.THREAD, lambda: BIT(0))
-        self._receive(THREADS, Word.THREADS, lambda: BIT(0))
+        for variable in GIVEN:
+            self._receive(variable, Word[variable.name[1:].upper()], lambda: BIT(0))
         for pointer, symbol in function.addresses.items():
             emitter.assign(
                 pointer, builder.read(builder.get(Word.SYMBOLS), self.catalog.symbols[symbol])
@@ -125,10 +117,7 @@ class FunctionCode(SynchronisingCode):
         stack, locals = builder.get(Word.STACK), builder.get(Word.LOCALS)
         if calls := walk.calls(body):
             self._enter_call(stack)
-        for local in function.locals:
-            emitter.assign(local.pointer, self._push(local, i64(local.size)))
-        self.begin_segment(self.plan.outline.segments[0])
-        self.block(body)
+        self.body()
         if function.result:
             value, taint = emitter.traced(function.result)
             builder.put(Word.RESULT, value)
@@ -138,6 +127,22 @@ class FunctionCode(SynchronisingCode):
         builder.put(Word.STACK, stack)
         builder.put(Word.FUEL, builder.load(self._fuel))
         builder.ret(i64(1))
+
+    def body(self) -> None:
+        self.push_locals()
+        self.begin_segment(self.plan.outline.segments[0])
+        self.block(self.plan.kernel.body)
+
+    def push_locals(self) -> None:
+        for local in self.unit.function.locals:
+            self.emitter.assign(local.pointer, self._push(local, i64(local.size)))
+
+    def copies(self) -> Any:
+        """For how many threads the code at this point runs."""
+        return i64(1)
+
+    def has_teams(self, loop: While) -> bool:
+        return any(map(self._reach.has_teams, walk.calls(loop.body)))
 
     def _receive(self, variable: Var, word: int, taint: Callable[[], Any]) -> None:
         self.emitter.assign(variable, self.builder.get(word, llvm_type(variable.type)))
@@ -212,7 +217,7 @@ class FunctionCode(SynchronisingCode):
             self._taskwait(call)
         elif isinstance(callee, Parallel):
             self._parallel(call, callee)
-        elif isinstance(callee, Task) and not self._offloads(callee.body):
+        elif isinstance(callee, Task) and not self._reach.offloads(callee.body):
             self._task(call, callee)
         elif isinstance(callee, Var):
             pointer = self.emitter.known(
@@ -251,7 +256,7 @@ class FunctionCode(SynchronisingCode):
         row = builder.add(
             i64(words.ctypes.data), i64(0) if is_direct else builder.mul(number, i64(16))
         )
-        builder.bump(row, 0, 1)
+        builder.bump(row, 0, self.copies())
         builder.bump(row, 1, builder.sub(self.spent(), before))
 
     def _variable_array(self, call: Call) -> None:
@@ -292,9 +297,14 @@ class FunctionCode(SynchronisingCode):
         builder = self.builder
         is_included = builder.is_set(builder.get(Word.FINAL))
         deferred = builder.select(is_included, i64(0), builder.get(Word.IN_TEAM))
-        builder.bump(builder.state, Word.TASKS, 1 if task.cilk else deferred)
+        deferred = i64(1) if task.cilk else deferred if task.is_deferred else i64(0)
+        saved = {word: builder.get(word) for word in (*_OF_A_TASK, Word.THREAD)}
+        made = builder.add(builder.bump(builder.state, Word.TASKS, deferred), saved[Word.THREAD])
+        taker = builder.urem(made, builder.get(Word.THREADS))
+        builder.put(
+            Word.THREAD, builder.select(builder.is_set(deferred), taker, saved[Word.THREAD])
+        )
         start, longest = self.span(), builder.get(Word.LONGEST)
-        saved = {word: builder.get(word) for word in _OF_A_TASK}
         early = builder.minimum(builder.sub(start, builder.get(Word.TASK_START)), i64(0))
         builder.bump(builder.state, Word.SAVED, early)
         builder.put(Word.TASK_START, 0)

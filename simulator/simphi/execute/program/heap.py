@@ -10,6 +10,8 @@ import ctypes
 import mmap
 import zlib
 from collections import Counter, deque
+from contextlib import suppress
+from simphi.execute import budget
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -23,6 +25,7 @@ from simphi.execute.program.arena import Arena
 from simphi.execute.program.catalog import Catalog
 from simphi.execute.program.protocol import (
     ANY_SIDE,
+    DEVICE_ONLY,
     FUNCTION_ROW,
     ROWS,
     SHADOW_BYTES,
@@ -39,13 +42,16 @@ MOST_BLOCKS = 500_000  # alive at once
 _ALIGN = 256  # of blocks that are not from malloc, so that no line of any size holds two
 
 
-def lazy_zeros(size: int) -> Bytes:
-    """Its pages take no memory until they are written."""
+def lazy_zeros(size: int, is_dense: bool = False) -> Bytes:
+    """Its pages take no memory until they are written. Large ones are faster, if it `is_dense`."""
     flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | getattr(mmap, "MAP_NORESERVE", 0)
     try:
-        return np.frombuffer(mmap.mmap(-1, size, flags), np.uint8)
+        memory = mmap.mmap(-1, size, flags)
     except OSError as error:
         raise MemoryError from error
+    with suppress(OSError):
+        memory.madvise(getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL) if is_dense else mmap.MADV_NORMAL)
+    return np.frombuffer(memory, np.uint8)
 
 
 _SMALLEST_ARRAY, _SAMPLED = 512, 2**14  # bytes; a smaller one may well hold a timer's readings
@@ -70,7 +76,7 @@ class Block(Allocation):
         if self.size < LAZY_FROM:
             return np.zeros(self.size + 1, np.uint8)[:-1]
         assert self.heap
-        data = lazy_zeros(self.size + self.offset)[self.offset :]
+        data = lazy_zeros(self.size + self.offset, self.size < budget.CHECK_BYTES)[self.offset :]
         self.heap.backed += self.size
         if self.number:
             self.heap.table[self.number, TableColumn.TO_REAL] = data.ctypes.data - self.pointer
@@ -328,9 +334,10 @@ def _foreign(block: Block, side: int, text: str, position: Position) -> ProgramE
     if block.side == 0:
         message = (
             f"{text} uses a host pointer on the card: it points at {describe(block)}. Copy the "
-            "data with in(p : length(n)), or allocate them with _Offload_shared_malloc."
+            "data with in(p : length(n)) or map(to: p[0:n]), or use _Offload_shared_malloc."
         )
         return ProgramError("host-pointer", position, message)
+    owner = "a card" if block.side == DEVICE_ONLY else f"card {block.side - 1}"
     here = f"card {side - 1}" if side else "the host"
-    message = f"{text} uses, on {here}, a pointer into the memory of card {block.side - 1}."
+    message = f"{text} uses, on {here}, a pointer into the memory of {owner}."
     return ProgramError("card-pointer", position, message)

@@ -15,7 +15,7 @@ MOST_TALLIES = 3 << 16  # of all the segments of a program
 MOST_SITES = 1 << 20  # loads and stores of a program
 VARIABLE_BYTES = 64  # a local or global of at most this size is taken to be always in L1
 FUNCTION_ROW = 1  # a pointer to a function is its number, as an offset in this empty allocation
-ANY_SIDE = -1
+ANY_SIDE, DEVICE_ONLY = -1, -2  # the second is the host's stand-in for a card's memory
 SHADOW_BYTES = 1 << 20  # of a block, or of a stack, that are checked byte by byte for unset reads
 TRACKED_ACCESSES = 1 << 22  # of a run, likewise
 NO_TRACKING = -(1 << 60)  # in their place, once stores have been skipped
@@ -57,6 +57,7 @@ class Word(IntEnum):
     # The stack
     STACK = auto()
     STACK_END = auto()
+    STACK_ROOM = auto()  # the bytes of it that have real memory so far
     STACK_REAL = auto()
     STACK_FLAT = auto()
     STACK_SHADOW = auto()
@@ -66,12 +67,19 @@ class Word(IntEnum):
     # The team
     THREAD = auto()
     THREADS = auto()
+    TEAM = auto()  # in its league
+    TEAMS = auto()
     MEMBER = auto()  # tells it from all others in its log. Modulo MAX_THREADS, its number
     IN_TEAM = auto()
     SHARING = auto()  # the innermost team is one that the hook has started
     ALONE = auto()  # how many teams of one it has opened by itself since
     CONTROLS = auto()  # the number of its task's control variables
     MAY_FORK = auto()  # by those, a nested team has threads of its own
+    # If it runs its team's code for all the members
+    LOCKSTEP = auto()  # how many there are
+    SLOTS = auto()  # the next free ones, for their variables
+    OWN_TALLIES = auto()  # for what only one of them does
+    OWN_FOLLOWER = auto()
     # Locks, and waiting
     LOCKED = auto()  # a bit for each lock that it holds. Several locks share each bit
     LOCKS = auto()  # their table
@@ -121,6 +129,8 @@ class Event(IntEnum):
     WILD = auto()  # `locate` has been given a bad pointer
     TOUCH = auto()  # or one into an allocation that needs attention
     STACK = auto()  # it is full
+    GROW = auto()  # it needs more real memory
+    STEP = auto()  # of a time loop, with how many there have been
     ENTER = auto()  # a region, with a bit for each input that is unknown
     SHARE = auto()
     SAMPLE = auto()  # which iterations run next? STOP if none
@@ -135,7 +145,7 @@ class Answer(IntEnum):
     STOP = 0
     GO = auto()
     OTHER = auto()  # FUEL: abandon the region. TOUCH: unknown. SAMPLE: no more
-    # LEAVE: the run is to be serial work after all
+    # STEP: tell of the next one too. LEAVE: the run is to be serial work after all
 
 
 class TableColumn(IntEnum):
@@ -203,9 +213,10 @@ RECORD_WORDS = 4
 WINDOW_BIT = 1 << 62  # the site may go on to use the allocation without being logged
 THREAD_LOCAL = 2**32 - 1  # the serial number of such a variable
 
-# Bit 0 of LOCKED is for atomics, and the next are for critical sections.
+# Bit 0 of LOCKED is for atomics, bit 1 for the library, and the next are for critical sections.
 FIRST_LOCK_BIT, LOCK_BITS = 12, 30
 POLLING = 1 << LOCK_BITS  # a load of a loop that waits for a flag
+EVERYWHERE = 3 | POLLING  # the bits that hold between the teams of a league too
 MOST_LOCKS = 1 << 20  # after which their rows are used again
 NEVER = 1 << 60  # operations
 

@@ -15,7 +15,7 @@ from simphi.execute.program.catalog import Catalog, Nest, Site, Words
 from simphi.execute.program.heap import Heap
 from simphi.execute.program.log import Records
 from simphi.execute.program.ordering import Ordering, Step
-from simphi.execute.program.protocol import POLLING, THREAD_LOCAL
+from simphi.execute.program.protocol import EVERYWHERE, POLLING, THREAD_LOCAL
 from simphi.ir import walk
 from simphi.ir.constructs import Mark
 from simphi.ir.nodes import Store
@@ -26,7 +26,10 @@ _MOST_PAIRS = 200_000  # of spans and sites that are looked at
 
 
 class Search:
-    def __init__(self, records: Records, catalog: Catalog, heap: Heap) -> None:
+    def __init__(self, records: Records, catalog: Catalog, heap: Heap, spans_teams: bool) -> None:
+        if spans_teams:
+            records.locks &= EVERYWHERE
+        self._spans_teams = spans_teams
         self._records, self._catalog, self._heap = records, catalog, heap
         chosen = np.flatnonzero(records.happened & (records.serials != THREAD_LOCAL))
         order = np.lexsort((records.serials[chosen], records.pointers[chosen]))
@@ -58,6 +61,9 @@ class Search:
         is_open = (locks[a] & locks[b] == 0) & ((locks[a] | locks[b]) & POLLING == 0)
         if not records.has_tasks:
             is_open &= records.members[a] != records.members[b]
+        else:  # what a task indexes by its thread's number, no other task uses meanwhile
+            is_own = np.array([False, *(site.is_per_thread for site in self._catalog.sites)])
+            is_open &= ~(is_own[records.sites[a]] & is_own[records.sites[b]])
         return a[is_open], b[is_open]
 
     def _handovers(self) -> Iterator[Step]:
@@ -102,7 +108,9 @@ class Search:
         site = self._records.sites[pairs[0][0]]
         stores = np.flatnonzero(self._records.sites == site)
         samples = stores[:: len(stores) // _MOST_COMPARED + 1].tolist()
-        if not all(map(self._is_agreed, [pairs[0][0], pairs[-1][0], *samples])):
+        uses = (self._site(k).access for k in pairs[0])
+        only_stores = all(isinstance(x, Store) and not x.is_delayed for x in uses)
+        if not only_stores or not all(map(self._is_agreed, [pairs[0][0], pairs[-1][0], *samples])):
             return self._diagnostic(*pairs[0], where)
         access = self._site(pairs[0][0]).access
         message = (
@@ -138,6 +146,8 @@ class Search:
         if writer == user:
             first, second = "A task", "another task, or its parent,"
             fix = "Wait with taskwait or _Cilk_sync, or give the tasks depend clauses."
+        elif self._spans_teams and block is not None and block.size <= 8:
+            fix = "Use a reduction or atomic: a lock or critical section holds only within a team."
         elif records.locks[store] and records.locks[other]:
             fix = "Each is guarded, but not by the same lock, critical name or atomic."
         elif block is not None and block.size <= 8:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from simphi.ir import walk
-from simphi.ir.constructs import Offload, SharedOffload, Task
+from simphi.ir.constructs import BARRIER, Offload, Parallel, SharedOffload, Task
 from simphi.ir.nodes import Call, Var, While
+from simphi.ir.outline import is_parallel
 from simphi.ir.program import Function, Image
 from simphi.optimize.waits import synchronises
 
@@ -14,6 +15,8 @@ class Reach:
     def __init__(self, image: Image) -> None:
         self._functions = image.functions
         self.offloads, self.waits = cache(self._offloads), cache(self._waits)
+        self.shares = cache(self._shares)
+        self._has_teams = cache(lambda symbol: any(map(_is_of_team, self.calls(symbol))))
         self._calls = cache(lambda symbol: walk.calls(self._functions[symbol].body))
         self._synchronises = cache(lambda x: any(synchronises(f.body) for f in self.functions(x)))
 
@@ -51,8 +54,33 @@ class Reach:
             if isinstance(loop, While) and not loop.is_counting
         )
 
+    def _shares(self, symbol: str) -> bool:
+        """Whether it has a barrier or a shared loop of its caller's team."""
+        pending = [symbol] * (symbol in self._functions)
+        for current in pending:  # grows
+            if any(map(is_parallel, walk.loops(self._functions[current].body))):
+                return True
+            callees = {x.callee for x in self._calls(current) if isinstance(x.callee, str)}
+            if BARRIER in callees:
+                return True
+            pending += (x for x in callees if x in self._functions and x not in pending)
+        return False
+
+    def has_teams(self, call: Call) -> bool:
+        """Whether it can lead to a parallel region or a barrier."""
+        return _is_of_team(call) or any(map(self._has_teams, self.targets(call)))
+
+    @cached_property
+    def team_bodies(self) -> set[str]:
+        callees = (call.callee for symbol in self._functions for call in self._calls(symbol))
+        return {callee.body for callee in callees if isinstance(callee, Parallel)}
+
     @cached_property
     def spawns(self) -> bool:
         """Whether the program has Cilk's tasks, which need no team."""
         calls = (call for symbol in self._functions for call in self._calls(symbol))
         return any(isinstance(call.callee, Task) and call.callee.cilk for call in calls)
+
+
+def _is_of_team(call: Call) -> bool:
+    return isinstance(call.callee, Parallel) or call.callee == BARRIER

@@ -38,6 +38,11 @@ class RegionRuns:
         self.spent = 0  # operations of the whole program
         self.source: Source = "executed"
         self.skipped: dict[Position, None] = {}  # the loops that were only timed
+        self.left_out = 0  # their operations
+        self.time_only: dict[
+            Hashable, float
+        ] = {}  # in long time loops: the most that a run may take
+        self.repeated: dict[Position, int] = {}  # such loops, with the steps that were left out
 
     def models(self, nest: Nest) -> Representatives:
         if nest not in self._models:
@@ -91,7 +96,8 @@ class RegionRuns:
 
     def share(self, thread: Thread, shared: SharedLoop) -> None:
         thread.take_up(shared)
-        if shared.nest.record[Record.EAGER] and not shared.is_judged:
+        is_eager = shared.nest.record[Record.EAGER] or (self.time_only and shared.nest.is_region)
+        if is_eager and not shared.is_judged:
             self._judge(thread, self._open_run(thread, shared.nest))
 
     def goes_on(
@@ -126,6 +132,7 @@ class RegionRuns:
         room = min(
             self._loop_budget,
             max(budget.PROGRAM_OPERATIONS - self.spent, budget.SHORT_OPERATIONS),
+            *self.time_only.values(),
         )
         if cost <= room and not is_too_large:
             return False
@@ -133,6 +140,7 @@ class RegionRuns:
         self._corners(open_run).check_bounds(self._heap, thread.state[Word.SIDE])
         thread.state[Word.SPENT] += int(min(cost, 2**50))  # for the span of tasks
         thread.counted += int(min(cost, 2**50))
+        self.left_out += int(cost)
         self._abandon(thread, open_run)
         return True
 

@@ -71,7 +71,7 @@ class RegionCode(Statements):
     def spent(self) -> Any:
         return self.builder.sub(self.builder.get(Word.SPENT), self.builder.load(self._fuel))
 
-    def _subject(self, loop: AnyLoop) -> int:
+    def subject(self, loop: AnyLoop) -> int:
         if loop not in self._subjects:
             self._subjects[loop] = len(self.catalog.nests)
             self.catalog.nests.append(Nest(self.unit, loop))
@@ -86,7 +86,7 @@ class RegionCode(Statements):
     def refuel(self, loop: AnyLoop) -> None:
         builder, region = self.builder, self.emitter.region
         answer = self.request(
-            Event.FUEL, self._subject(region.loop if region else loop), self.loops.index(loop)
+            Event.FUEL, self.subject(region.loop if region else loop), self.loops.index(loop)
         )
         if region:
             self.emitter.close_windows()
@@ -119,7 +119,7 @@ class RegionCode(Statements):
         if not (is_parallel(loop) or loop in self.plan.outline.regions):
             self._runner(loop)(i64(0), trips)
             return
-        subject = self._subject(loop)
+        subject = self.subject(loop)
         nest, record = (
             self.catalog.nests[subject],
             i64(self.catalog.nests[subject].record.ctypes.data),

@@ -135,6 +135,8 @@ def _push(b: Code, size: Any, align: Any, local: Any) -> None:
     with b.if_then(b.or_(too_large, b.test(number, ">=", ROWS)), likely=False):
         b.hook(Event.STACK, local, size)
         b.ret(i64(0))
+    with b.if_then(b.test(b.add(start, size), ">", b.get(Word.STACK_ROOM)), likely=False):
+        b.give_up_if(b.test(b.hook(Event.GROW), "==", 0))
     row = b.row(number)
     b.write(pool, RowPool.FREE, b.select(b.is_set(free), b.read(row, TableColumn.BELOW), i64(0)))
     b.write(pool, RowPool.FRESH, b.select(b.is_set(free), fresh, b.add(fresh, i64(1))))

@@ -13,13 +13,13 @@ from simphi.execute.program.protocol import (
     RowPool,
     Word,
 )
-from simphi.execute.program.regions import RegionCode
 from simphi.execute.program.support import address_of
+from simphi.execute.program.time_loop_code import TimeLoopCode
 from simphi.ir.constructs import CRITICAL_LOCKS, LOCK, MARK, NEW_LOCK, UNLOCK, Offload
 from simphi.ir.nodes import Call, Const, Expr, Scope
 
 
-class SynchronisingCode(RegionCode):
+class SynchronisingCode(TimeLoopCode):
     def number_of(self, call: Call) -> int:
         self.catalog.calls.append(call)
         return len(self.catalog.calls) - 1
@@ -75,9 +75,11 @@ class SynchronisingCode(RegionCode):
             return (1 << LOCK_BITS) - 1
         if scope.kind == "atomic" or scope.is_lock_free:
             return 1
+        if scope.lock.endswith("()"):
+            return 2
         names = self.catalog.critical_names
         names += [scope.lock] * (scope.lock not in names)
-        return 2 << names.index(scope.lock) % (FIRST_LOCK_BIT - 1)
+        return 4 << names.index(scope.lock) % (FIRST_LOCK_BIT - 2)
 
     def synchronise(self, call: Call) -> None:
         builder, guard = self.builder, Guard(GuardKind.UNKNOWN, call.position, "This lock")

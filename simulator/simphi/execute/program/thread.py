@@ -5,6 +5,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -17,9 +18,11 @@ from simphi.execute.program.protocol import MOST_TALLIES, NEVER, SHADOW_BYTES, S
 from simphi.ir.types import Type
 from simphi.trace.records import Barrier, RegionRun
 from simphi.trace.serial import LibraryUse, SerialWork
+from simphi.trace.storage import PAGE
 
 Owner = TypeVar("Owner")
 Value = int | float | None
+_FIRST_STACK = 2**16  # bytes
 _FORMATS = {type: struct.Struct(type.dtype.char) for type in Type}
 
 
@@ -31,6 +34,7 @@ class Done:
     outside_tasks: set[object] = field(default_factory=set)  # those that no task ran beside
     spread: dict[int, Words] = field(default_factory=dict)  # tallies of whole teams, by their size
     barriers: list[Barrier] = field(default_factory=list)  # of the teams that it has run by itself
+    times: int = 1  # that all this has been done
     tasks: int = 0
     operations: int = 0  # of the records that tasks may have run beside
     span: int = 0  # those of them on the longest path through the tasks
@@ -41,17 +45,43 @@ class Done:
     held: tuple[int, int] = 0, 0  # the longest that one of its locks was held, and by which call
 
 
+class Stack:
+    """Most threads need little of theirs. So all of it is mapped only when that is outgrown."""
+
+    def __init__(self, size: int, address: int) -> None:
+        self.size, self._address = size, address
+        self._memories = [
+            lazy_zeros(2 * min(size, _FIRST_STACK) + PAGE)
+        ]  # locals stay where they are
+
+    def grow(self) -> None:
+        self._memories.append(lazy_zeros(SHADOW_BYTES + self.size + PAGE))
+
+    @property
+    def words(self) -> dict[Word, int]:
+        room = self.size if len(self._memories) > 1 else min(self.size, _FIRST_STACK)
+        shadow = int(self._memories[-1].ctypes.data)
+        return {
+            Word.STACK_SHADOW: shadow,
+            Word.STACK_REAL: shadow + min(room, SHADOW_BYTES),
+            Word.STACK_FLAT: self._address,
+            Word.STACK_END: self.size,
+            Word.STACK_ROOM: room,
+        }
+
+
+def new_tallies() -> Words:
+    return lazy_zeros(8 * MOST_TALLIES).view(np.int64)
+
+
 class Thread:
     """A thread has its words of state, its stack and its tallies."""
 
-    def __init__(self, stack_bytes: int, stack_address: int) -> None:
+    def __init__(self, stack: Stack) -> None:
         self.words = np.zeros(STATE_WORDS, np.int64)
         self.state, self.address = self.words.data, int(self.words.ctypes.data)
         self._bytes = self.state.cast("B")
-        self._memory = lazy_zeros(16 * MOST_TALLIES + SHADOW_BYTES + stack_bytes + 4096)
-        both = self._memory[: 16 * MOST_TALLIES].view(np.int64)
-        self.tallies, self.team_tallies = both.reshape(2, -1)
-        self.stack_bytes, self._stack_address = stack_bytes, stack_address
+        self.stack = stack
         self.work = Done()
         self.samples: list[RegionRun] = []  # some short runs of its present serial work
         self.library: dict[str, LibraryUse] = {}  # in its present serial work
@@ -62,7 +92,30 @@ class Thread:
         self.name = ""  # for messages
         self.counted = 0  # operations that the program's budget has been told of
 
-    def reset(self, words: dict[Word, int]) -> None:
+    @cached_property
+    def own_tallies(self) -> Words:
+        return new_tallies()
+
+    @cached_property
+    def team_tallies(self) -> Words:
+        """Of a team that it runs by itself."""
+        return new_tallies()
+
+    @cached_property
+    def member_tallies(self) -> Words:
+        """For the members of the teams that it starts."""
+        return new_tallies()
+
+    def put(self, words: dict[Word, int]) -> dict[Word, int]:
+        """It returns the old values."""
+        old = {word: self.state[word] for word in words}
+        for word, value in words.items():
+            self.state[word] = value
+        return old
+
+    def reset(self, words: dict[Word, int], tallies: Words | None) -> None:
+        """The members of a team share `tallies`, which each empties before it stops."""
+        self.tallies = self.own_tallies if tallies is None else tallies
         self.words[: Word.ARGUMENTS] = 0
         self._settled, self.counted, self.shared = (0, 0), 0, None
         self.began = self._earlier = 0
@@ -72,13 +125,8 @@ class Thread:
             Word.SPENT: FUEL_REFILL,
             Word.THREADS: 1,
             Word.TALLIES: self.tallies.ctypes.data,
-            Word.STACK_SHADOW: self._memory.ctypes.data + 16 * MOST_TALLIES,
-            Word.STACK_REAL: self._memory.ctypes.data + 16 * MOST_TALLIES + SHADOW_BYTES,
-            Word.STACK_FLAT: self._stack_address,
-            Word.STACK_END: self.stack_bytes,
         }
-        for word, value in (own | words).items():
-            self.state[word] = value
+        self.put(own | self.stack.words | words)
 
     @property
     def operations(self) -> int:
@@ -163,15 +211,23 @@ class ThreadPool(Generic[Owner]):
         self.hired = 0
         self._idle: dict[int, list[Thread]] = defaultdict(list)  # by the size of their stacks
 
-    def hire(self, owner: Owner, stack_bytes: int, words: dict[Word, int]) -> Thread:
-        """A thread whose state starts with these words."""
+    def take(self, stack_bytes: int) -> Thread:
         idle = self._idle[stack_bytes]
-        thread = idle.pop() if idle else Thread(stack_bytes, self._heap.reserve(stack_bytes))
-        thread.reset(words | {Word.HOOK: self.hook})
+        return idle.pop() if idle else Thread(Stack(stack_bytes, self._heap.reserve(stack_bytes)))
+
+    def put_back(self, thread: Thread) -> None:
+        self._idle[thread.stack.size].append(thread)
+
+    def hire(
+        self, owner: Owner, stack_bytes: int, words: dict[Word, int], tallies: Words | None
+    ) -> Thread:
+        """A thread whose state starts with these words."""
+        thread = self.take(stack_bytes)
+        thread.reset(words | {Word.HOOK: self.hook}, tallies)
         self.owners[thread.address] = owner
         self.hired += 1
         return thread
 
     def dismiss(self, thread: Thread) -> None:
         del self.owners[thread.address]
-        self._idle[thread.stack_bytes].append(thread)
+        self.put_back(thread)

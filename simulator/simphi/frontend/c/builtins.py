@@ -15,7 +15,7 @@ from simphi.frontend.lowering.values import NOTHING, Place, Value, number
 from simphi.ir.constructs import LOCK, NEW_LOCK, STACK, UNLOCK
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Assign, Call, Const, If, Scope, Var
-from simphi.ir.program import PREFETCH, THREAD, THREADS
+from simphi.ir.program import PREFETCH, SIDE, TEAM, TEAMS, THREAD, THREADS
 from simphi.ir.types import Type
 
 VARIABLE_ARGUMENTS = "..."  # the key of a variadic function's pointer to them
@@ -153,6 +153,12 @@ _BUILTINS: dict[str, tuple[int, Builtin]] = {
     ),
     **{name: (0, _service(name)) for name in (LOCK, UNLOCK, NEW_LOCK)},
     "omp_get_num_threads": (0, lambda *_: Value(INT, THREADS)),
+    "omp_get_team_num": (0, lambda *_: Value(INT, TEAM)),
+    "omp_get_num_teams": (0, lambda *_: Value(INT, TEAMS)),
+    "omp_is_initial_device": (
+        0,
+        lambda cx, *_: operators.binary(cx, "==", Value(INT, SIDE), number(INT, 0)),
+    ),
     "__assert": (1, _require(Failure.ASSERTION)),
     "__sync_synchronize": (0, _flush),
     "__variable_arguments": (0, _variable_arguments),

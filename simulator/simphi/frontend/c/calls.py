@@ -297,7 +297,8 @@ def _in_python(cx: Unit, name: str, values: Sequence[Value], result: DataType) -
             whole = LONG if value.type.ir.is_float else promoted(value.type)
             value = conversions.converted(cx, value, DOUBLE if is_real else whole)
         given.append(value)
-    cx.image.needs_host |= name.startswith(("_Offload", "omp_get_num_devices"))
+    cx.image.needs_host |= name.startswith(("_Offload", "omp_get_num_devices", "omp_target_"))
+    cx.image.needs_host |= name.endswith("_target")
     found = emit(cx, IN_PYTHON[name].symbol, given, result)
     if name.endswith(_ALLOCATORS) and name != "realloc" and isinstance(found.expr, Var):
         cx.image.origins.fresh.add(found.expr)

@@ -1,6 +1,6 @@
 """Answers what the translation of directives asks about C and C++."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from simphi.frontend.c import calls, declarations, notation, objects, statements, variables
@@ -57,6 +57,22 @@ class CUnit(Unit):
         return variables.global_symbol(self, node) if node else None
 
     def designator(self, node: Node) -> tuple[Symbol, list[Section]]:
+        return self._designator(node, self.symbol)
+
+    def listed_memory(self, node: Node) -> tuple[Symbol, list[Section]]:
+        def named(root: Node) -> Symbol:
+            if (root := root.bare).kind != "MemberExpr" or variables.is_of_this(root):
+                return self.symbol(root)
+            key, self.has_listed_members = variables.member_key(root), True
+            return self.scopes[-1].get(key) or places.reference(
+                self, root.text, self.place(root), key
+            )
+
+        return self._designator(node, named)
+
+    def _designator(
+        self, node: Node, named: Callable[[Node], Symbol]
+    ) -> tuple[Symbol, list[Section]]:
         """A variable, `*pointer`, or a variable with sections and indices."""
         subscripts: list[tuple[Node, Node]] = []
         while (node := node.bare).kind == "ArraySubscriptExpr":
@@ -64,7 +80,7 @@ class CUnit(Unit):
             node = node.inner[0]
         if node.kind == "UnaryOperator" and node.get("opcode") == "*" and not subscripts:
             node = node.inner[0]
-        symbol, sections, starts = self.symbol(node), list[Section](), dict[Node, Value]()
+        symbol, sections, starts = named(node), list[Section](), dict[Node, Value]()
         for array, index in subscripts:
             with notation.knowing(self, starts, []):
                 if kind_of(index) == "SectionMarker":
@@ -74,16 +90,16 @@ class CUnit(Unit):
                     sections.append(Section(self.whole_number(index, "An index")))
         return symbol, sections
 
-    def variables_in(self, node: Item) -> list[Symbol]:
-        named = (x.referenced for x in _descendants(node) if x.kind == "DeclRefExpr")
-        keys = (self._key(x) for x in dict.fromkeys(named) if x)
-        return list(filter(None, map(self.lookup, keys)))
+    def variables_in(self, node: Item, with_globals: bool = False) -> list[Symbol]:
+        def found(declared: Node) -> Symbol | None:
+            is_global = declared.kind in VARIABLES and not is_local_variable(declared)
+            if not (is_global and self.linking.definitions.find(declared)):
+                return self.lookup(declared)
+            symbol = variables.symbol_of(self, declared)
+            return symbol if with_globals or not symbol.link else None
 
-    def _key(self, node: Node) -> object:
-        """A private copy of a global has its symbol as a key."""
-        is_global = node.kind in VARIABLES and not is_local_variable(node)
-        defined = self.linking.definitions.find(node) if is_global else None
-        return self.linking.definitions.link(defined) if defined else node
+        named = (x.referenced for x in _descendants(node) if x.kind == "DeclRefExpr")
+        return list(dict.fromkeys(filter(None, (found(x) for x in dict.fromkeys(named) if x))))
 
     def names_in(self, node: Item) -> set[str]:
         uses = (x for x in _descendants(node) if x.kind in ("DeclRefExpr", "MemberExpr"))

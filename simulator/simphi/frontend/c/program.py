@@ -98,6 +98,7 @@ class _Passes:
 
     def _link(self, trees: dict[str, Tree], captured: Captures) -> tuple[Linker, Image]:
         linker = Linker(trees, _library, self._problems, captured)
+        linker.builder.scalars_return = self._sources.options.scalars_return
         return linker, linker.image()
 
     def all(self, targets: Targets) -> tuple[Linker, Image, Image | None]:

@@ -106,6 +106,7 @@ class Unit(Language):
         self.gotos: Any = None  # of the current function
         self.nest: Any = None  # the loops of the current statement of array notation
         self.axes: list[Expr] = []  # the element of a section that is being worked on
+        self.has_listed_members = False  # in an offload's clauses
         self._is_conditional = False
 
     def text(self, node: Node) -> str:

@@ -1,5 +1,6 @@
 """Finds what a name or member stands for: a local, a global, a constant, a field or a function."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 from simphi.frontend.c.definitions import is_local_variable
@@ -176,6 +177,18 @@ def is_of_this(node: Node) -> bool:
     return node.kind == "MemberExpr" and node.inner[0].bare.kind == "CXXThisExpr"
 
 
+def member_key(node: Node) -> Hashable:
+    return node.text, *filter(None, (x.referenced for x in node.descendants()))
+
+
+def _listed_member(cx: Unit, node: Node) -> Symbol | None:
+    """Inside an offload whose clauses name it."""
+    symbol, frame = cx.lookup(member_key(node)), cx.frame
+    while frame.parent and frame.kind != "offload":
+        frame = frame.parent
+    return symbol if frame.kind == "offload" else None
+
+
 @PLACE.of("MemberExpr")
 def _member(cx: Unit, node: Node) -> Place:
     """A clause may have given a field of `this` a variable of its own."""
@@ -186,6 +199,8 @@ def _member(cx: Unit, node: Node) -> Place:
         cx.effect(owner)
         return PLACE["function"](cx, node) if field.kind in FUNCTIONS else _variable(cx, node)
     if is_of_this(node) and (own := cx.lookup(field)):
+        return places.of_symbol(cx, own)
+    if cx.has_listed_members and (own := _listed_member(cx, node)):
         return places.of_symbol(cx, own)
     if node.get("isArrow"):
         pointer = cx.value(owner)

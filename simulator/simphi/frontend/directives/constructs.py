@@ -26,7 +26,8 @@ def translate(cx: Language, node: Directive, given: Directives) -> None:
     elif node.statement is None and not tables.stands_alone(node):
         raise bad_pragma(f"#pragma {node} needs a statement after it.")
     elif first == "omp":
-        openmp.construct(cx, node, node.words[1:], given)
+        with cx.scope():  # for the names that clauses give to members
+            openmp.construct(cx, node, node.words[1:], given)
     elif first == "_Cilk_for":  # work stealing halves what is left, much as a guided schedule does
         shared = replace(given, parallel=True, schedule="guided")
         openmp.fork(cx, lambda: shared_loops.shared_loop(cx, node.statement, shared), integer(0))
@@ -37,7 +38,8 @@ def translate(cx: Language, node: Directive, given: Directives) -> None:
         )
         cx.emit(Call(SharedOffload(body), (number, *arguments), None, cx.position))
     else:
-        offloads.pragma(cx, node)
+        with cx.scope():
+            offloads.pragma(cx, node)
 
 
 def card(cx: Language, node: Node) -> Expr:

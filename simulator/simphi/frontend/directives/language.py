@@ -66,6 +66,10 @@ class Language(Context):
         """The variable and the subscripts of an item of a clause, such as `a[i][0:n]`."""
 
     @abstractmethod
+    def listed_memory(self, node: Node) -> tuple[Symbol, list[Section]]:
+        """Likewise for an offload. A member, such as `grid->cells`, becomes a variable in it."""
+
+    @abstractmethod
     def statement(self, node: Node, hints: Directives = NO_HINTS) -> None:
         """Translates a statement in a scope of its own. `hints` are for the loop that it is."""
 
@@ -82,7 +86,7 @@ class Language(Context):
         """The headings of so many loops, with nothing between them."""
 
     @abstractmethod
-    def variables_in(self, node: Node) -> list[Symbol]:
+    def variables_in(self, node: Node, with_globals: bool = False) -> list[Symbol]:
         """The local variables, declared outside a statement, that it uses."""
 
     @abstractmethod

@@ -13,10 +13,11 @@ from simphi.frontend.directives import sharing
 from simphi.frontend.directives.directive import Clause, Directive, Node
 from simphi.frontend.directives.language import Language, Section
 from simphi.frontend.lowering import functions, places
-from simphi.frontend.lowering.problems import SourceError, bad_pragma
+from simphi.frontend.lowering.problems import SourceError, Unsupported, bad_pragma
 from simphi.frontend.lowering.types import (
     Array,
     DataType,
+    Number,
     Pointer,
     Scalar,
     Signature,
@@ -93,7 +94,7 @@ class _Builder:
 
     def piece(self, node: Node, length: Expr | None = None) -> ClauseMemory:
         """A variable, `*pointer`, or either with sections and indices."""
-        return self._piece(*self.cx.designator(node), length, self.cx.text(node))
+        return self._piece(*self.cx.listed_memory(node), length, self.cx.text(node))
 
     def _piece(
         self, symbol: Symbol, sections: list[Section], length: Expr | None, text: str
@@ -106,9 +107,13 @@ class _Builder:
         type: DataType = (
             Array(symbol.type.to, None) if isinstance(symbol.type, Pointer) else symbol.type
         )
+        scalar = None
         if not sections and (is_pointer or length):
             sections = [Section(integer(0))]
             type = type if isinstance(type, Array) else Array(type, None)
+            innermost = type.of
+            while length and isinstance(innermost, Array):
+                scalar = self.argument(places.size_of(cx, innermost := innermost.of))
         dimensions = []
         for section in sections:
             if not isinstance(type, Array):
@@ -122,13 +127,21 @@ class _Builder:
             dimensions.append((self.argument(count), self.argument(cx.op("mul", stride, size))))
         element = self.argument(places.size_of(cx, type))
         return ClauseMemory(
-            variable, self.argument(origin), self.argument(start), element, tuple(dimensions)
+            variable,
+            self.argument(origin),
+            self.argument(start),
+            element,
+            tuple(dimensions),
+            scalar,
         )
 
     def unlisted(self, symbol: Symbol, direction: Direction, rule: Rule) -> None:
         length = integer(0) if isinstance(symbol.type, Pointer) else None
         piece = self._piece(symbol, [], length, symbol.name)
-        self.transfers.append(Transfer(piece, direction, rule, listed=False))
+        is_legacy = (
+            rule == "map" and isinstance(symbol.type, Number) and not self.node.get("defaultmap")
+        )
+        self.transfers.append(Transfer(piece, direction, rule, False, is_legacy=is_legacy))
 
     def outline(self, lower: Callable[[], None], rule: Rule, is_asynchronous: bool) -> str:
         """Variables that the statement uses in either pass, and that no clause lists, go too."""
@@ -166,11 +179,6 @@ class _Builder:
                 f"copy, as in in({name} : length(n)), or use nocopy({name})."
             )
             self.cx.problems.add(SourceError(message, "unlisted-pointer"), self.cx.position)
-        if symbol.link and ON_CARDS not in symbol.attributes and not symbol.is_const:
-            message = (
-                f"The global '{name}' is used on the card. Give it __attribute__((target(mic)))."
-            )
-            self.cx.warn("no-target-attribute", message)
 
     def emit(self, offload: Offload) -> None:
         if len(self.values) > MOST_VALUES:
@@ -236,11 +244,26 @@ def _list(builder: _Builder, clause: Clause) -> None:
         builder.piece(modifiers[name].items[0], length) if name in modifiers else None
         for name in ("into", "alloc")
     )
+    if "preallocated" in modifiers:
+        raise Unsupported("preallocated is not supported. Allocate with alloc_if(1) targetptr.")
     for item in clause.items:
-        piece = builder.piece(item, length)
-        builder.transfers.append(
-            Transfer(piece, direction, "pragma", True, alloc_if, free_if, into, alloc, align)
-        )
+        piece, extent = builder.piece(item, length), _extent(builder, item, modifiers.get("extent"))
+        given_flags = alloc_if, free_if, into, alloc, align, extent, "targetptr" in modifiers
+        builder.transfers.append(Transfer(piece, direction, "pragma", True, *given_flags))
+
+
+def _extent(
+    builder: _Builder, item: Node, clause: Clause | None
+) -> tuple[Argument, Argument] | None:
+    if clause is None:
+        return None
+    cx, type = builder.cx, builder.cx.listed_memory(item)[0].type
+    row = type.of if isinstance(type, Array) else type.to if isinstance(type, Pointer) else None
+    if not isinstance(row, Pointer) or len(clause.items) != 2:
+        raise bad_pragma("Write extent(start:length), after a section of an array of pointers.")
+    size = places.size_of(cx, row.to)
+    start, length = (cx.op("mul", cx.whole_number(x, "An extent"), size) for x in clause.items)
+    return builder.argument(start), builder.argument(length)
 
 
 def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
@@ -254,10 +277,9 @@ def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
         builder.transfers += [
             Transfer(builder.piece(item), _MAPS[kind], rule) for item in clause.items
         ]
-    depends = [(c.word, builder.piece(item).start) for c in node.all("depend") for item in c.items]
-    if depends:  # a dependence alone maps nothing
-        listed = {transfer.piece.variable for transfer in builder.transfers}
-        builder.captured = {s: c for s, c in builder.captured.items() if c in listed}
+    depends = [
+        (c.word, builder.argument(cx.start_of(x))) for c in node.all("depend") for x in c.items
+    ]
     offload = Offload(
         None,
         target=builder.number(node.get("device")),
@@ -282,6 +304,14 @@ def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
         builder.transfers = maps
 
     def body() -> None:
+        for symbol in (
+            ()
+            if cx.image.scalars_return or node.get("defaultmap")
+            else cx.variables_in(node.statement, with_globals=True)
+        ):
+            is_there = symbol in builder.captured or {ON_CARDS, SHARED} & symbol.attributes
+            if isinstance(symbol.type, Number) and not is_there:
+                sharing.first_private(cx, symbol)
         if len(words) == 2:
             with sharing.privatized(cx, node):
                 rest()

@@ -15,9 +15,9 @@ from simphi.frontend.lowering import functions, places
 from simphi.frontend.lowering.problems import bad_pragma
 from simphi.frontend.lowering.types import INT, VOID
 from simphi.frontend.lowering.values import THREAD_LOCAL, Place, integer
-from simphi.ir.constructs import BARRIER, Parallel
+from simphi.ir.constructs import BARRIER, Parallel, TeamKind
 from simphi.ir.nodes import Call, Directives, Expr, If, Scope
-from simphi.ir.program import LIBRARY_FILE
+from simphi.ir.program import LIBRARY_FILE, TEAM, TEAMS
 from simphi.ir.types import Type
 
 _QUESTIONS = {
@@ -53,7 +53,7 @@ def construct(cx: Language, node: Directive, words: tuple[str, ...], hints: Dire
         case "critical" | "atomic":
             _exclusive(cx, node)
         case "ordered":
-            ordered.dependences(cx, node) if node.get("depend") else ordered.block(cx, node)
+            (ordered.dependences if node.get("depend") else ordered.block)(cx, node)
         case "task":
             tasks.task(cx, node)
         case "taskloop":
@@ -62,7 +62,7 @@ def construct(cx: Language, node: Directive, words: tuple[str, ...], hints: Dire
             with tasks.group(cx):
                 cx.statement(node.statement, hints)
         case "taskwait":
-            tasks.wait(cx)
+            tasks.task(cx, node) if node.get("depend") else tasks.wait(cx)
         case "barrier":
             worksharing.barrier(cx)
         case "flush" | "taskyield":
@@ -79,21 +79,21 @@ def fork(
     threads: Expr,
     is_combined: bool = True,
     given: list[Expr] | None = None,
-    is_league: bool = False,
+    kind: TeamKind = "team",
 ) -> None:
     ends_in_barrier = False
 
     def lower() -> None:
         nonlocal ends_in_barrier
-        cx.frame.is_league = is_league
+        cx.frame.is_league = kind == "league"
         body()
         block = cx.frame.block
-        if block and isinstance(block[-1], Call) and block[-1].callee == BARRIER:
+        if block and block[-1] is cx.frame.implied_barrier:
             block.pop()  # the team's own follows
             ends_in_barrier = not is_combined
 
     symbol, arguments = functions.outline(cx, "parallel", lower, given)
-    parallel = Parallel(symbol, ends_in_barrier, is_league)
+    parallel = Parallel(symbol, ends_in_barrier, kind)
     cx.emit(Call(parallel, (threads, *arguments), None, cx.position))
 
 
@@ -115,7 +115,8 @@ def _parallel(
     ):
         each = cx.op("min", each, _count(cx, node, "num_threads") or each)
         threads = cx.op("mul", each, _count(cx, node, "num_teams") or integer(1))
-        threads = cx.op("min", threads, cx.cast(cx.routine("omp_get_num_procs", INT), Type.I64))
+    if "teams" in node.words and threads != integer(0):
+        threads = _at_most_all(cx, threads)
     for clause in node.all("if"):
         if clause.word in ("parallel", ""):
             threads = cx.op("select", cx.condition(clause.items[0]), threads, integer(1))
@@ -148,7 +149,15 @@ def _parallel(
             rest()
         sharing.check_default(cx, node)
 
-    fork(cx, body, cx.pinned(threads), not has_own_data, [*(given or ()), *originals.values()])
+    may_be_several = _is_flat(cx, node) and _count(cx, node, "num_teams") != integer(1)
+    given = [*(given or ()), *originals.values()]
+    fork(
+        cx, body, cx.pinned(threads), not has_own_data, given, "teams" if may_be_several else "team"
+    )
+
+
+def _at_most_all(cx: Language, count: Expr) -> Expr:
+    return cx.pinned(cx.op("min", count, cx.cast(cx.routine("omp_get_num_procs", INT), Type.I64)))
 
 
 def _is_flat(cx: Language, node: Directive) -> bool:
@@ -173,7 +182,7 @@ def _teams(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
     if limit := _count(cx, node, "thread_limit"):
         limit = cx.routine("__limit_threads", INT, limit)
     if teams := _count(cx, node, "num_teams"):
-        fork(cx, body, teams, is_league=True)
+        fork(cx, body, _at_most_all(cx, teams), kind="league")
     else:
         body()
     if limit:
@@ -193,9 +202,7 @@ def _distribute(cx: Language, node: Directive, hints: Directives) -> None:
     def each_part(
         whole: shared_loops.Iterations, action: Callable[[shared_loops.Part], None]
     ) -> None:
-        team, teams = (
-            cx.cast(cx.routine(x, INT), Type.I64) for x in ("omp_get_team_num", "omp_get_num_teams")
-        )
+        team, teams = (cx.cast(x, Type.I64) for x in (TEAM, TEAMS))
         size = _count(cx, node, "dist_schedule") or shared_loops.even_size(cx, whole.trips, teams)
         shared_loops.each_part(cx, whole.trips, size, action, (team, teams))
 

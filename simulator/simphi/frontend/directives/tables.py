@@ -37,7 +37,8 @@ _OPENMP = {
     "distribute": f"dist_schedule collapse lastprivate {_SHARING}",
     "update": "to from",
     "data": "use_device_ptr",
-    **dict.fromkeys(["section", "master", "critical", "barrier", "taskwait", "taskgroup"], ""),
+    **dict.fromkeys(["section", "master", "critical", "barrier", "taskgroup"], ""),
+    "taskwait": "depend",
     **dict.fromkeys(["flush", "taskyield", "cancel", "cancellation", "threadprivate"], ""),
     **dict.fromkeys(["enter", "exit", "declare", "end"], ""),
 }

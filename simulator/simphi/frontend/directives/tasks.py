@@ -34,6 +34,7 @@ def group(cx: Language, is_wanted: bool = True) -> Iterator[None]:
 
 
 def task(cx: Language, node: Directive) -> None:
+    """`taskwait depend` is an empty one that is not deferred."""
     dependences = [
         (_address(cx, item), integer(_writes(clause.word)))
         for clause in node.all("depend")
@@ -41,7 +42,7 @@ def task(cx: Language, node: Directive) -> None:
     ]
     for dependence in dependences:
         cx.routine("__depend", VOID, *dependence)
-    _spawn(cx, node, lambda _: cx.emit(*cx.block(node.statement)), [])
+    _spawn(cx, node, lambda _: cx.emit(*(cx.block(node.statement) if node.statement else ())), [])
     for dependence in dependences:
         cx.routine("__depended", VOID, *dependence)
 
@@ -115,11 +116,16 @@ def _spawn(
     body, arguments = functions.outline(
         cx, "task", lower, [*given, *is_final], by_value.__contains__
     )
-    cx.emit(Call(Task(body), tuple(arguments), None, cx.position))
-    for condition in is_deferred:
-        with cx.nested() as join:
-            wait(cx, Mark.JOIN)
-        cx.emit(If(condition, (), tuple(join), cx.position))
+    deferred, at_once = (
+        (Call(Task(body, is_deferred=x), tuple(arguments), None, cx.position),)
+        for x in (True, False)
+    )
+    if "taskwait" in node.words:
+        cx.emit(*at_once)
+    else:
+        cx.emit(
+            *([If(is_deferred[0], deferred, at_once, cx.position)] if is_deferred else deferred)
+        )
 
 
 def _is_own(cx: Language, symbol: Symbol) -> bool:

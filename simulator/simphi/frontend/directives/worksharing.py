@@ -31,6 +31,7 @@ def barrier(cx: Language) -> None:
 def _end(cx: Language, node: Directive) -> None:
     if not node.get("nowait") or "target" in node.words:
         barrier(cx)
+        cx.frame.implied_barrier = None if node.get("copyprivate") else cx.frame.block[-1]
 
 
 def loop(

@@ -94,6 +94,7 @@ class Frame:
     spawns: bool = False
     is_league: bool = False  # it is the statement of `teams`
     singles: int = 0  # since its last barrier, that have not gone to thread 0
+    implied_barrier: Statement | None = None  # the latest, unless locals have to outlast it
     doacross: Doacross | None = None
 
 

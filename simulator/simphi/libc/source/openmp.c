@@ -63,3 +63,19 @@ int kmp_get_affinity_mask_proc(int processor, void **mask)
 {
     return is_absent(processor) ? -1 : *byte(mask, processor) >> processor % 8 & 1;
 }
+
+/* Row by row. It can copy so many dimensions. */
+int omp_target_memcpy_rect(void *target, const void *source, size_t element, int dimensions, const size_t *volume,
+                           const size_t *to, const size_t *from, const size_t *target_shape,
+                           const size_t *source_shape, int receiver, int sender)
+{
+    if (!target && !source) return 64;
+    size_t target_row = element, source_row = element;
+    for (int k = 1; k < dimensions; k++) target_row *= target_shape[k], source_row *= source_shape[k];
+    if (dimensions == 1)
+        return omp_target_memcpy(target, source, element * *volume, element * *to, element * *from, receiver, sender);
+    for (size_t k = 0; k < *volume; k++)
+        omp_target_memcpy_rect((char *)target + (*to + k) * target_row, (char *)source + (*from + k) * source_row, element,
+                               dimensions - 1, volume + 1, to + 1, from + 1, target_shape + 1, source_shape + 1, receiver, sender);
+    return 0;
+}

@@ -14,6 +14,7 @@ from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.execute.program.catalog import Site
 from simphi.execute.program.heap import Block
 from simphi.execute.program.log import MOST_RECORDS, Log, Records, Usage
+from simphi.execute.program.protocol import DEVICE_ONLY
 from simphi.execute.program.races import Search
 from simphi.offload.order import OrderedStep
 from simphi.runtime.native.card_image import CardImage
@@ -32,6 +33,7 @@ class Logs:
         self._memory, self._are_wanted = memory, are_wanted
         self.allowance = ALLOWANCE
         self.spare: list[Log] = []
+        self.open: dict[AccessChecks, None] = {}
         self.searched: Counter[Position] = Counter()  # for races: records of each parallel region
         self.partly_searched: set[Position] = set()
 
@@ -60,11 +62,20 @@ class AccessChecks:
         self.quota = 0
         self.shared: dict[Block, Use] = {}  # what it has done to shared memory
         self.racing: Position | None = None  # the parallel code that is searched for races
+        self.spans_teams = False  # between which only atomics exclude
+        self.listed: set[Block] = set()  # the host's variables in its offload's clauses
         self._extra: list[Usage] = []
+        logs.open[self] = None
         self.reopen()
+
+    def search(self) -> None:
+        """For a run that has stopped, perhaps because of a race."""
+        if self.racing and (records := self.log.take()):
+            self._search(records, self.racing)
 
     def close(self) -> None:
         self.flush()
+        del self._logs.open[self]
         self._logs.spare.append(self.log)
 
     def reopen(self) -> None:
@@ -96,7 +107,7 @@ class AccessChecks:
             self.reopen()
 
     def _search(self, records: Records, region: Position) -> None:
-        search = Search(records, self._memory.catalog, self._memory.heap)
+        search = Search(records, self._memory.catalog, self._memory.heap, self.spans_teams)
         self._memory.runtime.journal.report(*search.races(region))
         self._logs.searched[region] += len(records)
         is_sampled = any(map(_may_race, records.sampled_sites()))
@@ -122,6 +133,10 @@ class AccessChecks:
                     contents.card_used(
                         self._step, image.card.number, buffer, use, block.name, usage.position
                     )
+                image.check_global(buffer, usage, self.listed)
+                host = buffer.host.allocation
+                if isinstance(host, Block) and host.side == DEVICE_ONLY:
+                    contents.forget(host, ByteSet.of(buffer.span))
                 if usage.writes_unseen:
                     buffer.defined |= whole
                     contents.clauses.used(buffer, Use(written=whole, exact=False))

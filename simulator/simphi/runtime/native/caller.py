@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from simphi.diagnostics import InputError, Position, ProgramError, Severity, refusal
+from simphi.execute.memory.allocation import UNKNOWN_BYTE
 from simphi.execute.memory.byteset import ByteSet, Use
 from simphi.execute.program import unknown
 from simphi.execute.program.arena import Arena
@@ -76,12 +77,17 @@ class LibraryCaller:
             self.run.memory.back(block, None, self.position)
         return block, range(pointer - block.pointer, pointer - block.pointer + size)
 
-    def read(self, pointer: int, size: int) -> bytes:
+    def read(self, pointer: int, size: int, may_be_unknown: bool = False) -> bytes:
         if not size:
             return b""
         block, span = self._reach(pointer, size)
-        if block.unknown and block.unknown & ByteSet.of(span):
-            raise unknown.depends(_WHO, self.position, self.run.region_runs.cause)
+        if block.unknown and (lost := block.unknown & ByteSet.of(span)):
+            self.run.memory.need_values()
+            if not may_be_unknown:
+                raise unknown.depends(_WHO, self.position, self.run.region_runs.cause)
+            lost.write(block.data, UNKNOWN_BYTE)
+            message = "Values that were only timed are written here, as NaN or -1."
+            self.say("warning", "unknown-values", message)
         self.thread.checks.note(block, Use(read=ByteSet.of(span), exact=False), self.position)
         self.moved(pointer, size, stores=False)
         return block.data[span.start : span.stop].tobytes()
@@ -217,8 +223,8 @@ class LibraryCaller:
     @property
     def hardware_thread(self) -> int:
         team, thread = self.image.teams, self.thread
-        cores = team.placement(thread.team.size if thread.team else None).cores
-        number = (thread.number or thread.state[Word.THREAD]) % len(cores)
+        cores = team.placement(thread.team_size).cores
+        number = thread.seat % len(cores)
         earlier = sum(core == cores[number] for core in cores[:number])
         return (
             int(cores[number]) * team.machine.threads_per_core

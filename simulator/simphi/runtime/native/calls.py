@@ -35,8 +35,7 @@ from simphi.runtime.native.services import SERVICES
 def serve(thread: ProgramThread, call: Call) -> None:
     callee, native, position = call.callee, thread.native, call.position
     if callee == BARRIER:
-        assert thread.team
-        thread.team.barrier(thread, position)
+        forks.barrier(thread, position)
     elif callee == TASKWAIT:
         clock.join_children(thread, position)
     elif callee == POLL:
@@ -68,6 +67,8 @@ def _library(thread: ProgramThread, call: Call, name: str) -> None:
     thread.run.charge(budget.HOOK_OPERATIONS, position)
     values = thread.native.arguments([argument.type for argument in call.arguments])
     fixed = len(function.parameters) - ("..." in function.parameters)
+    if None in values:
+        thread.run.memory.need_values()
     if None in values[:fixed]:
         raise unknown.depends(f"This call of {name}()", position, thread.run.region_runs.cause)
     caller = LibraryCaller(thread, position, name)
@@ -100,3 +101,5 @@ def _spawn(parent: ProgramThread, call: Call, task: Task, words: Words, unknown_
     parent.children.append(threads.spawn(partial(child, threads.living)))
     parent.state[Word.CHILDREN] = 1
     threads.block(run.runtime.env.timeout(0), "its task to start", call.position)
+    if not task.is_deferred:
+        threads.join(parent.children.pop(), call.position)

@@ -6,12 +6,19 @@ offload, and keeps it for as long as the variable lives on the host.
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
+import numpy as np
+
 from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program.binary import Binary
 from simphi.execute.program.heap import Block
+from simphi.execute.program.log import Usage
+from simphi.ir.program import LIBRARY_FILE
 from simphi.offload.card import Card
 from simphi.offload.clauses import Section
+from simphi.offload.contents import checksum
 from simphi.offload.table import Buffer
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.trace.storage import PAGE
@@ -25,6 +32,8 @@ class CardImage(ProcessImage):
         self.card = card
         self.buffers: dict[int, Buffer] = {}  # by the row of their memory
         self._copies: dict[tuple[Block, range], Buffer] = {}  # of variables, in the table or not
+        self.linked: dict[Block, int] = {}  # the host's globals, with how often each is mapped
+        self._mirrors: set[Buffer] = set()  # the globals that only the host has stored to
         for symbol, found in self.binary.image.globals.items():
             host, whole = on_host.globals.get(symbol), range(found.size)
             if (
@@ -34,6 +43,9 @@ class CardImage(ProcessImage):
             ):
                 buffer = self._copy(host, whole, self.globals[symbol], found.position)
                 buffer.defined = ByteSet.of(whole)
+                self.linked |= {host: 0} if found.is_linked else {}
+                if found.position.file != LIBRARY_FILE and not found.is_thread_local:
+                    self._mirrors.add(buffer)
                 if found.on_cards:
                     self.keep(buffer)
 
@@ -47,6 +59,23 @@ class CardImage(ProcessImage):
         )
         self._copies[host, span] = self.buffers[memory.number] = buffer
         return buffer
+
+    def check_global(self, buffer: Buffer, usage: Usage, listed: Collection[Block]) -> None:
+        """Warns of a read of the card's own copy of a global that the host has changed since."""
+        host, read = buffer.host.allocation, usage.use.read
+        assert isinstance(host, Block)
+        if usage.use.written or usage.writes_unseen:
+            self._mirrors.discard(buffer)
+        if buffer not in self._mirrors or host in listed or not read:
+            return
+        is_pointer = host.size == 8 and self.memory.heap.at(int(host.data.view(np.int64)[0]))
+        if not is_pointer and checksum(host, read) != checksum(buffer.memory, read):
+            journal = self.memory.runtime.journal
+            fix = journal.worded(
+                f"List it, as in in({host.name}).", f"Send it with `target update to({host.name})`."
+            )
+            message = f"The card reads its own copy of '{host.name}', which lacks the host's changes. {fix}"
+            journal.say("warning", "stale-global", usage.position, message)
 
     def keep(self, buffer: Buffer) -> None:
         """Enters a global's copy in the table, which then counts its memory."""

@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass, field, replace
 
-from simphi.diagnostics import Position, ProgramError
+import numpy as np
+
+from simphi.diagnostics import Position, ProgramError, Severity
 from simphi.execute.memory.allocation import View
 from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program.heap import Block, Heap, describe
-from simphi.execute.program.protocol import ANY_SIDE
+from simphi.execute.program.protocol import ANY_SIDE, DEVICE_ONLY
 from simphi.ir.constructs import Captured, ClauseMemory, Offload, Transfer
 from simphi.ir.types import Type
 from simphi.offload.clauses import Item, Section, pragma_defaults
+from simphi.offload.table import Buffer, Placed
 from simphi.runtime.native.card_image import CardImage
+from simphi.runtime.native.device_memory import stand_in
 
+_POINTER_BYTES = 8
 _MOST_RUNS = 2**24  # separate pieces of a section
 
 
@@ -25,6 +30,11 @@ class Variable:
     @property
     def bytes(self) -> ByteSet:
         return ByteSet.of(self.span)
+
+    @property
+    def value(self) -> int:
+        """Of a pointer."""
+        return int(self.block.data[self.span.start : self.span.stop].view(np.int64)[0])
 
 
 @dataclass(frozen=True)
@@ -49,11 +59,17 @@ class Clauses:
     mapped: dict[Captured, Mapped] = field(default_factory=dict)
     raw: dict[Captured, int] = field(default_factory=dict)  # pointers that keep the host's value
     new_locals: list[Section] = field(default_factory=list)
+    placed: list[Placed] = field(default_factory=list)  # once the runtime has the items
+    rows: list[tuple[Variable, Mapped]] = field(default_factory=list)  # pointers under `extent`
 
     def read(self) -> None:
         for transfer in self.offload.transfers:
             variable = transfer.piece.variable
-            if variable.kind == "pointer":
+            if transfer.is_device_only:
+                self._on_card_alone(transfer)
+            if transfer.extent:
+                self._rows(transfer, *(self.values[k] for k in transfer.extent))
+            elif variable.kind == "pointer":
                 self._pointer(transfer)
             elif variable.kind == "array" or transfer.into or self._is_mapped_scalar(transfer):
                 self._add(transfer, *self._flags(transfer))
@@ -64,6 +80,46 @@ class Clauses:
         address, size = self.values[captured.address], self.values[captured.size]
         block = self.heap.reach(address, size, 0, captured.name, self.position)
         return Variable(block, range(address - block.pointer, address - block.pointer + size))
+
+    def buffer_of(self, section: Section) -> Buffer | None:
+        """It may have left the table already, to be freed when this offload ends."""
+        listed = (x.buffer for x in self.placed if x.item.on_card.meets(section))
+        return next(listed, None) or self.image.card.table.overlapping(
+            section.allocation, section.span
+        )
+
+    def _on_card_alone(self, transfer: Transfer) -> None:
+        """`targetptr` sets the host's pointer where it allocates."""
+        piece, values = (
+            transfer.into if transfer.into and transfer.direction == "in" else transfer.piece,
+            self.values,
+        )
+        if self._flags(transfer)[0] and piece.variable.kind == "pointer":
+            count, stride = piece.dimensions[0]
+            skipped = values[piece.start] - values[piece.origin]
+            size = max(skipped + values[count] * values[stride], 0)
+            block = stand_in(self.heap, piece.variable.name, size, self.position)
+            values[piece.origin], values[piece.start] = block.pointer, block.pointer + skipped
+            own = self.variable(piece.variable)
+            own.block.data[own.span.start : own.span.stop].view(np.int64)[0] = block.pointer
+            own.block.mark_set(own.span)
+
+    def _rows(self, transfer: Transfer, skipped: int, size: int) -> None:
+        """The array itself is only allocated. It gets the card's pointers to the rows."""
+        alloc_if, free_if = self._flags(transfer)
+        self._add(replace(transfer, direction="nocopy"), alloc_if, free_if)
+        array, name = self._section(transfer.piece, is_read=True), transfer.piece.variable.name
+        assert isinstance(array.allocation, Block)
+        for place in array.span[::_POINTER_BYTES]:
+            slot = Variable(array.allocation, range(place, place + _POINTER_BYTES))
+            text = f"{name}[{(place - array.span.start) // _POINTER_BYTES}]"
+            block = self.heap.reach(
+                slot.value + skipped, size, 0, f"The extent of {text}", self.position
+            )
+            origin = slot.value - block.pointer
+            row = Section.of(text, block, range(origin + skipped, origin + skipped + size))
+            self.items.append(Item(row, transfer.direction, alloc_if, free_if))
+            self.rows.append((slot, Mapped(row, origin)))
 
     def _is_mapped_scalar(self, transfer: Transfer) -> bool:
         own = self.variable(transfer.piece.variable)
@@ -111,8 +167,26 @@ class Clauses:
             item = replace(item, alloc=self._section(transfer.alloc, is_read=False).span)
         elif not self.offload.openmp and section.span:
             item = replace(item, alloc=range(min(origin, section.span.start), section.span.stop))
+        elif not self.offload.openmp and alloc_if:
+            message = (
+                f"A buffer of no bytes is asked for {section.name}, which only early runtimes let "
+                "pass. To reach a kept buffer with a length of 0, make alloc_if and free_if false."
+            )
+            self._say("warning", "empty-allocation", message)
+            item = replace(item, direction="nocopy", alloc_if=False, free_if=False)
+        elif block in self.image.linked and item.rule == "map":
+            item = self._linked(item, block)
         self.items.append(item)
         self.mapped[piece.variable] = Mapped(section, origin)
+
+    def _say(self, severity: Severity, id: str, message: str) -> None:
+        self.image.memory.runtime.journal.say(severity, id, self.position, message)
+
+    def _linked(self, item: Item, block: Block) -> Item:
+        """Its copy on the card is always there, but is filled and returned as a mapped one is."""
+        is_outermost = self.image.linked[block] == (not item.alloc_if)
+        self.image.linked[block] = max(self.image.linked[block] + item.alloc_if - item.free_if, 0)
+        return replace(item, rule="always") if is_outermost else item
 
     def _on_own_copy(self, item: Item, own: Variable) -> Item:
         """An array has one on the card for as long as it exists on the host."""
@@ -130,13 +204,19 @@ class Clauses:
     def _section(self, piece: ClauseMemory, is_read: bool) -> Section:
         """`is_read`: its bytes move on the host, and do not merely name a buffer."""
         name, values, position = piece.variable.name, self.values, self.position
-        block = self.heap.reach(values[piece.origin], 0, 0, f"The clause for {name}", position)
+        found = self.heap.at(values[piece.origin])
+        side = DEVICE_ONLY if found and found.side == DEVICE_ONLY else 0
+        block = self.heap.reach(values[piece.origin], 0, side, f"The clause for {name}", position)
         shape = (*(values[count] for count, _ in piece.dimensions), values[piece.element])
         strides = (*(values[stride] for _, stride in piece.dimensions), 1)
         if min(shape) < 0:
             message = f"The length of {name} is negative: {min(shape):,} elements."
             raise ProgramError("negative-length", position, message)
         view = View(block, values[piece.start] - block.pointer, Type.U8, shape, strides)
+        if piece.scalar is not None and view.span.stop > block.size:
+            view = replace(view, shape=(shape[0] * values[piece.scalar],), strides=(1,))
+            message = f"The length of {name} is taken in scalars, since it is too long for rows."
+            self._say("note", "length-in-scalars", message)
         span = view.span
         if (
             span

@@ -28,6 +28,8 @@ from simphi.runtime.native.turns import OrderedLoop, Turns
 from simphi.timing.segment_costs import contention_note
 from simphi.trace.records import RegionRun
 
+_WORTH_A_NOTE = 10_000  # operations for which a lock is held
+
 
 @dataclass(frozen=True)
 class Stop:
@@ -48,6 +50,7 @@ class Members:
         self.nests: set[Nest] = set()
         self.ordered: dict[int, OrderedLoop] = {}
         self.broadcasts: dict[int, int] = {}
+        self.tallies = parent.native.member_tallies
         self._turns, self._is_dispatching = Turns(self._run.sleepers, self._dispatch), False
         self._number = self._phase = next(self._run.numbers)
         self._loops: dict[int, SharedLoop] = {}  # by their place in each thread's order
@@ -161,7 +164,7 @@ class Members:
         if is_held_up or any(work.takes_turns for work in done):
             for work in done:
                 work.is_pooled = work.takes_turns = True
-        if is_held_up:
+        if held > max(2 * max(work.path for work in done), _WORTH_A_NOTE):
             position = self._run.catalog.calls[call].position
             self._run.runtime.journal.report(contention_note(position, "this lock"))
 

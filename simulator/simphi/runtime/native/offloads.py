@@ -16,10 +16,12 @@ import numpy as np
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute import budget
 from simphi.execute.memory.byteset import ByteSet
+from simphi.execute.program.catalog import Words
 from simphi.execute.program.heap import Block
 from simphi.execute.program.protocol import Word
 from simphi.ir.constructs import Argument, Captured, Offload
 from simphi.ir.nodes import Call
+from simphi.offload.clauses import Section
 from simphi.offload.openmp import Construct
 from simphi.offload.operation import Operation, Request, Status
 from simphi.offload.order import OrderedStep
@@ -87,14 +89,11 @@ class _StatementBody(HostOrCard):
         clauses = self._clauses
         assert clauses
         image = clauses.image
-        placed = [(p.item.on_card, p.buffer) for p in operation.placed]
+        clauses.placed = operation.placed
         for captured in self._offload.captured:
             mapped, pointer = clauses.mapped.get(captured), clauses.raw.get(captured)
             if mapped:
-                listed = (buffer for section, buffer in placed if section.meets(mapped.section))
-                buffer = next(listed, None) or image.card.table.overlapping(
-                    mapped.section.allocation, mapped.section.span
-                )
+                buffer = clauses.buffer_of(mapped.section)
                 pointer = image.pointer_to(buffer, mapped.origin) if buffer else pointer
             if captured.kind == "pointer" or not mapped:
                 pointer = self._own_copy(captured, pointer)
@@ -132,8 +131,12 @@ class _StatementBody(HostOrCard):
         for memory, pointer in self._pointers.items():
             set_pointer(image, memory, pointer)
 
+        attached = _attach(clauses, self._pointers)
+
         def action(thread: ProgramThread) -> None:
             assert symbol
+            listed = (x.piece.variable for x in self._offload.transfers if x.listed)
+            thread.checks.listed = {clauses.variable(x).block for x in listed}
             function = image.binary.image.functions.get(symbol)
             if function is None:
                 message = (
@@ -145,7 +148,10 @@ class _StatementBody(HostOrCard):
 
         if symbol:
             yield from self.as_card_thread(image, step, action)
-        for transfer, own in clauses.by_value:
+        for place, pointer in attached:
+            place[0] = pointer
+        for transfer, own in sorted(clauses.by_value, key=lambda pair: -len(pair[1].span)):
+            before = own.block.data[own.span.start : own.span.stop].tobytes()
             if transfer.direction in ("out", "inout"):
                 memory = _memory(image, own.block, own.span, clauses.position)
                 own.block.receive(own.bytes, memory, ByteSet.of(range(memory.size)))
@@ -153,8 +159,46 @@ class _StatementBody(HostOrCard):
                 operation.returned += memory.size
             if transfer.direction in ("out", "inout") or not transfer.listed:
                 contents.forget(own.block, own.bytes)
+            if (
+                transfer.is_legacy
+                and before != own.block.data[own.span.start : own.span.stop].tobytes()
+            ):
+                contents.came_back_unlisted(own.block, own.bytes, clauses.position)
         for own in (clauses.variable(c) for c in self._offload.captured if c.kind == "pointer"):
             contents.forget(own.block, own.bytes)  # each side's pointer keeps its own value
+
+
+def _attach(clauses: Clauses, pointers: dict[Block, int]) -> list[tuple[Words, int]]:
+    """Puts the card's pointers into its copies of the structs and arrays that hold them.
+
+    It returns the places that are to come back, with the host's pointers, which never change.
+    """
+    image, restored = clauses.image, []
+    slots = [
+        (slot, image.pointer_to(buffer, row.origin))
+        for slot, row in clauses.rows
+        if (buffer := clauses.buffer_of(row.section))
+    ]
+    for own in (clauses.variable(x) for x in clauses.offload.captured if x.kind == "pointer"):
+        memory = _memory(image, own.block, own.span, clauses.position)
+        if own.block.size > len(own.span) and (memory in pointers or memory.data.any()):
+            slots.append((own, int(memory.data.view(np.int64)[0])))
+    for slot, pointer in slots:
+        holders = [
+            (image.copy_of(whole.block, whole.span, clauses.position), transfer.direction)
+            for transfer, whole in clauses.by_value
+            if whole.block is slot.block and slot.span.start in whole.span
+        ]
+        if buffer := clauses.buffer_of(section := Section.of("", slot.block, slot.span)):
+            ways = (x.direction for x in clauses.items if x.on_card.meets(section))
+            holders.append((buffer, next(ways, "inout")))
+        for buffer, direction in holders:
+            start = slot.span.start - buffer.span.start
+            place = buffer.memory.data[start : start + len(slot.span)].view(np.int64)
+            place[0] = pointer
+            buffer.defined |= ByteSet.of(range(start, start + len(slot.span)))
+            restored += [(place, slot.value)] * (direction in ("out", "inout"))
+    return restored
 
 
 def _memory(image: CardImage, block: Block, span: range, position: Position) -> Block:
@@ -219,6 +263,7 @@ def _issue(
     else:
         tags = [Tag(values[argument], text) for argument, text in offload.wait]
         signal = offload.signal and Tag(values[offload.signal[0]], offload.signal[1])
+        runtime.journal.speaks_openmp = False
         request = Request(
             position, items, body, target, condition, offload.optional, status, signal, tags
         )
@@ -272,6 +317,8 @@ def _after(thread: ProgramThread, clauses: Clauses, has_body: bool, is_asynchron
                 _memory(image, own.block, own.span, clauses.position),
                 image.pointer_to(buffer, mapped.origin),
             )
+    if not has_body:
+        _attach(clauses, {})
     if is_asynchronous:
         thread.run.memory.awaited.update(
             own.block for t, own in clauses.by_value if t.direction in ("out", "inout")

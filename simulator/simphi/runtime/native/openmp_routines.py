@@ -11,7 +11,7 @@ from simphi.machine.schedule import Schedule
 from simphi.machine.topology import os_processors
 from simphi.runtime.native import waiting
 from simphi.runtime.native.caller import LibraryCaller as Caller
-from simphi.runtime.native.controls import is_on
+from simphi.runtime.native.controls import Controls, is_on
 
 _SCHEDULES = ("static", "dynamic", "guided")  # by omp_sched_t; auto is static
 _POLICIES = {"none": 0, "master": 2, "primary": 2, "close": 3, "spread": 4}  # as omp_proc_bind_t
@@ -20,7 +20,9 @@ _BOUND = 1
 
 def _levels(caller: Caller) -> list[tuple[int, int]]:
     """Its number in each team, and the team's size, from level 0 on."""
-    return [(0, 1), *caller.thread.controls.levels, *[(0, 1)] * caller.thread.state[Word.ALONE]]
+    thread, state = caller.thread, caller.thread.state
+    own = [(state[Word.THREAD], thread.alone.size)] if thread.alone else thread.controls.levels
+    return [(0, 1), *own, *[(0, 1)] * state[Word.ALONE]]
 
 
 def _at_level(caller: Caller, level: int) -> tuple[int, int]:
@@ -31,13 +33,13 @@ def _active_level(caller: Caller) -> int:
     return sum(size > 1 for _, size in _levels(caller))
 
 
-def _set_schedule(caller: Caller, kind: int, chunk: int) -> None:
+def schedule_of(caller: Caller, kind: int, chunk: int) -> Schedule:
     text = _SCHEDULES[(kind % 2**31 - 1) % len(_SCHEDULES)] + f",{chunk}" * (chunk > 0)
-    caller.thread.set_controls(schedule=Schedule.parse(text, caller.position))
+    return Schedule.parse(text, caller.position)
 
 
-def _get_schedule(caller: Caller, kind: int, chunk: int) -> None:
-    schedule = caller.thread.controls.schedule or caller.image.teams.default_schedule()
+def tell_schedule(caller: Caller, controls: Controls, kind: int, chunk: int) -> None:
+    schedule = controls.schedule or caller.image.teams.default_schedule()
     caller.write(kind, struct.pack("<i", _SCHEDULES.index(schedule.kind) + 1))
     caller.write(chunk, struct.pack("<i", schedule.chunk or int(not schedule.is_static)))
 
@@ -50,12 +52,12 @@ def _limit_threads(caller: Caller, limit: int) -> int:
 
 
 def _placement(caller: Caller) -> Placement:
-    return caller.image.teams.placement(caller.thread.team.size if caller.thread.team else None)
+    return caller.image.teams.placement(caller.thread.team_size)
 
 
 def _place_number(caller: Caller) -> int:
     placement = _placement(caller)
-    own = placement.bound[caller.thread.number % len(placement.bound)]
+    own = placement.bound[caller.thread.seat % len(placement.bound)]
     return placement.places.index(own) if own in placement.places else -1
 
 
@@ -72,7 +74,7 @@ def _write(caller: Caller, target: int, numbers: range | list[int]) -> None:
 def _partition(caller: Caller) -> range:
     """`spread` gives each thread the places up to the next one's."""
     placement, own = _placement(caller), _place_number(caller)
-    if placement.affinity != "spread" or not caller.thread.team or own < 0:
+    if placement.affinity != "spread" or not caller.thread.team_size or own < 0:
         return range(len(placement.places))
     later = (k for k, place in enumerate(placement.places) if k > own and place in placement.bound)
     return range(own, next(later, len(placement.places)))
@@ -94,10 +96,6 @@ def _broadcast(caller: Caller, place: int, pointer: int) -> int:
     if team and pointer:
         team.broadcasts[place] = pointer
     return team.broadcasts[place] if team else pointer
-
-
-def _set_stack(caller: Caller, size: int) -> None:
-    caller.image.team_stack = max(size, 2**14)
 
 
 def _set_defaults(caller: Caller, text: int) -> None:
@@ -125,11 +123,11 @@ ROUTINES: dict[str, Callable[..., Any]] = {
     ),
     "omp_get_max_active_levels": lambda caller: caller.thread.controls.most_active_levels,
     "omp_get_thread_limit": lambda caller: caller.thread.controls.thread_limit,
-    "omp_get_num_teams": lambda caller: caller.thread.controls.teams,
-    "omp_get_team_num": lambda caller: caller.thread.controls.team,
     "omp_get_cancellation": lambda caller: is_on(caller.variables, "OMP_CANCELLATION"),
-    "omp_set_schedule": _set_schedule,
-    "omp_get_schedule": _get_schedule,
+    "omp_set_schedule": lambda caller, *given: caller.thread.set_controls(
+        schedule=schedule_of(caller, *given)
+    ),
+    "omp_get_schedule": lambda caller, *to: tell_schedule(caller, caller.thread.controls, *to),
     "omp_get_proc_bind": _policy,
     "omp_get_num_places": lambda caller: len(_placement(caller).places),
     "omp_get_place_num": _place_number,
@@ -137,7 +135,7 @@ ROUTINES: dict[str, Callable[..., Any]] = {
     "omp_get_place_proc_ids": lambda caller, n, to: _write(caller, to, _processors_of(caller, n)),
     "omp_get_partition_num_places": lambda caller: len(_partition(caller)),
     "omp_get_partition_place_nums": lambda caller, to: _write(caller, to, _partition(caller)),
-    "kmp_set_stacksize_s": _set_stack,
+    "kmp_set_stacksize_s": lambda caller, size: caller.image.set_stack(size),
     "kmp_get_stacksize_s": lambda caller: caller.image.stack_bytes(in_team=True),
     "kmp_set_defaults": _set_defaults,
     "__limit_threads": _limit_threads,

@@ -28,7 +28,7 @@ from simphi.runtime.native.controls import Controls
 from simphi.runtime.native.program_memory import ProgramMemory
 
 HOST_STACK, CARD_STACK, TEAM_STACK = 8 * 2**20, 12 * 2**20, 4 * 2**20
-_LARGEST_STACK = 2**30
+_SMALLEST_STACK, _LARGEST_STACK = 2**14, 2**30
 
 
 class Sized(Protocol):
@@ -52,7 +52,7 @@ class ProcessImage:
         self.locks = (
             lazy_zeros(8 * MOST_LOCKS * len(LockColumn)).view(np.int64).reshape(MOST_LOCKS, -1)
         )
-        self.team_stack = 0  # bytes, if the program has chosen them
+        self._team_stack = 0  # bytes, if the program has chosen them
         self.inner_teams: list[Sized] = []  # those that are running inside others
         self._own_symbols: dict[Hashable, Words] = {}
         self._constants: dict[bytes, int] = {}
@@ -106,8 +106,11 @@ class ProcessImage:
         """Hardware threads, without those that the offload runtime keeps for itself."""
         return (self.teams.machine.cores - bool(self.number)) * self.teams.machine.threads_per_core
 
+    def set_stack(self, size: int) -> None:
+        self._team_stack = max(size, _SMALLEST_STACK)
+
     def stack_bytes(self, in_team: bool) -> int:
-        size = self.team_stack or self.teams.environment.size("OMP_STACKSIZE") or TEAM_STACK
+        size = self._team_stack or self.teams.environment.size("OMP_STACKSIZE") or TEAM_STACK
         if not in_team:
             on_card = self.memory.runtime.environment.size("MIC_STACKSIZE") or CARD_STACK
             size = on_card if self.number else HOST_STACK
@@ -117,7 +120,8 @@ class ProcessImage:
         return controls.threads or len(self.teams.placement().cores)
 
     def team_size(self, asked: int, controls: Controls, position: Position) -> int:
-        if (threads := asked or self.default_threads(controls)) > MAX_THREADS:
+        threads = asked or self.default_threads(controls)
+        if threads > MAX_THREADS <= controls.thread_limit:
             message = f"A team of {threads:,} threads is beyond the limit of {MAX_THREADS:,}."
             raise ProgramError("too-many-threads", position, message)
         return min(threads, controls.thread_limit)

@@ -12,10 +12,16 @@ from simphi.offload.runtime import Runtime
 from simphi.units import format_bytes
 
 
+class ValuesNeeded(Exception):
+    """The run has to start again, and not be thrifty."""
+
+
 class ProgramMemory:
     """The heap of the host and of all the cards, with what the offload runtime knows of it."""
 
-    def __init__(self, runtime: Runtime, catalog: Catalog) -> None:
+    def __init__(self, runtime: Runtime, catalog: Catalog, is_thrifty: bool) -> None:
+        """A thrifty run only times what fills large arrays, in the hope that nothing needs them."""
+        self._is_thrifty, self._has_saved = is_thrifty, False
         self.runtime, self.catalog, self.heap = runtime, catalog, Heap(catalog)
         self.watched: dict[int, Block] = {}  # host memory whose use could be a mistake now
         self.awaited: set[Block] = set()  # variables that asynchronous offloads return
@@ -23,7 +29,13 @@ class ProgramMemory:
 
     @property
     def is_short_of_memory(self) -> bool:
-        return self.heap.backed > budget.PROGRAM_BYTES
+        self._has_saved |= self._is_thrifty and self.heap.backed > budget.THRIFTY_BYTES
+        return self._has_saved or self.heap.backed > budget.PROGRAM_BYTES
+
+    def need_values(self) -> None:
+        """The program has come to use a value that is unknown."""
+        if self._has_saved:
+            raise ValuesNeeded
 
     def back(self, block: Block, region: Nest | None, position: Position) -> None:
         """Gives a large allocation real memory. A countable region will be abandoned instead."""
@@ -48,8 +60,8 @@ class ProgramMemory:
             if card.table.overlapping(block, range(block.size)):
                 message = (
                     f"{block.name} is freed while card {card.number} keeps a buffer for it, which "
-                    "a later block at the same address would get. Free that first, with free_if(1)."
-                )
+                    "a later block at the same address would get. Free that first, with "
+                ) + runtime.journal.worded("free_if(1).", "`target exit data`.")
                 runtime.journal.say("warning", "freed-while-mapped", position, message)
         self.shared.pop(block.number, None)
         block.freed_at = position

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol
 
+from simphi.cost.plan import Plan
 from simphi.diagnostics import Position
 from simphi.execute.program.catalog import Nest, Words
 from simphi.execute.program.open_runs import SharedLoop
 from simphi.execute.program.protocol import Entry, Record, Word
-from simphi.execute.program.thread import Done
+from simphi.execute.program.thread import Done, Stack
 from simphi.ir.constructs import Mark
 from simphi.ir.program import LIBRARY_FILE
 from simphi.machine.schedule import Schedule
@@ -21,7 +22,7 @@ from simphi.runtime.native.controls import Controls
 from simphi.runtime.native.run import ProgramRun
 from simphi.runtime.native.turns import OrderedLoop, Turns
 from simphi.runtime.native.wakings import Wait
-from simphi.trace.records import RegionRun
+from simphi.trace.records import Barrier, RegionRun
 
 
 class Teammates(Protocol):
@@ -29,6 +30,7 @@ class Teammates(Protocol):
 
     parent: ProgramThread
     size: int
+    tallies: Words
     broadcasts: dict[int, int]  # pointers, for `copyprivate`
     nests: set[Nest]  # that its members have run
     ordered: dict[int, OrderedLoop]  # by their place among each member's shared loops
@@ -41,6 +43,18 @@ class Teammates(Protocol):
 
     def shared_loop(self, thread: ProgramThread, nest: Nest) -> SharedLoop:
         """The run of the loop that the thread is about to take part in."""
+
+
+@dataclass
+class TeamAlone:
+    plan: Plan
+    size: int
+    position: Position
+    stack: Stack
+    barriers: int = 1  # that have no record yet
+    loop: SharedLoop | None = None  # its latest, likewise
+    began: int = 0  # the thread's operations before that
+    nests: set[Nest] = field(default_factory=set)
 
 
 class ProgramThread:
@@ -71,13 +85,15 @@ class ProgramThread:
             Word.OWNER: next(run.numbers),
             Word.PHASE: next(run.numbers),
         }
-        self.native = run.pool.hire(self, self.image.stack_bytes(in_team=bool(team)), words)
+        self.native = run.pool.hire(
+            self, self.image.stack_bytes(in_team=bool(team)), words, team.tallies if team else None
+        )
         self.state, self._serial = self.native.state, run.pool.hired
         self.number = self.core = 0  # in its team, and in the default team
         self.waits = self.shared_loops = 0  # so far
         self.lead = 0.0  # seconds by which it finished before the threads that it was timed with
         self.children: list[HostThread] = []
-        self.own_loop: SharedLoop | None = None  # of a team that it runs by itself
+        self.alone: TeamAlone | None = None  # a team that it runs by itself
         self.error: BaseException | None = None
         self.turns: Turns | None = None  # if its team's members wait in operations, not in time
         self.is_polling = False  # its time is passing only so that it can sleep
@@ -93,12 +109,23 @@ class ProgramThread:
     def controls(self, controls: Controls) -> None:
         self.state[Word.CONTROLS] = self.run.number_of(controls)
         self.state[Word.MAY_FORK] = controls.may_fork
+        self.state[Word.TEAM], self.state[Word.TEAMS] = controls.team, controls.teams
 
     def set_controls(self, **changes: Any) -> None:
         """Those of a processor's first thread last beyond an offload."""
         self.controls = replace(self.controls, **changes)
         if not (self.state[Word.IN_TEAM] or self.state[Word.TASK_DEPTH]):
             self.image.controls = replace(self.image.controls, **changes)
+
+    @property
+    def team_size(self) -> int | None:
+        team = self.team or self.alone
+        return team.size if team else None
+
+    @property
+    def seat(self) -> int:
+        """Its place among its team's threads."""
+        return self.number if self.team else int(self.state[Word.THREAD])
 
     def mark(self, kind: Mark, key: int) -> None:
         self.checks.log.mark(self.state[Word.MEMBER], kind, key)
@@ -147,8 +174,32 @@ class ProgramThread:
             else schedule
         )
 
+    def close_loop(self) -> None:
+        """Of a team that it runs by itself, when all the members have been through it."""
+        team, native = self.alone, self.native
+        if team and team.loop:
+            if done := self.run.region_runs.close(team.loop):
+                self.run.follower.before_run(native)
+                done = self.traced(replace(done, barriers=team.barriers), team.loop.nest)
+                native.add_run(done, native.operations - team.began)
+                team.nests.add(team.loop.nest)
+                team.barriers = 0
+            team.loop = None
+
+    def close_team_work(self) -> None:
+        """What the members do outside their loops is spread evenly among them."""
+        self.close_loop()
+        if team := self.alone:
+            work, tallies = self.native.work, self.native.team_tallies[: self.run.catalog.tallies]
+            earlier = work.spread.get(team.size, tallies[:0])  # shorter, if code was compiled since
+            work.spread[team.size] = tallies.copy()
+            work.spread[team.size][: len(earlier)] += earlier
+            work.barriers += [Barrier(team.plan, team.size)] * team.barriers
+            tallies[:] = team.barriers = 0
+
     def take_work(self) -> Done:
         """All that it has done since its time was last worked out."""
+        self.close_team_work()
         self.run.follower.end_record(self.native)
         self.waits += 1
         return self.native.take_work()

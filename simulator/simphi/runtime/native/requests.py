@@ -33,7 +33,7 @@ from simphi.execute.program.races import proved_races
 from simphi.ir.nodes import Call, Store
 from simphi.libc.caller import Exited
 from simphi.offload.tape import notice
-from simphi.runtime.native import calls, clock, waiting
+from simphi.runtime.native import calls, clock, time_loops, waiting
 from simphi.runtime.native.access_log_checks import AccessChecks
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.runtime.native.run import ProgramRun
@@ -51,6 +51,12 @@ def run_main(run: ProgramRun) -> int:
         notice(run.runtime.env)
         run.runtime.journal.end_s = run.runtime.env.now
         return exit.status
+    except ProgramError as error:
+        if error.diagnostic.id == "unknown-value":
+            run.memory.need_values()
+        for checks in run.logs.open:
+            checks.search()
+        raise
     finally:
         run.pool.owners.clear()
 
@@ -66,6 +72,8 @@ def _main(run: ProgramRun, position: Position) -> int:
     try:
         thread.call("main", [len(texts), vector, vector + 8 * len(texts)])
         is_known = has_result and not thread.state[Word.RESULT_UNKNOWN]
+        if has_result and not is_known:
+            run.memory.need_values()
         status = thread.state[Word.RESULT] % 256 if is_known else 0
     except Exited as exit:
         status = exit.status % 256
@@ -124,6 +132,12 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
             waiting.for_lock(thread, run.catalog.calls[subject], value)
         case Event.COMPILE:
             _compile(thread, run.catalog.calls[subject], value)
+        case Event.STEP:
+            is_watched = time_loops.step(thread, run.catalog.nests[subject], value)
+            return Answer.OTHER if is_watched else Answer.GO
+        case Event.GROW:
+            (stack := thread.alone.stack if thread.alone else native.stack).grow()
+            native.put(stack.words)
         case Event.STACK:
             local = run.catalog.local(subject)
             raise _overflow(
@@ -144,9 +158,13 @@ def _fault(thread: ProgramThread, number: int, value: int) -> Exception:
 
 
 def _overflow(thread: ProgramThread, position: Position, cause: str) -> ProgramError:
-    setting = "OMP_STACKSIZE" if thread.team else "MIC_STACKSIZE" * bool(thread.image.number)
+    setting = (
+        "OMP_STACKSIZE"
+        if thread.team or thread.state[Word.LOCKSTEP]
+        else "MIC_STACKSIZE" * bool(thread.image.number)
+    )
     message = (
-        f"{cause}, and the stack of {format_bytes(thread.native.stack_bytes)} overflows. End the "
+        f"{cause}, and the stack of {format_bytes(thread.image.stack_bytes(bool(thread.team or thread.state[Word.LOCKSTEP])))} overflows. End the "
         f"recursion, or put large arrays on the heap{f', or raise {setting}' * bool(setting)}."
     )
     return ProgramError("stack-overflow", position, message)
@@ -237,10 +255,10 @@ def _share(thread: ProgramThread, nest: Nest) -> None:
     if thread.team:
         shared = thread.team.shared_loop(thread, nest)
     else:
-        shared = thread.own_loop = SharedLoop(
-            nest, thread.schedule(nest), thread.state[Word.THREADS]
-        )
-        thread.state[Word.PLANNED] = 1
+        assert thread.alone
+        thread.close_loop()
+        shared = thread.alone.loop = SharedLoop(nest, thread.schedule(nest), thread.alone.size)
+        thread.alone.began, thread.state[Word.PLANNED] = thread.native.operations, 1
     if shared.threads > 1 and not thread.state[Word.THREAD]:
         thread.run.runtime.journal.report(*proved_races(nest, shared.trips))
     thread.run.region_runs.share(thread.native, shared)

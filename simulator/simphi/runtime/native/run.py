@@ -48,6 +48,7 @@ class Surroundings:
     loop_budget: int  # operations
     stdin: bytes | None
     noise: float | None  # of its timers
+    is_thrifty: bool
 
 
 class ProgramRun:
@@ -64,7 +65,7 @@ class ProgramRun:
         """If the `real` run is given, this one is its reference, with SIMD off."""
         self.build, self.catalog, self.runtime = build, build.catalog, runtime
         self.outside, self.is_reference = outside, real is not None
-        self.memory = ProgramMemory(runtime, self.catalog)
+        self.memory = ProgramMemory(runtime, self.catalog, outside.is_thrifty)
         self.heap, self.openmp = self.memory.heap, OpenMP(runtime)
         self.region_runs = RegionRuns(self.catalog, self.heap, outside.loop_budget)
         self.checkpoints: Checkpoints = Checkpoints(
@@ -78,7 +79,7 @@ class ProgramRun:
         self.controls: list[Controls] = []  # by their numbers
         self.number_of = cache(self._number_of)
         self.numbers = count(1)  # for phases, and for threads outside the outermost team
-        self._frame_operations = 0
+        self.frame_operations = 0
         self._states: dict[Any, Any] = {}
         self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in range(2)]
         self.timers = Timers(outside.noise)
@@ -105,9 +106,9 @@ class ProgramRun:
 
     def charge(self, operations: int, position: Position) -> None:
         """Spends the budget for work outside the regions, which stops an endless program."""
-        self._frame_operations += operations
+        self.frame_operations += operations
         self.check_draft()
-        if self._frame_operations > budget.FRAME_OPERATIONS:
+        if self.frame_operations > budget.FRAME_OPERATIONS:
             message = (
                 "The program has gone beyond the budget for calls, offloads and parallel regions, "
                 "so it may be endless. Check its loops' conditions, or make the problem smaller."
@@ -115,7 +116,7 @@ class ProgramRun:
             raise ProgramError("endless-loop", position, message)
 
     def check_draft(self) -> None:
-        spent = self.region_runs.spent + self._frame_operations // budget.DRAFT_DISCOUNT
+        spent = self.region_runs.spent + self.frame_operations // budget.DRAFT_DISCOUNT
         if spent > budget.DRAFT_OPERATIONS:
             self.catalog.need_full_code()
 

@@ -30,7 +30,7 @@ class RunningTeam(Members):
         binary, self._body = parent.image.binary, parallel.body
         offloads = not parent.image.number and binary.reach.offloads(self._body)
         super().__init__(parent, size, offloads, size > 1 and binary.reach.waits(self._body))
-        self._position, self._is_league = position, parallel.is_league
+        self._position, self._is_league = position, parallel.kind == "league"
         self._is_outermost = is_outermost
         self._barriers = 0  # so far
         self._there: dict[str, list[Stop]] = {"barrier": [], "end": []}

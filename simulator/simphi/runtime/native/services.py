@@ -7,7 +7,7 @@ from typing import Any
 from simphi.runtime.native import clock, device_memory, posix
 from simphi.runtime.native.caller import LibraryCaller as Caller
 from simphi.runtime.native.offloads import Tag
-from simphi.runtime.native.openmp_routines import ROUTINES
+from simphi.runtime.native.openmp_routines import ROUTINES, schedule_of, tell_schedule
 from simphi.runtime.native.process_image import ProcessImage
 
 _ON_HOST = 1  # TARGET_HOST
@@ -61,7 +61,14 @@ SERVICES: dict[str, Callable[..., Any]] = {
     **device_memory.SERVICES,
     "omp_get_initial_device": lambda caller: len(caller.run.runtime.cards),
     "omp_get_num_devices": lambda caller: len(caller.run.runtime.cards),
-    "omp_is_initial_device": lambda caller: not caller.image.number,
+    "omp_set_schedule_target": lambda caller, t, k, kind, chunk: _set_on(
+        caller, t, k, schedule=schedule_of(caller, kind, chunk)
+    ),
+    "omp_get_schedule_target": lambda caller, t, k, kind, chunk: tell_schedule(
+        caller, _target(caller, t, k).controls, kind, chunk
+    ),
+    "kmp_set_stacksize_s_target": lambda caller, t, k, size: _target(caller, t, k).set_stack(size),
+    "kmp_get_stacksize_s_target": lambda *given: _target(*given).stack_bytes(in_team=True),
     "omp_get_default_device": _default_device,
     "omp_set_default_device": lambda caller, number: caller.thread.set_controls(device=number),
     "omp_set_num_threads_target": lambda caller, t, k, n: _set_on(caller, t, k, threads=max(n, 1)),

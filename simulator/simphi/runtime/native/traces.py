@@ -5,12 +5,13 @@ work goes to the timer as a pool, with the number of threads that it could keep 
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from simphi.execute.program.thread import Done
-from simphi.trace.records import Pool, Record, RegionRun, SideBySide
+from simphi.trace.records import Barrier, MovingRepeat, Pool, Record, RegionRun, Repeat, SideBySide
 from simphi.trace.repeats import folded
 from simphi.trace.serial import Code, SerialWork
 
@@ -43,7 +44,28 @@ def of_one_thread(
             trace += _with_repeats(list(group))
     for size, tallies in done.spread.items():
         trace.append(Pool([[SerialWork(code, tallies)]], size, size))
-    return [*trace, *done.barriers]
+    trace += done.barriers
+    return trace if done.times == 1 else _repeated(trace, done.times)
+
+
+def _repeated(trace: list[Record], times: int) -> list[Record]:
+    """The serial work between the runs is taken together, and to find its data in the caches."""
+
+    def scaled(work: RegionRun | SerialWork) -> SerialWork:
+        assert isinstance(work, SerialWork)
+        return SerialWork(work.code, work.tallies * times, samples=work.samples)
+
+    runs = [x for x in trace if isinstance(x, RegionRun | Repeat | MovingRepeat)]
+    return [
+        *[Repeat(runs, times)] * bool(runs),
+        *(scaled(x) for x in trace if isinstance(x, SerialWork)),
+        *(
+            replace(x, members=[list(map(scaled, x.members[0]))])
+            for x in trace
+            if isinstance(x, Pool)
+        ),
+        *(replace(x, times=times) for x in trace if isinstance(x, Barrier)),
+    ]
 
 
 def _with_repeats(records: list[RegionRun | SerialWork]) -> Iterator[Record]:
