@@ -23,6 +23,7 @@ BOUNDS_OPERATIONS = 100_000  # and working out its counts from its bounds
 PROGRAM_OPERATIONS = 10**11  # after these, only runs of SHORT_OPERATIONS are computed
 SHORT_OPERATIONS = 10**6
 DRAFT_OPERATIONS = 10**7  # after these, a run starts again with optimized code
+DRAFT_OPERATIONS_A_CHARACTER = 300  # or these for each of its code, which is slow to optimize
 DRAFT_DISCOUNT = 8  # of calls to Python among those, which optimized code makes no faster
 FRAME_OPERATIONS = 2 * 10**10  # of all the code outside loop nests
 CALL_OPERATIONS = 6

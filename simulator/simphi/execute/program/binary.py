@@ -66,6 +66,7 @@ class Binary:
         self._locksteps: Locksteps = (
             real._locksteps if real else Locksteps(self.planned, self.reach)
         )
+        catalog.has_teams |= bool(self.reach.team_bodies)
         self.has_thread_locals = any(found.is_thread_local for found in image.globals.values())
 
     def _planned(self, symbol: str) -> tuple[Function, Plan]:

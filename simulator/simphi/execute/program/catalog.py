@@ -146,6 +146,8 @@ class Catalog:
     nests: list[Nest] = field(default_factory=list)
     findings: dict[Guard, Words] = field(default_factory=dict)  # set by guards that do not stop
     call_counts: list[CallCounts] = field(default_factory=list)
+    has_teams: bool = False
+    code_size: int = 0  # characters, as LLVM has read it
     _jits: Callable[[bool], Jit] = field(default_factory=lambda: cache(Jit))
     _routines: dict[tuple[str, bool], int] = field(default_factory=dict)
 
@@ -155,6 +157,7 @@ class Catalog:
 
     def load(self, unit: Unit, text: str, optimizes: bool) -> None:
         """Calls that are under way go on in the code that they began in."""
+        self.code_size += len(text)
         (jit := self._jits(optimizes)).add(text)
         unit.address = jit.engine.get_function_address(unit.entry)
 

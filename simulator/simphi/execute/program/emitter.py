@@ -20,7 +20,7 @@ from simphi.execute.codegen.instructions import BIT, I64, i64, known
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
-from simphi.execute.program.protocol import SITE_SHIFT, Event, PointerUse, Word
+from simphi.execute.program.protocol import SITE_SHIFT, WINDOW_WORDS, Event, PointerUse, Word
 from simphi.execute.program.support import address_of
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Const, Expr, Op, Store, Var
@@ -42,7 +42,7 @@ class ProgramEmitter(Emitter):
 
     def __init__(self, builder: Code, catalog: Catalog, unit: Unit) -> None:
         super().__init__(builder, builder.state, None)
-        self._catalog, self._unit, self.guards = catalog, unit, catalog.guards
+        self.catalog, self._unit, self.guards = catalog, unit, catalog.guards
         self.plan, self.line_size = unit.plan, unit.plan.machine.line_size
         self.region: Nest | None = None
         self._taint: Any = BIT(0)  # of the expression so far
@@ -104,7 +104,7 @@ class ProgramEmitter(Emitter):
     # Mistakes that do not stop the run
 
     def _note(self, bad: Any, guard: Guard) -> None:
-        found = self._catalog.findings.setdefault(guard, np.zeros(1, np.int64))
+        found = self.catalog.findings.setdefault(guard, np.zeros(1, np.int64))
         with self.builder.if_then(bad, likely=False):
             self.builder.write(i64(found.ctypes.data), 0, 1)
 
@@ -141,11 +141,19 @@ class ProgramEmitter(Emitter):
         added = builder.sitofp(builder.sub(self.value(variable), old), builder.load(total).type)
         builder.store(builder.fadd(builder.load(total), added), total)
 
+    def _is_tracked(self, access: walk.Access) -> bool:
+        is_wanted = access.is_setting if isinstance(access, Store) else access.is_checked
+        return self.checks and is_wanted and (isinstance(access, Store) or not self.looks_ahead)
+
+    def _bits(self, lanes: int) -> Any:
+        """Of the mask."""
+        bits = self.builder.bitcast(self.mask, ir.IntType(lanes))
+        return bits if lanes == 64 else self.builder.zext(bits, I64)
+
     def _track(self, access: walk.Access, pointers: Any) -> None:
         """While its allocation is partly unset, each access is shown to `unset_reads`."""
-        builder, is_store = self.builder, isinstance(access, Store)
-        is_wanted = access.is_setting if isinstance(access, Store) else access.is_checked
-        if not (self.checks and is_wanted) or (self.looks_ahead and not is_store):
+        builder, is_direct = self.builder, self.lanes and access.site in self.lanes.direct
+        if not self._is_tracked(access) or (self.is_draft and self.region and not is_direct):
             return
         home = self._windows[access.site].unset if self.region else None
         with builder.if_then(
@@ -153,8 +161,7 @@ class ProgramEmitter(Emitter):
         ):
             if count := lanes_of(pointers):
                 row = builder.ptrtoint(builder.holding(pointers), I64)
-                mask = builder.bitcast(self.mask, ir.IntType(count))
-                arguments = row, mask if count == 64 else builder.zext(mask, I64)
+                arguments = row, self._bits(count)
                 goes_on = builder.invoke(address_of("track_lanes"), *arguments, self.use_of(access))
             else:
                 goes_on = builder.invoke(address_of("track"), pointers, self.use_of(access))
@@ -200,11 +207,22 @@ class ProgramEmitter(Emitter):
     # Accesses
 
     def open_windows(self, region: Nest) -> None:
-        self.region, local = region, self.builder.local
+        self.region = region
         sites = (access.site for access in walk.accesses(region.loop.body))
-        self._windows = {site: _Window(*(local(I64) for _ in range(4))) for site in sites}
+        self._windows = {site: self._window() for site in sites}
         self.forget_taint()
         self.close_windows()
+
+    def _window(self) -> _Window:
+        """A draft's words lie in a row, for the routines that do its checking."""
+        builder = self.builder
+        if not self.is_draft:
+            return _Window(*(builder.local(I64) for _ in WINDOW_WORDS))
+        row = builder.local(ir.ArrayType(I64, len(WINDOW_WORDS)))
+        parts = [row, *(builder.element(row, k) for k in range(1, len(WINDOW_WORDS)))]
+        for part in parts:
+            part.holds = I64
+        return _Window(*parts)
 
     def close_windows(self) -> None:
         """Forgets which accesses may go unchecked, as the hook may have changed allocations."""
@@ -239,25 +257,37 @@ class ProgramEmitter(Emitter):
                 access.site in self._updates,
                 is_own,
             )
-            number, size = self._catalog.add_site(site), walk.element_size(access)
+            number, size = self.catalog.add_site(site), walk.element_size(access)
             if segment.loops and waits_for_plain_flag(segment.loops[-1]):
-                self._catalog.polling_sites.append(number)
+                self.catalog.polling_sites.append(number)
             self._uses[access.site] = number << SITE_SHIFT | size << 4 | is_store
         return self._uses[access.site]
 
-    def _ask(self, access: walk.Access, pointer: Any, flags: Any) -> Any:
+    def _use_and_trace(self, access: walk.Access) -> tuple[int, int]:
         trace = self.region.traces.get(access.site) if self.region else None
-        use = self.builder.or_(
-            i64(self.use_of(access) | PointerUse.SWEPT * (access.site in self.swept)), flags
-        )
+        use = self.use_of(access) | PointerUse.SWEPT * (access.site in self.swept)
+        return use, 0 if trace is None else trace.ctypes.data
+
+    def _ask(self, access: walk.Access, pointer: Any, flags: Any) -> Any:
+        use, trace = self._use_and_trace(access)
         return self.builder.invoke(
-            address_of("locate"), pointer, use, 0 if trace is None else trace.ctypes.data
+            address_of("locate"), pointer, self.builder.or_(i64(use), flags), trace
         )
 
+    def _checked_by_routine(self, access: walk.Access, pointers: Any, window: _Window) -> Any:
+        """That is slower than code in place, but far less to compile."""
+        builder, lanes = self.builder, lanes_of(pointers)
+        tracks = self._is_tracked(access) and self.observe is not None
+        given = builder.ptrtoint(window.low, I64), *self._use_and_trace(access), int(tracks)
+        if not lanes:
+            return self.go_on_if(builder.invoke(address_of("reach"), *given, pointers))
+        home, real = builder.holding(pointers), builder.variable(pointers.type)
+        rows = builder.ptrtoint(home, I64), builder.ptrtoint(real, I64)
+        self.go_on_if(builder.invoke(address_of("reach_lanes"), *given, *rows, self._bits(lanes)))
+        return builder.load(real)
+
     def _remember(self, window: _Window) -> None:
-        for word, home in zip(
-            (Word.LOW, Word.SPAN, Word.TO_REAL, Word.UNSET), vars(window).values(), strict=True
-        ):
+        for word, home in zip(WINDOW_WORDS, vars(window).values(), strict=True):
             self.builder.store(self.builder.get(word), home)
 
     def _outside(self, window: _Window, pointers: Any) -> Any:
@@ -296,6 +326,8 @@ class ProgramEmitter(Emitter):
                 self._taint = builder.or_(self._taint, builder.is_set(builder.get(Word.TAINT)))
             return pointers, real
         window = self._windows[access.site]
+        if self.is_draft:
+            return pointers, self._checked_by_routine(access, pointers, window)
         if not lanes_of(pointers):
             with builder.if_then(self._outside(window, pointers), likely=False):
                 self.go_on_if(self._ask(access, pointers, i64(0)))

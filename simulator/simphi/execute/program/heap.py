@@ -9,9 +9,8 @@ from __future__ import annotations
 import ctypes
 import mmap
 import zlib
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from contextlib import suppress
-from simphi.execute import budget
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simphi.diagnostics import Position, ProgramError
+from simphi.execute import budget
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, origin
 from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet
 from simphi.execute.program.arena import Arena
@@ -50,7 +50,9 @@ def lazy_zeros(size: int, is_dense: bool = False) -> Bytes:
     except OSError as error:
         raise MemoryError from error
     with suppress(OSError):
-        memory.madvise(getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL) if is_dense else mmap.MADV_NORMAL)
+        memory.madvise(
+            getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL) if is_dense else mmap.MADV_NORMAL
+        )
     return np.frombuffer(memory, np.uint8)
 
 
@@ -177,6 +179,8 @@ class Heap:
         self.pool[RowPool.FRESH] = FUNCTION_ROW + 1
         self.pool[RowPool.TRACKED] = TRACKED_ACCESSES
         self.blocks: dict[int, Block] = {}  # by row: the living, and the freed until it is reused
+        self._families: dict[object, dict[int, Block]] = defaultdict(dict)  # by line and side
+        self.changes = 0  # blocks that have been entered
         self._freed: deque[int] = deque()
         self.used: Counter[int] = Counter()  # bytes of each side
         self.digests: dict[Position | None, list[Digest]] | None = None  # set it to have them kept
@@ -219,7 +223,9 @@ class Heap:
             0,
         )
         self.table[number, TableColumn.SERIAL] = 0
-        self.blocks[number] = block
+        self.blocks[number], self.changes = block, self.changes + 1
+        if block.kind == "heap":
+            self._families[position, side][number] = block
         self.used[side] += block.size * (block.kind != "buffer")
         return block
 
@@ -248,6 +254,7 @@ class Heap:
             self.used[block.side] -= block.size * (block.kind != "buffer")
             self._freed.append(block.number)
             if block.kind == "heap":
+                del self._families[block.position, block.side][block.number]
                 self.arenas[block.side].release(block.address, block.size)
             self.blocks[block.number] = Block(
                 block.name, block.size, block.offset, None, True, self, block.kind, block.position,
@@ -318,10 +325,7 @@ class Heap:
         """All that the same line has allocated, as the rows of a matrix are."""
         if block.kind != "heap":
             return [block]
-        alike = (
-            b for b in self.blocks.values() if (b.position, b.side) == (block.position, block.side)
-        )
-        return [other for other in alike if not other.hollow]
+        return list(self._families[block.position, block.side].values())
 
 
 def describe(block: Block) -> str:

@@ -118,6 +118,7 @@ class Word(IntEnum):
     ARGUMENTS = auto()
 
 
+WINDOW_WORDS = Word.LOW, Word.SPAN, Word.TO_REAL, Word.UNSET
 STATE_WORDS = Word.ARGUMENTS + MOST_VALUES
 
 
@@ -137,8 +138,8 @@ class Event(IntEnum):
     LEAVE = auto()
     UNSET = auto()  # a load of what has never been set
     TURN = auto()  # its turn has ended, at a call
-    WAIT = auto()  # a call has found a lock taken
     OUTGROWN = auto()  # the run needs code that a draft lacks
+    WAIT = auto()  # a call has found a lock taken
 
 
 class Answer(IntEnum):

@@ -77,12 +77,6 @@ class RegionCode(Statements):
             self.catalog.nests.append(Nest(self.unit, loop))
         return self._subjects[loop]
 
-    def if_out_of_fuel(self, is_out: Any, refuel: Callable[[], object]) -> None:
-        if self.emitter.is_draft:
-            self.emitter.outgrow_if(is_out)
-        else:
-            super().if_out_of_fuel(is_out, refuel)
-
     def refuel(self, loop: AnyLoop) -> None:
         builder, region = self.builder, self.emitter.region
         answer = self.request(

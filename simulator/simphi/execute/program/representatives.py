@@ -16,7 +16,7 @@ from simphi.execute.count.from_bounds import RegularCounter
 from simphi.execute.count.streams import region_streams
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation
 from simphi.execute.program.catalog import Nest
-from simphi.execute.program.heap import Heap
+from simphi.execute.program.heap import Block, Heap
 from simphi.ir.nodes import Loop, Var
 from simphi.ir.types import Type
 from simphi.trace.counts import Array, Profile, RegionCounts, Stream, runs
@@ -52,6 +52,7 @@ class Representatives:
         self._by_shape: dict[Hashable, _Model] = {}
         self._bounds: dict[Hashable, tuple[Profile, bool]] = {}
         self._firsts: dict[bytes, dict[int, int]] = {}
+        self._measured: set[Hashable] = set()
         self.runs = 0
 
     def _shape(self, entry: Entry) -> Hashable:
@@ -133,13 +134,19 @@ class Representatives:
         family = self._families.setdefault(
             first and (first.position, first.side), Allocation("rows", 0)
         )
-        numbers = np.unique(trace >> OFFSET_BITS)[:4096].tolist()
-        seen = {b for n in numbers if (b := self._heap.at(n << OFFSET_BITS))}
-        seen.update(self._heap.siblings(first) if first else ())
+        numbers = np.unique(trace >> OFFSET_BITS)[:4096]
+        if (key := (family, numbers.tobytes(), self._heap.changes)) not in self._measured:
+            self._measured.add(key)
+            self._measure(family, first, numbers.tolist())
+        return replace(stream, allocation=family, offset=0)
+
+    def _measure(self, family: Allocation, first: Block | None, rows: list[int]) -> None:
+        seen = set(self._heap.siblings(first) if first else ())
+        others = set(rows).difference(block.number for block in seen)
+        seen.update(filter(None, (self._heap.at(row << OFFSET_BITS) for row in others)))
         family.size = max(family.size, sum(max(block.size, self._line) for block in seen))
         family.is_demand_paged = bool(first and first.is_demand_paged)
         family.address = min((block.address for block in seen), default=family.address)
-        return replace(stream, allocation=family, offset=0)
 
     def _places(self, model: _Model, entry: Entry, inputs: bytes) -> dict[int, Place]:
         """Where the sites of a run went, of those that did not go where the model's did."""

@@ -15,7 +15,7 @@ from llvmlite import ir
 from simphi.execute.codegen.instructions import BIT, I8, I64, i64
 from simphi.execute.codegen.native import machine_code
 from simphi.execute.memory.allocation import OFFSET_BITS, origin
-from simphi.execute.program import locks, reuse_distance, unset_reads
+from simphi.execute.program import locks, reuse_distance, unset_reads, windows
 from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.protocol import (
     ANY_SIDE,
@@ -231,6 +231,8 @@ _ROUTINES: list[Callable[..., None]] = [
     unset_reads.track,
     unset_reads.track_lanes,
     unset_reads.leave_unset,
+    windows.reach,
+    windows.reach_lanes,
     locks.mark,
     locks.acquire,
     locks.release,
@@ -248,6 +250,7 @@ def _compiled() -> Any:
     for routine in _ROUTINES:
         type = function_type(routine.__code__.co_argcount)
         function = ir.Function(module, type, routine.__name__.lstrip("_"))
+        function.attributes.add("noinline")  # which would slow every run's start
         routine(Code(function), *function.args[1:])
     return machine_code(str(module))
 

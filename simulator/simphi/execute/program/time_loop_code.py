@@ -73,7 +73,10 @@ class TimeLoopCode(RegionCode):
             with builder.if_then(builder.not_(emitter.taint_of(own))):
                 builder.put(Word.ARGUMENTS + k, emitter.traced(own)[0])
         answer = self.request(Event.STEP, self.subject(loop), done)
-        value, moved = emitter.traced(variable)[0], builder.mul(builder.get(Word.RESULT), i64(counter.step))
+        value, moved = (
+            emitter.traced(variable)[0],
+            builder.mul(builder.get(Word.RESULT), i64(counter.step)),
+        )
         moved = moved if variable.type.size == 8 else builder.trunc(moved, value.type)
         emitter.assign(variable, builder.add(value, moved))
         return answer

@@ -62,11 +62,14 @@ class ProgramVectorCode(VectorCode):
     ) -> None:
         """A draft lacks the checked passes, unless a condition may keep an access in bounds."""
         emitter, sites = self._emitter, self._emitter.plan.outline.site
-        if not emitter.is_draft or any(sites[x.form.access.site].conditional for x in streams):
+        is_conditional = any(sites[x.form.access.site].conditional for x in streams)
+        if not emitter.is_draft or (is_conditional and not emitter.catalog.has_teams):
             super()._by_bounds(in_bounds, streams, emit)
-            return
-        emitter.outgrow_if(self._builder.not_(in_bounds))
-        emit(streams)
+        elif emitter.catalog.has_teams:  # whose first accesses are logged one by one
+            emit([])
+        else:
+            emitter.outgrow_if(self._builder.not_(in_bounds))
+            emit(streams)
 
     @property
     def _is_streaming(self) -> bool:

@@ -79,7 +79,11 @@ class Checkpoints:
 
     @property
     def is_open(self) -> bool:
-        in_budget = self._region_runs.spent < _MOST_OPERATIONS and self._bytes < budget.CHECK_BYTES and self._heap.backed < budget.THRIFTY_BYTES
+        in_budget = (
+            self._region_runs.spent < _MOST_OPERATIONS
+            and self._bytes < budget.CHECK_BYTES
+            and self._heap.backed < budget.THRIFTY_BYTES
+        )
         return self._wanted and in_budget and not self._region_runs.skipped
 
     def close(self) -> None:

@@ -117,7 +117,9 @@ class ProgramRun:
 
     def check_draft(self) -> None:
         spent = self.region_runs.spent + self.frame_operations // budget.DRAFT_DISCOUNT
-        if spent > budget.DRAFT_OPERATIONS:
+        if spent > max(
+            budget.DRAFT_OPERATIONS, budget.DRAFT_OPERATIONS_A_CHARACTER * self.catalog.code_size
+        ):
             self.catalog.need_full_code()
 
     def print(self, data: bytes, position: Position, is_error: bool) -> None:
