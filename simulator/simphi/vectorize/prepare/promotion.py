@@ -5,6 +5,7 @@ needs every other access to be known, or promised by a directive, not to touch i
 """
 
 from dataclasses import replace
+from itertools import tee
 
 from simphi.ir import walk
 from simphi.ir.build import TRUE, op
@@ -49,18 +50,17 @@ def _promote_in(loop: Loop) -> Statement:
     done: set[Address] = set()
     for form in forms:
         store = form.access
-        if not isinstance(store, Store) or store.address in done:
+        if not isinstance(store, Store) or store.address in done or form.stride is not Stride.INVARIANT:
             continue
         same = [other for other in forms if other.access.address == store.address]
         first = same[0].access
-        rivals = [o for o in forms if may_conflict(form, o) and o not in same]
-        rivals = [o for o in rivals if not _distinct(loop, form, o)]
+        others = (o for o in forms if may_conflict(form, o) and o not in same)
+        tried, rivals = tee(o for o in others if not _distinct(loop, form, o))
         if (
             any(isinstance(other.access, Load) for other in same)
             and not same[0].conditional
-            and form.stride is Stride.INVARIANT
             and not any(walk.reads(part) & changed for part in walk.address_parts(store.address))
-            and all(loop.directives.trusts and o.stride is not Stride.INVARIANT for o in rivals)
+            and all(loop.directives.trusts and o.stride is not Stride.INVARIANT for o in tried)
         ):
             variable = Var(store.value.type, f"{store.address.text}#{store.site}")
             before += [check for rival in rivals for check in _promise_kept(loop, form, rival)]
