@@ -149,12 +149,6 @@ ERRORS = {
         host.offload(bump, x, «in_|inout»=x)
         print(x[3])  # here
     """,
-    "stale-result: an inner map copies nothing": """
-        with host.target_data(tofrom=x):
-            host.target(bump, x, tofrom=x)
-            «pass|host.update(from_=x)»
-            print(x[3])  # here
-    """,
     "tag-overwritten": """
         host.offload(bump, x, signal="a")
         host.offload(bump, y, signal=«"a"|"b"»)  # here
@@ -173,6 +167,12 @@ ERRORS = {
     "host-exception": "print(x[«1000|999»])  # here",
 }
 WARNINGS = {
+    "stale-result: an inner map copies nothing": """
+        with host.target_data(tofrom=x):
+            host.target(bump, x, tofrom=x)
+            «pass|host.update(from_=x)»
+            print(x[3])  # here
+    """,
     "leak": "host.transfer(in_=x, free_if=«False|True»)  # here",
     "leak: two allocations need two frees": """
         host.transfer(in_=x, free_if=False)  # here

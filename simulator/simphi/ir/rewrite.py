@@ -48,9 +48,8 @@ class Rewriter:
 
     def store(self, store: Store) -> Statement:
         value = self.expr(store.value)
-        return Store(
-            self.address(store.address), value, store.site, store.position, store.is_setting
-        )
+        address, manner = self.address(store.address), (store.is_setting, store.is_delayed)
+        return Store(address, value, store.site, store.position, *manner)
 
     def expr(self, expr: Expr) -> Expr:
         if isinstance(expr, Op):

@@ -207,6 +207,20 @@ def _freopen(caller: Caller, name: int, how: int, file: int) -> int:
     return file * bool(opened)
 
 
+@function("int remove(const char*)")
+@function("int unlink(const char*)")
+def _remove(caller: Caller, name: int) -> int:
+    """Only a file that this run has made, so that nothing of the user's is lost."""
+    files, text = caller.state(Files), os.fsdecode(caller.string(name))
+    path = allowed(caller, text, writes=True)
+    if os.path.lexists(path):
+        message = f"{text!r} was there before the run, so simphi does not remove it."
+        caller.say("warning", "setting-ignored", message)
+        return failed(caller, EACCES, EOF)
+    files.written.discard(path)
+    return 0 if files.contents.pop(path, None) is not None else failed(caller, ENOENT, EOF)
+
+
 @function("FILE* tmpfile()")
 def _tmpfile(caller: Caller) -> int:
     return caller.state(Files).enter(OpenFile(bytearray(), writable=True))

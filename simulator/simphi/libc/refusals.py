@@ -28,7 +28,7 @@ _REASONS = {
     r"|sigaction|[gs]etrlimit|uname|mprotect|dup2?": (
         "A simulated program cannot start processes or call the operating system"
     ),
-    r"remove|rename|unlink|mkdir|rmdir|chdir|getcwd|opendir|DIR|dirent\.h": (
+    r"rename|mkdir|rmdir|chdir|getcwd|opendir|DIR|dirent\.h": (
         "Files can only be read and written"
     ),
     r"(cdfnorm(inv)?|erfc?inv)f?": "Intel's own math functions are not supported",

@@ -30,7 +30,10 @@ from simphi.vectorize.analysis.scalars import Scalars
 from simphi.vectorize.refusals import Refusal, Remark
 from simphi.vectorize.vector_loop import VectorLoop
 
+_MANY_TESTS = 256  # from which on a huge body may be refused before all its pairs are seen
 _MOST_WATCHED = 64  # promises of one loop that simphi checks as it runs
+
+_WORTH_GIVING_UP = 500  # tests, with which a huge body is refused before all its pairs are seen
 
 
 def in_lanes(
@@ -179,6 +182,8 @@ class _Attempt:
                 self._promises.append(promises.Promise(found, name, at or self._loop.position))
             elif found.is_testable:
                 self._tested += [found] * (found.absent_if != TRUE)
+                if len(self._tested).bit_count() == 1 and len(self._tested) > _MANY_TESTS:
+                    self._check_tests()
             elif address != found.sink.access.address or found.source.stride is not Stride.INDEXED:
                 blockers.append(found)
             elif address not in separated:

@@ -10,11 +10,14 @@ LACKING = {
     "MPI_COMM_WORLD": ("#include <mpi.h>", "long world = MPI_COMM_WORLD;"),
     "__m512": ("#include <immintrin.h>\nstruct row { __m512 lanes; };", "__m512 v;"),
     "Assembly": ("", 'asm("inc %eax");'),
-    "pthread_create": ("#include <pthread.h>", "pthread_create(0, 0, 0, 0);"),
+    "pthread_rwlock": ("#include <pthread.h>", "pthread_rwlock_rdlock(0);"),
     "uname": ("#include <sys/utsname.h>", "uname(0);"),
     "__int128": ("", "__int128 wide = 1;"),
     "helper": ("void helper(void);", "helper();"),
-    "copyprivate": ("int x;", "\n#pragma omp single copyprivate(x) // here\nx = 1;"),
+    "preallocated": (
+        "int *p;",
+        "\n#pragma offload_transfer target(mic) in(p : length(1) preallocated targetptr) // here\n",
+    ),
 }
 
 

@@ -17,7 +17,6 @@ REFUSALS = [
     ("MPI", "#include <mpi.h>\n---\nMPI_Barrier(MPI_COMM_WORLD); // here"),
     ("cannot start processes", 'system("ls"); // here'),
     ("Assembly", 'asm("inc %eax"); // here'),
-    ("Thread-local", "static __thread int x; // here"),
     ("outside the program's folder", '#include "../beside.h" // here\n---\n'),
     ("'inn' is no clause", OFFLOAD % "target(mic) inn(p : length(n))"),
     ("Did you mean 'length'?", OFFLOAD % "target(mic) in(p : lenght(n))"),

@@ -69,6 +69,7 @@ def acquire(b: Code, lock: Any, manner: Any, call: Any) -> None:
         LockColumn.PHASE: phase,
         LockColumn.SINCE: _clock(b),
         LockColumn.TAKER: b.or_(b.shl(b.get(Word.THREAD), i64(32)), call),
+        LockColumn.OUTER_BITS: b.get(Word.LOCKED),
         LockColumn.OWN_BIT: b.and_(_bit(b, lock), b.not_(b.get(Word.LOCKED))),
     }
     for column, value in columns.items():
@@ -78,7 +79,10 @@ def acquire(b: Code, lock: Any, manner: Any, call: Any) -> None:
 
 
 def release(b: Code, lock: Any, call: Any) -> None:
-    """A lock that was taken before the last barrier, or is waited for, signals to its next owner."""
+    """It signals to the lock's next owner if it does more than to exclude.
+
+    That is so if it was taken before the last barrier, is waited for, or goes hand over hand.
+    """
     row, phase = _row(b, lock), b.get(Word.PHASE)
     with b.if_then(b.test(b.bump(row, LockColumn.DEPTH, -1), ">", 1)):
         b.ret(i64(1))
@@ -91,7 +95,8 @@ def release(b: Code, lock: Any, call: Any) -> None:
         b.put(Word.HELD_AT, b.and_(b.read(row, LockColumn.TAKER), i64(2**32 - 1)))
     b.write(row, LockColumn.OWNER, 0)
     is_awaited = b.is_set(b.read(row, LockColumn.WAITERS))
-    with b.if_then(b.or_(is_old, is_awaited), likely=False):
+    later = b.and_(b.get(Word.LOCKED), b.not_(b.read(row, LockColumn.OUTER_BITS)))
+    with b.if_then(b.or_(b.or_(is_old, is_awaited), b.is_set(later)), likely=False):
         b.write(row, LockColumn.SIGNALLED, phase)
         b.routine("mark", Mark.RELEASE, row)
     with b.if_then(is_awaited, likely=False):

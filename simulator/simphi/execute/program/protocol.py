@@ -229,6 +229,7 @@ class LockColumn(IntEnum):
     DEPTH = auto()
     TAKER = auto()  # the thread's number and the call, in 32 bits each
     OWN_BIT = auto()  # of LOCKED, unless the thread had that already
+    OUTER_BITS = auto()  # LOCKED, as it was when the lock was taken
     WAITERS = auto()
     PHASE = auto()  # in which it was last taken
     SINCE = auto()

@@ -303,15 +303,9 @@ def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
         builder.emit(offload)
         builder.transfers = maps
 
-    def body() -> None:
-        for symbol in (
-            ()
-            if cx.image.scalars_return or node.get("defaultmap")
-            else cx.variables_in(node.statement, with_globals=True)
-        ):
-            is_there = symbol in builder.captured or {ON_CARDS, SHARED} & symbol.attributes
-            if isinstance(symbol.type, Number) and not is_there:
-                sharing.first_private(cx, symbol)
+    def body(by_value: list[Symbol]) -> None:
+        for symbol in by_value:
+            sharing.first_private(cx, symbol)
         if len(words) == 2:
             with sharing.privatized(cx, node):
                 rest()
@@ -326,8 +320,23 @@ def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
     elif node.statement is None:
         phase("enter" in words, "exit" in words)
     else:
-        offload = replace(offload, body=builder.outline(body, "map", offload.nowait))
-        phase(True, True)
+        with cx.scope():  # copies go, since the card may hold the variables with older values
+            copies = [sharing.first_private(cx, x) for x in _by_value(builder)]
+            outlined = builder.outline(lambda: body(copies), "map", offload.nowait)
+            offload = replace(offload, body=outlined)
+            phase(True, True)
+
+
+def _by_value(builder: _Builder) -> list[Symbol]:
+    """The scalars that are firstprivate in a `target`. OpenMP 4.0 has none unless they are listed."""
+    cx, node = builder.cx, builder.node
+    found = sharing.listed(cx, node, "firstprivate")
+    if not (cx.image.scalars_return or node.get("defaultmap")):
+        used = cx.variables_in(node.statement, with_globals=True)
+        found |= dict.fromkeys(x for x in used if not {ON_CARDS, SHARED} & x.attributes)
+    results = (cx.listed_memory(x)[0] for x in node.items("reduction", "lastprivate", "linear"))
+    mapped = {*builder.captured, *results}
+    return [x for x in found if isinstance(x.type, Number) and x not in mapped]
 
 
 def _without(direction: Direction, dropped: Direction | None) -> Direction:

@@ -33,10 +33,12 @@ def own_copy(cx: Language, symbol: Symbol) -> Place:
     return place
 
 
-def first_private(cx: Language, symbol: Symbol) -> None:
-    original, own = places.of_symbol(cx, symbol), places.of_symbol(cx, _hidden(cx, symbol))
+def first_private(cx: Language, symbol: Symbol) -> Symbol:
+    original, copy = places.of_symbol(cx, symbol), _hidden(cx, symbol)
+    own = places.of_symbol(cx, copy)
     if not cx.begin_life(own, original):
         places.copy(cx, own, original)
+    return copy
 
 
 def listed(cx: Language, node: Directive, *clauses: str) -> dict[Symbol, None]:

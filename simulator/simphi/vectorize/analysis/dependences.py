@@ -200,22 +200,32 @@ def _address_test(loop: Loop, early: Form, late: Form, steps: range) -> Expr:
         return FALSE
     moving = [i for i in early.indices + late.indices if i and i.slope.constant != 0]
     last = op("sub", loop.trips, 1)
-    ends = [(a.first.expression(), a.at(last)), (b.first.expression(), b.at(last))]
+    from_start = (not_negative(loop, index) for index in moving if early.wraps)
+    unwrapped = (_fits_32_bits(part, last) for part in early.unsigned_sums + late.unsigned_sums)
+    return all_of([_disjoint(a, b, (early.size, late.size), last, steps), *from_start, *unwrapped])
+
+
+def _disjoint(a: Affine, b: Affine, sizes: tuple[int, int], last: Expr, steps: range) -> Expr:
+    """A test that two ranges of addresses lie apart."""
     if a.slope == b.slope:  # only the iterations that share a vector matter
         gap = Affine(a.first - b.first, a.slope)
+        offset, slope = gap.first.constant, gap.slope.constant
+        if offset is not None and slope is not None:
+            low, high = sorted(offset + slope * step for step in (steps[0], steps[-1]))
+            if high + sizes[0] <= 0 or sizes[1] <= low:
+                return TRUE
         zero = Polynomial.of(0).expression()
         ends = [
             (gap.at(Const(Type.I64, steps[0])), gap.at(Const(Type.I64, steps[-1]))),
             (zero, zero),
         ]
-    disjoint = op(
+    else:
+        ends = [(a.first.expression(), a.at(last)), (b.first.expression(), b.at(last))]
+    return op(
         "or",
-        op("le", op("add", op("max", *ends[0]), early.size), op("min", *ends[1])),
-        op("le", op("add", op("max", *ends[1]), late.size), op("min", *ends[0])),
+        op("le", op("add", op("max", *ends[0]), sizes[0]), op("min", *ends[1])),
+        op("le", op("add", op("max", *ends[1]), sizes[1]), op("min", *ends[0])),
     )
-    from_start = (not_negative(loop, index) for index in moving if early.wraps)
-    unwrapped = (_fits_32_bits(part, last) for part in early.unsigned_sums + late.unsigned_sums)
-    return all_of([disjoint, *from_start, *unwrapped])
 
 
 def _fits_32_bits(index: Affine, last: Expr) -> Expr:

@@ -6,7 +6,6 @@ equal, and a difference of two indices shows whether it is a constant.
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
 
@@ -33,9 +32,13 @@ class Polynomial:
         return cls({(value,): 1})
 
     def __add__(self, other: Polynomial) -> Polynomial:
-        terms = Counter(self.terms)
-        terms.update(other.terms)
-        return Polynomial({monomial: c for monomial, c in terms.items() if c})
+        terms = dict(self.terms)
+        for monomial, coefficient in other.terms.items():
+            if total := terms.get(monomial, 0) + coefficient:
+                terms[monomial] = total
+            else:
+                del terms[monomial]
+        return Polynomial(terms)
 
     def __neg__(self) -> Polynomial:
         return Polynomial({monomial: -c for monomial, c in self.terms.items()})
@@ -44,6 +47,8 @@ class Polynomial:
         return self + -other
 
     def __mul__(self, other: Polynomial) -> Polynomial:
+        if (factor := other.constant) is not None:
+            return Polynomial({m: c * factor for m, c in self.terms.items() if factor})
         products = (
             Polynomial({tuple(sorted(left + right, key=repr)): a * b})
             for left, a in self.terms.items()
