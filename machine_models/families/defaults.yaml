@@ -54,6 +54,7 @@ tlb:
 openmp:
   runtime_start: [0 s, assumed, not-given]
   handovers: [2, assumed, "an atomic update fetches its line from another core, and loses it again"]
+  malloc_arenas: [1, assumed, "the worst case: a C library with more arenas has fewer threads at each lock"]
   numbering: [round_robin, assumed, "Linux usually numbers every core's first thread first"]
 
 offload:

@@ -16,7 +16,7 @@ _REASONS = {
         "Intrinsics are not supported. Write the loop, and let the vectorizer do this"
     ),
     r"MPI(_.*)?|mpi\.h": "MPI is not supported",
-    r"pthread_(?!(\w+_)?t$).*|pthread_rwlock\w*_t|sem_\w+": (
+    r"pthread_(?!(\w+_)?t$).*|pthread_rwlock\w*_t|sem_(?!t$)\w+": (
         "Of POSIX threads, simphi has only mutexes, conditions, barriers, semaphores and keys"
     ),
     r"_Offload_(device_)?streams?_\w+": "Offload streams are not supported. Use signal and wait",

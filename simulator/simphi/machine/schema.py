@@ -207,6 +207,7 @@ class OpenMPCosts(_Part):
     barrier_alone: fields.Delay
     core_to_core: fields.Delay
     handovers: fields.Factor
+    malloc_arenas: fields.Factor
     runtime_start: fields.Delay
     thread_start: fields.Delay
     default_affinity: Annotated[Literal["compact", "scatter", "balanced", "none"], fields.ANY_CASE]

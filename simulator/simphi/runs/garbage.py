@@ -8,6 +8,7 @@ from math import inf
 from time import monotonic
 
 _SLACK = 256 * 2**20  # bytes by which memory may grow between collections
+_RESERVED_SHARE = 16  # address space counts for one part in so many
 _INTERVAL = 0.1  # seconds between looks at it, which quick runs would feel
 
 
@@ -18,15 +19,16 @@ class Collector:
     def before_run(self) -> None:
         if monotonic() < self._looked_at + _INTERVAL:
             return
-        if (size := _resident_bytes()) > self._kept + _SLACK:
+        if (size := _bytes_held()) > self._kept + _SLACK:
             gc.collect()
-            self._kept = _resident_bytes()
+            self._kept = _bytes_held()
         else:
             self._kept = min(self._kept, size)
         self._looked_at = monotonic()
 
 
-def _resident_bytes() -> int:
+def _bytes_held() -> int:
     import psutil
 
-    return psutil.Process().memory_info().rss
+    memory = psutil.Process().memory_info()
+    return memory.rss + memory.vms // _RESERVED_SHARE

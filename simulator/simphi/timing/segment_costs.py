@@ -15,10 +15,14 @@ from simphi.diagnostics import Diagnostic, Position
 from simphi.ir import walk
 from simphi.ir.constructs import LOCK
 from simphi.ir.nodes import Call, Load, Op, Scope, Statement
+from simphi.ir.program import LIBRARY_FILE
 from simphi.timing.core.as_compiled import AsCompiled
 from simphi.timing.core.work import Owner
 from simphi.timing.team import Team
 from simphi.trace.counts import Array, Tally
+
+_ALLOCATORS = {"malloc", "calloc", "realloc", "free", "memalign", "aligned_alloc", "valloc"}
+_ALLOCATORS |= {"posix_memalign", "_mm_malloc", "_mm_free"}
 
 
 class Lock(IntEnum):
@@ -27,6 +31,7 @@ class Lock(IntEnum):
     TURNS = 0  # entries to critical sections
     ATOMICS = auto()  # updates of single elements
     EXCLUSIVE = auto()  # cycles inside critical sections
+    ALLOCATIONS = auto()  # calls of malloc and its kin, which lock their arena
 
 
 class SegmentCosts:
@@ -66,6 +71,7 @@ class SegmentCosts:
             segment = outline.segment[statement].number
             own = locks[:, segment, Tally.SCALAR]
             own[Lock.TURNS] += isinstance(statement, Call) and statement.callee == LOCK
+            own[Lock.ALLOCATIONS] += _allocates(statement)
             if isinstance(statement, Scope) and statement.kind in ("atomic", "critical"):
                 own[Lock.ATOMICS if statement.kind == "atomic" else Lock.TURNS] += 1
             if isinstance(statement, Scope) and statement.kind == "critical":
@@ -78,6 +84,11 @@ class SegmentCosts:
                 inner = list({outline.segment[s].number for s in inside} - {segment})
                 locks[Lock.EXCLUSIVE, inner] = self.alone[inner]
         return locks
+
+
+def _allocates(statement: Statement) -> bool:
+    callee = statement.callee if isinstance(statement, Call) else None
+    return isinstance(callee, str) and callee.rpartition("#")[2] in _ALLOCATORS
 
 
 def _operations(statement: Statement) -> int:
@@ -94,20 +105,26 @@ def contention_note(position: Position, what: str) -> Diagnostic:
 
 
 def busiest_lock(tallies: Mapping[Plan, Array], first: int = 0) -> Diagnostic | None:
-    """The note for the critical section that ran most often. Segments count from the `first`."""
+    """The note for the lock that was taken most often. Segments count from the `first`."""
     entries = {
-        scope: float(own[plan.outline.segment[scope].number - first].sum())
+        x: float(own[plan.outline.segment[x].number - first].sum())
         for plan, own in tallies.items()
-        for scope in walk.statements(plan.kernel.body)
-        if isinstance(scope, Scope) and scope.kind == "critical"
-        if 0 <= plan.outline.segment[scope].number - first < len(own)
+        for x in walk.statements(plan.kernel.body)
+        if isinstance(x, Call) or (isinstance(x, Scope) and x.kind == "critical")
+        if 0 <= plan.outline.segment[x].number - first < len(own)
     }
-    if not any(entries.values()):
+    locks = [x for x, count in entries.items() if count and (isinstance(x, Scope) or _allocates(x))]
+    if not locks:
         return None
-    scope = max(entries, key=entries.__getitem__)
-    what = "this atomic update" if scope.is_lock_free else "this critical section"
-    what = f"the lock inside {scope.lock}" if scope.lock.endswith("()") else what
-    return contention_note(scope.position, what)
+    busiest = max(locks, key=entries.__getitem__)
+    if isinstance(busiest, Scope):
+        what = "this atomic update" if busiest.is_lock_free else "this critical section"
+        what = f"the lock inside {busiest.lock}" if busiest.lock.endswith("()") else what
+        return contention_note(busiest.position, what)
+    if busiest.position.file == LIBRARY_FILE:  # as in a std::vector
+        calls = (x for x in entries if isinstance(x, Call) and x.position.file != LIBRARY_FILE)
+        busiest = max(calls, key=entries.__getitem__, default=busiest)
+    return contention_note(busiest.position, "the lock inside malloc() and free()")
 
 
 def contention(locks: Array, team: Team) -> tuple[float, float]:
@@ -116,5 +133,6 @@ def contention(locks: Array, team: Team) -> tuple[float, float]:
         return 0.0, 0.0
     machine = team.machine
     handover = machine.openmp.handovers * machine.openmp.core_to_core
-    least = locks[Lock.TURNS] * handover + locks[Lock.EXCLUSIVE] / machine.clock
+    turns = locks[Lock.TURNS] + locks[Lock.ALLOCATIONS] / machine.openmp.malloc_arenas
+    least = turns * handover + locks[Lock.EXCLUSIVE] / machine.clock
     return float(least), float(locks[Lock.ATOMICS] * handover / len(team.cores))

@@ -112,10 +112,11 @@ class SerialTotals:
             steps.append(
                 Step(replace(work, effects=work.effects | effects, left_scalar=left_scalar))
             )
-        locks = np.zeros(len(Lock))
+        locks = np.zeros((len(Lock), len(active)))
         for plan, tallies in functions.items():
-            locks += np.tensordot(self._state.models.costs(plan).locks, tallies.sum(axis=0))
-        least, overhead = contention(locks, team)
+            locks += np.tensordot(self._state.models.costs(plan).locks, tallies, ((1, 2), (1, 2)))
+        locks[Lock.ALLOCATIONS] *= np.count_nonzero(locks[Lock.ALLOCATIONS]) > 1
+        least, overhead = contention(locks.sum(axis=1), team)
         note = busiest_lock({x: own.sum(axis=0) for x, own in functions.items()}) if least else None
         return [replace(steps[0], least=least, overhead=overhead, if_contended=note), *steps[1:]]
 

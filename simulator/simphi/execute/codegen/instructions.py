@@ -86,7 +86,7 @@ class Instructions(ir.IRBuilder):
         self._line(None, f"store {type} zeroinitializer, {_typed(variable)}", at_entry=True)
         return variable
 
-    def element(self, array: Any, index: Any) -> Any:
+    def element(self, array: Any, index: Any, at_entry: bool = False) -> Any:
         """The pointer to an element of an int64 array, given as a pointer or an address."""
         if isinstance(index, int) and (address := known(array)) is not None:
             return Line(POINTER, f"inttoptr (i64 {address + 8 * index} to ptr)", "")
@@ -96,7 +96,7 @@ class Instructions(ir.IRBuilder):
         if array.type == I64:
             array = self._line(POINTER, f"inttoptr {_typed(array)} to ptr", is_fixed)
         place = _typed(i64(index) if isinstance(index, int) else index)
-        found = self._line(POINTER, f"getelementptr i64, {_typed(array)}, {place}", is_fixed)
+        found = self._line(POINTER, f"getelementptr i64, {_typed(array)}, {place}", is_fixed or at_entry)
         if is_fixed:
             self._elements[key] = found
         return found

@@ -20,6 +20,7 @@ from simphi.execute.program.protocol import (
     Word,
 )
 from simphi.ir.constructs import MAY_FAIL, MAY_NEST, Mark
+from simphi.machine.placement import MAX_THREADS
 
 
 def mark(b: Code, kind: Any, key: Any) -> None:
@@ -63,12 +64,13 @@ def acquire(b: Code, lock: Any, manner: Any, call: Any) -> None:
         b.write(row, LockColumn.HELD, 0)
     with b.if_then(b.test(b.read(row, LockColumn.SIGNALLED), "==", phase)):
         b.routine("mark", Mark.ACQUIRE, row)
+    thread = b.and_(b.get(Word.MEMBER), i64(MAX_THREADS - 1))
     columns = {
         LockColumn.OWNER: me,
         LockColumn.DEPTH: 1,
         LockColumn.PHASE: phase,
         LockColumn.SINCE: _clock(b),
-        LockColumn.TAKER: b.or_(b.shl(b.get(Word.THREAD), i64(32)), call),
+        LockColumn.TAKER: b.or_(b.shl(thread, i64(32)), call),
         LockColumn.OUTER_BITS: b.get(Word.LOCKED),
         LockColumn.OWN_BIT: b.and_(_bit(b, lock), b.not_(b.get(Word.LOCKED))),
     }

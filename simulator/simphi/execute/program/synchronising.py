@@ -17,6 +17,7 @@ from simphi.execute.program.support import address_of
 from simphi.execute.program.time_loop_code import TimeLoopCode
 from simphi.ir.constructs import CRITICAL_LOCKS, LOCK, MARK, NEW_LOCK, UNLOCK, Offload
 from simphi.ir.nodes import Call, Const, Expr, Scope
+from simphi.ir.program import LIBRARY_FILE
 
 
 class SynchronisingCode(TimeLoopCode):
@@ -93,7 +94,8 @@ class SynchronisingCode(TimeLoopCode):
             self._give_way(call)
             given = [self.emitter.known(argument, guard) for argument in call.arguments]
             routine = address_of("acquire" if call.callee == LOCK else "release")
-            number = self.number_of(call)
+            is_wrapped = call.position.file == LIBRARY_FILE  # as by pthread_mutex_lock()
+            number = builder.get(Word.CALLER) if is_wrapped else self.number_of(call)
             answer = self.with_fuel(lambda: builder.invoke(routine, *given, number))
             builder.put(Word.RESULT, builder.sub(answer, I64(1)))
         elif isinstance(call.arguments[0], Const):

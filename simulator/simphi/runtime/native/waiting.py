@@ -61,9 +61,9 @@ def for_lock(thread: ProgramThread, call: Call, lock: int) -> None:
             "parent holds."
         )
         raise refusal("unsupported-c", at, message)
-    line = thread.run.catalog.calls[taken].position.line
+    place = thread.run.catalog.calls[taken].position
     row[LockColumn.WAITERS] += 1
-    reason = f"the lock that thread {number} took at line {line}"
+    reason = f"the lock that thread {number} took at line {place.line}"
     until(thread, lambda: not row[LockColumn.OWNER], reason, at)
     row[LockColumn.WAITERS] -= 1
 
