@@ -56,6 +56,13 @@ def test_the_readme():
     assert {status for status, _ in run_commands("README.md")} == {0}
 
 
+def test_the_page_on_openmp():
+    save("docs/openmp.md", "c", "lock.c")
+    result = simphi.run("lock.c")
+    assert result.stdout == "199990000\n"
+    assert [x.position.line for x in result.diagnostics if x.id == "contention"] == [10]
+
+
 def test_the_tutorial():
     save("docs/tutorial.md", "python", "wave.py")
     save("docs/tutorial.md", "yaml", "wave.yaml", "card.yaml")

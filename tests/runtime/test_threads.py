@@ -163,3 +163,23 @@ def test_a_failed_team_reserves_little_and_leaves_the_process_fit(c):
     assert address_space(244) - few < 2**28
     fine = 'int n = 0;\n#pragma omp parallel reduction(+: n)\nn++;\nprintf("%d", n);'
     assert c(fine, threads=244).stdout == "244"
+
+
+@pytest.mark.parametrize(
+    "row", ["rows[omp_get_thread_num()]", "malloc(80)", "omp_get_thread_num() ? own : rows[0]"]
+)
+def test_a_place_that_each_thread_has_for_itself_is_no_race(c, row):
+    result = c(f"""
+        static double rows[4][16], sums[1000];
+        #pragma omp parallel
+        {{
+            double own[10], *row = {row};
+            #pragma omp for
+            for (int i = 0; i < 1000; i++) {{
+                for (int k = 0; k < 10; k++) row[k] = i + k;
+                sums[i] = row[i % 10];
+            }}
+        }}
+        printf("%g", sums[999]);
+    """)
+    assert (result.stdout, faults_by_line(result)) == ("1008", [])

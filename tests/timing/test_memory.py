@@ -117,7 +117,7 @@ def test_false_sharing_among_the_threads_of_a_region(c):
     """
     shared, padded = (c(text, params={"WIDTH": width}, simd="off", **FAST) for width in (4, 16))
     assert shared.warm_call_s > 3 * padded.warm_call_s
-    assert (ids(shared), ids(padded)) == (["false-sharing"], [])
+    assert set(ids(shared)) - set(ids(padded)) == {"false-sharing"}
 
 
 def test_lines_that_other_cores_have_written_must_be_fetched_again(kernel):

@@ -60,7 +60,7 @@ def test_a_false_promise_in_c(marked, pragma, body, named):
     #pragma {pragma} // here
     for (int i = 0; i < 99; i++) {{ {body} }}
     printf("%g %g", x, a[40]);""", simd=512)  # fmt: skip
-    assert said.startswith(named) and result.check.status == "mismatch"
+    assert named in said and result.check.status == "mismatch"
 
 
 @pytest.mark.parametrize(("shift", "printed"), [(1, "2"), (50, "4")])

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simphi.diagnostics import Diagnostic, Position
-from simphi.execute.program.catalog import Catalog, Nest, Site, Words
+from simphi.execute.program.catalog import Catalog, Site, Words
 from simphi.execute.program.heap import Heap
 from simphi.execute.program.log import Records
 from simphi.execute.program.ordering import Ordering, Step
@@ -102,7 +102,8 @@ class Search:
             if not ordering.are_ordered(int(spans[0, k]), int(spans[1, k])):
                 found[records.sites[b[k]], records.sites[a[k]]].append((b[k], a[k]))
         diagnostics = [self._judged(pairs, where) for pairs in found.values()]
-        yield from sorted(diagnostics, key=lambda x: x.severity)
+        harmful = {x.position for x in diagnostics if x.severity == "error"}
+        yield from (x for x in diagnostics if x.severity == "error" or x.position not in harmful)
 
     def _judged(self, pairs: list[tuple[int, int]], where: Position) -> Diagnostic:
         site = self._records.sites[pairs[0][0]]
@@ -163,12 +164,3 @@ class Search:
         return Diagnostic("data-race", "error", access.position, message)
 
 
-def proved_races(nest: Nest, trips: int) -> Iterator[Diagnostic]:
-    """Those that a shared loop has at any size, by its subscripts alone."""
-    parallel, own = nest.plan.parallels.get(nest.loop), nest.unit.function.locals
-    for race in (
-        parallel.conflicts.proved if parallel and not walk.is_watched(nest.loop.body) else ()
-    ):
-        base = race.writer.address.base if isinstance(race.writer, Store) else None
-        if base and trips > race.distance and all(base != local.pointer for local in own):
-            yield race.diagnostic

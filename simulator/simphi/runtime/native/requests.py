@@ -29,7 +29,7 @@ from simphi.execute.program.protocol import (
     Record,
     Word,
 )
-from simphi.execute.program.races import proved_races
+from simphi.execute.program.proved_races import proved_races
 from simphi.ir.nodes import Call, Store
 from simphi.libc.caller import Exited
 from simphi.offload.tape import notice
@@ -260,5 +260,5 @@ def _share(thread: ProgramThread, nest: Nest) -> None:
         shared = thread.alone.loop = SharedLoop(nest, thread.schedule(nest), thread.alone.size)
         thread.alone.began, thread.state[Word.PLANNED] = thread.native.operations, 1
     if shared.threads > 1 and not thread.state[Word.THREAD]:
-        thread.run.runtime.journal.report(*proved_races(nest, shared.trips))
+        thread.run.runtime.journal.report(*proved_races(nest, shared.trips, thread.image.binary))
     thread.run.region_runs.share(thread.native, shared)
