@@ -67,7 +67,6 @@ class Binary:
             real._locksteps if real else Locksteps(self.planned, self.reach)
         )
         catalog.has_teams |= bool(self.reach.team_bodies)
-        self.has_thread_locals = any(found.is_thread_local for found in image.globals.values())
 
     def _planned(self, symbol: str) -> tuple[Function, Plan]:
         function = optimized(self._inliner, symbol)
@@ -102,7 +101,7 @@ class Binary:
     def lockstep(self, symbol: str) -> Lockstep | None:
         """None also for a team's body that is just one loop, and so needs no pieces."""
         is_plain = symbol in self.reach.team_bodies and self.is_one_loop(symbol)
-        return None if is_plain or self.has_thread_locals else self._locksteps.of(symbol)
+        return None if is_plain or self.reach.has_thread_locals(symbol) else self._locksteps.of(symbol)
 
     def heat(self, unit: Unit) -> None:
         """For a function in which the run has spent a while."""

@@ -103,17 +103,18 @@ class _Analysis:
         return is_plain and not any(map(self._reach.shares, symbols))
 
     def _spread(self) -> None:
-        """What a piece sets varies if anything that it reads does."""
+        """What a piece leaves for others varies if anything that it reads does."""
         varying, pieces, size = self.found.varying, [], 0
         for statement, role in self.found.roles.items():
             inside = list(walk.statements((statement,))) if role != "control" else []
             is_guarded = any(
                 isinstance(x, Call) or (isinstance(x, Scope) and x.kind) for x in inside
             )
+            results = walk.assigned((statement,)) & self._plan.live.after[statement]
             if inside and (role != "each" or is_guarded):
-                varying |= walk.assigned((statement,))
+                varying |= results
             elif inside:
-                pieces.append((set().union(*map(walk.reads, inside)), walk.assigned((statement,))))
+                pieces.append((set().union(*map(walk.reads, inside)), results))
         while size != len(varying):
             size = len(varying)
             varying.update(*(assigned for reads, assigned in pieces if reads & varying))

@@ -32,7 +32,7 @@ def _thread_specific(nest: Nest, binary: Binary) -> set[Var]:
     own = {THREAD, TEAM, *(local.pointer for local in function.locals)}
     if function.symbol not in binary.reach.team_bodies:
         own.update(function.parameters)
-    if binary.has_thread_locals:
+    if binary.reach.has_thread_locals(function.symbol):
         own.update(function.addresses)
     size = 0
     while size != len(own):

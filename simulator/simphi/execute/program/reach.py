@@ -15,7 +15,8 @@ class Reach:
     def __init__(self, image: Image) -> None:
         self._functions = image.functions
         self.offloads, self.waits = cache(self._offloads), cache(self._waits)
-        self.shares = cache(self._shares)
+        self.shares, self.has_thread_locals = cache(self._shares), cache(self._has_thread_locals)
+        self._thread_locals = {x for x, found in image.globals.items() if found.is_thread_local}
         self._has_teams = cache(lambda symbol: any(map(_is_of_team, self.calls(symbol))))
         self._calls = cache(lambda symbol: walk.calls(self._functions[symbol].body))
         self._synchronises = cache(lambda x: any(synchronises(f.body) for f in self.functions(x)))
@@ -41,6 +42,10 @@ class Reach:
 
     def _offloads(self, symbol: str) -> bool:
         return any(isinstance(call.callee, Offload | SharedOffload) for call in self.calls(symbol))
+
+    def _has_thread_locals(self, symbol: str) -> bool:
+        used = (function.addresses.values() for function in self.functions(symbol))
+        return bool(self._thread_locals) and not all(map(self._thread_locals.isdisjoint, used))
 
     def _waits(self, symbol: str) -> bool:
         """Whether it can reach a `while` loop that synchronises, by itself or in a callee."""

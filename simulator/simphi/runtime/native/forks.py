@@ -44,7 +44,8 @@ def fork(
     if is_outermost and (may_race or around):
         checks.race(position if may_race else None)
         checks.spans_teams = parallel.kind == "teams"
-    may_run_alone = is_outermost and parallel.kind != "league" and not binary.has_thread_locals
+    may_run_alone = is_outermost and parallel.kind != "league"
+    may_run_alone &= not binary.reach.has_thread_locals(body)
     lockstep = binary.lockstep(body) if may_run_alone else None
     if lockstep and lockstep.stack_bytes < parent.image.stack_bytes(in_team=True):
         with _alone(parent, body, threads, position) as team:
