@@ -8,6 +8,7 @@ import random
 import re
 
 import pytest
+
 from c_programs import faults_by_line, gcc_output, needs_gcc, source
 from seeds import seeds
 

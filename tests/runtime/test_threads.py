@@ -5,9 +5,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from c_programs import faults_by_line, gcc_output, marked_line, needs_gcc
 
 import simphi
+from c_programs import faults_by_line, gcc_output, marked_line, needs_gcc
 
 PROGRAMS = sorted((Path(__file__).parent / "threaded").iterdir())
 POSIX = "#include <pthread.h>\n#include <unistd.h>\n"
@@ -96,14 +96,18 @@ def test_locks_that_go_hand_over_hand_put_threads_in_order(c):
 )
 def test_threads_take_turns_inside_malloc(c, name, statement):
     text = "#include <vector>\n" * name.endswith(".cpp")
-    text += f"---\n#pragma omp parallel for\nfor (int i = 0; i < 3000; i++) {{ {statement} }} // here"
+    text += (
+        f"---\n#pragma omp parallel for\nfor (int i = 0; i < 3000; i++) {{ {statement} }} // here"
+    )
     few, many = (c(text, name, threads=threads) for threads in (1, 60))
     assert found(many, "contention").position.line == marked_line(text)
     assert "contention" not in [x.id for x in few.diagnostics]
     assert many.time_s > few.time_s / 5
 
 
-@pytest.mark.parametrize(("version", "printed"), [("", "8 1 10"), ("-fopenmp-version=45", "2 2 10")])
+@pytest.mark.parametrize(
+    ("version", "printed"), [("", "8 1 10"), ("-fopenmp-version=45", "2 2 10")]
+)
 def test_a_scalar_that_no_clause_lists(c, version, printed):
     """In 4.5 it goes by value, though the card has a copy already. A reduction always returns."""
     text = """

@@ -55,7 +55,7 @@ class Caller(Protocol):
         """None if the scenario gives none."""
 
     def read(self, pointer: int, size: int, may_be_unknown: bool = False) -> bytes:
-        """The bytes at a pointer. Any that a loop has left unknown stop the run, or are all ones."""
+        """The bytes at a pointer. Any that are unknown stop the run, or are all ones."""
 
     def write(self, pointer: int, data: bytes) -> None: ...
 

@@ -228,7 +228,8 @@ class Runtime:
                     f"The buffer of {buffer.memory.name} on card {card.number} is never freed. "
                 ) + self.journal.worded(
                     "Each alloc_if needs its free_if.",
-                    "Each `enter data` needs its `exit data`, and each omp_target_alloc() its omp_target_free().",
+                    "Each `enter data` needs its `exit data`, and each omp_target_alloc() its "
+                    "omp_target_free().",
                 )
                 self.journal.say("warning", "leak", buffer.position, message)
         self.contents.finish()

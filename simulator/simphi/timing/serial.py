@@ -112,7 +112,7 @@ class SerialTotals:
             steps.append(
                 Step(replace(work, effects=work.effects | effects, left_scalar=left_scalar))
             )
-        locks = np.zeros((len(Lock), len(active)))
+        locks = np.zeros((len(Lock), len(self._tallies)))
         for plan, tallies in functions.items():
             locks += np.tensordot(self._state.models.costs(plan).locks, tallies, ((1, 2), (1, 2)))
         locks[Lock.ALLOCATIONS] *= np.count_nonzero(locks[Lock.ALLOCATIONS]) > 1

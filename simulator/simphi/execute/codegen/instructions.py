@@ -96,7 +96,9 @@ class Instructions(ir.IRBuilder):
         if array.type == I64:
             array = self._line(POINTER, f"inttoptr {_typed(array)} to ptr", is_fixed)
         place = _typed(i64(index) if isinstance(index, int) else index)
-        found = self._line(POINTER, f"getelementptr i64, {_typed(array)}, {place}", is_fixed or at_entry)
+        found = self._line(
+            POINTER, f"getelementptr i64, {_typed(array)}, {place}", is_fixed or at_entry
+        )
         if is_fixed:
             self._elements[key] = found
         return found

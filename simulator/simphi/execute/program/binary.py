@@ -101,7 +101,9 @@ class Binary:
     def lockstep(self, symbol: str) -> Lockstep | None:
         """None also for a team's body that is just one loop, and so needs no pieces."""
         is_plain = symbol in self.reach.team_bodies and self.is_one_loop(symbol)
-        return None if is_plain or self.reach.has_thread_locals(symbol) else self._locksteps.of(symbol)
+        return (
+            None if is_plain or self.reach.has_thread_locals(symbol) else self._locksteps.of(symbol)
+        )
 
     def heat(self, unit: Unit) -> None:
         """For a function in which the run has spent a while."""

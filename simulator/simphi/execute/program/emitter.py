@@ -219,7 +219,10 @@ class ProgramEmitter(Emitter):
         if not self.is_draft:
             return _Window(*(builder.local(I64) for _ in WINDOW_WORDS))
         row = builder.local(ir.ArrayType(I64, len(WINDOW_WORDS)))
-        parts = [row, *(builder.element(row, k, at_entry=True) for k in range(1, len(WINDOW_WORDS)))]
+        parts = [
+            row,
+            *(builder.element(row, k, at_entry=True) for k in range(1, len(WINDOW_WORDS))),
+        ]
         for part in parts:
             part.holds = I64
         return _Window(*parts)

@@ -1,8 +1,8 @@
 """The generated code of a whole function: its frame, its calls and its OpenMP constructs.
 
 A task runs at once, where it is created. The code keeps the length of the longest chain of work
-through the tasks, from which the timer learns how many threads they could keep busy. The team's thread
-numbers go to the tasks in turn.
+through the tasks, from which the timer learns how many threads they could keep busy. The team's
+thread numbers go to the tasks in turn.
 """
 
 from collections.abc import Callable, Sequence

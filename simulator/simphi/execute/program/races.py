@@ -162,5 +162,3 @@ class Search:
             f"line {where.line}. {fix}"
         )
         return Diagnostic("data-race", "error", access.position, message)
-
-

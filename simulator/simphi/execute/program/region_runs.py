@@ -11,6 +11,7 @@ import numpy as np
 
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute import budget
+from simphi.execute.codegen.protocol import FUEL_REFILL
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.program import unknown
 from simphi.execute.program.catalog import Catalog, Nest, Site, Words
@@ -94,11 +95,12 @@ class RegionRuns:
 
     # Long runs
 
-    def share(self, thread: Thread, shared: SharedLoop) -> None:
+    def share(self, thread: Thread, shared: SharedLoop, is_short_of_memory: bool) -> None:
         thread.take_up(shared)
         is_eager = shared.nest.record[Record.EAGER] or (self.time_only and shared.nest.is_region)
         if is_eager and not shared.is_judged:
-            self._judge(thread, self._open_run(thread, shared.nest))
+            is_too_large = is_short_of_memory and shared.trips > FUEL_REFILL
+            self._judge(thread, self._open_run(thread, shared.nest), is_too_large)
 
     def goes_on(
         self, thread: Thread, nest: Nest, inner: Loop | While, is_too_large: bool = False

@@ -29,7 +29,8 @@ _CLEARED_A_TURN = 32  # bytes whose clearing costs as much as one tracked access
 def message(name: str) -> str:
     fix = ", or list it as firstprivate" * name.startswith("the private ")
     return (
-        f"{name.replace('the private', 'The private')} is read before anything has set it. A real machine gives whatever was there, "
+        f"{name.replace('the private', 'The private')} is read before anything has set it. A real "
+        "machine gives whatever was there, "
         f"and simphi mostly gives 0. Set it first{fix}."
     )
 

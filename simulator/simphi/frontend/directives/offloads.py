@@ -328,7 +328,7 @@ def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
 
 
 def _by_value(builder: _Builder) -> list[Symbol]:
-    """The scalars that are firstprivate in a `target`. OpenMP 4.0 has none unless they are listed."""
+    """The scalars that are firstprivate in a `target`: in OpenMP 4.0, only those so listed."""
     cx, node = builder.cx, builder.node
     found = sharing.listed(cx, node, "firstprivate")
     if not (cx.image.scalars_return or node.get("defaultmap")):

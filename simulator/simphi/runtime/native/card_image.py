@@ -74,7 +74,10 @@ class CardImage(ProcessImage):
             fix = journal.worded(
                 f"List it, as in in({host.name}).", f"Send it with `target update to({host.name})`."
             )
-            message = f"The card reads its own copy of '{host.name}', which lacks the host's changes. {fix}"
+            message = (
+                f"The card reads its own copy of '{host.name}', which lacks the host's changes. "
+                f"{fix}"
+            )
             journal.say("warning", "stale-global", usage.position, message)
 
     def keep(self, buffer: Buffer) -> None:

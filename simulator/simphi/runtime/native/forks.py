@@ -1,7 +1,7 @@
 """Starts a parallel region, in the cheapest way that gives what its threads would do.
 
-If its threads never wait for each other but at barriers, and share all their work through `omp for`,
-the thread that forks it runs each piece once for each member. Otherwise each gets a thread.
+If its threads never wait for each other but at barriers, and share all their work through `omp
+for`, the thread that forks it runs each piece once for each member. Otherwise each gets a thread.
 """
 
 from __future__ import annotations

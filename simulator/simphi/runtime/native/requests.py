@@ -164,7 +164,9 @@ def _overflow(thread: ProgramThread, position: Position, cause: str) -> ProgramE
         else "MIC_STACKSIZE" * bool(thread.image.number)
     )
     message = (
-        f"{cause}, and the stack of {format_bytes(thread.image.stack_bytes(bool(thread.team or thread.state[Word.LOCKSTEP])))} overflows. End the "
+        f"{cause}, and the stack of "
+        f"{format_bytes(thread.image.stack_bytes(bool(thread.team or thread.state[Word.LOCKSTEP])))} "
+        "overflows. End the "
         f"recursion, or put large arrays on the heap{f', or raise {setting}' * bool(setting)}."
     )
     return ProgramError("stack-overflow", position, message)
@@ -261,4 +263,4 @@ def _share(thread: ProgramThread, nest: Nest) -> None:
         thread.alone.began, thread.state[Word.PLANNED] = thread.native.operations, 1
     if shared.threads > 1 and not thread.state[Word.THREAD]:
         thread.run.runtime.journal.report(*proved_races(nest, shared.trips, thread.image.binary))
-    thread.run.region_runs.share(thread.native, shared)
+    thread.run.region_runs.share(thread.native, shared, thread.run.memory.is_short_of_memory)

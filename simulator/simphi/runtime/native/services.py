@@ -1,4 +1,4 @@
-"""Implements the library functions that ask the offload runtime, and lists all that the runtime has."""
+"""Implements the library functions that ask the offload runtime, and lists all its services."""
 
 from collections.abc import Callable
 from dataclasses import replace

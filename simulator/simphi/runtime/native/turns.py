@@ -1,8 +1,8 @@
 """Decides which thread runs next, when threads wait for each other between barriers.
 
-Members of a team count their time in operations, and the one that is furthest behind goes first. One
-that has slept is moved on to the time of the thread that woke it. So the longest count in a team
-says how many of its threads were busy. Other threads wait in simulated time itself.
+Members of a team count their time in operations, and the one that is furthest behind goes first.
+One that has slept is moved on to the time of the thread that woke it. So the longest count in a
+team says how many of its threads were busy. Other threads wait in simulated time itself.
 
 Each turn costs a call to Python. So a thread may run ever further ahead as the turns add up.
 """

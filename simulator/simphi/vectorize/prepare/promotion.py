@@ -50,7 +50,11 @@ def _promote_in(loop: Loop) -> Statement:
     done: set[Address] = set()
     for form in forms:
         store = form.access
-        if not isinstance(store, Store) or store.address in done or form.stride is not Stride.INVARIANT:
+        if (
+            not isinstance(store, Store)
+            or store.address in done
+            or form.stride is not Stride.INVARIANT
+        ):
             continue
         same = [other for other in forms if other.access.address == store.address]
         first = same[0].access
