@@ -61,10 +61,8 @@ def with_unset_checks(
             at = statement.position
             for cell, (flag, earlier) in flags.items():
                 if read := search.reads.get((statement, cell)):
-                    check = Var(
-                        Type.BOOL,
-                        f"{UNSET_READ}{'the private ' * (cell[0] in private)}{read.text}#{next(numbers)}",
-                    )
+                    name = "the private " * (cell[0] in private) + read.text
+                    check = Var(Type.BOOL, f"{UNSET_READ}{name}#{next(numbers)}")
                     result.append(Assign(check, earlier if read.is_in_loop else flag, at))
                 if statement in markers and markers[statement].pointer == cell[0]:
                     result.append(Assign(flag, TRUE, at))

@@ -158,16 +158,12 @@ def _fault(thread: ProgramThread, number: int, value: int) -> Exception:
 
 
 def _overflow(thread: ProgramThread, position: Position, cause: str) -> ProgramError:
-    setting = (
-        "OMP_STACKSIZE"
-        if thread.team or thread.state[Word.LOCKSTEP]
-        else "MIC_STACKSIZE" * bool(thread.image.number)
-    )
+    in_team = bool(thread.team or thread.state[Word.LOCKSTEP])
+    setting = "OMP_STACKSIZE" if in_team else "MIC_STACKSIZE" * bool(thread.image.number)
+    size = format_bytes(thread.image.stack_bytes(in_team))
     message = (
-        f"{cause}, and the stack of "
-        f"{format_bytes(thread.image.stack_bytes(bool(thread.team or thread.state[Word.LOCKSTEP])))} "
-        "overflows. End the "
-        f"recursion, or put large arrays on the heap{f', or raise {setting}' * bool(setting)}."
+        f"{cause}, and the stack of {size} overflows. End the recursion, or put large arrays on "
+        f"the heap{f', or raise {setting}' * bool(setting)}."
     )
     return ProgramError("stack-overflow", position, message)
 
