@@ -1,9 +1,9 @@
 """Programs whose threads wait for each other, against gcc, and the mistakes that they can make."""
 
-import gc
+import subprocess
+import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 import simphi
@@ -147,15 +147,19 @@ def test_a_program_removes_only_files_that_it_made(c, tmp_path):
     assert [x.read_text() for x in tmp_path.glob("*.txt")] == ["kept"]
 
 
-def test_a_failed_team_reserves_little_and_leaves_the_process_fit(c):
+RESERVED = """
+import gc, sys, psutil, simphi
+gc.disable()
+simphi.run("lab.c", threads=int(sys.argv[1]))
+print(psutil.Process().memory_info().vms)
+"""
+
+
+def test_a_failed_team_reserves_little_and_leaves_the_process_fit(c, tmp_path):
     def address_space(threads):
-        gc.collect()
-        gc.disable()
-        try:
-            assert c(stuck, threads=threads).diagnostics[0].id == "deadlock"
-            return psutil.Process().memory_info().vms
-        finally:
-            gc.enable()
+        assert found(c(stuck, threads=threads), "deadlock")
+        command = [sys.executable, "-c", RESERVED, str(threads)]
+        return int(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
 
     stuck = """
         omp_lock_t lock;
