@@ -71,6 +71,9 @@ library_calls:
   copied_bytes_per_instruction: [16, assumed, "a load and a store move 32 bytes"]
   maps_pages_from: [128 KiB, assumed, "the GNU C library's usual threshold for calling mmap"]
   keeps_blocks_to: [32 MiB, assumed, "the most to which freeing a block raises that threshold"]
+  array_instructions: [200, assumed, "malloc, free, and the record that numba keeps of an array"]
+  draw_instructions: [25, assumed, "the Mersenne Twister mixes, stores and tempers one word"]
+  threads_from: [10000, assumed, "a BLAS keeps products of fewer multiplications on one thread"]
 
 compiler:
   peel_from: [4, assumed, "aligning a shorter run costs more than it saves"]

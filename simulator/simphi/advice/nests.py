@@ -173,7 +173,12 @@ def _perfect(outer: Loop) -> tuple[Block, Loop, Loop]:
         )
         (sunk if stays else hoisted).append(statement)
         varying |= flow.outputs(statement) if stays else set()
-    if walk.reads(inner) & varying or walk.escapes((outer,)) or walk.calls((outer,)):
+    if (
+        walk.reads(inner) & varying
+        or walk.escapes((outer,))
+        or walk.calls((outer,))
+        or walk.effects((outer,))
+    ):
         raise NotApplicable
     prologue, inner, sunk = _sum_in_memory(outer, inner, sunk, last)
     is_pure = all(

@@ -48,7 +48,7 @@ def _kernel(scenario: str, is_parallel: bool, vectorizes: bool) -> Any:
     """The kernel as numba compiles it. Only vector code gets fastmath, which a sum needs."""
     fastmath = {"reassoc", "contract", "arcp", "nsz"} if vectorizes else False
     options = {"boundscheck": False, "parallel": is_parallel, "fastmath": fastmath}
-    kernel: Any = compile_reference(_workload(scenario).function, **options)
+    kernel: Any = compile_reference(_workload(scenario).function, 0, **options)
     kernel.py_func.__qualname__ += "_parallel" * is_parallel  # which names its cache
     kernel.enable_caching()
     return kernel

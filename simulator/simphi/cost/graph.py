@@ -247,8 +247,12 @@ class Graph:
             if vector and statement in vector.serial and self._repeats == 1:
                 self._lane_by_lane(statement, vector)
                 continue
-            parts = tuple(self._expr(part) for part in walk.operands(statement))
+            effect = walk.effect(statement)
+            parts = tuple(self._expr(part) for part in walk.operands(effect or statement))
             match statement:
+                case Assign() if effect:
+                    self._roots.append(self._add(effect.operator, effect.type, *parts))
+                    self._values[statement.target] = self._roots[-1]
                 case Assign():
                     self._assign(statement, parts[0])
                 case Store():

@@ -5,6 +5,8 @@ row. It depends on the operands that are constants, and on what the compiler may
 floating-point arithmetic: multiply by a reciprocal, or refine an estimate in place of dividing.
 """
 
+from math import pi
+
 from simphi.cost.branches import is_selected
 from simphi.cost.graph import Graph, Node
 from simphi.ir import walk
@@ -29,6 +31,7 @@ SLOW_FLOAT = {
 _COMMUTING = {"add", "mul", "and", "or", "xor", "min", "max"}
 _OVERWRITING = {"sub", "shl", "shr", "and", "or", "xor"}  # of scalar integers
 _OVERWRITING_SSE = _OVERWRITING | _COMMUTING | {"div"}
+_SEEDING = 624 / 4  # draws that take as long as setting each word of a generator
 _BLEND = 3  # without masks: and, and-not, or
 
 
@@ -76,6 +79,8 @@ class Operations:
                 return self._cast(node)
             case "call":
                 return [("simple", self._compiler.call + len(node.inputs))]
+            case "allocate" | "seed" | "draw" | "draw_normal":
+                return self._of_runtime(node.kind)
             case "atomic":
                 return [("locked", 1)]
             case "lock":  # or unlock: half of a critical section
@@ -93,6 +98,15 @@ class Operations:
         if node.kind in COMPARISONS and node.inputs[0].type.is_float:
             return [("simple" if self._only_selects(node) else "compare", 1)]
         return self._of_floats(node) if node.type.is_float else self._of_integers(node)
+
+    def _of_runtime(self, name: str) -> Steps:
+        """An array is also freed. The polar method makes two normal numbers of 16 / pi draws."""
+        calls = self._machine.library_calls
+        if name == "allocate":
+            return [("simple", calls.array_instructions), ("locked", 1)]
+        draws = {"draw": 1, "seed": _SEEDING, "draw_normal": 8 / pi}[name]
+        slow = [(SLOW_FLOAT[x], 0.5) for x in ("log", "sqrt", "div") if name == "draw_normal"]
+        return [("simple", draws * calls.draw_instructions), *slow]
 
     def _only_selects(self, comparison: Node) -> bool:
         """Whether its result stays in the vector unit, as a mask that chooses between floats."""

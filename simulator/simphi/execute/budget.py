@@ -38,7 +38,7 @@ MAPPED_BYTES = 10**11  # and beyond which nothing else may begin to use one
 _VECTOR_ACCESS_WEIGHT = 8  # which may have to wait for this computer's memory
 
 # Against an addition. What this computer does one lane at a time is charged for each lane.
-_WEIGHTS = {"div": 10, "sqrt": 10}
+_WEIGHTS = {"div": 10, "sqrt": 10, "allocate": 5, "draw": 10, "draw_normal": 60, "seed": 2000}
 _LANE_WEIGHTS = dict.fromkeys(["floordiv", "mod", "quot", "rem", "fmod", "powi"], 10)
 _LANE_WEIGHTS |= dict.fromkeys(LIBRARY_FUNCTIONS, 40)
 _LOOP_WEIGHT = 2

@@ -1,6 +1,6 @@
 """Turns a guard at which generated code has stopped into the error that the user sees."""
 
-from simphi.diagnostics import ProgramError, refusal
+from simphi.diagnostics import ProgramError
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.ir.failures import Failure
 
@@ -17,6 +17,12 @@ _FAILURES: dict[int, tuple[str, str]] = {
         "section-mismatch",
         "The slices or sections of this line have different lengths.",
     ),
+    # A kernel is compiled again, without its guess, after either of these or a SECTIONS.
+    Failure.OVERLAP: ("overlapping-slices", "This line reads elements that it also writes."),
+    Failure.SCATTERED: ("not-contiguous", "The array's elements are not side by side."),
+    Failure.SHAPE: ("bad-shape", "This shape has a negative length, or does not fit the array."),
+    Failure.RAISED: ("exception", "The kernel raises an exception here."),
+    Failure.DOMAIN: ("bad-argument", "numba raises an error for the arguments of this call."),
     Failure.WRAP_AROUND: (
         "counter-wraps",
         "This loop's unsigned counter steps over its bound and wraps around, so the loop does not "
@@ -31,12 +37,6 @@ def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
     A front end writes a failure of its own, such as an assertion, as an index check with a length
     of 0, whose index is the `Failure`.
     """
-    if guard.hazard is GuardKind.INDEX and not limit and value == Failure.OVERLAP:
-        message = (
-            "This line reads elements that it also writes, so it needs a temporary array. "
-            "Write to a second array, or write the loop."
-        )
-        return refusal("overlapping-slices", guard.position, message)
     if guard.hazard is GuardKind.INDEX and not limit and value in _FAILURES:
         id, message = _FAILURES[value]
         return ProgramError(id, guard.position, message)

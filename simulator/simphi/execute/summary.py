@@ -27,7 +27,10 @@ def loop_operations(plan: Plan, tallies: Array) -> float:
     for loop, body in plan.outline.body.items():
         lanes = max((plan.vectors[x].lanes for x in body.loops if x in plan.vectors), default=1)
         in_lanes = passes[body.number] * budget.operations(loop.body, lanes)
-        work += max(times[body.number] * budget.operations(loop.body), in_lanes)
+        is_product = lanes > 1 and any(
+            x.directives.library for x in body.loops
+        )  # never in one lane
+        work += max(times[body.number] * budget.operations(loop.body) * (not is_product), in_lanes)
     return work
 
 

@@ -37,3 +37,8 @@ def explicit_signatures(value: Any) -> list[Any]:
 def declared_locals(value: Any) -> dict[str, Any]:
     """The numba types that `@njit(locals=...)` gives to variables."""
     return dict(value.locals) if is_jitted(value) else {}
+
+
+def jit_options(value: Any) -> dict[str, Any] | None:
+    """Those that `@njit` was given, such as `parallel`. None for a plain function."""
+    return dict(value.targetoptions) if is_jitted(value) else None

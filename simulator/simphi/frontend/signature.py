@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from simphi.ir.nodes import Var
 from simphi.ir.types import Element, Type
 
 
@@ -12,6 +13,15 @@ class ArrayType:
     element: Element
     strides: tuple[int | None, ...]  # in bytes for the fastest dimension; None for the others
     allocation: str  # the same for all arguments that share memory
+    units: tuple[int, ...] = ()  # the dimensions of length 1, along which it may be broadcast
 
 
-ArgumentType = Type | ArrayType | tuple["ArgumentType", ...]
+ArgumentType = Element | ArrayType | tuple["ArgumentType", ...]
+
+# Parameters that simphi adds to a kernel that needs them.
+SEED, THREADS = Var(Type.I64, "#seed"), Var(Type.I64, "#threads")
+SHARING = Var(Type.I64, "#sharing")  # the threads that have data of their own: 1 for the check
+
+
+def units(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(axis for axis, length in enumerate(shape) if length == 1)

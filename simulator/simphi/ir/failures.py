@@ -22,6 +22,10 @@ class Failure(IntEnum):
     SECTIONS = auto()
     OVERLAP = auto()
     WRAP_AROUND = auto()
+    SCATTERED = auto()
+    SHAPE = auto()
+    RAISED = auto()
+    DOMAIN = auto()
 
     def expression(self, position: Position) -> Op:
         """An expression that stops the program whenever it is evaluated."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from math import copysign
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from simphi.diagnostics import Position
 from simphi.ir.constructs import Construct
@@ -139,8 +139,10 @@ class Directives:
     interchanged_with: int | None = None  # the line of the loop that the compiler has put around it
     chunk: Var | None = None  # holds the schedule's chunk size, if only the run knows that
     sections: bool = False  # it is a statement of array notation, whose sections may not overlap
-    # It stands for a library's code: a "sum" in an order of its own, or a tuned matrix "product".
-    library: Literal["sum", "product"] | None = None
+    # It stands for a library's code: a "sum" in an order of its own, a tuned matrix "product", or
+    # the threads of another "call".
+    library: Literal["sum", "product", "call"] | None = None
+    is_generated: bool = False  # from a statement on whole arrays, so it is free of races
     # Clauses of `simd`, for variables by their names in the source.
     private: tuple[str, ...] = ()
     linear: tuple[tuple[str, int], ...] = ()  # with the step
@@ -238,7 +240,27 @@ class Array:
     allocations: frozenset[str]
 
 
+class Pair(NamedTuple):
+    """A complex number that a kernel takes or returns."""
+
+    real: Var
+    imag: Var
+
+
 Value = Var | Array | tuple["Value", ...]
+OWN = "#own"  # ends the name of an allocation that each iteration of a parallel loop makes anew
+
+
+@dataclass(frozen=True)
+class Made:
+    """A block for the arrays that one place in a kernel allocates, one after another.
+
+    A place has several blocks of one name if its earlier arrays may still be in use.
+    """
+
+    pointer: Var
+    name: str
+    granule: int  # the bytes of each access
 
 
 @dataclass(frozen=True, eq=False)
@@ -250,3 +272,4 @@ class Kernel:
     body: Block
     result: Value | None  # the variables that hold the return value at the end
     position: Position
+    made: tuple[Made, ...] = ()

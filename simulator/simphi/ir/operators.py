@@ -47,4 +47,16 @@ OTHERS = frozenset(
     }
 )
 
+# Calls of numba's runtime, in Python kernels. Each is all that an `Assign` evaluates, and is never
+# shared, moved or left out. A generator is 0 for `np.random`, and 1 for `random`.
+EFFECTS = frozenset(
+    {
+        "allocate",  # (pointer, bytes): makes room in one of the kernel's `made` blocks
+        "seed",  # (generator, seed)
+        "draw",  # (generator): its next 32 bits, as an int64
+        "draw_normal",  # (generator): a float64 of the standard normal distribution
+    }
+)
+
 ALL = ARITHMETIC | BITWISE | BIT_COUNTS | COMPARISONS | EXACT_FUNCTIONS | LIBRARY_FUNCTIONS | OTHERS
+ALL |= EFFECTS

@@ -1,6 +1,6 @@
 """Defines the types that values and arrays' elements have in the IR."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from itertools import pairwise
@@ -48,7 +48,7 @@ class Type(Enum):
 
 @dataclass(frozen=True)
 class Record:
-    """An element of a structured array. Only its fields are loaded and stored."""
+    """An element of a structured or a complex array. Only its fields are loaded and stored."""
 
     dtype: np.dtype[Any]
 
@@ -56,8 +56,13 @@ class Record:
     def size(self) -> int:
         return self.dtype.itemsize
 
+    @property
+    def part(self) -> Type | None:
+        """The type of both halves, if it is a complex number."""
+        return Type(f"float{4 * self.size}") if self.dtype.kind == "c" else None
+
     def __str__(self) -> str:
-        return "structured"
+        return str(self.dtype) if self.part else "structured"
 
 
 Element = Type | Record
@@ -65,7 +70,10 @@ Element = Type | Record
 
 def leaves(dtype: np.dtype[Any], offset: int = 0) -> Iterator[tuple[int, np.dtype[Any]]]:
     """The offset and type of each field that has no fields itself, nested ones too."""
-    if dtype.base.fields is None:
+    if dtype.kind == "c":
+        half = np.finfo(dtype).dtype
+        yield from ((offset, half), (offset + half.itemsize, half))
+    elif dtype.base.fields is None:
         yield offset, dtype
     for part, start, *_ in (dtype.base.fields or {}).values():
         yield from leaves(part, offset + start)
@@ -78,4 +86,9 @@ def element_of(dtype: np.dtype[Any]) -> Element | None:
     overlap = any(a + kind.itemsize > b for (a, kind), (b, _) in pairwise(parts))
     if overlap or not parts or any(kind.base not in numbers for _, kind in parts):
         return None
-    return Record(dtype) if dtype.fields else numbers[dtype]
+    return Record(dtype) if dtype.fields or dtype.kind == "c" else numbers[dtype]
+
+
+def remade(original: tuple[Any, ...], items: Iterable[Any]) -> tuple[Any, ...]:
+    """A tuple of these items, with the names that the original has."""
+    return type(original)(*items) if hasattr(original, "_fields") else tuple(items)

@@ -28,7 +28,7 @@ from simphi.ir.nodes import (
     Var,
     While,
 )
-from simphi.ir.operators import DIVISIONS
+from simphi.ir.operators import DIVISIONS, EFFECTS
 
 Access = Load | Store
 SYNCHRONISING = ("atomic", "critical", "flush")  # kinds of scope
@@ -151,6 +151,16 @@ def calls(block: Block) -> list[Call]:
     return [s for s in statements(block) if isinstance(s, Call)]
 
 
+def effect(statement: Statement) -> Op | None:
+    """The call of numba's runtime that a statement makes."""
+    value = statement.value if isinstance(statement, Assign) else None
+    return value if isinstance(value, Op) and value.operator in EFFECTS else None
+
+
+def effects(block: Block) -> list[Op]:
+    return [found for statement in statements(block) if (found := effect(statement))]
+
+
 def parameter_assignments(block: Block) -> set[Assign]:
     """Those that hand arguments to the calls that the compiler cannot inline."""
     return {
@@ -208,6 +218,8 @@ def may_fault(expr: Expr) -> bool:
     for part in expressions(expr):
         if isinstance(part, Load) or (isinstance(part, Op) and part.operator == "index"):
             return True
+        if isinstance(part, Op) and part.operator in EFFECTS:
+            return True
         if isinstance(part, Op) and part.operator in DIVISIONS:
             divisor = part.operands[-1]
             if not (isinstance(divisor, Const) and divisor.value):
@@ -222,6 +234,13 @@ def variables(value: Value | None) -> list[Var]:
     if isinstance(value, tuple):
         return [variable for item in value for variable in variables(item)]
     return [] if value is None else [value]
+
+
+def returned(value: Value | None) -> set[str]:
+    """The allocations that the arrays of a result may lie in."""
+    if isinstance(value, tuple):
+        return set().union(*map(returned, value))
+    return set(value.allocations) if isinstance(value, Array) else set()
 
 
 def substitute(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:

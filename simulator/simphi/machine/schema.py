@@ -229,6 +229,9 @@ class LibraryCalls(_Part):
     copied_bytes_per_instruction: fields.Lines
     maps_pages_from: fields.CacheSize
     keeps_blocks_to: fields.CacheSize
+    array_instructions: fields.Instructions
+    draw_instructions: fields.Instructions
+    threads_from: fields.Instructions
 
 
 class ModelledCompiler(_Part):

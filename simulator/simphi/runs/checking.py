@@ -27,6 +27,9 @@ class Checked:
 
 def over_budget(problem: Problem, compiled: Compiled) -> Checked | None:
     size = problem.size(compiled)
+    if compiled.plan.kernel.made:  # all its blocks stay until the end
+        counts = problem.counted(compiled).counts
+        size += sum(block.size for block in counts.made) - compiled.made_bytes(counts)
     if size > budget.CHECK_BYTES:
         cause = f"{format_bytes(size)} of data are more than {format_bytes(budget.CHECK_BYTES)}"
     elif (

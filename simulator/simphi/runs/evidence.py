@@ -22,3 +22,7 @@ class Evidence:
     arguments: dict[str, Argument] = field(default_factory=dict)  # of a kernel
     clauses: dict[tuple[Position, str], ClauseUse] = field(default_factory=dict)
     digests: dict[Position | None, list[Digest]] = field(default_factory=dict)  # of a C program
+
+    def clear(self) -> None:
+        """For a run that starts again."""
+        vars(self).update(vars(Evidence(self.is_surveyed)))

@@ -14,7 +14,7 @@ class NativeRun:
     """It can be timed, and it can be executed for its values."""
 
     def __init__(self, problem: Problem, compiled: Compiled, teams: Teams, brief: bool) -> None:
-        self._problem, self._compiled, self._teams, self._brief = problem, compiled, teams, brief
+        self._problem, self._compiled, self.teams, self._brief = problem, compiled, teams, brief
         elsewhere = problem.placed(compiled, "ddr") * (teams.memory in (None, "mcdram"))
         has_ddr = teams.team(0).memory.room_in("ddr")
         self.team = teams.team(problem.size(compiled) - elsewhere * bool(has_ddr))
@@ -30,7 +30,7 @@ class NativeRun:
         return Timed(
             Times(first + (repeat - 1) * warm, first, warm if repeat > 1 else first, warm),
             self._problem.amounts(self._compiled),
-            Side(account, self._teams),
+            Side(account, self.teams),
             diagnostics=diagnostics,
             first_traffic=traffic,
         )

@@ -62,7 +62,7 @@ class OffloadedRun:
         self, problem: Problem, compiled: Compiled, teams: Teams, scenario: Scenario
     ) -> None:
         assert scenario.settings.offload
-        self._problem, self._compiled, self._teams = problem, compiled, teams
+        self._problem, self._compiled, self.teams = problem, compiled, teams
         self._scenario, self._settings = scenario, scenario.settings.offload
         self._position = scenario.position("offload")
         self._counted = problem.counted(compiled)
@@ -83,7 +83,7 @@ class OffloadedRun:
 
     def time(self, repeat: int) -> Timed:
         """Simulates the first call and a warm one. All later calls are like that one."""
-        runtime = Runtime(self._teams, self._counted.models)
+        runtime = Runtime(self.teams, self._counted.models)
         arguments, division = self._problem.arguments(self._compiled), self._division
         for allocation in allocations(arguments):
             allocation.hollow = True
@@ -135,7 +135,7 @@ class OffloadedRun:
 
         if division.edges is not None:
             call.run(KernelPart.BEFORE)
-        self._run(Runtime(self._teams), division, arguments, compute, calls=1)
+        self._run(Runtime(self.teams), division, arguments, compute, calls=1)
         if division.edges is not None:
             call.run(KernelPart.AFTER)
         return Outputs(arguments, call.result, call.diagnostics())
@@ -147,6 +147,8 @@ class OffloadedRun:
         self, runtime: Runtime, division: Division, arguments: Arguments, compute: Execute | None
     ) -> list[Pipeline]:
         arrays = self._traffic(arguments, division)
+        if compute:  # the call keeps the values of its new arrays itself
+            arrays = [x for x in arrays if x.allocation in allocations(arguments)]
         division.check_results_apart(arrays, self._position)
         if self._settings.resident:
             arrays = [replace(traffic, shared=True) for traffic in arrays]
@@ -203,7 +205,7 @@ class OffloadedRun:
     ) -> list[Record]:
         """Nobody asks how long the call takes that computes the values."""
         part = division.part(chunk)
-        return [] if compute else self._counted.trace(self._teams.exact_caches, arrays, None, part)
+        return [] if compute else self._counted.trace(self.teams.exact_caches, arrays, None, part)
 
     def _host_share(
         self,
@@ -224,8 +226,8 @@ class OffloadedRun:
         runtime.block(computing, "its own share", self._position)
 
     def _for_host(self, runtime: Runtime) -> Compiled:
-        scenario = self._scenario
-        return self._problem.compiled(scenario.built(runtime.host.machine), scenario.settings.simd)
+        machine, simd = self._scenario.built(runtime.host.machine), self._scenario.settings.simd
+        return self._problem.compiled(machine, simd, runtime.host_teams)
 
     def _host_only(self, runtime: Runtime) -> float | None:
         compiled = self._for_host(runtime)

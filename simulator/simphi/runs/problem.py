@@ -13,7 +13,9 @@ from simphi.execute import summary
 from simphi.execute.kernel.compiler import Compiled, Compiler
 from simphi.execute.memory.allocation import Argument, allocations
 from simphi.execute.memory.binding import bind
+from simphi.frontend.signature import THREADS
 from simphi.machine.schema import Machine
+from simphi.offload.teams import Teams
 from simphi.result.builder import Amounts
 from simphi.runs.edit import Edit
 from simphi.runtime.counted_call import CountedCall
@@ -39,13 +41,17 @@ class Problem:
     def _bound(self) -> dict[str, Argument]:
         return self._edit.arguments(bind(self._values, self.workload.position))
 
-    def compiled(self, machine: Machine, simd: Simd) -> Compiled:
+    def compiled(self, machine: Machine, simd: Simd, teams: Teams) -> Compiled:
         if (machine, simd) not in self._compiled:
             function, arguments = self.workload.function, self._bound()
             self._compiled[machine, simd] = self._compiler.compile(
                 function, arguments, machine, simd
             )
-        return self._compiled[machine, simd]
+        return self._compiled[machine, simd].for_threads(lambda: len(teams.team(0).cores))
+
+    @property
+    def asks_for_threads(self) -> bool:
+        return any(THREADS.name in x.lowered.constants for x in self._compiled.values())
 
     def arguments(self, compiled: Compiled) -> dict[str, Argument]:
         """A fresh copy, whose memory is allocated only if it is used."""
@@ -63,6 +69,8 @@ class Problem:
             sizes = self._by_memory[compiled] = Counter()
             for allocation in allocations(self.arguments(compiled)):
                 sizes[allocation.memory] += allocation.size
+            if compiled.plan.kernel.made:
+                sizes[None] += compiled.made_bytes(self.counted(compiled).counts)
         return self._by_memory[compiled]
 
     def counted(self, compiled: Compiled) -> CountedCall:

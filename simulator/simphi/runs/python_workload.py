@@ -10,7 +10,7 @@ from typing import Any
 
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import summary
-from simphi.execute.kernel.compiler import Compiler
+from simphi.execute.kernel.compiler import Compiled, Compiler
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.offload.teams import Teams
 from simphi.result.builder import blank_result, timed_result
@@ -43,6 +43,13 @@ class PythonSimulator:
         self._problems: dict[tuple[Any, str], Problem] = {}
 
     def run(self, scenario: Scenario, workload: Workload) -> Result:
+        while self._compiler.learns((result := self._run(scenario, workload)).diagnostics):
+            self._programs, self._problems = ProgramTimer(self._brief), {}
+            if self._evidence:
+                self._evidence.clear()
+        return result
+
+    def _run(self, scenario: Scenario, workload: Workload) -> Result:
         for key in (x for x in ("stdin", "noise") if getattr(scenario.settings, x)):
             message = f"Only a program in C or C++ has `{key}`. Remove it."
             raise refusal("only-for-c", scenario.position(key), message)
@@ -62,7 +69,7 @@ class PythonSimulator:
     def _run_kernel(self, scenario: Scenario, teams: Teams, blank: Result) -> Result:
         settings = scenario.settings
         problem = self._problem(scenario, settings.params)
-        compiled = problem.compiled(scenario.built(scenario.machine), settings.simd)
+        compiled = _compiled(problem, scenario, teams)
         run = _runner(problem, scenario, teams, self._brief)
         plan, counts = compiled.plan, problem.counted(compiled).counts
         notes = tuple(caveats(counts, run.team))
@@ -97,10 +104,13 @@ class PythonSimulator:
             return Checked(Check("skipped", "The scenario says `check: false`."))
         smaller = settings.check if isinstance(settings.check, dict) else {}
         problem = self._problem(scenario, settings.params | smaller)
-        compiled = problem.compiled(scenario.built(scenario.machine), settings.simd)
+        team, usual, teams = _unswept_team(scenario), scenario, run.teams
+        if scenario.swept and timed.asks_for_threads:
+            usual = replace(scenario, settings=settings.model_copy(update=team))
+            teams = teams_of(usual, bool(settings.offload))
+        compiled = _compiled(problem, usual, teams)
         if skipped := over_budget(problem, compiled):
             return skipped
-        team = _unswept_team(scenario)
         key = compiled, settings.offload, repr(team)
         checked: Checked | None = problem.checks.get(key)
         if checked is None:
@@ -133,10 +143,14 @@ def _unswept_team(scenario: Scenario) -> dict[str, Any]:
     return {key: None if key in swept else getattr(settings, key) for key in keys} | {"env": env}
 
 
+def _compiled(problem: Problem, scenario: Scenario, teams: Teams) -> Compiled:
+    return problem.compiled(scenario.built(scenario.machine), scenario.settings.simd, teams)
+
+
 def _runner(
     problem: Problem, scenario: Scenario, teams: Teams, brief: bool = False
 ) -> NativeRun | OffloadedRun:
-    compiled = problem.compiled(scenario.built(scenario.machine), scenario.settings.simd)
+    compiled = _compiled(problem, scenario, teams)
     if scenario.settings.offload:
         return OffloadedRun(problem, compiled, teams, scenario)
     return NativeRun(problem, compiled, teams, brief)

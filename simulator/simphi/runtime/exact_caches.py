@@ -36,6 +36,8 @@ _BUFFERED = 1 << 20  # accesses of each thread, which take turns with its neighb
 _SLICE = 1 << 14  # about so many are made before the next thread runs
 _SPARE = 64  # for the lanes of one more access
 
+_ROOM = 2**34 + 37 * PAGE  # for a new array: more than any needs, and no multiple of a cache
+
 
 def accesses_of(plan: Plan, tallies: Array, first: int = 0) -> float:
     """`tallies` begin with the segment of number `first`."""
@@ -106,7 +108,8 @@ class _TappedCall(Counter):
                 else lru.LOAD
             )
             self._labels[site] = self._numbers[site] << lru.KIND_BITS | kind
-        pages = (-(-(a.offset + a.size) // PAGE) * PAGE for a in self.allocations)
+        sizes = (_ROOM if a in self.made else a.offset + a.size for a in self.allocations)
+        pages = (-(-size // PAGE) * PAGE for size in sizes)
         starts = [0, *accumulate(pages, initial=0)]  # one after another, from allocation 1 on
         self._shifts = np.array([start - origin(number) for number, start in enumerate(starts)])
         shape = len(team.cores), 2, len(team.machine.caches), len(accesses) + 1

@@ -59,8 +59,7 @@ class ProcessorTimer:
                 stages += InOrder(self.state, team_for).plan(records)
             else:
                 stages += (stage for record in records for stage in self._of_team(record, team_for))
-        if faults := self.state.first_touches.seconds:
-            self.state.first_touches.seconds = {}
+        if faults := self.state.first_touches.take():
             pause = Pause("overhead", faults, effects={Effect.PAGE_FAULTS: sum(faults.values())})
             stages.insert(0, partial(Stage, team_for(1), (), [pause]))
         return stages + [partial(_barriers, alike, team_for) for alike in barriers.values()]

@@ -11,9 +11,10 @@ from typing import Any
 
 from simphi.cost.plan import Plan
 from simphi.ir.outline import is_parallel
-from simphi.trace.counts import Array, RegionCounts, Source
+from simphi.trace.counts import Array, RegionCounts, Source, runs
 from simphi.trace.records import MovingRepeat, Place, Record, RegionRun, Repeat
 from simphi.trace.serial import Code, SerialWork
+from simphi.trace.storage import Storage
 
 Runs = Sequence[RegionRun | Repeat | MovingRepeat]
 
@@ -22,7 +23,10 @@ def run_of(
     plan: Plan, counts: RegionCounts, places: Mapping[int, Place] | None = None
 ) -> RegionRun:
     """A parallel loop has the default team, and a barrier at each end. `places` move a like run."""
-    threads, barriers = (None, 2) if is_parallel(counts.loop) else (1, 0)
+    is_small = counts.loop.directives.library and (
+        runs(counts.profile.total).max() < plan.machine.library_calls.threads_from
+    )
+    threads, barriers = (None, 2) if is_parallel(counts.loop) and not is_small else (1, 0)
     return RegionRun(
         plan, counts, places or {}, threads=threads, barriers=barriers, is_described=places is None
     )
@@ -38,6 +42,7 @@ class Counts:
     frame: Array  # [segment, tally] of the code outside the regions
     total: Array  # [segment, tally] of everything
     source: Source
+    made: tuple[Storage, ...] = ()  # the blocks that it allocates, at their largest
 
     @cached_property
     def frame_work(self) -> SerialWork:
@@ -78,5 +83,5 @@ class Counts:
                 for x in records
             ]
 
-        runs = all_moved(self.runs) if arrays or threads or part or exact else self.runs
-        return [self.frame_work, *runs] if not part or not part.start else [*runs]
+        own = all_moved(self.runs) if arrays or threads or part or exact else self.runs
+        return [self.frame_work, *own] if not part or not part.start else [*own]

@@ -38,6 +38,9 @@ def check_shape(loop: AnyLoop, may_be_outer: bool = False) -> None:
         if isinstance(call.callee, str | Var):
             what = f"a call of {str(call.callee).partition('#')[0] or 'a function pointer'}"
         raise Refusal(f"it holds {what}, at line {call.position.line}", Remark.CALL)
+    for found in walk.effects(loop.body):
+        what = "allocates an array" if found.operator == "allocate" else "draws random numbers"
+        raise Refusal(f"it {what}, at line {found.position.line}", Remark.CALL)
     if isinstance(loop, While):
         raise Refusal("its trip count is unknown at its start", Remark.TRIPS_UNKNOWN)
     if walk.calls(loop.body):

@@ -54,8 +54,9 @@ class Lanes:
 class Emitter:
     """Emits the expressions of one function, in lanes while `lanes` is set."""
 
-    def __init__(self, builder: Builder, state: Any, table: Any) -> None:
-        self.builder, self.state, self._table = builder, state, table
+    def __init__(self, builder: Builder, state: Any, table: Any, grows: bool = False) -> None:
+        """`grows`: the table may change while the code runs."""
+        self.builder, self.state, self._table, self._grows = builder, state, table, grows
         self.guards: list[Guard] = []
         self.lanes: Lanes | None = None
         self.observe: Callable[[walk.Access, Any], None] | None = None  # gets each pointer used
@@ -212,7 +213,7 @@ class Emitter:
         index = builder.add(row, constant(base.type, column))
         if not lanes_of(base):
             value = builder.read(self._table, index)
-            value.text += ", !invariant.load !{}"
+            value.text += ", !invariant.load !{}" * (not self._grows)
             return value
         table = builder.splat(builder.ptrtoint(self._table, I64), lanes_of(base))
         addresses = builder.add(table, builder.mul(index, constant(base.type, 8)))

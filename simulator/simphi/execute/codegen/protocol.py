@@ -36,6 +36,7 @@ class StateWord(IntEnum):
     TRACES = auto()  # for each traced site: a length, and TRACE_LENGTH pointers
     SPENT = auto()  # operations, up to the last call of the hook
     BEGUN = auto()  # for each while loop: SPENT as it last began
+    GENERATORS = auto()  # of random numbers: a row of `twister.ROW_WORDS` for each
 
 
 class HookEvent(IntEnum):
@@ -46,6 +47,7 @@ class HookEvent(IntEnum):
     ENTER = auto()  # a region starts
     NEXT = auto()  # which of its iterations run next? None ends it
     FULL = auto()  # a tap has no more room
+    GROW = auto()  # the block of the pointer in LIMIT needs VALUE bytes
 
 
 class KernelPart(IntFlag):

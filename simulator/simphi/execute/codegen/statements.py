@@ -17,13 +17,14 @@ from llvmlite import ir
 
 from simphi.cost.plan import Plan
 from simphi.execute.budget import operations
+from simphi.execute.codegen import twister
 from simphi.execute.codegen.emitter import Emitter, Lanes
 from simphi.execute.codegen.instructions import BIT, I64, i64
-from simphi.execute.codegen.protocol import FUEL_REFILL, HookEvent, StateWord
+from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, HookEvent, StateWord
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Scope, Statement, Store, While
+from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Op, Scope, Statement, Store, While
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.trace.counts import Tally
 from simphi.vectorize.analysis.ordering import StatementOrder
@@ -62,12 +63,12 @@ class Statements:
             Tally.SCALAR: builder.select(lanes.wide, i64(0), active),
         }
 
-    def ask(self, event: HookEvent, loop: AnyLoop, value: Any = 0) -> None:
+    def ask(self, event: HookEvent, loop: AnyLoop | None, value: Any = 0) -> None:
         """Calls the hook, and returns from the kernel unless it says to go on."""
         builder, state = self.builder, self.emitter.state
         request = {
             StateWord.EVENT: event,
-            StateWord.SUBJECT: self.loops.index(loop),
+            StateWord.SUBJECT: self.loops.index(loop) if loop else 0,
             StateWord.VALUE: value,
             StateWord.FUEL: builder.load(self._fuel),
             StateWord.GO: 0,
@@ -124,6 +125,8 @@ class Statements:
         """Emits one statement. Subclasses override it to skip or to watch some."""
         emitter = self.emitter
         match statement:
+            case Assign() if effect := walk.effect(statement):
+                emitter.assign(statement.target, self._effect(effect))
             case Assign():
                 emitter.assign(statement.target, emitter.value(statement.value))
             case Store():
@@ -142,6 +145,18 @@ class Statements:
                 self.loop(statement)
             case While():
                 self.while_loop(statement)
+
+    def _effect(self, call: Op) -> Any:
+        builder, emitter = self.builder, self.emitter
+        first, *others = map(emitter.value, call.operands)
+        if call.operator != "allocate":
+            generators = builder.read(emitter.state, StateWord.GENERATORS)
+            return twister.apply(builder, call.operator, generators, first, *others)
+        room = builder.sub(emitter.entry(first, Entry.HIGH), first)
+        with builder.if_then(builder.icmp_unsigned(">", others[0], room), likely=False):
+            builder.write(emitter.state, StateWord.LIMIT, first)
+            self.ask(HookEvent.GROW, None, others[0])
+        return first
 
     def cost(self, loop: AnyLoop, lanes: int) -> int:
         """The fuel that one pass through the loop's body spends."""

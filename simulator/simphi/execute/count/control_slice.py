@@ -135,11 +135,12 @@ def shapes_work(loop: AnyLoop) -> bool:
 
 
 def _deciders(body: Block, counts_branch: Callable[[If], bool]) -> set[flow.Place]:
-    """What addresses, loop bounds and the chosen branches read directly."""
+    """What addresses, loop bounds, allocations and the chosen branches read directly."""
     places: set[flow.Place] = set()
     for statement in walk.statements(body):
         for access in walk.own_accesses(statement):
             places.update(*map(flow.inputs, walk.address_parts(access.address)))
-        if isinstance(statement, Loop) or (isinstance(statement, If) and counts_branch(statement)):
+        is_chosen = isinstance(statement, If) and counts_branch(statement)
+        if isinstance(statement, Loop) or is_chosen or walk.effect(statement):
             places |= flow.inputs(statement)
     return places

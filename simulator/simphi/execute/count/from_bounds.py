@@ -41,13 +41,15 @@ class RegularCounter:
         self.plan, self.steering = plan, steering
         self.shapes_work = cache(shapes_work)
         self.shapes_lanes = cache(self._shapes_lanes)
+        self.sizes: dict[int, int] = {}  # that the last region allocates, by their pointers
 
     def profile(self, region: Loop, values: Values) -> tuple[Profile, bool]:
         """The region's counts, and whether they are exact.
 
         It raises the fault, such as a bad index, that a loop's first or last iteration would meet.
         """
-        Ends(self.steering).start(region, values)
+        (ends := Ends(self.steering)).start(region, values)
+        self.sizes = ends.sizes
         try:
             count = _Count(self, region, sampling=False)
             count.start(region, values)
@@ -135,7 +137,11 @@ class _Count(NestWalk):
 
 
 class Ends(NestWalk):
-    """Looks for faults in the first and the last iteration of each loop."""
+    """Looks for faults in the first and the last iteration of each loop, and for allocations."""
+
+    def __init__(self, steering: set[flow.Place]) -> None:
+        super().__init__(steering)
+        self.sizes: dict[int, int] = {}
 
     def choose(self, loop: AnyLoop, points: Points, trips: NDArray[np.int64] | None) -> Choice:
         assert trips is not None
@@ -143,6 +149,8 @@ class Ends(NestWalk):
         return Choice(parent, rank * (trips[parent] - 1), np.ones(len(parent)))
 
     def visit(self, statement: Statement, points: Points) -> None:
+        if (effect := walk.effect(statement)) and effect.operator == "allocate":
+            self._note_size(points, *(evaluate(x, points.values) for x in effect.operands))
         for part in walk.expressions(statement):
             if isinstance(part, Op) and part.operator == "index":
                 self._check_index(part.operands, Guard(GuardKind.INDEX, part.position), points)
@@ -157,6 +165,15 @@ class Ends(NestWalk):
             guard = Guard(GuardKind.INDEX, access.position, access.address.text)
             for subscript in access.address.subscripts * access.address.is_bounded:
                 self._check_index((subscript.index, subscript.extent), guard, points)
+
+    def _note_size(self, points: Points, pointers: Any, sizes: Any) -> None:
+        if (
+            pointers is not None
+            and sizes is not None
+            and (ran := self._reached(True, points)).any()
+        ):
+            for pointer in set(points.each(pointers)[ran].tolist()):
+                self.sizes[pointer] = int(points.each(sizes)[ran].max())
 
     def _check_index(self, parts: tuple[Expr, ...], guard: Guard, points: Points) -> None:
         index, extent = (evaluate(part, points.values) for part in parts)

@@ -9,9 +9,11 @@ from collections.abc import Collection, Generator, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import budget
+from simphi.execute.codegen import twister
 from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, HookEvent, KernelPart, StateWord
 from simphi.execute.faults import fault
 from simphi.execute.kernel.compiled_code import Hook, KernelCode
@@ -23,11 +25,16 @@ from simphi.execute.memory.allocation import (
     View,
     Window,
     allocations,
+    new_block,
     start_of,
 )
 from simphi.execute.memory.binding import parameter_values
-from simphi.ir.nodes import Const, Value, Var, While
+from simphi.execute.memory.described_arrays import LARGEST_ARRAY
+from simphi.frontend.signature import SEED
+from simphi.ir.nodes import Const, Pair, Value, Var, While
 from simphi.ir.outline import AnyLoop
+from simphi.ir.types import remade
+from simphi.units import format_bytes
 
 
 class Batch(NamedTuple):
@@ -49,7 +56,8 @@ class KernelCall:
 
     def __init__(self, program: KernelCode, arguments: Arguments) -> None:
         self.program, self.plan = program, program.plan
-        self.allocations = allocations(arguments)
+        self.made = {new_block(made): made for made in self.plan.kernel.made}
+        self.allocations = [*allocations(arguments), *self.made]
         self.operations = 0  # spent so far
         self.state = np.zeros(len(StateWord), np.int64)
         self.table = np.zeros((len(self.allocations) + 1, len(Entry)), np.int64)
@@ -63,8 +71,13 @@ class KernelCall:
         self._begun = np.zeros(len(self._loops), np.int64)
         self.state[StateWord.FINDINGS] = self.findings.ctypes.data
         self.state[StateWord.BEGUN] = self._begun.ctypes.data
-        for variable, value in parameter_values(self.plan.kernel, arguments).items():
+        self._needed: Collection[str] | None = None
+        values = parameter_values(self.plan.kernel, arguments)
+        for variable, value in values.items():
             self._frame[program.slots[variable]].view(variable.type.dtype)[0] = value
+        if SEED in values:
+            self._generators = twister.generators(int(values[SEED]))
+            self.state[StateWord.GENERATORS] = self._generators.ctypes.data
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         """The chunks to run of a region that starts. Each has run before the next is asked for."""
@@ -73,6 +86,32 @@ class KernelCall:
     def make_room(self) -> None:
         """Empties the buffer of pointers. Only code that traces its addresses asks for this."""
         raise NotImplementedError
+
+    def grow(self, pointer: int, size: int) -> Allocation:
+        """Makes room in a block that holds no array now."""
+        block, at = self.allocation_at(pointer), self.plan.kernel.position
+        if not 0 <= size <= LARGEST_ARRAY:
+            message = f"This kernel makes an array of more than {format_bytes(LARGEST_ARRAY)}."
+            raise refusal("too-much-data", at, message)
+        if size > block.size:
+            block.resize(size)
+            if (
+                held := sum(x.size for x in self.made if self._is_needed(x))
+            ) > budget.STEERING_BYTES:
+                message = (
+                    f"This needs the values of {format_bytes(held)} of new arrays, and only "
+                    f"{format_bytes(budget.STEERING_BYTES)} may be allocated. Make it smaller."
+                )
+                raise refusal("too-much-data", at, message)
+            self._map_one(block, None)
+        return block
+
+    def _is_needed(self, allocation: Allocation) -> bool:
+        return self._needed is None or allocation.name in self._needed
+
+    def row(self, allocation: Allocation) -> NDArray[np.int64]:
+        found: NDArray[np.int64] = self.table[self.allocations.index(allocation) + 1]
+        return found
 
     def start_of(self, allocation: Allocation) -> int:
         return start_of(allocation, self.allocations)
@@ -87,8 +126,13 @@ class KernelCall:
 
     def read(self, value: Value) -> Argument:
         """A parameter or a result, as the frame holds it now."""
+        if isinstance(value, Pair):
+            whole: np.generic = np.array([self[x] for x in value]).view(
+                f"c{2 * value.real.type.size}"
+            )[0]
+            return whole
         if isinstance(value, tuple):
-            return tuple(map(self.read, value))
+            return remade(value, map(self.read, value))
         if isinstance(value, Var):
             scalar: np.generic = self[value]
             return scalar
@@ -131,17 +175,21 @@ class KernelCall:
         self, windows: Mapping[Allocation, Window] | None, needed: Collection[str] | None
     ) -> None:
         """Fills in the allocation table with the valid pointers and their real addresses."""
-        for row, allocation in zip(self.table[1:], self.allocations, strict=True):
-            low, size, real = self.start_of(allocation), allocation.size, 0
-            if windows is not None:
-                window = windows.get(allocation)
-                size = len(window.data) if window else 0
-                low, real = (low + window.start, window.data.ctypes.data) if window else (low, 0)
-            elif needed is None or allocation.name in needed:
-                real = allocation.data.ctypes.data
-            row[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
+        self._needed = needed
+        for allocation in self.allocations:
+            self._map_one(allocation, None if allocation in self.made else windows)
         self._is_mapped_whole = windows is None and needed is None
         self.state[StateWord.WINDOWS] = windows is not None
+
+    def _map_one(self, allocation: Allocation, windows: Mapping[Allocation, Window] | None) -> None:
+        low, size, real = self.start_of(allocation), allocation.size, 0
+        if windows is not None:
+            window = windows.get(allocation)
+            size = len(window.data) if window else 0
+            low, real = (low + window.start, window.data.ctypes.data) if window else (low, 0)
+        elif self._is_needed(allocation):
+            real = allocation.data.ctypes.data
+        self.row(allocation)[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
 
     def _serve(self) -> Generator[None, None, None]:
         """The hook. As a generator it is always inside its `try`, where Ctrl-C can be caught."""
@@ -150,9 +198,9 @@ class KernelCall:
         try:
             while True:
                 yield
-                event, subject, value, _, _, fuel = state[: StateWord.FUEL + 1].tolist()
+                event, subject, value, pointer, _, fuel = state[: StateWord.FUEL + 1].tolist()
                 self.operations += FUEL_REFILL - fuel
-                if self.operations > self.limit:
+                if self.operations > self.limit and event != HookEvent.GROW:
                     raise self._too_long(self._loops[subject])
                 if event == HookEvent.ENTER:
                     self.operations += budget.REGION_OPERATIONS
@@ -167,6 +215,9 @@ class KernelCall:
                     ) = batch
                 elif event == HookEvent.FULL:
                     self.make_room()
+                elif event == HookEvent.GROW:
+                    self.operations += budget.HOOK_OPERATIONS
+                    self.grow(pointer, value)
                 state[StateWord.FUEL], state[StateWord.GO] = FUEL_REFILL, 1
                 state[StateWord.SPENT] = self.operations
         except GeneratorExit:

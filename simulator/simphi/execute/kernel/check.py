@@ -7,7 +7,7 @@ its error bound, and with the serial sum in its place the output must be numba's
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,12 @@ from simphi.diagnostics import Diagnostic, InputError
 from simphi.execute.kernel.audit_code import interleaves, reordered
 from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
-from simphi.execute.kernel.reference import run_reference
+from simphi.execute.kernel.reference import run_reference, seed_reference
 from simphi.execute.memory.allocation import Argument, Arguments, views
 from simphi.execute.memory.binding import plain
+from simphi.frontend.signature import SEED
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Loop, Op
+from simphi.ir.nodes import Assign, Loop, Op, Store
 from simphi.ir.operators import LIBRARY_FUNCTIONS
 
 LIBRARY_ULPS = 16  # allowed where a math library's function contributes
@@ -56,6 +57,30 @@ def compare_with_numba(
     `fresh` is a copy of the arguments as they were before the call. `rerun` repeats the simulated
     call, with other code, on another such copy.
     """
+    constants = compiled.lowered.constants
+    if compiled.compared is not compiled:
+        found = rerun(compiled.compared.values)
+    if SEED.name in constants:
+        seed_reference(plain(fresh[SEED.name]))
+    comparison = _compared(compiled.compared, found, fresh, rerun)
+    return replace(comparison, detail=" ".join([comparison.detail, *_limits(compiled)]))
+
+
+def _limits(compiled: Compiled) -> Iterator[str]:
+    """What could not be compared as the threads would really do it."""
+    if compiled.compared is not compiled:
+        yield "Its threads have data of their own, so it was compared with one thread doing all."
+    drawn = (x for loop in compiled.plan.parallels for x in walk.effects(loop.body))
+    if any(x.operator != "allocate" for x in drawn):
+        yield (
+            "Its threads drew from one generator, in the order of the iterations. Under numba each "
+            "has its own, so real runs give other numbers."
+        )
+
+
+def _compared(
+    compiled: Compiled, found: Outputs, fresh: Arguments, rerun: Callable[[KernelCode], Outputs]
+) -> ValueComparison:
     try:
         given = {n: plain(a) for n, a in fresh.items() if n not in compiled.lowered.constants}
         returned = run_reference(compiled.reference, given)
@@ -125,6 +150,11 @@ def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(value, np.ndarray) and value.dtype.names:
         for part in value.dtype.names:
             yield from flattened(f"{name}.{part}", value[part])
+    elif np.iscomplexobj(value):
+        yield from (
+            (f"{name}.real", np.asarray(value.real)),
+            (f"{name}.imag", np.asarray(value.imag)),
+        )
     elif value is not None:
         yield name, np.asarray(value)
 
@@ -181,9 +211,14 @@ class _Causes:
 
     def library_sum(self, name: str, actual: NDArray[Any], expected: NDArray[Any]) -> bool:
         """Whether a library's product, summed in an unknown order, explains the difference."""
-        loops = (x for x in walk.loops(self._kernel.body) if x.directives.library == "sum")
-        sums = [v for loop in loops for v in flow.carried(loop) & self._sources(name)]
-        precision = max((float(np.finfo(v.type.dtype).eps) for v in sums), default=0)
+        loops = (x for x in walk.loops(self._kernel.body) if x.directives.library)
+        sources, inside = (
+            self._sources(name),
+            (x for loop in loops for x in walk.statements(loop.body)),
+        )
+        results = (x for x in inside if isinstance(x, Assign | Store) and flow.outputs(x) & sources)
+        sums = {x.value.type for x in results if x.value.type.is_float}
+        precision = max((float(np.finfo(x.dtype).eps) for x in sums), default=0)
         is_alike = (np.isfinite(actual) == np.isfinite(expected)).all()
         return bool(sums and is_alike and _relative_error(actual, expected) <= precision**0.5)
 

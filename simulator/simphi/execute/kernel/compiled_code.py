@@ -25,6 +25,7 @@ from simphi.execute.kernel.counting_code import CountingCode
 from simphi.execute.kernel.tracking_code import TrackingCode
 from simphi.execute.kernel.value_code import ValueCode
 from simphi.execute.recording import Recording
+from simphi.frontend.signature import SHARING
 from simphi.ir import walk
 from simphi.ir.nodes import Block, Var
 from simphi.ir.outline import is_parallel
@@ -64,8 +65,12 @@ def compile_plan(
     purpose: type[ValueCode] | Steering,
     recording: Recording | None = None,
     counting: type[CountingCode] = CountingCode,
+    is_alone: bool = False,
 ) -> KernelCode:
-    """Compiles the plan to compute values or, if `purpose` is a `Steering`, to count its work."""
+    """Compiles the plan to compute values or, if `purpose` is a `Steering`, to count its work.
+
+    If it `is_alone`, thread 0 does all the work that threads keep data of their own for.
+    """
     kernel = plan.kernel
     module = ir.Module("kernel")
     hook_type = ir.FunctionType(ir.VoidType(), []).as_pointer()
@@ -74,7 +79,9 @@ def compile_plan(
     )
     state, frame, table, hook = function.args
     builder = Builder(function)
-    emitter = Emitter(builder, state, table)
+    emitter = Emitter(builder, state, table, grows=bool(kernel.made))
+    if is_alone:
+        emitter.bound[SHARING] = i64(1)
     slots: dict[Var, int] = {}
 
     def spill(variables: Iterable[Var]) -> None:
@@ -83,6 +90,7 @@ def compile_plan(
 
     parts = stages(kernel.body)
     kept = {*walk.variables(tuple(kernel.parameters.values())), *walk.variables(kernel.result)}
+    kept.update(made.pointer for made in kernel.made)
     kept.update(*(plan.live.before[part[0]] for part in parts.values() if part))
     for variable in sorted(kept, key=repr):
         slots[variable] = len(slots)

@@ -95,7 +95,17 @@ class Counter(KernelCall):
                 profile = profile.scaled_to(kept.total / kept.repeats)
             regions.append(RegionCounts(kept.loop, profile, kept.streams, kept.repeats, kept.entry))
         runs, frame = self._in_order(regions), self._frame_row.astype(float)
-        return Counts(self.plan, tuple(regions), runs, frame, total, self._source)
+        self._count_mappings(total)
+        return Counts(self.plan, tuple(regions), runs, frame, total, self._source, tuple(self.made))
+
+    def _count_mappings(self, total: Array) -> None:
+        """A block that is too large for malloc to keep gets new pages at each allocation."""
+        kernel, most = self.plan.kernel, self.plan.machine.library_calls.keeps_blocks_to
+        for block, made in self.made.items():
+            if block.size > most:
+                uses = (x for x in walk.statements(kernel.body) if made.pointer in walk.reads(x))
+                times = max(total[self.plan.outline.segment[x].number, Tally.SCALAR] for x in uses)
+                block.mappings = max(times / sum(x.name == made.name for x in kernel.made), 1)
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         if not trips:
@@ -176,6 +186,9 @@ class Counter(KernelCall):
         assert isinstance(region, Loop)
         self.operations += budget.BOUNDS_OPERATIONS
         profile, exact = self._regular.profile(region, entry)
+        for pointer, size in self._regular.sizes.items():
+            if pointer:
+                self.grow(pointer, size)
         if exact:
             return profile
         tallies = np.zeros(self._frame_row.shape)

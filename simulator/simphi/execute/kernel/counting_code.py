@@ -56,7 +56,9 @@ class CountingCode(Statements):
     def statement(self, statement: Statement) -> None:
         if isinstance(statement, Loop | While) and statement in self.plan.outline.regions:
             self._region(statement)
-        elif isinstance(statement, Assign | Store) and not self.needs(flow.outputs(statement)):
+        elif isinstance(statement, Assign | Store) and not (
+            self.needs(flow.outputs(statement)) or walk.effect(statement)
+        ):
             self.emitter.touch(statement if isinstance(statement, Store) else statement.value)
         else:
             super().statement(statement)

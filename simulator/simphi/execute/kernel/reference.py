@@ -6,12 +6,14 @@ and the helpers that it calls are copied, and each copy is wrapped with `njit`.
 
 import inspect
 import os
+import random
 import re
 from collections.abc import Callable, Mapping
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from simphi.diagnostics import Position, refusal
@@ -19,15 +21,24 @@ from simphi.frontend import numba_loop
 from simphi.frontend.helpers import declared_locals, explicit_signatures, python_function
 
 
-def compile_reference(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+def compile_reference(
+    function: Callable[..., Any], threads: int = 0, **options: Any
+) -> Callable[..., Any]:
     """A copy of a function and its helpers, serial and bounds-checked, compiled when first run.
 
     Of the user's own `@njit` options only signatures and `locals` are kept, as they change types.
-    `options` are numba's, for a copy that is to be timed.
+    `options` are numba's, for a copy that is to be timed. Given `threads`, the copy is for a check:
+    it sees that many and runs as thread 0, and what it leaves unset in new arrays is 0.
     """
     numba_loop.register()
-    compiled: Callable[..., Any] = _FunctionCopier(options).copy(function, frozenset())
+    compiled: Callable[..., Any] = _FunctionCopier(options, threads).copy(function, frozenset())
     return compiled
+
+
+@numba.njit  # type: ignore[untyped-decorator]
+def seed_reference(seed: int) -> None:
+    np.random.seed(seed)
+    random.seed(seed)
 
 
 def run_reference(compiled: Any, arguments: Mapping[str, Any]) -> Any:
@@ -72,11 +83,19 @@ def _names(code: CodeType) -> frozenset[str]:
 class _FunctionCopier:
     """Copies whatever leads to a helper, so that the user's modules stay as they are."""
 
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Mapping[str, Any], threads: int) -> None:
         self._options = {"boundscheck": True, "error_model": "numpy", **options}
         self._dispatchers: dict[object, Any] = {}
+        stand_ins: dict[object, object] = {
+            numba.get_num_threads: lambda: threads,
+            numba.get_thread_id: lambda: 0,
+            np.empty: np.zeros,
+            np.empty_like: np.zeros_like,
+        }
+        self._stand_ins = {id(x): other for x, other in stand_ins.items() if threads}
 
     def copy(self, value: Any, names: frozenset[str], within: tuple[ModuleType, ...] = ()) -> Any:
+        value = self._stand_ins.get(id(value), value)
         if (function := python_function(value)) is not None:
             return self._dispatchers.get(value) or self._dispatcher(value, function)
         if type(value) is tuple:

@@ -11,7 +11,14 @@ from simphi.execute.codegen.protocol import STAMPS, Entry, Guard, GuardKind, Sta
 from simphi.execute.kernel.call import Batch, KernelCall
 from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.tracking_code import ElementMark
-from simphi.execute.memory.allocation import Allocation, Argument, Arguments, View, views
+from simphi.execute.memory.allocation import (
+    Allocation,
+    Argument,
+    Arguments,
+    View,
+    allocations,
+    views,
+)
 from simphi.execute.memory.byteset import Bytes, ByteSet, Use
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop
@@ -35,20 +42,33 @@ class ValueCall(KernelCall):
         self.cut = cut
         self.share: range | None = None
         self._stamps = 1
-        self._shadows = []
+        self._shadows: dict[Allocation, object] = {}
         self._marks: dict[Allocation, tuple[Bytes, int]] = {}  # with the bytes that each stands for
         watched = {site for p in self.plan.parallels.values() for site in p.conflicts.watched}
-        everything = walk.accesses(self.plan.kernel.body)
-        for row, allocation in zip(self.table[1:], self.allocations, strict=True):
-            accesses = [a for a in everything if allocation.name in a.address.allocations]
-            size = _granule(view for _, view in views(arguments) if view.allocation is allocation)
-            row[[Entry.START, Entry.SHIFT]] = self.start_of(allocation), size.bit_length() - 1
-            if any(access.site in watched for access in accesses):
-                self._shadows.append(np.zeros((allocation.size // size + 1, STAMPS), np.int64))
-                row[Entry.SHADOW] = self._shadows[-1].ctypes.data
-            if accesses and program.tracks:
-                self._marks[allocation] = np.zeros(allocation.size // size + 1, np.uint8), size
-                row[Entry.MARKS] = self._marks[allocation][0].ctypes.data
+        accesses = walk.accesses(self.plan.kernel.body)
+        self._used = {name for x in accesses for name in x.address.allocations}
+        self._watched = {
+            name for x in accesses if x.site in watched for name in x.address.allocations
+        }
+        for allocation in allocations(arguments):
+            own = (view for _, view in views(arguments) if view.allocation is allocation)
+            self._watch(allocation, _granule(own))
+
+    def grow(self, pointer: int, size: int) -> Allocation:
+        block = super().grow(pointer, size)
+        self._watch(block, self.made[block].granule)
+        return block
+
+    def _watch(self, allocation: Allocation, size: int) -> None:
+        """Gives it the stamps and the marks that the code needs, for elements of this size."""
+        row, elements = self.row(allocation), allocation.size // size + 1
+        row[[Entry.START, Entry.SHIFT]] = self.start_of(allocation), size.bit_length() - 1
+        if allocation.name in self._watched:
+            stamps = self._shadows[allocation] = np.zeros((elements, STAMPS), np.int64)
+            row[Entry.SHADOW] = stamps.ctypes.data
+        if allocation.name in self._used and self.program.tracks:
+            self._marks[allocation] = np.zeros(elements, np.uint8), size
+            row[Entry.MARKS] = self._marks[allocation][0].ctypes.data
 
     def uses(self) -> dict[Allocation, Use]:
         """What a program that tracks its accesses has read and written."""

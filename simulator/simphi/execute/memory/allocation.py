@@ -14,11 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.execute.memory.byteset import Bytes, ByteSet
+from simphi.ir.nodes import OWN, Made
 from simphi.ir.types import Element
 from simphi.trace.storage import PAGE, Storage
 
 OFFSET_BITS = 44
 UNKNOWN_BYTE = 0xFF  # floats made of it are NaN
+_RECORD_BYTES = 64
 
 
 def origin(number: int) -> int:
@@ -47,6 +49,11 @@ class Allocation(Storage):
             self.initialize(data)
         return data
 
+    def resize(self, size: int) -> None:
+        """Its bytes are lost."""
+        self.size = size
+        vars(self).pop("data", None)
+
     @property
     def is_blank(self) -> bool:
         """Whether it has no bytes that are worth looking at."""
@@ -63,6 +70,12 @@ class Allocation(Storage):
 
     def release(self) -> None:
         """Called when it is freed, after which nothing may use it."""
+
+
+def new_block(made: Made, size: int = 0) -> Allocation:
+    """As in numba, the elements come after a record of the array."""
+    is_private = made.name.endswith(OWN)
+    return Allocation(made.name, size, _RECORD_BYTES, is_demand_paged=True, is_private=is_private)
 
 
 @dataclass(frozen=True)

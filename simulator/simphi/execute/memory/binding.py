@@ -19,13 +19,15 @@ from simphi.execute.memory.allocation import (
     Arguments,
     View,
     allocations,
+    new_block,
+    origin,
     start_of,
 )
 from simphi.execute.memory.byteset import Bytes
 from simphi.execute.memory.described_arrays import ArrayDescription, DescribedArray
-from simphi.frontend.signature import ArgumentType, ArrayType
-from simphi.ir.nodes import Array, Const, Kernel, Value, Var
-from simphi.ir.types import Element, Type, element_of
+from simphi.frontend.signature import ArgumentType, ArrayType, units
+from simphi.ir.nodes import Array, Const, Kernel, Pair, Value, Var
+from simphi.ir.types import Element, Record, Type, element_of, remade
 
 _TYPES = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
 
@@ -51,6 +53,8 @@ def parameter_values(kernel: Kernel, arguments: Arguments) -> dict[Var, Any]:
             assign(parameter.shape, argument.shape)
             for pair in zip(parameter.strides, argument.strides, strict=True):
                 assign(*pair)
+        elif isinstance(parameter, Pair):
+            values[parameter.real], values[parameter.imag] = argument.real, argument.imag
         elif isinstance(parameter, tuple):
             for item in zip(parameter, argument, strict=True):
                 assign(*item)
@@ -59,25 +63,28 @@ def parameter_values(kernel: Kernel, arguments: Arguments) -> dict[Var, Any]:
 
     for name, parameter in kernel.parameters.items():
         assign(parameter, arguments[name])
+    first = len(allocations({name: arguments[name] for name in kernel.parameters})) + 1
+    for number, made in enumerate(kernel.made, first):
+        values[made.pointer] = origin(number) + new_block(made).offset
     return values
 
 
 def plain(argument: Argument) -> Any:
     """An argument or a result as NumPy and numba take it."""
     if isinstance(argument, tuple):
-        return tuple(map(plain, argument))
+        return remade(argument, map(plain, argument))
     return argument.values() if isinstance(argument, View) else argument
 
 
 def _type_of(argument: Argument) -> ArgumentType:
     if isinstance(argument, tuple):
-        return tuple(map(_type_of, argument))
+        return remade(argument, map(_type_of, argument))
     if not isinstance(argument, View):
-        return _TYPES[argument.dtype]
+        return _TYPES.get(argument.dtype) or Record(argument.dtype)
     axes = range(len(argument.strides))
     fastest = min(reversed(axes), key=lambda k: abs(argument.strides[k]) or np.inf, default=0)
     strides = tuple(argument.strides[k] if k == fastest else None for k in axes)
-    return ArrayType(argument.element, strides, argument.allocation.name)
+    return ArrayType(argument.element, strides, argument.allocation.name, units(argument.shape))
 
 
 def owner(array: NDArray[Any]) -> NDArray[Any]:
@@ -111,10 +118,10 @@ class Binder:
 
     def argument(self, name: str, value: Any) -> Argument:
         if isinstance(value, tuple):
-            return tuple(self.argument(f"{name}[{k}]", item) for k, item in enumerate(value))
+            return remade(value, (self.argument(f"{name}[{k}]", x) for k, x in enumerate(value)))
         if isinstance(value, DescribedArray | np.ndarray):
             return self.view(name, value)
-        if not isinstance(value, int | float | np.generic):
+        if not isinstance(value, int | float | complex | np.generic):
             fix = " Make it an array with np.array()." if isinstance(value, list | range) else ""
             message = f"'{name}' is a {type(value).__name__}, not a number or an array.{fix}"
             raise refusal("unsupported-argument", self.position, message)

@@ -51,6 +51,8 @@ class ArrayDescription:
             target[...] = self.fill(*np.indices(target.shape, sparse=True)[: len(self.shape)])
         elif self.fill == "index":
             target[...] = np.arange(target.size).reshape(target.shape)
+        elif self.fill == "random" and target.dtype.kind == "c":
+            target.real, target.imag = random.random((2, *target.shape))
         elif self.fill == "random" and target.dtype.kind == "f":
             target[...] = random.random(target.shape, target.dtype)
         elif self.fill == "random":

@@ -5,6 +5,7 @@ helpers are inlined, and each expression becomes one of the `values`. Every type
 numba would give, so that the two compute the same numbers.
 """
 
+from simphi.frontend.python.guesses import GUESSES
 from simphi.frontend.python.kernel import Lowered, lower
 
-__all__ = ["Lowered", "lower"]
+__all__ = ["GUESSES", "Lowered", "lower"]

@@ -5,8 +5,9 @@ subscripts. Only when one number is left does it become a load or a store, whose
 every subscript for the vectorizer and the bounds checks to see.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from simphi.diagnostics import suggest
 from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.values import (
     NONE,
+    AnyArray,
     ArrayPart,
-    Elementwise,
+    Complex,
     Static,
     Unsupported,
     Value,
@@ -28,7 +30,7 @@ from simphi.frontend.python.values import (
     whole_number,
 )
 from simphi.ir.nodes import Address, Const, Expr, Load, Store, Subscript
-from simphi.ir.types import Record, Type, element_of
+from simphi.ir.types import Element, Record, Type, element_of, leaves, remade
 
 
 @dataclass(frozen=True)
@@ -44,34 +46,26 @@ Index = Value | Slice
 _NEAR = 1024  # a pointer that is so many steps beyond its array still tells which one it is
 
 
-def attribute(out: IrBuilder, view: ArrayPart, name: str) -> Value:
-    """The value of `view.name`: a field, or an attribute such as `shape` or `T`."""
+def attribute(out: IrBuilder, view: ArrayPart, name: str, others: Collection[str] = ()) -> Value:
+    """The value of `view.name`: a field, or an attribute such as `shape`. `others` are methods."""
     if name in (view.element.dtype.names or ()):
         return read(out, field(view, name), f"{view.text}.{name}")
     if not view.shape:
         raise Unsupported(
             f"This record has no field '{name}'. {suggest(name, view.element.dtype.names or ())}"
         )
-    size: Expr = integer(1)
-    for extent in view.shape:
-        size = out.op("mul", size, extent)
     attributes: dict[str, Value] = {
         "shape": view.shape,
         "strides": view.strides,
         "ndim": integer(len(view.shape)),
-        "size": size,
+        "size": out.product(view.shape),
         "itemsize": integer(view.element.size),
         "dtype": Static(view.element.dtype),
         "T": replace(view, shape=view.shape[::-1], strides=view.strides[::-1]),
     }
     if name in attributes:
         return attributes[name]
-    if name in ("ravel", "reshape", "flatten", "flat", "astype", "copy"):
-        fix = "Pass the array in that form from inputs()."
-    elif name in ("std", "var", "cumsum", "cumprod", "sort", "argsort"):
-        fix = "Write a loop over the elements."
-    else:
-        fix = suggest(name, [*attributes, *(view.element.dtype.names or ())])
+    fix = suggest(name, [*attributes, *others, *(view.element.dtype.names or ())])
     raise Unsupported(f"An array's .{name} is not supported. {fix}")
 
 
@@ -82,6 +76,27 @@ def field(view: ArrayPart, name: str) -> ArrayPart:
         hint = suggest(name, fields) if fields else "It has none."
         raise Unsupported(f"{view.text} has no field '{name}'. {hint}")
     kind, offset, *_ = fields[name]
+    return _at_offset(view, kind, offset)
+
+
+def halves(view: ArrayPart) -> list[ArrayPart]:
+    """The real and the imaginary parts of complex elements."""
+    return [_at_offset(view, kind, offset) for offset, kind in leaves(view.element.dtype)]
+
+
+def is_complex(element: Element) -> bool:
+    return element.dtype.kind == "c"
+
+
+def is_transposed(view: ArrayPart) -> bool:
+    """Whether its first dimension is its fastest."""
+    first, last = (
+        abs(x.value) if isinstance(x, Const) else inf for x in (view.strides[0], view.strides[-1])
+    )
+    return first < last
+
+
+def _at_offset(view: ArrayPart, kind: np.dtype[Any], offset: int) -> ArrayPart:
     element, strides = element_of(kind.base), np.empty(kind.shape, kind.base).strides
     assert element
     return replace(
@@ -105,10 +120,16 @@ def select(out: IrBuilder, view: ArrayPart, indices: Sequence[Index]) -> ArrayPa
     match indices:
         case [Static(str(name))]:
             return field(view, name)
-    indices = _fill_dimensions(view, indices)
-    is_element = not any(isinstance(index, Slice) for index in indices)
-    base, fixed, shape, strides = view.base, list(view.fixed), [], []
-    for index, extent, stride in zip(indices, view.shape, view.strides, strict=True):
+    indices = fill_dimensions(view, indices)
+    is_element = not any(isinstance(index, Slice) or index is NONE for index in indices)
+    base, fixed, shape, strides = view.base, list(view.fixed), list[Expr](), list[Expr]()
+    dimensions = zip(view.shape, view.strides, strict=True)
+    for index in indices:
+        if index is NONE:
+            shape.append(integer(1))
+            strides.append(out.temporary(integer(0)))  # a constant would mark the fastest one
+            continue
+        extent, stride = next(dimensions)
         if not isinstance(index, Slice):
             chosen = index if is_element else out.loaded(index)
             fixed.append(Subscript(_offset(out, chosen, "An index"), stride, extent))
@@ -132,6 +153,8 @@ def address(element: ArrayPart, text: str) -> Address:
 
 def read(out: IrBuilder, part: ArrayPart, text: str) -> Value:
     """A load if the part is one number, or else the part itself."""
+    if is_complex(part.element) and not part.shape:
+        return Complex(*(number(read(out, half, text)) for half in halves(part)))
     if part.shape or isinstance(part.element, Record):
         return replace(part, text=text)
     return Load(part.element, address(part, text), out.unique(), out.position)
@@ -142,6 +165,11 @@ def write(out: IrBuilder, part: ArrayPart, value: Value, text: str) -> None:
     if isinstance(part.element, Type):
         stored = out.cast(number(value), part.element)
         out.block.append(Store(address(part, text), stored, out.unique(), out.position))
+        return
+    if is_complex(part.element):
+        both = out.loaded(out.convert(value, part.element))
+        for half, component in zip(halves(part), scalars(both).values(), strict=True):
+            write(out, half, component, text)
         return
     if not (isinstance(value, ArrayPart) and not value.shape and value.element == part.element):
         raise Unsupported(f"{text} is a record. Assign its fields, or a record of the same type.")
@@ -159,7 +187,7 @@ def settle(out: IrBuilder, value: Value) -> Value:
     A record keeps them, so that a loop's index stays visible in the addresses of its fields.
     """
     if isinstance(value, tuple):
-        return tuple(settle(out, item) for item in value)
+        return remade(value, (settle(out, item) for item in value))
     if not (isinstance(value, ArrayPart) and value.shape):
         return value
     return replace(value, base=start_of(out, value), fixed=())
@@ -222,23 +250,19 @@ def _either(out: IrBuilder, condition: Expr, a: Value, b: Value) -> Value:
     return map_scalars(a, pick)
 
 
-def _fill_dimensions(view: ArrayPart, indices: Sequence[Index]) -> list[Index]:
+def fill_dimensions(view: ArrayPart, indices: Sequence[Index]) -> list[Index]:
     """One index for each dimension: `...` and missing indices stand for whole dimensions."""
     gaps = [n for n, i in enumerate(indices) if isinstance(i, Static) and i.value is Ellipsis]
     split = gaps[0] if gaps else len(indices)
     before, after = indices[:split], indices[split + 1 :]
-    missing = len(view.shape) - len(before) - len(after)
-    if any(index is NONE for index in indices):
-        raise Unsupported(
-            "np.newaxis is not supported. Pass the array in that shape from inputs()."
-        )
+    missing = len(view.shape) - sum(index is not NONE for index in (*before, *after))
     if missing < 0:
         raise Unsupported(f"{len(before) + len(after)} indices are too many for {describe(view)}.")
     return [*before, *[Slice()] * missing, *after]
 
 
 def _offset(out: IrBuilder, value: Value, role: str) -> Expr:
-    if isinstance(value, ArrayPart | Elementwise):
+    if isinstance(value, AnyArray):
         raise Unsupported("An array is not supported as this index. Write a loop, as in a[idx[i]].")
     return out.cast(whole_number(value, role), Type.I64)
 

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simphi.frontend.python import arrays, operators, slices
+from simphi.frontend.python import arrays, operators, picking, slices, temporaries
 from simphi.frontend.python.emitter import IrBuilder
-from simphi.frontend.python.expressions import Expressions, array_index
+from simphi.frontend.python.expressions import Expressions, require_writable
 from simphi.frontend.python.failures import require
 from simphi.frontend.python.values import (
     ArrayPart,
@@ -32,13 +32,12 @@ def assign(expressions: Expressions, target: ast.expr, value: Value) -> None:
         case ast.Subscript() | ast.Attribute():
             with out.nested() as block:
                 part, chosen = _part(expressions, target)
-            if walk.written(tuple(block)):
-                value = out.loaded(value)
+            value = temporaries.ahead_of(out, tuple(block), value)
             out.block.extend(block)
             if chosen:
-                slices.assign_chosen(frame, part, chosen, value)
+                picking.assign(out, part, chosen, value)
             elif part.shape:
-                slices.assign(frame, part, value)
+                slices.assign(out, part, value)
             else:
                 arrays.write(out, part, value, part.text)
         case _:
@@ -53,27 +52,30 @@ def update(expressions: Expressions, node: ast.AugAssign) -> None:
     if isinstance(node.target, ast.Name):
         old, operand = expressions.values([node.target, node.value])
         if isinstance(old, ArrayPart) and old.shape:
-            slices.update(frame, old, node.op, operand)
+            require_writable(frame, old)
+            slices.update(out, old, node.op, operand)
         else:
             assign(expressions, node.target, operators.binary(out, node.op, old, operand))
         return
     found, chosen = _part(expressions, node.target)
     if chosen:
-        raise Unsupported(
-            "An update at an array of indices, or a mask, is not supported. Write a loop."
-        )
+        chosen = picking.Choice(temporaries.as_view(out, chosen.index), chosen.axis)
+        picked = temporaries.as_view(out, picking.read(out, found, chosen))
+        slices.update(out, picked, node.op, expressions.value(node.value))
+        picking.assign(out, found, chosen, picked)
+        return
     part = out.loaded(found)
     assert isinstance(part, ArrayPart)
     (old,), operand = expressions.following([arrays.read(out, part, part.text)], node.value)
     if part.shape:
-        slices.update(frame, part, node.op, operand)
+        slices.update(out, part, node.op, operand)
     else:
         arrays.write(out, part, operators.binary(out, node.op, old, operand), part.text)
 
 
 def _part(
     expressions: Expressions, target: ast.Subscript | ast.Attribute
-) -> tuple[ArrayPart, Value | None]:
+) -> tuple[ArrayPart, picking.Choice | None]:
     """What is assigned, or else a whole array and the array that chooses among its elements."""
     indices: list[arrays.Index]
     if isinstance(target, ast.Attribute):
@@ -83,14 +85,14 @@ def _part(
     name = ast.unparse(target.value)
     if not isinstance(container, ArrayPart):
         raise Unsupported(f"'{name}' is {describe(container)}. Only arrays can be assigned into.")
-    slices.require_writable(expressions.frame, container)
-    chosen = array_index(indices)
-    part = container if chosen else arrays.select(expressions.frame.out, container, indices)
+    require_writable(expressions.frame, container)
+    part, chosen = picking.select(expressions.frame.out, container, indices)
     return replace(part, text=ast.unparse(target)), chosen
 
 
 def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value) -> None:
     frame = expressions.frame
+    value = temporaries.stored(frame.out, value)
     if isinstance(value, ArrayPart) and value.shape:
         value = _items(frame.out, value, len(targets))
     if not isinstance(value, tuple) or len(value) != len(targets):

@@ -5,13 +5,18 @@ A body becomes a scope, and each `return` an exit from it.
 
 import ast
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from types import FunctionType
 
+from simphi.diagnostics import Diagnostic
 from simphi.frontend.helpers import python_function
+from simphi.frontend.python import temporaries
 from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.frame import RESULT, CallFrame, Closure
 from simphi.frontend.python.promotion import choose_signature, convert
+from simphi.frontend.python.routines import THREADED
 from simphi.frontend.python.source import Source
 from simphi.frontend.python.statements import StatementLowering
 from simphi.frontend.python.values import (
@@ -27,8 +32,37 @@ from simphi.ir.nodes import Exit, Scope, Var
 
 def lower_body(frame: CallFrame, arguments: dict[str, Value]) -> Value:
     """Emits a function's body and gives its result. `arguments` are in the parameters' order."""
+    arguments = {name: temporaries.stored(frame.out, value) for name, value in arguments.items()}
+    with _inside(frame):
+        return _lower_body(frame, arguments)
+
+
+@contextmanager
+def _inside(frame: CallFrame) -> Iterator[None]:
+    """A function without @njit of its own has threads if its caller does."""
     out, source = frame.out, frame.source
-    signature = None
+    outer = out.function, out.is_library, out.has_threads, getattr(out, "inline", None)
+    out.is_library, out.inline = source.is_library, partial(_inline, frame)
+    out.function = out.function if source.is_library else source.name
+    if source.options is not None:
+        out.has_threads = bool(source.options.get("parallel"))
+    elif source.is_library:
+        out.has_threads &= source.name in THREADED
+    if source.options and source.options.get("fastmath"):
+        message = (
+            "fastmath changes no time here: simphi's compiler reorders sums in any case, unless "
+            "the scenario's `compiler` forbids it. The values are checked against numba without it."
+        )
+        out.diagnostics.append(Diagnostic("fastmath", "note", frame.active[0].position, message))
+    try:
+        yield
+    finally:
+        out.function, out.is_library, out.has_threads, inline = outer
+        out.inline = inline or out.inline
+
+
+def _lower_body(frame: CallFrame, arguments: dict[str, Value]) -> Value:
+    out, source, signature = frame.out, frame.source, None
     if source.signatures:
         signature = choose_signature(source.signatures, list(arguments.values()))
         declared = zip(arguments.items(), signature.args, strict=True)
@@ -38,7 +72,7 @@ def lower_body(frame: CallFrame, arguments: dict[str, Value]) -> Value:
         frame.bind(name, value)
 
     with out.nested() as body:
-        if StatementLowering(Expressions(frame, _inline)).block(frame.body):
+        if StatementLowering(Expressions(frame)).block(frame.body):
             frame.jump(frame.returns, {RESULT: NONE})
     edges = frame.returns.edges
     if signature is not None:

@@ -7,7 +7,7 @@ branch that assigns a variable.
 import ast
 from collections.abc import Callable
 
-from simphi.frontend.python import arrays
+from simphi.frontend.python import temporaries
 from simphi.frontend.python.frame import CallFrame, Edge
 from simphi.frontend.python.promotion import promote, unify
 from simphi.frontend.python.values import Value
@@ -29,7 +29,7 @@ def choose(frame: CallFrame, test: ast.expr, condition: Expr, then: Arm, otherwi
     name, edges = f"#{out.unique()}", []
     for arm in (then, otherwise):
         with out.nested() as block:
-            edges.append(Edge({name: arrays.settle(out, arm())}, block))
+            edges.append(Edge({name: temporaries.settled(out, arm())}, block))
     a, b = (edge.names[name] for edge in edges)
     if isinstance(a, Expr) and isinstance(b, Expr):
         type = unify(a.type, b.type)
@@ -55,6 +55,8 @@ def is_pruned(frame: CallFrame, test: ast.expr) -> bool:
 
     A dead arm that it keeps must be valid, and has a say in the types that follow.
     """
+    if frame.source.is_library:
+        return True
     match test:
         case ast.Constant() | ast.Attribute() | ast.Call(ast.Name("len")):
             return True

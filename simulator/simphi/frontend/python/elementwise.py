@@ -1,157 +1,147 @@
 """Lowers expressions of whole arrays and slices, which numba fuses into one loop nest.
 
 Such an expression is kept as a function from indices to the element there. Operators compose these
-functions, and the statement that uses the result emits the loops, so no temporary array is ever
-needed.
+functions, and the statement that uses the result emits the loops.
 """
 
-import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from simphi.frontend.python import arrays
+from simphi.frontend.python import arrays, temporaries
 from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.failures import require
-from simphi.frontend.python.frame import CallFrame
-from simphi.frontend.python.promotion import from_numba, resolve
+from simphi.frontend.python.guesses import BROADCAST
+from simphi.frontend.python.promotion import element_from, result_of
+from simphi.frontend.python.temporaries import Indices
 from simphi.frontend.python.values import (
     ArrayPart,
     Elementwise,
+    Number,
     Unsupported,
     Value,
+    Whole,
     integer,
+    is_array,
+    map_scalars,
     number,
+    scalar,
+    scalars,
 )
 from simphi.ir.failures import Failure
-from simphi.ir.nodes import Directives, Expr, Loop, Var
-from simphi.ir.types import Type
-
-Indices = Sequence[Expr]
-_PLAIN = Directives()
-UFUNCS: dict[type[ast.AST], Any] = {
-    ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.true_divide,
-    ast.FloorDiv: np.floor_divide, ast.Mod: np.remainder, ast.Pow: np.power,
-    ast.BitAnd: np.bitwise_and, ast.BitOr: np.bitwise_or, ast.BitXor: np.bitwise_xor,
-    ast.LShift: np.left_shift, ast.RShift: np.right_shift,
-    ast.USub: np.negative, ast.UAdd: np.positive, ast.Invert: np.invert,
-    ast.Lt: np.less, ast.LtE: np.less_equal, ast.Gt: np.greater, ast.GtE: np.greater_equal,
-    ast.Eq: np.equal, ast.NotEq: np.not_equal,
-}  # fmt: skip
-
-
-def is_array(value: object) -> bool:
-    return isinstance(value, ArrayPart | Elementwise) and bool(value.shape)
+from simphi.ir.nodes import Expr
+from simphi.ir.types import Element, Type
 
 
 def of(out: IrBuilder, value: Value) -> Elementwise:
     """An array or a number as an `Elementwise`. A number has no shape, and is evaluated now."""
+    value = temporaries.stored(out, value) if isinstance(value, Whole) else value
     if isinstance(value, Elementwise):
         return value
     if not (isinstance(value, ArrayPart) and value.shape):
-        scalar = out.once(number(value))
-        return Elementwise(scalar.type, (), lambda _: scalar, ())
+        known = scalar(map_scalars(scalar(value), lambda part, _: out.once(part)))
+        return Elementwise(known.type, (), lambda _: known)
     view = value
-    if not isinstance(view.element, Type):
+    if view.element.dtype.names:
         raise Unsupported(f"{view.text} is a structured array. Use one of its fields.")
 
-    def item(indices: Indices) -> Expr:
-        return number(arrays.read(out, arrays.select(out, view, indices), view.text))
+    def item(indices: Indices) -> Number:
+        return scalar(arrays.read(out, arrays.select(out, view, indices), view.text))
 
     return Elementwise(view.element, view.shape, item, (view,))
 
 
-def as_stored(out: IrBuilder, value: Value) -> Elementwise:
-    """The value as an `Elementwise` that is rounded to its own type, as where fusing stops."""
+def as_type(out: IrBuilder, value: Value, element: Element | None = None) -> Elementwise:
+    """The value rounded to its own type, as where fusing stops, and then converted to `element`."""
     array = of(out, value)
-    return replace(array, item=lambda indices: out.cast(array.item(indices), array.element))
+    wanted = element or array.element
+
+    def item(indices: Indices) -> Number:
+        return out.convert(out.convert(array.item(indices), array.element), wanted)
+
+    return replace(array, element=wanted, item=item)
 
 
-def require_shape(out: IrBuilder, shape: Indices, other: Indices) -> None:
-    """Emits a check that two shapes agree in their last dimensions."""
-    for a, b in zip(reversed(shape), reversed(other), strict=False):
-        if a != b:
-            require(out, out.op("eq", a, b), Failure.SECTIONS)
+def require_equal(out: IrBuilder, a: Expr, b: Expr) -> None:
+    """Of two lengths."""
+    if a != b:
+        require(out, out.op("eq", a, b), Failure.SECTIONS)
 
 
-def at(array: Elementwise, indices: Indices) -> Expr:
-    """The element at these indices. The array is repeated along any dimensions that it lacks."""
-    return array.item(indices[len(indices) - len(array.shape) :])
+def stretched(out: IrBuilder, array: Elementwise, shape: Indices) -> Elementwise:
+    """The array repeated along the dimensions that it lacks, and those in which it has length 1."""
+    skipped, one, guesses = len(shape) - len(array.shape), integer(1), out.guesses
+    steps: list[Expr] = []
+    for own, wanted in zip(array.shape, shape[skipped:], strict=True):
+        if own != wanted and own != one and not guesses.may(BROADCAST, out.position):
+            fits = out.op("or", out.op("eq", own, wanted), out.op("eq", own, one))
+            require(out, fits, Failure.SECTIONS)
+            steps.append(out.once(out.cast(out.op("ne", own, one), Type.I64)))
+        else:
+            repeats = (
+                own != wanted
+                and guesses.is_unit(own)
+                and (own == one or not guesses.is_unit(wanted))
+            )
+            require_equal(out, own, one if repeats else wanted)
+            steps.append(integer(0) if repeats else one)
+
+    def item(indices: Indices) -> Number:
+        pairs = zip(indices[skipped:], steps, strict=True)
+        return array.item([x if x == integer(0) else out.op("mul", k, x) for k, x in pairs])
+
+    in_step = array.in_step if all(step == one for step in steps) else ()
+    gathered = array.gathered if in_step else array.gathered + array.in_step
+    return Elementwise(array.element, tuple(shape), item, in_step, gathered)
+
+
+def common_shape(out: IrBuilder, shapes: Sequence[Indices]) -> tuple[Expr, ...]:
+    """The one that NumPy broadcasts them to."""
+    one, found = integer(1), []
+    for axis in range(-max(map(len, shapes)), 0):
+        extents = list(dict.fromkeys(shape[axis] for shape in shapes if len(shape) >= -axis))
+        extent, *others = sorted(extents, key=lambda x: (x == one, out.guesses.is_unit(x)))
+        for other in () if out.guesses.may(BROADCAST, out.position) else others:
+            extent = out.once(out.op("select", out.op("eq", extent, one), other, extent))
+        found.append(extent)
+    return tuple(found)
 
 
 def combined(
-    out: IrBuilder, element: Type, scalar: Callable[..., Value], parts: Sequence[Elementwise]
+    out: IrBuilder, element: Element, function: Callable[..., Value], parts: Sequence[Elementwise]
 ) -> Elementwise:
-    """The array whose elements are `scalar` applied to those of `parts`."""
-    shape = max((part.shape for part in parts), key=len)
-    for part in parts:
-        require_shape(out, shape, part.shape)
+    """The array whose elements are `function` of those of `parts`."""
+    shape = common_shape(out, [part.shape for part in parts])
+    alike = [stretched(out, part, shape) for part in parts]
     return Elementwise(
         element,
         shape,
-        lambda indices: number(scalar(*(at(part, indices) for part in parts))),
-        tuple(view for part in parts for view in part.in_step),
-        tuple(view for part in parts for view in part.gathered),
-        max(
-            (part.outer for part in parts), key=lambda hints: (hints.parallel, bool(hints.library))
-        ),
+        lambda indices: scalar(function(*(part.item(indices) for part in alike))),
+        tuple(view for part in alike for view in part.in_step),
+        tuple(view for part in alike for view in part.gathered),
     )
 
 
-def apply(out: IrBuilder, ufunc: object, scalar: Callable[..., Value], *operands: Value) -> Value:
-    """`scalar` of the operands or, if one is an array, of their elements."""
-    if not (isinstance(ufunc, np.ufunc) and any(map(is_array, operands))):
-        return scalar(*operands)
+def apply(out: IrBuilder, ufunc: object, function: Callable[..., Value], *operands: Value) -> Value:
+    """`function` of the operands or, if one is an array, of their elements."""
+    if not (ufunc and any(map(is_array, operands))):
+        return function(*operands)
     parts = [of(out, operand) for operand in operands]
-    element = from_numba(resolve(ufunc, *(part.element for part in parts))[1])
-    return combined(out, element, scalar, parts)
+    return combined(out, result_of(ufunc, *(part.element for part in parts)), function, parts)
 
 
-def where(out: IrBuilder, *operands: Value) -> Value:
-    """Lowers `np.where(condition, a, b)`."""
-    if len(operands) != 3 or not any(map(is_array, operands)):
-        raise Unsupported("np.where takes a condition and two choices, with an array among them.")
-    parts = [as_stored(out, operand) for operand in operands]
-    element = from_numba(np.promote_types(parts[1].element.dtype, parts[2].element.dtype))
+def where(out: IrBuilder, condition: Value, x: Value, y: Value) -> Value:
+    if not any(map(is_array, (condition, x, y))):
+        raise Unsupported("np.where needs an array. For numbers, write `x if condition else y`.")
+    test, a, b = (of(out, operand) for operand in (condition, x, y))
+    element = element_from(np.promote_types(a.element.dtype, b.element.dtype))
 
-    def choose(condition: Expr, a: Expr, b: Expr) -> Expr:
-        return out.op(
-            "select", out.cast(condition, Type.BOOL), out.cast(a, element), out.cast(b, element)
+    def choose(holds: Number, first: Number, second: Number) -> Value:
+        others = scalars(second)
+        return map_scalars(
+            first, lambda part, path: out.op("select", number(holds), part, others[path])
         )
 
+    parts = as_type(out, test, Type.BOOL), as_type(out, a, element), as_type(out, b, element)
     return combined(out, element, choose, parts)
-
-
-def gather(out: IrBuilder, view: ArrayPart, index: Value) -> Elementwise:
-    """Lowers `view[index]` for an array of indices."""
-    source, places = of(out, view), as_stored(out, index)
-    if len(source.shape) != 1 or not places.element.is_integer:
-        raise Unsupported(
-            "Only a 1-D array can be read at an array of indices, and only of integers."
-        )
-    return replace(
-        places,
-        element=source.element,
-        item=lambda indices: source.item([places.item(indices)]),
-        gathered=(*places.gathered, view),
-    )
-
-
-def nest(
-    frame: CallFrame, shape: Indices, body: Callable[[list[Expr]], None], hints: Directives = _PLAIN
-) -> None:
-    """Emits a loop for each dimension, around what `body` emits."""
-    out, zero, one = frame.out, integer(0), integer(1)
-    if not shape:
-        body([])
-        return
-    index, trips, outer = Var(Type.I64, f"#{out.unique()}"), out.once(shape[0]), out.in_loop
-    out.in_loop = True
-    with out.nested() as block:
-        nest(frame, shape[1:], lambda inner: body([index, *inner]))
-    out.in_loop = outer
-    out.block.append(
-        Loop(index, zero, one, trips, tuple(block), hints, frame.source.name, out.position)
-    )

@@ -1,17 +1,34 @@
 """Collects the IR statements of one kernel, and builds its expressions with constants folded."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from simphi.diagnostics import Diagnostic, Position, Severity
-from simphi.frontend.python.values import FALSE, TRUE, Value, integer, map_scalars
+from simphi.frontend.python.guesses import Guesses
+from simphi.frontend.python.values import (
+    FALSE,
+    TRUE,
+    Complex,
+    Number,
+    Value,
+    integer,
+    map_scalars,
+    number,
+    scalar,
+)
 from simphi.ir import walk
-from simphi.ir.folding import fold
-from simphi.ir.nodes import Assign, Const, Exit, Expr, Load, Op, Statement, Var
+from simphi.ir.folding import constant, fold
+from simphi.ir.nodes import Assign, Const, Exit, Expr, Load, Made, Op, Statement, Var
 from simphi.ir.operators import COMPARISONS
-from simphi.ir.types import Type
+from simphi.ir.types import Element, Type
+
+Inline = Callable[[object, Sequence[Value], dict[str, Value]], Value]
+
+
+def as_complex(value: Number) -> Complex:
+    return value if isinstance(value, Complex) else Complex(value, constant(value.type, 0))
 
 
 @dataclass
@@ -21,6 +38,14 @@ class IrBuilder:
     position: Position  # of the source that is being lowered
     block: list[Statement] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    guesses: Guesses = field(default_factory=Guesses)
+    made: list[Made] = field(default_factory=list)
+    fusable: set[Var] = field(default_factory=set)  # the indices of the loops that numba may fuse
+    # Of the function that is being lowered:
+    function: str = ""  # its name, or that of the user's function that has called the library
+    is_library: bool = False
+    has_threads: bool = False  # it is under parallel=True
+    inline: Inline = field(init=False)  # lowers a call of a Python function from it
     size: int = 0  # source statements so far, a helper's once for each call
     in_loop: bool = False
     in_parallel: bool = False
@@ -35,7 +60,8 @@ class IrBuilder:
         return next(self._numbers)
 
     def report(self, id: str, severity: Severity, message: str) -> None:
-        self.diagnostics.append(Diagnostic(id, severity, self.position, message))
+        if not (self.is_library and severity == "note"):
+            self.diagnostics.append(Diagnostic(id, severity, self.position, message))
 
     @contextmanager
     def nested(self, block: list[Statement] | None = None) -> Iterator[list[Statement]]:
@@ -49,6 +75,37 @@ class IrBuilder:
     def assign(self, target: Var, value: Expr) -> None:
         if value != target:
             self.block.append(Assign(target, value, self.position))
+            self.guesses.follow(target, value)
+
+    def accumulator(self, name: str, start: Number) -> Number:
+        """A new variable, or a pair of them, for `update`."""
+        label = self.unique()
+        own = map_scalars(start, lambda part, path: Var(part.type, f"{name}{path}#{label}"))
+        self.update(found := scalar(own), start)
+        return found
+
+    def update(self, accumulator: Number, value: Number) -> None:
+        if isinstance(accumulator, Complex) and isinstance(value, Complex):
+            is_mixed = accumulator.real in walk.reads(value.imag)
+            imag = self.temporary(value.imag) if is_mixed else value.imag
+            self.update(accumulator.real, value.real)
+            self.update(accumulator.imag, imag)
+        else:
+            assert isinstance(accumulator, Var)
+            self.assign(accumulator, number(value))
+
+    def effect(self, name: str, type: Type, *operands: Expr) -> Var:
+        """Calls numba's runtime here."""
+        return self.temporary(Op(type, name, operands, self.position))
+
+    def call(self, routine: Callable[..., object], *arguments: Value) -> Value:
+        return self.inline(routine, arguments, {})
+
+    def product(self, factors: Iterable[Expr]) -> Expr:
+        total: Expr = integer(1)
+        for factor in factors:
+            total = self.op("mul", total, factor)
+        return total
 
     def exit(self, label: int) -> list[Statement]:
         """Leaves a scope. Statements that are later added to the returned list run first."""
@@ -79,6 +136,14 @@ class IrBuilder:
         if type is Type.I64 and isinstance(value, Var) and value in self.indices:
             return self.indices[value]
         return value if value.type is type else self._build(type, "cast", (value,))
+
+    def convert(self, value: Value, element: Element) -> Number:
+        """`cast`, for real and complex numbers alike."""
+        if isinstance(element, Type):
+            return self.cast(number(value), element)
+        assert element.part
+        found = as_complex(scalar(value))
+        return Complex(self.cast(found.real, element.part), self.cast(found.imag, element.part))
 
     def op(self, name: str, *operands: Expr) -> Expr:
         """An operation whose operands already have the types that it needs."""

@@ -16,16 +16,16 @@ from types import ModuleType
 import numpy as np
 
 from simphi.diagnostics import suggest
-from simphi.frontend.helpers import python_function
 from simphi.frontend.python import (
-    aggregates,
     arrays,
     choices,
     elementwise,
-    library,
+    functions,
     operators,
+    picking,
     products,
-    slices,
+    stencils,
+    temporaries,
 )
 from simphi.frontend.python.frame import CallFrame, Closure
 from simphi.frontend.python.promotion import from_numba
@@ -35,21 +35,19 @@ from simphi.frontend.python.values import (
     NONE,
     TRUE,
     ArrayPart,
-    Elementwise,
+    Number,
     Static,
     Unsupported,
     Value,
     describe,
+    is_array,
     number,
 )
-from simphi.ir import walk
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Expr
 
-Inliner = Callable[[CallFrame, object, Sequence[Value], dict[str, Value]], Value]
-
 _LONGEST_CHAIN = 64  # of operators in one expression; a longer one is split, to keep trees shallow
-_USE_AN_ARRAY = "Use a tuple, or make an array in inputs() and pass it as an argument."
+_USE_AN_ARRAY = "Use a tuple, or an array such as np.empty(n) and a count."
 _REFUSALS: dict[type[ast.expr], str] = {
     ast.List: f"Lists are not supported. {_USE_AN_ARRAY}",
     ast.Set: f"Sets are not supported. {_USE_AN_ARRAY}",
@@ -65,10 +63,9 @@ _REFUSALS: dict[type[ast.expr], str] = {
 
 @dataclass(frozen=True)
 class Expressions:
-    """Lowers the expressions of one call. `inline` lowers a call of a helper."""
+    """Lowers the expressions of one call."""
 
     frame: CallFrame
-    inline: Inliner
 
     def value(self, node: ast.expr) -> Value:
         """What an expression stands for. Any statements that it needs are emitted."""
@@ -101,8 +98,7 @@ class Expressions:
         out = self.frame.out
         with out.nested() as block:
             value = self.value(node)
-        if walk.written(tuple(block)):
-            earlier = [out.loaded(item) for item in earlier]
+        earlier = [temporaries.ahead_of(out, tuple(block), item) for item in earlier]
         out.block.extend(block)
         return earlier, value
 
@@ -134,6 +130,7 @@ class Expressions:
         if any(isinstance(part, ast.Starred) for part in parts):
             raise Unsupported("* is not supported in an index. Index by the tuple itself.")
         container, *values = self.values([node.value, *bounds])
+        container = temporaries.stored(self.frame.out, container)
         indices: list[arrays.Index] = []
         for part, value in zip(parts, values, strict=True):
             if isinstance(value, tuple) and isinstance(part, ast.Slice):
@@ -184,13 +181,15 @@ class Expressions:
         fallback = f"'{ast.unparse(node)}' is not supported. Use numbers, arrays and tuples."
         raise Unsupported(_REFUSALS.get(type(node), fallback))
 
-    def _operate(self, scalar: Callable[..., Expr], op: ast.AST, *operands: Value) -> Value:
+    def _operate(self, scalar: Callable[..., Number], op: ast.AST, *operands: Value) -> Value:
         out = self.frame.out
-        if isinstance(op, ast.MatMult) and any(map(elementwise.is_array, operands)):
-            return products.dot(self.frame, *operands)
-        return elementwise.apply(
-            out, elementwise.UFUNCS.get(type(op)), partial(scalar, out, op), *operands
-        )
+        first, last = operands[0], operands[-1]
+        if isinstance(op, ast.MatMult) and any(map(is_array, operands)):
+            return products.dot(out, first, last)
+        if isinstance(op, ast.Add) and isinstance(first, tuple) and isinstance(last, tuple):
+            return first + last
+        ufunc = operators.UFUNCS.get(type(op))
+        return elementwise.apply(out, ufunc, partial(scalar, out, op), *operands)
 
     def _arithmetic(self, node: ast.BinOp) -> Value:
         chain = [node]
@@ -230,15 +229,11 @@ class Expressions:
 
     def _attribute(self, node: ast.Attribute) -> Value:
         owner, name = self.value(node.value), node.attr
-        fields = owner.element.dtype.names or () if isinstance(owner, ArrayPart) else ()
-        if (
-            elementwise.is_array(owner)
-            and name in (*aggregates.NAMES, "fill", "dot")
-            and name not in fields
-        ):
-            return Static(_Method(owner, name))
-        if isinstance(owner, ArrayPart):
-            return arrays.attribute(self.frame.out, owner, name)
+        if name in getattr(owner, "_fields", ()):
+            item: Value = getattr(owner, name)
+            return item
+        if not isinstance(owner, Static | tuple):
+            return functions.attribute(self.frame.out, owner, name)
         thing = owner.value if isinstance(owner, Static) else None
         if not isinstance(thing, ModuleType | np.dtype | np.finfo | np.iinfo):
             raise Unsupported(
@@ -256,10 +251,15 @@ class Expressions:
     def _item(self, node: ast.Subscript) -> Value:
         out = self.frame.out
         container, indices = self.subscripted(node)
-        if isinstance(container, ArrayPart) and (index := array_index(indices)):
-            return elementwise.gather(out, container, index)
+        if isinstance(container, Static) and isinstance(container.value, stencils.Window):
+            return container.value.item(out, indices)
         if isinstance(container, ArrayPart):
-            return arrays.read(out, arrays.select(out, container, indices), ast.unparse(node))
+            part, chosen = picking.select(out, container, indices)
+            return (
+                picking.read(out, part, chosen)
+                if chosen
+                else arrays.read(out, part, ast.unparse(node))
+            )
         if isinstance(container, tuple) and len(indices) == 1:
             return arrays.tuple_item(out, container, indices[0])
         raise Unsupported(
@@ -270,58 +270,31 @@ class Expressions:
         callee, name = self.value(node.func), ast.unparse(node.func)
         if not isinstance(callee, Static):
             raise Unsupported(f"'{name}' is {describe(callee)}, which cannot be called.")
-        is_helper = isinstance(callee.value, Closure) or python_function(callee.value) is not None
-        on_arrays = self._on_arrays(callee.value)
-        if not (is_helper or on_arrays):
-            library.require_supported(callee.value, name)
+        handler = functions.handler(callee.value, name)
         keywords = [keyword.arg for keyword in node.keywords if keyword.arg]
-        if len(keywords) < len(node.keywords) or (keywords and not is_helper):
-            raise Unsupported(f"These keywords of {name}() are not supported. Pass them in order.")
-        values = self.values([*node.args, *(keyword.value for keyword in node.keywords)])
-        if on_arrays:
-            return on_arrays(*values)
-        if not is_helper:
-            out, function = self.frame.out, callee.value
-            return elementwise.apply(
-                out, function, lambda *x: library.call(out, function, name, x), *values
-            )
+        if len(keywords) < len(node.keywords):
+            raise Unsupported(f"** is not supported in a call of {name}(). Write each keyword out.")
+        given = [*node.args, *(keyword.value for keyword in node.keywords)]
+        if any(callee.value is other for other in (np.array, np.asarray)):
+            given = [_as_tuple(argument) for argument in given]
+        values = self.values(given)
         count = len(values) - len(keywords)
-        named = dict(zip(keywords, values[count:], strict=True))
-        return self.inline(self.frame, callee.value, values[:count], named)
-
-    def _on_arrays(self, function: object) -> Callable[..., Value] | None:
-        if isinstance(function, _Method):
-            return partial(function.call, self.frame)
-        if function is np.dot:
-            return partial(products.dot, self.frame)
-        if function is np.where:
-            return partial(elementwise.where, self.frame.out)
-        names = (name for known, name in aggregates.FUNCTIONS.items() if known is function)
-        return next((partial(aggregates.aggregate, self.frame, name) for name in names), None)
+        return handler(self.frame, values[:count], dict(zip(keywords, values[count:], strict=True)))
 
 
-@dataclass(frozen=True)
-class _Method:
-    array: Value
-    name: str
-
-    def call(self, frame: CallFrame, *arguments: Value) -> Value:
-        if self.name == "dot":
-            return products.dot(frame, self.array, *arguments)
-        if self.name != "fill":
-            return aggregates.aggregate(frame, self.name, self.array, *arguments)
-        if not (isinstance(self.array, ArrayPart) and len(arguments) == 1):
-            raise Unsupported("fill() takes one number, and is for an array or a slice.")
-        slices.assign(frame, self.array, number(arguments[0]))
-        return NONE
+def require_writable(frame: CallFrame, target: ArrayPart) -> None:
+    if not target.allocations.isdisjoint(frame.outside.constants):
+        raise Unsupported(
+            f"'{target.text}' is a global array, which numba makes read-only. "
+            "Pass it as an argument."
+        )
 
 
-def array_index(indices: Sequence[arrays.Index]) -> Value | None:
-    """The only index, if it is an array."""
-    match indices:
-        case [ArrayPart() | Elementwise() as index] if index.shape:
-            return index
-    return None
+def _as_tuple(node: ast.expr) -> ast.expr:
+    """For `np.array([x, y])`, whose list is only a way to write its items."""
+    if not isinstance(node, ast.List):
+        return node
+    return ast.copy_location(ast.Tuple([_as_tuple(item) for item in node.elts]), node)
 
 
 def _rest_of(node: ast.BoolOp) -> ast.BoolOp:

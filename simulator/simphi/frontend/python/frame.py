@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from simphi.diagnostics import InputError, Position, suggest
-from simphi.frontend.python import arrays
-from simphi.frontend.python.emitter import IrBuilder
+from simphi.frontend.python import temporaries
+from simphi.frontend.python.emitter import IrBuilder, as_complex
 from simphi.frontend.python.liveness import LiveNames
 from simphi.frontend.python.outside import Outside
 from simphi.frontend.python.promotion import convert, unify
@@ -23,6 +23,8 @@ from simphi.frontend.python.values import (
     REFUSED,
     AlreadyRefused,
     ArrayPart,
+    Complex,
+    Number,
     Static,
     Unsupported,
     Value,
@@ -32,7 +34,7 @@ from simphi.frontend.python.values import (
 )
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Statement, Var
-from simphi.ir.types import Type
+from simphi.ir.types import Type, remade
 
 Names = dict[str, Value]
 RESULT = "return"  # the name of the return value; being a keyword, it is no variable's
@@ -89,6 +91,7 @@ class CallFrame:
         self.locals = assigned_names(*self.body) | set(source.parameters)
         self.names: Names = {}
         self.loops: list[OpenLoop] = []
+        self.reduced: set[str] = set()  # the arrays that the open parallel loop reduces into
         self.returns = JumpTarget(out.unique())
         self.borrowed: set[Expr] = set()  # the caller's variables, which stay put during the call
         self._suffix = f".{self.returns.label}" if caller else ""
@@ -96,7 +99,9 @@ class CallFrame:
     @contextmanager
     def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
         """Lowers at a node's line. A refusal leaves the position where it arose."""
-        outer, self.out.position = self.out.position, Position(self.source.file, node.lineno)
+        outer = self.out.position
+        if not self.source.is_library:
+            self.out.position = Position(self.source.file, node.lineno)
         yield
         self.out.position = outer
 
@@ -137,6 +142,7 @@ class CallFrame:
 
     def snapshot(self, value: Value) -> Value:
         """A form of the value that no later statement changes."""
+        value = temporaries.stored(self.out, value)
         return map_scalars(value, lambda x, _: x if self.is_steady(x) else self.out.temporary(x))
 
     def variable(self, path: str, type: Type) -> Var:
@@ -160,7 +166,7 @@ class CallFrame:
             moves.append((self.variable(path, part.type), part))
             return moves[-1][0]
 
-        self.names[name] = map_scalars(arrays.settle(self.out, value), place, name)
+        self.names[name] = map_scalars(temporaries.settled(self.out, value), place, name)
         for target, source in moves:
             self.out.assign(target, source)
 
@@ -191,13 +197,16 @@ class CallFrame:
 
     def common(self, path: str, values: Sequence[Value], varies: bool) -> Value:
         """A form that can hold any of the values. If `varies`, numbers go into variables."""
+        if any(isinstance(value, Complex) for value in values):
+            values = [as_complex(x) if isinstance(x, Expr) else x for x in values]
         first = values[0]
         for other in values:
             if not _same_kind(first, other):
                 raise Unsupported(_disagreement(path, first, other))
         if isinstance(first, tuple):
             columns = zip(*(value for value in values if isinstance(value, tuple)), strict=True)
-            return tuple(self.common(f"{path}[{n}]", c, varies) for n, c in enumerate(columns))
+            items = (self.common(f"{path}[{n}]", c, varies) for n, c in enumerate(columns))
+            return remade(first, items)
         if isinstance(first, ArrayPart):
             names = (value.allocations for value in values if isinstance(value, ArrayPart))
             first, varies = replace(first, allocations=frozenset().union(*names)), False
@@ -217,10 +226,17 @@ class CallFrame:
         with self.out.nested(edge.block):
             for name, value in edge.names.items():
                 if name in merged and merged[name] is not value and value is not REFUSED:
-                    sources = scalars(value)
+                    sources = scalars(_in_form_of(merged[name], value))
                     for path, target in scalars(merged[name]).items():
                         if isinstance(target, Var) and path in sources:
                             self.out.assign(target, self.out.cast(sources[path], target.type))
+
+
+def _in_form_of(form: Value, value: Value) -> Value:
+    """A real number becomes complex where the other paths have a complex one."""
+    if isinstance(form, tuple) and isinstance(value, tuple):
+        return tuple(map(_in_form_of, form, value))
+    return as_complex(value) if isinstance(form, Complex) and isinstance(value, Expr) else value
 
 
 def _same_kind(a: Value, b: Value) -> bool:
@@ -234,7 +250,7 @@ def _same_kind(a: Value, b: Value) -> bool:
         )
     if isinstance(a, Static):
         return isinstance(b, Static) and a.value is b.value
-    return isinstance(b, Expr)
+    return isinstance(b, Number)
 
 
 def _disagreement(path: str, a: Value, b: Value) -> str:

@@ -14,7 +14,7 @@ import numba
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.loop import loop
-from simphi.frontend.python import arrays
+from simphi.frontend.python import arrays, temporaries
 from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.promotion import from_numba, resolve
 from simphi.frontend.python.values import (
@@ -71,7 +71,7 @@ def read_heading(expressions: Expressions, node: ast.expr) -> Heading:
         if function is reversed:
             raise Unsupported("reversed() is not supported. Count down: range(n - 1, -1, -1).")
     out = expressions.frame.out
-    items = expressions.frame.snapshot(arrays.settle(out, expressions.value(node)))
+    items = expressions.frame.snapshot(temporaries.settled(out, expressions.value(node)))
     if isinstance(items, tuple):
         return Heading(integer(len(items)), lambda index: arrays.tuple_item(out, items, index))
     if not isinstance(items, ArrayPart) or not items.shape:
@@ -88,6 +88,10 @@ def _range(expressions: Expressions, node: ast.Call, function: object) -> Headin
         directives = _directives(expressions, node.keywords)
     elif node.keywords:
         raise Unsupported(f"{name}() takes no keywords. For directives, use simphi.loop().")
+    if out.is_library:
+        directives = Directives(
+            parallel=directives.parallel and out.has_threads and not out.in_parallel
+        )
     given = [whole_number(x, f"A bound of {name}()") for x in expressions.values(node.args)]
     if not 1 <= len(given) <= 3:
         raise Unsupported(f"{name}() takes 1 to 3 bounds, not {len(given)}.")

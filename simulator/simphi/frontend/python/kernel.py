@@ -4,28 +4,31 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from simphi.diagnostics import Diagnostic, InputError, Position, refusal
 from simphi.frontend.helpers import python_function
+from simphi.frontend.python import fusion, generations, threads
 from simphi.frontend.python.calls import lower_body, match_arguments
 from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.frame import CallFrame
+from simphi.frontend.python.guesses import Guesses
 from simphi.frontend.python.outside import Outside
 from simphi.frontend.python.statements import TooLarge
 from simphi.frontend.python.tidy import tidy
 from simphi.frontend.python.values import (
     NONE,
     ArrayPart,
+    Complex,
     Elementwise,
     Static,
     Unsupported,
     Value,
+    Whole,
     describe,
 )
-from simphi.frontend.signature import ArgumentType
-from simphi.ir import nodes
-from simphi.ir.nodes import Array, Expr, Kernel, Var
+from simphi.frontend.signature import SEED, ArgumentType
+from simphi.ir import nodes, walk
+from simphi.ir.nodes import Array, Expr, Kernel, Pair, Var
+from simphi.ir.types import remade
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,18 @@ class Lowered:
     """A kernel, with the global arrays that it reads and the remarks made while lowering it."""
 
     kernel: Kernel
-    constants: dict[str, np.ndarray[Any, Any]]  # global arrays, by their names as parameters
-    diagnostics: tuple[Diagnostic, ...]  # notes
+    constants: dict[
+        str, Any
+    ]  # global arrays and simphi's own numbers, by their names as parameters
+    diagnostics: tuple[Diagnostic, ...]  # notes and warnings
+    together: tuple[frozenset[str], ...] = ()  # the names of new arrays that exist at one time
 
 
-def lower(function: Callable[..., Any], signature: dict[str, ArgumentType]) -> Lowered:
+def lower(
+    function: Callable[..., Any],
+    signature: dict[str, ArgumentType],
+    wrong_guesses: frozenset[tuple[str, Position]] = frozenset(),
+) -> Lowered:
     """Lowers a plain or `@njit` function. A parameter not in `signature` takes its default."""
     plain = python_function(function)
     if plain is None:
@@ -48,7 +58,10 @@ def lower(function: Callable[..., Any], signature: dict[str, ArgumentType]) -> L
     outside = Outside(signature)
     try:
         source = outside.source_of(function, plain)
-        out, result = IrBuilder(source.position), None
+        out, result = (
+            IrBuilder(source.position, guesses=Guesses(outside.units, wrong_guesses)),
+            None,
+        )
         frame = CallFrame(out, outside, source)
         with frame.recovering():
             given = {name: outside.argument(name) for name in signature}
@@ -66,8 +79,15 @@ def lower(function: Callable[..., Any], signature: dict[str, ArgumentType]) -> L
     diagnostics = tuple(dict.fromkeys(out.diagnostics))
     if errors := [found for found in diagnostics if found.severity == "error"]:
         raise InputError(*errors)
-    kernel = Kernel(source.name, outside.parameters, body, result, source.position)
-    return Lowered(kernel, outside.constants, diagnostics)
+    returned = walk.returned(result)
+    temporary = {made.name: made.pointer for made in out.made if made.name not in returned}
+    body, fused = fusion.fused(body, out.fusable, temporary, out.unique)
+    body = threads.with_thread_numbers(body, outside, out.unique)
+    if any(x.operator != "allocate" for x in walk.effects(body)):
+        outside.hidden(SEED)
+    kernel = Kernel(source.name, outside.parameters, body, result, source.position, tuple(out.made))
+    kernel = generations.with_generations(kernel)
+    return Lowered(kernel, outside.constants, (*diagnostics, *fused), generations.together(kernel))
 
 
 def _result(out: IrBuilder, value: Value) -> nodes.Value:
@@ -75,8 +95,10 @@ def _result(out: IrBuilder, value: Value) -> nodes.Value:
         return part if isinstance(part, Var) else out.temporary(part)
 
     if isinstance(value, tuple):
-        return tuple(_result(out, item) for item in value)
-    if isinstance(value, Static | Elementwise) or (
+        return remade(value, (_result(out, item) for item in value))
+    if isinstance(value, Complex):
+        return Pair(variable(value.real), variable(value.imag))
+    if isinstance(value, Static | Elementwise | Whole) or (
         isinstance(value, ArrayPart) and not value.shape
     ):
         raise Unsupported(f"A kernel can return numbers, arrays and tuples, not {describe(value)}.")

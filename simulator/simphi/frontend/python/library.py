@@ -3,6 +3,7 @@
 Most have a rule that builds their IR. numba says which types the operands and the result have.
 """
 
+import ast
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,22 +12,31 @@ from typing import Any
 import numba
 import numpy as np
 
-from simphi.frontend.python import operators
+from simphi.frontend.python import complexes, operators
 from simphi.frontend.python.emitter import IrBuilder
-from simphi.frontend.python.promotion import from_numba, promote, resolve, unify
+from simphi.frontend.python.promotion import (
+    element_from,
+    from_numba,
+    promote,
+    resolve,
+    result_of,
+    unify,
+)
 from simphi.frontend.python.values import (
-    ArrayPart,
-    Elementwise,
+    Complex,
+    Number,
     Static,
     Unsupported,
     Value,
     describe,
     integer,
+    is_array,
     number,
+    scalar,
 )
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Const, Expr
-from simphi.ir.types import Type
+from simphi.ir.types import Element, Type
 
 # A rule gets operands that are already promoted to one type.
 Rule = Callable[..., Expr]
@@ -115,6 +125,9 @@ _RULES: dict[object, Rule] = {
     np.cbrt: _cube_root,
     np.fmod: _fmod,
     np.power: _power,
+    np.reciprocal: lambda out, x: out.op(
+        "div" if x.type.is_float else "quot", constant(x.type, 1), x
+    ),
     np.sign: _sign,
     np.square: _square,
     np.minimum: partial(_extreme, "min", True),
@@ -122,16 +135,27 @@ _RULES: dict[object, Rule] = {
     np.fmin: partial(_extreme, "min", False),
     np.fmax: partial(_extreme, "max", False),
 }
-_ALLOCATORS = frozenset(
-    {"array", "asarray", "arange", "linspace", "copy", "eye", "list", "dict", "set"}
-    | {f"{name}{like}" for name in ("empty", "zeros", "ones", "full") for like in ("", "_like")}
-)
+_LOGICAL = {
+    np.logical_and: "and",
+    np.logical_or: "or",
+    np.logical_xor: "xor",
+    np.logical_not: "not",
+}
+_OPERATORS = {ufunc: node() for node, ufunc in operators.UFUNCS.items() if ufunc is not np.power}
 
 
 def call(out: IrBuilder, function: Any, name: str, arguments: Sequence[Value]) -> Value:
     """A call of a library function, which the source calls `name`."""
-    if (type := _cast_target(function)) is not None:
-        return out.cast(number(_only(name, arguments)), type)
+    if function is complex and 0 < len(arguments) < 3:
+        return complexes.made(out, *map(scalar, arguments))
+    if (type := cast_target(function)) is not None:
+        return out.convert(_only(name, arguments), type)
+    if function in _OPERATORS or function in _LOGICAL:
+        return _as_operator(out, function, [scalar(x) for x in arguments])
+    if function in complexes.FUNCTIONS and complexes.is_for(function, arguments):
+        return complexes.call(out, function, scalar(_only(name, arguments)))
+    if function in (pow, np.power) and any(isinstance(x, Complex) for x in arguments):
+        return complexes.binary(out, function, *map(scalar, arguments))
     if function is len:
         return _length(_only(name, arguments))
     if function is min or function is max:
@@ -155,25 +179,40 @@ def call(out: IrBuilder, function: Any, name: str, arguments: Sequence[Value]) -
     return apply_rule(out, function, operands)
 
 
+def _as_operator(out: IrBuilder, ufunc: Any, operands: Sequence[Number]) -> Number:
+    """NumPy's function for an operator, which computes in the type of its result."""
+    element, node = result_of(ufunc, *(x.type for x in operands)), _OPERATORS.get(ufunc)
+    if isinstance(node, ast.cmpop):
+        return operators.compare(out, node, *operands)
+    if node is None:
+        return out.op(_LOGICAL[ufunc], *(operators.truth(out, x) for x in operands))
+    alike = [out.convert(x, element) for x in operands]
+    if isinstance(node, ast.unaryop):
+        return out.convert(operators.unary(out, node, *alike), element)
+    assert isinstance(node, ast.operator)
+    return out.convert(operators.binary(out, node, *alike), element)
+
+
 def require_supported(function: object, name: str) -> None:
     """Refuses a function that `call` does not know, whatever its arguments."""
-    special = (len, min, max, int, float, pow, math.pow, divmod)
-    known = (*special, np.round, np.around, np.finfo, np.iinfo, *_RULES)
-    if any(function is other for other in known) or _cast_target(function) is not None:
+    special = (len, min, max, int, float, complex, pow, math.pow, divmod, np.finfo, np.iinfo)
+    known = (*special, np.round, np.around, *_RULES, *_OPERATORS, *_LOGICAL, *complexes.FUNCTIONS)
+    if any(function is other for other in known) or cast_target(function) is not None:
         return
     short_name = name.rpartition(".")[2]
-    if short_name in _ALLOCATORS:
-        fix = "A kernel cannot allocate: make the array in inputs() and pass it as an argument."
-    elif function is print:
-        fix = "Return the value, or store it in an array."
-    elif short_name in ("range", "prange", "loop", "enumerate", "zip"):
+    if short_name in ("range", "prange", "loop", "enumerate", "zip"):
         raise Unsupported(
             f"{name}() is supported only in the heading of a for loop. Move it there."
         )
-    elif "random" in name:
-        fix = "Make the random numbers in inputs() and pass them as an array."
-    else:
-        fix = "Write it as a loop or a helper function, with scalar arithmetic and math functions."
+    fix = "Write it as a loop or a helper function, or compute it in inputs()."
+    if short_name in ("list", "List", "dict", "Dict", "set"):
+        fix = "Use a tuple, or an array such as np.empty(n) and a count."
+    elif function is print:
+        fix = "Return the value, or store it in an array."
+    elif function is numba.set_num_threads:
+        fix = "Remove it, and set the scenario's `threads`."
+    elif isinstance(function, np.ufunc) and not hasattr(np, function.__name__):
+        fix = "Remove target= from its @vectorize, and call it under @njit(parallel=True)."
     raise Unsupported(f"{name}() is not supported. {fix}")
 
 
@@ -193,13 +232,13 @@ def _only(name: str, arguments: Sequence[Value]) -> Value:
     return arguments[0]
 
 
-def _cast_target(function: object) -> Type | None:
+def cast_target(function: object) -> Element | None:
     if function is bool:
         return Type.BOOL
     if isinstance(function, numba.types.Number | numba.types.Boolean):
-        return from_numba(function)
+        return element_from(function)
     if isinstance(function, type) and function in np.sctypeDict.values():
-        return from_numba(np.dtype(function))
+        return element_from(np.dtype(function))
     return None
 
 
@@ -229,7 +268,7 @@ def _limits(function: Any, name: str, argument: Value) -> Static:
 def _length(value: Value) -> Expr:
     if isinstance(value, tuple):
         return integer(len(value))
-    if isinstance(value, ArrayPart | Elementwise) and value.shape:
+    if is_array(value):
         return value.shape[0]
     raise Unsupported(f"len() needs an array or a tuple, not {describe(value)}.")
 

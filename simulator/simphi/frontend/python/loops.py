@@ -13,8 +13,9 @@ from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.frame import CallFrame, Edge, JumpTarget, Names, OpenLoop
 from simphi.frontend.python.headings import Heading, read_heading
 from simphi.frontend.python.source import assigned_names
+from simphi.frontend.python.threads import array_reductions
 from simphi.frontend.python.values import FALSE, REFUSED, TRUE, integer
-from simphi.ir.nodes import Block, Expr, If, Loop, Scope, Var, While
+from simphi.ir.nodes import Block, Directives, Expr, If, Loop, Scope, Var, While
 from simphi.ir.types import Type
 
 LowerBlock = Callable[[Sequence[ast.stmt]], bool]  # tells whether the block's end can be reached
@@ -31,9 +32,30 @@ def lower_for(expressions: Expressions, node: ast.For, lower_block: LowerBlock) 
         message = "This loop is inside another parallel loop, so each thread runs it serially."
         out.report("nested-parallel", "note", message)
         directives = replace(directives, parallel=False, schedule=None)
+    trips, options = out.once(heading.trips), frame.source.options
+    if heading.directives.parallel and options is not None and not out.has_threads:
+        message = (
+            "numba would run this loop on one thread, since its @njit lacks parallel=True. simphi "
+            "shares it all the same. Add parallel=True, or write range."
+        )
+        out.report("one-thread-in-numba", "warning", message)
+    if directives.parallel:
+        with array_reductions(frame, node):
+            return _lower_for(expressions, node, lower_block, replace(heading, trips=trips))
+    return _lower_for(
+        expressions, node, lower_block, replace(heading, trips=trips, directives=directives)
+    )
+
+
+def _lower_for(
+    expressions: Expressions, node: ast.For, lower_block: LowerBlock, heading: Heading
+) -> bool:
+    frame, out, directives = expressions.frame, expressions.frame.out, heading.directives
     trips = out.once(heading.trips)
     label = node.target.id if isinstance(node.target, ast.Name) and heading.is_range else ""
     index = Var(Type.I64, f"{label}#{out.unique()}")
+    if out.has_threads and directives == Directives(parallel=True):
+        out.fusable.add(index)
 
     def iteration() -> bool:
         bound = False
@@ -56,7 +78,7 @@ def lower_for(expressions: Expressions, node: ast.For, lower_block: LowerBlock) 
     breaks = JumpTarget(out.unique())
     body = _lower_body(frame, node, iteration, breaks, directives.parallel)
     with out.nested() as block:
-        name = frame.source.name
+        name = out.function
         block.append(
             Loop(index, heading.start, heading.step, trips, body, directives, name, out.position)
         )
@@ -83,7 +105,7 @@ def lower_while(expressions: Expressions, node: ast.While, lower_block: LowerBlo
         return lower_block(node.body)
 
     body = _lower_body(frame, node, iteration, breaks, parallel=False)
-    loop = While(body, frame.source.name, out.position)
+    loop = While(body, out.function, out.position)
     if not node.orelse:
         return _leave(frame, node, breaks, (loop,))
     with out.nested() as block:
@@ -117,7 +139,7 @@ def _lower_body(
     outer = out.in_loop, out.in_parallel
     out.in_loop, out.in_parallel = True, out.in_parallel or parallel
     size, reported, returns = out.size, len(out.diagnostics), len(frame.returns.edges)
-    conflicts = []
+    conflicts, made = [], len(out.made)
     while True:
         continues = JumpTarget(out.unique())
         frame.loops.append(OpenLoop(breaks, continues, parallel))
@@ -133,6 +155,7 @@ def _lower_body(
             break
         head, out.size = widened, size
         del out.diagnostics[reported:], frame.returns.edges[returns:], breaks.edges[:]
+        del out.made[made:]  # so that each place has the same name in every pass
     out.diagnostics += conflicts
     out.in_loop, out.in_parallel = outer
     for edge in (Edge(entry, out.block), *continues.edges):

@@ -5,9 +5,22 @@ import math
 import operator
 from typing import Any
 
-from simphi.frontend.python.emitter import IrBuilder
+import numpy as np
+
+from simphi.frontend.python import complexes
+from simphi.frontend.python.emitter import IrBuilder, as_complex
 from simphi.frontend.python.promotion import from_numba, promote, resolve
-from simphi.frontend.python.values import FALSE, NONE, TRUE, Unsupported, Value, number
+from simphi.frontend.python.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Complex,
+    Number,
+    Unsupported,
+    Value,
+    number,
+    scalar,
+)
 from simphi.ir.folding import constant
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
@@ -33,15 +46,27 @@ _COMPARISONS: dict[type[ast.cmpop], str] = {
     ast.Eq: "eq",
     ast.NotEq: "ne",
 }
+UFUNCS: dict[type[ast.AST], Any] = {
+    ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.true_divide,
+    ast.FloorDiv: np.floor_divide, ast.Mod: np.remainder, ast.Pow: np.power,
+    ast.BitAnd: np.bitwise_and, ast.BitOr: np.bitwise_or, ast.BitXor: np.bitwise_xor,
+    ast.LShift: np.left_shift, ast.RShift: np.right_shift,
+    ast.USub: np.negative, ast.UAdd: np.positive, ast.Invert: np.invert,
+    ast.Lt: np.less, ast.LtE: np.less_equal, ast.Gt: np.greater, ast.GtE: np.greater_equal,
+    ast.Eq: np.equal, ast.NotEq: np.not_equal,
+}  # fmt: skip
 _LARGEST_UNROLLED_EXPONENT = 0x10000
 
 
-def binary(out: IrBuilder, op: ast.operator, left: Value, right: Value) -> Expr:
-    a, b = number(left), number(right)
+def binary(out: IrBuilder, op: ast.operator, left: Value, right: Value) -> Number:
+    if isinstance(op, ast.MatMult):
+        raise Unsupported("The @ operator takes two arrays. Multiply numbers with *.")
+    a, b = scalar(left), scalar(right)
+    if isinstance(a, Complex) or isinstance(b, Complex):
+        function = operator.pow if isinstance(op, ast.Pow) else _BINARY[type(op)][0]
+        return complexes.binary(out, function, a, b)
     if isinstance(op, ast.Pow):
         return power(out, operator.pow, a, b)
-    if type(op) not in _BINARY:
-        raise Unsupported("The @ operator takes two arrays.")
     function, name = _BINARY[type(op)]
     types, result = resolve(function, a.type, b.type)
     return out.op(name, *(out.cast(x, from_numba(result)) for x in promote(out, (a, b), types)))
@@ -95,8 +120,10 @@ def _multiply_out(out: IrBuilder, base: Expr, exponent: int) -> Expr:
     return product or constant(base.type, 1)
 
 
-def unary(out: IrBuilder, op: ast.unaryop, operand: Value) -> Expr:
+def unary(out: IrBuilder, op: ast.unaryop, operand: Value) -> Number:
     """`-`, `+` or `~`. numba widens the result and not the operand, unless that is a bool."""
+    if isinstance(operand, Complex) and not isinstance(op, ast.Invert):
+        return complexes.negated(out, operand) if isinstance(op, ast.USub) else operand
     value = number(operand)
     if isinstance(op, ast.Invert):
         result = from_numba(resolve(operator.invert, value.type)[1])
@@ -111,6 +138,8 @@ def truth(out: IrBuilder, value: Value) -> Expr:
     """The value as a condition, as `bool()` would give it."""
     if value is NONE:
         return FALSE
+    if isinstance(value, Complex):
+        return out.op("or", truth(out, value.real), truth(out, value.imag))
     return out.cast(number(value), Type.BOOL)
 
 
@@ -124,6 +153,8 @@ def compare(out: IrBuilder, op: ast.cmpop, left: Value, right: Value) -> Expr:
         return constant(Type.BOOL, (left is right) != isinstance(op, ast.NotEq))
     if isinstance(op, ast.Is):
         raise Unsupported("'is' is supported only with None. Compare numbers with ==.")
+    if isinstance(op, ast.Eq | ast.NotEq) and Complex in (type(left), type(right)):
+        left, right = ((z.real, z.imag) for z in (as_complex(scalar(x)) for x in (left, right)))
     if isinstance(op, ast.Eq | ast.NotEq) and isinstance(left, tuple) and isinstance(right, tuple):
         same = _tuples_equal(out, left, right)
         return same if isinstance(op, ast.Eq) else out.op("not", same)

@@ -7,12 +7,21 @@ import numpy as np
 
 from simphi.frontend.python.promotion import from_numba
 from simphi.frontend.python.source import Source, read_source
-from simphi.frontend.python.values import NONE, ArrayPart, Static, Unsupported, Value, integer
-from simphi.frontend.signature import ArgumentType, ArrayType
+from simphi.frontend.python.values import (
+    NONE,
+    ArrayPart,
+    Complex,
+    Static,
+    Unsupported,
+    Value,
+    integer,
+    number,
+)
+from simphi.frontend.signature import ArgumentType, ArrayType, units
 from simphi.ir import nodes, walk
 from simphi.ir.folding import constant
-from simphi.ir.nodes import Array, Const, Var
-from simphi.ir.types import Type, element_of
+from simphi.ir.nodes import Array, Const, Pair, Var
+from simphi.ir.types import Record, Type, element_of, remade
 
 
 class Outside:
@@ -20,12 +29,20 @@ class Outside:
 
     def __init__(self, signature: dict[str, ArgumentType]) -> None:
         self.parameters = {name: _parameter(name, type) for name, type in signature.items()}
-        self.constants: dict[str, np.ndarray[Any, Any]] = {}
+        self.constants: dict[str, Any] = {}
+        self.units = {
+            x for name in signature for x in _units(self.parameters[name], signature[name])
+        }
         self._sources: dict[object, Source] = {}
         self._taken = set(signature).union(*map(_allocations, signature.values()))
 
     def argument(self, name: str) -> Value:
         return _as_value(self.parameters[name])
+
+    def hidden(self, variable: Var) -> Var:
+        """A number that simphi passes to the kernel."""
+        self.parameters[variable.name], self.constants[variable.name] = variable, 0
+        return variable
 
     def is_parameter(self, variable: Var) -> bool:
         return any(variable in walk.variables(value) for value in self.parameters.values())
@@ -40,8 +57,10 @@ class Outside:
         if isinstance(thing, np.ndarray):
             return self._array(thing, name)
         if isinstance(thing, tuple):
-            return tuple(self.value_of(item, f"{name}[{n}]") for n, item in enumerate(thing))
-        if isinstance(thing, np.number | np.bool_ | bool | float | complex):
+            return remade(thing, (self.value_of(x, f"{name}[{n}]") for n, x in enumerate(thing)))
+        if isinstance(thing, complex | np.complexfloating):
+            return Complex(*(number(self.value_of(x, name)) for x in (thing.real, thing.imag)))
+        if isinstance(thing, np.number | np.bool_ | bool | float):
             return constant(from_numba(np.asarray(thing).dtype), thing)
         if isinstance(thing, int):
             if not -(2**63) <= thing < 2**64:
@@ -64,7 +83,9 @@ class Outside:
             stride if n == array.ndim - 1 and stride == element.size else None
             for n, stride in enumerate(array.strides)
         )
-        self.parameters[name] = _parameter(name, ArrayType(element, strides, name))
+        type = ArrayType(element, strides, name, units(array.shape))
+        self.parameters[name] = _parameter(name, type)
+        self.units.update(_units(self.parameters[name], type))
         self.constants[name] = array
         self._taken.add(name)
         return self.argument(name)
@@ -76,9 +97,21 @@ def _allocations(type: ArgumentType) -> set[str]:
     return {type.allocation} if isinstance(type, ArrayType) else set()
 
 
+def _units(parameter: nodes.Value, type: ArgumentType) -> list[Var]:
+    """The extents that are 1."""
+    if isinstance(parameter, tuple) and isinstance(type, tuple):
+        return [x for pair in zip(parameter, type, strict=True) for x in _units(*pair)]
+    if isinstance(parameter, Array) and isinstance(type, ArrayType):
+        return [parameter.shape[axis] for axis in type.units]
+    return []
+
+
 def _parameter(name: str, type: ArgumentType) -> nodes.Value:
     if isinstance(type, tuple):
-        return tuple(_parameter(f"{name}[{n}]", item) for n, item in enumerate(type))
+        return remade(type, (_parameter(f"{name}[{n}]", item) for n, item in enumerate(type)))
+    if isinstance(type, Record):
+        assert type.part
+        return Pair(Var(type.part, f"{name}.real"), Var(type.part, f"{name}.imag"))
     if isinstance(type, Type):
         return Var(type, name)
     shape = tuple(Var(Type.I64, f"{name}.shape[{n}]") for n in range(len(type.strides)))
@@ -91,8 +124,10 @@ def _parameter(name: str, type: ArgumentType) -> nodes.Value:
 
 
 def _as_value(parameter: nodes.Value) -> Value:
+    if isinstance(parameter, Pair):
+        return Complex(*parameter)
     if isinstance(parameter, tuple):
-        return tuple(map(_as_value, parameter))
+        return remade(parameter, map(_as_value, parameter))
     if isinstance(parameter, Var):
         return parameter
     return ArrayPart(

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
 
 from simphi.frontend.python.emitter import IrBuilder
-from simphi.frontend.python.values import ArrayPart, Unsupported, Value, describe
+from simphi.frontend.python.values import ArrayPart, Number, Unsupported, Value, describe
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load
-from simphi.ir.types import Element, Type
+from simphi.ir.types import Element, Record, Type
 
 
 @functools.cache
@@ -35,6 +36,11 @@ def from_numba(type: Any) -> Type:
         ) from None
 
 
+def element_from(type: Any) -> Element:
+    """`from_numba`, for complex types too."""
+    return Record(np.dtype(str(type))) if str(type).startswith("complex") else from_numba(type)
+
+
 @functools.cache
 def unify(*types: Type) -> Type:
     """The type of a variable that may have any of these."""
@@ -43,9 +49,18 @@ def unify(*types: Type) -> Type:
     return from_numba(_context().unify_types(*map(_to_numba, types)))
 
 
-@functools.cache
 def resolve(function: Any, *types: Type) -> tuple[tuple[Type, ...], Any]:
     """The types that a function's operands are converted to, and its numba result type."""
+    signature = _signature(function, *types)
+    return tuple(map(from_numba, signature.args[: len(types)])), signature.return_type
+
+
+def result_of(function: Any, *types: Element) -> Element:
+    return element_from(_signature(function, *types).return_type)
+
+
+@functools.cache
+def _signature(function: Any, *types: Element) -> Any:
     context = _context()
     try:
         function_type = context.resolve_value_type(function)
@@ -57,7 +72,7 @@ def resolve(function: Any, *types: Type) -> tuple[tuple[Type, ...], Any]:
             f"numba has no '{function.__name__.strip('_')}' for ({', '.join(map(str, types))}). "
             "Check the number of operands, or convert them, as with int() or np.float64()."
         )
-    return tuple(map(from_numba, signature.args[: len(types)])), signature.return_type
+    return signature
 
 
 def promote(out: IrBuilder, operands: Sequence[Expr], types: Sequence[Type]) -> list[Expr]:
@@ -107,11 +122,11 @@ def _type_of(value: Value) -> Any:
         return numba.types.Array(element, len(value.shape), "A") if value.shape else element
     if isinstance(value, tuple):
         return numba.types.Tuple([_type_of(item) for item in value])
-    return _to_numba(value.type) if isinstance(value, Expr) else numba.types.none
+    return _to_numba(value.type) if isinstance(value, Number) else numba.types.none
 
 
 def convert(out: IrBuilder, value: Value, declared: Any) -> Value:
     """A value as the numba type that the user declared for it."""
     if isinstance(value, tuple) and isinstance(declared, numba.types.BaseTuple):
         return tuple(convert(out, item, type) for item, type in zip(value, declared, strict=False))
-    return out.cast(value, from_numba(declared)) if isinstance(value, Expr) else value
+    return out.convert(value, element_from(declared)) if isinstance(value, Number) else value

@@ -1,158 +1,84 @@
-"""Lowers assignments to slices, to masked elements and to indexed ones.
+"""Lowers assignments to whole arrays and slices, and updates of them.
 
-NumPy reads the whole right-hand side before it writes. One loop without a temporary array does the
-same only if it never reads what it has written. So where the two sides may share an allocation, a
-run-time check stops the kernel unless their layout rules that out.
+NumPy reads the whole right-hand side before it writes. One loop does the same only if it never
+reads what it has written. That is a guess (see `guesses`), which is checked where the two sides may
+share an allocation. Without it, the right-hand side goes to a new array first.
 """
 
 import ast
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Iterable
+from dataclasses import replace
 
-from simphi.frontend.python import arrays, elementwise, operators
-from simphi.frontend.python.elementwise import Indices, as_stored, at, nest, require_shape
+from simphi.frontend.python import elementwise, operators, overlaps, temporaries
+from simphi.frontend.python.elementwise import as_type, require_equal, stretched
 from simphi.frontend.python.emitter import IrBuilder
-from simphi.frontend.python.failures import require
-from simphi.frontend.python.frame import CallFrame
-from simphi.frontend.python.promotion import from_numba, resolve
-from simphi.frontend.python.values import ArrayPart, Elementwise, Unsupported, Value, integer
-from simphi.ir.build import all_of, any_of, op
-from simphi.ir.failures import Failure
-from simphi.ir.nodes import Expr, If
-from simphi.ir.types import Type
+from simphi.frontend.python.guesses import OVERLAP
+from simphi.frontend.python.promotion import result_of
+from simphi.frontend.python.temporaries import SERIAL, computed, fill, with_threads
+from simphi.frontend.python.values import ArrayPart, Elementwise, Number, Unsupported, Value, Whole
 
 
-def require_writable(frame: CallFrame, target: ArrayPart) -> None:
-    if not target.allocations.isdisjoint(frame.outside.constants):
-        raise Unsupported(
-            f"'{target.text}' is a global array, which numba makes read-only. "
-            "Pass it as an argument."
-        )
+def _may_meet(target: ArrayPart, views: Iterable[ArrayPart]) -> bool:
+    return any(view.allocations & target.allocations for view in views)
 
 
-def assign(frame: CallFrame, target: ArrayPart, value: Value) -> None:
-    """Emits the loops of `target[...] = value`."""
-    out, source = frame.out, as_stored(frame.out, value)
+def apart_from(out: IrBuilder, target: ArrayPart, value: Value) -> Elementwise:
+    """The value, in a new array if this line is known to overwrite what it reads."""
+    source = as_type(out, value)
+    if out.guesses.may(OVERLAP, out.position) or not _may_meet(
+        target, source.in_step + source.gathered
+    ):
+        return source
+    return elementwise.of(out, computed(out, source, with_threads(out)))
+
+
+def _fitted(out: IrBuilder, target: ArrayPart, source: Elementwise) -> Elementwise:
     if len(source.shape) > len(target.shape):
-        raise Unsupported(f"The value has more dimensions than {target.text}.")
-    require_writable(frame, target)
-    require_shape(out, target.shape, source.shape)
-    _require_no_overlap(out, target, source)
-    nest(frame, target.shape, lambda k: _store(out, target, k, at(source, k)), source.outer)
+        raise Unsupported(f"The value has more dimensions than {target.text}. Index or reshape it.")
+    return stretched(out, source, target.shape)
 
 
-def update(frame: CallFrame, target: ArrayPart, operator: ast.operator, value: Value) -> None:
+def assign(out: IrBuilder, target: ArrayPart, value: Value) -> None:
+    """Emits the loops of `target[...] = value`."""
+    if isinstance(value, Whole) and _can_fill(out, target, value):
+        for own, wanted in zip(value.shape, target.shape, strict=True):
+            require_equal(out, own, wanted)
+        value.fill(target)
+        return
+    temporaries.charge_for(out, value)
+    source = _fitted(out, target, apart_from(out, target, value))
+    overlaps.require_none(out, target, source)
+    fill(out, target, source, with_threads(out))
+
+
+def _can_fill(out: IrBuilder, target: ArrayPart, value: Whole) -> bool:
+    is_alike = (value.element, len(value.shape)) == (target.element, len(target.shape))
+    is_stretched = any(map(out.guesses.is_unit, value.shape)) or bool(out.guesses.wrong)
+    return is_alike and not is_stretched and not _may_meet(target, value.gathered)
+
+
+def update(out: IrBuilder, target: ArrayPart, operator: ast.operator, value: Value) -> None:
     """Emits `target += value` or the like.
 
-    Unlike a fused expression, it computes in the type of the operator's NumPy function.
+    Unlike a fused expression, it computes in the type of the operator's NumPy function. As in
+    numba, an operand that is a view of the target shows each update to the later ones.
     """
-    out = frame.out
-    parts = elementwise.of(out, target), as_stored(out, value)
-    if type(operator) not in elementwise.UFUNCS:
-        raise Unsupported("@= is not supported. Assign the product to another array.")
-    type_ = from_numba(resolve(elementwise.UFUNCS[type(operator)], *(x.element for x in parts))[1])
+    if type(operator) not in operators.UFUNCS:
+        raise Unsupported("@= is not supported. Write `a[:] = a @ b`.")
+    temporaries.charge_for(out, value)
+    is_view = isinstance(value, ArrayPart)
+    operand = _fitted(
+        out, target, as_type(out, value) if is_view else apart_from(out, target, value)
+    )
+    old = elementwise.of(out, target)
+    element = result_of(operators.UFUNCS[type(operator)], old.element, operand.element)
 
-    def updated(old: Expr, operand: Expr) -> Expr:
-        return operators.binary(out, operator, out.cast(old, type_), out.cast(operand, type_))
+    def updated(a: Number, b: Number) -> Number:
+        return operators.binary(out, operator, out.convert(a, element), out.convert(b, element))
 
-    assign(frame, target, elementwise.combined(out, type_, updated, parts))
-
-
-def assign_chosen(frame: CallFrame, target: ArrayPart, index: Value, value: Value) -> None:
-    """`a[mask] = x` or `a[indices] = b`."""
-    out, chosen, source = frame.out, as_stored(frame.out, index), as_stored(frame.out, value)
-    require_writable(frame, target)
-
-    def masked(indices: Indices) -> None:
-        with out.nested() as block:
-            _store(out, target, indices, source.item(()))
-        out.block.append(If(chosen.item(indices), tuple(block), (), out.position))
-
-    if chosen.element is Type.BOOL and not source.shape and len(chosen.shape) == len(target.shape):
-        require_shape(out, target.shape, chosen.shape)
-        _require_no_overlap(out, target, chosen)
-        nest(frame, target.shape, masked)
-    elif (
-        chosen.element.is_integer
-        and len(source.shape) <= len(chosen.shape) == len(target.shape) == 1
-    ):
-        require_shape(out, chosen.shape, source.shape)
-        for view in (*chosen.in_step, *chosen.gathered, *source.in_step, *source.gathered):
-            _require_one(out, target, view, [_spans_differ(out, target, view)])
-        nest(frame, chosen.shape, lambda k: _store(out, target, [chosen.item(k)], at(source, k)))
+    result = elementwise.combined(out, element, updated, [old, operand])
+    if is_view and not out.guesses.may(OVERLAP, out.position):
+        fill(out, target, result, SERIAL)
     else:
-        raise Unsupported(
-            "A mask of the array's shape can be assigned a number, and 1-D indices a 1-D array. "
-            "Write this one as a loop."
-        )
-
-
-def _store(out: IrBuilder, target: ArrayPart, indices: Indices, value: Expr) -> None:
-    arrays.write(out, arrays.select(out, target, indices), value, target.text)
-
-
-def _require_no_overlap(out: IrBuilder, target: ArrayPart, source: Elementwise) -> None:
-    """Emits the checks that the loop will read no element that it has already written."""
-    for view in source.gathered:
-        _require_one(out, target, view, [_spans_differ(out, target, view)])
-    for view in (view for view in source.in_step if view != target):
-        _require_one(
-            out, target, view, [_spans_differ(out, target, view), *_in_step(out, target, view)]
-        )
-
-
-def _require_one(
-    out: IrBuilder, target: ArrayPart, view: ArrayPart, conditions: list[Expr]
-) -> None:
-    if target.allocations & view.allocations:
-        is_empty = (op("eq", extent, 0) for extent in target.shape)
-        require(out, any_of([*conditions, *is_empty]), Failure.OVERLAP)
-
-
-def _start(out: IrBuilder, view: ArrayPart) -> Expr:
-    return out.cast(arrays.start_of(out, view), Type.I64)
-
-
-def _reach(view: ArrayPart, side: str, first: int = 0) -> Expr:
-    """The bytes from element 0 to the lowest or highest, along the dimensions from `first` on."""
-    pairs = zip(view.shape[first:], view.strides[first:], strict=True)
-    moves = (op(side, op("mul", op("sub", extent, 1), stride), 0) for extent, stride in pairs)
-    total: Expr = integer(view.element.size * (side == "max"))
-    return reduce(lambda a, b: op("add", a, b), moves, total)
-
-
-def _spans_differ(out: IrBuilder, a: ArrayPart, b: ArrayPart) -> Expr:
-    def ends_before(x: ArrayPart, y: ArrayPart) -> Expr:
-        return op(
-            "le",
-            op("add", _start(out, x), _reach(x, "max")),
-            op("add", _start(out, y), _reach(y, "min")),
-        )
-
-    return op("or", ends_before(a, b), ends_before(b, a))
-
-
-def _in_step(out: IrBuilder, target: ArrayPart, view: ArrayPart) -> Iterator[Expr]:
-    """Conditions, each of which makes it safe to read `view` at the indices being written.
-
-    All need equal strides: the view is the target, lies in its gaps, or is read ahead of it.
-    """
-    if len(view.shape) != len(target.shape):
-        return
-    gap, strides = op("sub", _start(out, view), _start(out, target)), target.strides
-    same = all_of(op("eq", a, b) for a, b in zip(strides, view.strides, strict=True) if a != b)
-    yield all_of([same, op("eq", gap, 0)])
-    rising = []
-    for k, stride in enumerate(strides):
-        period = op("max", op("abs", stride), 1)
-        row = op(
-            "max",
-            *(op("sub", _reach(x, "max", k + 1), _reach(x, "min", k + 1)) for x in (target, view)),
-        )
-        shift = op("mod", gap, period)
-        repeats = (op("eq", op("mod", outer, period), 0) for outer in strides[:k])
-        yield all_of(
-            [same, *repeats, op("le", row, shift), op("le", op("add", shift, row), period)]
-        )
-        rising.append(op("ge", stride, row))
-    yield all_of([same, *rising, op("gt", gap, 0)])
+        overlaps.require_none(out, target, replace(result, in_step=operand.in_step))
+        fill(out, target, result, with_threads(out))

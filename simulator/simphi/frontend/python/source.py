@@ -4,13 +4,13 @@ import ast
 import builtins
 import inspect
 import linecache
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
 from simphi.diagnostics import Position
-from simphi.frontend.helpers import declared_locals, explicit_signatures
+from simphi.frontend.helpers import declared_locals, explicit_signatures, jit_options
 from simphi.frontend.python.values import Unsupported
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -25,6 +25,12 @@ class Source:
     outer: dict[str, object]  # its built-ins, globals and closure variables
     signatures: list[Any] = field(default_factory=list)  # as given to @njit
     declared: dict[str, Any] = field(default_factory=dict)  # as given to @njit(locals=...)
+    options: Mapping[str, Any] | None = None  # of @njit; None without it
+
+    @property
+    def is_library(self) -> bool:
+        """Whether it is one of the `routines`, whose code belongs to the line that calls it."""
+        return str(self.outer.get("__name__")).startswith(f"{__package__}.routines")
 
     @property
     def name(self) -> str:
@@ -56,13 +62,18 @@ def read_source(original: object, function: FunctionType) -> Source:
         except ValueError:  # not assigned yet
             outer.pop(name, None)
     signatures, declared = explicit_signatures(original), declared_locals(original)
-    return Source(_find(function), code.co_filename, outer, signatures, declared)
+    return Source(
+        _find(function), code.co_filename, outer, signatures, declared, jit_options(original)
+    )
 
 
 def _find(function: FunctionType) -> Definition:
     code = function.__code__
     if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
         raise Unsupported(f"{code.co_name}() must be an ordinary function, without yield or async.")
+    if written := getattr(function, "syntax_tree", None):  # by simphi, around a ufunc
+        assert isinstance(written, ast.FunctionDef)
+        return written
     linecache.checkcache(code.co_filename)
     try:
         tree = ast.parse("".join(linecache.getlines(code.co_filename, function.__globals__)))

@@ -8,12 +8,12 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simphi.frontend.python import arrays, assignments, choices, loops
+from simphi.frontend.python import assignments, choices, loops, temporaries
 from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.failures import require
 from simphi.frontend.python.frame import RESULT, Edge, OpenLoop
 from simphi.frontend.python.source import assigned_names
-from simphi.frontend.python.values import NONE, REFUSED, Unsupported, Value, map_scalars
+from simphi.frontend.python.values import FALSE, NONE, REFUSED, Unsupported, Value, map_scalars
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Const, Expr, If, Var
 from simphi.ir.types import Type
@@ -22,7 +22,6 @@ MOST_STATEMENTS = 5000
 
 _PASS_AND_RETURN = "Pass the value as an argument, and return the new one."
 _REFUSALS: dict[type[ast.stmt], str] = {
-    ast.Raise: "'raise' is not supported. Use 'assert', or return a status.",
     ast.Try: "'try' is not supported. Test for the case with 'if'.",
     ast.With: "'with' is not supported. Move it out of the kernel.",
     ast.Match: "'match' is not supported. Use 'if' and 'elif'.",
@@ -50,7 +49,7 @@ class StatementLowering:
 
     def _statement(self, node: ast.stmt) -> bool:
         frame = self.expressions.frame
-        frame.out.size += 1
+        frame.out.size += not frame.out.is_library
         if frame.out.size > MOST_STATEMENTS:
             raise TooLarge(
                 f"With its helpers inlined, this kernel has over {MOST_STATEMENTS} statements. "
@@ -75,7 +74,7 @@ class StatementLowering:
                 case _:
                     with frame.recovering():
                         self._simple(node)
-                        return True
+                        return not isinstance(node, ast.Raise)
                     frame.names.update(dict.fromkeys(assigned_names(node), REFUSED))
                     return True
         return False
@@ -83,6 +82,14 @@ class StatementLowering:
     def _simple(self, node: ast.stmt) -> None:
         expressions, frame = self.expressions, self.expressions.frame
         match node:
+            case ast.Assign([ast.Name(name) as target], ast.BinOp(_, op, right)) if (
+                name in frame.reduced
+            ):
+                assignments.update(expressions, ast.AugAssign(target, op, right))
+            case ast.Raise():
+                require(
+                    frame.out, FALSE, Failure.DOMAIN if frame.out.is_library else Failure.RAISED
+                )
             case ast.Assign([target], source) | ast.AnnAssign(target, _, ast.expr() as source):
                 assignments.assign(expressions, target, expressions.value(source))
             case ast.Assign(targets, source):
@@ -94,7 +101,7 @@ class StatementLowering:
             case ast.Assert(test):
                 require(frame.out, expressions.condition(test), Failure.ASSERTION)
             case ast.Expr(source):
-                frame.out.loaded(expressions.value(source))
+                frame.out.loaded(temporaries.stored(frame.out, expressions.value(source)))
             case ast.FunctionDef(decorator_list=[]):
                 frame.bind(node.name, expressions.closure(node))
             case ast.Pass() | ast.AnnAssign():
@@ -126,7 +133,7 @@ class StatementLowering:
         value: Value = REFUSED
         with frame.recovering():
             _stay_inside(frame.loops, "return")
-            value = arrays.settle(frame.out, self.expressions.value(node)) if node else NONE
+            value = temporaries.settled(frame.out, self.expressions.value(node)) if node else NONE
         # A loop's index is not to be read outside the loop.
         indices = frame.out.indices.values()
         value = map_scalars(value, lambda x, _: frame.out.temporary(x) if x in indices else x)

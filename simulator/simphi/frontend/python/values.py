@@ -7,9 +7,12 @@ end, which hold IR expressions for their parts.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from types import ModuleType
+from typing import TypeGuard
 
-from simphi.ir.nodes import Const, Directives, Expr, Subscript
-from simphi.ir.types import Element, Type
+import numpy as np
+
+from simphi.ir.nodes import Const, Expr, Subscript
+from simphi.ir.types import Element, Record, Type, remade
 
 
 class Unsupported(Exception):
@@ -18,6 +21,21 @@ class Unsupported(Exception):
 
 class AlreadyRefused(Exception):
     """Gives up on code that depends on a refused line, with no message of its own."""
+
+
+@dataclass(frozen=True)
+class Complex:
+    """A complex number, as two floats of one type."""
+
+    real: Expr
+    imag: Expr
+
+    @property
+    def type(self) -> Record:
+        return Record(np.result_type(self.real.type.dtype, np.complex64))
+
+
+Number = Expr | Complex
 
 
 @dataclass(frozen=True)
@@ -37,12 +55,21 @@ class ArrayPart:
 class Elementwise:
     """An expression of whole arrays. It has no memory: the statement that uses it computes it."""
 
-    element: Type  # of the array that numba would make of it
+    element: Element  # of the array that numba would make of it
     shape: tuple[Expr, ...]
-    item: Callable[[Sequence[Expr]], Expr]  # at some indices; it may be of a wider type
-    in_step: tuple[ArrayPart, ...]  # read at those indices
+    item: Callable[[Sequence[Expr]], Number]  # at some indices; it may be of a wider type
+    in_step: tuple[ArrayPart, ...] = ()  # read at those indices
     gathered: tuple[ArrayPart, ...] = ()
-    outer: Directives = field(default_factory=Directives)  # for the outermost loop that computes it
+
+
+@dataclass(frozen=True, eq=False)
+class Whole:
+    """An array that can only be computed all at once, as a matrix product can."""
+
+    element: Element
+    shape: tuple[Expr, ...]
+    fill: Callable[[ArrayPart], None]  # emits the code that writes it to an array of its shape
+    gathered: tuple[ArrayPart, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +79,8 @@ class Static:
     value: object
 
 
-Value = Expr | ArrayPart | Elementwise | Static | tuple["Value", ...]
+AnyArray = ArrayPart | Elementwise | Whole
+Value = Number | AnyArray | Static | tuple["Value", ...]
 
 NONE = Static(None)
 REFUSED = Static(AlreadyRefused)  # what a refused line assigns
@@ -67,13 +95,11 @@ def map_scalars(value: Value, change: Callable[[Expr, str], Expr], path: str = "
     """The value with each scalar changed. `change` also gets a path, as in `t[0].shape[1]`."""
     if isinstance(value, Static):
         return value
-    if isinstance(value, Elementwise):
-        raise Unsupported(
-            "This needs a temporary array, and a kernel cannot allocate. Pass one from inputs() "
-            "and assign to its slice, as in `t[:] = a + b`."
-        )
+    assert not isinstance(value, Elementwise | Whole), "it has to be stored first"
     if isinstance(value, tuple):
-        return tuple(map_scalars(item, change, f"{path}[{n}]") for n, item in enumerate(value))
+        return remade(value, (map_scalars(x, change, f"{path}[{n}]") for n, x in enumerate(value)))
+    if isinstance(value, Complex):
+        return Complex(change(value.real, f"{path}.real"), change(value.imag, f"{path}.imag"))
     if not isinstance(value, ArrayPart):
         return change(value, path)
 
@@ -105,10 +131,10 @@ def describe(value: Value) -> str:
         return f"a tuple of {len(value)}"
     if isinstance(value, ArrayPart) and not value.shape:
         return "a record"
-    if isinstance(value, ArrayPart | Elementwise):
+    if isinstance(value, AnyArray):
         return f"a {len(value.shape)}-D {value.element} array"
     if not isinstance(value, Static):
-        return f"{'an' if value.type.is_signed else 'a'} {value.type}"
+        return f"{'an' if value.type.dtype.kind == 'i' else 'a'} {value.type}"
     if value.value is None:
         return "None"
     if isinstance(value.value, ModuleType):
@@ -116,12 +142,29 @@ def describe(value: Value) -> str:
     return "a function" if callable(value.value) else f"a Python {type(value.value).__name__}"
 
 
-def number(value: Value) -> Expr:
-    """The value, which must be a scalar."""
-    if not isinstance(value, Expr):
-        fix = " Write a loop over the elements." * isinstance(value, ArrayPart | Elementwise)
+def scalar(value: Value) -> Number:
+    """The value, which must be a real or a complex number."""
+    if not isinstance(value, Number):
+        fix = " Index it, or use its .any(), .all() or .sum()." * isinstance(value, AnyArray)
         raise Unsupported(f"A number is needed here, not {describe(value)}.{fix}")
     return value
+
+
+def number(value: Value) -> Expr:
+    """The value, which must be a real number."""
+    if isinstance(found := scalar(value), Complex):
+        raise Unsupported("A real number is needed here. Use .real, .imag or abs().")
+    return found
+
+
+def is_array(value: object) -> TypeGuard[AnyArray]:
+    return isinstance(value, AnyArray) and bool(value.shape)
+
+
+def constant_integer(value: Value, role: str) -> int:
+    if not (isinstance(value, Const) and value.type.is_integer):
+        raise Unsupported(f"{role} must be a constant integer. Write it in place, or as a global.")
+    return int(value.value)
 
 
 def whole_number(value: Value, role: str) -> Expr:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
 from simphi.execute.count.address_bounds import Interval, Reach, hull
-from simphi.execute.memory.allocation import Allocation, Arguments, views
+from simphi.execute.memory.allocation import Allocation, Arguments, View, new_block, views
 from simphi.ir import walk
 from simphi.ir.nodes import Load, Loop, Store
+from simphi.ir.types import Type
 from simphi.trace.counts import RegionCounts, Stream, Tally
 from simphi.trace.kernel_call import Counts
 
@@ -51,6 +52,11 @@ def infer_traffic(
 
     `edges` cut the kernel's one loop into chunks. Without them the whole kernel is one chunk.
     """
+    made = {}
+    for block, counted in zip(plan.kernel.made, counts.made, strict=True):
+        (new := new_block(block, counted.size)).hollow = True
+        made[block.pointer.name] = View(new, 0, Type.U8, (new.size,), (1,))
+    arguments, results = {**arguments, **made}, walk.returned(plan.kernel.result)
     reach = Reach(plan.kernel, arguments)
     if edges is None:
         reach.of_block(plan.kernel.body)
@@ -71,6 +77,8 @@ def infer_traffic(
             returned = _spans(reach.written[allocation], chunks, allocation, arguments)
             overwritten = _overwritten(plan, counts, allocation, whole_call=edges is None)
             sent = None if overwritten == everything else held
+        if any(view.allocation is allocation for view in made.values()):
+            sent, returned = None, returned if allocation.name in results else None
         small = np.diff(held).max() <= _SLICED * everything
         sliced = small and (returned is None or apart(held, returned))
         if everything:

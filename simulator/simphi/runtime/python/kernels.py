@@ -19,10 +19,18 @@ from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled, Function
 from simphi.execute.kernel.surveyor import Surveyor
 from simphi.execute.kernel.value_call import ValueCall
-from simphi.execute.memory.allocation import UNKNOWN_BYTE, Allocation, Arguments, Window, views
+from simphi.execute.memory.allocation import (
+    UNKNOWN_BYTE,
+    Allocation,
+    Arguments,
+    Window,
+    allocations,
+    views,
+)
 from simphi.execute.memory.binding import parameter_values, plain
 from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet, Use
-from simphi.ir.types import Type
+from simphi.ir import walk
+from simphi.ir.types import Type, remade
 from simphi.machine.schema import Machine
 from simphi.offload.journal import Journal
 from simphi.offload.teams import Teams
@@ -105,7 +113,15 @@ class Kernels:
         arrays = {x.name: Place(x.memory.plain, x.span.start) for x in call.areas.values()}
         trace = model.trace(team.exact_caches, arrays, threads)
         work = summary.operations(plan, model.counts)
-        if work > budget.CHECK_OPERATIONS or any(memory.hollow for memory in call.areas):
+        is_new = walk.returned(plan.kernel.result) & {x.name for x in plan.kernel.made}
+        if is_new and team.machine != self._host.machine:
+            message = (
+                f"{plan.kernel.name} returns a new array, whose way back from the card is not "
+                "timed. Pass an array for it to fill, and list that under `out`."
+            )
+            self._journal.say("warning", "untimed-result", position, message)
+        is_large = sum(block.size for block in model.counts.made) > budget.CHECK_BYTES
+        if work > budget.CHECK_OPERATIONS or is_large or any(x.hollow for x in call.areas):
             return self._only_timed(compiled, call, position), trace
         return self._computed(compiled, call, team, work), trace
 
@@ -114,6 +130,7 @@ class Kernels:
     ) -> tuple[Compiled, CountedCall]:
         arguments, areas = call.fresh()
         compiled = self._compile(function, arguments, team.machine)
+        compiled = compiled.for_threads(lambda: len(team.cores))
         arguments, steering = compiled.with_constants(arguments), compiled.steering.places
         steered = [area for area in areas.values() if area.name in steering]
         if hollow := [area.name for area in steered if area.memory.hollow]:
@@ -148,11 +165,11 @@ class Kernels:
     def _computed(self, compiled: Compiled, call: Layout, team: Team, work: float) -> Effects:
         def run(program: KernelCode) -> tuple[ValueCall, Outputs, dict[Allocation, Area]]:
             arguments, areas = call.fresh()
-            arguments = compiled.with_constants(arguments)
+            arguments = compiled.with_constants(arguments, seed=self.totals.calls)
             values = ValueCall(program, arguments, team.cut)
             present = {
                 copy: areas[copy].present if copy in areas else range(copy.size)
-                for copy in values.allocations
+                for copy in allocations(arguments)
             }
             values.run(
                 windows={
@@ -166,7 +183,7 @@ class Kernels:
         self._journal.report(*found.diagnostics)
         if self._check_budget >= (charge := max(work, _CHECK_FLOOR)):
             self._check_budget -= int(charge)
-            fresh = compiled.with_constants(call.fresh()[0])
+            fresh = compiled.with_constants(call.fresh()[0], seed=self.totals.calls)
             comparison = compare_with_numba(compiled, found, fresh, lambda program: run(program)[1])
             self.totals.comparisons.append(comparison)
             self._journal.report(*comparison.diagnostics)
@@ -204,7 +221,7 @@ class Kernels:
 
 def _python(value: Any) -> Any:
     if isinstance(value, tuple):
-        return tuple(map(_python, value))
+        return remade(value, map(_python, value))
     return value.item() if isinstance(value, np.generic) else value
 
 

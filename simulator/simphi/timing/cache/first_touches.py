@@ -18,7 +18,13 @@ class FirstTouches:
 
     def __init__(self) -> None:
         self._edges: list[int] = []  # starts and stops, in turn
+        self._brief_edges: list[int] = []  # likewise, of blocks that no call finds still there
         self.seconds: dict[Owner, float] = {}
+
+    def take(self) -> dict[Owner, float]:
+        """At the end of a trace."""
+        due, self.seconds, self._brief_edges = self.seconds, {}, []
+        return due
 
     def enter(self, owner: Owner, storage: Storage, pieces: Iterable[Piece], team: Team) -> None:
         """Only a block that can hold a large page gets any."""
@@ -29,15 +35,16 @@ class FirstTouches:
         )
         for piece in pieces if storage.is_demand_paged else ():
             start = max(piece.start // page * page, min(storage.address, piece.start))
-            new = self._added(start // SMALL_PAGE, -(-piece.stop // SMALL_PAGE)) * SMALL_PAGE
+            edges = self._brief_edges if storage.mappings else self._edges
+            new = _added(edges, start // SMALL_PAGE, -(-piece.stop // SMALL_PAGE)) * SMALL_PAGE
             if size := min(new, piece.size / line * page):
-                seconds = size * cost / team.caches[0]
+                seconds = size * cost * (storage.mappings or 1) / team.caches[0]
                 self.seconds[owner] = self.seconds.get(owner, 0) + seconds
 
-    def _added(self, start: int, stop: int) -> int:
-        """Enters a range, and returns how much of it is new."""
-        edges = self._edges
-        low, high = bisect_left(edges, start), bisect_right(edges, stop)
-        inside = [start] * (low % 2) + edges[low:high] + [stop] * (high % 2)
-        edges[low:high] = [start] * (not low % 2) + [stop] * (not high % 2)
-        return stop - start - (sum(inside[1::2]) - sum(inside[::2]))
+
+def _added(edges: list[int], start: int, stop: int) -> int:
+    """Enters a range, and returns how much of it is new."""
+    low, high = bisect_left(edges, start), bisect_right(edges, stop)
+    inside = [start] * (low % 2) + edges[low:high] + [stop] * (high % 2)
+    edges[low:high] = [start] * (not low % 2) + [stop] * (not high % 2)
+    return stop - start - (sum(inside[1::2]) - sum(inside[::2]))

@@ -106,7 +106,8 @@ class RegionReuse:
             group = Group(alike, loops, trips, machine.line_size, machine.core.prefetch_skip)
             group.site = alike[0].access.site
             if self._common is None:
-                group.is_common = group.reuse is None and group.strides[0] == 0
+                stays = group.reuse is None and group.strides[0] == 0
+                group.is_common = stays and not group.allocation.is_private
             else:
                 group.is_common = group.reuse is None and group.site in self._common
             vectors = [self._plan.vectors.get(loop) for loop in loops[:-1]]

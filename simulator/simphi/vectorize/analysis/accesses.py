@@ -125,7 +125,8 @@ class _Substitution:
         for statement in block:
             self.forms += [self._form(a, conditional) for a in walk.own_accesses(statement)]
             if isinstance(statement, Assign):
-                value = self.assigned[statement] = self._resolve(statement.value)
+                value = _UNKNOWN if walk.effect(statement) else self._resolve(statement.value)
+                self.assigned[statement] = value
                 large = sum(1 for _ in walk.expressions(value)) > _LARGEST_EXPRESSION
                 self._values[statement.target] = _UNKNOWN if large else value
             elif isinstance(statement, Scope) and not walk.escapes(statement.body):

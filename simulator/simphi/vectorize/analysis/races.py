@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement
 
 from simphi.diagnostics import Diagnostic, Position
 from simphi.ir.build import FALSE, TRUE, all_of, any_of, op
-from simphi.ir.nodes import Expr, Loop, Statement, Store, Var
+from simphi.ir.nodes import OWN, Expr, Loop, Statement, Store, Var
 from simphi.vectorize.analysis.accesses import Form
 from simphi.vectorize.analysis.dependences import (
     apart,
@@ -57,7 +57,8 @@ def find_conflicts(loop: Loop, forms: list[Form], scalars: Scalars) -> Conflicts
     proved = _scalar_races(loop, scalars)
     watched: set[int] = set()
     tests = []
-    for a, b in combinations_with_replacement(forms, 2):
+    shared = [x for x in forms if not all(n.endswith(OWN) for n in x.access.address.allocations)]
+    for a, b in combinations_with_replacement(shared * (not loop.directives.is_generated), 2):
         if not may_conflict(a, b) or (own := any_of(_own_elements(loop, a, b))) == TRUE:
             continue
         watched |= {a.access.site, b.access.site}

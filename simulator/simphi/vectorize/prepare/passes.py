@@ -81,6 +81,7 @@ def _absorb(user: Assign, before: list[Statement], uses: Counter[Var], live: flo
         if (
             isinstance(earlier, Assign)
             and uses[earlier.target] == 1
+            and not walk.effect(earlier)
             and earlier.target in walk.reads(user) - live - changed
             and not flow.inputs(earlier) & changed
             and (user.target in walk.reads(earlier) or not changed)
@@ -89,7 +90,7 @@ def _absorb(user: Assign, before: list[Statement], uses: Counter[Var], live: flo
             definition: dict[Expr, Expr] = {earlier.target: earlier.value}
             user = replace(user, value=walk.substitute(user.value, definition.get))
             before.remove(earlier)
-        elif walk.escapes((earlier,)) or walk.calls((earlier,)):
+        elif walk.escapes((earlier,)) or walk.calls((earlier,)) or walk.effects((earlier,)):
             break
         else:
             changed |= walk.assigned((earlier,)) | walk.written((earlier,))
