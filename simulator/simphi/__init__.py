@@ -1,5 +1,6 @@
 """A simulator of Xeon Phi offload and vectorization."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -33,3 +34,17 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Gives IPython the `%%simphi` cell. Importing simphi in a notebook does that too."""
+
+    def run_cell(line: str, cell: str) -> Any:
+        """Runs the cell as a C or C++ program: `%%simphi machine=knc-7120p threads=60`."""
+        return import_module("simphi.cli.notebook").run_cell(line, cell)
+
+    shell.register_magic_function(run_cell, "cell", "simphi")
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from simphi.advice.c_edits import Inlined, WithPragma
 from simphi.advice.fix import Attempt, Fix, HotLoop, Subject
 from simphi.advice.narrowing import Narrowed, widens
-from simphi.advice.nests import Blocked, Directed, Interchanged, Parallelized, SourceLoop
+from simphi.advice.nests import Blocked, Directed, Interchanged, Parallelized, Reused, SourceLoop
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Loop, Scope
 from simphi.ir.outline import is_parallel
@@ -26,8 +26,33 @@ _GATHER_FIXES = {
 def loop_fixes(subject: Subject) -> Iterator[Fix]:
     for hot in subject.hot:
         if isinstance(hot.loop, Loop) and not hot.loop.directives.library:
-            for kind in (_directives, _threads, _calls, _literals, _order, _gathers):
+            written = (_directives, _threads, _calls, _literals, _order, _gathers)
+            for kind in (_statements, _literals) if hot.loop.directives.statement else written:
                 yield from kind(subject, hot, hot.loop)
+    yield from _temporaries(subject)
+
+
+def _statements(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
+    around = hot.plan.outline.segment[loop].loops
+    is_outermost = not (around and around[-1].position == loop.position)
+    if (
+        loop.directives.statement == "shareable"
+        and is_outermost
+        and not any(map(is_parallel, (*around, loop)))
+    ):
+        message = "One thread computes this statement. Give its function `@njit(parallel=True)`."
+        edit = Parallelized(SourceLoop.of(hot.plan, loop), {"parallel": True, "statement": None})
+        yield Fix("parallelize", loop.position, [Attempt(message, edit)], "order")
+
+
+def _temporaries(subject: Subject) -> Iterator[Fix]:
+    inside = (x for hot in subject.hot for x in walk.effects(hot.loop.body))
+    for position in dict.fromkeys(x.position for x in inside if x.operator == "allocate"):
+        message = (
+            "This line allocates an array in each iteration. Loop over its elements instead, and "
+            "keep them in scalars or in an array that is made once."
+        )
+        yield Fix("remove-temporary", position, [Attempt(message, Reused(position))])
 
 
 def _waits(hot: HotLoop, *causes: str) -> bool:

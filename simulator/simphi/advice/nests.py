@@ -21,6 +21,7 @@ from simphi.ir.nodes import (
     Kernel,
     Load,
     Loop,
+    Op,
     Statement,
     Store,
     Var,
@@ -259,3 +260,17 @@ class _InMemory(Rewriter):
                 statement.position,
             )
         return super().heading(statement)
+
+
+@dataclass(frozen=True)
+class Reused(Edit, Rewriter):
+    """The arrays of one line are made once, and not at each run of it."""
+
+    at: Position
+
+    def operation(self, op: Op) -> Expr:
+        is_there = op.operator == "allocate" and op.position == self.at
+        return replace(op, operator="reuse") if is_there else op
+
+    def kernel(self, kernel: Kernel) -> Kernel:
+        return replace(kernel, body=self.block(kernel.body))

@@ -20,9 +20,10 @@ import numpy as np
 from simphi.calibrate.processes import Timing, TimingJob, Vectors, sampled
 from simphi.calibrate.system import pin
 from simphi.diagnostics import Position
-from simphi.execute.kernel.reference import compile_reference
+from simphi.execute.kernel.reference import BESIDE_PRANGE, compile_reference, seed_reference
 from simphi.execute.memory.allocation import allocations
 from simphi.execute.memory.binding import bind, plain
+from simphi.frontend.helpers import jit_options
 from simphi.scenario.draft import read_scenario
 from simphi.scenario.scenario import ScenarioBuilder
 from simphi.scenario.workload import Workload
@@ -47,8 +48,11 @@ def _workload(scenario: str) -> Workload:
 def _kernel(scenario: str, is_parallel: bool, vectorizes: bool) -> Any:
     """The kernel as numba compiles it. Only vector code gets fastmath, which a sum needs."""
     fastmath = {"reassoc", "contract", "arcp", "nsz"} if vectorizes else False
-    options = {"boundscheck": False, "parallel": is_parallel, "fastmath": fastmath}
-    kernel: Any = compile_reference(_workload(scenario).function, 0, **options)
+    function = _workload(scenario).function
+    threads_all = (jit_options(function) or {}).get("parallel")
+    parallel = is_parallel and (bool(threads_all) or dict.fromkeys(BESIDE_PRANGE, False))
+    options = {"boundscheck": False, "parallel": parallel, "fastmath": fastmath}
+    kernel: Any = compile_reference(function, 0, **options)
     kernel.py_func.__qualname__ += "_parallel" * is_parallel  # which names its cache
     kernel.enable_caching()
     return kernel
@@ -108,6 +112,8 @@ class _Timed:
             tuple(named.values()),
         )
         self._enter()
+        if is_first:
+            seed_reference(0)
         value = kernel(*arguments)
         self.timing = Timing([[]])
         if is_first:

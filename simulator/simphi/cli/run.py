@@ -138,7 +138,10 @@ def _write(folder: OutputFolder, result: Result, shown: Result) -> None:
 
 def study_of(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
     """The scenario with the command line's `--set` and `--sweep` options applied."""
-    study = Study(read_scenario(scenario))
+    return with_options(Study(read_scenario(scenario)), settings, sweeps)
+
+
+def with_options(study: Study, settings: list[str], sweeps: list[str]) -> Study:
     fixed = set()
     for key, value, position in _assignments("--set", settings):
         study.set(key, parse_value(value, position), position)

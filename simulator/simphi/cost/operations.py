@@ -81,6 +81,8 @@ class Operations:
                 return [("simple", self._compiler.call + len(node.inputs))]
             case "allocate" | "seed" | "draw" | "draw_normal":
                 return self._of_runtime(node.kind)
+            case "reuse":
+                return [("simple", 0)]
             case "atomic":
                 return [("locked", 1)]
             case "lock":  # or unlock: half of a critical section

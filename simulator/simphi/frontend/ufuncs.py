@@ -56,7 +56,8 @@ def as_kernel(value: Any) -> Any:
     stencil = stencil_of(value)
     if not (stencil or is_vectorized(value) or is_generalized(value)):
         return value
-    code = (stencil.function if stencil else scalar_function(value)).__code__
+    written = stencil.function if stencil else scalar_function(value)
+    code = written.__code__
     names = ", ".join(code.co_varnames[: code.co_argcount])
     result = "" if is_generalized(value) else "return "
     tree = ast.parse(f"def kernel({names}): {result}_wrapped({names})")
@@ -66,5 +67,5 @@ def as_kernel(value: Any) -> Any:
     definition.name = code.co_name.strip("<>")
     namespace: dict[str, Any] = {"_wrapped": value, "__name__": "kernel"}
     exec(compile(tree, code.co_filename, "exec"), namespace)
-    namespace[definition.name].syntax_tree = definition
+    vars(namespace[definition.name]).update(syntax_tree=definition, home=written.__globals__)
     return namespace[definition.name]

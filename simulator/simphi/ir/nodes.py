@@ -142,7 +142,8 @@ class Directives:
     # It stands for a library's code: a "sum" in an order of its own, a tuned matrix "product", or
     # the threads of another "call".
     library: Literal["sum", "product", "call"] | None = None
-    is_generated: bool = False  # from a statement on whole arrays, so it is free of races
+    # It is part of a statement on whole arrays, which numba may be able to share among threads.
+    statement: Literal["serial", "shareable"] | None = None
     # Clauses of `simd`, for variables by their names in the source.
     private: tuple[str, ...] = ()
     linear: tuple[tuple[str, int], ...] = ()  # with the step

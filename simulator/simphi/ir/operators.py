@@ -49,14 +49,20 @@ OTHERS = frozenset(
 
 # Calls of numba's runtime, in Python kernels. Each is all that an `Assign` evaluates, and is never
 # shared, moved or left out. A generator is 0 for `np.random`, and 1 for `random`.
-EFFECTS = frozenset(
+ALLOCATIONS = frozenset(
     {
         "allocate",  # (pointer, bytes): makes room in one of the kernel's `made` blocks
+        "reuse",  # the same, for an array that advice takes to be made once, so that it is free
+    }
+)
+DRAWS = frozenset(
+    {
         "seed",  # (generator, seed)
         "draw",  # (generator): its next 32 bits, as an int64
         "draw_normal",  # (generator): a float64 of the standard normal distribution
     }
 )
+EFFECTS = ALLOCATIONS | DRAWS
 
 ALL = ARITHMETIC | BITWISE | BIT_COUNTS | COMPARISONS | EXACT_FUNCTIONS | LIBRARY_FUNCTIONS | OTHERS
 ALL |= EFFECTS

@@ -84,8 +84,7 @@ class PythonSimulator:
             *blank.diagnostics,
             *summary.proved_races(plan, counts),
             *checked.diagnostics,
-            *compiled.lowered.diagnostics,
-            *plan.diagnostics,
+            *compiled.diagnostics,
             *notes,
         )
         known = replace(

@@ -71,7 +71,8 @@ class CountedCall:
         stages, account = [stage() for stage in second], Account(is_brief=is_brief)
         cold = warm = timed(stages, account)
         of_cold = account
-        if with_cold and not all(step.work.is_cold for stage in stages for step in stage.steps):
+        is_cold = all(step.work.is_cold for stage in stages for step in stage.steps)
+        if with_cold and (self.counts.made or not is_cold):
             cold = timed([stage() for stage in first], of_cold := Account(is_brief=True))
         return Calls(cold, warm, of_cold.traffic, account, tuple(hidden_costs(timer.state)))
 

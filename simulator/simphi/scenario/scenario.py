@@ -79,7 +79,7 @@ class Scenario:
 class ScenarioBuilder:
     """Validates drafts. Those that name the same machine or workload get the same object."""
 
-    def __init__(self, workload: Workload | None = None) -> None:
+    def __init__(self, workload: Workload | CWorkload | None = None) -> None:
         """`workload`, if given, stands in for whichever the drafts name."""
         self._given = workload
         self._machines: dict[str, Machine] = {}

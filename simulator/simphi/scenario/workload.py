@@ -6,7 +6,7 @@ kernel. A host program's params go to its `main`.
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ class Workload:
     is_program: bool = False  # `function` is main(host, ...)
     shares_inputs: bool = False  # other kernels of its file may take names that it does not
     given: tuple[Any, ...] | None = None  # arguments passed from Python, in place of `inputs`
+    named: Mapping[str, Any] = field(default_factory=dict)  # and those passed by keyword
 
     @cached_property
     def position(self) -> Position:
@@ -48,7 +49,7 @@ class Workload:
         self, params: Mapping[str, Any], position: Callable[[str], Position]
     ) -> dict[str, Any]:
         """`params` in the types of their defaults; a fault is refused at `position(name)`."""
-        names = {*self._params, *(self._arguments if self.given is None else ())}
+        names = {*self._params, *self._arguments}
         typed = {}
         for name, value in params.items():
             if name not in names and not self._takes_any_param:
@@ -64,7 +65,8 @@ class Workload:
         """Fresh arguments of the function, by name and in its order; a program's lack `host`."""
         params = self.typed_params(params, lambda _: self.position)
         if self.given is not None:
-            return self._bind(self._name_given(self.given), "pass it to simulate()")
+            values = self._name_given(self.given)
+            return self._bind(self._overridden(values, params), "pass it to simulate()")
         if self.inputs is None:
             hint = "set it under `params`"
             if not self.is_program:
@@ -77,12 +79,14 @@ class Workload:
             if name not in overrides or self._takes_any_param
         }
         values = _defaults(self._arguments) | self._call_inputs(self.inputs, for_inputs)
-        for name, value in overrides.items():
-            if name in values and not np.isscalar(values[name]):
-                message = f"`params` cannot set '{name}', which is not a scalar. Edit inputs()."
-                raise refusal("bad-param", _position(self.inputs), message)
-            values[name] = _like(values.get(name), name, value, self.position)
-        return self._bind(values, "return it from inputs()")
+        return self._bind(self._overridden(values, overrides), "return it from inputs()")
+
+    def _overridden(self, values: dict[str, Any], params: Mapping[str, Any]) -> dict[str, Any]:
+        for name in (x for x in params if x in values and not np.isscalar(values[x])):
+            fix = "Edit inputs()." if self.inputs else "Pass it as an argument."
+            message = f"`params` cannot set '{name}', which is not a scalar. {fix}"
+            raise refusal("bad-param", _position(self.inputs or self.function), message)
+        return values | {x: _like(values.get(x), x, params[x], self.position) for x in params}
 
     @cached_property
     def _arguments(self) -> dict[str, inspect.Parameter]:
@@ -112,7 +116,10 @@ class Workload:
         if len(given) > len(self._arguments):
             message = f"{self.name} takes {len(self._arguments)} arguments, not {len(given)}."
             raise refusal("extra-argument", self.position, message)
-        return dict(zip(self._arguments, given, strict=False))
+        values = dict(zip(self._arguments, given, strict=False))
+        for name in values.keys() & self.named.keys():
+            raise refusal("extra-argument", self.position, f"'{name}' is given twice. Remove one.")
+        return values | dict(self.named)
 
     def _call_inputs(self, inputs: Function, params: dict[str, Any]) -> dict[str, Any]:
         position = _position(inputs)

@@ -139,16 +139,19 @@ def _only_kernel(module: ModuleType, path: Path, position: Position) -> str:
 
 
 def _functions(module: ModuleType) -> dict[str, Function]:
-    members = vars(module).items()
+    from simphi.frontend.ufuncs import as_kernel
+
+    members = ((name, as_kernel(value)) for name, value in vars(module).items())
     return {name: value for name, value in members if inspect.isfunction(python_function(value))}
 
 
 def _kernels(module: ModuleType) -> list[str]:
     """The public functions written in the file that are not helpers of another."""
+    own = ((name, python_function(x)) for name, x in _functions(module).items())
     written = {
-        name: python_function(function).__code__
-        for name, function in _functions(module).items()
-        if python_function(function).__globals__ is vars(module) and name != "main"
+        name: function.__code__
+        for name, function in own
+        if getattr(function, "home", function.__globals__) is vars(module) and name != "main"
     }
     # A function without parameters is a script or a test: what it calls is no helper.
     callers = {name: code for name, code in written.items() if code.co_argcount or name == "inputs"}

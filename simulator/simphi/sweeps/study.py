@@ -8,6 +8,7 @@ from typing import Any
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.result.record import Result
 from simphi.runs.simulator import Simulator
+from simphi.scenario.c_workload import CWorkload
 from simphi.scenario.draft import Draft, leaves
 from simphi.scenario.scenario import Scenario, ScenarioBuilder, positions_under, validated
 from simphi.scenario.settings import switch
@@ -19,7 +20,7 @@ from simphi.sweeps.points import Point, Sweep, brief, compared
 class Study:
     """A scenario, the values that the caller has set in it, and the grid of the swept ones."""
 
-    def __init__(self, draft: Draft, workload: Workload | None = None) -> None:
+    def __init__(self, draft: Draft, workload: Workload | CWorkload | None = None) -> None:
         """`workload`, if given, stands in for the one that the scenario names."""
         self.draft, self.grid = draft, Grid.written(draft.document)
         self.changes: Choice = {}

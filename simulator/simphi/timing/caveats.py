@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Diagnostic, refusal
+from simphi.ir import walk
 from simphi.machine.schema import Machine
 from simphi.timing.cache import false_sharing
 from simphi.timing.cache.group import Group
@@ -32,6 +33,18 @@ def caveats(counts: Counts, team: Team) -> Iterator[Diagnostic]:
     yield from _misplaced(counts, team)
     for region in {region.loop: region for region in reversed(counts.regions)}.values():
         yield from _broken_promises(counts.plan, region)
+        yield from _few_rows(region, team)
+
+
+def _few_rows(region: RegionCounts, team: Team) -> Iterator[Diagnostic]:
+    hints, rows, threads = region.loop.directives, region.profile.trips, len(team.cores)
+    is_nest = hints.parallel and hints.statement == "shareable" and walk.loops(region.loop.body)
+    if is_nest and 2 * rows <= threads:
+        message = (
+            f"simphi shares only the first dimension of this statement, so {rows} of {threads} "
+            "threads work. numba would cut the others too. Apply it to .ravel() to see that."
+        )
+        yield Diagnostic("few-rows", "warning", region.loop.position, message)
 
 
 def _misplaced(counts: Counts, team: Team) -> Iterator[Diagnostic]:

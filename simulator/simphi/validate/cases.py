@@ -49,7 +49,10 @@ def bundled_c_cases(threads: int) -> Iterator[Case]:
 
 
 def bundled_cases(machine: Machine, threads: int) -> Iterator[Case]:
-    """The streaming workloads sized for each level of the memory, and then the others."""
+    """The streaming workloads sized for each level of the memory, and then the others.
+
+    The last are written with NumPy's arrays, and run on one thread.
+    """
     sizes = {name: cache.size // 2 for name, cache in machine.caches.items()}
     last = [*machine.caches.values()][-1]
     total = last.size * machine.cores // last.shared_by
@@ -70,3 +73,5 @@ def bundled_cases(machine: Machine, threads: int) -> Iterator[Case]:
             )
     for workload, n in (_COMPUTING | _CHAOTIC).items():
         yield Case(workload, workload, {"n": n}, threads, workload, workload not in _CHAOTIC)
+    for path in sorted((VALIDATION_FOLDER / "arrays").glob("*.py")):
+        yield Case(path.stem, str(path), {}, 1, path.stem)

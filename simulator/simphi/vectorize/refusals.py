@@ -5,6 +5,7 @@ from enum import IntEnum
 from simphi.ir import walk
 from simphi.ir.constructs import MARK, POLL, Parallel, Task
 from simphi.ir.nodes import Scope, Var, While
+from simphi.ir.operators import DRAWS
 from simphi.ir.outline import AnyLoop, is_parallel
 
 
@@ -39,7 +40,7 @@ def check_shape(loop: AnyLoop, may_be_outer: bool = False) -> None:
             what = f"a call of {str(call.callee).partition('#')[0] or 'a function pointer'}"
         raise Refusal(f"it holds {what}, at line {call.position.line}", Remark.CALL)
     for found in walk.effects(loop.body):
-        what = "allocates an array" if found.operator == "allocate" else "draws random numbers"
+        what = "allocates an array" if found.operator not in DRAWS else "draws random numbers"
         raise Refusal(f"it {what}, at line {found.position.line}", Remark.CALL)
     if isinstance(loop, While):
         raise Refusal("its trip count is unknown at its start", Remark.TRIPS_UNKNOWN)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import simphi
-from written_kernels import FIRST_LINE, N, arguments
+from written_kernels import N, arguments
 
 POINT = [("id", "i2"), ("x", "f8"), ("mass", "f4"), ("v", "f8", (3,)), ("at", [("k", "i4")])]
 
@@ -65,21 +65,9 @@ def test_a_slice_costs_what_its_loop_does(kernel):
     assert whole.warm_call_s == pytest.approx(loop.warm_call_s, rel=0.05)
 
 
-@pytest.mark.parametrize(
-    ("body", "id"),
-    [
-        ("a[1:] += a[:-1]", "overlapping-slices"),
-        ("a[1:-1] = a[2:] + a[:-2]", "overlapping-slices"),
-        ("a[:] = a[::-1]", "overlapping-slices"),
-        ("a[:] = a[index]", "overlapping-slices"),
-        ("t = a + b", "unsupported"),
-        ("a[index] += 1", "unsupported"),
-    ],
-)
-def test_what_needs_a_temporary_array_is_refused(kernel, body, id):
-    with pytest.raises(simphi.InputError) as refusal:
-        kernel(body)
-    assert [(d.id, d.position.line) for d in refusal.value.diagnostics] == [(id, FIRST_LINE)]
+@pytest.mark.parametrize("body", ["a[1:-1] = a[2:] + a[:-2]", "a[:] = a[index]", "a[index] += 1"])
+def test_what_reads_its_own_target_goes_through_a_new_array(kernel, body):
+    assert kernel(body).check.status == "match"
 
 
 def test_slices_of_different_lengths(kernel):

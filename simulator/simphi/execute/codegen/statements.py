@@ -25,6 +25,7 @@ from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.vector import VectorCode
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, Exit, If, Loop, Op, Scope, Statement, Store, While
+from simphi.ir.operators import DRAWS
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.trace.counts import Tally
 from simphi.vectorize.analysis.ordering import StatementOrder
@@ -149,7 +150,7 @@ class Statements:
     def _effect(self, call: Op) -> Any:
         builder, emitter = self.builder, self.emitter
         first, *others = map(emitter.value, call.operands)
-        if call.operator != "allocate":
+        if call.operator in DRAWS:
             generators = builder.read(emitter.state, StateWord.GENERATORS)
             return twister.apply(builder, call.operator, generators, first, *others)
         room = builder.sub(emitter.entry(first, Entry.HIGH), first)

@@ -20,7 +20,7 @@ from simphi.execute.count.nest_walk import GOLDEN, Choice, NestWalk, Points, spr
 from simphi.execute.faults import fault
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Expr, Loop, Op, Statement
-from simphi.ir.operators import DIVISIONS
+from simphi.ir.operators import DIVISIONS, DRAWS
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.trace.counts import Profile, Tally
 
@@ -149,7 +149,7 @@ class Ends(NestWalk):
         return Choice(parent, rank * (trips[parent] - 1), np.ones(len(parent)))
 
     def visit(self, statement: Statement, points: Points) -> None:
-        if (effect := walk.effect(statement)) and effect.operator == "allocate":
+        if (effect := walk.effect(statement)) and effect.operator not in DRAWS:
             self._note_size(points, *(evaluate(x, points.values) for x in effect.operands))
         for part in walk.expressions(statement):
             if isinstance(part, Op) and part.operator == "index":

@@ -17,13 +17,14 @@ from simphi.diagnostics import Diagnostic, InputError
 from simphi.execute.kernel.audit_code import interleaves, reordered
 from simphi.execute.kernel.compiled_code import KernelCode
 from simphi.execute.kernel.compiler import Compiled
-from simphi.execute.kernel.reference import run_reference, seed_reference
+from simphi.execute.kernel.reference import reference_with_masks, run_reference, seed_reference
 from simphi.execute.memory.allocation import Argument, Arguments, views
 from simphi.execute.memory.binding import plain
+from simphi.frontend.helpers import jit_options
 from simphi.frontend.signature import SEED
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Loop, Op, Store
-from simphi.ir.operators import LIBRARY_FUNCTIONS
+from simphi.ir.operators import DRAWS, LIBRARY_FUNCTIONS
 
 LIBRARY_ULPS = 16  # allowed where a math library's function contributes
 _RETURNED = "the result"
@@ -71,7 +72,7 @@ def _limits(compiled: Compiled) -> Iterator[str]:
     if compiled.compared is not compiled:
         yield "Its threads have data of their own, so it was compared with one thread doing all."
     drawn = (x for loop in compiled.plan.parallels for x in walk.effects(loop.body))
-    if any(x.operator != "allocate" for x in drawn):
+    if any(x.operator in DRAWS for x in drawn):
         yield (
             "Its threads drew from one generator, in the order of the iterations. Under numba each "
             "has its own, so real runs give other numbers."
@@ -83,7 +84,7 @@ def _compared(
 ) -> ValueComparison:
     try:
         given = {n: plain(a) for n, a in fresh.items() if n not in compiled.lowered.constants}
-        returned = run_reference(compiled.reference, given)
+        returned = _numbas_result(compiled, given)
     except InputError:
         raise
     except Exception as stop:  # whatever the user's function raises under numba
@@ -128,6 +129,15 @@ def _compared(
     why = "reductions summed in another order" if reduced or by_library else "math functions"
     detail = f"They equal numba's but for the rounding of {why}, here {error:.1e} of the largest."
     return ValueComparison(True, detail, elements, error)
+
+
+def _numbas_result(compiled: Compiled, given: dict[str, Any]) -> Any:
+    try:
+        return run_reference(compiled.reference, given)
+    except InputError:
+        if not (jit_options(compiled.function) or {}).get("parallel"):
+            raise
+        return run_reference(reference_with_masks(compiled.function, compiled.threads), given)
 
 
 def _simulated(compiled: Compiled, outputs: Outputs) -> dict[str, NDArray[Any]]:

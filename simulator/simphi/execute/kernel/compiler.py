@@ -3,16 +3,16 @@
 One plan is compiled into several kinds of code, each only when it is first needed.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from simphi.cost.plan import Plan, Simd, make_plan
 from simphi.diagnostics import Diagnostic, Position, refusal
 from simphi.execute.count.control_slice import Steering
 from simphi.execute.kernel.address_trace import TappingCode
-from simphi.execute.kernel.audit_code import AuditCode, SerialCode
+from simphi.execute.kernel.audit_code import AuditCode, SerialCode, reordered
 from simphi.execute.kernel.compiled_code import KernelCode, compile_plan
 from simphi.execute.kernel.counter import Counter
 from simphi.execute.kernel.counting_code import CountingCode
@@ -39,7 +39,8 @@ class Compiled:
 
     lowered: Lowered
     plan: Plan
-    references: Callable[[int], Function]  # numba's, given the number of threads
+    function: Function
+    references: Callable[[Function, int], Function]  # numba's, given the number of threads
     threads: int = 1
     is_alone: bool = False  # its value code is that of one thread
     _codes: dict[object, Any] = field(default_factory=dict)  # shared with its variants
@@ -65,7 +66,7 @@ class Compiled:
 
     @property
     def reference(self) -> Function:
-        return self.references(self.threads)
+        return self.references(self.function, self.threads)
 
     @property
     def steering(self) -> Steering:
@@ -112,6 +113,17 @@ class Compiled:
     def written(self) -> frozenset[str]:
         """The names of the allocations that the kernel may write."""
         return walk.written(self.plan.kernel.body)
+
+    @property
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        yield from (*self.lowered.diagnostics, *self.plan.diagnostics)
+        for loop in self.plan.vectors if self.lowered.lacks_fastmath else ():
+            if reordered(self.plan, loop) and not loop.directives.library:
+                message = (
+                    "This sum runs in lanes here. numba would keep it in order, and so scalar, "
+                    "unless its @njit says fastmath=True."
+                )
+                yield Diagnostic("fastmath", "note", loop.position, message)
 
     def with_constants(self, arguments: Arguments, seed: int = 0) -> dict[str, Argument]:
         """The arguments, and after them the global arrays and the numbers that simphi adds."""
@@ -162,7 +174,7 @@ class Compiler:
         if (key := (source, machine, simd)) not in self._compiled:
             lowered = self._lowered[source]
             plan = make_plan(self._edit(lowered.kernel), machine, simd)
-            self._compiled[key] = Compiled(lowered, plan, partial(self._references, function))
+            self._compiled[key] = Compiled(lowered, plan, function, self._references)
         compiled = self._compiled[key]
         for name, view in views(arguments):
             if view.allocation.name in compiled.written and _overlaps_itself(view):

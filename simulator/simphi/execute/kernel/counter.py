@@ -101,11 +101,14 @@ class Counter(KernelCall):
     def _count_mappings(self, total: Array) -> None:
         """A block that is too large for malloc to keep gets new pages at each allocation."""
         kernel, most = self.plan.kernel, self.plan.machine.library_calls.keeps_blocks_to
-        for block, made in self.made.items():
-            if block.size > most:
-                uses = (x for x in walk.statements(kernel.body) if made.pointer in walk.reads(x))
-                times = max(total[self.plan.outline.segment[x].number, Tally.SCALAR] for x in uses)
-                block.mappings = max(times / sum(x.name == made.name for x in kernel.made), 1)
+        lines = {x.position for x in walk.effects(kernel.body) if x.operator == "allocate"}
+        for block, made in (
+            (block, made) for block, made in self.made.items() if block.size > most
+        ):
+            uses = (x for x in walk.statements(kernel.body) if made.pointer in walk.reads(x))
+            segments = [self.plan.outline.segment[x].number for x in uses if x.position in lines]
+            times = total[segments, Tally.SCALAR].max(initial=1)
+            block.mappings = max(times / sum(x.name == made.name for x in kernel.made), 1)
 
     def batches(self, region: AnyLoop, trips: int) -> Iterator[Batch]:
         if not trips:

@@ -20,6 +20,17 @@ from simphi.diagnostics import Position, refusal
 from simphi.frontend import numba_loop
 from simphi.frontend.helpers import declared_locals, explicit_signatures, python_function
 
+# What else parallel=True turns on.
+BESIDE_PRANGE = (
+    "comprehension",
+    "reduction",
+    "inplace_binop",
+    "setitem",
+    "numpy",
+    "stencil",
+    "fusion",
+)
+
 
 def compile_reference(
     function: Callable[..., Any], threads: int = 0, **options: Any
@@ -35,6 +46,12 @@ def compile_reference(
     return compiled
 
 
+def reference_with_masks(function: Callable[..., Any], threads: int) -> Callable[..., Any]:
+    """numba can assign through a mask of several dimensions only by that part of parallel=True."""
+    parts = dict.fromkeys(("prange", *BESIDE_PRANGE), False)
+    return compile_reference(function, threads, parallel=parts | {"setitem": True})
+
+
 @numba.njit  # type: ignore[untyped-decorator]
 def seed_reference(seed: int) -> None:
     np.random.seed(seed)
@@ -48,7 +65,9 @@ def run_reference(compiled: Any, arguments: Mapping[str, Any]) -> Any:
     keywords = {name: value for name, value in arguments.items() if name not in positional}
     try:
         return compiled(*(arguments[name] for name in positional), **keywords)
-    except (NumbaError, UnsupportedBytecodeError) as error:
+    except Exception as error:
+        if compiled.signatures and not isinstance(error, NumbaError | UnsupportedBytecodeError):
+            raise
         position, cause = _explain(error, compiled.py_func.__code__)
         message = (
             f"numba cannot compile this, so there is nothing to check the results against: "
@@ -69,6 +88,7 @@ def _explain(error: Exception, code: CodeType) -> tuple[Position, str]:
     position = places[0] if places else Position(code.co_filename, code.co_firstlineno)
     lines = [text.strip() for text in report.splitlines()]
     causes = [text for text in lines if text and not text.startswith("Failed in ")]
+    causes = causes or [f"it stops with {type(error).__name__}"]
     calls = [text.removeprefix(">>>") for text in lines if text.startswith(">>>")]
     cause = causes[0] + calls[0] if calls and causes[0].endswith(":") else causes[0]
     return position, cause.rstrip(".:")

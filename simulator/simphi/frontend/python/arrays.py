@@ -7,6 +7,7 @@ every subscript for the vectorizer and the bounds checks to see.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from math import inf
 from typing import Any
 
@@ -65,7 +66,9 @@ def attribute(out: IrBuilder, view: ArrayPart, name: str, others: Collection[str
     }
     if name in attributes:
         return attributes[name]
-    fix = suggest(name, [*attributes, *others, *(view.element.dtype.names or ())])
+    known = [*attributes, *others, *(view.element.dtype.names or ())]
+    is_near = get_close_matches(name, known, cutoff=0.8)
+    fix = suggest(name, known) if is_near else "Write it as a loop, or compute it in inputs()."
     raise Unsupported(f"An array's .{name} is not supported. {fix}")
 
 
@@ -215,7 +218,9 @@ def tuple_item(out: IrBuilder, items: tuple[Value, ...], index: Index) -> Value:
     position = _offset(out, index, "A tuple's index")
     if isinstance(position, Const):
         if not -len(items) <= position.value < len(items):
-            raise Unsupported(f"Index {position.value} is outside this tuple of {len(items)}.")
+            raise Unsupported(
+                f"Index {position.value} is outside this tuple. Use one from 0 to {len(items) - 1}."
+            )
         return items[int(position.value)]
     if len({_type_of(item) for item in items}) != 1:
         raise Unsupported(
@@ -257,7 +262,9 @@ def fill_dimensions(view: ArrayPart, indices: Sequence[Index]) -> list[Index]:
     before, after = indices[:split], indices[split + 1 :]
     missing = len(view.shape) - sum(index is not NONE for index in (*before, *after))
     if missing < 0:
-        raise Unsupported(f"{len(before) + len(after)} indices are too many for {describe(view)}.")
+        raise Unsupported(
+            f"{len(before) + len(after)} indices are too many for {describe(view)}. Remove some."
+        )
     return [*before, *[Slice()] * missing, *after]
 
 

@@ -106,9 +106,13 @@ def match_arguments(
     try:
         given = signature.bind_partial(*positional, **keywords).arguments
     except TypeError as error:
-        raise Unsupported(f"{source.name}{signature} cannot be called so: {error}.") from None
+        raise Unsupported(
+            f"{source.name}{signature} cannot be called so: {error}. Change its arguments."
+        ) from None
     if missing := [name for name in source.parameters if name not in given | defaults]:
-        raise Unsupported(f"{source.name}{signature} is given no value for '{missing[0]}'.")
+        raise Unsupported(
+            f"{source.name}{signature} is given no value for '{missing[0]}'. Pass one."
+        )
     return {
         name: given[name] if name in given else frame.outside.value_of(defaults[name], name)
         for name in source.parameters

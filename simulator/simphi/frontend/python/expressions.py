@@ -90,7 +90,9 @@ class Expressions:
             elif isinstance(value, tuple):
                 done.extend(value)
             else:
-                raise Unsupported(f"Only a tuple can be spread with *, not {describe(value)}.")
+                raise Unsupported(
+                    f"Only a tuple can be spread with *, not {describe(value)}. Use a tuple."
+                )
         return done
 
     def following(self, earlier: list[Value], node: ast.expr) -> tuple[list[Value], Value]:
@@ -263,13 +265,16 @@ class Expressions:
         if isinstance(container, tuple) and len(indices) == 1:
             return arrays.tuple_item(out, container, indices[0])
         raise Unsupported(
-            f"'{ast.unparse(node.value)}' is {describe(container)}, which cannot be indexed so."
+            f"'{ast.unparse(node.value)}' is {describe(container)}, which cannot be indexed so. "
+            "Index an array, or a tuple once."
         )
 
     def _call(self, node: ast.Call) -> Value:
         callee, name = self.value(node.func), ast.unparse(node.func)
         if not isinstance(callee, Static):
-            raise Unsupported(f"'{name}' is {describe(callee)}, which cannot be called.")
+            raise Unsupported(
+                f"'{name}' is {describe(callee)}, which cannot be called. Call a function."
+            )
         handler = functions.handler(callee.value, name)
         keywords = [keyword.arg for keyword in node.keywords if keyword.arg]
         if len(keywords) < len(node.keywords):

@@ -260,4 +260,6 @@ def _of_scalars(
         return ufuncs.call(frame.out, function, call, given, named)
     if named:
         raise Unsupported(f"These keywords of {name}() are not supported. Pass them in order.")
-    return elementwise.apply(frame.out, np.abs if function is abs else None, call, *given)
+    if function is not len and any(map(is_array, given)):
+        raise Unsupported(f"{name}() takes no arrays. Use NumPy's function, or an array's method.")
+    return call(*given)

@@ -30,6 +30,7 @@ from simphi.ir.nodes import (
     Store,
     Var,
 )
+from simphi.ir.operators import DRAWS
 from simphi.ir.rewrite import Rewriter
 
 
@@ -95,7 +96,7 @@ class _Renamed(Rewriter):
 def _uses(block: Block) -> tuple[set[flow.Place], set[flow.Place]]:
     """What it reads and what it changes. The generators count as one place."""
     inside = list(walk.statements(block))
-    draws = {"#generators" for x in walk.effects(block) if x.operator != "allocate"}
+    draws = {"#generators" for x in walk.effects(block) if x.operator in DRAWS}
     return set().union(*map(flow.inputs, inside)), draws.union(*map(flow.outputs, inside))
 
 
@@ -175,7 +176,7 @@ class _Fuser:
         if first.directives.parallel:
             message = f"As in numba, this loop is fused with that of line {first.position.line}."
             self.notes.append(Diagnostic("fused-loops", "note", second.position, message))
-        directives = first.directives if second.directives.is_generated else second.directives
+        directives = first.directives if second.directives.statement else second.directives
         return replace(first, body=first.body + renamed, directives=directives)
 
     def _forwarded(self, block: Block, numbering: _Numbering) -> Block:

@@ -89,9 +89,8 @@ def _range(expressions: Expressions, node: ast.Call, function: object) -> Headin
     elif node.keywords:
         raise Unsupported(f"{name}() takes no keywords. For directives, use simphi.loop().")
     if out.is_library:
-        directives = Directives(
-            parallel=directives.parallel and out.has_threads and not out.in_parallel
-        )
+        hints = temporaries.with_threads(out) if directives.parallel else temporaries.SERIAL
+        directives = replace(hints, parallel=hints.parallel and not out.in_parallel)
     given = [whole_number(x, f"A bound of {name}()") for x in expressions.values(node.args)]
     if not 1 <= len(given) <= 3:
         raise Unsupported(f"{name}() takes 1 to 3 bounds, not {len(given)}.")

@@ -28,6 +28,7 @@ from simphi.frontend.python.values import (
 from simphi.frontend.signature import SEED, ArgumentType
 from simphi.ir import nodes, walk
 from simphi.ir.nodes import Array, Expr, Kernel, Pair, Var
+from simphi.ir.operators import DRAWS
 from simphi.ir.types import remade
 
 
@@ -41,6 +42,7 @@ class Lowered:
     ]  # global arrays and simphi's own numbers, by their names as parameters
     diagnostics: tuple[Diagnostic, ...]  # notes and warnings
     together: tuple[frozenset[str], ...] = ()  # the names of new arrays that exist at one time
+    lacks_fastmath: bool = False  # it has an @njit, without that option
 
 
 def lower(
@@ -83,11 +85,13 @@ def lower(
     temporary = {made.name: made.pointer for made in out.made if made.name not in returned}
     body, fused = fusion.fused(body, out.fusable, temporary, out.unique)
     body = threads.with_thread_numbers(body, outside, out.unique)
-    if any(x.operator != "allocate" for x in walk.effects(body)):
+    if any(x.operator in DRAWS for x in walk.effects(body)):
         outside.hidden(SEED)
     kernel = Kernel(source.name, outside.parameters, body, result, source.position, tuple(out.made))
     kernel = generations.with_generations(kernel)
-    return Lowered(kernel, outside.constants, (*diagnostics, *fused), generations.together(kernel))
+    is_strict = source.options is not None and not source.options.get("fastmath")
+    together = generations.together(kernel)
+    return Lowered(kernel, outside.constants, (*diagnostics, *fused), together, is_strict)
 
 
 def _result(out: IrBuilder, value: Value) -> nodes.Value:
@@ -101,7 +105,10 @@ def _result(out: IrBuilder, value: Value) -> nodes.Value:
     if isinstance(value, Static | Elementwise | Whole) or (
         isinstance(value, ArrayPart) and not value.shape
     ):
-        raise Unsupported(f"A kernel can return numbers, arrays and tuples, not {describe(value)}.")
+        raise Unsupported(
+            f"A kernel can return numbers, arrays and tuples, not {describe(value)}. Return one of "
+            "those."
+        )
     if isinstance(value, ArrayPart):
         shape, strides = tuple(map(variable, value.shape)), tuple(map(out.once, value.strides))
         return Array(value.element, variable(value.base), shape, strides, value.allocations)

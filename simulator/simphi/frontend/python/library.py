@@ -248,7 +248,9 @@ def _builtin_conversion(out: IrBuilder, function: type, argument: Value) -> Expr
         try:
             return constant(Type.F64, float(argument.value))
         except ValueError:
-            raise Unsupported(f"{argument.value!r} is not a number.") from None
+            raise Unsupported(
+                f"{argument.value!r} is not a number. Write one, as in 'inf'."
+            ) from None
     x = number(argument)
     if function is int:
         return x if x.type.is_integer else out.cast(x, Type.I64)

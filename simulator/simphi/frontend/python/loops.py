@@ -54,7 +54,7 @@ def _lower_for(
     trips = out.once(heading.trips)
     label = node.target.id if isinstance(node.target, ast.Name) and heading.is_range else ""
     index = Var(Type.I64, f"{label}#{out.unique()}")
-    if out.has_threads and directives == Directives(parallel=True):
+    if out.has_threads and replace(directives, statement=None) == Directives(parallel=True):
         out.fusable.add(index)
 
     def iteration() -> bool:

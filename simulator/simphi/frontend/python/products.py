@@ -26,7 +26,7 @@ from simphi.frontend.python.values import (
 from simphi.ir.nodes import Directives
 
 _SUM = Directives(library="sum")
-_CALL = Directives(parallel=True, schedule="static", library="call", is_generated=True)
+_CALL = Directives(parallel=True, schedule="static", library="call", statement="serial")
 _COLUMNS = 64  # that a thread takes at a time, of a vector's product with a matrix
 
 

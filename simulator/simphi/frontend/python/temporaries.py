@@ -24,13 +24,13 @@ from simphi.ir.nodes import OWN, Block, Const, Directives, Expr, Loop, Made, Var
 from simphi.ir.types import Element, Type, leaves, remade
 
 Indices = Sequence[Expr]
-SERIAL, THREADED = Directives(), Directives(parallel=True, is_generated=True)
+SERIAL, _SHAREABLE = Directives(statement="serial"), Directives(statement="shareable")
 _NEW = "the new array"
 
 
 def with_threads(out: IrBuilder) -> Directives:
     """For a statement that numba shares among threads under parallel=True."""
-    return THREADED if out.has_threads else SERIAL
+    return replace(_SHAREABLE, parallel=out.has_threads)
 
 
 def nest(
@@ -41,16 +41,12 @@ def nest(
         body([])
         return
     index, trips = Var(Type.I64, f"#{out.unique()}"), out.once(shape[0])
-    inner = (
-        replace(THREADED, parallel=False) if hints.is_generated and not hints.library else SERIAL
-    )
-    if inner.is_generated:
+    inner = _SHAREABLE if hints.statement == "shareable" and not hints.library else SERIAL
+    if inner is _SHAREABLE and out.has_threads:
         out.fusable.add(index)
     if hints.parallel and (out.in_parallel or (shape[1:] and trips == integer(1))):
-        inner, hints = (
-            inner if out.in_parallel else hints,
-            replace(hints, parallel=False, schedule=None),
-        )
+        inner = inner if out.in_parallel else hints
+        hints = replace(hints, parallel=False, schedule=None)
     outer = out.in_loop, out.in_parallel
     out.in_loop, out.in_parallel = True, out.in_parallel or hints.parallel
     try:

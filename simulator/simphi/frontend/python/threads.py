@@ -130,5 +130,5 @@ def _by_thread(loop: Loop, unique: Callable[[], int]) -> Loop:
         *(Assign(variable, value, loop.position) for variable, value in values.items()),
         replace(loop, start=start, trips=trips, directives=own),
     )
-    shared = Directives(parallel=True, schedule="static")
+    shared = Directives(parallel=True, schedule="static", statement=loop.directives.statement)
     return Loop(thread, integer(0), integer(1), SHARING, body, shared, loop.function, loop.position)

@@ -109,7 +109,7 @@ class Kernels:
             self._journal.report(
                 *summary.proved_races(plan, model.counts), *caveats(model.counts, team)
             )
-            self._journal.report(*compiled.lowered.diagnostics, *plan.diagnostics)
+            self._journal.report(*compiled.diagnostics)
         arrays = {x.name: Place(x.memory.plain, x.span.start) for x in call.areas.values()}
         trace = model.trace(team.exact_caches, arrays, threads)
         work = summary.operations(plan, model.counts)

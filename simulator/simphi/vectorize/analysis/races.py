@@ -58,7 +58,7 @@ def find_conflicts(loop: Loop, forms: list[Form], scalars: Scalars) -> Conflicts
     watched: set[int] = set()
     tests = []
     shared = [x for x in forms if not all(n.endswith(OWN) for n in x.access.address.allocations)]
-    for a, b in combinations_with_replacement(shared * (not loop.directives.is_generated), 2):
+    for a, b in combinations_with_replacement(shared * (not loop.directives.statement), 2):
         if not may_conflict(a, b) or (own := any_of(_own_elements(loop, a, b))) == TRUE:
             continue
         watched |= {a.access.site, b.access.site}

@@ -47,7 +47,7 @@ def interchanged(kernel: Kernel) -> Kernel:
 
 def _swapped(outer: Loop, live: flow.Liveness, numbers: Iterator[int]) -> Block | None:
     inner, body = inner_loop(outer), _without_scopes(outer.body)
-    is_free = not (outer.directives.parallel or outer.directives.trusts)
+    is_free = not (outer.directives.parallel or outer.directives.trusts or walk.effects(body))
     if not (inner and is_free and inner in body and is_better_inside(outer, inner)):
         return None
     if flow.carried(outer) or flow.carried(inner) or walk.assigned(body) & live.after[outer]:
