@@ -41,7 +41,8 @@ def arguments():
 def written(folder, body, before="", decorator=""):
     """`kernel(a, b, m, k, z, n, x)`, and its source."""
     body = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
-    text = f"{HEADER}{textwrap.dedent(before)}\n{decorator}\ndef kernel(a, b, m, k, z, n, x):\n{body}\n"
+    heading = f"{decorator}\ndef kernel(a, b, m, k, z, n, x):"
+    text = f"{HEADER}{textwrap.dedent(before)}\n{heading}\n{body}\n"
     (path := folder / "kernel.py").write_text(text)
     return runpy.run_path(str(path))["kernel"], text
 

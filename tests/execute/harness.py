@@ -43,7 +43,7 @@ class Run:
 
     def executed_counts(self):
         """The counts from running every iteration, even where the bounds would tell."""
-        compiled = replace(self.compiled)
+        compiled = replace(self.compiled, _codes={})
         regions = compiled.steering.regions
         for loop, facts in regions.items():
             regions[loop] = replace(facts, regular=False, repeats=False)

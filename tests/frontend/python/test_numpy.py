@@ -1,4 +1,4 @@
-"""Ordinary numba code gives numba's values. Each case is one kernel, so that numba compiles little."""
+"""Ordinary numba code gives numba's values. A case is one kernel, so numba compiles little."""
 
 import numpy as np
 import pytest
@@ -12,12 +12,16 @@ CASES = {
         return e, np.zeros(n), np.ones((2, n), dtype=np.float32), np.full(3, x), np.empty(4)
     """,
     "like others": """
-        return np.zeros_like(m), np.ones_like(k, np.uint8), np.full_like(m.T, 2),
-        np.empty_like(a[:0])
+        return (
+            np.zeros_like(m), np.ones_like(k, np.uint8), np.full_like(m.T, 2),
+            np.empty_like(a[:0])
+        )
     """,
     "ranges": """
-        return np.arange(n), np.arange(1, 2, x / 7), np.arange(n, 0, -2), np.linspace(x, 3, 11),
-        np.eye(3)
+        return (
+            np.arange(n), np.arange(1, 2, x / 7), np.arange(n, 0, -2), np.linspace(x, 3, 11),
+            np.eye(3)
+        )
     """,
     "from numbers": "return np.array([x, 1, n]), np.array(((1, 2), (3, n))), np.asarray(a)[2]",
     "copies": """
@@ -28,11 +32,18 @@ CASES = {
     "views": """
         m.reshape(-1)[3] = 7
         m.ravel()[4] = 8
-        return m.reshape((37, n)), np.transpose(m.reshape(5, 37, 1), (2, 0, 1)), np.flip(m), a[None,
-        :, None]
+        return (
+            m.reshape((37, n)), np.transpose(m.reshape(5, 37, 1), (2, 0, 1)), np.flip(m), a[None,
+            :, None]
+        )
     """,
     "ravel of a slice is a copy": "r = m[:, 1:].ravel()\nr[0] = 5\nreturn r, m.T.ravel()",
-    "joined": "return np.concatenate((a, k)), np.hstack((m, m[:, :2])), np.vstack((a, b)), np.stack((a, b), 1)",
+    "joined": """
+        return (
+            np.concatenate((a, k)), np.hstack((m, m[:, :2])), np.vstack((a, b)), np.stack((a, b),
+            1)
+        )
+    """,
     "named expressions": "d = a - b\ne = d * d\nd[0] = 4\nreturn d + e, -(a > b).sum()",
     "broadcasting": "return m + a, m - m[:, :1], a[:, None] * b, m[:1] / m[:, n : n + 1]",
     "broadcasting that only the run shows": "return a[: k[2]] + b, m * m[: k[2]]",
@@ -57,20 +68,36 @@ CASES = {
             t = np.concatenate((t + 1, t))
         return t
     """,
-    "sums along axes": "return m.sum(axis=0), np.sum(m * 2, 1), m.reshape(5, 37, 1).sum(-2), (m > x).sum(0)",
+    "sums along axes": """
+        return m.sum(axis=0), np.sum(m * 2, 1), m.reshape(5, 37, 1).sum(-2), (m > x).sum(0)
+    """,
     "positions": "return m.argmax(), m.argmin(axis=0), np.argmax(m, axis=1), np.count_nonzero(k)",
     "statistics": "return a.std(), np.var(m), k.var(), a.astype(np.float32).std(), np.cov(m)",
-    "running": "return a.cumsum(), np.cumprod(k + 1.0), np.cumsum(m), np.diff(m), np.histogram(a, n)[0]",
+    "running": """
+        return a.cumsum(), np.cumprod(k + 1.0), np.cumsum(m), np.diff(m), np.histogram(a, n)[0]
+    """,
     "norms": "return np.linalg.norm(a), np.linalg.norm(m), np.linalg.norm(a, 1), np.linalg.norm(z)",
-    "limits": "return np.clip(a, 0, x), k.clip(1, None), np.outer(a, k), np.triu(m, 2), np.diag(m), np.trace(m)",
-    "products": "return (a + b) @ (a - b), (m * 2) @ a + 1, a[:5] @ m, m @ m.T @ m, np.cross(a[:3], b[:3])",
-    "solving": "s = m @ m.T\nreturn np.linalg.solve(s, a[:5]), np.linalg.inv(s), np.linalg.cholesky(s)",
+    "limits": """
+        return (
+            np.clip(a, 0, x), k.clip(1, None), np.outer(a, k), np.triu(m, 2), np.diag(m),
+            np.trace(m)
+        )
+    """,
+    "products": """
+        return (a + b) @ (a - b), (m * 2) @ a + 1, a[:5] @ m, m @ m.T @ m, np.cross(a[:3], b[:3])
+    """,
+    "solving": """
+        s = m @ m.T
+        return np.linalg.solve(s, a[:5]), np.linalg.inv(s), np.linalg.cholesky(s)
+    """,
     "picking": "return a[a > 0], m[k], m[:, k], m[m[:, 0] > x], np.where(k == 1)[0], (a + b)[k]",
     "picked updates": "a[k] += b\nb[b < 0] = -b[b < 0]\nm[k[:2]] = a\nk[k > 2] *= 2",
     "ufuncs": """
         np.multiply(a, b, a)
-        return np.logical_and(a > 0, np.less(b, x)), np.add(k, 2), np.abs(b), np.round(m, 2),
-        np.negative(x)
+        return (
+            np.logical_and(a > 0, np.less(b, x)), np.add(k, 2), np.abs(b), np.round(m, 2),
+            np.negative(x)
+        )
     """,
     "complex numbers": """
         s = 0
@@ -82,7 +109,9 @@ CASES = {
         z[1:] *= 1j
         return z.real + z.imag, np.abs(z), np.conj(z).sum(), z.mean(), np.where(a > 0, z, x), z @ z
     """,
-    "complex functions": "return np.exp(z), np.sqrt(z), np.log(z), cmath.sin(z[0]), z[1] ** x, np.angle(z)",
+    "complex functions": """
+        return np.exp(z), np.sqrt(z), np.log(z), cmath.sin(z[0]), z[1] ** x, np.angle(z)
+    """,
     "single complex": "w = z.astype(np.complex64)\nreturn w * w - w, w[0] / w[1], np.abs(w)",
     "named tuples": """
         p = Point(x, y=a + 1)
@@ -92,23 +121,35 @@ CASES = {
     """,
     "uniform numbers": """
         np.random.seed(n)
-        return np.random.rand(), np.random.random((2, 700)), np.random.uniform(1, 3),
-        np.random.rand(2, 2)
+        return (
+            np.random.rand(), np.random.random((2, 700)), np.random.uniform(1, 3),
+            np.random.rand(2, 2)
+        )
     """,
     "normal numbers": """
-        return np.random.randn(3), np.random.normal(1.0, x), np.random.normal(0.0, 2.0, 900),
-        np.random.exponential(x)
+        return (
+            np.random.randn(3), np.random.normal(1.0, x), np.random.normal(0.0, 2.0, 900),
+            np.random.exponential(x)
+        )
     """,
     "random integers": """
         np.random.shuffle(a)
-        return np.random.randint(n), np.random.randint(-4, 2**40, 9), np.random.randint(1),
-        np.random.choice(b)
+        return (
+            np.random.randint(n), np.random.randint(-4, 2**40, 9), np.random.randint(1),
+            np.random.choice(b)
+        )
+    """,
+    "random orders": """
+        np.random.shuffle(m)
+        return np.random.permutation(n), np.random.choice(n, 4), np.random.permutation(k)
     """,
     "Python's generator": """
         first = random.random()
         random.seed(7)
-        return first, random.randint(1, 6), random.gauss(0.0, 1.0), random.randrange(2, 2**41, 3),
-        np.random.random()
+        return (
+            first, random.randint(1, 6), random.gauss(0.0, 1.0), random.randrange(2, 2**41, 3),
+            np.random.random()
+        )
     """,
     "no exception": "if n < 0:\n    raise ValueError('negative')\nreturn np.zeros(m.shape + (n,))",
 }

@@ -9,7 +9,9 @@ from array_kernels import arguments, faults, simulated, written
 PARALLEL = "@njit(parallel=True)"
 CASES = {
     "statements": "a[:] = b * 2\na += b\nm[m > x] = 0\nreturn np.ones(n) + np.arange(n), m.T * 2",
-    "reductions": "return a.sum(), m.max(), a.argmin(), m.var(), (a * b).mean(), a @ b, m @ a, a[:5] @ m",
+    "reductions": """
+        return a.sum(), m.max(), a.argmin(), m.var(), (a * b).mean(), a @ b, m @ a, a[:5] @ m
+    """,
     "overlap": "a[:-1] = a[1:] + 1\nb[1:] += b[:-1]",
     "into an array": "for i in prange(n):\n    a += m[i]\n    b *= m[i] + 1",
     "into a new array": "t = np.zeros(37)\nfor i in prange(n):\n    t = t - m[i]\nreturn t",
@@ -28,7 +30,12 @@ CASES = {
     """,
     "neighbours are not fused": "t = a * 2\nfor i in prange(len(a)):\n    b[i] = t[i - 1]",
     "a changed array is read again": "t = a + 1\na[:] = 0\nt *= 2\nreturn t + a, (t * t).sum()",
-    "draws": "s = 0.0\nfor i in prange(99):\n    s += np.random.random()\nreturn s, np.random.rand(n) * np.random.rand(n)",
+    "draws": """
+        s = 0.0
+        for i in prange(99):
+            s += np.random.random()
+        return s, np.random.rand(n) * np.random.rand(n)
+    """,
 }
 OTHERS = """
     @vectorize(["float32(float32, float32)", "float64(float64, float64)"])
@@ -109,10 +116,23 @@ def test_what_numba_does_not_reduce_is_a_race(tmp_path, update):
         return total
         """,
         """
-        t = 2 * np.ones(m.shape)
-        u = t + 1
+        t = 2 * np.ones((13, 17), np.int_)
+        u = 2 * np.ones_like(t)
         for i in prange(n):
             t *= u
+        return t
+        """,
+        """
+        w, y = a.copy(), b[:n]
+        for _ in range(3):
+            slope = np.dot((1.0 / (1.0 + np.exp(-y * np.dot(m, w))) - 1.0) * y, m)
+            w -= slope
+        return w
+        """,
+        """
+        t = np.zeros(4)
+        for i in prange(n):
+            t += a[i]
         return t
         """,
         """

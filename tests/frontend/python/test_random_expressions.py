@@ -9,7 +9,8 @@ from array_kernels import faults, simulated, written
 from seeds import seeds
 
 OPERANDS = (
-    "a", "b[::-1]", "k", "m", "m[1]", "m[:, :1]", "m[::-1]", "m[2:3]", "a[None]", "x", "n", "2", "0.5",
+    "a", "b[::-1]", "k", "m", "m[1]", "m[:, :1]", "m[::-1]", "m[2:3]", "a[None]",
+    "x", "n", "2", "0.5",
     "a.astype(np.float32)", "m.sum(axis=0)", "b.max()", "a[k]", "np.arange(37)",
 )  # fmt: skip
 FORMS = (

@@ -62,7 +62,7 @@ REFUSED = [
     ("x = helpr(x)", "Did you mean 'helper'?", "x = helper(x)"),
     ("x = math.sqrt(x, x)", "number of operands", "x = math.sqrt(x)"),
     ("x = np.sqrt()", "number of operands", "x = np.sqrt(x)"),
-    ("x = np.sqrt(x, x)", "Use np.array()", "x = np.sqrt(a, np.array(a))[0]"),
+    ("x = np.sqrt(x, x)", "np.array([x])", "x = np.sqrt(x * a[:1], np.array([x]))[0]"),
     ("b = np.sqrt(a, where=a)", "Remove the other", "b = np.sqrt(a)"),
     ("x = math.sqrt(x=x)", "in order", "x = math.sqrt(x)"),
     ("b = abs(a)", "NumPy's function", "b = np.abs(a)"),
@@ -118,7 +118,7 @@ REFUSED = [
     ("x = max(x)", "two or more", "x = max(x, n)"),
     ("x = int(x, 2)", "one argument", "x = int(x)"),
     ("x = np.where(n, x, 1)", "x if condition else y", "x = x if n else 1"),
-    ("x = np.sum(x)", "Use np.array()", "x = np.sum(np.array([x]))"),
+    ("x = np.sum(x)", "np.array([x])", "x = np.sum(np.array([x]))"),
     ("b = m.mean(axis=0)", "a.sum(axis) by a.shape[axis]", "b = m.sum(0) / m.shape[0]"),
     ("b = m.any(axis=0)", "a.sum(axis) > 0", "b = m.sum(0) > 0"),
     ("b = m.max(axis=0)", "a[:, j].max()", "for j in range(4): a[j] = m[:, j].max()"),
@@ -137,10 +137,11 @@ REFUSED = [
     ("b = np.cov(a)", "np.vstack", "b = np.cov(np.vstack((a, a)))"),
     ("t = np.nonzero(m[None])", "np.flatnonzero", "t = np.flatnonzero(m[None])"),
     ("b = np.linalg.cholesky(m * 1j)", "np.linalg.solve", "b = np.linalg.solve(m * 1j, a * 1j)"),
-    ("b = np.random.normal(a, 1.0, 4)", "Scale its result", "b = a + np.random.normal(0.0, 1.0, 4)"),
+    ("b = np.random.normal(a, 1.0, 4)", "Scale its", "b = a + np.random.normal(0.0, 1.0, 4)"),
+    ("b = np.random.choice(a, 2, False)", "permutation(a)[:n]", "b = np.random.permutation(a)[:2]"),
     ("b = shifted(m)", "a[0, 0]", "b = shifted(a)"),
     ("b = shifted(a, k=1)", "Remove other keywords", "b = shifted(a)"),
-    ("b = reaching(a, 1)", "Give it a neighborhood", "b = reaching_inside(a, 1)"),
+    ("b = reaching(a, n % 2)", "Give it a neighborhood", "b = reaching_inside(a, n % 2)"),
     ("total(m)", "Pass them all", "total(m, a)"),
     ("total(x, a)", "Reshape it", "total(np.full((4, 1), x), a)"),
     ("b = on_threads(a)", "Remove target=", "b = doubled(a)"),
@@ -167,12 +168,14 @@ REFUSED = [
     ("for i in prange(n): break", "'continue'", "for i in prange(n): continue"),
     ("for i in prange(n): return 0.0, x", "plain range", "for i in range(n): return 0.0, x"),
     ("for i in loop(n, **n): pass", "Write each directive", "for i in loop(n, ivdep=True): pass"),
-    ("for i in loop(n, smid=True): pass", "Did you mean 'simd'?", "for i in loop(n, simd=True): pass"),
+    ("for i in loop(n, smid=True): pass", "'simd'?", "for i in loop(n, simd=True): pass"),
     ("for i in loop(n, simd=1): pass", "True or False", "for i in loop(n, simd=False): pass"),
     ("for i in loop(n, safelen=n): pass", "positive integer", "for i in loop(n, safelen=4): pass"),
     ("for i in loop(n, unroll=0): pass", "positive integer", "for i in loop(n, unroll=2): pass"),
-    ("for i in loop(n, schedule='static'): pass", "parallel=True", "for i in loop(n, schedule='static', parallel=True): pass"),
-    ("for i in loop(n, parallel=True, schedule='dinamic'): pass", "Did you mean 'dynamic'?", "for i in loop(n, parallel=True, schedule='dynamic'): pass"),
+    ("for i in loop(n, schedule='static'): pass", "parallel=True",
+     "for i in loop(n, schedule='static', parallel=True): pass"),
+    ("for i in loop(n, parallel=True, schedule='dinamic'): pass", "Did you mean 'dynamic'?",
+     "for i in loop(n, parallel=True, schedule='dynamic'): pass"),
     ("while not n: a = a[0]", "same kind", "while not n: a = a[:1]"),
 ]  # fmt: skip
 
@@ -184,7 +187,7 @@ def around(line):
 @pytest.mark.parametrize(("line", "expected"), [case[:2] for case in REFUSED])
 def test_one_refusal_at_its_line(refusals, line, expected):
     ((text, message),) = refusals(around(line))
-    assert text == line or text.startswith("return ")
+    assert text == line or text.startswith(("return ", "shifted = "))
     assert expected in message
 
 

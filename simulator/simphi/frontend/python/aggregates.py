@@ -30,7 +30,7 @@ _ALONG_AN_AXIS = {"mean": "Divide a.sum(axis) by a.shape[axis].", "any": "Write 
 
 def _operand(out: IrBuilder, name: str, a: Value, axis: Value = NONE) -> Elementwise:
     if not is_array(a):
-        raise Unsupported(f"{name}() takes an array, not {describe(a)}. Use np.array().")
+        raise Unsupported(f"{name}() takes an array, not {describe(a)}. Use np.array([x]).")
     if axis is not NONE:
         fix = _ALONG_AN_AXIS.get(name, f"Loop over the other axes, as in a[:, j].{name}().")
         raise Unsupported(f"numba has no {name}() along an axis. {fix}")

@@ -85,6 +85,8 @@ def full(out: IrBuilder, shape: Value, fill_value: Value, dtype: Value = NONE) -
 def empty_like(out: IrBuilder, a: Value, dtype: Value = NONE) -> ArrayPart:
     model = a if is_array(a) else as_view(out, a)
     element = element_named(dtype, model.element)
+    if isinstance(model, ArrayPart) and out.has_threads and not out.is_library:
+        out.call_marks[out.temporary(integer(0))] = model.allocations
     if isinstance(model, ArrayPart) and arrays.is_transposed(model):
         return transposed(allocate(out, element, model.shape[::-1]))
     return allocate(out, element, model.shape)

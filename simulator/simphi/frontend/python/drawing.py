@@ -35,6 +35,10 @@ def _sized(
     routine: Callable[..., Any], count: int, out: IrBuilder, /, *given: Value, **named: Value
 ) -> Value:
     """One of NumPy's distributions, which has `count` parameters and then `size`."""
+    if len(given) > count + 1 or named.keys() & {"replace", "p", "dtype"}:
+        raise Unsupported(
+            "Nothing may follow `size` here. Remove it; for distinct items use permutation(a)[:n]."
+        )
     size = given[count] if len(given) > count else named.pop("size", NONE)
     if size is NONE:
         return out.inline(routine, [_NUMPY, *given[:count]], named)

@@ -41,6 +41,8 @@ class IrBuilder:
     guesses: Guesses = field(default_factory=Guesses)
     made: list[Made] = field(default_factory=list)
     fusable: set[Var] = field(default_factory=set)  # the indices of the loops that numba may fuse
+    # Variables whose assignment marks a call that numba takes to read these allocations.
+    call_marks: dict[Var, frozenset[str]] = field(default_factory=dict)
     # Of the function that is being lowered:
     function: str = ""  # its name, or that of the user's function that has called the library
     is_library: bool = False

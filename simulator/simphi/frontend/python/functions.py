@@ -169,6 +169,7 @@ _LOWERED: dict[object, Callable[..., Value]] = {
     numba.get_thread_id: lambda out: threads.THREAD if out.in_parallel else integer(0),
     intrinsics.dtype_of: lambda out, x: Static(scalar(x).type.dtype),
     intrinsics.refuse: _refuse,
+    intrinsics.is_array: lambda out, x: constant(Type.BOOL, is_array(x)),
     intrinsics.is_complex: lambda out, a: constant(Type.BOOL, arrays.is_complex(a.element)),
     **drawing.LOWERED,
 }

@@ -14,6 +14,7 @@ from dataclasses import replace
 from itertools import count, product
 
 from simphi.diagnostics import Diagnostic
+from simphi.frontend.python.emitter import IrBuilder
 from simphi.ir import flow, walk
 from simphi.ir.nodes import (
     Address,
@@ -122,8 +123,8 @@ def _places(block: Block, numbering: _Numbering) -> Iterator[tuple[walk.Access, 
 
 
 class _Fuser:
-    def __init__(self, fusable: set[Var], unique: Callable[[], int]) -> None:
-        self._fusable, self._unique = fusable, unique
+    def __init__(self, out: IrBuilder) -> None:
+        self._fusable, self._marks, self._unique = out.fusable, out.call_marks, out.unique
         self.notes: list[Diagnostic] = []
         self.passed: set[str] = set()  # the allocations whose values have gone on directly
 
@@ -161,6 +162,8 @@ class _Fuser:
         if first.directives.parallel != second.directives.parallel or not _may_swap(
             (first,), between
         ):
+            return None
+        if any(self._marks.get(x, set()) & walk.written((first,)) for x in walk.assigned(between)):
             return None
         if not _may_swap((first,), (second,), but_for_arrays=True):
             return None
@@ -243,13 +246,11 @@ def _without(block: Block, names: set[str], pointers: set[Var]) -> Block:
     return tuple(walk.map_blocks(x, lambda inner: _without(inner, names, pointers)) for x in kept)
 
 
-def fused(
-    body: Block, fusable: set[Var], temporary: dict[str, Var], unique: Callable[[], int]
-) -> tuple[Block, list[Diagnostic]]:
+def fused(body: Block, out: IrBuilder, temporary: dict[str, Var]) -> tuple[Block, list[Diagnostic]]:
     """`temporary` has the blocks, by name, of the new arrays that the kernel does not return."""
-    if not fusable:
+    if not out.fusable:
         return body, []
-    fuser = _Fuser(fusable, unique)
+    fuser = _Fuser(out)
     body = fuser.block(_flat(body), _Numbering())
     needed: set[str] = set()
     for access in walk.accesses(body):

@@ -83,7 +83,7 @@ def lower(
         raise InputError(*errors)
     returned = walk.returned(result)
     temporary = {made.name: made.pointer for made in out.made if made.name not in returned}
-    body, fused = fusion.fused(body, out.fusable, temporary, out.unique)
+    body, fused = fusion.fused(body, out, temporary)
     body = threads.with_thread_numbers(body, outside, out.unique)
     if any(x.operator in DRAWS for x in walk.effects(body)):
         outside.hidden(SEED)

@@ -132,7 +132,7 @@ def stored(out: IrBuilder, value: Value) -> Value:
 
 def as_view(out: IrBuilder, value: Value) -> ArrayPart:
     if not is_array(value):
-        raise Unsupported(f"An array is needed here, not {describe(value)}. Use np.array().")
+        raise Unsupported(f"An array is needed here, not {describe(value)}. Use np.array([x]).")
     view = stored(out, value)
     assert isinstance(view, ArrayPart)
     return view

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from simphi.frontend.python.routines import Array, Number
-from simphi.frontend.python.routines.intrinsics import draw, draw_normal
+from simphi.frontend.python.routines.intrinsics import draw, draw_normal, is_array
 
 
 def random(generator: int) -> Number:
@@ -79,16 +79,21 @@ def randrange(generator: int, start: int, stop: Number = None, step: int = 1) ->
 
 
 def choice(generator: int, a: Array) -> Number:
-    return a[_below(generator, len(a))]
+    if is_array(a):
+        return a[_below(generator, len(a))]
+    return _below(generator, a)
 
 
 def shuffle(generator: int, x: Array) -> None:
     for i in range(len(x) - 1, 0, -1):
         j = _below(generator, i + 1)
-        x[i], x[j] = x[j], x[i]
+        if x.ndim == 1:
+            x[i], x[j] = x[j], x[i]
+        else:
+            x[i], x[j] = x[j].copy(), x[i].copy()
 
 
 def permutation(generator: int, x: Array) -> Array:
-    result = x.copy()
+    result = x.copy() if is_array(x) else np.arange(x)
     shuffle(generator, result)
     return result

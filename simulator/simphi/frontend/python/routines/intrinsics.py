@@ -9,6 +9,9 @@ def dtype_of(number: Any) -> Any: ...
 def is_complex(array: Any) -> Any: ...
 
 
+def is_array(value: Any) -> Any: ...
+
+
 def draw(generator: int) -> Any:
     """The next 32 bits."""
 

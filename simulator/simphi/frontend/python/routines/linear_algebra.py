@@ -27,10 +27,10 @@ def outer(a: Array, b: Array) -> Array:
 
 
 def cross(a: Array, b: Array) -> Array:
-    if a.ndim > 1 or b.ndim > 1:
-        refuse("np.cross is supported for two vectors. Loop over the rows.")
-    (x, y, z), (u, v, w) = a, b
-    return np.array((y * w - z * v, z * u - x * w, x * v - y * u))
+    if a.ndim == 1 and b.ndim == 1:
+        (x, y, z), (u, v, w) = a, b
+        return np.array((y * w - z * v, z * u - x * w, x * v - y * u))
+    return refuse("np.cross is supported for two vectors. Loop over the rows.")
 
 
 def trace(a: Array) -> Number:

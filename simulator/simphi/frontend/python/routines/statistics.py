@@ -43,8 +43,8 @@ def histogram(a: Array, bins: int = 10, range: Number = None) -> tuple[Array, Ar
 
 
 def cov(m: Array) -> Array:
-    if m.ndim != 2:
-        refuse("np.cov is supported for one matrix, with a row for each variable. Use np.vstack.")
-    rows = np.ascontiguousarray(m * 1.0)
-    centred = rows - (rows.sum(axis=1) / m.shape[1])[:, None]
-    return np.conj(centred) @ centred.T / (m.shape[1] - 1)
+    if m.ndim == 2:
+        rows = np.ascontiguousarray(m * 1.0)
+        centred = rows - (rows.sum(axis=1) / m.shape[1])[:, None]
+        return np.conj(centred) @ centred.T / (m.shape[1] - 1)
+    return refuse("np.cov takes one matrix here, with a row for each variable. Use np.vstack.")
