@@ -33,15 +33,15 @@ CASES = {
         m.reshape(-1)[3] = 7
         m.ravel()[4] = 8
         return (
-            m.reshape((37, n)), np.transpose(m.reshape(5, 37, 1), (2, 0, 1)), np.flip(m), a[None,
-            :, None]
+            m.reshape((37, n)), np.transpose(m.reshape(5, 37, 1), (2, 0, 1)), np.flip(m),
+            a[None, :, None]
         )
     """,
     "ravel of a slice is a copy": "r = m[:, 1:].ravel()\nr[0] = 5\nreturn r, m.T.ravel()",
     "joined": """
         return (
-            np.concatenate((a, k)), np.hstack((m, m[:, :2])), np.vstack((a, b)), np.stack((a, b),
-            1)
+            np.concatenate((a, k)), np.hstack((m, m[:, :2])), np.vstack((a, b)),
+            np.stack((a, b), 1)
         )
     """,
     "named expressions": "d = a - b\ne = d * d\nd[0] = 4\nreturn d + e, -(a > b).sum()",

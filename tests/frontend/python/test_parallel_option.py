@@ -12,6 +12,7 @@ CASES = {
     "reductions": """
         return a.sum(), m.max(), a.argmin(), m.var(), (a * b).mean(), a @ b, m @ a, a[:5] @ m
     """,
+    "a vector times a matrix": "return a @ np.outer(b, a)",
     "overlap": "a[:-1] = a[1:] + 1\nb[1:] += b[:-1]",
     "into an array": "for i in prange(n):\n    a += m[i]\n    b *= m[i] + 1",
     "into a new array": "t = np.zeros(37)\nfor i in prange(n):\n    t = t - m[i]\nreturn t",

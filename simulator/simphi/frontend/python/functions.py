@@ -6,7 +6,7 @@ The last kind takes the IR builder and then the call's own arguments, under NumP
 import ast
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -53,9 +53,7 @@ from simphi.frontend.python.values import (
 )
 from simphi.frontend.signature import THREADS
 from simphi.frontend.ufuncs import is_generalized, is_vectorized, stencil_of
-from simphi.ir import walk
 from simphi.ir.folding import constant
-from simphi.ir.nodes import Block, Loop
 from simphi.ir.types import Type
 
 Handler = Callable[[CallFrame, Sequence[Value], dict[str, Value]], Value]
@@ -108,23 +106,9 @@ def _refuse(out: IrBuilder, message: Static) -> Value:
 
 
 def _as_lapack(routine: Callable[..., Any], out: IrBuilder, *arguments: Value) -> Value:
-    """Its loops stand for a library's, which adds in an order of its own."""
-
-    def marked(block: Block) -> Block:
-        inner = (walk.map_blocks(statement, marked) for statement in block)
-        return tuple(
-            replace(x, directives=replace(x.directives, library="sum"))
-            if isinstance(x, Loop)
-            else x
-            for x in inner
-        )
-
     message = f"{routine.__name__}() is timed as plain loops on one thread. LAPACK would be faster."
     out.report("untuned-library", "warning", message)
-    with out.nested() as block:
-        result = out.call(routine, *arguments)
-    out.block.extend(marked(tuple(block)))
-    return result
+    return products.as_library(out, routine, *arguments)
 
 
 _LOWERED: dict[object, Callable[..., Value]] = {

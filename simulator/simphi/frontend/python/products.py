@@ -6,6 +6,7 @@ as parallel loops of its own.
 """
 
 import ast
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -23,7 +24,8 @@ from simphi.frontend.python.values import (
     Whole,
     integer,
 )
-from simphi.ir.nodes import Directives
+from simphi.ir import walk
+from simphi.ir.nodes import Block, Directives, Loop
 
 _SUM = Directives(library="sum")
 _CALL = Directives(parallel=True, schedule="static", library="call", statement="serial")
@@ -47,13 +49,31 @@ def dot(out: IrBuilder, a: Value, b: Value, target: Value = NONE) -> Value:
         )
     shape = *left.shape[:-1], *right.shape[1:]
     if ranks == (1, 2) and out.has_threads and not out.in_parallel:
-        product = out.call(linear_algebra.weighted_rows, left, right)
+        product = as_library(out, linear_algebra.weighted_rows, left, right)
     else:
         product = Whole(left.element, shape, partial(_multiply, out, left, right), (left, right))
     if target is NONE:
         return product
     slices.assign(out, view := as_view(out, target), product)
     return view
+
+
+def as_library(out: IrBuilder, routine: Callable[..., object], *arguments: Value) -> Value:
+    """Calls a routine whose loops stand for a library's, which adds in an order of its own."""
+
+    def marked(block: Block) -> Block:
+        inner = (walk.map_blocks(statement, marked) for statement in block)
+        return tuple(
+            replace(x, directives=replace(x.directives, library="sum"))
+            if isinstance(x, Loop)
+            else x
+            for x in inner
+        )
+
+    with out.nested() as block:
+        result = out.call(routine, *arguments)
+    out.block.extend(marked(tuple(block)))
+    return result
 
 
 def _term(out: IrBuilder, total: Number, a: Number, b: Number) -> Number:
