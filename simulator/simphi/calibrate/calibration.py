@@ -15,6 +15,7 @@ import yaml
 from simphi.calibrate.core import CoreTrials, cycle_trial
 from simphi.calibrate.hierarchy import QUEUEING, HierarchyTrials
 from simphi.calibrate.microbenchmarks import locking
+from simphi.calibrate.numba_runtime import RuntimeTrials
 from simphi.calibrate.processes import TimingJob, timings
 from simphi.calibrate.stopwatch import Trial, measure, ones, page_fault_seconds
 from simphi.calibrate.system import System
@@ -49,12 +50,14 @@ def calibrate(
     core, hierarchy = CoreTrials(bits, fma), HierarchyTrials(system, bits)
     contended = Trial(locking(_UPDATES), [ones(512)] * min(len(system.cores), 2), 64, 2 * _UPDATES)
     trials = [*core.trials.values(), *hierarchy.trials.values(), contended]
+    trials += (runtime := RuntimeTrials()).trials.values()
     measure(trials, system.processors[: len(system.cores)], seconds, progress)
     barrier = max(shared.least - serial.least, 0) / 2 / max(log2(threads), 1)
     machine = _machine(system, core, hierarchy.figures(core), barrier)
     if len(system.cores) > 1:
         machine["openmp"]["handovers"] = round(contended.seconds / _CORE_TO_CORE, 3)
     machine["page_faults"] = {"small_pages": f"{page_fault_seconds() * 1e9:.3f} ms/MB"}
+    machine["library_calls"] = runtime.library_calls(core)
     widths = {
         "vector_bits": [bits, "measured", "numba"] if serial.vectors.bits else [bits, *_USUAL],
         "fma": [fma, "documented", "numba"],

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.diagnostics import Position, refusal
+from simphi.execute.kernel.check import flattened
 
 PROCESSES = 5
 _SAMPLED = 4096  # elements of each array that are compared
@@ -63,11 +64,11 @@ class Timing:
 
 def sampled(arrays: dict[str, Any], value: Any) -> dict[str, NDArray[Any]]:
     """Some elements from all over a call's arrays, and what it returned."""
-    found = {"": np.array([] if value is None else value, float).ravel()}
-    for name, array in arrays.items():
-        if isinstance(array, np.ndarray) and not array.dtype.names:
-            places = np.linspace(0, array.size - 1, min(array.size, _SAMPLED)).astype(np.int64)
-            found[name] = array.flat[places]
+    found = {}
+    given = ((name, x) for name, x in arrays.items() if isinstance(x, np.ndarray))
+    for name, array in (part for item in (*given, ("", value)) for part in flattened(*item)):
+        places = np.linspace(0, array.size - 1, min(array.size, _SAMPLED)).astype(np.int64)
+        found[name] = array.flat[places]
     return found
 
 

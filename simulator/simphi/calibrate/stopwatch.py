@@ -7,12 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from threading import Barrier
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simphi.calibrate.microbenchmarks import Microbenchmark
 from simphi.calibrate.system import pin
 from simphi.execute.memory.allocation import zeroed
 
@@ -22,11 +21,17 @@ _SAMPLES = 3  # in each round
 _MAPPED, _MAPPINGS = 2**20, 200  # a block is too small for a large page
 
 
+class Probe(Protocol):
+    @property
+    def run(self) -> Callable[[int, int, int], object]:
+        """Takes the data's address, their bytes and a number of passes."""
+
+
 @dataclass(eq=False)
 class Trial:
     """A probe with its data, and the least time that has been measured for it."""
 
-    probe: Microbenchmark
+    probe: Probe
     data: Sequence[NDArray[Any]]  # of each thread
     size: int  # the bytes that a pass steps through
     units: float  # of what is measured, in a pass of one thread

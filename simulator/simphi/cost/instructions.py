@@ -30,6 +30,8 @@ from simphi.machine.schema import Machine
 _FREE = {"given", "carried", "merge", "after"}
 _MOVES = {"load", "store", "reload", "spill"}
 
+_CALLS = ("call", "allocate", "seed", "draw")  # whose instructions are no one chain
+
 
 class Instructions:
     """A kernel's code, either all scalar or with its vector loops.
@@ -123,7 +125,7 @@ class Instructions:
         for kind, count in steps:
             self.prices.add(row, kind, node, count)
         in_turn = (n * self.prices.cost(kind, node).latency for kind, n in steps)
-        self.latency[node] = gap if node.kind == "call" else max(sum(in_turn), gap)
+        self.latency[node] = gap if node.kind in _CALLS else max(sum(in_turn), gap)
         if not row[Column.SLOW]:
             self._absorb_operands(node)
         if steps[0] == ("arithmetic", 1) and (sooner := self._unfused_latency(node)):
