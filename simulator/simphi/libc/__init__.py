@@ -1,6 +1,16 @@
 """The C and C++ library of simulated programs: in Python, in C in `source/`, and in `include/`."""
 
-from simphi.libc import clocks, descriptors, files, printing, scanning, streams, system
+from simphi.libc import (
+    clocks,
+    descriptors,
+    files,
+    memkind,
+    mkl,
+    printing,
+    scanning,
+    streams,
+    system,
+)
 from simphi.libc.catalog import (
     FUNCTIONS,
     double_version,
@@ -11,10 +21,12 @@ from simphi.libc.catalog import (
 )
 from simphi.libc.headers import HEADER_FOLDER, cpp_header_of, header_files
 from simphi.libc.refusals import why_refused
+from simphi.libc.sources import Source
 
 __all__ = [
     "FUNCTIONS",
     "HEADER_FOLDER",
+    "Source",
     "clocks",
     "cpp_header_of",
     "descriptors",
@@ -23,6 +35,8 @@ __all__ = [
     "header_files",
     "is_math",
     "library_names",
+    "memkind",
+    "mkl",
     "printing",
     "prototype",
     "scanning",

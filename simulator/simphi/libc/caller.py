@@ -44,6 +44,10 @@ class Caller(Protocol):
         """The processor's cycles in a second."""
 
     @property
+    def threads_from(self) -> int:
+        """The multiplications from which a routine of a tuned library uses its threads."""
+
+    @property
     def hardware_thread(self) -> int:
         """The number of the one that the thread runs on."""
 

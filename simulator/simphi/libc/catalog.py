@@ -8,14 +8,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 from simphi.ir.operators import EXACT_FUNCTIONS, LIBRARY_FUNCTIONS
+from simphi.libc.sources import Source, sources
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
-_SOURCES = Path(__file__).parent / "source"
 _DEFINITION = re.compile(
     r"^(?!static|typedef)(\w[\w *]*?\b(\w+)\([^{;]*?\))\s*\{"
     r"|^(?:int|char|long) \*?(\w+)(?:\[\])?(?: =.*)?;",
@@ -146,12 +145,12 @@ _BUILT_IN = (
 
 
 @cache
-def _sources() -> dict[str, tuple[Path, str]]:
+def _sources() -> dict[str, tuple[Source, str]]:
     """With the head of each function's definition. A variable has none."""
     return {
-        name or variable: (path, " ".join(head.split()))
-        for path in sorted(_SOURCES.glob("*.c"))
-        for head, name, variable in _DEFINITION.findall(path.read_text("utf-8"))
+        name or variable: (source, " ".join(head.split()))
+        for source in sources()
+        for head, name, variable in _DEFINITION.findall(source.text)
     }
 
 
@@ -165,7 +164,7 @@ def _prototypes() -> dict[str, str]:
 @cache
 def _of_doubles() -> set[str]:
     """The functions that also exist for float and long double, with an f or an l."""
-    files = {name for name, (path, _) in _sources().items() if path.stem in ("math", "complex")}
+    files = {name for name, (x, _) in _sources().items() if x.stem in ("math", "complex")}
     own = {
         name
         for name in (*files, "j0", "j1", "jn", "y0", "y1", "yn")
@@ -178,8 +177,8 @@ def library_names() -> list[str]:
     return [name for name in _prototypes() if not name.startswith("__")]
 
 
-def source_of(name: str) -> Path | None:
-    """The file that defines a function or a variable in C."""
+def source_of(name: str) -> Source | None:
+    """The unit that defines a function or a variable in C."""
     return _sources()[name][0] if name in _sources() else None
 
 

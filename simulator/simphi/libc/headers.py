@@ -9,12 +9,26 @@ HEADER_FOLDER = Path(__file__).parent / "include"
 # For each header, the others that are the same.
 _ALSO = {
     "empty.h": (
-        "string.h strings.h memory.h malloc.h ctype.h alloca.h mm_malloc.h hbwmalloc.h libgen.h "
+        "string.h strings.h memory.h malloc.h ctype.h alloca.h mm_malloc.h libgen.h "
         "features.h sys/sysinfo.h sys/syscall.h sys/ioctl.h sys/file.h execinfo.h stdnoreturn.h"
     ),
     "stdint.h": "inttypes.h",
     "time.h": "sys/time.h sys/times.h sys/timeb.h",
-    "cblas.h": "mkl.h mkl_cblas.h",
+    "cblas.h": "mkl_cblas.h lapacke.h mkl_lapacke.h",
+    "mkl.h": " ".join(
+        f"mkl_{x}.h"
+        for x in [
+            "blas",
+            "lapack",
+            "vsl",
+            "vsl_types",
+            "vml",
+            "vml_functions",
+            "service",
+            "types",
+            "dfti",
+        ]
+    ),
     "cilk.h": "cilk/cilk.h cilk/cilk_api.h",
     "math.h": "mathimf.h tgmath.h",
     "intrinsics.h": " ".join(

@@ -1,6 +1,10 @@
 """The names of functions, types and headers that simphi knows of, but does not have."""
 
 import re
+from functools import cache
+
+from simphi.libc.catalog import prototype
+from simphi.libc.headers import header_files
 
 _CPP_NAMES = (
     "list|forward_list|deque|unordered_(multi)?(map|set)|tuple|tie|bitset|valarray|regex|thread"
@@ -15,15 +19,23 @@ _REASONS = {
     r"|(mic|[dfi])vec\.h|[FI](32|64)vec\d+": (
         "Intrinsics are not supported. Write the loop, and let the vectorizer do this"
     ),
-    r"MPI(_.*)?|mpi\.h": "MPI is not supported",
+    r"MPI(_.*)?": "simphi runs MPI with one rank, and does not have this part of it",
     r"pthread_(?!(\w+_)?t$).*|pthread_rwlock\w*_t|sem_(?!t$)\w+": (
         "Of POSIX threads, simphi has only mutexes, conditions, barriers, semaphores and keys"
     ),
     r"_Offload_(device_)?streams?_\w+": "Offload streams are not supported. Use signal and wait",
     r"tbb(/.*)?": "TBB is not supported. Use OpenMP",
     r"cilk/(reducer|holder).*|reducer(_op\w+)?": "Cilk's reducers are not supported. Use OpenMP",
-    r"v[sdi]Rng\w+|vsl[A-Z]\w+|VSL\w+|Dfti\w+|DFTI_\w+|LAPACKE_\w+|mkl_\w+\.h"
-    r"|cblas_(?![sd]gemm)\w+": "Of MKL, only its allocator, its timer and gemm are supported",
+    r"Dfti\w+|DFTI_\w+|fftw[fl]?_\w+|FFTW_\w+|(fftw/)?fftw3?(_mkl)?\.h": "FFTs are not supported",
+    r"mkl_mic_\w+|MKL_(MIC|TARGET)_\w+": (
+        "MKL's automatic offload is not supported. Put #pragma offload before the call"
+    ),
+    r"v[sdi]Rng\w+|vsl[A-Zds]\w+|V[SM]L\w+|vml[A-Z]\w+|(LAPACKE?|cblas|mkl|MKL)_[\w.]+"
+    r"|vm?[sdcz](Add|Sub|Mul|Div|Abs|Exp|Ln|Sqrt|Pack|Unpack|Pow|Inv|Linear|Modf|Conj)\w*"
+    r"|[sdcz](ge|sy|he|po|tr|or)(mm|mv|rk|tr[fis]|ev[dr]?|sv|svd|sdd|qrf|gqr|ls|con)_?": (
+        "This part of MKL is not supported. The manual's page on libraries lists what is"
+    ),
+    r"hbw_\w+|memkind_\w+|MEMKIND_\w+|hbw_allocator\.h": "This part of memkind is not supported",
     r"system|popen|v?fork|exec[lv]p?e?|kill|raise|socket|dlopen|syscall|ioctl|alarm|wait(pid)?"
     r"|sigaction|[gs]etrlimit|uname|mprotect|dup2?": (
         "A simulated program cannot start processes or call the operating system"
@@ -31,7 +43,6 @@ _REASONS = {
     r"rename|mkdir|rmdir|chdir|getcwd|opendir|DIR|dirent\.h": (
         "Files can only be read and written"
     ),
-    r"(cdfnorm(inv)?|erfc?inv)f?": "Intel's own math functions are not supported",
     r"_?(sig)?(setjmp|longjmp)": "setjmp is not supported",
     r"stdatomic\.h|threads\.h|__c11_atomic\w+": (
         "C11's atomics and threads are not supported. Use OpenMP"
@@ -49,8 +60,15 @@ _REASONS = {
 _PATTERNS = re.compile("|".join(f"(?P<g{k}>{pattern})" for k, pattern in enumerate(_REASONS)))
 
 
+@cache
+def _declared() -> set[str]:
+    """The names in the headers of the libraries of which simphi has a part."""
+    headers = ("mkl.h", "cblas.h", "mpi.h", "hbwmalloc.h", "memkind.h")
+    return {x for h in headers for x in re.findall(r"\w+", header_files()[h].read_text("utf-8"))}
+
+
 def why_refused(name: str) -> str | None:
     """A sentence, if the name is one of those. A system header's is in angle brackets."""
-    if not (found := _PATTERNS.fullmatch(name)):
+    if not (found := _PATTERNS.fullmatch(name)) or prototype(name) or name in _declared():
         return None
     return f"{name}: {list(_REASONS.values())[int(str(found.lastgroup)[1:])]}."

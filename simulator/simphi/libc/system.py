@@ -7,7 +7,7 @@ from collections.abc import Callable
 from simphi.diagnostics import ProgramError, refusal
 from simphi.libc.caller import Caller, Exited
 from simphi.libc.catalog import function
-from simphi.libc.errors import EINVAL, ENODEV, ENOMEM, failed
+from simphi.libc.errors import EINVAL, ENOMEM, failed
 
 _PAGE = 4096
 _SC_PROCESSORS = 83, 84
@@ -15,22 +15,22 @@ _CONSTANTS = {2: 100, 30: _PAGE, 190: 64}  # of sysconf: ticks in a second, a pa
 
 
 @function("void* malloc(size_t)")
-def _malloc(caller: Caller, size: int) -> int:
+def malloc(caller: Caller, size: int) -> int:
     return caller.allocate(size) or failed(caller, ENOMEM, 0)
 
 
 @function("void* calloc(size_t, size_t)")
-def _calloc(caller: Caller, count: int, size: int) -> int:
+def calloc(caller: Caller, count: int, size: int) -> int:
     caller.cleared(pointer := caller.allocate(count * size), count * size)
     return pointer
 
 
-@function("void* realloc(void*, size_t)")
-def _realloc(caller: Caller, pointer: int, size: int) -> int:
+@function("void* realloc(void*, size_t)", "void* mkl_realloc(void*, size_t)")
+def realloc(caller: Caller, pointer: int, size: int) -> int:
     return caller.resize(pointer, size) if pointer else caller.allocate(size)
 
 
-@function("void* _mm_malloc(size_t, size_t)", "void* mkl_malloc(size_t, size_t)")
+@function("void* _mm_malloc(size_t, size_t)")
 @function("void* valloc(size_t)")
 def _mm_malloc(caller: Caller, size: int, align: int = _PAGE) -> int:
     return caller.allocate(size, align) if align.bit_count() == 1 else 0
@@ -42,7 +42,7 @@ def _memalign(caller: Caller, align: int, size: int) -> int:
 
 
 @function("int posix_memalign(void**, size_t, size_t)")
-def _posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
+def posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
     if align < 8 or align.bit_count() != 1:
         return EINVAL
     if not (pointer := caller.allocate(size, align)):
@@ -51,36 +51,10 @@ def _posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
     return 0
 
 
-@function("int hbw_check_available()")
-def _hbw_check_available(caller: Caller) -> int:
-    return 0 if caller.fast_room() else ENODEV
-
-
-@function("void* hbw_malloc(size_t)", "void* hbw_calloc(size_t, size_t)")
-def _hbw_malloc(caller: Caller, count: int, size: int | None = None) -> int:
-    if pointer := _malloc(caller, count) if size is None else _calloc(caller, count, size):
-        caller.make_fast(pointer)
-    return pointer
-
-
-@function("void* hbw_realloc(void*, size_t)")
-def _hbw_realloc(caller: Caller, pointer: int, size: int) -> int:
-    if pointer := _realloc(caller, pointer, size):
-        caller.make_fast(pointer)
-    return pointer
-
-
-@function("int hbw_posix_memalign(void**, size_t, size_t)")
-def _hbw_posix_memalign(caller: Caller, target: int, align: int, size: int) -> int:
-    if not (error := _posix_memalign(caller, target, align, size)):
-        caller.make_fast(*struct.unpack("<q", caller.read(target, 8)))
-    return error
-
-
 @function("void hbw_free(void*)")
 @function("void free(void*)", "void _mm_free(void*)", "void mkl_free(void*)")
 @function("void _Offload_shared_free(void*)", "void _Offload_shared_aligned_free(void*)")
-def _free(caller: Caller, pointer: int) -> None:
+def free(caller: Caller, pointer: int) -> None:
     if pointer:
         caller.release(pointer)
 
@@ -134,6 +108,18 @@ def _change(caller: Caller, name: str, value: str | None) -> None:
 def _refuse(caller: Caller, text: int) -> None:
     id, _, message = caller.string(text).decode(errors="replace").partition(" ")
     raise refusal(id, caller.position, message)
+
+
+@function("void __fail(const char*)")
+def _fail(caller: Caller, text: int) -> None:
+    id, _, message = caller.string(text).decode(errors="replace").partition(" ")
+    raise ProgramError(id, caller.position, message)
+
+
+@function("void __start_rank()", shown="MPI_Init")
+def _start_rank(caller: Caller) -> None:
+    message = "MPI runs with one rank here, and its calls cost no more than their copies."
+    caller.say("note", "one-rank", message)
 
 
 @function("void __throw(const char*, const char*)", shown="throw")

@@ -32,6 +32,7 @@ from simphi.result.record import (
 from simphi.result.roofs import roofs
 from simphi.result.time_split import offload_bound
 from simphi.result.uncertainty import kinds_of, measured_ranges, uncertainty
+from simphi.result.unmeasured import with_unmeasured
 from simphi.scenario.scenario import Scenario
 from simphi.timing.account import Account
 from simphi.trace.calls import CallsMade
@@ -134,10 +135,14 @@ def timed_result(blank: Result, timed: Timed, knows_compiler: bool) -> Result:
         return result
     cores = (result if teams.machine is machine else blank).placement.cores
     graph = timed.calls and CallGraph([side.account for side in timed.sides], timed.calls)
+    functions = function_reports(graph, timed.calls) if graph and timed.calls else ()
+    kinds, notes = with_unmeasured(kinds, functions)
     return replace(
         result,
         loops=_loops(timed, machine),
-        functions=function_reports(graph, timed.calls) if graph and timed.calls else (),
+        functions=functions,
+        uncertainty=uncertainty(kinds, knows_compiler, measured_ranges()),
+        diagnostics=(*result.diagnostics, *notes),
         placement=replace(result.placement, busy=_busy(account, teams.machine)),
         roofs=roofs(machine, cores, _element_size(account), bool(timed.offload.cards)),
     )

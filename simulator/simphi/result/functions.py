@@ -96,7 +96,8 @@ def _library_helpers(made: CallsMade) -> dict[str, str]:
     for routine in library.keys() - helpers:
         reached = [routine]
         for symbol in reached:  # grows
-            called = {str(call.callee) for call in walk.calls(library[symbol].body)} & helpers
+            callees = (call.callee for call in walk.calls(library[symbol].body))
+            called = {str(getattr(x, "body", x)) for x in callees} & helpers
             reached += called.difference(reached)
         for helper in reached[1:]:
             users[helper].add(routine)

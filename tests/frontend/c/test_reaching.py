@@ -6,8 +6,8 @@ from c_programs import faults_by_line, marked_line
 from simphi import InputError
 
 LACKING = {
-    "MPI_Barrier": ("#include <mpi.h>\nMPI_Comm unused;", "MPI_Barrier(0);"),
-    "MPI_COMM_WORLD": ("#include <mpi.h>", "long world = MPI_COMM_WORLD;"),
+    "MPI_Win_free": ("#include <mpi.h>\nMPI_Win unused;", "MPI_Win_free(0);"),
+    "MPI_TAG_UB": ("#include <mpi.h>", "long key = MPI_TAG_UB;"),
     "__m512": ("#include <immintrin.h>\nstruct row { __m512 lanes; };", "__m512 v;"),
     "Assembly": ("", 'asm("inc %eax");'),
     "pthread_rwlock": ("#include <pthread.h>", "pthread_rwlock_rdlock(0);"),

@@ -14,7 +14,7 @@ REFUSALS = [
     ("never closed", 'puts("x); // here'),
     ("pasted from a slide", "int x = 3 \u2013 1; // here"),
     ("Intrinsics", "__m512 v; // here"),
-    ("MPI", "#include <mpi.h>\n---\nMPI_Barrier(MPI_COMM_WORLD); // here"),
+    ("MPI", "#include <mpi.h>\n---\nMPI_Comm_group(MPI_COMM_WORLD, 0); // here"),
     ("cannot start processes", 'system("ls"); // here'),
     ("Assembly", 'asm("inc %eax"); // here'),
     ("outside the program's folder", '#include "../beside.h" // here\n---\n'),

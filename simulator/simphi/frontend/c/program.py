@@ -23,7 +23,7 @@ from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
-from simphi.libc import source_of
+from simphi.libc import HEADER_FOLDER, Source, source_of
 
 CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
 _MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices")
@@ -135,15 +135,15 @@ def _read(path: Path, macros: Macros, sources: Sources, problems: Problems) -> T
 
 
 def _library(name: str) -> Tree | None:
-    return _library_file(path) if (path := source_of(name)) else None
+    return _library_file(source) if (source := source_of(name)) else None
 
 
 @cache
-def _library_file(path: Path) -> Tree:
-    problems = Problems()
+def _library_file(source: Source) -> Tree:
+    problems, path = Problems(), HEADER_FOLDER.parent / "source" / f"{source.stem}.c"
     with TemporaryDirectory() as stage:
         sources = Sources(Path(stage), [], Options(), ())
-        sources.add(path, path.read_text(encoding="utf-8"))
+        sources.add(path, source.text)
         tree = _read(path, {}, sources, problems)
     problems.warnings()
     return tree

@@ -97,3 +97,31 @@ double gamma(double x) { return lgamma(x); }
 double drem(double x, double y) { return remainder(x, y); }
 
 double lgamma_r(double x, int *sign) { return *sign = x < 0 && fmod(floor(x), 2) ? -1 : 1, lgamma(x); }
+
+/* Intel's own. An estimate of an inverse is refined by Halley's method, on whichever of erf and erfc is smaller. */
+static double inverse_erf(double x, double rest)
+{
+    double logarithm = x < 0.5 ? log1p(-x * x) : log(rest * (2 - rest)), middle = 4.33 + logarithm / 2;
+    double y = sqrt(sqrt(middle * middle - logarithm / 0.147) - middle);
+    for (int k = 0; k < 3; k++) {
+        double step = (x < 0.5 ? erf(y) - x : rest - erfc(y)) / (M_2_SQRTPI * exp(-y * y));
+        y -= step / (1 + y * step);
+    }
+    return rest == 0 ? INFINITY : rest < 0 ? NAN : x < 1e-8 ? x / M_2_SQRTPI : y;
+}
+
+double erfinv(double x) { return copysign(inverse_erf(fabs(x), 1 - fabs(x)), x); }
+
+double erfcinv(double x) { return copysign(inverse_erf(fabs(1 - x), x < 1 ? x : 2 - x), 1 - x); }
+
+double cdfnorm(double x) { return erfc(-x * M_SQRT1_2) / 2; }
+
+double cdfnorminv(double x) { return -M_SQRT2 * erfcinv(2 * x); }
+
+double sind(double x) { return sin(fmod(x, 360) * (M_PI / 180)); }
+
+double cosd(double x) { return cos(fmod(x, 360) * (M_PI / 180)); }
+
+double tand(double x) { return tan(fmod(x, 180) * (M_PI / 180)); }
+
+double cot(double x) { return 1 / tan(x); }

@@ -217,6 +217,10 @@ class LibraryCaller:
         return self.image.teams.machine.clock
 
     @property
+    def threads_from(self) -> int:
+        return int(self.image.teams.machine.library_calls.threads_from)
+
+    @property
     def stdin(self) -> bytes | None:
         return self.run.outside.stdin
 
