@@ -21,7 +21,7 @@ from simphi.libc.catalog import (
 )
 from simphi.libc.headers import HEADER_FOLDER, cpp_header_of, header_files
 from simphi.libc.refusals import why_refused
-from simphi.libc.sources import Source
+from simphi.libc.sources import Source, mkl_sources
 
 __all__ = [
     "FUNCTIONS",
@@ -37,6 +37,7 @@ __all__ = [
     "library_names",
     "memkind",
     "mkl",
+    "mkl_sources",
     "printing",
     "prototype",
     "scanning",

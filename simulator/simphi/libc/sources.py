@@ -14,6 +14,7 @@ from typing import NamedTuple
 _FOLDER = Path(__file__).parent / "source"
 _PRECISIONS = (("s", "float", "f"), ("d", "double", ""))
 _CORE = re.compile(r"^static (\w+) (\w+)\(const char \*routine, ([^)]*)\)", re.MULTILINE)
+_HEAD = re.compile(r"^\w[\w ]* (\w+)\(", re.MULTILINE)
 _COLUMN_MAJOR = "102"
 # The letters of each option, and CBLAS's number for the first.
 _OPTIONS = {"trans": '"NTC", 111', "uplo": '"UL", 121', "diag": '"NU", 131', "side": '"LR", 141'}
@@ -42,7 +43,12 @@ class Source(NamedTuple):
 
     stem: str
     text: str
-    is_unmeasured: bool = False  # it stands for a tuned routine whose time nobody has published
+    is_mkl: bool = False
+
+    @property
+    def is_unmeasured(self) -> bool:
+        """Whether it stands for tuned routines whose times no measurement tests."""
+        return self.is_mkl and self.stem[1:] != "gemm"
 
 
 @cache
@@ -57,8 +63,14 @@ def sources() -> list[Source]:
             text = re.sub(r"\breal\b", real, template).replace("$", letter).replace("@", suffix)
             entries = (x for core in _CORE.findall(text) for x in _entries(stem == "lapack", *core))
             text = "\n".join(["#include <__mkl.h>", text, *entries])
-            found.append(Source(f"{letter}{stem}", text, is_unmeasured=stem != "gemm"))
+            found.append(Source(f"{letter}{stem}", text, is_mkl=True))
     return found
+
+
+@cache
+def mkl_sources() -> dict[str, Source]:
+    """By the name of each of their functions, the static ones too."""
+    return {name: x for x in sources() if x.is_mkl for name in _HEAD.findall(x.text)}
 
 
 def _vector_math() -> Iterator[tuple[str, str]]:

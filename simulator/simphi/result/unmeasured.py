@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from simphi.diagnostics import Diagnostic, Position
 from simphi.ir.program import LIBRARY_FILE
-from simphi.libc import source_of
+from simphi.libc import mkl_sources
 from simphi.result.record import FunctionReport
 
 _NAMED = 0.01  # of the longest routine's time
@@ -17,8 +17,7 @@ def with_unmeasured(
     routines = [x for x in functions if _is_unmeasured(x) and x.time_s]
     if not routines:
         return dict(kinds), ()
-    inside = (x.self_time_s for x in functions if _is_unmeasured(x) or _is_helper(x, routines))
-    share = sum(inside) / sum(x.self_time_s for x in functions)
+    share = sum(x.self_time_s for x in routines) / sum(x.self_time_s for x in functions)
     shares = {kind: x * (1 - share) for kind, x in kinds.items()}
     shares["untested"] = shares.get("untested", 0) + share
     named = (x.name for x in routines if x.time_s >= _NAMED * max(y.time_s for y in routines))
@@ -32,12 +31,5 @@ def with_unmeasured(
 
 
 def _is_unmeasured(function: FunctionReport) -> bool:
-    source = source_of(function.name) if function.file == LIBRARY_FILE else None
+    source = mkl_sources().get(function.name) if function.file == LIBRARY_FILE else None
     return bool(source and source.is_unmeasured)
-
-
-def _is_helper(function: FunctionReport, routines: Sequence[FunctionReport]) -> bool:
-    """What several entries share, as cblas_ddot and ddot_ share ddot, has a report of its own."""
-    sources = (source_of(x.name) for x in routines)
-    head = f" {function.name}(const char *routine"
-    return function.file == LIBRARY_FILE and any(x and head in x.text for x in sources)

@@ -19,6 +19,8 @@ from simphi.execute.program.protocol import EVERYWHERE, POLLING, THREAD_LOCAL
 from simphi.ir import walk
 from simphi.ir.constructs import Mark
 from simphi.ir.nodes import Store
+from simphi.ir.program import LIBRARY_FILE
+from simphi.libc import mkl_sources
 from simphi.machine.placement import MAX_THREADS
 
 _MOST_COMPARED = 200  # stores of a site, to see whether they agree
@@ -155,6 +157,14 @@ class Search:
             fix = "Make it private, use a reduction, or guard it with atomic or critical."
         else:
             fix = "Give each thread elements of its own, put a barrier between, or use atomic."
+        if (function := self._site(store).unit.function).position.file == LIBRARY_FILE and (
+            function.name in mkl_sources()
+        ):
+            message = (
+                f"{first} and {second} use the same data or stream, with nothing to put them in "
+                f"order, and {function.name} changes it. Give each thread its own."
+            )
+            return Diagnostic("data-race", "error", where, message)
         verb = "writes" if isinstance(use, Store) else "reads"
         message = (
             f"{first} writes {access.address.text}, and {second} {verb} it at line "
