@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import yaml
 from nbclient import NotebookClient
+from numba import njit
 
 import simphi
 from simphi.cli import main
@@ -125,10 +126,15 @@ def test_the_yaml_of_compilers():
 def test_the_kernels_of_the_references():
     Path("k.py").write_text(blocks("docs/scenarios.md", "python")[0])
     assert simphi.run("k.py", params={"n": 3, "s": 2}).arrays["a"].tolist() == [2, 2, 2]
-    save("docs/kernels.md", "python", "saxpy.py", "shift.py")
+    save("docs/kernels.md", "python", "saxpy.py", "shift.py", "distances.py", "squared.py")
     assert simphi.run("saxpy.py").check.status == "match"
     shift = runpy.run_path("shift.py")["shift"]
     assert simphi.simulate(shift, np.zeros(9), 4).arrays["a"].tolist() == [0] * 4 + [1] * 4 + [2]
+    distances = runpy.run_path("distances.py", {"np": np})["distances"]
+    assert simphi.simulate(distances, np.array([[0.0, 0], [3, 4]]), 0).value.tolist() == [0, 5]
+    squared = runpy.run_path("squared.py", {"njit": njit})["squared_error"]
+    result = simphi.simulate(squared, np.ones(9), np.full(9, 3.0))
+    assert result.value == 36 and "fused-loops" in {x.id for x in result.diagnostics}
 
 
 def test_every_diagnostic_and_advice_is_listed():
