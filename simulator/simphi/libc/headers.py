@@ -15,19 +15,9 @@ _ALSO = {
     "stdint.h": "inttypes.h",
     "time.h": "sys/time.h sys/times.h sys/timeb.h",
     "cblas.h": "mkl_cblas.h lapacke.h mkl_lapacke.h",
-    "mkl.h": " ".join(
-        f"mkl_{x}.h"
-        for x in [
-            "blas",
-            "lapack",
-            "vsl",
-            "vsl_types",
-            "vml",
-            "vml_functions",
-            "service",
-            "types",
-            "dfti",
-        ]
+    "mkl.h": (
+        "mkl_blas.h mkl_lapack.h mkl_vsl.h mkl_vsl_types.h mkl_vml.h mkl_vml_functions.h "
+        "mkl_service.h mkl_types.h mkl_dfti.h"
     ),
     "cilk.h": "cilk/cilk.h cilk/cilk_api.h",
     "math.h": "mathimf.h tgmath.h",

@@ -34,7 +34,8 @@ def _fits(caller: Caller, kind: int, size: int) -> bool:
         return True
     message = f"There is no room in flat MCDRAM for {size:,} bytes, so the result is NULL."
     caller.say("warning", "no-mcdram", message)
-    return failed(caller, ENOMEM, 0) != 0
+    failed(caller, ENOMEM, 0)
+    return False
 
 
 def _placed(caller: Caller, kind: int, pointer: int) -> int:

@@ -104,15 +104,20 @@ def _change(caller: Caller, name: str, value: str | None) -> None:
         caller.say("warning", "setting-ignored", message)
 
 
+def _id_and_message(caller: Caller, text: int) -> tuple[str, str]:
+    id, _, message = caller.string(text).decode(errors="replace").partition(" ")
+    return id, message
+
+
 @function("void __refuse(const char*)")
 def _refuse(caller: Caller, text: int) -> None:
-    id, _, message = caller.string(text).decode(errors="replace").partition(" ")
+    id, message = _id_and_message(caller, text)
     raise refusal(id, caller.position, message)
 
 
 @function("void __fail(const char*)")
 def _fail(caller: Caller, text: int) -> None:
-    id, _, message = caller.string(text).decode(errors="replace").partition(" ")
+    id, message = _id_and_message(caller, text)
     raise ProgramError(id, caller.position, message)
 
 
