@@ -82,6 +82,9 @@ core:
       scalar: {cost: 2, latency: 8, from: [assumed, "a vector comparison, and a test of its mask"]}
       vector: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}
     shuffle: {cost: [2, assumed, "one for each of two sources"], latency: [6, measured, timings]}
+    permute: {cost: [1, assumed, "one instruction"], latency: [6, measured, timings]}  # of one source
+    estimate: {cost: [1, assumed, "one instruction"], latency: [6, measured, timings]}
+    power_estimate: {cost: 2, latency: 8, from: [assumed, "two passes through the unit for estimates"]}
     multiply:
       scalar: {cost: 10, latency: 10, from: [assumed, pentium]}
       vector32: {cost: 1, latency: 4, from: [assumed, "as for floating-point arithmetic"]}

@@ -91,6 +91,13 @@ core:
       scalar: {cost: 7, latency: [7, assumed, "no less than the instruction's cost"]}
       vector: {cost: 0.58333, latency: 2}
     shuffle: {cost: 2, latency: 4, from: [measured, instlat]}  # of two sources
+    permute: {cost: 1, latency: 3, from: [measured, instlat]}  # of one source
+    estimate:
+      from: [measured, instlat]
+      scalar: {cost: 2, latency: 7}
+      vector32: {cost: 3, latency: 8}
+      vector64: {cost: 2, latency: 7}
+    power_estimate: {cost: 7, latency: 10, from: [measured, instlat]}
     locked: {cost: 13, latency: 13, from: [measured, instlat]}
     high_multiply:
       from: [measured, instlat]

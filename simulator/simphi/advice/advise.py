@@ -39,7 +39,9 @@ def advise(
         for key, copies in source_loops(account, evidence.calls).items():
             plan, loop, *_ = copies[0]
             if (loop.position.file, loop.position.line) in shown and key not in loops:
-                survey = surveyed(copies, account, evidence.recordings, scenario.machine)
+                survey = surveyed(
+                    copies, account, evidence.calls, evidence.recordings, scenario.machine
+                )
                 loops[key] = HotLoop(plan, loop, survey)
     ranked = sorted(loops.values(), key=lambda hot: -hot.survey.self_time_s)
     found: list[Recommendation] = []

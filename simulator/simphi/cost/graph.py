@@ -12,6 +12,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
+from simphi.intrinsics import Stage, stage_of
 from simphi.ir import flow, walk
 from simphi.ir.constructs import LOCK, MARK, POLL, UNLOCK
 from simphi.ir.nodes import (
@@ -25,12 +26,15 @@ from simphi.ir.nodes import (
     Kernel,
     Load,
     Loop,
+    Op,
     Scope,
     Statement,
     Store,
     Var,
+    VectorAccess,
     While,
 )
+from simphi.ir.operators import is_intrinsic
 from simphi.ir.outline import AnyLoop, Outline, Segment
 from simphi.ir.types import Type
 from simphi.vectorize.analysis.accesses import Form
@@ -41,11 +45,13 @@ from simphi.vectorize.vector_loop import VectorLoop
 class Node:
     """One value, or one effect, of the optimized code.
 
-    Its `kind` is an IR operator, "load", "store", "branch", "call", or one of these. "given" is a
-    constant or an argument, and "index" a loop's index. "carried" is a variable as an iteration
-    finds it, "after" one as a loop leaves it, and "merge" one where paths meet. "lane" is a value
-    on its way into or out of statements that run lane by lane. "atomic" and "lock" are locked
-    instructions. Without optimization, a variable is written by a "spill" and read by a "reload".
+    An intrinsic has a `stage`, and its family's name as its kind if that is a sum or a product. Any
+    other `kind` is "intrinsic", an IR operator, "load", "store", "branch", "call", or one of these.
+    "given" is a constant or an argument, and "index" a loop's index. "carried" is a variable as an
+    iteration finds it, "after" one as a loop leaves it, and "merge" one where paths meet. "lane" is
+    a value on its way into or out of statements that run lane by lane. "atomic" and "lock" are
+    locked instructions. Without optimization, a variable is written by a "spill" and read by a
+    "reload".
     """
 
     kind: str
@@ -63,6 +69,24 @@ class Node:
     number: int = 0  # its place in the graph, after all its inputs
     line: int = 0
     is_optimized: bool = True
+    stage: Stage | None = None
+    vector: VectorAccess | None = None  # of an intrinsic's load or store
+
+    @property
+    def element(self) -> Type:
+        """The type of each of its lanes."""
+        own = self.stage or self.vector
+        return own.element if own else self.type
+
+    @property
+    def lanes(self) -> int:
+        """Those that the source gives it, with an intrinsic."""
+        own = self.stage or self.vector
+        return own.lanes if own else 1
+
+    @property
+    def needs_vector_register(self) -> bool:
+        return self.type.is_float or self.type.is_vector or self.varying
 
     @property
     def depth(self) -> int:
@@ -96,6 +120,7 @@ def _is_index(node: Node) -> bool:
     return _is_index(node.inputs[0]) if node.kind in ("cast", "reload") else node.kind == "index"
 
 
+_FUSABLE = ("add", "sub", "mul")
 _Values = dict[flow.Place, Node]  # an allocation's value is the last thing that changed it
 
 
@@ -190,6 +215,13 @@ class Graph:
         if isinstance(expr, Const | Var):
             return self._value(expr)
         parts = tuple(self._expr(part) for part in walk.operands(expr))
+        stage = (
+            stage_of(expr.operator)
+            if isinstance(expr, Op) and is_intrinsic(expr.operator)
+            else None
+        )
+        if stage and (same := self._unchanged(stage, parts)):
+            return same
         state = self._state(expr.address.allocations, parts) if isinstance(expr, Load) else parts
         key = ("load" if isinstance(expr, Load) else expr.operator, expr.type, state)
         known = self._known.get(key)
@@ -199,9 +231,26 @@ class Graph:
         depth = self._lowest_depth(state, may_fault=isinstance(expr, Load))
         if isinstance(expr, Load):
             self._known[key] = self._access(self._add("load", expr.type, depth=depth), expr, parts)
+        elif stage:
+            kind = (
+                stage.name
+                if stage.steps == (("arithmetic", 1),) and stage.name in _FUSABLE
+                else "intrinsic"
+            )
+            self._known[key] = self._add(kind, expr.type, *parts, depth=depth)
+            self.nodes[-1].stage = stage
         else:
             self._known[key] = self._add(expr.operator, expr.type, *parts, depth=depth)
         return self._known[key]
+
+    def _unchanged(self, stage: Stage, parts: tuple[Node, ...]) -> Node | None:
+        """The operand of an intrinsic that is no instruction. From 256 bits on, loads broadcast."""
+        used = [part for part in parts if part not in self.constants]
+        is_wide = stage.lanes * stage.element.size > 16
+        is_spread = stage.steps == (("broadcast", 1),) and is_wide and stage.mask is None
+        if len(used) == 1 and (not stage.steps or (is_spread and used[0].kind == "load")):
+            return used[0]
+        return None
 
     def _state(self, allocations: frozenset[str], address: tuple[Node, ...]) -> tuple[Node, ...]:
         """All that decides what a load from there gives."""
@@ -227,7 +276,9 @@ class Graph:
         loops = node.segment.loops
         stepping = next((loop for loop in loops if loop in self.vectors), loops and loops[-1])
         node.form = self._forms.get(stepping, {}).get(access.site) if stepping else None
-        node.address, node.site = address, access.site
+        if access.address.mask:  # it is an operand, and no part of the address
+            node.inputs, address = (*node.inputs, address[-3]), address[:-3]
+        node.address, node.site, node.vector = address, access.site, access.address.vector
         self.allocations[node] = frozenset(access.address.allocations)
         row, offset = self.place(node)
         self._rows[row][offset] = node
@@ -291,6 +342,9 @@ class Graph:
             return "load", access.type, self._state(self.allocations[access], access.address)
 
         row, offset = self.place(store)
+        if statement.address.is_lanewise:
+            self._values.update(dict.fromkeys(statement.address.allocations, store))
+            return
         others = (x for at, x in self._rows[row].items() if abs(at - offset) >= store.type.size)
         valid = [other for other in others if self._known.get(key(other)) is other]
         self._values.update(dict.fromkeys(statement.address.allocations, store))

@@ -109,7 +109,10 @@ class Instructions:
 
     def _select(self, node: Node, row: Row) -> None:
         if node.kind in ("load", "store"):
-            row[Column.BYTES] += node.type.size
+            is_half = node.vector and node.vector.manner == "half"
+            row[Column.BYTES] += node.type.size / (2 if is_half else 1)
+        elif node.stage:
+            row[Column.FLOPS] += node.stage.flops
         elif node.type.is_float and (node.kind in FLOAT_ARITHMETIC or node.kind in SLOW_FLOAT):
             row[Column.FLOPS] += 1
         if node in self._unpaid:
@@ -118,7 +121,8 @@ class Instructions:
             self.latency[node] = self._moves.price(node, row, node in self.absorbed)
             return
         steps = self._operations.steps(node)
-        self.kinds[node] = "fma" if node in self.absorbed else steps[0][0]
+        is_fused = _first_step(node) == "fma" or (node in self.absorbed and node.kind == "mul")
+        self.kinds[node] = "fma" if is_fused else steps[0][0]
         if node in self.absorbed or not (steps := [step for step in steps if step[1]]):
             return
         gap = self._machine.core.issue_gap  # a thread issues nothing that depends on it sooner
@@ -128,7 +132,11 @@ class Instructions:
         self.latency[node] = gap if node.kind in _CALLS else max(sum(in_turn), gap)
         if not row[Column.SLOW]:
             self._absorb_operands(node)
-        if steps[0] == ("arithmetic", 1) and (sooner := self._unfused_latency(node)):
+        if (
+            steps[0] == ("arithmetic", 1)
+            and not is_fused
+            and (sooner := self._unfused_latency(node))
+        ):
             self.latency[node] += sooner - self.prices.cost("arithmetic", node).latency
 
     def _unfused_latency(self, node: Node) -> float | None:
@@ -140,12 +148,12 @@ class Instructions:
         return None if is_fused else core.add_latency
 
     def _absorb_operands(self, node: Node) -> None:
-        """An addition takes in one multiplication, and an instruction one load."""
+        """An addition takes in one multiplication, and an instruction one load or swizzle."""
         parts, compiler = [node], self._machine.compiler
         if (
             self._machine.fma
             and compiler.fma
-            and node.type.is_float
+            and node.element.is_float
             and node.kind in ("add", "sub")
         ):
             products = _products(node) if compiler.reorders_sums else _used_only_by(node, "mul")
@@ -154,7 +162,16 @@ class Instructions:
             x for part in parts for kind in ("load", "reload") for x in _used_only_by(part, kind)
         ]
         loads = [load for load in loads if load not in self._unpaid and self._moves.can_fuse(load)]
-        self.absorbed.update(parts[1:], loads[:1])
+        swizzles = [
+            x
+            for part in parts * bool(node.stage and _first_step(node) != "swizzle")
+            for x in part.inputs
+            if _first_step(x) == "swizzle"
+            and x.stage
+            and x.stage.mask is None
+            and {*x.users} == {part}
+        ]
+        self.absorbed.update(parts[1:], (loads + swizzles)[:1])
 
     def _add_overheads(self, loop: AnyLoop) -> Overheads:
         body, nodes = self._outline.body[loop], self.bodies[loop]
@@ -203,7 +220,8 @@ class Instructions:
         is_called = loop is None or bool(calls)
         drains = loop is None or any(not call.segment.conditional for call in calls)
         copies = 1
-        if loop and (self.graph.vector_loop(self._outline.body[loop]) or self._whole[loop]):
+        in_lanes = loop and self.graph.vector_loop(self._outline.body[loop])
+        if loop and (in_lanes or self._whole[loop] or any(node.lanes > 1 for node in nodes)):
             copies = (
                 1
                 if is_called
@@ -211,6 +229,10 @@ class Instructions:
             )
         pace = schedule.pace(tuple(body), copies, window, drains and core.calls_drain)
         return max(round((pace - issuing) / busy, 9), 0)
+
+
+def _first_step(node: Node) -> str | None:
+    return node.stage.steps[0][0] if node.stage and node.stage.steps else None
 
 
 def _products(total: Node) -> list[Node]:

@@ -46,8 +46,10 @@ def listing(code: Instructions, loop: AnyLoop, core: Core) -> Iterator[ModelledI
             vector = code.graph.vector_loop(node.segment)
             yield ModelledInstruction(
                 name=_name(code, node),
-                type=str(node.inputs[0].type if node.kind in COMPARISONS else node.type),
-                lanes=vector.lanes if vector and node.varying else code.prices.packs.get(node, 1),
+                type=str(node.inputs[0].type if node.kind in COMPARISONS else node.element),
+                lanes=vector.lanes
+                if vector and node.varying
+                else code.prices.packs.get(node, node.lanes),
                 line=node.line,
                 count=round(float(issued(row)) + bool(row[Column.SLOW]), 2),
                 cost=cost,
@@ -66,7 +68,9 @@ def _name(code: Instructions, node: Node) -> str:
     if node in code.move_names:
         return code.move_names[node]
     name, kind = _NAMES.get(node.kind, node.kind), code.kinds[node]
-    if kind == "reciprocal_root":
+    if node.stage and node.kind == "intrinsic":
+        name = node.stage.name
+    elif kind == "reciprocal_root":
         name = "reciprocal root"
     elif node.kind == "div" and kind == "arithmetic":
         name = "multiply by the reciprocal"
@@ -76,6 +80,6 @@ def _name(code: Instructions, node: Node) -> str:
         x
         for part in (node, *products)
         for x in part.inputs
-        if x in code.absorbed and x.kind != "mul"
+        if x in code.absorbed and x.kind != "mul" and not x.stage
     ]
     return ("multiply-add" if products else name) + ", from memory" * bool(loads)

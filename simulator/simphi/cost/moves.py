@@ -14,10 +14,13 @@ from simphi.cost.graph import Graph, Node
 from simphi.cost.issue import Column, Row
 from simphi.cost.prices import Prices
 from simphi.cost.signs import unsure_indices
+from simphi.ir.nodes import VectorAccess
 from simphi.machine.schema import Machine
 from simphi.vectorize.analysis.accesses import Stride
 from simphi.vectorize.analysis.interleaving import Interleaved, interleaved
 from simphi.vectorize.vector_loop import VectorLoop
+
+_MANNERS = {None: "", "stream": ", streaming", "no-read": ", with no read", "half": ", one part"}
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,11 @@ class Moves:
 
     def can_fuse(self, load: Node) -> bool:
         """Whether another instruction can take the load as its operand."""
-        is_integer = not (load.varying or load.type.is_float)
-        return not (is_integer or self._is_split(load) or load.site in self._groups)
+        if load.vector and (load.vector.indices or load.vector.manner):
+            return False
+        return not (
+            not load.needs_vector_register or self._is_split(load) or load.site in self._groups
+        )
 
     def _is_split(self, node: Node) -> bool:
         vector = self._graph.vector_loop(node.segment)
@@ -66,6 +72,8 @@ class Moves:
         is_store, core = node.kind in ("store", "spill"), self._machine.core
         to_l1 = next(iter(self._machine.caches.values())).latency
         latency = max(core.forwarding - to_l1, 0) if is_store else to_l1
+        if node.vector:
+            return self._of_intrinsic(node, node.vector, row, is_fused, latency)
         if node.address and not node.stepped and self._is_new_address(node):
             row[Column.VECTOR if node.varying else Column.SCALAR] += len(node.address) // 3 - 1
         if core.wrap_instructions and node.address and not node.varying:
@@ -79,13 +87,34 @@ class Moves:
         row[Column.STORES if is_store else Column.LOADS] += registers
         row[Column.FUSED] += registers * is_fused
         row[Column.VECTOR] += registers * (stride in (Stride.REVERSED, Stride.PACKED))
-        if not (node.varying or node in self._prices.packs):
+        if not (node.varying or node.type.is_vector or node in self._prices.packs):
             row[Column.NARROW_STORES if is_store else Column.NARROW_LOADS] += 1
             row[
                 Column.INTEGER_STORES if is_store else Column.INTEGER_LOADS
             ] += not node.type.is_float
         if vector and stride in (Stride.UNIT, Stride.REVERSED):
             self._note(node, row, vector, registers, contiguous=True)
+        return latency
+
+    def _of_intrinsic(
+        self, node: Node, vector: VectorAccess, row: Row, is_fused: bool, latency: float
+    ) -> float:
+        """One move, or a gather. Half of an unaligned vector never lies across two lines."""
+        is_store, name = node.kind == "store", node.kind
+        if vector.indices:
+            name = "scatter" if is_store else "gather"
+            gather = self._prices.cost(name, node)
+            row[[Column.SLOW, Column.UNBROKEN]] += gather.cost
+            latency = gather.latency
+        else:
+            row[Column.STORES if is_store else Column.LOADS] += 1
+            row[Column.FUSED] += is_fused
+            if not node.stepped and self._is_new_address(node):
+                row[Column.SCALAR] += len(node.address) // 3 - 1
+        self.names[node] = name + _MANNERS[vector.manner]
+        if vector.manner != "half":
+            place, size = (node.site, node.segment.number, is_store), node.type.size
+            self.vector_moves.append(VectorMove(*place, not vector.indices, vector.lanes, 1, size))
         return latency
 
     def _is_new_address(self, access: Node) -> bool:

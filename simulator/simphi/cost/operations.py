@@ -42,7 +42,9 @@ def rough_cost(op: Op, machine: Machine) -> float:
 
 
 def element_size(node: Node) -> int:
-    return max(n.type.size for n in (node, *node.inputs))
+    if node.stage or node.vector:
+        return node.element.size
+    return max(n.type.size for n in (node, *node.inputs) if not n.type.is_vector or n is node)
 
 
 class Operations:
@@ -59,7 +61,21 @@ class Operations:
         }
 
     def steps(self, node: Node) -> Steps:
+        if node.stage:
+            return [(self._instruction(x, node), n) for x, n in node.stage.steps] or [("simple", 0)]
         return self._own_steps(node) + [("copy", 1)] * self._needs_copy(node)
+
+    def _instruction(self, kind: str, node: Node) -> str:
+        """For an intrinsic's step. Knights Corner divides by the compiler's own sequence."""
+        machine = self._machine
+        if kind not in ("divide", "sqrt"):
+            return {"fma": "arithmetic", "broadcast": "permute", "swizzle": "permute"}.get(
+                kind, kind
+            )
+        if machine.instruction_set == "knc" and self._compiler.estimates != "nothing":
+            return kind
+        is_narrow = node.lanes > 1 and 8 * node.type.size < machine.vector_bits
+        return "narrow_divide" if is_narrow and kind == "divide" else f"exact_{kind}"
 
     def _needs_copy(self, node: Node) -> bool:
         """An instruction of two operands overwrites one, which is copied if it is still needed."""

@@ -52,7 +52,7 @@ def overheads(
         own.control[Column.SCALAR] += compiler.loop_control / copies if loop in graph.trips else 1
         own.entry[Column.SCALAR] = own.setups["loop_entry"] = compiler.loop_entry
         own.control[Column.SCALAR] += _prefetches(loop, own.streams, graph, machine) / (
-            1 if loop in graph.vectors else copies
+            1 if loop in graph.vectors or any(node.vector for node in nodes) else copies
         )
     if not compiler.optimizes:  # the counter and its bound are in memory
         own.control[[Column.LOADS, Column.NARROW_LOADS, Column.INTEGER_LOADS]] += 3

@@ -19,6 +19,7 @@ _PACKABLE = {"add", "sub", "mul", "neg", "abs", "min", "max", "and", "or", "xor"
 
 def find_packs(graph: Graph, machine: Machine) -> list[Pack]:
     stores = [n for n in graph.nodes if n.kind == "store" and not graph.vector_loop(n.segment)]
+    stores = [store for store in stores if not store.vector]
     packs: list[Pack] = []
     for run in _consecutive(graph, stores):
         size = max(run[0].type.size, machine.narrowest_lane_bits // 8)

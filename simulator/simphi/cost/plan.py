@@ -39,6 +39,7 @@ from simphi.vectorize.legality import in_lanes
 from simphi.vectorize.prepare.passes import prepare
 from simphi.vectorize.refusals import Refusal, Remark, check_shape
 from simphi.vectorize.vector_loop import VectorLoop
+from simphi.vectorize.written import WrittenVector, written_vector
 
 Simd = Literal["auto", "off", 128, 256, 512]
 
@@ -61,6 +62,7 @@ class Plan:
     live: flow.Liveness
     forms: dict[AnyLoop, dict[int, Form]] = field(default_factory=dict)
     vectors: dict[AnyLoop, VectorLoop] = field(default_factory=dict)
+    written: dict[AnyLoop, WrittenVector] = field(default_factory=dict)  # the loops in intrinsics
     parallels: dict[AnyLoop, ParallelLoop] = field(default_factory=dict)
     reasons: dict[AnyLoop, str] = field(default_factory=dict)
     remarks: dict[AnyLoop, Remark | None] = field(default_factory=dict)
@@ -167,6 +169,8 @@ def _as_outer_loop(plan: Plan, loop: AnyLoop) -> list[Dependence] | None:
 
 
 def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
+    if own := written_vector(loop):
+        plan.written[loop] = own
     if isinstance(loop, Loop) and not walk.calls(loop.body):
         forms = access_forms(loop)
         at_exits = (plan.live.before[way] for way in walk.escapes(loop.body))
@@ -174,8 +178,12 @@ def _decide(plan: Plan, loop: AnyLoop, simd: Simd) -> None:
         plan.forms[loop] = {form.access.site: form for form in forms}
         if is_parallel(loop):
             plan.parallels[loop] = ParallelLoop(scalars, find_conflicts(loop, forms, scalars))
-        if simd == "off":
+        if simd == "off" and not own:
             raise Refusal("simd is off")
+    if own:
+        raise Refusal(f"it is written in intrinsics, with {own.lanes} lanes of {own.element}")
+    if walk.has_vectors(loop.body):
+        raise Refusal("it holds vectors of its own")
     if outer := [x for x in plan.outline.segment[loop].loops if x in plan.vectors]:
         raise Refusal(f"it runs inside the lanes of the loop at line {outer[0].position.line}")
     outer_tests, compiler = _as_outer_loop(plan, loop), plan.machine.compiler
@@ -216,6 +224,8 @@ def _on_directives(plan: Plan, loop: AnyLoop) -> Iterator[Diagnostic]:
         for call, cause in unmatched(loop).items():
             message = f"No vector variant matches this call, so it is made lane by lane: {cause}."
             yield Diagnostic("directive-ignored", "warning", call.position, message)
+    if vector is None and loop in plan.written:
+        return
     if vector is None:
         names = {
             "simd": asked.simd, "safelen": asked.safelen, "ivdep": asked.ivdep,

@@ -27,13 +27,19 @@ class Prices:
 
     def _bits(self, node: Node) -> int:
         """Of all its lanes, or 0 for a scalar. Integers are no wider than the loop's data."""
+        if node.lanes > 1:
+            return 8 * node.lanes * node.element.size
         vector = self._graph.vector_loop(node.segment)
         if vector and node.varying:
             return 8 * vector.lanes * min(element_size(node), vector.widest)
         return 8 * self.packs.get(node, 0) * element_size(node)
 
     def registers(self, node: Node) -> int:
-        return max(1, ceil(self._bits(node) / self._machine.built_bits))
+        return max(1, ceil(self._bits(node) / self._register_bits(node)))
+
+    def _register_bits(self, node: Node) -> int:
+        """An intrinsic is not bound by what the compiler builds its own code for."""
+        return self._machine.vector_bits if node.lanes > 1 else self._machine.built_bits
 
     def _form(self, kind: str, node: Node) -> str:
         vector = self._graph.vector_loop(node.segment)
@@ -43,20 +49,25 @@ class Prices:
 
     def cost(self, kind: str, node: Node) -> Cost:
         """Of one register. A narrow vector costs its share of a full one, if a scalar does."""
+        if kind == "mask":
+            return self._machine.core.operations["simple"].scalar32
         machine, form = self._machine, self._form(kind, node)
         operation = machine.core.operations[machine.core.priced_kind(kind)]
         own: Cost = getattr(operation, form)
         if not self._bits(node):
             return own
-        share = min(self._bits(node), machine.built_bits) / machine.vector_bits
+        share = min(self._bits(node), self._register_bits(node)) / machine.vector_bits
         scalar = getattr(operation, f"scalar{form[-2:]}").cost
         return Cost(cost=max(own.cost * share, min(scalar, own.cost)), latency=own.latency)
 
     def add(self, row: Row, kind: str, node: Node, count: float) -> None:
         """Enters so many operations on all the node's lanes in a row of counts."""
+        if kind == "mask":  # on mask registers, beside the vector units
+            row[Column.SCALAR] += count
+            return
         core, cost = self._machine.core, self.cost(kind, node).cost
         is_vector, count = bool(self._bits(node)), count * self.registers(node)
-        floats = node.kind != "call" and any(n.type.is_float for n in (node, *node.inputs))
+        floats = node.kind != "call" and any(n.element.is_float for n in (node, *node.inputs))
         usual = core.vector_cost if is_vector or floats else core.scalar_cost
         if kind in ("arithmetic", "simple") or cost <= max(usual, 1):
             row[Column.VECTOR if is_vector or floats else Column.SCALAR] += count

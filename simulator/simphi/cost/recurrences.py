@@ -67,7 +67,7 @@ class Recurrences:
         split = self._graph.partial_results(loop) if compiler.partial_sums else []
         carried = {n: (n.final, copies if n in split else 1) for n in nodes if n.final}
         if any(node.kind == "call" and not node.segment.conditional for node in nodes):
-            spilled = (node for node in carried if node.type.is_float)
+            spilled = (node for node in carried if node.type.is_float or node.type.is_vector)
             latency = {**latency, **dict.fromkeys(spilled, self._machine.core.forwarding)}
         firsts = [part for node in carried for part in node.inputs]
         carried |= {node: self._earlier[node] for node in nodes if node in self._earlier}
@@ -76,7 +76,8 @@ class Recurrences:
             return found._replace(cycles=max(found.cycles, self._machine.core.forwarding + 1))
         depth = max(nodes[0].depth - 1, 1) if nodes else 1
         inherited = (
-            n.kind in ("carried", "after") and n.type.is_float for n in sources(firsts, depth)
+            n.kind in ("carried", "after") and (n.type.is_float or n.type.is_vector)
+            for n in sources(firsts, depth)
         )
         restarts = not (any(inherited) or walk.escapes(loop.body) or walk.loops(loop.body))
         return found._replace(restarts=restarts and not found.loads)

@@ -76,7 +76,7 @@ def spills(nodes: Sequence[Node], registers: int) -> int:
     place = {node: k for k, node in enumerate(nodes)}
     finals = {node.final for node in nodes}
     changes = [0] * (len(nodes) + 1)
-    for node in (node for node in nodes if node.type.is_float or node.varying):
+    for node in (node for node in nodes if node.needs_vector_register):
         uses = [place[user] for user in node.users if user in place and user.kind != "carried"]
         last = len(nodes) if node in finals else max(uses, default=place[node])
         changes[place[node]] += 1

@@ -57,6 +57,13 @@ def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
             "and the threads' chunks, or remove the promise."
         )
         return ProgramError("misaligned", guard.position, message)
+    if guard.hazard is GuardKind.MISALIGNED_VECTOR:
+        message = (
+            f"This instruction needs an address that is a multiple of {limit}, but that of "
+            f"{guard.text} is {value} bytes past one. Real hardware would fault. Align the data "
+            "with _mm_malloc or an attribute, or use an unaligned load or store."
+        )
+        return ProgramError("misaligned", guard.position, message)
     if guard.hazard is GuardKind.NO_FUNCTION:
         return ProgramError("bad-pointer", guard.position, "This pointer leads to no function.")
     return ProgramError("division-by-zero", guard.position, "An integer is divided by zero.")

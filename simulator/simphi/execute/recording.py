@@ -11,12 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
+from simphi.diagnostics import Position
 from simphi.ir import walk
 from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop, Segment
 from simphi.vectorize.analysis.dependences import Dependence, all_dependences
+from simphi.vectorize.written import masked_operations
 
 Words = NDArray[np.int64]
+Subject = (
+    int | Segment | tuple[str, Position]
+)  # a site, a vector loop's segment, a masked intrinsic
 TRIPS_KEPT = 1 << 16  # of a loop's calls; beyond them, an even sample
 LANES_KEPT = 1 << 12  # of each access and segment
 WATCHED = 1 << 20  # uses of each access in an assumed dependence
@@ -72,20 +77,24 @@ class Recording:
         self.totals = {loop: np.zeros(len(Total), np.int64) for loop in outline.body}
         self.trips = {loop: np.zeros(TRIPS_KEPT, np.int64) for loop in outline.body}
         self.dependences: dict[AnyLoop, list[Dependence]] = {}
-        self.lanes: dict[int | Segment, RowLog] = {}  # by site, or of a vector loop's segment
+        self.lanes: dict[Subject, RowLog] = {}
         self.watched: dict[int, RowLog] = {}  # a pointer, and its run above its iteration
-        self.owner: dict[int | Segment, AnyLoop] = {}  # the loop whose iterations they are told by
+        self.owner: dict[Subject, AnyLoop] = {}  # the loop whose iterations they are told by
         for segment in outline.segments:
             if owner := next((loop for loop in segment.loops if loop in plan.vectors), None):
                 self._follow(segment, owner)
         for site, segment in outline.site.items():
             if segment.loops:
                 self._follow(site, self.owner.get(segment, segment.loops[-1]))
+        for loop in plan.written:
+            for op in masked_operations(loop):
+                self._follow((op.operator, op.position), loop)
         for loop, forms in plan.forms.items():
             is_owner = self.owner.get(outline.body[loop], loop) is loop
             if (
                 isinstance(loop, Loop)
                 and is_owner
+                and loop not in plan.written
                 and (loop in plan.vectors or not walk.loops(loop.body))
             ):
                 self.dependences[loop] = list(all_dependences(loop, list(forms.values())))
@@ -95,7 +104,7 @@ class Recording:
             for site in {found.source.access.site, found.sink.access.site} - self.watched.keys():
                 self.watched[site] = RowLog(WATCHED, 2)
 
-    def _follow(self, subject: int | Segment, owner: AnyLoop) -> None:
+    def _follow(self, subject: Subject, owner: AnyLoop) -> None:
         self.lanes[subject], self.owner[subject] = RowLog(LANES_KEPT, len(Lane)), owner
 
     def iterations_wanted(self, loop: AnyLoop) -> int:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simphi.ir.nodes import Const, Expr, Op
-from simphi.ir.operators import COMPARISONS
+from simphi.ir.operators import COMPARISONS, is_intrinsic
 from simphi.ir.types import Type
 
 _ANY_TYPE: dict[str, Callable[..., Any]] = {
@@ -63,6 +63,10 @@ def fold(name: str, type: Type, operands: Sequence[Const]) -> Const | None:
 
 def simplified(op: Op) -> Expr:
     """The operation, or something simpler with the same value. Pointer sums keep their shape."""
+    if is_intrinsic(op.operator):
+        return op
+    if op.operator == "cast" and op.operands[0].type is op.type:
+        return op.operands[0]
     constants = [operand for operand in op.operands if isinstance(operand, Const)]
     if op.operator == "select" and isinstance(op.operands[0], Const):
         return op.operands[1 if op.operands[0].value else 2]
@@ -73,8 +77,6 @@ def simplified(op: Op) -> Expr:
             else fold(op.operator, op.type, constants) or op
         )
     match op.operator, *op.operands:
-        case "cast", _ if op.operands[0].type is op.type:
-            return op.operands[0]
         case "not", Op(operator="not", operands=(inner,)):
             return inner
         case _ if not op.type.is_integer or op.type is Type.POINTER:

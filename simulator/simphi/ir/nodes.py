@@ -6,7 +6,7 @@ equal only to themselves. A variable is zero until it is first assigned.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import copysign
 from typing import Literal, NamedTuple
 
@@ -17,7 +17,10 @@ from simphi.ir.types import Element, Type
 
 @dataclass(frozen=True)
 class Const:
-    """A number. Two are equal only with the same type, and the same sign if they are zeros."""
+    """A number. Two are equal only with the same type, and the same sign if they are zeros.
+
+    The only constant vector is 0.
+    """
 
     type: Type
     value: int | float
@@ -40,7 +43,7 @@ class Var:
 
 @dataclass(frozen=True)
 class Op:
-    """An operator of `simphi.ir.operators`, applied to its operands."""
+    """An operator of `simphi.ir.operators`, or an intrinsic, applied to its operands."""
 
     type: Type
     operator: str
@@ -63,6 +66,24 @@ UNBOUNDED = Const(Type.I64, -1)
 
 
 @dataclass(frozen=True)
+class VectorAccess:
+    """How an intrinsic's load or store lies in memory.
+
+    If it is `masked`, the last subscript of its address has the mask as its index, and a stride of
+    0. If it is a gather or a scatter, the subscript before has a vector of `indices`.
+    """
+
+    element: Type
+    lanes: int
+    alignment: int = 1  # without which it faults
+    masked: bool = False
+    indices: Type | None = None
+    # A "stream" passes the caches by. "no-read" does not fetch the line that it fills. A "half"
+    # moves only the lanes on one side of a line's end.
+    manner: Literal["stream", "no-read", "half"] | None = None
+
+
+@dataclass(frozen=True)
 class Address:
     """`base` plus each index times its stride, within the allocation that `base` points into."""
 
@@ -70,6 +91,31 @@ class Address:
     subscripts: tuple[Subscript, ...]
     allocations: frozenset[str]  # those that `base` may point into
     text: str = field(compare=False)  # as the user wrote it: "a[i - 1]"
+    vector: VectorAccess | None = None
+
+    @property
+    def mask(self) -> Expr | None:
+        return self.subscripts[-1].index if self.vector and self.vector.masked else None
+
+    @property
+    def unmasked(self) -> Address:
+        """Where the lanes would be if all were active."""
+        if not (self.vector and self.vector.masked):
+            return self
+        vector = replace(self.vector, masked=False)
+        return replace(self, subscripts=self.subscripts[:-1], vector=vector)
+
+    @property
+    def start(self) -> Address:
+        """Without its mask, and without its vector of indices."""
+        whole = self.unmasked
+        is_gathered = whole.vector and whole.vector.indices
+        return replace(whole, subscripts=whole.subscripts[:-1]) if is_gathered else whole
+
+    @property
+    def is_lanewise(self) -> bool:
+        """Whether it is masked or gathered, and so no one run of bytes."""
+        return bool(self.vector and (self.vector.masked or self.vector.indices))
 
     @property
     def is_bounded(self) -> bool:
@@ -78,7 +124,7 @@ class Address:
 
 @dataclass(frozen=True)
 class Load:
-    """Reads one element from memory."""
+    """Reads one element, or one vector, from memory. A lane that is masked off is 0."""
 
     type: Type
     address: Address
@@ -101,7 +147,7 @@ class Assign:
 
 @dataclass(frozen=True, eq=False)
 class Store:
-    """Writes one element to memory."""
+    """Writes one element, or one vector, to memory."""
 
     address: Address
     value: Expr  # of the element's type

@@ -1,7 +1,7 @@
 """The operators of `Op` nodes.
 
 Operands have the type of the result unless noted. Integers wrap around, and floating point is
-IEEE 754 with no fusing or reordering.
+IEEE 754 with no fusing or reordering. Vectors have only the operators of `simphi.intrinsics`.
 """
 
 ARITHMETIC = frozenset(
@@ -66,3 +66,7 @@ EFFECTS = ALLOCATIONS | DRAWS
 
 ALL = ARITHMETIC | BITWISE | BIT_COUNTS | COMPARISONS | EXACT_FUNCTIONS | LIBRARY_FUNCTIONS | OTHERS
 ALL |= EFFECTS
+
+
+def is_intrinsic(operator: str) -> bool:
+    return operator.startswith("_")

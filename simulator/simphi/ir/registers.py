@@ -15,6 +15,8 @@ from simphi.ir.types import Type
 
 def fixed_offset(address: Address) -> int | None:
     """The bytes between an address and its base, if they are a constant."""
+    if address.is_lanewise:
+        return None
     total = 0
     for subscript in address.subscripts:
         if not (isinstance(subscript.index, Const) and isinstance(subscript.stride, Const)):

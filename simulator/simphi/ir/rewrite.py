@@ -40,7 +40,8 @@ class Rewriter:
         subscripts = tuple(
             Subscript(*map(self.expr, (s.index, s.stride, s.extent))) for s in address.subscripts
         )
-        return Address(self.expr(address.base), subscripts, address.allocations, address.text)
+        base = self.expr(address.base)
+        return Address(base, subscripts, address.allocations, address.text, address.vector)
 
     def load(self, load: Load) -> Expr:
         address = self.address(load.address)

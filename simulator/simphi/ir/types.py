@@ -10,10 +10,11 @@ import numpy as np
 
 
 class Type(Enum):
-    """A scalar type, named as NumPy names it.
+    """A scalar type, named as NumPy names it, or a vector register.
 
     A pointer is 64 bits that identify an allocation and a byte offset into it, so pointer
-    arithmetic is integer arithmetic.
+    arithmetic is integer arithmetic. A vector is only bits: each intrinsic says what its lanes are.
+    A mask is an unsigned integer, with a bit for each lane.
     """
 
     BOOL = "bool"
@@ -28,10 +29,14 @@ class Type(Enum):
     F32 = "float32"
     F64 = "float64"
     POINTER = "pointer"
+    V128 = "V16"
+    V256 = "V32"
+    V512 = "V64"
 
     def __init__(self, label: str) -> None:
         self.dtype: np.dtype[Any] = np.dtype("int64" if label == "pointer" else label)
         self.size: int = self.dtype.itemsize
+        self.is_vector: bool = self.dtype.kind == "V"
         self.is_float: bool = self.dtype.kind == "f"
         self.is_integer: bool = self.dtype.kind in "iu"
         self.is_signed: bool = self.dtype.kind == "i"
@@ -42,8 +47,13 @@ class Type(Enum):
         limits = np.iinfo(self.dtype)
         return range(limits.min, limits.max + 1)
 
+    @classmethod
+    def of_bytes(cls, size: int) -> "Type":
+        """The vector or the unsigned integer of that size."""
+        return cls(f"V{size}" if size > 8 else f"uint{8 * size}")
+
     def __str__(self) -> str:
-        return str(self.value)
+        return f"vector{8 * self.size}" if self.is_vector else str(self.value)
 
 
 @dataclass(frozen=True)
@@ -81,7 +91,7 @@ def leaves(dtype: np.dtype[Any], offset: int = 0) -> Iterator[tuple[int, np.dtyp
 
 def element_of(dtype: np.dtype[Any]) -> Element | None:
     """The IR's type for a NumPy dtype. None if it holds an unknown type, or its fields overlap."""
-    numbers = {kind.dtype: kind for kind in Type if kind is not Type.POINTER}
+    numbers = {kind.dtype: kind for kind in Type if not (kind is Type.POINTER or kind.is_vector)}
     parts = sorted(leaves(dtype), key=lambda leaf: leaf[0])
     overlap = any(a + kind.itemsize > b for (a, kind), (b, _) in pairwise(parts))
     if overlap or not parts or any(kind.base not in numbers for _, kind in parts):

@@ -127,7 +127,15 @@ def accesses(block: Block) -> list[Access]:
 
 
 def element_size(access: Access) -> int:
+    """The bytes that it moves at one address."""
+    if (vector := access.address.vector) and vector.indices:
+        return vector.element.size
     return (access.value.type if isinstance(access, Store) else access.type).size
+
+
+def has_vectors(block: Block) -> bool:
+    """Whether it computes or moves vectors of its own, as intrinsics do."""
+    return any(part.type.is_vector for s in statements(block) for part in expressions(s))
 
 
 def assigned(block: Block) -> set[Var]:

@@ -22,7 +22,21 @@ _ALSO = {
     "cilk.h": "cilk/cilk.h cilk/cilk_api.h",
     "math.h": "mathimf.h tgmath.h",
     "intrinsics.h": " ".join(
-        f"{x}intrin.h" for x in ("imm", "xmm", "emm", "pmm", "smm", "x86", "ia32")
+        f"{x}intrin.h"
+        for x in (
+            "imm",
+            "xmm",
+            "emm",
+            "pmm",
+            "tmm",
+            "smm",
+            "nmm",
+            "zmm",
+            "mm",
+            "avx",
+            "x86",
+            "ia32",
+        )
     ),
     "errno.h": "sys/errno.h",
     "fcntl.h": "sys/fcntl.h",

@@ -15,9 +15,12 @@ _CPP_NAMES = (
 )
 # For each pattern of names, what they belong to.
 _REASONS = {
-    r"_mm\d*_(?!malloc|free|prefetch).*|_MM_(?!HINT).*|__m(64|128|256|512|mask).*|.*intrin\.h"
-    r"|(mic|[dfi])vec\.h|[FI](32|64)vec\d+": (
-        "Intrinsics are not supported. Write the loop, and let the vectorizer do this"
+    r"_MM_[GS]ET_\w+|_MM_(FLUSH|DENORMALS|ROUND(?!_MODE)|EXCEPT|MASK)_\w+": (
+        "The floating-point control register is not supported"
+    ),
+    r"__mmask(32|64)": "It belongs to AVX-512BW, which no Xeon Phi has",
+    r"_mm\d*_(?!malloc|free|prefetch)\w+|_m_\w+|.*intrin\.h|[FI][su]?\d+vec\d+": (
+        "It is not among simphi's intrinsics, or cannot be used here"
     ),
     r"MPI(_.*)?": "simphi runs MPI with one rank, and does not have this part of it",
     r"pthread_(?!(\w+_)?t$).*|pthread_rwlock\w*_t|sem_(?!t$)\w+": (

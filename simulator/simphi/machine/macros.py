@@ -10,6 +10,18 @@ _AVX512 = {
 }
 
 
+EXTENSIONS = "__SIMPHI_EXTENSIONS__"  # the macro that lists those of the processor
+
+
+def extensions(machine: Machine) -> list[str]:
+    """Those whose intrinsics it can run, whatever the compiler builds its own code for."""
+    if machine.instruction_set == "knc":
+        return ["knc"]
+    bits = machine.vector_bits
+    names = ["sse", *["avx"] * (bits >= 256), *["avx2", "fma"] * (bits >= 256 and machine.fma)]
+    return names + [x.strip("_").lower() for x in _AVX512[machine.instruction_set] if bits == 512]
+
+
 def target_macros(machine: Machine, profile: str) -> dict[str, str | None]:
     """`machine` has the compiler of that `profile`. None stands for a macro that is not defined."""
     names = ["__MIC__", "__TARGET_ARCH_MIC"] * bool(machine.link)
@@ -25,4 +37,5 @@ def target_macros(machine: Machine, profile: str) -> dict[str, str | None]:
         names += _AVX512[machine.instruction_set] * (bits == 512)
     names += ["__OPTIMIZE__"] * machine.compiler.optimizes
     macros: dict[str, str | None] = dict.fromkeys(_SSE2) | dict.fromkeys(names, "1")
+    macros[EXTENSIONS] = " ".join(extensions(machine))
     return macros | {"__INTEL_COMPILER": None if profile == "gcc" else "1600"}

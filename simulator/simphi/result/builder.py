@@ -217,7 +217,7 @@ def _busy(account: Account, machine: Machine) -> tuple[float, ...]:
 def _element_size(account: Account) -> int:
     """4 if any floating-point work is in float32, whose roofs are the higher."""
     kinds = (
-        node.type
+        node.element
         for plan in account.tallies
         for node, kind in plan.scalar_code.kinds.items()
         if node.depth and kind in ("arithmetic", "fma")

@@ -13,7 +13,10 @@ import numpy as np
 from simphi.cost.issue import Column
 from simphi.cost.listing import listing
 from simphi.cost.plan import Plan
+from simphi.intrinsics import MASK_OF, stage_of
 from simphi.ir import walk
+from simphi.ir.nodes import Load, Op, Store
+from simphi.ir.operators import is_intrinsic
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
 from simphi.result.call_graph import CallGraph
@@ -45,7 +48,8 @@ def source_loops(account: Account, made: CallsMade) -> dict[Hashable, list[Copy]
 
 
 def loop_reports(account: Account, made: CallsMade, machine: Machine) -> list[LoopReport]:
-    return [loop_report(same, account, machine) for same in source_loops(account, made).values()]
+    copies = source_loops(account, made).values()
+    return [loop_report(same, account, made, machine) for same in copies]
 
 
 def ran_in_lanes(copy: Copy) -> bool:
@@ -62,7 +66,9 @@ def _amount(copy: Copy, column: Column) -> float:
     return float(runs(copy.tallies)[inside] @ copy.plan.scalar_code.table[inside, column])
 
 
-def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopReport:
+def loop_report(
+    copies: list[Copy], account: Account, made: CallsMade, machine: Machine
+) -> LoopReport:
     """Amounts are those of all the copies. In the rest, the slowest speaks for all."""
     plan, loop, tallies, _ = copies[0]
     vector, reason = plan.vectors.get(loop), plan.reasons[loop]
@@ -72,6 +78,7 @@ def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopR
     elif vector and loop in account.left_scalar:
         vector, reason = None, "a run-time test chose its scalar version: its lanes would not pay"
     code = plan.scalar_code if loop in plan.vectors and not vector else plan.vector_code
+    lanes = vector or plan.written.get(loop)
     own = float(sum(account.seconds[copy.loop] for copy in copies))
     nothing = np.zeros(len(PARTS))
     parts = np.sum([account.parts.get(copy.loop, nothing) for copy in copies], axis=0)
@@ -81,10 +88,12 @@ def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopR
         line=loop.position.line,
         depth=len(plan.outline.segment[loop].loops),
         parallel=is_parallel(loop),
-        vectorized=vector is not None,
-        vector_length=vector.lanes if vector else 1,
+        vectorized=lanes is not None,
+        vector_length=lanes.lanes if lanes else 1,
         reason=reason,
-        mask_utilization=_mask_utilization(plan, loop, tallies),
+        mask_utilization=_of_intrinsics(copies[0], made)
+        if loop in plan.written
+        else _mask_utilization(plan, loop, tallies),
         time_s=sum(copy.seconds for copy in copies),
         self_time_s=own,
         flops=round(sum(_amount(copy, Column.FLOPS) for copy in copies)),
@@ -96,6 +105,24 @@ def loop_report(copies: list[Copy], account: Account, machine: Machine) -> LoopR
         on_host=plan.machine.name != machine.name,
         instructions=tuple(listing(code, loop, plan.machine.core)),
     )
+
+
+def _of_intrinsics(copy: Copy, made: CallsMade) -> float:
+    """The share of active lanes, in the flops or, if it has none, in the instructions."""
+    times, rows = runs(copy.tallies), []
+    for statement in walk.statements(copy.loop.body):
+        weight = times[copy.plan.outline.segment[statement].number]
+        for part in (*walk.expressions(statement), statement):
+            if isinstance(part, Op) and is_intrinsic(part.operator):
+                stage = stage_of(part.operator)
+                active = made.masks.get((copy.plan, part.operator, part.position), 1)
+                is_counted = bool(stage.steps) or part.operator.endswith(MASK_OF)
+                rows.append((weight * stage.flops, weight * is_counted, active))
+            elif isinstance(part, Load | Store) and part.address.vector and not part.address.mask:
+                rows.append((0, weight, 1))
+    flops, instructions, active = np.reshape(rows, (-1, 3)).T
+    weights = flops if flops.any() else instructions
+    return float(np.round(weights @ active / weights.sum(), 12)) if weights.any() else 1.0
 
 
 def _mask_utilization(plan: Plan, loop: AnyLoop, tallies: Array) -> float:

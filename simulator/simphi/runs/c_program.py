@@ -178,7 +178,7 @@ class CSimulator:
                 **(program.card.functions if program.card else {}),
                 **program.host.functions,
             }
-            calls = CallsMade(functions, run.catalog.counted_calls())
+            calls = CallsMade(functions, run.catalog.counted_calls(), run.catalog.active_lanes())
             if self._evidence:
                 self._evidence.accounts += journal.card_work, journal.host_work
                 self._evidence.clauses = run.runtime.contents.clauses.uses

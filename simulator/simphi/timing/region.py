@@ -93,14 +93,15 @@ class RegionModel:
                 continue
             if not 0 <= move.segment - self._first < len(self.table):
                 continue
-            row = self.table[move.segment - self._first, Tally.PASSES]
+            own = stream.access.address.vector
+            row = self.table[move.segment - self._first, Tally.SCALAR if own else Tally.PASSES]
             if move.contiguous or move.is_permuted:
                 is_off = stream.offset % line >= abs(stream.strides[-1])
                 misaligned = stream.misaligned if move.contiguous else is_off
                 _add_crossings(row, move, misaligned, self.plan.machine)
                 continue
             if stream.reuse:
-                lines = float(stream.reuse.lines_in(move.lanes))
+                lines = float(stream.reuse.lines_in(1 if own else move.lanes))
             else:
                 around = self.plan.outline.site[move.site].loops[-len(stream.strides) :]
                 depth = next(k for k, loop in enumerate(around) if loop in self.plan.vectors)

@@ -1,7 +1,8 @@
 """Which stores bypass the caches.
 
-A store that is asked to stream does so if it can. Under `streaming_stores: auto`, the stores to
-arrays that a loop only writes stream if that keeps the memory less busy.
+A streaming intrinsic always does. Any other store that is asked to does so if it can. Under
+`streaming_stores: auto`, the stores to arrays that a loop only writes stream if that keeps the
+memory less busy.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,16 +25,21 @@ def streaming_sites(
     region: RegionModel, team: Team, iterations: int, blocks: float = 1
 ) -> frozenset[int]:
     """For a run that is one of so many blocks, each with data of its own, of a longer sweep."""
+    asked = {store.site for _, store in _stores(region) if _manner(store) == "stream"}
     if team.streaming_stores == "never":
-        return frozenset()
-    asked, optional, sweeps = set(), set(), []
+        return frozenset(asked)
+    optional, sweeps = set(), []
     for group, store in _stores(region):
         row = _row_length(group, team, iterations)
         if obstacle_to(region.plan, store, row):
             continue
         if is_asked(region.plan, group.loops, team):
             asked.add(store.site)
-        elif _only_writes(region, group) and would_choose(region.plan, store, row):
+        elif (
+            not store.address.vector
+            and _only_writes(region, group)
+            and would_choose(region.plan, store, row)
+        ):
             optional.add(store.site)
             sweeps.append(_sweep(group, iterations))
     choices = frozenset(asked), frozenset(asked | optional)
@@ -43,6 +49,10 @@ def streaming_sites(
         cost = partial(_memory_seconds, region, team, min(sweeps), blocks)
         region.streams[key] = min(choices, key=cost)
     return region.streams[key]
+
+
+def _manner(store: Store) -> str | None:
+    return store.address.vector.manner if store.address.vector else None
 
 
 def _sweep(group: Group, iterations: int) -> int:
@@ -93,11 +103,13 @@ def is_asked(plan: Plan, loops: Sequence[AnyLoop], team: Team) -> bool:
 def obstacle_to(plan: Plan, store: Store, row: float) -> str | None:
     """Only whole lines, written by unmasked vectors, can stream. `row` iterations run in a row."""
     segment = plan.outline.site[store.site]
-    if not any(loop in plan.vectors for loop in segment.loops):
+    if store.address.vector and store.address.vector.alignment < store.value.type.size:
+        return "its intrinsic is not an aligned one"
+    if not (store.address.vector or any(loop in plan.vectors for loop in segment.loops)):
         return "it is not in a vectorized loop"
     if not any(move.site == store.site and move.contiguous for move in plan.vector_code.moves):
         return "its lanes are not consecutive in memory"
-    if segment.conditional:
+    if segment.conditional or store.address.mask:
         return "it is under a condition"
     if row * walk.element_size(store) < plan.machine.line_size:
         return "a thread writes less than a cache line at a time"

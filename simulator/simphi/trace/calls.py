@@ -1,12 +1,15 @@
-"""The functions of a program, and the calls that were made among them."""
+"""The functions of a program, the calls that were made among them, and their intrinsics' masks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from simphi.cost.plan import Plan
+from simphi.diagnostics import Position
 from simphi.ir.nodes import Call
 from simphi.ir.program import Function
+
+MaskedUse = tuple[Plan, str, Position]  # with the intrinsic's operator
 
 
 class CallCount(NamedTuple):
@@ -22,3 +25,4 @@ class CallsMade:
 
     functions: Mapping[str, Function] = field(default_factory=dict)  # by symbol
     counts: Mapping[tuple[Plan, Call], Mapping[str, CallCount]] = field(default_factory=dict)
+    masks: Mapping[MaskedUse, float] = field(default_factory=dict)  # the share of active lanes

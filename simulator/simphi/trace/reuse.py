@@ -5,7 +5,7 @@ accesses follow from the distribution of those gaps, and a cache misses when a g
 the window that fills it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,10 @@ class Reuse:
     def lines_in(self, window: Any) -> Any:
         beyond = np.maximum(window - self.windows[-1], 0) * self.misses[-1]
         return np.interp(window, self.windows, self.lines) + beyond
+
+    def in_groups(self, lanes: float) -> "Reuse":
+        """With so many addresses counted as one access, as those of one gather are."""
+        return replace(self, windows=self.windows / lanes, misses=self.misses * lanes)
 
 
 def measure_reuse(lines: NDArray[np.int64], recent: int, history: int) -> Reuse:

@@ -8,7 +8,7 @@ from simphi import InputError
 LACKING = {
     "MPI_Win_free": ("#include <mpi.h>\nMPI_Win unused;", "MPI_Win_free(0);"),
     "MPI_TAG_UB": ("#include <mpi.h>", "long key = MPI_TAG_UB;"),
-    "__m512": ("#include <immintrin.h>\nstruct row { __m512 lanes; };", "__m512 v;"),
+    "__m64": ("#include <immintrin.h>\nstruct row { __m64 lanes; };", "__m64 v;"),
     "Assembly": ("", 'asm("inc %eax");'),
     "pthread_rwlock": ("#include <pthread.h>", "pthread_rwlock_rdlock(0);"),
     "uname": ("#include <sys/utsname.h>", "uname(0);"),

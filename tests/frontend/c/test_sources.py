@@ -13,7 +13,7 @@ REFUSALS = [
     ("Did you mean 'printf'?", 'prinft("x"); // here'),
     ("never closed", 'puts("x); // here'),
     ("pasted from a slide", "int x = 3 \u2013 1; // here"),
-    ("Intrinsics", "__m512 v; // here"),
+    ("Knights Corner", "#include <immintrin.h>\n---\n_mm_setzero_ps(); // here"),
     ("MPI", "#include <mpi.h>\n---\nMPI_Comm_group(MPI_COMM_WORLD, 0); // here"),
     ("cannot start processes", 'system("ls"); // here'),
     ("Assembly", 'asm("inc %eax"); // here'),

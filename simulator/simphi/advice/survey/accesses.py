@@ -22,7 +22,11 @@ _TURNS_SHOWN = 4  # of an inner loop, in one pass
 def access_reports(recording: Recording, loop: AnyLoop, lanes: int) -> tuple[AccessReport, ...]:
     """A report on each of the loop's accesses that ran. `lanes` is 1 unless it ran in lanes."""
     own = (a for a in walk.accesses(loop.body) if recording.owner[a.site] is loop)
-    reports = (_report(recording, loop, a, lanes) for a in own if len(recording.lanes[a.site].rows))
+    reports = (
+        _of_intrinsic(recording, a) if a.address.vector else _report(recording, loop, a, lanes)
+        for a in own
+        if len(recording.lanes[a.site].rows)
+    )
     return tuple(dict.fromkeys(reports))
 
 
@@ -53,6 +57,29 @@ def _report(recording: Recording, loop: AnyLoop, access: walk.Access, lanes: int
         if is_contiguous and alignment
         else None,
         _gather_pattern(rows, size, lanes) if is_gathered else None,
+    )
+
+
+def _of_intrinsic(recording: Recording, access: walk.Access) -> AccessReport:
+    """Its lanes decide its stride, however far the loop moves it."""
+    vector, rows = access.address.vector, recording.lanes[access.site].rows
+    assert vector
+    size, line = vector.element.size, recording.plan.machine.line_size
+    step = _only(_steps(rows, Lane.TURN, Lane.NUMBER)) if vector.indices else size
+    starts = rows[:, Lane.POINTER] - size * rows[:, Lane.NUMBER]
+    alignment = None if vector.indices else int(np.gcd.reduce(starts, initial=line))
+    pattern = (
+        "irregular" if step is None else {0: "uniform", size: "unit"}.get(abs(step), "constant")
+    )
+    return AccessReport(
+        access.address.text,
+        access.position.line,
+        "store" if isinstance(access, Store) else "load",
+        "variable" if step is None else "unit" if abs(step) in (0, size) else "constant",
+        None if step is None else step // size if step % size == 0 else step / size,
+        alignment,
+        alignment >= vector.lanes * size if alignment else None,
+        pattern if vector.indices else None,
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from simphi.advice.survey import intrinsics
 from simphi.advice.survey.accesses import access_reports, lane_pictures
 from simphi.advice.survey.dependences import dependence_reports
 from simphi.advice.survey.records import Parts, SurveyedLoop, Trips
@@ -18,6 +19,7 @@ from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
 from simphi.result.loops import Copy, loop_report, ran_in_lanes, segments_inside
 from simphi.timing.account import Account
+from simphi.trace.calls import CallsMade
 from simphi.trace.counts import Array, Tally, runs
 from simphi.vectorize.description import move_names
 from simphi.vectorize.refusals import Remark
@@ -34,17 +36,20 @@ _TRAITS = {
 
 
 def surveyed(
-    copies: list[Copy], account: Account, recordings: Recordings, machine: Machine
+    copies: list[Copy], account: Account, made: CallsMade, recordings: Recordings, machine: Machine
 ) -> SurveyedLoop:
     """The survey of a loop that may have several compiled copies, the slowest first.
 
     Amounts are added up over all of them. Everything else describes the slowest.
     """
-    copy, report = copies[0], loop_report(copies, account, machine)
+    copy, report = copies[0], loop_report(copies, account, made, machine)
     plan, loop, recording = copy.plan, copy.loop, recordings[copy.plan]
     flops, operands, moved = report.flops, report.bytes, report.memory_bytes
     calls = sum(_calls(each, recordings[each.plan]) for each in copies)
-    scalar, vector = _cycles(copy, recording) if report.vectorized else (None, None)
+    scalar, vector = (
+        _cycles(copy, recording) if report.vectorized and loop in plan.vectors else (None, None)
+    )
+    is_written = loop in plan.written
     gain = scalar / vector if scalar and vector else None
     remark = (
         plan.remarks[loop]
@@ -66,8 +71,10 @@ def surveyed(
         memory_intensity=flops / moved if moved else None,
         traits=tuple(dict.fromkeys(_traits(copy))),
         dependences=dependence_reports(recording, loop, runs(copy.tallies)),
-        accesses=access_reports(recording, loop, report.vector_length),
-        lanes=lane_pictures(recording, loop) if report.vectorized else (),
+        accesses=access_reports(recording, loop, 1 if is_written else report.vector_length),
+        lanes=(intrinsics.lane_pictures if is_written else lane_pictures)(recording, loop)
+        if report.vectorized
+        else (),
     )
 
 
@@ -142,6 +149,8 @@ def _traits(copy: Copy) -> Iterator[str]:
         for node, kind in kinds
         if node.segment.loops[-1:] == (loop,) and kind in _TRAITS
     )
+    if loop in plan.written:
+        yield from intrinsics.traits(loop)
     if in_lanes:
         yield from (f"{name}s" for name in move_names(plan.vectors[loop]))
         yield from ["masks"] * any(

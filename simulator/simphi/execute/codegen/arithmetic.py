@@ -33,6 +33,8 @@ _LONGEST_SQUARING = 0x10000  # numba hands larger integer exponents to pow()
 @cache
 def llvm_type(type: Type, lanes: int = 0) -> Any:
     """The type of a value in registers: a scalar if `lanes` is 0."""
+    if type.is_vector:
+        return llvm_type(Type.I32, type.size // 4)
     if type.is_float:
         scalar = ir.FloatType() if type is Type.F32 else ir.DoubleType()
     else:

@@ -36,11 +36,12 @@ class Builder(Instructions):
 
     def read(self, array: Any, index: Any, type: Any = I64) -> Any:
         """Element `index` of an int64 array, given as a pointer or an address."""
-        return self.load(self.element(array, index), typ=type)
+        return self.load(self.element(array, index), type, 8 * isinstance(type, ir.VectorType))
 
     def write(self, array: Any, index: Any, value: Any) -> None:
         """Sets element `index` of an int64 array, given as a pointer or an address."""
-        self.store(i64(value) if isinstance(value, int) else value, self.element(array, index))
+        value = i64(value) if isinstance(value, int) else value
+        self.store(value, self.element(array, index), align=8 * bool(lanes_of(value)))
 
     def splat(self, value: Any, lanes: int) -> Any:
         """A scalar repeated in every lane. A vector, or any value if `lanes` is 0, is kept."""

@@ -113,7 +113,10 @@ class Emitter:
         if expr.operator == "add" and isinstance(product, Op) and product.is_unrounded:
             values = map(self.value, (*product.operands, expr.operands[1]))
             return arithmetic.fused(self.builder, expr.type, self.builder.alike(*values))
-        return self._operate(expr, self.builder.alike(*map(self.value, expr.operands)))
+        return self._operate(expr, self._operands(expr))
+
+    def _operands(self, op: Op) -> list[Any]:
+        return self.builder.alike(*map(self.value, op.operands))
 
     def store(self, store: Store) -> None:
         value = self.value(store.value)

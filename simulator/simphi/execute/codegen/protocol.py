@@ -79,7 +79,8 @@ class GuardKind(Enum):
     ZERO_DIVISOR = auto()
     ZERO_STEP = auto()
     UNKNOWN = auto()  # a value that steers
-    MISALIGNED = auto()
+    MISALIGNED = auto()  # against a loop's promise
+    MISALIGNED_VECTOR = auto()
     STACK = auto()
     NO_FUNCTION = auto()
     FLOAT_ZERO_DIVISOR = auto()  # this and the following do not stop the run

@@ -13,9 +13,9 @@ from llvmlite import ir
 
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.instructions import BIT, I64, i64
-from simphi.execute.recording import ITERATION_BITS, TRIPS_KEPT, Recording, RowLog, Total
+from simphi.execute.recording import ITERATION_BITS, TRIPS_KEPT, Recording, RowLog, Subject, Total
 from simphi.ir import walk
-from simphi.ir.nodes import Loop, Statement, Var, While
+from simphi.ir.nodes import Loop, Op, Statement, Var, While
 from simphi.ir.outline import AnyLoop, Segment
 
 _SCATTERING = 0x9E3779B97F4A7C15 - 2**64  # multiplying by it mixes a number's bits
@@ -148,6 +148,10 @@ class Recorder:
         if segment in self._recording.lanes:
             self._record(segment, i64(0), i64(0))
 
+    def mask(self, op: Op) -> None:
+        if (subject := (op.operator, op.position)) in self._recording.lanes:
+            self._record(subject, i64(0), i64(0))
+
     def _access(self, access: walk.Access, pointers: Any) -> None:
         if access.site in self._recording.lanes:
             base = access.address.base
@@ -157,13 +161,13 @@ class Recorder:
                 self._emitter.value(base) if isinstance(base, Var) else i64(0),
             )
 
-    def _record(self, subject: int | Segment, pointers: Any, base: Any) -> None:
+    def _record(self, subject: Subject, pointers: Any, base: Any) -> None:
         builder, recording, lanes = self._builder, self._recording, self._emitter.lanes
         loop, log = recording.owner[subject], recording.lanes[subject]
         run, passes = self._total(loop, Total.RUNS), self._total(loop, Total.PASSES)
         iterations = (
             lanes.iterations
-            if lanes
+            if lanes and lanes.iterations
             else self._iteration_of[loop]
             if isinstance(loop, Loop)
             else passes

@@ -61,7 +61,9 @@ class Steering:
             return can_evaluate(expr) and not walk.reads(expr) & unknown
 
         accesses = walk.accesses(loop.body)
-        traced = [a.site for a in accesses if not all(map(known, walk.address_parts(a.address)))]
+        traced = [
+            a.site for a in accesses if not all(map(known, walk.address_parts(a.address.unmasked)))
+        ]
         self.traced += traced
         changed = walk.assigned(loop.body)
         effects = {*walk.written(loop.body), *(changed & plan.live.after[loop])}
@@ -71,13 +73,15 @@ class Steering:
         countable = decided and not (unbounded or traced or any(v.is_irregular for v in vectors))
         carried = set() if is_parallel(loop) else flow.carried(loop)
         used = set().union(*map(walk.reads, walk.statements((loop,))))
+        entry = {x for x in used & plan.live.before[loop] & self.places if not x.type.is_vector}
+        has_vectors = any(isinstance(x, Var) and x.type.is_vector for x in self.places)
         return RegionSteering(
-            entry=tuple(sorted(used & plan.live.before[loop] & self.places, key=repr)),
+            entry=tuple(sorted(entry, key=repr)),
             countable=countable,
             regular=countable and not effects & self.places,
             uneven=any(map(shapes_work, walk.loops((loop,)))),
             may_sample=not (walk.escapes((loop,)) or (effects | carried) & self._shaping),
-            repeats=not (effects | self.written) & self.places,
+            repeats=not (has_vectors or (effects | self.written) & self.places),
         )
 
     def _control(self, region: AnyLoop) -> list[Expr]:
@@ -139,7 +143,7 @@ def _deciders(body: Block, counts_branch: Callable[[If], bool]) -> set[flow.Plac
     places: set[flow.Place] = set()
     for statement in walk.statements(body):
         for access in walk.own_accesses(statement):
-            places.update(*map(flow.inputs, walk.address_parts(access.address)))
+            places.update(*map(flow.inputs, walk.address_parts(access.address.unmasked)))
         is_chosen = isinstance(statement, If) and counts_branch(statement)
         if isinstance(statement, Loop) or is_chosen or walk.effect(statement):
             places |= flow.inputs(statement)

@@ -63,12 +63,18 @@ def _function(op: Op) -> Callable[..., Any] | None:
 
 def can_evaluate(expr: Expr) -> bool:
     """Whether `evaluate` gives its value once its variables are known."""
-    parts = walk.expressions(expr)
-    return not any(isinstance(p, Load) or (isinstance(p, Op) and not _function(p)) for p in parts)
+    return not any(
+        isinstance(part, Load)
+        or part.type.is_vector
+        or (isinstance(part, Op) and not _function(part))
+        for part in walk.expressions(expr)
+    )
 
 
 def evaluate(expr: Expr, values: Values) -> Any:
     """The value, or None if it is unknown. Call it with NumPy's warnings off."""
+    if expr.type.is_vector:
+        return None
     if isinstance(expr, Const):
         return expr.type.dtype.type(expr.value)
     if isinstance(expr, Var):
@@ -83,7 +89,7 @@ def evaluate(expr: Expr, values: Values) -> Any:
 
 def evaluate_address(address: Address, values: Values) -> Any:
     """The pointer that an address stands for at each point, or None if it is unknown."""
-    pointer, *parts = (evaluate(part, values) for part in walk.address_parts(address))
+    pointer, *parts = (evaluate(part, values) for part in walk.address_parts(address.unmasked))
     if pointer is None or any(part is None for part in parts):
         return None
     for index, stride, extent in zip(parts[::3], parts[1::3], parts[2::3], strict=True):

@@ -52,7 +52,7 @@ def region_streams(
     streams = []
     for access in walk.accesses(region.body):
         loops = probes.loops_around(access.site)
-        if not times[outline.site[access.site].number - first]:
+        if not (runs := times[outline.site[access.site].number - first]):
             continue
         affine = None if access.site in traces else probes.affine(access.site, loops)
         if affine:
@@ -65,6 +65,10 @@ def region_streams(
                 continue
             inside, offset, strides = int(trace[0]), int(trace[0]), (0,) * len(loops)
             reuse = measure_reuse(trace // line, core.recent_accesses, core.prefetch_history)
+            if (vector := access.address.vector) and access.address.is_lanewise:
+                is_whole = access.site in traces and len(trace) < TRACE_LENGTH
+                each = len(trace) / runs if is_whole else vector.lanes
+                reuse = reuse.in_groups(min(each, vector.lanes) if access.site in traces else 1)
         offset -= origin(inside >> OFFSET_BITS)
         misaligned = probes.misaligned(access, loops)
         streams.append(
@@ -145,6 +149,13 @@ class _Probes(NestWalk):
 
     def misaligned(self, access: walk.Access, loops: tuple[AnyLoop, ...]) -> float:
         """The share of an access's vector loads or stores that are not aligned."""
+        if access.address.vector:
+            found = self._pointers.get(access.site)
+            width = walk.element_size(access)
+            is_aligned = access.address.vector.alignment >= width
+            return (
+                0 if is_aligned else 0.5 if found is None else float(np.mean(found[0] % width != 0))
+            )
         loop = next((loop for loop in loops if loop in self._plan.vectors), None)
         if loop is None:
             return 0

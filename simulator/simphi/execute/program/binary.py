@@ -18,8 +18,8 @@ import numpy as np
 from simphi.cost.plan import Plan, Simd, make_plan
 from simphi.diagnostics import refusal
 from simphi.execute.program.catalog import Catalog, Unit
-from simphi.execute.program.emitter import ProgramEmitter
 from simphi.execute.program.function import NATIVE_SERVICES, FunctionCode, compile_unit
+from simphi.execute.program.intrinsics import IntrinsicEmitter
 from simphi.execute.program.lockstep import Lockstep, Locksteps
 from simphi.execute.program.lockstep_code import LockstepCode
 from simphi.execute.program.protocol import MOST_TALLIES
@@ -89,7 +89,9 @@ class Binary:
             self.units[symbol], self.code[catalog.symbols[symbol]] = unit, unit.address
         return self.units[symbol]
 
-    def _code(self, unit: Unit, lockstep: Lockstep | None, emitter: ProgramEmitter) -> FunctionCode:
+    def _code(
+        self, unit: Unit, lockstep: Lockstep | None, emitter: IntrinsicEmitter
+    ) -> FunctionCode:
         kind = LockstepCode if lockstep else FunctionCode
         code = kind(unit, self._catalog, emitter, bool(self._real), self.image, self.reach)
         if isinstance(code, LockstepCode) and lockstep:

@@ -39,6 +39,10 @@ class Code(Builder):
     def is_set(self, value: Any, bits: int = -1) -> Any:
         return self.test(self.and_(value, i64(bits)), "!=", 0)
 
+    def size_of(self, use: Any) -> Any:
+        """As `protocol.size_of`."""
+        return self.lshr(self.shl(i64(1), self.and_(self.lshr(use, i64(4)), i64(15))), i64(1))
+
     def invoke(self, address: Any, *arguments: Any) -> Any:
         """Calls machine code, with the state before the arguments."""
         return self.call_address(_word(address), [self.state, *map(_word, arguments)])

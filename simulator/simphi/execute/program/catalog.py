@@ -21,7 +21,7 @@ from simphi.ir import walk
 from simphi.ir.nodes import Call, Var
 from simphi.ir.outline import AnyLoop
 from simphi.ir.program import Function, Local
-from simphi.trace.calls import CallCount
+from simphi.trace.calls import CallCount, MaskedUse
 from simphi.trace.counts import Tally
 from simphi.trace.reuse import TRACE_LENGTH
 from simphi.trace.serial import Access, Code
@@ -74,7 +74,7 @@ class Nest:
                 site: np.zeros(TRACE_LENGTH + 1, np.int64) for site in self.steering.traced
             }
         self.first_output = Record.VALUES + len(self.entry)
-        self.first_tally = self.first_output + len(self.outputs)
+        self.first_tally = self.first_output + len(self.outputs)  # of a vector, the first word
         self.shape = self.segments.stop - self.segments.start, len(Tally)
         self.record = np.zeros(self.first_tally + self.shape[0] * self.shape[1], np.int64)
         self.reset()
@@ -102,7 +102,8 @@ class Nest:
 
     def values(self, variables: Any, first: int) -> dict[Var, Any]:
         words = self.record[first : first + len(variables), None]
-        return {v: word.view(v.type.dtype)[0] for v, word in zip(variables, words, strict=True)}
+        types = (np.int64 if v.type.is_vector else v.type.dtype for v in variables)
+        return {v: x.view(type)[0] for v, x, type in zip(variables, words, types, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,7 @@ class Catalog:
     nests: list[Nest] = field(default_factory=list)
     findings: dict[Guard, Words] = field(default_factory=dict)  # set by guards that do not stop
     call_counts: list[CallCounts] = field(default_factory=list)
+    masks: dict[MaskedUse, Words] = field(default_factory=dict)  # active lanes, and all lanes
     has_teams: bool = False
     code_size: int = 0  # characters, as LLVM has read it
     _jits: Callable[[bool], Jit] = field(default_factory=lambda: cache(Jit))
@@ -196,12 +198,15 @@ class Catalog:
                     own[str(symbol)] = CallCount(*map(add, own.get(str(symbol), (0, 0)), row))
         return found
 
+    def active_lanes(self) -> dict[MaskedUse, float]:
+        return {use: float(active / lanes) for use, (active, lanes) in self.masks.items() if lanes}
+
     def reset(self) -> None:
         """Forgets what an earlier run of the same code has left."""
         for nest in self.nests:
             nest.reset()
-        for found in self.findings.values():
-            found[0] = 0
+        for found in (*self.findings.values(), *self.masks.values()):
+            found[:] = 0
         for counts in self.call_counts:
             counts.words[:] = 0
 

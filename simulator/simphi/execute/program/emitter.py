@@ -261,9 +261,11 @@ class ProgramEmitter(Emitter):
                 is_own,
             )
             number, size = self.catalog.add_site(site), walk.element_size(access)
+            if access.address.vector and access.address.is_lanewise:
+                size = access.address.vector.element.size
             if segment.loops and waits_for_plain_flag(segment.loops[-1]):
                 self.catalog.polling_sites.append(number)
-            self._uses[access.site] = number << SITE_SHIFT | size << 4 | is_store
+            self._uses[access.site] = number << SITE_SHIFT | size.bit_length() << 4 | is_store
         return self._uses[access.site]
 
     def _use_and_trace(self, access: walk.Access) -> tuple[int, int]:
@@ -317,6 +319,13 @@ class ProgramEmitter(Emitter):
         self._taint = outer
         return pointers
 
+    def _asked_once(self, access: walk.Access, pointers: Any, flags: Any) -> Any:
+        builder = self.builder
+        real = self.go_on_if(self._ask(access, pointers, flags))
+        if not self.is_draft:
+            self._taint = builder.or_(self._taint, builder.is_set(builder.get(Word.TAINT)))
+        return real
+
     def _checked(self, access: walk.Access) -> tuple[Any, Any]:
         builder, pointers = self.builder, self._pointers(access)
         if not self.region:
@@ -324,10 +333,7 @@ class ProgramEmitter(Emitter):
             flags = builder.select(
                 unknown, i64(PointerUse.ONCE | PointerUse.UNKNOWN), i64(PointerUse.ONCE)
             )
-            real = self.go_on_if(self._ask(access, pointers, flags))
-            if not self.is_draft:
-                self._taint = builder.or_(self._taint, builder.is_set(builder.get(Word.TAINT)))
-            return pointers, real
+            return pointers, self._asked_once(access, pointers, flags)
         window = self._windows[access.site]
         if self.is_draft:
             return pointers, self._checked_by_routine(access, pointers, window)

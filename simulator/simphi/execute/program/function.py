@@ -21,7 +21,7 @@ from simphi.execute.memory.allocation import origin
 from simphi.execute.program import unset_reads
 from simphi.execute.program.builder import Code, function_type
 from simphi.execute.program.catalog import CallCounts, Catalog, Unit
-from simphi.execute.program.emitter import ProgramEmitter
+from simphi.execute.program.intrinsics import IntrinsicEmitter
 from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word
 from simphi.execute.program.reach import Reach
 from simphi.execute.program.support import address_of
@@ -51,10 +51,12 @@ _ARRAY_ALIGN = 64
 
 
 def compile_unit(
-    unit: Unit, catalog: Catalog, code_for: Callable[[ProgramEmitter], "FunctionCode"]
+    unit: Unit, catalog: Catalog, code_for: Callable[[IntrinsicEmitter], "FunctionCode"]
 ) -> None:
     module = ir.Module("function")
-    emitter = ProgramEmitter(Code(ir.Function(module, function_type(1), unit.entry)), catalog, unit)
+    emitter = IntrinsicEmitter(
+        Code(ir.Function(module, function_type(1), unit.entry)), catalog, unit
+    )
     code_for(emitter).function()
     text, is_hot = str(module), not catalog.is_draft and _may_be_hot(unit)
     if is_hot and _runs_briefly(unit):
@@ -95,7 +97,7 @@ class FunctionCode(SynchronisingCode):
         self,
         unit: Unit,
         catalog: Catalog,
-        emitter: ProgramEmitter,
+        emitter: IntrinsicEmitter,
         in_turn: bool,
         image: Image,
         reach: Reach,

@@ -30,7 +30,7 @@ class Lockstep:
     roles: dict[Statement, Role] = field(default_factory=dict)
     varying: set[Var] = field(default_factory=set)  # may differ from thread to thread
     stack_bytes: int = 0  # of each thread, with those of its callees
-    kept: int = 0  # variables that each thread keeps from one piece to the next, likewise
+    kept: int = 0  # words that each thread keeps from one piece to the next, likewise
     ends_open: bool = False  # threads may be at work when it returns
 
 
@@ -65,7 +65,7 @@ class _Analysis:
         is_outlined = function.symbol in reach.team_bodies
         found.ends_open = self._after(plan.kernel.body, is_open=not is_outlined)
         found.stack_bytes += sum(local.size + _ALIGN for local in function.locals)
-        found.kept += len(found.varying)
+        found.kept += sum(map(slot_words, found.varying))
 
     def _assign_roles(self, block: Block) -> None:
         for statement in block:
@@ -158,3 +158,8 @@ def _picks_one(branch: If) -> bool:
             is_number = len(own) == 1 and steps <= {"add", "sub", "cast"}
             return is_number and walk.reads(branch) <= {THREAD, THREADS}
     return False
+
+
+def slot_words(variable: Var) -> int:
+    """For whether it is unknown, and for its value."""
+    return 1 + -(-variable.type.size // 8)

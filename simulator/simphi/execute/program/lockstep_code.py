@@ -7,20 +7,18 @@ serves a thread that runs by itself: the loop then has one pass, and no slots.
 
 from collections.abc import Callable, Iterable, Set
 from functools import partial
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.instructions import I32, I64, i64
 from simphi.execute.program.function import FunctionCode
-from simphi.execute.program.lockstep import Lockstep
+from simphi.execute.program.lockstep import Lockstep, slot_words
 from simphi.execute.program.protocol import Word
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Block, Var, While
 from simphi.ir.program import THREAD
 from simphi.trace.counts import Tally
-
-SLOT_BYTES = 16  # a value, and whether it is unknown
 
 
 class LockstepCode(FunctionCode):
@@ -42,8 +40,10 @@ class LockstepCode(FunctionCode):
     def body(self) -> None:
         builder, live = self.builder, self.plan.live
         kept = set().union(*(live.before[x] for x in self.lockstep.roles)) & self.lockstep.varying
-        self._places = {x: k for k, x in enumerate(sorted(kept - {THREAD}, key=repr))}
-        size = builder.mul(builder.get(Word.LOCKSTEP), i64(SLOT_BYTES * len(self._places)))
+        variables = sorted(kept - {THREAD}, key=repr)
+        *starts, words = accumulate(map(slot_words, variables), initial=0)
+        self._places, self._bytes_each = dict(zip(variables, starts, strict=True)), i64(8 * words)
+        size = builder.mul(builder.get(Word.LOCKSTEP), self._bytes_each)
         self._slots = builder.bump(builder.state, Word.SLOTS, size)
         self._for_each(self.push_locals, set(), self._places.keys(), set())
         self.begin_segment(self.plan.outline.segments[0])
@@ -96,15 +96,15 @@ class LockstepCode(FunctionCode):
         starts = {x: emitter.traced(x) for x in sorted(alike, key=repr)}
         is_team = builder.is_set(builder.get(Word.LOCKSTEP))
         with builder.count(i64(0), self._members()) as thread:
-            own = builder.add(self._slots, builder.mul(thread, i64(SLOT_BYTES * len(self._places))))
+            own = builder.add(self._slots, builder.mul(thread, self._bytes_each))
             with builder.if_then(is_team):
                 self._become(thread)
                 for variable, (value, taint) in starts.items():
                     emitter.assign(variable, value)
                     emitter.set_taint(variable, lambda: taint)  # noqa: B023
                 for variable, place in self._kept(fetched):
-                    emitter.assign(variable, builder.read(own, place, llvm_type(variable.type)))
-                    is_unknown = builder.is_set(builder.read(own, place + 1))
+                    emitter.assign(variable, builder.read(own, place + 1, llvm_type(variable.type)))
+                    is_unknown = builder.is_set(builder.read(own, place))
                     emitter.set_taint(variable, lambda: is_unknown)  # noqa: B023
             self._in_piece = True
             emit()
@@ -112,13 +112,13 @@ class LockstepCode(FunctionCode):
             with builder.if_then(is_team):
                 for variable, place in self._kept(stored):
                     value, taint = emitter.traced(variable)
-                    builder.write(own, place, value)
-                    builder.write(own, place + 1, builder.zext(taint, I64))
+                    builder.write(own, place, builder.zext(taint, I64))
+                    builder.write(own, place + 1, value)
         with builder.if_then(is_team):
             self._become(i64(0))
 
     def _kept(self, variables: Iterable[Var]) -> list[tuple[Var, int]]:
-        return [(x, 2 * place) for x, place in self._places.items() if x in variables]
+        return [(x, place) for x, place in self._places.items() if x in variables]
 
     def _become(self, thread: Any) -> None:
         builder, quota = self.builder, self.builder.get(Word.QUOTA_EACH)

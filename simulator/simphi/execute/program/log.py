@@ -90,7 +90,8 @@ class Records:
         is_unused = is_last & stores & (not (reads_unseen or self.is_cut))
 
         def part(chosen: np.ndarray) -> ByteSet:
-            starts, sizes = pointers[chosen] - block.pointer, self._fields[own[chosen]] >> 4 & 15
+            starts = pointers[chosen] - block.pointer
+            sizes = protocol.size_of(self._fields[own[chosen]])
             return ByteSet.of_runs(starts, starts + sizes) if len(starts) else NOTHING
 
         sites = self.sites[own]

@@ -6,6 +6,7 @@ one simulated thread's words. To ask for something, code calls `hook(state, even
 
 import ctypes
 from enum import IntEnum, IntFlag, auto
+from typing import Any
 
 from simphi.execute.codegen.protocol import StateWord
 from simphi.ir.program import MOST_VALUES
@@ -187,7 +188,7 @@ class RowPool(IntEnum):
 
 
 class PointerUse(IntFlag):
-    """How a pointer is used. `locate` takes these, a size from bit 4, and a site."""
+    """How a pointer is used. `locate` takes these, a size as `size_of` reads it, and a site."""
 
     STORE = 1
     PROBE = auto()  # it only asks whether many accesses may go unchecked
@@ -196,11 +197,17 @@ class PointerUse(IntFlag):
     SWEPT = 1 << 8  # the site's vector loop notes all its accesses at once
 
 
+def size_of(use: Any) -> Any:
+    """The bytes of a use, or of an array of them. Bits 4 to 7 have the length of that number."""
+    return 1 << (use >> 4 & 15) >> 1
+
+
 class LogHeader(IntEnum):
     """The head of a log.
 
     A record has a pointer; its use, with the fields below; its locks and its allocation's serial
-    number, in 32 bits each; and what a store has overwritten. A mark has its key and its kind.
+    number, in 32 bits each; and the first word that a store has overwritten. A mark has its key and
+    its kind.
     """
 
     LENGTH = 0

@@ -131,7 +131,7 @@ class Search:
         members, firsts = np.unique(records.members[own], return_index=True)
         if len(members) < 2:
             return not records.has_tasks
-        block, size = self._heap.at(pointer), walk.element_size(self._site(store).access)
+        block, size = self._heap.at(pointer), min(walk.element_size(self._site(store).access), 8)
         if not (block and block.is_alive and records.stores[own[firsts]].all()):
             return False
         last = int.from_bytes(block.data[pointer - block.pointer :][:size].tobytes(), "little")

@@ -16,7 +16,7 @@ from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Run, Statements
 from simphi.execute.program.builder import Code
 from simphi.execute.program.catalog import Catalog, Nest, Unit
-from simphi.execute.program.emitter import ProgramEmitter
+from simphi.execute.program.intrinsics import IntrinsicEmitter
 from simphi.execute.program.protocol import Answer, Event, Record, Word, bit
 from simphi.execute.program.reuse_distance import MOST_NOTES
 from simphi.execute.program.support import address_of
@@ -31,11 +31,11 @@ _LAST_ITERATIONS = 32
 
 
 class RegionCode(Statements):
-    emitter: ProgramEmitter
+    emitter: IntrinsicEmitter
     builder: Code
 
     def __init__(
-        self, unit: Unit, catalog: Catalog, emitter: ProgramEmitter, in_turn: bool
+        self, unit: Unit, catalog: Catalog, emitter: IntrinsicEmitter, in_turn: bool
     ) -> None:
         """`in_turn`: the lanes of vector loops run one after another."""
         super().__init__(unit.plan, emitter, None)
@@ -52,7 +52,7 @@ class RegionCode(Statements):
             return builder.test(builder.get(Word.THREAD), "==", 0) if is_parallel(loop) else BIT(1)
 
         builder, self.recorder = self.builder, Recorder(recording, self.emitter, self.iteration_of)
-        self.recorder.reports = reports
+        self.recorder.reports, self.emitter.observe_mask = reports, self.recorder.mask
 
     def cost(self, loop: AnyLoop, lanes: int) -> int:
         return budget.program_operations(loop.body, lanes)
@@ -256,7 +256,7 @@ class RegionCode(Statements):
         spoilt, is_kept = builder.holding(i64(0)), builder.holding(builder.not_(sharing))
         with builder.if_then(builder.or_(is_asked, builder.and_(is_due, builder.not_(sharing)))):
             for k, variable in enumerate(nest.outputs):
-                builder.write(record, nest.first_output + k, emitter.value(variable))
+                builder.write(record, nest.first_output + k, emitter.first_word(variable))
             answer = self.request(Event.LEAVE, subject, builder.zext(is_long, I64))
             builder.store(builder.test(answer, "==", Answer.OTHER), is_kept)
             builder.store(builder.read(record, Record.SPOILT), spoilt)

@@ -43,7 +43,7 @@ _PAGE_MASK = 4095
 def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
     """The real address, or 0. It checks, logs and traces the access."""
     row = b.row_of(pointer)
-    size, is_probe = b.and_(b.lshr(use, i64(4)), i64(15)), b.is_set(use, PointerUse.PROBE)
+    size, is_probe = b.size_of(use), b.is_set(use, PointerUse.PROBE)
     low, last, side = (
         b.read(row, TableColumn.LOW),
         b.sub(b.read(row, TableColumn.HIGH), size),
@@ -118,7 +118,7 @@ def _log(b: Code, pointer: Any, use: Any, row: Any, one_by_one: Any) -> None:
         place = b.add(log, b.mul(b.bump(log, LogHeader.LENGTH, 1), i64(8 * RECORD_WORDS)))
         old, to_real = b.holding(i64(0)), b.read(row, TableColumn.TO_REAL)
         is_there = b.and_(b.is_set(use, PointerUse.STORE), b.is_set(to_real))
-        with b.if_then(is_there), b.count(i64(0), b.and_(b.lshr(use, i64(4)), i64(15))) as k:
+        with b.if_then(is_there), b.count(i64(0), b.minimum(b.size_of(use), i64(8))) as k:
             byte = b.zext(b.load_from(b.add(b.add(pointer, to_real), k), I8, None), I64)
             b.store(b.or_(b.load(old), b.shl(byte, b.shl(k, i64(3)))), old)
         for column, word in enumerate((pointer, fields, owners, b.load(old))):

@@ -23,7 +23,7 @@ from simphi.trace.storage import PAGE
 Owner = TypeVar("Owner")
 Value = int | float | None
 _FIRST_STACK = 2**16  # bytes
-_FORMATS = {type: struct.Struct(type.dtype.char) for type in Type}
+_FORMATS = {type: struct.Struct(type.dtype.char) for type in Type if not type.is_vector}
 
 
 @dataclass

@@ -66,6 +66,7 @@ class TimeLoopCode(RegionCode):
         readers = [x for x in walk.statements(loop.body[1:]) if variable in walk.reads(x)]
         only_counts = all(isinstance(x, Assign) and x.target == variable for x in readers)
         may_skip = only_counts and len(carried) < MOST_ARGUMENTS and self.may_skip_steps(loop)
+        may_skip &= not any(own.type.is_vector for own in carried)
         builder.put(Word.LIMIT, left if may_skip else builder.neg(left))
         for k in range(MOST_ARGUMENTS * may_skip):
             builder.put(Word.ARGUMENTS + k, 0)

@@ -114,7 +114,7 @@ class Corners(Ends):
     def check_bounds(self, heap: Heap, side: int) -> None:
         """Checks the lowest and highest pointer of each access, in a region that is not run."""
         for access in walk.accesses(self._nest.loop.body):
-            for pointer in self.reached.get(access.site, ()):
+            for pointer in () if access.address.mask else self.reached.get(access.site, ()):
                 heap.reach(
                     pointer, walk.element_size(access), side, access.address.text, access.position
                 )
@@ -157,4 +157,7 @@ def update(
 def _is_unit(nest: Nest, store: Store) -> bool:
     segment = nest.plan.outline.site[store.site]
     form = nest.plan.forms[segment.loops[-1]][store.site]
-    return not segment.conditional and form.stride in (Stride.UNIT, Stride.REVERSED)
+    return not (segment.conditional or store.address.mask) and form.stride in (
+        Stride.UNIT,
+        Stride.REVERSED,
+    )

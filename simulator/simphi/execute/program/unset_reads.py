@@ -46,7 +46,7 @@ def track(b: Code, pointer: Any, use: Any) -> None:
     is_wrong = b.holding(b.and_(b.not_(stores), is_untouched))
     with b.if_then(b.and_(b.is_set(to_shadow), b.test(budget, ">", 0))):
         with b.if_else(stores) as (storing, loading):
-            with storing, b.count(i64(0), b.and_(b.lshr(use, i64(4)), i64(15))) as k:
+            with storing, b.count(i64(0), b.size_of(use)) as k:
                 byte = b.inttoptr(b.add(b.add(pointer, to_shadow), k), _BYTE.as_pointer())
                 b.bump(row, TableColumn.UNSET, b.sub(b.zext(b.load(byte, _BYTE), I64), i64(1)))
                 b.store(_BYTE(1), byte)

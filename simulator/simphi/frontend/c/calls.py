@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from simphi.diagnostics import Position, suggest
-from simphi.frontend.c import virtuals
+from simphi.frontend.c import intrinsics, virtuals
 from simphi.frontend.c.builtins import builtin
 from simphi.frontend.c.definitions import linker_name
 from simphi.frontend.c.tree import FUNCTIONS, METHODS, Node
@@ -43,6 +43,7 @@ from simphi.frontend.lowering.types import (
     promoted,
 )
 from simphi.frontend.lowering.values import NOTHING, Frame, Place, Value
+from simphi.intrinsics import is_intrinsic_name
 from simphi.ir.constructs import Construct, SharedOffload
 from simphi.ir.nodes import Call, Expr, Var
 from simphi.ir.program import LIBRARY_FILE, MOST_ARGUMENTS
@@ -180,7 +181,12 @@ def perform(
         )
     name = _library_name(declaration) if declaration else call.name
     shown = qualified_name(declaration) if declaration and cx.tree.is_cpp else name
-    found = library(cx, name, [*filter(None, [this]), *call.values], result, shown)
+    if is_intrinsic_name(name):
+        found = intrinsics.call(
+            cx, name, call.values, result, [x.text for x in call.node.inner[1:]]
+        )
+    else:
+        found = library(cx, name, [*filter(None, [this]), *call.values], result, shown)
     if target:
         places.store(cx, target, found)
     return found

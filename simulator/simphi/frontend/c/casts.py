@@ -2,13 +2,21 @@
 
 from dataclasses import replace
 
-from simphi.frontend.c import complex_numbers
+from simphi.frontend.c import complex_numbers, intrinsics
 from simphi.frontend.c.tree import Node
 from simphi.frontend.c.type_table import parts_of, qualified_name, record_of, shape_of, type_of
 from simphi.frontend.c.unit import EFFECT, INTO, PLACE, VALUE, Unit
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.problems import Unsupported
-from simphi.frontend.lowering.types import BYTES, DataType, Member, Pointer, Scalar, is_complex
+from simphi.frontend.lowering.types import (
+    BYTES,
+    DataType,
+    Member,
+    Pointer,
+    Scalar,
+    Vector,
+    is_complex,
+)
 from simphi.frontend.lowering.values import NOTHING, Place, Value, integer
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
@@ -51,6 +59,8 @@ def _value(cx: Unit, node: Node) -> Value:
         may_be_null = operand.bare.kind != "CXXThisExpr" and kind != "UncheckedDerivedToBase"
         moved = _as_class(cx, node, Place(found.type.to, found.expr, ""), type.to, may_be_null)
         return Value(Pointer(moved.type), moved.pointer)
+    if isinstance(type, Vector) or isinstance(found.type, Vector):
+        return intrinsics.converted(cx, found, type)
     if is_complex(type) or is_complex(found.type):
         return complex_numbers.converted(cx, found, type)
     return conversions.converted(cx, found, type)

@@ -1,6 +1,6 @@
 """Translates operators and assignments. Their side effects become statements."""
 
-from simphi.frontend.c import cilk, complex_numbers
+from simphi.frontend.c import cilk, complex_numbers, intrinsics
 from simphi.frontend.c.names import definition
 from simphi.frontend.c.tree import METHODS, Node
 from simphi.frontend.c.type_table import parts_of, type_of
@@ -14,6 +14,7 @@ from simphi.frontend.lowering.types import (
     Opaque,
     Pointer,
     Scalar,
+    Vector,
     fixed_size,
     is_complex,
 )
@@ -121,6 +122,8 @@ VALUE.of("LengthMarker")(lambda cx, node: NOTHING)
 
 
 def binary(cx: Unit, operator: str, left: Value, right: Value) -> Value:
+    if isinstance(left.type, Vector) or isinstance(right.type, Vector):
+        return intrinsics.binary(cx, operator, left, right)
     if is_complex(left.type) or is_complex(right.type):
         return complex_numbers.binary(cx, operator, left, right)
     return operators.binary(cx, operator, left, right)
@@ -163,6 +166,8 @@ def _logical(cx: Unit, node: Node, left: Expr) -> Value:
 @PLACE.of("ArraySubscriptExpr")
 def _element(cx: Unit, node: Node) -> Place:
     both = [cx.value(part) for part in node.inner]
+    if isinstance(whole := both[0].type, Vector):
+        return intrinsics.lane(cx, Place(whole, both[0].expr, node.text), both[1], node.text)
     if isinstance(type := both[0].type, Pointer) and isinstance(type.to, Opaque):
         both[0] = Value(Pointer(type_of(node)), both[0].expr)
     return pointee(operators.binary(cx, "+", *both), node)
@@ -202,6 +207,8 @@ def _unary(cx: Unit, node: Node) -> Value:
     found = cx.value(operand)
     if operator == "__extension__":
         return found
+    if isinstance(found.type, Vector):
+        return intrinsics.unary(cx, operator, found)
     apply = complex_numbers.unary if is_complex(found.type) else operators.unary
     return apply(cx, operator, found)
 

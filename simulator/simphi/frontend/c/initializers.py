@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from simphi.frontend.c import objects
+from simphi.frontend.c import intrinsics, objects
 from simphi.frontend.c.literals import characters, zero
 from simphi.frontend.c.tree import FUNCTIONS, Node
 from simphi.frontend.c.type_table import parts_of, record_of, type_of
@@ -27,6 +27,7 @@ from simphi.frontend.lowering.types import (
     Number,
     Scalar,
     Struct,
+    Vector,
     fixed_size,
 )
 from simphi.frontend.lowering.values import Frame, Place, Value, integer, number
@@ -46,7 +47,7 @@ def _items(member: Member, node: Node) -> Iterator[Item]:
         node = node.inner[0]
     if node.kind == "ImplicitValueInitExpr" or objects.does_nothing(node):
         return
-    if node.kind != "InitListExpr":
+    if node.kind != "InitListExpr" or isinstance(type, Vector):
         yield member, node, 1
     elif _is_transparent(type, node):
         for only in node.inner[:1]:
@@ -177,6 +178,10 @@ def _braces(cx: Unit, node: Node, target: Place) -> None:
     if node.kind == "InitListExpr" and _is_transparent(target.type, node):
         cx.into(node.inner[0], target) if node.inner else zero(cx, target)
         return
+    if isinstance(target.type, Vector):
+        lanes = [places.pinned(cx, cx.value(lane)) for lane in node.inner]
+        places.store(cx, target, intrinsics.of_lanes(cx, lanes, target.type))
+        return
     if (size := fixed_size(target.type)) is None:
         raise Unsupported("An initializer of an array of variable length is not supported.")
     found = contents(cx, target.type, node, is_static=False)
@@ -187,10 +192,9 @@ def _braces(cx: Unit, node: Node, target: Place) -> None:
         )
         for piece in (x for x in pieces if x not in later):
             assert isinstance(piece.type, Scalar)
-            value = np.frombuffer(data, piece.type.ir.dtype, 1, piece.offset).item()
-            places.store(
-                cx, places.part(cx, target, piece), Value(piece.type, Const(piece.type.ir, value))
-            )
+            type = piece.type.ir
+            value = 0 if type.is_vector else np.frombuffer(data, type.dtype, 1, piece.offset).item()
+            places.store(cx, places.part(cx, target, piece), Value(piece.type, Const(type, value)))
     else:
         zero(cx, target)
         if data := bytes(found.data.rstrip(b"\0")):

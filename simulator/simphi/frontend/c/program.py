@@ -19,14 +19,17 @@ from simphi.frontend.c.sources import Options, Sources, read_source
 from simphi.frontend.c.tree import Tree
 from simphi.frontend.lowering.image import Captures, ImageBuilder
 from simphi.frontend.lowering.problems import Problems
+from simphi.intrinsics import is_intrinsic_name
 from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.libc import HEADER_FOLDER, Source, source_of
+from simphi.machine.macros import EXTENSIONS
 
 CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
 _MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices")
+_VECTOR_CLASS = re.compile(r"[FI][su]?\d+vec\d+")
 _EVERYWHERE: Macros = {
     **{"__DATE__": '"Jan  1 1970"', "__TIME__": '"00:00:00"', "__TIMESTAMP__": '"1970"'},
     **dict.fromkeys(["__clang__", "__clang_major__", "__llvm__", "linux", "unix"]),
@@ -87,7 +90,9 @@ class _Passes:
         return set(re.findall(r"\w+", "\n".join(self._sources.texts.values())))
 
     def _differ(self, a: Macros, b: Macros) -> bool:
-        return any(a.get(name) != b.get(name) for name in self.words & {*a, *b})
+        words = self.words
+        words |= {EXTENSIONS for x in words if is_intrinsic_name(x) or _VECTOR_CLASS.fullmatch(x)}
+        return any(a.get(name) != b.get(name) for name in words & {*a, *b})
 
     def _trees(self, target: Macros) -> dict[str, Tree]:
         macros = {**_EVERYWHERE, **target, **self._given}
@@ -96,8 +101,11 @@ class _Passes:
             raise self._problems.refusal()
         return trees
 
-    def _link(self, trees: dict[str, Tree], captured: Captures) -> tuple[Linker, Image]:
+    def _link(
+        self, trees: dict[str, Tree], target: Macros, captured: Captures
+    ) -> tuple[Linker, Image]:
         linker = Linker(trees, _library, self._problems, captured)
+        linker.builder.extensions = (target.get(EXTENSIONS) or "").split()
         linker.builder.scalars_return = self._sources.options.scalars_return
         return linker, linker.image()
 
@@ -105,17 +113,16 @@ class _Passes:
         """The image of the host or of the machine itself, and that of the cards."""
         may_offload = any(map(_MAY_OFFLOAD.search, self._sources.texts.values()))
         trees = self._trees(first := targets.host if may_offload else targets.native)
-        linker, host = self._link(trees, {})
+        linker, host = self._link(trees, first, {})
         if not linker.builder.needs_host:
-            is_done = self._problems.errors or not self._differ(first, targets.native)
-            return *(
-                (linker, host) if is_done else self._link(self._trees(targets.native), {})
-            ), None
+            if not self._problems.errors and self._differ(first, targets.native):
+                linker, host = self._link(self._trees(targets.native), targets.native, {})
+            return linker, host, None
         if self._problems.errors or not self._differ(targets.host, targets.card):
             return linker, host, host
-        on_card, card = self._link(self._trees(targets.card), {})
+        on_card, card = self._link(self._trees(targets.card), targets.card, {})
         if on_card.builder.captured != linker.builder.captured:
-            host = self._link(trees, on_card.builder.captured)[1]
+            host = self._link(trees, first, on_card.builder.captured)[1]
             _warn_of_differences(host, linker.builder, on_card.builder, self._problems)
         return linker, host, card
 

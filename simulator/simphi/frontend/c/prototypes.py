@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from simphi.diagnostics import Position
 from simphi.frontend.c.tokens import Token, made
+from simphi.intrinsics import intrinsic, is_intrinsic_name
 from simphi.ir.program import LIBRARY_FILE
 from simphi.libc import is_math, prototype, why_refused
 
@@ -20,6 +21,15 @@ _SPELLINGS = {"size_t": "unsigned long", "FILE": "struct _IO_FILE", "va_list": "
 _IF_REAL = (
     "template <bool, class> struct __if {};"
     "template <class T> struct __if<true, T> { typedef T type; };"
+)
+_VECTORS = " ".join(
+    f"typedef {element} __m{bits}{letter} __attribute__((vector_size({bits // 8})));"
+    for bits in (128, 256, 512)
+    for letter, element in (("", "float"), ("d", "double"), ("i", "long long"))
+)
+_GIVES_VECTOR = re.compile(
+    r"(?!.*_(reduce_[a-z]+|extract|movemask|comi\w+)_[eps])"
+    r".*_([ps][sd]|ep[iu]\d+x?|si\d{3}|[fi]\d+x\d)"
 )
 _ABSOLUTE = ("long", "long long", "float", "double", "long double")
 
@@ -37,6 +47,7 @@ def declarations(names: Collection[str], is_cpp: bool, headers: Collection[str])
     tokens = made(_IF_REAL, Position(LIBRARY_FILE)) * is_cpp
     # With <cmath> alone, sqrt of a float is std::sqrt's business.
     has_global_overloads = "cmath" not in headers or "math.h" in headers
+    tokens += made(_VECTORS, Position(LIBRARY_FILE)) if any(map(is_intrinsic_name, names)) else []
     for name in sorted(names):
         text = " ".join(_declared(name, is_cpp, has_global_overloads))
         tokens += [replace(token, shown=name) for token in made(text, _DECLARED)]
@@ -61,6 +72,9 @@ def _prototype(name: str) -> str | None:
 
 
 def _declared(name: str, is_cpp: bool, has_global_overloads: bool) -> Iterator[str]:
+    if is_intrinsic_name(name):
+        yield _of_intrinsic(name, is_cpp)
+        return
     if not (text := _prototype(name)):
         if is_cpp and why_refused(name) and not name.startswith("__m"):
             yield f'extern "C" int {name}(...);'  # as C does by itself
@@ -78,6 +92,18 @@ def _declared(name: str, is_cpp: bool, has_global_overloads: bool) -> Iterator[s
     yield "}"
     if name == "abs" or (is_math(name) and has_global_overloads):
         yield f"using std::{name};"
+
+
+def _of_intrinsic(name: str, is_cpp: bool) -> str:
+    """One that simphi lacks gets its likely result, so that its call is refused by name."""
+    if found := intrinsic(name):
+        text = found.prototype.replace("()", "(void)")
+    else:
+        bits, ending = name.split("_")[1].removeprefix("mm") or 128, name.rpartition("_")[2]
+        letter = {"ps": "", "ss": "", "pd": "d", "sd": "d"}.get(ending, "i")
+        result = f"__m{bits}{letter}" if _GIVES_VECTOR.fullmatch(name) else "int"
+        text = f"{result} {name}({'...' * is_cpp})"
+    return f'extern "C" {text};' if is_cpp else f"{text};"
 
 
 def _for_integers(text: str) -> Iterator[str]:

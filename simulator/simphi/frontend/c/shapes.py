@@ -18,7 +18,8 @@ class Shape(NamedTuple):
 
     Its `kind` is "basic" or "opaque" with a name as `detail`, "tag" with the declaration of a class
     or enum, "value" with a template's number, "[]" with a length or its text, "()" with the
-    parameters, or else a wrapper: "*", "&", "&&", "member", "complex" or a qualifier.
+    parameters, "vector" with its lanes, or else a wrapper: "*", "&", "&&", "member", "complex" or a
+    qualifier.
     """
 
     kind: str
@@ -73,6 +74,7 @@ _WORD = re.compile(
 )
 _MEMBER_POINTER = re.compile(r"[\w:<>, ]*?::\*")
 _TYPE_OPERATOR = re.compile(r"(typeof|decltype|_Atomic|_BitInt)$|__(remove|add|decay|make|under)")
+_LANES = re.compile(r"__vector_size__\((\d+) \*")
 _NUMBER = re.compile(r"(\d+)[ULul]*")
 _CONSTANTS = {"true": 1, "false": 0}
 
@@ -153,10 +155,12 @@ class _Reader:
                 named = self._name(bool(flags.intersection(_TAGS)))
             else:
                 break
-        if any("vector" in flag for flag in flags) or not (words or named):
+        lanes = next(filter(None, map(_LANES.search, flags)), None)
+        if any("vector" in flag for flag in flags if not lanes) or not (words or named):
             return opaque(self._text[start : self._offset()].strip())
         shape = named or Shape("basic", None, " ".join(words))
         shape = Shape("complex", shape) if "Complex" in flags else shape
+        shape = Shape("vector", shape, int(lanes[1])) if lanes else shape
         for qualifier in flags.intersection(QUALIFIERS):
             shape = shape.qualified(qualifier)
         return shape

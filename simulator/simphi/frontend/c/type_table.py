@@ -37,6 +37,7 @@ from simphi.frontend.lowering.types import (
     alignment,
     complex_of,
     fixed_size,
+    vector_of,
 )
 from simphi.ir.types import Type
 from simphi.libc import why_refused
@@ -112,6 +113,8 @@ class TypeTable:
             case "complex":
                 part = self.of(shape.of)
                 return complex_of(part) if part in (FLOAT, DOUBLE) else Opaque(f"complex {part}")
+            case "vector":
+                return vector_of(self.of(shape.of), shape.detail)
             case "const" | "restrict" | "may_alias":
                 type = self.of(shape.of, lengths)
                 is_marked = isinstance(type, Number) and shape.kind == "may_alias"

@@ -2,7 +2,16 @@
 
 from simphi.frontend.lowering.context import Context
 from simphi.frontend.lowering.problems import SourceError
-from simphi.frontend.lowering.types import INT, DataType, Opaque, Pointer, Scalar, Void, is_integer
+from simphi.frontend.lowering.types import (
+    INT,
+    DataType,
+    Opaque,
+    Pointer,
+    Scalar,
+    Vector,
+    Void,
+    is_integer,
+)
 from simphi.frontend.lowering.values import Value
 from simphi.ir.nodes import Const, Expr, Op
 from simphi.ir.types import Type
@@ -24,7 +33,8 @@ def converted(cx: Context, value: Value, type: DataType) -> Value:
         raise mismatch(f"A value of the type {source} cannot be converted to {type}.", source, type)
     if isinstance(source, Pointer) and isinstance(type, Pointer):
         # Subscripts of different element types must not be compared with each other.
-        reshaped = source != type and isinstance(value.expr, Op)
+        is_untyped = isinstance(type.to, Void | Vector)
+        reshaped = source != type and isinstance(value.expr, Op) and not is_untyped
         return Value(type, cx.pinned(value.expr) if reshaped else value.expr)
     if type.ir is Type.BOOL:
         return Value(type, truth(cx, value))

@@ -26,6 +26,7 @@ class ImageBuilder:
         self.functions: dict[str, Function] = {}
         self.globals: dict[str, Global] = {}
         self.scalars_return = True  # from a target construct, as before OpenMP 4.5
+        self.extensions: list[str] = []  # of the processor, which decide its intrinsics
         self.needs_host = False  # the program offloads, or asks about cards
         self.captured: Captures = {}
         self.captured_on_card = captured_on_card

@@ -16,9 +16,11 @@ from simphi.frontend.lowering.types import (
     Number,
     Opaque,
     Pointer,
+    Register,
     Scalar,
     Signature,
     Struct,
+    Vector,
     alignment,
     fixed_size,
     scalars,
@@ -47,6 +49,7 @@ from simphi.ir.nodes import (
     Scope,
     Store,
     Subscript,
+    VectorAccess,
 )
 from simphi.ir.program import ANY_TYPE, Local
 from simphi.ir.types import Type
@@ -88,7 +91,7 @@ def new_variable(
 def leave_unset(cx: Context, symbol: Symbol) -> None:
     """A scalar is still set to 0, so that no value seems to pass from one iteration to the next."""
     if isinstance(symbol.type, Scalar):
-        address = _address(cx, of_symbol(cx, symbol), symbol.type)
+        address = location(cx, of_symbol(cx, symbol), symbol.type)
         zero = Const(symbol.type.ir, 0)
         cx.emit(Store(address, zero, next(cx.numbers), cx.position, is_setting=False))
     if cx.checks:
@@ -136,7 +139,7 @@ def address_of(cx: Context, target: Place) -> Value:
 
 
 def moved(cx: Context, pointer: Expr, index: Expr, stride: Expr) -> Expr:
-    """`pointer + index * stride`, in the shape that `_address` takes apart again."""
+    """`pointer + index * stride`, in the shape that `location` takes apart again."""
     if all(isinstance(part, Const) for part in (pointer, index, stride)):
         return cx.op("add", pointer, cx.op("mul", index, stride))
     offset = Op(Type.I64, "mul", (index, stride), cx.position)
@@ -163,7 +166,12 @@ def each_element(
         cx.emit(Loop(index, zero, one, trips, tuple(body), Directives(), name, cx.position))
 
 
-def _address(cx: Context, place: Place, type: Scalar) -> Address:
+def location(cx: Context, place: Place, type: Scalar) -> Address:
+    """A vector of integers may lie over anything, and one of floats over those."""
+    if isinstance(type, Register):
+        lanes, element = type.ir.size // type.element.size, type.element
+        first = location(cx, place, Number("", element, may_alias=not element.is_float))
+        return replace(first, vector=VectorAccess(element, lanes, alignment=type.ir.size))
     base, subscripts = place.pointer, list[Subscript]()
     while isinstance(base, Op) and base.operator == "add":
         base, offset = base.operands
@@ -184,7 +192,7 @@ def load(cx: Context, place: Place, is_copied: bool = False) -> Value:
         case Number() if place.bits:
             return _load_bits(cx, place, place.type, place.bits)
         case Number() | Pointer():
-            address, is_checked = _address(cx, place, place.type), cx.checks and not is_copied
+            address, is_checked = location(cx, place, place.type), cx.checks and not is_copied
             found = Load(place.type.ir, address, next(cx.numbers), cx.position, is_checked)
             return Value(place.type, found)
         case Array(of):
@@ -193,13 +201,15 @@ def load(cx: Context, place: Place, is_copied: bool = False) -> Value:
             return Value(Pointer(place.type), place.pointer)
         case Opaque():
             fixed_size(place.type)
+        case Vector():
+            return Value(place.type, place.pointer, place.text)
     return Value(place.type, place.pointer)
 
 
 def store(cx: Context, place: Place, value: Value) -> None:
     type = place.type
     if isinstance(type, Struct) and isinstance(value.type, Struct):
-        copy(cx, place, Place(type, value.expr, place.text))
+        copy(cx, place, Place(type, value.expr, value.text or place.text))
     elif isinstance(type, Scalar):
         expr = converted(cx, value, type).expr
         if place.bits:
@@ -207,7 +217,7 @@ def store(cx: Context, place: Place, value: Value) -> None:
             return
         if place.symbol:
             cx.image.origins.stored(place.symbol, expr)
-        cx.emit(Store(_address(cx, place, type), expr, next(cx.numbers), cx.position))
+        cx.emit(Store(location(cx, place, type), expr, next(cx.numbers), cx.position))
     else:
         message = f"{place.text} is a {type}, and cannot take a value of {value.type}."
         raise mismatch(message, type, value.type)
@@ -257,4 +267,4 @@ def copy(cx: Context, target: Place, source: Place) -> None:
 
 
 def pinned(cx: Context, value: Value) -> Value:
-    return Value(value.type, cx.pinned(value.expr))
+    return replace(value, expr=cx.pinned(value.expr))

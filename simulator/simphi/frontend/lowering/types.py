@@ -96,7 +96,7 @@ class Struct:
     name: str
     is_union: bool
     lay_out: Callable[[], Layout]
-    declaration: Any = None  # the front end's own; None for a complex number
+    declaration: Any = None  # the front end's own; None for a complex number or a vector
 
     @cached_property
     def layout(self) -> Layout:
@@ -104,6 +104,22 @@ class Struct:
 
     def __str__(self) -> str:
         return self.name
+
+
+class Vector(Struct):
+    """Such as `__m512`: a struct whose one member is a register."""
+
+    def __init__(self, element: Number, lanes: int) -> None:
+        size = lanes * element.ir.size
+        register = Register(f"vector of {lanes} {element}", Type.of_bytes(size), element=element.ir)
+        layout = Layout((Member(register, 0),), size, size, size)
+        super().__init__(register.name, False, lambda: layout)
+        self.element, self.lanes = element, lanes
+
+
+@dataclass(frozen=True)
+class Register(Number):
+    element: Type = Type.I32
 
 
 @dataclass(frozen=True)
@@ -133,8 +149,16 @@ def complex_of(part: Number) -> Struct:
     return Struct(f"complex {part}", False, lambda: layout)
 
 
+@cache
+def vector_of(element: DataType, lanes: int) -> DataType:
+    if isinstance(element, Number) and lanes * element.ir.size in (16, 32, 64):
+        return Vector(element, lanes)
+    reason = "A vector must have 128, 256 or 512 bits. MMX's __m64 is not supported."
+    return Opaque(f"vector of {lanes} {element}", reason)
+
+
 def is_complex(type: DataType) -> bool:
-    return isinstance(type, Struct) and type.declaration is None
+    return isinstance(type, Struct) and type.declaration is None and not isinstance(type, Vector)
 
 
 def is_integer(type: DataType) -> bool:

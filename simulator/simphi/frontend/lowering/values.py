@@ -41,6 +41,9 @@ class Value:
 
     type: DataType
     expr: Expr
+    text: str = field(
+        default="", compare=False
+    )  # of the object that a vector is yet to be read from
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from simphi.diagnostics import Position
 from simphi.execute import budget
 from simphi.execute.program.catalog import Words
 from simphi.execute.program.lockstep import Lockstep
-from simphi.execute.program.lockstep_code import SLOT_BYTES
 from simphi.execute.program.protocol import NEVER, Word
 from simphi.execute.program.support import address_of
 from simphi.ir.constructs import Parallel
@@ -107,7 +106,7 @@ def _in_lockstep(
     run, controls = parent.run, parent.controls
     needed = team.size * lockstep.stack_bytes + parent.image.stack_bytes(in_team=True)
     lender = run.pool.take(1 << needed.bit_length())
-    team.stack, slots = lender.stack, np.empty(team.size * lockstep.kept * SLOT_BYTES, np.uint8)
+    team.stack, slots = lender.stack, np.empty(team.size * lockstep.kept, np.int64)
     own = {Word.LOCKSTEP: team.size, Word.SLOTS: slots.ctypes.data, Word.STACK: 0}
     before = parent.native.put(team.stack.words | own)
     parent.controls = controls.inside(0, 0, team.size)

@@ -28,6 +28,7 @@ from simphi.execute.program.protocol import (
     PointerUse,
     Record,
     Word,
+    size_of,
 )
 from simphi.execute.program.proved_races import proved_races
 from simphi.ir.nodes import Call, Store
@@ -193,7 +194,7 @@ def _refuel(thread: ProgramThread, subject: int, inner: int) -> int:
 
 
 def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
-    run, site, size = thread.run, thread.run.catalog.site(use >> SITE_SHIFT), use >> 4 & 15
+    run, site, size = thread.run, thread.run.catalog.site(use >> SITE_SHIFT), size_of(use)
     text, position = site.access.address.text, site.access.position
     block = run.heap.reach(pointer, size, thread.image.number, text, position)
     if use & PointerUse.STORE and block.is_read_only:

@@ -80,4 +80,6 @@ def _by_pages(stream: Stream, page: int, core: Core) -> Stream:
     if stream.trace is None:
         return stream
     reuse = measure_reuse(stream.trace // page, core.recent_accesses, core.prefetch_history)
+    if (vector := stream.access.address.vector) and vector.indices:
+        reuse = reuse.in_groups(vector.lanes)
     return replace(stream, reuse=reuse)

@@ -85,7 +85,8 @@ def has_stride(plan: Plan, group: Group) -> bool:
 def width_in(plan: Plan, loops: Sequence[AnyLoop]) -> float:
     """The share of the machine's vector that the code in these loops uses. 0 if it is scalar."""
     bits = (8 * x.lanes * x.widest for loop in loops if (x := plan.vectors.get(loop)))
-    return min(max(bits, default=0) / plan.machine.vector_bits, 1)
+    written = (plan.written[loop].bits for loop in loops[-1:] if loop in plan.written)
+    return min(max((*bits, *written), default=0) / plan.machine.vector_bits, 1)
 
 
 def foreseen(

@@ -163,8 +163,10 @@ class _Substitution:
         base = self._resolve(access.address.base)
         address, parts = base, [base]
         indices, extents, steady = [], [], []
-        for subscript in access.address.subscripts:
+        conditional = conditional or access.address.is_lanewise
+        for subscript in access.address.unmasked.subscripts:
             index, extent = self._resolve(subscript.index), self._resolve(subscript.extent)
+            index = _UNKNOWN if subscript.index.type.is_vector else index
             stride = self._resolve(subscript.stride)
             parts += [index, extent, stride]
             indices.append(_affine(index))

@@ -92,6 +92,8 @@ def can_be_tiled(outermost: AnyLoop) -> bool:
     loops = walk.loops((outermost,))
     if not (all(map(_is_plain, loops)) and any(_depth(outermost, x) >= 3 for x in loops)):
         return False
+    if walk.has_vectors(outermost.body):
+        return False
     if not all(_is_rectangular(a, b) for a in loops for b in walk.loops(a.body)):
         return False
     if any(flow.carried(x) for x in loops) or any(

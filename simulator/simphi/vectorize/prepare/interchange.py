@@ -50,6 +50,8 @@ def _swapped(outer: Loop, live: flow.Liveness, numbers: Iterator[int]) -> Block 
     is_free = not (outer.directives.parallel or outer.directives.trusts or walk.effects(body))
     if not (inner and is_free and inner in body and is_better_inside(outer, inner)):
         return None
+    if walk.has_vectors(body):
+        return None
     if flow.carried(outer) or flow.carried(inner) or walk.assigned(body) & live.after[outer]:
         return None
     test = all_of(x.absent_if for x in carried_dependences(outer, inner, access_forms(outer)))

@@ -42,6 +42,8 @@ def promote(block: Block) -> Block:
 def _promote_in(loop: Loop) -> Statement:
     if loop.directives.parallel or walk.escapes(loop.body) or walk.is_watched(loop.body):
         return loop
+    if walk.has_vectors(loop.body):  # which may overlap in part
+        return loop
     forms = access_forms(loop)
     changed = walk.assigned((loop,))
     before: list[Statement] = []

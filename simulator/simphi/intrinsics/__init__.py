@@ -1,0 +1,55 @@
+"""The vector intrinsics, as a table of families: what each takes, computes and costs."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+
+from simphi.intrinsics import arithmetic, comparisons, conversions, integers, memory, shuffles
+from simphi.intrinsics.availability import extension_of, refusal
+from simphi.intrinsics.families import Table
+from simphi.intrinsics.records import Access, Intrinsic, Operand, Stage
+
+__all__ = ["Access", "Intrinsic", "Operand", "Stage"]
+
+# What is named like one, but is a function of the C library.
+_NAME = re.compile(r"_mm\d*_(?!(malloc|free|prefetch)$)\w+")
+_WITH_ROUNDING = (
+    "addn?|subr?|mul|div|sqrt|fn?m(add|sub)+|max|min|scalef|getexp|getmant|roundscale|cmp|cvtt?"
+    "|rcp28|rsqrt28|exp2a23"
+)
+MASK_OF = ":mask"  # ends the operator that says which lanes of memory an intrinsic uses
+
+
+@cache
+def catalog() -> dict[str, Intrinsic]:
+    table = Table()
+    for module in (arithmetic, integers, comparisons, conversions, shuffles, memory):
+        module.define(table)
+    table.add_rounding(_WITH_ROUNDING)
+    return table.intrinsics
+
+
+def is_intrinsic_name(name: str) -> bool:
+    """Whether simphi has it or not."""
+    return bool(_NAME.fullmatch(name))
+
+
+def intrinsic(name: str) -> Intrinsic | None:
+    return catalog().get(name) if is_intrinsic_name(name) else None
+
+
+def why_unavailable(name: str, extensions: Collection[str]) -> str | None:
+    """A sentence or two, unless simphi has it and a processor with these extensions can run it."""
+    if (found := intrinsic(name)) and not found.extensions.isdisjoint(extensions):
+        return None
+    needs = found.extensions if found else [*filter(None, [extension_of(name)])]
+    own = (x.name for x in catalog().values() if not x.extensions.isdisjoint(extensions))
+    return refusal(name, needs, extensions, own)
+
+
+def stage_of(operator: str) -> Stage:
+    """What an operator of the IR stands for."""
+    found = catalog()[operator.removesuffix(MASK_OF)]
+    stage = found.memory_mask if operator.endswith(MASK_OF) else found.stage
+    assert stage
+    return stage

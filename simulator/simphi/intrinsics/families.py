@@ -1,0 +1,280 @@
+"""Expands a family of intrinsics into its members: each element, width and way of masking.
+
+A signature such as `k = v v #` lists the result and the parameters:
+
+    v           a vector of the member's element and width
+    i, u        the same with signed or unsigned integers
+    i32, f64    a vector of those, with as many lanes as `v`
+    i16*        or with as many as fill the width
+    v/2, v@128  half of the width, or so many bits
+    f32:512     the lowest lanes of a register of so many bits
+    e, k, p     one element, the mask of `v`'s lanes, a pointer
+    #, #name    a constant, perhaps one of those in `CONSTANTS`
+    int, ...    what `SCALARS` has
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from simphi.intrinsics.records import Compute, Intrinsic, Lanes, Operand, Stage, Steps
+from simphi.ir.types import Type
+
+ALL_WIDTHS = (128, 256, 512)
+FLOATS = "ps pd"
+INTEGERS = "epi8 epi16 epi32 epi64"
+ELEMENTS = {
+    **{"ps": Type.F32, "pd": Type.F64, "ss": Type.F32, "sd": Type.F64, "si": Type.I32},
+    **{f"epi{bits}": Type(f"int{bits}") for bits in (8, 16, 32, 64)},
+    **{f"epu{bits}": Type(f"uint{bits}") for bits in (8, 16, 32, 64)},
+}
+SCALARS = {
+    **{"char": Type.I8, "short": Type.I16, "int": Type.I32, "long long": Type.I64},
+    **{"unsigned char": Type.U8, "unsigned short": Type.U16, "unsigned": Type.U32},
+    **{"unsigned long long": Type.U64, "float": Type.F32, "double": Type.F64},
+}
+CONSTANTS: dict[str, Collection[int]] = {
+    "": range(-(2**31), 2**31),
+    "byte": range(256),
+    "scale": (1, 2, 4, 8),
+    "nearest": (0, 4, 8, 12),  # the ways to round to the nearest number
+    "rounding": range(16),
+    "predicate": range(32),
+    "eight": range(8),
+    "three": range(3),
+    "none": (0,),
+    "conversion": (0, 2, 3, 4, 5),  # none, or 8 or 16 bits of integer; not float16
+    "narrowing": range(5),
+}
+VOID = Operand("void", "void", Type.I32, Type.I32, 0)
+
+_NICKNAMES = {"long": "long long", "ulong": "unsigned long long"}
+_SPELLINGS = {type: spelling for spelling, type in SCALARS.items()}
+_VECTOR = re.compile(r"(?:([viu])|([fiu])(\d+))(\*?)(?:/(\d)|@(\d+))?(?::(\d+))?")
+_KINDS = {"f": "float", "i": "int", "u": "uint"}
+
+
+@cache
+def operand(token: str, element: Type, bits: int) -> Operand:
+    lanes = bits // (8 * element.size)
+    if token[0] == "#":
+        return Operand("constant", "int", Type.I32, Type.I32, 1, CONSTANTS[token[1:]])
+    if token in ("p", "void"):
+        return Operand("pointer", "const void *", Type.I64, Type.I64, 1) if token == "p" else VOID
+    if token[0] == "k":
+        lanes = int(token[1:] or lanes)
+        type = Type.U16 if lanes > 8 else Type.U8
+        return Operand("mask", _SPELLINGS[type], type, Type.BOOL, lanes)
+    if not (found := _VECTOR.fullmatch(token)):
+        type = element if token == "e" else SCALARS[_NICKNAMES.get(token, token)]
+        return Operand("scalar", _SPELLINGS[type], type, type, 1)
+    same, kind, size, fills, divisor, fixed, within = found.groups()
+    own = element if same == "v" else Type(f"{_KINDS[same or kind]}{size or 8 * element.size}")
+    used = int(fixed or (bits if fills else 8 * own.size * lanes)) // int(divisor or 1)
+    register = max(used, int(within or 128))
+    suffix = {Type.F32: "", Type.F64: "d"}.get(own, "i")
+    type = Type.of_bytes(register // 8)
+    return Operand("vector", f"__m{register}{suffix}", type, own, used // (8 * own.size))
+
+
+def steps_of(text: str) -> Steps:
+    """From `permute arithmetic*2`."""
+    words = (word.partition("*") for word in text.split())
+    return tuple((kind, float(count or 1)) for kind, _, count in words)
+
+
+@dataclass(frozen=True)
+class Member:
+    """One element and width of a family."""
+
+    suffix: str
+    bits: int
+    extensions: frozenset[str]
+
+    @property
+    def element(self) -> Type:
+        return ELEMENTS[self.suffix]
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.suffix in ("ss", "sd")
+
+    @property
+    def lanes(self) -> int:
+        return 1 if self.is_scalar else self.bits // (8 * self.element.size)
+
+    def name(self, pattern: str, masking: str = "") -> str:
+        """The element goes at the end, or where the pattern has `{e}`. `{w}` is the width."""
+        suffix = f"si{self.bits}" if self.suffix == "si" else self.suffix
+        stem = pattern.removesuffix("$") if "{" in pattern or "$" in pattern else pattern + "_{e}"
+        prefix = f"_mm{self.bits if self.bits > 128 else ''}_{masking}{'_' * bool(masking)}"
+        return prefix + stem.format(e=suffix, w=self.bits)
+
+    def signature(self, text: str) -> tuple[Operand, tuple[Operand, ...]]:
+        result, _, *parameters = text.split()
+        found = [operand(token, self.element, self.bits) for token in (result, *parameters)]
+        return found[0], tuple(found[1:])
+
+    def operand(self, token: str) -> Operand:
+        return operand(token, self.element, self.bits)
+
+
+def members(
+    elements: str, widths: Collection[int], knc: str | bool, needs: str | None
+) -> Iterator[Member]:
+    """Knights Corner has those of 512 bits with the elements in `knc`, or with any if it is True.
+
+    The usual extension follows from the width and the element. `needs` names others, except that
+    "avx", "avx2" and "fma" leave 512 bits to AVX-512F, and "avx if wide" is only for 256 bits.
+    """
+    for suffix in elements.split():
+        element = ELEMENTS[suffix]
+        for bits in (128,) if suffix in ("ss", "sd") else widths:
+            if bits == 512 and element.size < 4 and needs != "avx if wide":  # AVX-512BW has those
+                continue
+            usual = {128: "sse", 256: "avx" if element.is_float else "avx2", 512: "avx512f"}[bits]
+            is_usual = not needs or (bits == 512 and needs in ("avx", "avx2", "fma"))
+            own = usual if is_usual or (needs == "avx if wide" and bits != 256) else needs
+            is_shared = bits == 512 and (knc is True or suffix in str(knc).split())
+            extensions = {*str(own).removesuffix(" if wide").split(), *["knc"] * is_shared}
+            yield Member(suffix, bits, frozenset(extensions))
+
+
+class Table:
+    def __init__(self) -> None:
+        self.intrinsics: dict[str, Intrinsic] = {}
+
+    def add(self, found: Intrinsic) -> None:
+        assert found.name not in self.intrinsics, found.name
+        self.intrinsics[found.name] = found
+
+    def family(
+        self,
+        pattern: str,
+        signature: str,
+        elements: str,
+        compute: Compute | None,
+        steps: str | Callable[[Member], str] = "simple",
+        *,
+        widths: Collection[int] = ALL_WIDTHS,
+        knc: str | bool = False,
+        needs: str | None = None,
+        masks: str = "mask maskz",
+        flops: float = 0,
+    ) -> None:
+        """`masks` has the keys of `_MASKINGS` that its members of 512 bits also come in."""
+        for member in members(elements, widths, knc, needs):
+            result, parameters = member.signature(signature)
+            stage = compute and Stage(
+                parameters,
+                result,
+                _in_lowest_lane(compute) if member.is_scalar and "v =" in signature else compute,
+                steps_of(steps if isinstance(steps, str) else steps(member)),
+                member.element,
+                member.lanes,
+                re.sub(r"_?\{\w\}|\$", "", pattern),
+                flops * member.lanes,
+            )
+            plain = Intrinsic(member.name(pattern), result, parameters, member.extensions, stage)
+            if not masks.startswith("only"):
+                self.add(plain)
+            for masking in masks.removeprefix("only").split() if member.bits == 512 else ():
+                self._add_masked(plain, member, pattern, masking)
+
+    def add_rounding(self, operations: str) -> None:
+        """Gives those of 512 bits a twin with a rounding mode, which has to be the nearest."""
+        named = re.compile(rf"_mm512_(mask\w?_)?({operations})(?=(_p[sd]|p[sd]_|ep[iu]32_ps))")
+        for plain in list(self.intrinsics.values()):
+            if plain.stage and (found := named.match(plain.name)) and not plain.name.endswith("lo"):
+                name = f"{found[0]}_round{plain.name[found.end() :]}"
+                parameters = (*plain.parameters, operand("#nearest", Type.I32, 512))
+                compute = ignoring_last(plain.stage.compute)
+                stage = replace(plain.stage, parameters=parameters, compute=compute)
+                twin = replace(plain, name=name, parameters=parameters, stage=stage)
+                self.intrinsics.setdefault(name, twin)
+
+    def _add_masked(self, plain: Intrinsic, member: Member, pattern: str, masking: str) -> None:
+        """Knights Corner cannot zero the lanes that are masked off."""
+        word, rearranged = _MASKINGS[masking]
+        extensions = member.extensions - {"knc"} if word == "maskz" else member.extensions
+        if extensions:
+            assert plain.stage
+            mask = member.operand(
+                f"k{plain.result.lanes}" if plain.result.kind == "vector" else "k"
+            )
+            parameters, compute = rearranged(plain, mask, plain.stage.compute)
+            at = next(k for k, parameter in enumerate(parameters) if parameter is mask)
+            stage = replace(plain.stage, parameters=parameters, compute=compute, mask=at)
+            self.add(
+                Intrinsic(member.name(pattern, word), plain.result, parameters, extensions, stage)
+            )
+
+
+def ignoring_last(compute: Compute) -> Compute:
+    return lambda *given: compute(*given[:-1])
+
+
+def _in_lowest_lane(compute: Compute) -> Compute:
+    """The other lanes are those of the first operand."""
+    return lambda first, *rest: first.with_lowest(compute(first, *rest))
+
+
+def _kept(k: Lanes, found: Lanes, others: Lanes) -> Lanes:
+    return k[: found.count].where(found.view(others.element), others[: found.count])
+
+
+_Variant = tuple[tuple[Operand, ...], Compute]
+
+
+def _merging(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
+    if plain.result.kind == "mask":
+        return (mask, *plain.parameters), lambda k, *rest: k & compute(*rest)
+    return (
+        (plain.result, mask, *plain.parameters),
+        lambda source, k, *rest: _kept(k, compute(*rest), source),
+    )
+
+
+def _zeroing(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
+    return (mask, *plain.parameters), lambda k, *rest: _zeroed(k, compute(*rest))
+
+
+def _zeroed(k: Lanes, found: Lanes) -> Lanes:
+    return k[: found.count].where(found, 0)
+
+
+def _keeping(place: int) -> Callable[[Intrinsic, Operand, Compute], _Variant]:
+    """Inactive lanes come from the operand at this place, and the mask follows it."""
+
+    def rearranged(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
+        def masked(*given: Any) -> Lanes:
+            found = compute(*given[: place + 1], *given[place + 2 :])
+            return _kept(given[place + 1], found, given[place])
+
+        return (*plain.parameters[: place + 1], mask, *plain.parameters[place + 1 :]), masked
+
+    return rearranged
+
+
+def _passing(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
+    """`compute` takes the mask first, and deals with it."""
+    return (mask, *plain.parameters), compute
+
+
+def _passing_second(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
+    return (plain.parameters[0], mask, *plain.parameters[1:]), compute
+
+
+# For each, the word in its names, and how it changes the plain intrinsic.
+_MASKINGS = {
+    "mask": ("mask", _merging),
+    "maskz": ("maskz", _zeroing),
+    "first": ("mask", _keeping(0)),
+    "second": ("mask2", _keeping(1)),
+    "third": ("mask3", _keeping(2)),
+    "given": ("mask", _passing),
+    "givenz": ("maskz", _passing),
+    "given2": ("mask", _passing_second),
+}
