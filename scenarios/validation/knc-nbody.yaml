@@ -1,6 +1,6 @@
-# N-body in float64. The original was written in intrinsics.
+# N-body in float64, in intrinsics.
 machine: knc-7120p
-workload: nbody.py:tiles
-params: {n: 131072, dtype: float64}
+workload: nbody_intrinsics.c
+compiler: gcc -O2 -fopenmp -ffp-contract=off
 affinity: scatter
 check: false

@@ -15,6 +15,7 @@ PRINTED = {
     "c_double_buffering": "mean = 2.0000 after",  # the fixed point of sqrt(x + 2)
     "c_first_offload": "y[7] = 22 after",
     "c_host_and_card": "pi = 3.141593 after",
+    "c_intrinsics": "0 elements differ\n",
     "c_mkl": "The solution is right\n",
     "c_outer_loop": "y[2] = 4, z[2] = 4\n",
     "c_persistent": "u = 21 after",
