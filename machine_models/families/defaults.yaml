@@ -30,6 +30,7 @@ core:
   splits_unaligned: [false, assumed, "one instruction moves a vector, wherever it lies"]
   forwarding: [5, assumed, "about the latency of L1, as on most large cores"]
   fuses_branches: [true, assumed, "most large cores issue a comparison and its branch as one"]
+  no_read_weight: [1, assumed, "as an ordinary store"]
   versioning_cost: [4, assumed, "a few taken branches, which a large core predicts"]
   calls_drain: [false, assumed, "a large window looks past a call"]
   operations:

@@ -67,6 +67,7 @@ core:
   scatter_line_cost: [11, measured, timings]
   splits_unaligned: [true, measured, timings]
   forwarding: [12, measured, timings]
+  no_read_weight: [0.5, fitted, timings]
   versioning_cost: [120, fitted, short-loops]
   fuses_branches: [false, assumed, pentium]
   operations:

@@ -18,7 +18,9 @@ def test_the_errors():
         assert errors.median_error <= LOOSER.get(name, 0.10), name
 
 
-@pytest.mark.parametrize("group", ["knc_prefetch", "knc_stanzas", "knc_flops", "roofs"])
+@pytest.mark.parametrize(
+    "group", ["knc_prefetch", "knc_stanzas", "knc_flops", "knc_nbody", "roofs"]
+)
 def test_further_runs(group):
     rows = [row for row in published_rows("further") if row["group"] == group]
     assert Errors.of(validate(rows).points).median_error <= 0.15

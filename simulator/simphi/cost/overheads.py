@@ -45,14 +45,17 @@ def overheads(
     machine: Machine,
 ) -> Overheads:
     """For a loop whose body is repeated so many times. If that is all of it, it `is_whole`."""
-    compiler, own = machine.compiler, Overheads(streams=_streams(nodes, machine.line_size))
+    compiler, own = machine.compiler, Overheads(streams=_streams(nodes, 2 * machine.line_size))
     own.control[[Column.LOADS, Column.STORES]] += unrolling.spills(nodes, _registers(machine))
     if not is_whole:
         # A loop that does not count has its test and its steps among its statements.
         own.control[Column.SCALAR] += compiler.loop_control / copies if loop in graph.trips else 1
         own.entry[Column.SCALAR] = own.setups["loop_entry"] = compiler.loop_entry
-        own.control[Column.SCALAR] += _prefetches(loop, own.streams, graph, machine) / (
-            1 if loop in graph.vectors or any(node.vector for node in nodes) else copies
+        is_written = any(node.vector for node in nodes)
+        lines = _lines_each(nodes, machine.line_size) if is_written else 1
+        prefetches = _prefetches(loop, own.streams, lines, machine)
+        own.control[Column.SCALAR] += prefetches / (
+            1 if loop in graph.vectors or is_written else copies
         )
     if not compiler.optimizes:  # the counter and its bound are in memory
         own.control[[Column.LOADS, Column.NARROW_LOADS, Column.INTEGER_LOADS]] += 3
@@ -82,18 +85,24 @@ def _registers(machine: Machine) -> int:
     return machine.core.vector_registers // (1 + is_older)
 
 
-def _streams(nodes: Sequence[Node], line: int) -> int:
+def _streams(nodes: Sequence[Node], apart: int) -> int:
+    """Accesses that move alike are one stream, unless they lie so many bytes apart."""
     forms = (node.form for node in nodes if node.form and node.stepped)
     moving = (stream_of(form) for form in forms if form.stride is not Stride.INVARIANT)
-    return len({(stream, round(offset / (2 * line))) for stream, offset in moving})
+    return len({(stream, round(offset / apart)) for stream, offset in moving})
 
 
-def _prefetches(loop: AnyLoop, streams: int, graph: Graph, machine: Machine) -> float:
+def _lines_each(nodes: Sequence[Node], line: int) -> float:
+    """For each of its streams, the lines that an iteration of a loop in intrinsics touches."""
+    return max(_streams(nodes, line) / max(_streams(nodes, 2 * line), 1), 1)
+
+
+def _prefetches(loop: AnyLoop, streams: int, lines: float, machine: Machine) -> float:
     """The instructions of the compiler's own prefetches, and of the source's."""
     asked, compiler = loop.directives, machine.compiler
     is_on = machine.compiler_prefetches if asked.prefetch is None else asked.prefetch
     prefetched = min(streams, compiler.prefetched_streams) * (is_on and not walk.loops(loop.body))
-    return compiler.prefetch_instructions * (prefetched + len(asked.prefetched_sites))
+    return compiler.prefetch_instructions * (prefetched * lines + len(asked.prefetched_sites))
 
 
 def _add_folds(own: Overheads, vector: VectorLoop, copies: int, machine: Machine) -> None:

@@ -98,6 +98,10 @@ class Address:
         return self.subscripts[-1].index if self.vector and self.vector.masked else None
 
     @property
+    def manner(self) -> str | None:
+        return self.vector.manner if self.vector else None
+
+    @property
     def unmasked(self) -> Address:
         """Where the lanes would be if all were active."""
         if not (self.vector and self.vector.masked):

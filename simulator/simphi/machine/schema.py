@@ -126,6 +126,7 @@ class Core(_Part):
     forwarding: fields.Cycles
     fuses_branches: fields.Flag
     versioning_cost: fields.Cycles
+    no_read_weight: fields.Share
     calls_drain: fields.Flag
     operations: dict[
         Annotated[str, fields.one_of((*OPERATION_KINDS, *FINER_KINDS))], OperationCosts

@@ -61,9 +61,9 @@ def segments_inside(copy: Copy) -> list[int]:
     return [segment.number for segment in copy.plan.outline.segments if copy.loop in segment.loops]
 
 
-def _amount(copy: Copy, column: Column) -> float:
+def _amount(copy: Copy, by_segment: Array) -> float:
     inside = segments_inside(copy)
-    return float(runs(copy.tallies)[inside] @ copy.plan.scalar_code.table[inside, column])
+    return float(runs(copy.tallies)[inside] @ by_segment[inside])
 
 
 def loop_report(
@@ -96,8 +96,8 @@ def loop_report(
         else _mask_utilization(plan, loop, tallies),
         time_s=sum(copy.seconds for copy in copies),
         self_time_s=own,
-        flops=round(sum(_amount(copy, Column.FLOPS) for copy in copies)),
-        bytes=round(sum(_amount(copy, Column.BYTES) for copy in copies)),
+        flops=round(sum(_amount(x, made.flops(x.plan)) for x in copies)),
+        bytes=round(sum(_amount(x, x.plan.scalar_code.table[:, Column.BYTES]) for x in copies)),
         memory_bytes=round(
             sum(account.from_memory[x] for copy in copies for x in walk.loops((copy.loop,)))
         ),

@@ -41,6 +41,7 @@ from simphi.scenario.c_workload import CWorkload, macro_text
 from simphi.scenario.scenario import Scenario
 from simphi.timing.models import Models
 from simphi.trace.calls import CallsMade
+from simphi.trace.counts import runs
 
 _STACK_RESERVE = 32 * 2**20  # for Python's own frames above generated code
 _BUILDS_KEPT = 8
@@ -185,7 +186,7 @@ class CSimulator:
                 self._evidence.calls = calls
                 for block in run.heap.blocks.values():
                     run.heap.digest(block)
-            amounts = _amounts(run)
+            amounts = _amounts(run, calls)
             finished = Finished(amounts, self._check(program, scenario, teams, outside, run), calls)
         if type(self._edit) is Edit and (self._evidence is None or self._evidence.is_surveyed):
             _save_files(run, workload)
@@ -251,13 +252,11 @@ def _standard_input(scenario: Scenario, workload: CWorkload) -> bytes | None:
         raise refusal("bad-file", scenario.position("stdin"), str(error)) from None
 
 
-def _amounts(run: ProgramRun) -> Amounts:
+def _amounts(run: ProgramRun, calls: CallsMade) -> Amounts:
     journal = run.runtime.journal
     counted = [*journal.card_work.tallies.items(), *journal.host_work.tallies.items()]
-    flops, operands = (
-        sum(summary.total(plan, tallies, column) for plan, tallies in counted)
-        for column in (Column.FLOPS, Column.BYTES)
-    )
+    flops = sum(round(runs(tallies) @ calls.flops(plan)) for plan, tallies in counted)
+    operands = sum(summary.total(plan, tallies, Column.BYTES) for plan, tallies in counted)
     return Amounts(flops, operands, run.region_runs.source)
 
 

@@ -210,6 +210,8 @@ class RegionModel:
 
         for group, copies in history.distinct(reuse.touched):
             lost, handed = model.misses(group, history), model.handed_over(group, history)
+            if all(stream.access.address.manner == "no-read" for stream in group.streams):
+                lost = np.vstack((lost[:-1], lost[-1] * machine.core.no_read_weight))
             misses = lost if handed is None else lost + handed
             if not misses.any():
                 continue

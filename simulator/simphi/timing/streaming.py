@@ -25,7 +25,7 @@ def streaming_sites(
     region: RegionModel, team: Team, iterations: int, blocks: float = 1
 ) -> frozenset[int]:
     """For a run that is one of so many blocks, each with data of its own, of a longer sweep."""
-    asked = {store.site for _, store in _stores(region) if _manner(store) == "stream"}
+    asked = {store.site for _, store in _stores(region) if store.address.manner == "stream"}
     if team.streaming_stores == "never":
         return frozenset(asked)
     optional, sweeps = set(), []
@@ -49,10 +49,6 @@ def streaming_sites(
         cost = partial(_memory_seconds, region, team, min(sweeps), blocks)
         region.streams[key] = min(choices, key=cost)
     return region.streams[key]
-
-
-def _manner(store: Store) -> str | None:
-    return store.address.vector.manner if store.address.vector else None
 
 
 def _sweep(group: Group, iterations: int) -> int:

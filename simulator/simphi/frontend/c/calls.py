@@ -182,9 +182,7 @@ def perform(
     name = _library_name(declaration) if declaration else call.name
     shown = qualified_name(declaration) if declaration and cx.tree.is_cpp else name
     if is_intrinsic_name(name):
-        found = intrinsics.call(
-            cx, name, call.values, result, [x.text for x in call.node.inner[1:]]
-        )
+        found = intrinsics.call(cx, name, call.values, result, call.node.inner[1:])
     else:
         found = library(cx, name, [*filter(None, [this]), *call.values], result, shown)
     if target:

@@ -54,6 +54,8 @@ def _value(cx: Unit, node: Node) -> Value:
     ):
         return found
     type = _written(cx, node)
+    if kind == "VectorSplat" and not isinstance(type, Vector):  # a shift does that itself
+        return found
     if kind in _AMONG_CLASSES:
         assert isinstance(found.type, Pointer) and isinstance(type, Pointer)
         may_be_null = operand.bare.kind != "CXXThisExpr" and kind != "UncheckedDerivedToBase"

@@ -7,10 +7,13 @@ small struct is. A call becomes the load, the operation and the store that the t
 from collections.abc import Sequence
 from dataclasses import replace
 
+from simphi.frontend.c.tree import Node
+from simphi.frontend.c.type_table import type_of
 from simphi.frontend.c.unit import Unit
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.problems import SourceError, Unsupported
 from simphi.frontend.lowering.types import (
+    BYTES,
     DataType,
     Member,
     Number,
@@ -18,7 +21,8 @@ from simphi.frontend.lowering.types import (
     Vector,
 )
 from simphi.frontend.lowering.values import NOTHING, Place, Value, integer
-from simphi.intrinsics import MASK_OF, Intrinsic, Operand, Stage, intrinsic, why_unavailable
+from simphi.intrinsics import MASK_OF, Intrinsic, Stage, intrinsic, why_unavailable
+from simphi.ir.folding import constant
 from simphi.ir.nodes import (
     UNBOUNDED,
     Address,
@@ -39,10 +43,10 @@ _OPERATIONS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "&": "and", "|": 
 _OPERATIONS |= {"<<": "sllv", ">>": "srav"}
 
 
-def register_of(cx: Unit, value: Value) -> Expr:
+def register_of(cx: Unit, value: Value, may_be_unset: bool = False) -> Expr:
     assert isinstance(value.type, Vector)
     whole = Place(value.type, value.expr, value.text or "a vector")
-    return places.load(cx, places.part(cx, whole, value.type.layout.members[0])).expr
+    return places.load(cx, places.part(cx, whole, value.type.layout.members[0]), may_be_unset).expr
 
 
 def made(cx: Unit, register: Expr, type: DataType) -> Value:
@@ -53,29 +57,32 @@ def made(cx: Unit, register: Expr, type: DataType) -> Value:
 
 
 def call(
-    cx: Unit, name: str, values: Sequence[Value], result: DataType, texts: Sequence[str]
+    cx: Unit, name: str, values: Sequence[Value], result: DataType, nodes: Sequence[Node]
 ) -> Value:
-    """`texts` has the arguments as they are written."""
-    if reason := why_unavailable(name, cx.image.extensions):
-        raise Unsupported(reason, "intrinsic-unavailable")
-    found = intrinsic(name)
-    assert found
-    return _applied(cx, found, values, result, texts)
+    """`nodes` has the arguments as they are written."""
+    found, reason = intrinsic(name), why_unavailable(name, cx.image.extensions)
+    refusal = Unsupported(reason or "", "intrinsic-unavailable")
+    if not found:
+        raise refusal
+    if reason:  # the rest is still translated, so that an offload has the same variables everywhere
+        cx.refuse_here(refusal)
+    return _applied(cx, found, values, result, nodes)
 
 
 def _applied(
-    cx: Unit, found: Intrinsic, values: Sequence[Value], result: DataType, texts: Sequence[str]
+    cx: Unit,
+    found: Intrinsic,
+    values: Sequence[Value],
+    result: DataType,
+    nodes: Sequence[Node] = (),
 ) -> Value:
     if len(values) != len(found.parameters):
         raise SourceError(
             f"{found.name}() takes {len(found.parameters)} arguments, not {len(values)}."
         )
-    given = [
-        _operand(cx, found.name, *each)
-        for each in zip(found.parameters, values, texts, strict=True)
-    ]
+    given = [_operand(cx, found, k, value) for k, value in enumerate(values)]
     if found.access:
-        value = _through_memory(cx, found, given, texts[found.access.pointer])
+        value = _through_memory(cx, found, given, nodes[found.access.pointer])
     elif found.result.kind == "void":
         message = f"{found.name} is priced at nothing, and changes no cache."
         cx.problems.say("note", "intrinsic-unpriced", cx.position, message)
@@ -91,13 +98,16 @@ def _applied(
     return conversions.converted(cx, Value(Number("", value.type), value), result)
 
 
-def _operand(cx: Unit, name: str, wanted: Operand, value: Value, text: str) -> Expr:
+def _operand(cx: Unit, called: Intrinsic, place: int, value: Value) -> Expr:
+    """The vector that supplies the lanes which an intrinsic leaves alone need not be set."""
+    name, wanted, text = called.name, called.parameters[place], f"argument {place + 1}"
     if wanted.kind == "vector":
         if not (isinstance(value.type, Vector) and value.type.layout.size == wanted.type.size):
             raise conversions.mismatch(
                 f"{name}() needs a {wanted.spelling} for {text}.", value.type
             )
-        return register_of(cx, value)
+        is_merged = called.access is not None or (called.stage and called.stage.mask == 1)
+        return register_of(cx, value, may_be_unset=place == 0 and bool(is_merged))
     if wanted.kind == "pointer" and isinstance(value.type, Pointer):
         return value.expr
     found = conversions.converted(cx, value, Number(wanted.spelling, wanted.type)).expr
@@ -110,11 +120,13 @@ def _operand(cx: Unit, name: str, wanted: Operand, value: Value, text: str) -> E
             if isinstance(allowed, range)
             else ", ".join(map(str, allowed))
         )
-        raise Unsupported(f"{name}() takes {listed} here, and {text} is {found.value}.")
+        raise Unsupported(
+            f"simphi has {name}() with {listed} for {text}, and not with {found.value}."
+        )
     return found
 
 
-def _through_memory(cx: Unit, found: Intrinsic, given: list[Expr], text: str) -> Expr | None:
+def _through_memory(cx: Unit, found: Intrinsic, given: list[Expr], written: Node) -> Expr | None:
     access = found.access
     assert access
     pointer = given[access.pointer]
@@ -135,7 +147,9 @@ def _through_memory(cx: Unit, found: Intrinsic, given: list[Expr], text: str) ->
     given[access.pointer] = cx.cast(pointer, Type.I64) if shape.manner == "half" else integer(0)
     if access.offset:
         pointer = places.moved(cx, pointer, integer(access.offset), integer(1))
-    address = _address(cx, found, shape, Place(Number("", shape.element), pointer, text), given)
+    address = _address(
+        cx, found, shape, Place(_element(shape, written), pointer, written.text), given
+    )
     type = shape.element if shape.lanes == 1 else Type.of_bytes(shape.lanes * shape.element.size)
     if access.kind == "store":
         value = Op(type, found.name, tuple(given), cx.position) if found.stage else given[-1]
@@ -147,11 +161,19 @@ def _through_memory(cx: Unit, found: Intrinsic, given: list[Expr], text: str) ->
     )
 
 
+def _element(shape: VectorAccess, pointer: Node) -> Number:
+    """It may lie over anything, unless it is the float that the pointer was written for."""
+    while "Cast" in pointer.kind and type_of(pointer) == BYTES:
+        pointer = pointer.inner[-1]
+    own = Number("", shape.element)
+    return replace(own, may_alias=not shape.element.is_float or type_of(pointer) != Pointer(own))
+
+
 def _address(
     cx: Unit, found: Intrinsic, shape: VectorAccess, first: Place, given: Sequence[Expr]
 ) -> Address:
     access, more = found.access, []
-    assert access
+    assert access and isinstance(first.type, Number)
     if access.indices is not None and access.scale is not None:
         more.append(
             Subscript(given[access.indices], cx.cast(given[access.scale], Type.I64), UNBOUNDED)
@@ -161,7 +183,7 @@ def _address(
         operands = _for_mask(found.memory_mask, given)
         mask = Op(Type.I64, found.name + MASK_OF, operands, cx.position)
         more.append(Subscript(mask, integer(0), UNBOUNDED))
-    address = places.location(cx, first, Number("", shape.element, not shape.element.is_float))
+    address = places.location(cx, first, first.type)
     vector = shape if shape.lanes > 1 else None
     return replace(address, subscripts=(*address.subscripts, *more), vector=vector)
 
@@ -194,7 +216,7 @@ def _operation(cx: Unit, name: str, type: Vector, values: Sequence[Value]) -> Va
         suffix += "x" * (name.startswith("set") and element.size == 8 and bits < 512)
     if not (found := intrinsic(f"_mm{bits if bits > 128 else ''}_{name}_{suffix}")):
         raise Unsupported(f"This operator is not supported on a {type}. Use an intrinsic.")
-    return _applied(cx, found, values, type, [""] * len(values))
+    return _applied(cx, found, values, type)
 
 
 def converted(cx: Unit, value: Value, type: DataType) -> Value:
@@ -220,7 +242,7 @@ def unary(cx: Unit, operator: str, value: Value) -> Value:
         return value
     other = {"-": -0.0 if element.ir.is_float else 0, "~": -1}.get(operator, 0)
     name = "^" if operator == "~" or (operator == "-" and element.ir.is_float) else operator
-    return binary(cx, name, Value(element, Const(element.ir, other)), value)
+    return binary(cx, name, Value(element, constant(element.ir, other)), value)
 
 
 def lane(cx: Unit, whole: Place, index: Value, text: str) -> Place:

@@ -95,6 +95,14 @@ class Group:
         return [(t, s / total) for t, s in zip(steps, saved, strict=True)] if total else [(1, 1.0)]
 
     @cached_property
+    def step(self) -> int:
+        """The widest gap as the innermost loop goes on. Unrolled accesses fill its stride."""
+        if not (stride := abs(self.strides[-1])):
+            return 0
+        firsts = [x - self.offsets[0] for x in self.offsets if x - self.offsets[0] < stride]
+        return max(b - a for a, b in pairwise([*firsts, stride]))
+
+    @cached_property
     def rows(self) -> int:
         """The separate streams that a prefetcher sees."""
         return 1 + sum(b - a > self.prefetch_skip * self.line for a, b in pairwise(self.offsets))
@@ -108,8 +116,9 @@ class Group:
         if self.reuse:
             return 1 - self.reuse.streamed
         run, taking_turns = 0.0, 1.0
+        filled = abs(self.strides[-1]) - self.step
         for stride, trips in zip(self.strides[::-1], (*self.trips[:0:-1], chunk), strict=True):
-            if abs(stride) <= run + self.prefetch_skip * self.line:
+            if abs(stride) <= max(run, filled) + self.prefetch_skip * self.line:
                 run += abs(stride) * max(trips - 1, 0)
             elif (taking_turns := taking_turns * trips) > streams:
                 break

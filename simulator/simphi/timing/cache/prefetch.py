@@ -62,7 +62,7 @@ def foresight(plan: Plan, group: Group, chunk: float, sharers: float, chased: bo
     core, is_stream = plan.machine.core, not group.reuse or has_stride(plan, group)
     software = in_software(plan, group.streams[0].access, is_stream, chased)
     followed, first = (group.unforeseen(n, chunk) for n in (core.prefetch_streams / sharers, 1))
-    is_strided = abs(group.strides[-1]) > core.prefetch_skip * group.line
+    is_strided = group.step > core.prefetch_skip * group.line
     if software.is_prefetched and (software.is_asked or is_strided):
         trips = group.trips[-1] if len(group.loops) > 1 else chunk  # all but the first are foreseen
         followed, first = (min(share, 1 / max(trips, 1)) for share in (followed, first))
