@@ -4,7 +4,20 @@ import re
 from collections.abc import Collection
 from functools import cache
 
-from simphi.intrinsics import arithmetic, comparisons, conversions, integers, memory, shuffles
+from simphi.intrinsics import (
+    arithmetic,
+    comparisons,
+    conversions,
+    estimates,
+    gathers,
+    hints,
+    integers,
+    knc_moves,
+    knc_registers,
+    moves,
+    shuffles,
+    svml,
+)
 from simphi.intrinsics.availability import extension_of, refusal
 from simphi.intrinsics.families import Table
 from simphi.intrinsics.records import Access, Intrinsic, Operand, Stage
@@ -13,19 +26,20 @@ __all__ = ["Access", "Intrinsic", "Operand", "Stage"]
 
 # What is named like one, but is a function of the C library.
 _NAME = re.compile(r"_mm\d*_(?!(malloc|free|prefetch)$)\w+")
-_WITH_ROUNDING = (
-    "addn?|subr?|mul|div|sqrt|fn?m(add|sub)+|max|min|scalef|getexp|getmant|roundscale|cmp|cvtt?"
-    "|rcp28|rsqrt28|exp2a23"
-)
+_IN_REGISTERS = arithmetic, estimates, svml, integers, comparisons, conversions, shuffles
+# The operations that also take a rounding mode: on any processor, and with AVX-512 alone.
+_ROUNDED = "addn?|subr?|mul|fn?m(add|sub)+|fmadd233|scale|getexp|getmant|cmp"
+_ROUNDED_BY_AVX512 = "div|sqrt|max|min|scalef|roundscale|cvtt?|rcp28|rsqrt28|exp2a23"
 MASK_OF = ":mask"  # ends the operator that says which lanes of memory an intrinsic uses
 
 
 @cache
 def catalog() -> dict[str, Intrinsic]:
     table = Table()
-    for module in (arithmetic, integers, comparisons, conversions, shuffles, memory):
+    for module in (*_IN_REGISTERS, knc_registers, moves, knc_moves, gathers, hints):
         module.define(table)
-    table.add_rounding(_WITH_ROUNDING)
+    table.add_rounding(_ROUNDED, on_knc=True)
+    table.add_rounding(_ROUNDED_BY_AVX512, on_knc=False)
     return table.intrinsics
 
 

@@ -3,7 +3,14 @@
 import operator
 from functools import partial
 
-from simphi.intrinsics.families import FLOATS, INTEGERS, Table
+from simphi.intrinsics.families import (
+    AVX_AT_256,
+    FLOATS,
+    INTEGERS,
+    NARROW,
+    WIDE,
+    Table,
+)
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
 
@@ -51,8 +58,8 @@ def _as_number(compare: Compute) -> Compute:
 
 
 def _comparisons(table: Table) -> None:
-    family, older = table.family, partial(table.family, widths=[128, 256])
-    wide = partial(family, widths=[512], masks="mask")
+    family, older = table.family, partial(table.family, widths=NARROW)
+    wide = partial(family, widths=WIDE, masks="mask")
     for name, number in _NAMED_IN_SSE.items():
         compare = _PREDICATES[number]
         family(f"cmp{name}", "v = v v", "ps pd ss sd", _as_lanes(compare), widths=[128])
@@ -93,10 +100,10 @@ def _tests(table: Table) -> None:
         "c": lambda _, c: c,
         "nzc": lambda z, c: ~(z | c),
     }
-    add = partial(table.family, steps="simple*2", widths=[128, 256])
+    add = partial(table.family, steps="simple*2", widths=NARROW)
     for name, chosen in tests.items():
         own = partial(add, f"test{name}", "int = v v")
-        own("si", lambda a, b, f=chosen: f(*flags(a, b)).to(Type.I32), needs="avx if wide")
+        own("si", lambda a, b, f=chosen: f(*flags(a, b)).to(Type.I32), needs=AVX_AT_256)
         own(FLOATS, lambda a, b, f=chosen: f(*flags(a, b)).to(Type.I32), needs="avx")
     add(
         "movemask",
@@ -112,17 +119,25 @@ def _blended(a: Lanes, b: Lanes, chosen: int) -> Lanes:
 
 
 def _blends(table: Table) -> None:
-    older, wide = partial(table.family, widths=[128, 256]), partial(table.family, widths=[512])
+    older, wide = partial(table.family, widths=NARROW), partial(table.family, widths=WIDE)
     older("blend", "v = v v #byte", "ps pd epi16", _blended)
     older("blend", "v = v v #byte", "epi32", _blended, needs="avx2")
     older("blendv", "v = v v v", "ps pd epi8", lambda a, b, k: _signs(k).where(b, a), "select")
     whole = "ps pd epi32 epi64"
-    wide("blend", "v = v v", whole, lambda k, a, b: k.where(b, a), knc=True, masks="only given")
-    wide("mov", "v = v", whole, lambda a: a, knc=True, masks="only mask maskz")
+    wide(
+        "blend",
+        "v = v v",
+        whole,
+        lambda k, a, b: k.where(b, a),
+        knc=True,
+        masks="own_mask",
+        has_plain=False,
+    )
+    wide("mov", "v = v", whole, lambda a: a, knc=True, masks="mask maskz", has_plain=False)
 
 
 def _masks(table: Table) -> None:
-    add = partial(table.family, elements="epi32", steps="mask", widths=[512], knc=True, masks="")
+    add = partial(table.family, elements="epi32", steps="mask", widths=WIDE, knc=True, masks="")
     both: dict[str, Compute] = {
         "kand": operator.and_,
         "kandn": lambda a, b: ~a & b,
@@ -139,14 +154,6 @@ def _masks(table: Table) -> None:
     add("int2mask$", "k = int", compute=lambda a: a.to(Type.U16))
     add("mask2int$", "int = k", compute=lambda a: a.as_word.to(Type.I32))
     add("kunpackb$", "k = k k", compute=lambda a, b: b[:8].joined(a[:8]), knc=False)
-    own: dict[str, Compute] = {
-        "kandnr": lambda a, b: a & ~b,
-        "kmovlhb": lambda a, b: a[:8].joined(b[:8]),
-        "kmerge2l1l": lambda a, b: a[:8].joined(b[:8]),
-        "kmerge2l1h": lambda a, b: a[8:].joined(b[:8]),
-    }
-    for name, compute in own.items():
-        add(f"{name}$", "k = k k", compute=compute, needs="knc")
     spread = partial(add, steps="permute", needs="avx512cd", knc=False)
     spread("broadcastmw", "v = k", compute=lambda k: k.as_word.to(Type.I32).pick([0] * 16))
     spread(

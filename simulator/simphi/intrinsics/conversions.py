@@ -4,13 +4,23 @@ from functools import partial, reduce
 from itertools import permutations
 
 from simphi.intrinsics.arithmetic import greatest, least, rounded
-from simphi.intrinsics.families import ELEMENTS, FLOATS, INTEGERS, Member, Table
+from simphi.intrinsics.families import (
+    ALL_WIDTHS,
+    AVX_AT_256,
+    ELEMENTS,
+    FLOATS,
+    INTEGERS,
+    WIDE,
+    Member,
+    Table,
+    members,
+)
 from simphi.intrinsics.integers import saturated
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
 
 _NEAREST, _TOWARDS_ZERO = 0, 3
-_ADJUSTMENTS = (0, 4, 5, 8, 16, 24, 31, 32)  # powers of two, by `_MM_EXPADJ_NONE` and its kin
+_BIAS_GAP = 127 - 15  # between the exponents of a float and a float16
 _TOKENS = {"ps": "f32", "pd": "f64", "si": "i32"}
 
 
@@ -28,26 +38,47 @@ def clamped(type: Type, a: Lanes, mode: int = _NEAREST) -> Lanes:
     return whole.is_nan.where(0, within.to(type))
 
 
+def from_float16(bits: Lanes) -> Lanes:
+    """A NaN keeps its payload, and becomes quiet."""
+    word = bits.to(Type.U32)
+    size = (word & 0x7FFF) << 13
+    finite = (size.view(Type.F32) * 2.0**_BIAS_GAP).as_unsigned
+    infinite = 0x7C00 << 13
+    special = (size > infinite).where(size | 0x7FC0_0000, 0x7F80_0000)
+    return ((size < infinite).where(finite, special) | (word & 0x8000) << 16).view(Type.F32)
+
+
+def to_float16(a: Lanes) -> Lanes:
+    """The bits of the nearest, and at a tie the even one."""
+    size = a.apply("abs")
+    word = size.as_unsigned
+    normal = (word - (_BIAS_GAP << 23) + 0xFFF + (word >> 13 & 1)) >> 13
+    denormal = (size * 2.0**24).apply("rint").to(Type.U32)
+    found = (size < 2.0**-14).where(denormal, (size < 65520).where(normal, 0x7C00))
+    found = a.is_nan.where(word >> 13 & 0x3FF | 0x7E00, found)
+    return (found | a.as_unsigned >> 16 & 0x8000).to(Type.U16)
+
+
 def _to(type: Type) -> Compute:
     return lambda a: a.to(type)
 
 
 def _between_floats_and_integers(table: Table) -> None:
     add = partial(table.family, steps="convert")
-    for sign, type, widths in (("i", Type.I32, [128, 256, 512]), ("u", Type.U32, [512])):
+    lower = partial(add, widths=WIDE, knc=True, masks="mask")  # on half of a vector's 16 lanes
+    for sign, type, widths in (("i", Type.I32, ALL_WIDTHS), ("u", Type.U32, WIDE)):
         own, token, name = partial(add, widths=widths), f"{sign}32", f"ep{sign}32"
+        nearest, cut = partial(to_integers, type), partial(to_integers, type, mode=_TOWARDS_ZERO)
         for suffix in ("ps", "pd"):
-            nearest, cut = (
-                partial(to_integers, type),
-                partial(to_integers, type, mode=_TOWARDS_ZERO),
-            )
             own(f"cvt{name}", f"v = {token}", suffix, _to(ELEMENTS[suffix]))
             own(f"cvt{{e}}_{name}", f"{token} = v", suffix, nearest, steps="to_integer")
             own(f"cvtt{{e}}_{name}", f"{token} = v", suffix, cut, steps="to_integer")
             pattern, signature = f"cvt_round{{e}}_{name}", f"{token} = v #rounding"
-            add(pattern, signature, suffix, nearest, steps="to_integer", widths=[512])
-        lower = partial(add, widths=[512], knc=True, masks="mask")
+            add(pattern, signature, suffix, nearest, steps="to_integer", widths=WIDE)
         lower(f"cvt{name}lo", f"v = {token}*", "pd", lambda a: a[:8].to(Type.F64))
+    add("cvtph", "v = u16", "ps", from_float16, widths=WIDE)
+    for pattern in ("cvt{e}_ph", "cvt_round{e}_ph"):
+        add(pattern, "u16 = v #nearest", "ps", lambda a, _: to_float16(a), widths=WIDE)
     add("cvtps", "v = f32", "pd", _to(Type.F64))
     add("cvt{e}_ps", "f32 = v", "pd", _to(Type.F32))
     lower("cvtpslo", "v = f32*", "pd", lambda a: a[:8].to(Type.F64))
@@ -83,7 +114,7 @@ def _of_scalars(table: Table) -> None:
 def _among_integers(table: Table) -> None:
     add = partial(table.family, steps="permute")
     for small, large in ((8, 16), (8, 32), (8, 64), (16, 32), (16, 64), (32, 64)):
-        wide, narrow = f"epi{large}", partial(add, widths=[512])
+        wide, narrow = f"epi{large}", partial(add, widths=WIDE)
         for sign in "iu":
             add(f"cvtep{sign}{small}", f"v = {sign}{small}", wide, _to(ELEMENTS[wide]))
         signed, unsigned = (ELEMENTS[f"ep{sign}{small}"] for sign in "iu")
@@ -92,28 +123,9 @@ def _among_integers(table: Table) -> None:
         narrow(f"cvtus{{e}}_epi{small}", f"i{small} = u", wide, partial(saturated, type=unsigned))
 
 
-def _of_knights_corner(table: Table) -> None:
-    add = partial(table.family, steps="convert", widths=[512], needs="knc")
-    for sign, type in (("i", Type.I32), ("u", Type.U32)):
-        name = f"ep{sign}32"
-
-        def to_floats(a: Lanes, _: int, adjustment: int) -> Lanes:
-            return a.to(Type.F32) / 2.0 ** _ADJUSTMENTS[adjustment]
-
-        def to_fixed_point(a: Lanes, mode: int, adjustment: int, type: Type = type) -> Lanes:
-            return clamped(type, a.to(Type.F64) * 2.0 ** _ADJUSTMENTS[adjustment], mode)
-
-        adjusting = "cvtfxpnt_round_adjust"
-        add(f"{adjusting}{name}", f"v = {sign} #nearest #eight", "ps", to_floats)
-        add(f"{adjusting}{{e}}_{name}", f"{sign} = v #rounding #eight", "ps", to_fixed_point)
-        signature = f"{sign}32:512 = v #rounding"
-        add(f"cvtfxpnt_round{{e}}_{name}lo", signature, "pd", partial(clamped, type))
-    add("cvt_round{e}_pslo", "f32:512 = v #nearest", "pd", lambda a, _: a.to(Type.F32))
-
-
 def _casts(table: Table) -> None:
     """They are no instructions. The lanes that a wider vector adds are 0."""
-    add = partial(table.family, steps="", masks="", knc=True, needs="avx if wide")
+    add = partial(table.family, steps="", masks="", knc=True, needs=AVX_AT_256)
     for source, target in permutations(_TOKENS, 2):
         name = "si{w}" if target == "si" else target
         add(f"cast{{e}}_{name}", f"{_TOKENS[target]}* = v", source, None)
@@ -130,44 +142,50 @@ def _row(*scalars: Lanes) -> Lanes:
     return reduce(lambda a, b: a.joined(b), scalars)
 
 
+def _highest_first(*scalars: Lanes) -> Lanes:
+    return _row(*scalars[::-1])
+
+
+def _sets_of_all_lanes(table: Table, member: Member) -> None:
+    """AVX-512F can fill a vector with one byte or short, but cannot list them."""
+    add = partial(table.family, elements=member.suffix, widths=[member.bits], needs=AVX_AT_256)
+    lanes, is_wide, is_short = member.lanes, member.bits == 512, member.element.size < 4
+    ending = "_{e}x" if member.suffix == "epi64" and not is_wide else "_{e}"
+    spread = partial(add, compute=lambda a: a.pick([0] * lanes), steps="broadcast", masks="")
+    spread(f"set1{ending}", "v = e", knc=not is_short)
+    if is_wide and is_short:
+        return
+    listing = partial(add, signature="v =" + " e" * lanes, steps=_insertions, knc=True, masks="")
+    listing(f"set{ending}", compute=_highest_first)
+    if (member.suffix, member.bits) != ("epi64", 128):
+        listing(f"setr{ending}", compute=_row)
+    if not is_wide:
+        return
+    if member.element.is_integer:
+        spread("set1", "v = e", masks="mask maskz", has_plain=False)
+    four = partial(listing, signature="v = e e e e", steps="shuffle*4")
+    four("set4", compute=lambda *x: _highest_first(*x * (lanes // 4)))
+    four("setr4", compute=lambda *x: _row(*x * (lanes // 4)))
+    spread(f"set_1to{lanes}", "v = e", needs="knc")
+    listing(f"set_{lanes}to{lanes}", compute=_highest_first, needs="knc")
+
+
 def _sets(table: Table) -> None:
-    add = partial(table.family, masks="", knc=True, needs="avx if wide")
+    add = partial(table.family, masks="", knc=True, needs=AVX_AT_256)
     for name in ("setzero", "undefined"):
         add(name, "v =", "ps pd si", None)
-        add(name, "v =", "epi32", None, widths=[512])
-        add(f"{name}$", "v =", "ps", None, widths=[512])
-    for suffix in f"{FLOATS} {INTEGERS}".split():
-        size = ELEMENTS[suffix].size
-        for bits in (128, 256, 512):
-            lanes, own = bits // 8 // size, partial(add, elements=suffix, widths=[bits])
-            ending = "_{e}x" if suffix == "epi64" and bits < 512 else "_{e}"
-            is_bytewise = bits == 512 and size < 4
-            spread = partial(own, compute=lambda a, n=lanes: a.pick([0] * n), steps="broadcast")
-            masks = "mask maskz" * (suffix in ("epi32", "epi64"))
-            spread(f"set1{ending}", "v = e", masks=masks, knc=not is_bytewise)
-            listing = partial(own, signature="v =" + " e" * lanes, steps=_insertions)
-            if not is_bytewise:
-                listing(f"set{ending}", compute=lambda *x: _row(*x[::-1]))
-            if not is_bytewise and (suffix, bits) != ("epi64", 128):
-                listing(f"setr{ending}", compute=_row)
-        if size >= 4:  # on with the members of 512 bits
-            spread(f"set_1to{lanes}", "v = e", needs="knc")
-            listing(f"set_{lanes}to{lanes}", compute=lambda *x: _row(*x[::-1]), needs="knc")
-            four, times = partial(own, signature="v = e e e e", steps="shuffle*4"), lanes // 4
-            four("set4", compute=lambda *x, n=times: _row(*x[::-1] * n))
-            four("setr4", compute=lambda *x, n=times: _row(*x * n))
-            four(f"set_4to{lanes}", compute=lambda *x, n=times: _row(*x[::-1] * n), needs="knc")
+        add(name, "v =", "epi32", None, widths=WIDE)
+        add(f"{name}$", "v =", "ps", None, widths=WIDE)
+    for member in members(f"{FLOATS} {INTEGERS}", ALL_WIDTHS, needs=AVX_AT_256):
+        _sets_of_all_lanes(table, member)
     narrow = partial(add, widths=[128])
-    for suffix in FLOATS.split():
-        lanes = 16 // ELEMENTS[suffix].size
+    for suffix, scalar, lanes in (("ps", "ss", 4), ("pd", "sd", 2)):
         narrow("set_{e}1", "v = e", suffix, lambda a, n=lanes: a.pick([0] * n), "broadcast")
-        narrow(f"set_s{'s' if suffix == 'ps' else 'd'}$", "v = e", suffix, lambda a: a, "simple")
+        narrow(f"set_{scalar}$", "v = e", suffix, lambda a: a, "simple")
+    halves = partial(add, signature="v = v/2 v/2", widths=[256], steps="shuffle")
     for suffix, name in (("ps", "m128"), ("pd", "m128d"), ("si", "m128i")):
-        halves = partial(
-            add, signature="v = v/2 v/2", elements=suffix, widths=[256], steps="shuffle"
-        )
-        halves(f"set_{name}$", compute=lambda high, low: low.joined(high))
-        halves(f"setr_{name}$", compute=_row)
+        halves(f"set_{name}$", elements=suffix, compute=_highest_first)
+        halves(f"setr_{name}$", elements=suffix, compute=_row)
 
 
 def _insertions(member: Member) -> str:
@@ -175,7 +193,5 @@ def _insertions(member: Member) -> str:
 
 
 def define(table: Table) -> None:
-    for part in (_between_floats_and_integers, _of_scalars, _among_integers, _of_knights_corner):
+    for part in (_between_floats_and_integers, _of_scalars, _among_integers, _casts, _sets):
         part(table)
-    _casts(table)
-    _sets(table)

@@ -1,5 +1,8 @@
 """Expands a family of intrinsics into its members: each element, width and way of masking.
 
+A pattern such as `add` gives the names `_mm_add_ps`, `_mm512_mask_add_pd` and so on. The element
+goes at the end, or where the pattern has `{e}`, or nowhere if it ends in `$`. `{w}` is the width.
+
 A signature such as `k = v v #` lists the result and the parameters:
 
     v           a vector of the member's element and width
@@ -22,8 +25,10 @@ from typing import Any
 from simphi.intrinsics.records import Compute, Intrinsic, Lanes, Operand, Stage, Steps
 from simphi.ir.types import Type
 
-ALL_WIDTHS = (128, 256, 512)
+ALL_WIDTHS, NARROW, WIDE = (128, 256, 512), (128, 256), (512,)
+AVX_AT_256 = "avx at 256 bits"  # as `needs`: any element has SSE, AVX and AVX-512F, by its width
 FLOATS = "ps pd"
+WHOLE = "ps pd epi32 epi64"  # the elements that AVX-512F moves and masks
 INTEGERS = "epi8 epi16 epi32 epi64"
 ELEMENTS = {
     **{"ps": Type.F32, "pd": Type.F64, "ss": Type.F32, "sd": Type.F64, "si": Type.I32},
@@ -42,11 +47,8 @@ CONSTANTS: dict[str, Collection[int]] = {
     "nearest": (0, 4, 8, 12),  # the ways to round to the nearest number
     "rounding": range(16),
     "predicate": range(32),
-    "eight": range(8),
-    "three": range(3),
-    "none": (0,),
-    "conversion": (0, 2, 3, 4, 5),  # none, or 8 or 16 bits of integer; not float16
-    "narrowing": range(5),
+    "zero": (0,),
+    **{"three": range(3), "four": range(4), "five": range(5), "six": range(6), "eight": range(8)},
 }
 VOID = Operand("void", "void", Type.I32, Type.I32, 0)
 
@@ -106,7 +108,6 @@ class Member:
         return 1 if self.is_scalar else self.bits // (8 * self.element.size)
 
     def name(self, pattern: str, masking: str = "") -> str:
-        """The element goes at the end, or where the pattern has `{e}`. `{w}` is the width."""
         suffix = f"si{self.bits}" if self.suffix == "si" else self.suffix
         stem = pattern.removesuffix("$") if "{" in pattern or "$" in pattern else pattern + "_{e}"
         prefix = f"_mm{self.bits if self.bits > 128 else ''}_{masking}{'_' * bool(masking)}"
@@ -122,24 +123,30 @@ class Member:
 
 
 def members(
-    elements: str, widths: Collection[int], knc: str | bool, needs: str | None
+    elements: str, widths: Collection[int], knc: str | bool = False, needs: str | None = None
 ) -> Iterator[Member]:
     """Knights Corner has those of 512 bits with the elements in `knc`, or with any if it is True.
 
-    The usual extension follows from the width and the element. `needs` names others, except that
-    "avx", "avx2" and "fma" leave 512 bits to AVX-512F, and "avx if wide" is only for 256 bits.
+    `needs` lists the extensions that have them, if not the usual one for the width and the element.
     """
     for suffix in elements.split():
         element = ELEMENTS[suffix]
+        is_on_knc = knc if isinstance(knc, bool) else suffix in knc.split()
         for bits in (128,) if suffix in ("ss", "sd") else widths:
-            if bits == 512 and element.size < 4 and needs != "avx if wide":  # AVX-512BW has those
+            if bits == 512 and element.size < 4 and needs != AVX_AT_256:  # AVX-512BW has those
                 continue
-            usual = {128: "sse", 256: "avx" if element.is_float else "avx2", 512: "avx512f"}[bits]
-            is_usual = not needs or (bits == 512 and needs in ("avx", "avx2", "fma"))
-            own = usual if is_usual or (needs == "avx if wide" and bits != 256) else needs
-            is_shared = bits == 512 and (knc is True or suffix in str(knc).split())
-            extensions = {*str(own).removesuffix(" if wide").split(), *["knc"] * is_shared}
+            extensions = _extensions(element, bits, needs).split()
+            if is_on_knc and bits == 512:
+                extensions.append("knc")
             yield Member(suffix, bits, frozenset(extensions))
+
+
+def _extensions(element: Type, bits: int, needs: str | None) -> str:
+    if bits == 512:  # what came with a narrower extension is in AVX-512F
+        return "avx512f" if needs in (None, AVX_AT_256, "avx", "avx2", "fma") else str(needs)
+    if needs == AVX_AT_256:
+        return "avx" if bits == 256 else "sse"
+    return needs or ("sse" if bits == 128 else "avx" if element.is_float else "avx2")
 
 
 class Table:
@@ -162,9 +169,13 @@ class Table:
         knc: str | bool = False,
         needs: str | None = None,
         masks: str = "mask maskz",
+        has_plain: bool = True,
         flops: float = 0,
     ) -> None:
-        """`masks` has the keys of `_MASKINGS` that its members of 512 bits also come in."""
+        """Its members of 512 bits also come with the `masks`, which are keys of `_MASKINGS`.
+
+        `flops` are those of one lane. `knc` and `needs` are as for `members`.
+        """
         for member in members(elements, widths, knc, needs):
             result, parameters = member.signature(signature)
             stage = compute and Stage(
@@ -178,21 +189,23 @@ class Table:
                 flops * member.lanes,
             )
             plain = Intrinsic(member.name(pattern), result, parameters, member.extensions, stage)
-            if not masks.startswith("only"):
+            if has_plain:
                 self.add(plain)
-            for masking in masks.removeprefix("only").split() if member.bits == 512 else ():
+            for masking in masks.split() if member.bits == 512 else ():
                 self._add_masked(plain, member, pattern, masking)
 
-    def add_rounding(self, operations: str) -> None:
+    def add_rounding(self, operations: str, *, on_knc: bool) -> None:
         """Gives those of 512 bits a twin with a rounding mode, which has to be the nearest."""
         named = re.compile(rf"_mm512_(mask\w?_)?({operations})(?=(_p[sd]|p[sd]_|ep[iu]32_ps))")
         for plain in list(self.intrinsics.values()):
-            if plain.stage and (found := named.match(plain.name)) and not plain.name.endswith("lo"):
+            found = named.match(plain.name)
+            if found and plain.stage and not plain.name.endswith(("lo", "_ph")):
                 name = f"{found[0]}_round{plain.name[found.end() :]}"
                 parameters = (*plain.parameters, operand("#nearest", Type.I32, 512))
-                compute = ignoring_last(plain.stage.compute)
+                compute = _ignoring_last(plain.stage.compute)
                 stage = replace(plain.stage, parameters=parameters, compute=compute)
-                twin = replace(plain, name=name, parameters=parameters, stage=stage)
+                extensions = plain.extensions if on_knc else plain.extensions - {"knc"}
+                twin = Intrinsic(name, plain.result, parameters, extensions, stage)
                 self.intrinsics.setdefault(name, twin)
 
     def _add_masked(self, plain: Intrinsic, member: Member, pattern: str, masking: str) -> None:
@@ -212,7 +225,7 @@ class Table:
             )
 
 
-def ignoring_last(compute: Compute) -> Compute:
+def _ignoring_last(compute: Compute) -> Compute:
     return lambda *given: compute(*given[:-1])
 
 
@@ -264,6 +277,7 @@ def _passing(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
 
 
 def _passing_second(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
+    """Likewise, but second."""
     return (plain.parameters[0], mask, *plain.parameters[1:]), compute
 
 
@@ -271,10 +285,10 @@ def _passing_second(plain: Intrinsic, mask: Operand, compute: Compute) -> _Varia
 _MASKINGS = {
     "mask": ("mask", _merging),
     "maskz": ("maskz", _zeroing),
-    "first": ("mask", _keeping(0)),
-    "second": ("mask2", _keeping(1)),
-    "third": ("mask3", _keeping(2)),
-    "given": ("mask", _passing),
-    "givenz": ("maskz", _passing),
-    "given2": ("mask", _passing_second),
+    "keep_1st": ("mask", _keeping(0)),
+    "keep_2nd": ("mask2", _keeping(1)),
+    "keep_3rd": ("mask3", _keeping(2)),
+    "own_mask": ("mask", _passing),
+    "own_maskz": ("maskz", _passing),
+    "own_mask_2nd": ("mask", _passing_second),
 }

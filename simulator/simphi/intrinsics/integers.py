@@ -3,12 +3,19 @@
 import operator
 from functools import partial, reduce
 
-from simphi.intrinsics.arithmetic import greatest, horizontal, least, reduction
-from simphi.intrinsics.families import FLOATS, INTEGERS, Table
+from simphi.intrinsics.arithmetic import applying, greatest, horizontal, least, reduction
+from simphi.intrinsics.families import (
+    ALL_WIDTHS,
+    FLOATS,
+    INTEGERS,
+    NARROW,
+    WIDE,
+    Table,
+)
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
 
-_NARROW = "epi8 epi16 epu8 epu16"
+_SHORT = "epi8 epi16 epu8 epu16"
 _LOGIC: dict[str, Compute] = {
     "and": operator.and_,
     "or": operator.or_,
@@ -53,18 +60,18 @@ def _absolute_differences(a: Lanes, b: Lanes) -> Lanes:
 
 
 def _arithmetic(table: Table) -> None:
-    family, older = table.family, partial(table.family, widths=[128, 256])
-    for name in ("add", "sub"):
+    family, older = table.family, partial(table.family, widths=NARROW)
+    for name, on_knc in (("add", "epi32 epi64"), ("sub", "epi32")):
         combine = getattr(operator, name)
-        family(name, "v = v v", INTEGERS, combine, knc="epi32")
-        older(f"{name}s", "v = v v", _NARROW, _saturating(combine))
+        family(name, "v = v v", INTEGERS, combine, knc=on_knc)
+        older(f"{name}s", "v = v v", _SHORT, _saturating(combine))
         older(f"h{name}", "v = v v", "epi16 epi32", horizontal(combine), "shuffle*2 simple")
         older(f"h{name}s", "v = v v", "epi16", horizontal(_saturating(combine)), "shuffle*2 simple")
     for name, choose in (("min", least), ("max", greatest)):
-        family(name, "v = v v", f"{_NARROW} epi32 epu32", choose, knc=True)
-        family(name, "v = v v", "epi64 epu64", choose, widths=[512])
+        family(name, "v = v v", f"{_SHORT} epi32 epu32", choose, knc=True)
+        family(name, "v = v v", "epi64 epu64", choose, widths=WIDE)
     family("abs", "v = v", "epi8 epi16 epi32", lambda a: a.apply("abs"))
-    family("abs", "v = v", "epi64", lambda a: a.apply("abs"), widths=[512])
+    family("abs", "v = v", "epi64", lambda a: a.apply("abs"), widths=WIDE)
     older(
         "sign", "v = v v", "epi8 epi16 epi32", lambda a, b: (b < 0).where(-a, (b > 0).where(a, 0))
     )
@@ -72,14 +79,12 @@ def _arithmetic(table: Table) -> None:
         "avg", "v = v v", "epu8 epu16", lambda a, b: ((_wide(a) + _wide(b) + 1) >> 1).to(a.element)
     )
     older("sad", "v = v v", "epu8", _absolute_differences, "multiply")
-    for name, source, target in (
-        *[("packs", "epi16", Type.I8), ("packs", "epi32", Type.I16)],
-        *[("packus", "epi16", Type.U8), ("packus", "epi32", Type.U16)],
-    ):
-        older(name, "v = v v", source, _packed(target), "shuffle")
+    for source, signed, unsigned in (("epi16", Type.I8, Type.U8), ("epi32", Type.I16, Type.U16)):
+        older("packs", "v = v v", source, _packed(signed), "shuffle")
+        older("packus", "v = v v", source, _packed(unsigned), "shuffle")
 
 
-def _high_half(a: Lanes, b: Lanes) -> Lanes:
+def high_half(a: Lanes, b: Lanes) -> Lanes:
     return (_wide(a) * _wide(b) >> 8 * a.element.size).to(a.element)
 
 
@@ -93,21 +98,14 @@ def _byte_products(a: Lanes, b: Lanes) -> Lanes:
 
 def _products(table: Table) -> None:
     add = partial(table.family, steps="multiply")
-    older, wide = partial(add, widths=[128, 256]), partial(add, widths=[512])
+    older, wide = partial(add, widths=NARROW), partial(add, widths=WIDE)
     add("mullo", "v = v v", "epi16 epi32", operator.mul, knc=True)
     add("mul", "i64* = v v", "epi32 epu32", lambda a, b: _wide(a[::2]) * _wide(b[::2]))
-    older("mulhi", "v = v v", "epi16 epu16", _high_half)
+    older("mulhi", "v = v v", "epi16 epu16", high_half)
     older("mulhrs", "v = v v", "epi16", _rounded_high_half)
     older("madd", "v = v v", "epi16", lambda a, b: _pair_sums(_wide(a) * _wide(b)))
     older("maddubs", "v = u8* i8*", "epi16", _byte_products)
-    wide("mullox", "v = v v", "epi64", operator.mul, masks="mask")
-    wide("mulhi", "v = v v", "epi32 epu32", _high_half, needs="knc")
-    wide("fmadd", "v = v v v", "epi32", lambda a, b, c: a * b + c, needs="knc", masks="first third")
-    wide("subr", "v = v v", "epi32", lambda a, b: b - a, steps="simple", needs="knc")
-    for name, own in (("div", "quot"), ("rem", "rem")):  # SVML's
-        divide = partial(add, name, "v = v v", steps="integer_divide", knc=True)
-        divide("epi32 epu32", lambda a, b, x=own: a.apply(x, b), masks="mask")
-        divide("epi64 epu64", lambda a, b, x=own: a.apply(x, b), masks="")
+    wide("mullox", "v = v v", "epi64", operator.mul, knc=True, masks="mask")
 
 
 def _on_bits(combine: Compute) -> Compute:
@@ -133,12 +131,12 @@ def _conflicts(a: Lanes) -> Lanes:
 
 
 def _logic(table: Table) -> None:
-    wide = partial(table.family, widths=[512])
+    wide = partial(table.family, widths=WIDE)
     for name, combine in _LOGIC.items():
-        table.family(name, "v = v v", FLOATS, _on_bits(combine), widths=[128, 256])
+        table.family(name, "v = v v", FLOATS, _on_bits(combine), widths=NARROW)
         table.family(name, "v = v v", "si", combine, knc=True, masks="")
         wide(name, "v = v v", "epi32 epi64", combine, knc=True)
-    wide("ternarylogic", "v = v v v #byte", "epi32 epi64", _by_truth_table, masks="first maskz")
+    wide("ternarylogic", "v = v v v #byte", "epi32 epi64", _by_truth_table, masks="keep_1st maskz")
     wide("conflict", "v = v", "epi32 epi64", _conflicts, "permute", needs="avx512cd")
     wide("lzcnt", "v = v", "epi32 epi64", lambda a: a.apply("clz"), needs="avx512cd")
 
@@ -169,19 +167,19 @@ def _shifted_bytes(sign: int, a: Lanes, count: int) -> Lanes:
 def _shifts(table: Table) -> None:
     add = partial(table.family, steps="shift")
     for name in ("sll", "srl", "sra"):
-        shift, long = partial(_shifted, name), [512] if name == "sra" else [128, 256, 512]
-        for elements, widths in (("epi16 epi32", [128, 256, 512]), ("epi64", long)):
+        shift, long = partial(_shifted, name), WIDE if name == "sra" else ALL_WIDTHS
+        for elements, widths in (("epi16 epi32", ALL_WIDTHS), ("epi64", long)):
             own = partial(add, elements=elements, widths=widths)
             own(f"{name}i", "v = v unsigned", compute=shift, knc="epi32")
             own(name, "v = v u64@128", compute=lambda a, n, f=shift: f(a, n[:1]))
         add(f"{name}v", "v = v v", "epi32", shift, needs="avx2", knc=True)
         add(f"{name}v", "v = v v", "epi64", shift, needs="avx2", widths=long)
     for name, sign in (("rol", 1), ("ror", -1)):
-        add(name, "v = v #byte", "epi32 epi64", partial(_rotated, sign), widths=[512])
-        add(f"{name}v", "v = v v", "epi32 epi64", partial(_rotated, sign), widths=[512])
+        add(name, "v = v #byte", "epi32 epi64", partial(_rotated, sign), widths=WIDE)
+        add(f"{name}v", "v = v v", "epi32 epi64", partial(_rotated, sign), widths=WIDE)
     for name, sign in (("slli", -1), ("srli", 1)):
         bytewise = partial(add, compute=partial(_shifted_bytes, sign), steps="shuffle")
-        bytewise(name, "v = v #byte", "si", widths=[128, 256])
+        bytewise(name, "v = v #byte", "si", widths=NARROW)
         bytewise(f"b{name}", "v = v #byte", "si", widths=[128])
         bytewise(f"b{name}_epi128$", "v = v #byte", "si", widths=[256])
 
@@ -189,17 +187,10 @@ def _shifts(table: Table) -> None:
 def _bit_counts(table: Table) -> None:
     """They work on scalars. A count of zeros is the size of a word that has no ones."""
     add = partial(table.family, elements="si", steps="multiply", widths=[128])
-    for bits, word in ((32, "unsigned"), (64, "ulong")):
-        ones = partial(add, compute=lambda a: a.apply("popcount"))
-        ones(f"popcnt_u{bits}$", f"{'int' if bits == 32 else 'long'} = {word}")
-        ones(f"countbits_{bits}$", f"{word} = {word}", needs="knc")
-        zeros = "int" if bits == 32 else "long"
-        add(
-            f"tzcnt_{bits}$",
-            f"{zeros} = {word}",
-            compute=lambda a: a.apply("ctz"),
-            needs="knc avx2",
-        )
+    for bits, signed, word in ((32, "int", "unsigned"), (64, "long", "ulong")):
+        signature = f"{signed} = {word}"
+        add(f"popcnt_u{bits}$", signature, compute=applying("popcount"))
+        add(f"tzcnt_{bits}$", signature, compute=applying("ctz"), needs="knc avx2")
 
 
 def define(table: Table) -> None:

@@ -5,12 +5,19 @@ One with a constant is timed as a "permute" if it has one source, and as a "shuf
 
 from functools import partial, reduce
 
-from simphi.intrinsics.families import FLOATS, INTEGERS, Table
+from simphi.intrinsics.families import (
+    AVX_AT_256,
+    FLOATS,
+    INTEGERS,
+    NARROW,
+    WHOLE,
+    WIDE,
+    Table,
+)
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
 
-WHOLE = "ps pd epi32 epi64"
-# The sources of each four lanes, by `_MM_SWIZ_REG_NONE` and its kin.
+# The sources of each four lanes from the lowest up, by `_MM_SWIZ_REG_NONE` and its kin.
 _SWIZZLES = ("abcd", "badc", "cdab", "aaaa", "bbbb", "cccc", "dddd", "bcad")
 
 
@@ -76,21 +83,20 @@ def _swizzled(a: Lanes, number: int) -> Lanes:
 
 def _with_constants(table: Table) -> None:
     one, two = partial(table.family, steps="permute"), partial(table.family, steps="shuffle")
-    older, wide = [128, 256], [512]
     two("shuffle", "v = v v #byte", FLOATS, _shuffled)
     one("shuffle", "v = v #byte", "epi32", _in_fours, knc=True)
     one("permute", "v = v #byte", FLOATS, lambda a, x: _shuffled(a, a, x), needs="avx")
     one("permute4x64", "v = v #byte", "pd epi64", _in_fours, widths=[256], needs="avx2")
-    one("permutex", "v = v #byte", "pd epi64", _in_fours, widths=wide)
+    one("permutex", "v = v #byte", "pd epi64", _in_fours, widths=WIDE)
     for half, name in enumerate(("lo", "hi")):
         one(f"shuffle{name}", "v = v #byte", "epi16", partial(_half_shuffled, half))
         two(f"unpack{name}", "v = v v", f"{FLOATS} {INTEGERS}", partial(_interleaved, half))
     two("permute2f128", "v = v v #byte", "ps pd si", _halves_chosen, widths=[256], needs="avx")
     two("permute2x128", "v = v v #byte", "si", _halves_chosen, widths=[256])
     for name, suffix in {"f32x4": "ps", "f64x2": "pd", "i32x4": "epi32", "i64x2": "epi64"}.items():
-        two(f"shuffle_{name}$", "v = v v #byte", suffix, _blocks_shuffled, widths=wide)
-    two("alignr", "v = v v #byte", "epi8", _bytes_aligned, widths=older)
-    one("alignr", "v = v v #byte", "epi32 epi64", _aligned, widths=wide, knc="epi32")
+        two(f"shuffle_{name}$", "v = v v #byte", suffix, _blocks_shuffled, widths=WIDE)
+    two("alignr", "v = v v #byte", "epi8", _bytes_aligned, widths=NARROW)
+    one("alignr", "v = v v #byte", "epi32 epi64", _aligned, widths=WIDE, knc="epi32")
     one("movehdup", "v = v", "ps", lambda a: a.pick([k | 1 for k in range(a.count)]))
     one("moveldup", "v = v", "ps", lambda a: a.pick([k & ~1 for k in range(a.count)]))
     one("movedup", "v = v", "pd", lambda a: a.pick([k & ~1 for k in range(a.count)]))
@@ -98,7 +104,7 @@ def _with_constants(table: Table) -> None:
     two("movelh", "v = v v", "ps", lambda a, b: a.pick([0, 1, 4, 5], b), widths=[128])
     two("move", "v = v v", "ss sd", lambda _, b: b)
     one("move", "v = v", "epi64", lambda a: a[:1], widths=[128])
-    own = partial(one, widths=wide, needs="knc")
+    own = partial(one, widths=WIDE, needs="knc")
     own("permute4f128", "v = v #byte", "ps epi32", lambda a, x: _blocks_shuffled(a, a, x))
     own("swizzle", "v = v #eight", WHOLE, _swizzled, steps="swizzle")
 
@@ -138,7 +144,7 @@ def compressed(k: Lanes, a: Lanes) -> Lanes:
 
 def _with_indices(table: Table) -> None:
     add = partial(table.family, steps="permute")
-    wide = partial(add, widths=[512])
+    wide = partial(add, widths=WIDE)
     add("permutevar", "v = v i", FLOATS, _within_blocks, needs="avx")
     add("shuffle", "v = v v", "epi8", lambda a, b: (b < 0).where(0, _within_blocks(a, b)))
     add(
@@ -151,14 +157,28 @@ def _with_indices(table: Table) -> None:
     )
     wide("permutexvar", "v = i v", WHOLE, lambda b, a: a.permuted(b))
     wide("permutevar", "v = i v", "epi32", lambda b, a: a.permuted(b), knc=True, masks="mask")
-    wide("permutex2var", "v = v i v", WHOLE, _from_two, steps="shuffle", masks="first second maskz")
+    wide(
+        "permutex2var",
+        "v = v i v",
+        WHOLE,
+        _from_two,
+        steps="shuffle",
+        masks="keep_1st keep_2nd maskz",
+    )
     moves: dict[str, Compute] = {
         "compress": lambda source, k, a: first_lanes(k).where(compressed(k, a), source),
         "expand": lambda source, k, a: k.where(a.permuted(ranks(k)), source),
     }
     for name, move in moves.items():
-        wide(name, "v = v v", WHOLE, move, masks="only given2")
-        wide(name, "v = v", WHOLE, lambda k, a, f=move: f(0, k, a), masks="only givenz")
+        wide(name, "v = v v", WHOLE, move, masks="own_mask_2nd", has_plain=False)
+        wide(
+            name,
+            "v = v",
+            WHOLE,
+            lambda k, a, f=move: f(0, k, a),
+            masks="own_maskz",
+            has_plain=False,
+        )
 
 
 def _part(pieces: int, a: Lanes, number: int) -> Lanes:
@@ -194,11 +214,11 @@ def _parts(table: Table) -> None:
         own(f"extract{letter}128", "v/2 = v #byte", compute=partial(_part, 2))
         own(f"insert{letter}128", "v = v v/2 #byte", compute=_inserted, steps="shuffle")
     for name, suffix in {"f32x4": "ps", "f64x4": "pd", "i32x4": "epi32", "i64x4": "epi64"}.items():
-        own, pieces = partial(add, elements=suffix, widths=[512]), 4 if "32" in name else 2
+        own, pieces = partial(add, elements=suffix, widths=WIDE), 4 if "32" in name else 2
         own(f"extract{name}", f"v/{pieces} = v #byte", compute=partial(_part, pieces))
         own(f"insert{name}$", f"v = v v/{pieces} #byte", compute=_inserted, steps="shuffle")
         own(f"broadcast_{name}$", f"v = v/{pieces}", compute=partial(_repeated, 512, 4))
-    older = partial(add, steps="shuffle", widths=[128, 256], needs="avx if wide")
+    older = partial(add, steps="shuffle", widths=NARROW, needs=AVX_AT_256)
     for elements, word in (("epi8 epi16 epi32", "int"), ("epi64", "long")):
         older("extract", f"{word} = v #byte", elements, _lane)
         older("insert", f"v = v {word} #byte", elements, _inserted)

@@ -22,6 +22,15 @@ typedef unsigned short __mmask16, __mmask;
     } while (0)
 #define _mm_test_all_zeros(a, b) _mm_testz_si128(a, b)
 
+#define __sincos(mm, e, cosines, a) \
+    ({ __typeof__(mm##_setzero_##e()) __angles = a; *(cosines) = mm##_cos_##e(__angles); mm##_sin_##e(__angles); })
+#define _mm_sincos_ps(cosines, ...) __sincos(_mm, ps, cosines, (__VA_ARGS__))
+#define _mm_sincos_pd(cosines, ...) __sincos(_mm, pd, cosines, (__VA_ARGS__))
+#define _mm256_sincos_ps(cosines, ...) __sincos(_mm256, ps, cosines, (__VA_ARGS__))
+#define _mm256_sincos_pd(cosines, ...) __sincos(_mm256, pd, cosines, (__VA_ARGS__))
+#define _mm512_sincos_ps(cosines, ...) __sincos(_mm512, ps, cosines, (__VA_ARGS__))
+#define _mm512_sincos_pd(cosines, ...) __sincos(_mm512, pd, cosines, (__VA_ARGS__))
+
 #define _MM_HINT_NONE 0
 #define _MM_HINT_NT 1
 #define _MM_HINT_NTA 0
@@ -80,6 +89,27 @@ typedef enum {
 } _MM_PERM_ENUM;
 
 /* Knights Corner's */
+#define _mm512_setzero_pi _mm512_setzero_epi32
+#define _mm512_undefined_pi _mm512_undefined_epi32
+#define _mm512_set_1to16_pi _mm512_set_1to16_epi32
+#define _mm512_set_16to16_pi _mm512_set_16to16_epi32
+#define _mm512_set_1to8_pq _mm512_set_1to8_epi64
+#define _mm512_set_8to8_pq _mm512_set_8to8_epi64
+
+/* simphi has the sum and the carries of such an instruction as two intrinsics, and the second is free. */
+#define __carrying(name, carries, ...) \
+    __m512i __sum = _mm512_##name##_epi32(__VA_ARGS__); *(carries) = _mm512_carries_of_##name##_epi32(__VA_ARGS__); __sum;
+#define __sets_carries(name, a, b, carries) \
+    ({ __m512i __left = (a), __right = (b); __carrying(name, carries, __left, __right) })
+#define __uses_carries(name, a, k, b, carries) \
+    ({ __m512i __left = (a), __right = (b); __mmask16 __carried = (k); __carrying(name, carries, __left, __carried, __right) })
+#define _mm512_addsetc_epi32(a, b, carries) __sets_carries(addsetc, a, b, carries)
+#define _mm512_subsetb_epi32(a, b, borrows) __sets_carries(subsetb, a, b, borrows)
+#define _mm512_subrsetb_epi32(a, b, borrows) __sets_carries(subrsetb, a, b, borrows)
+#define _mm512_adc_epi32(a, k, b, carries) __uses_carries(adc, a, k, b, carries)
+#define _mm512_sbb_epi32(a, k, b, borrows) __uses_carries(sbb, a, k, b, borrows)
+#define _mm512_sbbr_epi32(a, k, b, borrows) __uses_carries(sbbr, a, k, b, borrows)
+
 typedef enum {
     _MM_SWIZ_REG_NONE, _MM_SWIZ_REG_DCBA = 0, _MM_SWIZ_REG_CDAB, _MM_SWIZ_REG_BADC,
     _MM_SWIZ_REG_AAAA, _MM_SWIZ_REG_BBBB, _MM_SWIZ_REG_CCCC, _MM_SWIZ_REG_DDDD, _MM_SWIZ_REG_DACB
