@@ -52,13 +52,13 @@ def intrinsic(name: str) -> Intrinsic | None:
     return catalog().get(name) if is_intrinsic_name(name) else None
 
 
-def why_unavailable(name: str, extensions: Collection[str]) -> str | None:
+def why_unavailable(name: str, extensions: Collection[str], caller: str = "") -> str | None:
     """A sentence or two, unless simphi has it and a processor with these extensions can run it."""
     if (found := intrinsic(name)) and not found.extensions.isdisjoint(extensions):
         return None
     needs = found.extensions if found else [*filter(None, [extension_of(name)])]
     own = (x.name for x in catalog().values() if not x.extensions.isdisjoint(extensions))
-    return refusal(name, needs, extensions, own)
+    return refusal(name, needs, extensions, own, caller)
 
 
 def stage_of(operator: str) -> Stage:

@@ -46,6 +46,7 @@ _ALIKE = (
 )
 _GROUPS = {name: names.split() for names in _ALIKE for name in names.split()}
 _NAME = re.compile(r"_mm(\d*)_(?:(maskz?\d?)_)?(\w*?)(?:_([ps][sd]|ep[iu]\d+x?|si\d+))?(?:_mask)?")
+_SIMD_CLASS = re.compile(r"[FI][su]?\d+vec\d+")
 # Parts of AVX-512 that no Xeon Phi has, and simphi neither.
 _FOREIGN = {
     "avx512vl": r"_mm(256)?_(maskz?\d?_\w+_(p[sd]|ep[iu]\d+)|\w+_(p[sd]|ep[iu]\d+)_mask)",
@@ -95,14 +96,31 @@ def extension_of(name: str) -> str | None:
     return next((x for x, pattern in _FOREIGN.items() if re.fullmatch(pattern, name)), None)
 
 
+def _nearest_class(name: str, has: Collection[str]) -> str | None:
+    """The SIMD class of the same element that fills the widest register, unless it is this one."""
+    element, _, lanes = name.partition("vec")
+    size, is_float = int(element.lstrip("FIsu")), element[0] == "F"
+    is_wide = "knc" in has or "avx512f" in has
+    if is_wide and size < 32:
+        return None
+    bits = 512 if is_wide else 256 if is_float and "avx" in has else 128
+    return f"{element}vec{bits // size}" if bits // size != int(lanes) else None
+
+
 def refusal(
-    name: str, needs: Collection[str], has: Collection[str], candidates: Iterable[str]
+    name: str, needs: Collection[str], has: Collection[str], candidates: Iterable[str], caller: str
 ) -> str:
-    """For an intrinsic that `needs` one of some extensions, none of which the processor `has`."""
+    """For an intrinsic that `needs` one of some extensions, none of which the processor `has`.
+
+    If the `caller` is a member of a SIMD class, the refusal is about that class.
+    """
     owner = " and ".join(sorted(_TITLES[x] for x in needs))
     processor = "Knights Corner" if "knc" in has else "Knights Landing" if "avx512er" in has else ""
-    lack = f"{name} belongs to {owner}, and {processor or 'this processor'} does not have it."
+    lack = f"belongs to {owner}, and {processor or 'this processor'} does not have it."
     if not needs or any(x in has for x in needs):
-        lack = f"{name} is not among simphi's intrinsics."
-    other = nearest(name, candidates)
-    return lack + f" The nearest that it has is {other}." * bool(other)
+        lack = "is not among simphi's intrinsics."
+    subject, other = name, nearest(name, candidates)
+    if found := _SIMD_CLASS.match(caller):
+        subject = f"{found[0]} uses {name} here. That"
+        other = _nearest_class(found[0], has) or other
+    return f"{subject} {lack}" + f" The nearest that it has is {other}." * bool(other)

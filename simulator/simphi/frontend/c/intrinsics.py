@@ -60,7 +60,7 @@ def call(
     cx: Unit, name: str, values: Sequence[Value], result: DataType, nodes: Sequence[Node]
 ) -> Value:
     """`nodes` has the arguments as they are written."""
-    found, reason = intrinsic(name), why_unavailable(name, cx.image.extensions)
+    found, reason = intrinsic(name), why_unavailable(name, cx.image.extensions, cx.frame.name)
     refusal = Unsupported(reason or "", "intrinsic-unavailable")
     if not found:
         raise refusal
