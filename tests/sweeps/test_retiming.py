@@ -59,6 +59,17 @@ def test_a_program_that_cannot_tell_is_run_once(tmp_path, replays):
     assert len({result.time_s for result in results}) == 4
 
 
+def test_a_replayed_point_keeps_the_wide_range_of_an_unmeasured_routine(tmp_path, replays):
+    text = "static double x[100000]; vdExp(100000, x, x);"
+    (path := tmp_path / "lab.c").write_text(source(text))
+    scenario = {"workload": str(path), "threads": 1, "sweep": POINTS[:2], "machine": "knl-7250"}
+    points = [point.result for point in simphi.run(scenario).points]
+    assert replays == [True]
+    for result in points:
+        assert "unmeasured-library" in {found.id for found in result.diagnostics}
+        assert result.uncertainty.low < 0.55 and result.uncertainty.high > 1.9
+
+
 @pytest.mark.parametrize(
     "noticing",
     [

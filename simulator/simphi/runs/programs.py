@@ -15,6 +15,7 @@ from simphi.offload.teams import Teams
 from simphi.result.builder import Amounts, Side, Timed, Times, timed_result
 from simphi.result.record import Check, OffloadReport, Result
 from simphi.result.time_split import split_time, start_up_in_the_way, unprofitable
+from simphi.result.unmeasured import has_unmeasured
 from simphi.runs.retiming import can_replay, what_it_can_notice
 from simphi.scenario.scenario import Scenario
 from simphi.trace.calls import CallsMade
@@ -64,11 +65,11 @@ class ProgramTimer:
 
     def _replayed(self, ran: Ran, teams: Teams) -> Runtime | None:
         tape = ran.runtime.env
-        assert isinstance(tape, Tape)
+        assert isinstance(tape, Tape) and ran.finished
         runtime = Runtime(teams, ran.runtime.models, ran.is_native)
         if not can_replay(ran.runtime, runtime):
             return None
-        runtime.journal.be_brief(self._brief)
+        runtime.journal.be_brief(self._brief and not has_unmeasured(ran.finished.calls))
         try:
             play(tape.entries, runtime.env, runtime.processors)
         except (OrderChanged, InputError):
