@@ -2,7 +2,8 @@
 
 A file in `source/` is one part. A file in `source/mkl/` is one for each precision, with `real` for
 the type, `$` for its letter and `@` for the suffix of its math functions. A static function there
-whose first parameter is `routine` gets its public entries here: that of C, and that of Fortran.
+whose first parameter is `routine` gets its public entries, that of C and that of Fortran, in the
+part whose letter its name has.
 """
 
 import re
@@ -61,7 +62,8 @@ def sources() -> list[Source]:
     for stem, template in (*files, *_vector_math()):
         for letter, real, suffix in _PRECISIONS:
             text = re.sub(r"\breal\b", real, template).replace("$", letter).replace("@", suffix)
-            entries = (x for core in _CORE.findall(text) for x in _entries(stem == "lapack", *core))
+            cores = (x for x in _CORE.findall(text) if x[1].removeprefix("i")[0] == letter)
+            entries = (x for core in cores for x in _entries(stem == "lapack", *core))
             text = "\n".join(["#include <__mkl.h>", text, *entries])
             found.append(Source(f"{letter}{stem}", text, is_mkl=True))
     return found
