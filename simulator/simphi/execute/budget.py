@@ -29,6 +29,7 @@ FRAME_OPERATIONS = 2 * 10**10  # of all the code outside loop nests
 CALL_OPERATIONS = 6
 HOOK_OPERATIONS = 10_000  # of a library call, a reported run or a waiting thread
 OFFLOAD_OPERATIONS = 300_000
+SUPPLIED_FACTORS = 10**8  # multiplications, from which SciPy factorizes for MKL
 PROGRAM_BYTES = 6 * 10**9  # of arrays in use, beyond which regular nests are only timed
 THRIFTY_BYTES = 5 * 10**8  # likewise until their values are needed; nor is it run twice
 FOLLOWED_LINES = 2**25  # of serial work, after which a long stretch of it is sampled

@@ -65,6 +65,7 @@ _QUERIES = (
 )
 _SETTINGS = "num_threads default_device dynamic nested max_active_levels"
 _COPIED = "void*, const void*, size_t"
+_MATRIX = "const void*, long, long"
 for _service in (
     *(f"int omp_get_{x}()" for x in _QUERIES.split()),
     *(f"void omp_set_{x}(int)" for x in _SETTINGS.split()),
@@ -113,6 +114,12 @@ for _shown, _services in {
         *("void __source(long)", "void __sink(long, long)"),
     ],
     "omp depend": ["void __depend(long, long)", "void __depended(long, long)"],
+    "mkl dispatch": [
+        f"void __supply_product(int, int, int, int, double, double, {', '.join([_MATRIX] * 3)})",
+        f"int __supply_lu(int, int, int, int*, {_MATRIX})",
+        f"int __supply_cholesky(int, int, {_MATRIX})",
+        "int __are_known(const int*, int)",
+    ],
     "pthread_mutex_lock": ["long __number_lock(void*)"],
     "pthread_cond_wait": ["void __listen(void*)", "void __await(void*)"],
     "pthread_barrier_wait": ["int __barrier_wait(void*, long)"],

@@ -278,6 +278,7 @@ def _remarks(run: ProgramRun, main: Position, scenario: Scenario) -> Iterator[Di
             yield Diagnostic(id, "warning", guard.position, guard.text)
     shared = {x.loop.position for x in run.catalog.nests if x.loop.directives.parallel}
     unsearched = run.logs.partly_searched or shared & run.region_runs.skipped.keys()
+    unsearched = {position for position in unsearched if position.file != LIBRARY_FILE}
     if partly := sorted(unsearched, key=lambda x: (x.file, x.line)):
         lines = ", ".join(str(position.line) for position in partly[:12])
         message = (

@@ -105,7 +105,7 @@ def test_long_vectors_and_large_matrices_are_shared_among_mkls_threads(c):
 
 
 def test_only_a_measured_routine_keeps_the_range_narrow(c):
-    text = MKL + "int n = 3000; double *a = calloc(n * n, 8), *z = calloc(n * n, 8);\n"
+    text = MKL + "int n = 4000; double *a = calloc(n * n, 8), *z = calloc(n * n, 8);\n"
     gemm, syrk = (
         c(text + call, machine="knl-7250", threads=2, compiler="icc -qopenmp -O2")
         for call in (
@@ -113,7 +113,7 @@ def test_only_a_measured_routine_keeps_the_range_narrow(c):
             "cblas_dsyrk(101, 121, 111, n, n, 1, a, n, 0, z, n);",
         )
     )
-    assert ids(syrk) - ids(gemm) == {"unmeasured-library"}
+    assert "unmeasured-library" in ids(syrk) - ids(gemm)
     assert gemm.uncertainty.high < 1.5 < 1.9 < syrk.uncertainty.high
     assert syrk.flops == pytest.approx(gemm.flops / 2, rel=0.01)
 

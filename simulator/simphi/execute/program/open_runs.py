@@ -38,6 +38,7 @@ class SharedLoop:
         self._rows = np.zeros((((self._chunks - 1) >> self._shift) + 1, *nest.shape), np.int64)
         self.instead: Profile | None = None  # if it is not run
         self.is_judged = False
+        self.is_supplied = False  # its values are in memory already, so it is only timed
         self.spent = 0
         self.spoilt: set[int] = set()
         self.meets_unknown = False
@@ -72,3 +73,7 @@ class OpenRun:
     loads: set[int] = field(default_factory=set)  # and sites that may read such
     meets_unknown: bool = False
     corners: unknown.Corners | None = None
+
+    @property
+    def is_supplied(self) -> bool:
+        return bool(self.shared and self.shared.is_supplied)

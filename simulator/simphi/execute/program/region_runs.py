@@ -22,6 +22,7 @@ from simphi.execute.program.representatives import Entry, Representatives, whole
 from simphi.execute.program.thread import Thread
 from simphi.ir import walk
 from simphi.ir.nodes import Load, Loop, Store, While
+from simphi.ir.program import LIBRARY_FILE
 from simphi.trace.counts import Profile, Source, Tally, runs
 from simphi.trace.records import RegionRun
 from simphi.trace.sampling import interpolated, spread_evenly
@@ -53,6 +54,12 @@ class RegionRuns:
     @property
     def cause(self) -> Position | None:
         return next(iter(self.skipped), None)
+
+    @property
+    def room(self) -> float:
+        """The most operations that a run may take now."""
+        left = max(budget.PROGRAM_OPERATIONS - self.spent, budget.SHORT_OPERATIONS)
+        return min(self._loop_budget, left, *self.time_only.values())
 
     def _open_run(self, thread: Thread, nest: Nest) -> OpenRun:
         if thread.open_run is None:
@@ -98,7 +105,7 @@ class RegionRuns:
     def share(self, thread: Thread, shared: SharedLoop, is_short_of_memory: bool) -> None:
         thread.take_up(shared)
         is_eager = shared.nest.record[Record.EAGER] or (self.time_only and shared.nest.is_region)
-        if is_eager and not shared.is_judged:
+        if (is_eager or shared.is_supplied) and not shared.is_judged:
             is_too_large = is_short_of_memory and shared.trips > FUEL_REFILL
             self._judge(thread, self._open_run(thread, shared.nest), is_too_large)
 
@@ -131,12 +138,7 @@ class RegionRuns:
         judged.is_judged = True
         profile, is_exact = self.models(nest).from_bounds(open_run.entry)
         cost = _operations(nest, profile)
-        room = min(
-            self._loop_budget,
-            max(budget.PROGRAM_OPERATIONS - self.spent, budget.SHORT_OPERATIONS),
-            *self.time_only.values(),
-        )
-        if cost <= room and not is_too_large:
+        if cost <= self.room and not (is_too_large or open_run.is_supplied):
             return False
         open_run.instead, self.source = profile, self.source if is_exact else "sampled"
         self._corners(open_run).check_bounds(self._heap, thread.state[Word.SIDE])
@@ -150,7 +152,11 @@ class RegionRuns:
         self._heap.catalog.need_full_code()
         self._heap.pool[RowPool.TRACKED] = NO_TRACKING
         open_run.nest.record[[Record.SAMPLING, Record.EAGER]] = 1
-        self.skipped[open_run.nest.loop.position] = None
+        position, caller = open_run.nest.loop.position, thread.state[Word.CALLER]
+        if position.file == LIBRARY_FILE and caller:
+            position = self._catalog.calls[caller].position
+        if not open_run.is_supplied:
+            self.skipped[position] = None
 
     def _samples(self, thread: Thread, open_run: OpenRun) -> Iterator[tuple[int, int, Words]]:
         nest, start = open_run.nest, thread.operations
@@ -184,7 +190,7 @@ class RegionRuns:
         thread.open_run = None
         taint = self._taint(open_run) if open_run.variables or open_run.loads else None
         spoilt, outputs = set(taint.stores if taint else ()), taint.variables if taint else ()
-        if open_run.instead:
+        if open_run.instead and not open_run.is_supplied:
             spoilt = {a.site for a in walk.accesses(nest.loop.body) if isinstance(a, Store)}
         lost = (
             k for k, variable in enumerate(nest.outputs) if open_run.instead or variable in outputs

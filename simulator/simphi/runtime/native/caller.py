@@ -92,13 +92,16 @@ class LibraryCaller:
         self.moved(pointer, size, stores=False)
         return block.data[span.start : span.stop].tobytes()
 
+    def check_writable(self, block: Block) -> None:
+        if block.is_read_only:
+            message = f"{_WHO} writes to {describe(block)}, which is constant."
+            raise ProgramError("read-only", self.position, message)
+
     def write(self, pointer: int, data: bytes) -> None:
         if not data:
             return
         block, span = self._reach(pointer, len(data))
-        if block.is_read_only:
-            message = f"{_WHO} writes to {describe(block)}, which is constant."
-            raise ProgramError("read-only", self.position, message)
+        self.check_writable(block)
         block.data[span.start : span.stop] = np.frombuffer(data, np.uint8)
         self.moved(pointer, len(data), stores=True)
         block.mark_set(span)

@@ -97,6 +97,7 @@ class ProgramThread:
         self.error: BaseException | None = None
         self.turns: Turns | None = None  # if its team's members wait in operations, not in time
         self.is_polling = False  # its time is passing only so that it can sleep
+        self.has_supplied = False  # the values of the next loop that its team shares
         self.iteration: tuple[OrderedLoop, int] | None = None
         self.task_ends: dict[tuple[int, int, bool], int] = {}  # by depth, address, and whether out
         self.controls, self.native.name = self.image.controls, ""

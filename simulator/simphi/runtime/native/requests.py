@@ -257,6 +257,9 @@ def _share(thread: ProgramThread, nest: Nest) -> None:
         thread.close_loop()
         shared = thread.alone.loop = SharedLoop(nest, thread.schedule(nest), thread.alone.size)
         thread.alone.began, thread.state[Word.PLANNED] = thread.native.operations, 1
+    forker = thread.team.parent if thread.team else thread
+    shared.is_supplied |= forker.has_supplied
+    forker.has_supplied = False
     if shared.threads > 1 and not thread.state[Word.THREAD]:
         thread.run.runtime.journal.report(*proved_races(nest, shared.trips, thread.image.binary))
     thread.run.region_runs.share(thread.native, shared, thread.run.memory.is_short_of_memory)

@@ -1,5 +1,6 @@
 /* LU and Cholesky factors, and solving with them. A factorization is one tuned nest, so it is timed
-   as a product of as many flops. */
+   as a product of as many flops. If a `__supply` service returns an `info`, and not -1, it has dealt with
+   the values, and the next nest is only timed. */
 #define AS_ONE TUNED for (int once = 0; once < 1; once++)
 
 static int $getrf(const char *routine, int layout, int m, int n, real *a, int lda, int *ipiv)
@@ -7,18 +8,25 @@ static int $getrf(const char *routine, int layout, int m, int n, real *a, int ld
     OPTION(layout, ROW_MAJOR) SIZE(m) SIZE(n) LEADING(lda, m, n)
     STEPS(a, 1)
     long size = MIN(m, n), lines = layout == ROW_MAJOR ? m : n, length = layout == ROW_MAJOR ? n : m;
+    if (!size) return 0;
+#define ELIMINATE \
+    real pivot = AT(a, k, k) ? AT(a, k, k) : 1; \
+    for (long i = k + 1; i < m; i++) AT(a, i, k) /= pivot; \
+    for (long i = k + 1; i < lines; i++) { /* the same in either layout */ \
+        real factor = a[i * lda + k]; \
+        PRAGMA(ivdep) for (long j = k + 1; j < length; j++) a[i * lda + j] -= factor * a[k * lda + j]; \
+    }
+    int info = __supply_lu(sizeof(real), m, n, ipiv, a, a_down, a_right);
+    if (info >= 0) {
+        AS_ONE for (long k = 0; k < size; k++) { ELIMINATE }
+        return info;
+    }
     AS_ONE for (long k = 0; k < size; k++) {
         long best = k;
         for (long i = k + 1; i < m; i++) if (fabs@(AT(a, i, k)) > fabs@(AT(a, best, k))) best = i;
         ipiv[k] = best + 1;
         for (long j = 0; j < n; j++) SWAP(real, AT(a, k, j), AT(a, best, j))
-        real pivot = AT(a, k, k) ? AT(a, k, k) : 1;
-        for (long i = k + 1; i < m; i++) AT(a, i, k) /= pivot;
-        for (long i = k + 1; i < lines; i++) { /* the same in either layout */
-            real factor = a[i * lda + k];
-#pragma ivdep
-            for (long j = k + 1; j < length; j++) a[i * lda + j] -= factor * a[k * lda + j];
-        }
+        ELIMINATE
     }
     for (long k = 0; k < size; k++) if (!AT(a, k, k)) return k + 1;
     return 0;
@@ -28,12 +36,15 @@ static int $potrf(const char *routine, int layout, int uplo, int n, real *a, int
 {
     OPTION(layout, ROW_MAJOR) OPTION(uplo, UPPER) SIZE(n) LEADING(lda, n, n)
     STEPS(a, uplo != UPPER)
+    if (!n) return 0;
+    int info = __supply_cholesky(sizeof(real), n, a, a_down, a_right);
     AS_ONE for (long i = 0; i < n; i++)
         for (long j = 0; j <= i; j++) {
             real rest = AT(a, i, j);
             for (long p = 0; p < j; p++) rest -= AT(a, i, p) * AT(a, j, p);
             AT(a, i, j) = j < i ? rest / AT(a, j, j) : rest > 0 ? sqrt@(rest) : rest;
         }
+    if (info >= 0) return info;
     for (long k = 0; k < n; k++) if (!(AT(a, k, k) > 0)) return k + 1;
     return 0;
 }
@@ -48,7 +59,8 @@ static int $getrs(const char *routine, int layout, int trans, int n, int nrhs, c
     OPTION(layout, ROW_MAJOR) OPTION(trans, PLAIN) SYSTEM
     STEPS(b, 1)
     if (trans != PLAIN) { SOLVE(UPPER, trans, NOT_UNIT) SOLVE(UPPER + 1, trans, UNIT) }
-    for (long step = 0; step < n; step++) {
+    long swaps = n && __are_known(ipiv, n) ? n : 0; /* with unknown factors, the solution is unknown in any order */
+    for (long step = 0; step < swaps; step++) {
         long i = trans == PLAIN ? step : n - 1 - step, other = ipiv[i] - 1;
         for (long j = 0; j < nrhs; j++) SWAP(real, AT(b, i, j), AT(b, other, j))
     }
