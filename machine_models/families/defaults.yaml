@@ -2,6 +2,7 @@
 # "*" stands for each entry of its section. `tlb` and `offload` apply to machines that have them.
 sources:
   not-given: "the machine's file does not give it, so it is taken to cost nothing"
+  mkl-thresholds: "the size usually given for MKL 11.0, which no source at hand confirms"
   ideal: "with no command line, the compiler makes the most of the machine"
   lesson: "with no command line, the order of the loops is left to the programmer"
 
@@ -59,6 +60,8 @@ openmp:
 
 offload:
   library_load: [0 s, assumed, not-given]
+  automatic_side: [2048, assumed, mkl-thresholds]
+  automatic_depth: [256, assumed, mkl-thresholds]
   release: [0 s/MB, assumed, not-given]
 
 page_faults:

@@ -101,6 +101,10 @@ for _service in (
     *("int _Offload_get_physical_device_number()", "int _Offload_signaled(int, const void*)"),
     *("void _Offload_report(int)", "void* _Offload_shared_malloc(size_t)"),
     "void* _Offload_shared_aligned_malloc(size_t, size_t)",
+    *(f"int mkl_mic_{x}()" for x in ("enable", "disable", "get_device_count")),
+    "int mkl_mic_set_workdivision(int, int, double)",
+    "int mkl_mic_get_workdivision(int, int, double*)",
+    "int mkl_mic_set_offload_report(int)",
 ):
     _declare(_service, None)
 
@@ -119,6 +123,8 @@ for _shown, _services in {
         f"int __supply_lu(int, int, int, int*, {_MATRIX})",
         f"int __supply_cholesky(int, int, {_MATRIX})",
         "int __are_known(const int*, int)",
+        *("int __divide_product(int, int, int, int)", "int __rows_of_card(int)"),
+        *("void __card_is_full(int)", "void __report_product(int)", "void __stays_on_host(int)"),
     ],
     "pthread_mutex_lock": ["long __number_lock(void*)"],
     "pthread_cond_wait": ["void __listen(void*)", "void __await(void*)"],

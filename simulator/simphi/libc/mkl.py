@@ -60,9 +60,6 @@ def _new_generator(caller: Caller, number: int) -> int:
 @function("int __mkl_environment()", shown="mkl_get_max_threads")
 def _environment(caller: Caller) -> int:
     """The threads that it asks for, or 0."""
-    if caller.variables.get("MKL_MIC_ENABLE", "0").strip() != "0":
-        message = "MKL_MIC_ENABLE has no effect here, so this call stays where it is. Offload it."
-        caller.say("warning", "setting-ignored", message)
     count = caller.variables.get("MKL_NUM_THREADS", "0").strip()
     if count.isdecimal():
         return min(int(count), caller.processors)

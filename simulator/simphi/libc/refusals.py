@@ -27,9 +27,6 @@ _REASONS = {
     r"tbb(/.*)?": "TBB is not supported. Use OpenMP",
     r"cilk/(reducer|holder).*|reducer(_op\w+)?": "Cilk's reducers are not supported. Use OpenMP",
     r"Dfti\w+|DFTI_\w+|fftw[fl]?_\w+|FFTW_\w+|(fftw/)?fftw3?(_mkl)?\.h": "FFTs are not supported",
-    r"mkl_mic_\w+|MKL_(MIC|TARGET)_\w+": (
-        "MKL's automatic offload is not supported. Put #pragma offload before the call"
-    ),
     r"v[sdi]Rng\w+|vsl[A-Zds]\w+|V[SM]L\w+|vml[A-Z]\w+|(LAPACKE?|cblas|mkl|MKL)_[\w.]+"
     r"|vm?[sdcz](Add|Sub|Mul|Div|Abs|Exp|Ln|Sqrt|Pack|Unpack|Pow|Inv|Linear|Modf|Conj)\w*"
     r"|[sdcz](ge|sy|he|po|tr|or)(mm|mv|rk|tr[fis]|ev[dr]?|sv|svd|sdd|qrf|gqr|ls|con)_?": (

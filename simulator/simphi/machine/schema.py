@@ -335,6 +335,8 @@ class OffloadCosts(_Part):
     release: fields.TimePerByte
     page_fault: fields.Delay
     library_load: fields.Delay
+    automatic_side: fields.MatrixSide
+    automatic_depth: fields.MatrixSide
     reserved_cores: fields.CountOrZero
 
 

@@ -40,6 +40,10 @@ class Environment:
         return self._get("OFFLOAD_ALWAYS_WAIT", "1") != "0"
 
     @property
+    def enables_automatic_offload(self) -> bool:
+        return self._get("MKL_MIC_ENABLE") == "1"
+
+    @property
     def report_level(self) -> int:
         value = self._get("OFFLOAD_REPORT")
         return int(value) if value in ("1", "2", "3") else 0

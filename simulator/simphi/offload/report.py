@@ -1,8 +1,10 @@
 """Prints what OFFLOAD_REPORT asks for, in the layout of Intel's runtime."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import TextIO
 
+from simphi.ir.program import LIBRARY_FILE
 from simphi.offload.operation import Operation
 from simphi.offload.table import LARGE_PAGE
 
@@ -17,12 +19,16 @@ class Report:
         self.enabled = True
         self._open: dict[Operation, tuple[int, float]] = {}  # its number, and when it began
         self._count = 0
+        self._of_library: list[Operation] = []  # which its routine has yet to report
 
     def card_started(self, logical: int, physical: int) -> None:
         state = f"Initialize logical card {logical} = physical card {physical}"
         self._line(3, "[HOST]  [State]", state)
 
     def begin(self, operation: Operation, time: float) -> None:
+        if operation.request.position.file == LIBRARY_FILE:
+            self._of_library += [operation] * bool(operation.request.body)
+            return
         number, self._count = self._count, self._count + 1
         if not self._level:
             return
@@ -63,6 +69,28 @@ class Report:
             2, f"{card} [MIC->CPU Data]", f"{operation.received + operation.returned} (bytes)"
         )
         self._output.write("\n" * self.enabled)
+
+    def of_library(
+        self, routine: str, shares: Sequence[float], seconds: float, is_wanted: bool
+    ) -> None:
+        """MKL's own lines, for a routine that has offloaded. The host's share comes first."""
+        operations, self._of_library = self._of_library, []
+        lines = [
+            (1, "--", "Function", routine),
+            (1, "--", f"{routine} Workdivision", " ".join(f"{x:.2f}" for x in shares)),
+        ]
+        for own in operations:
+            card = f"{own.card.number:02}"
+            lines += [
+                (1, card, f"{routine} CPU Time", f"{seconds:.6f} seconds"),
+                (1, card, f"{routine} MIC Time", f"{own.card_seconds:.6f} seconds"),
+                (2, card, f"{routine} CPU->MIC Data", f"{own.sent} bytes"),
+                (2, card, f"{routine} MIC->CPU Data", f"{own.received} bytes"),
+            ]
+        for level, card, label, value in lines:
+            if is_wanted and operations and level <= self._level:
+                start = f"[MKL] [MIC {card}] [AO {label}] "
+                self._output.write(f"{start:<{_VALUE_COLUMN}}{value}\n")
 
     def _line(self, level: int, label: str, value: object) -> None:
         if self.enabled and level <= self._level:

@@ -14,6 +14,7 @@ from functools import cached_property
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import NOTHING, ByteSet
+from simphi.ir.program import LIBRARY_FILE
 from simphi.offload.clauses import Item, Section
 from simphi.trace.storage import PAGE
 from simphi.units import format_bytes
@@ -205,7 +206,8 @@ class Table:
         offset = (section.allocation.offset + wanted.start) % PAGE
         offset = 0 if item.align and offset % item.align else offset
         memory = section.allocation.twin(section.name, len(wanted), offset)
-        page = LARGE_PAGE if len(wanted) >= self._large_pages_from else PAGE
+        is_mkls = position.file == LIBRARY_FILE
+        page = LARGE_PAGE if is_mkls or len(wanted) >= self._large_pages_from else PAGE
         buffer = Buffer(section, wanted, memory, page, position)
         self.add(buffer)
         return buffer

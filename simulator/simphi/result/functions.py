@@ -92,7 +92,7 @@ def _library_helpers(made: CallsMade) -> dict[str, str]:
     """The library's static functions that serve one routine, each with that routine's symbol."""
     library = {s: x for s, x in made.functions.items() if x.unit == LIBRARY_FILE}
     helpers = {symbol for symbol, x in library.items() if not source_of(x.name)}
-    users: dict[str, set[str]] = defaultdict(set)
+    users: dict[str, dict[str, str]] = defaultdict(dict)  # by name, which outlined bodies share
     for routine in library.keys() - helpers:
         reached = [routine]
         for symbol in reached:  # grows
@@ -100,8 +100,8 @@ def _library_helpers(made: CallsMade) -> dict[str, str]:
             called = {str(getattr(x, "body", x)) for x in callees} & helpers
             reached += called.difference(reached)
         for helper in reached[1:]:
-            users[helper].add(routine)
-    return {helper: routines.pop() for helper, routines in users.items() if len(routines) == 1}
+            users[helper][library[routine].name] = routine
+    return {helper: own.popitem()[1] for helper, own in users.items() if len(own) == 1}
 
 
 def _inlined_calls(plan: Plan, times: list[int]) -> Iterator[tuple[InlinedCall, int]]:

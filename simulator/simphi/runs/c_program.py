@@ -24,6 +24,7 @@ from simphi.ir.constructs import Parallel
 from simphi.ir.program import LIBRARY_FILE, Program
 from simphi.libc.files import Files, input_bytes
 from simphi.machine.macros import target_macros
+from simphi.offload.environment import Environment
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
 from simphi.result.builder import Amounts, blank_result
@@ -79,12 +80,13 @@ class CSimulator:
             command.macros,
             command.folders,
             command.scalars_return,
+            offloads_mkl := _offloads_mkl(scenario),
             repr(targets),
             *macros.items(),
         )
         if key not in self._programs:
             folders = [workload.folder / name for name in command.folders]
-            options = Options(command.macros, folders, command.scalars_return)
+            options = Options(command.macros, folders, command.scalars_return, offloads_mkl)
             built = compile_program(
                 workload.files, macros, workload.folder, targets, options, self._edit.source
             )
@@ -193,6 +195,7 @@ class CSimulator:
             *program.diagnostics,
             *_remarks(run, main, scenario),
             *_on_openmp(scenario, program),
+            *_on_mkl(scenario),
         )
         return Ran(run.runtime, finished, remarks, is_native=not program.card)
 
@@ -240,6 +243,21 @@ def _targets(scenario: Scenario) -> Targets:
     native = target_macros(scenario.built(machine), profile)
     host = target_macros(scenario.built(machine.host), profile) if machine.host else native
     return Targets(native, host, native)
+
+
+def _offloads_mkl(scenario: Scenario) -> bool:
+    """Whether MKL_MIC_ENABLE makes the program one for the host."""
+    environment = Environment(scenario.settings.env, scenario.position)
+    is_for_host = scenario.machine.link and "-mmic" not in scenario.command.given
+    return bool(is_for_host and environment.enables_automatic_offload)
+
+
+def _on_mkl(scenario: Scenario) -> Iterator[Diagnostic]:
+    value = scenario.settings.env.get("MKL_MIC_ENABLE", "0").strip()
+    if value != "0" and not _offloads_mkl(scenario):
+        message = "MKL_MIC_ENABLE has no effect unless it is 1, with a card, and without -mmic."
+        position = scenario.position("env.MKL_MIC_ENABLE")
+        yield Diagnostic("setting-ignored", "warning", position, message)
 
 
 def _standard_input(scenario: Scenario, workload: CWorkload) -> bytes | None:

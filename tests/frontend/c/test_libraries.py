@@ -153,7 +153,7 @@ def test_a_program_may_have_routines_of_these_names_itself(c, name):
     ("text", "words"),
     [
         (MKL + "cblas_zdotc_sub(0, 0, 1, 0, 1, 0);", "part of MKL"),
-        (MKL + "mkl_mic_enable();", "automatic offload"),
+        (MKL + "mkl_mic_free_memory(MKL_TARGET_MIC, 0);", "part of MKL"),
         (MKL + "VSLStreamStatePtr s; vslNewStream(&s, VSL_BRNG_SOBOL, 1);", "quasi-random"),
         ("#include <fftw3.h>\n---\nfftw_plan plan = fftw_plan_dft_1d(8, 0, 0, 1, 0);", "FFT"),
         (MPI + "MPI_Send(0, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);", "another MPI rank"),

@@ -146,9 +146,9 @@ class Block(Allocation):
     def receive(self, part: ByteSet, source: Allocation, source_part: ByteSet) -> None:
         assert isinstance(source, Block)
         self.flag(Flag.UNSET, False)
-        if not (source.is_blank and self.is_blank):
-            part.write(self.data, 0 if source.is_blank else source_part.read(source.data))
         lost = source.unknown & source_part
+        if not (source.is_blank and self.is_blank) and lost.size < source_part.size:
+            part.write(self.data, 0 if source.is_blank else source_part.read(source.data))
         if lost and part.runs == source_part.runs == 1:
             self.unknown = (self.unknown - part) | lost.shifted(
                 part.span.start - source_part.span.start

@@ -6,7 +6,7 @@ otherwise, such as `__MIC__`, it is compiled again for them, as Intel's compiler
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.libc import HEADER_FOLDER, Source, source_of
 
 CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
-_MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices")
+_MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices|mkl_mic_")
 _EVERYWHERE: Macros = {
     **{"__DATE__": '"Jan  1 1970"', "__TIME__": '"00:00:00"', "__TIMESTAMP__": '"1970"'},
     **dict.fromkeys(["__clang__", "__clang_major__", "__llvm__", "linux", "unix"]),
@@ -80,6 +80,7 @@ class _Passes:
         self, files: Sequence[Path], sources: Sources, given: Macros, problems: Problems
     ) -> None:
         self._files, self._sources, self._given, self._problems = files, sources, given, problems
+        self._offloads_mkl = sources.options.offloads_mkl
 
     @property
     def words(self) -> set[str]:
@@ -97,14 +98,18 @@ class _Passes:
         return trees
 
     def _link(self, trees: dict[str, Tree], captured: Captures) -> tuple[Linker, Image]:
-        linker = Linker(trees, _library, self._problems, captured)
+        linker = Linker(trees, partial(_library, self._offloads_mkl), self._problems, captured)
+        linker.builder.needs_host = self._offloads_mkl
         linker.builder.scalars_return = self._sources.options.scalars_return
         return linker, linker.image()
 
     def all(self, targets: Targets) -> tuple[Linker, Image, Image | None]:
         """The image of the host or of the machine itself, and that of the cards."""
         may_offload = any(map(_MAY_OFFLOAD.search, self._sources.texts.values()))
-        trees = self._trees(first := targets.host if may_offload else targets.native)
+        first = targets.host if may_offload or self._offloads_mkl else targets.native
+        trees = self._trees(first)
+        names = (x.name for tree in trees.values() for x in tree.declarations.values())
+        self._offloads_mkl |= any(name.startswith("mkl_mic_") for name in names)
         linker, host = self._link(trees, {})
         if not linker.builder.needs_host:
             is_done = self._problems.errors or not self._differ(first, targets.native)
@@ -134,17 +139,18 @@ def _read(path: Path, macros: Macros, sources: Sources, problems: Problems) -> T
             added, errors = added | needed.args[0], problems.errors
 
 
-def _library(name: str) -> Tree | None:
-    return _library_file(source) if (source := source_of(name)) else None
+def _library(offloads_mkl: bool, name: str) -> Tree | None:
+    source = source_of(name)
+    return _library_file(source, offloads_mkl and source.is_mkl) if source else None
 
 
 @cache
-def _library_file(source: Source) -> Tree:
+def _library_file(source: Source, offloads_mkl: bool) -> Tree:
     problems, path = Problems(), HEADER_FOLDER.parent / "source" / f"{source.stem}.c"
     with TemporaryDirectory() as stage:
         sources = Sources(Path(stage), [], Options(), ())
         sources.add(path, source.text)
-        tree = _read(path, {}, sources, problems)
+        tree = _read(path, {"__AUTOMATIC_OFFLOAD": "1"} if offloads_mkl else {}, sources, problems)
     problems.warnings()
     return tree
 

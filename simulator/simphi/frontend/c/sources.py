@@ -27,6 +27,7 @@ class Options(NamedTuple):
     macros: Sequence[tuple[str, str | None]] = ()
     folders: Sequence[Path] = ()
     scalars_return: bool = True  # from a target construct that does not list them
+    offloads_mkl: bool = False  # the environment enables automatic offload
 
 
 def read_source(path: Path, position: Position, problems: Problems) -> str:

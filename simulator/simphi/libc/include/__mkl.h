@@ -20,9 +20,34 @@ enum { ROW_MAJOR = 101, COLUMN_MAJOR, PLAIN = 111, UPPER = 121, NOT_UNIT = 131, 
     else { PRAGMA(ivdep) __VA_ARGS__ } }
 
 /* A nest that only gives the values. Its time comes from the machine's curve for a tuned product. */
-#define TUNED \
+#define AS_PRODUCT \
     int threads = mkl_get_max_threads(); \
     _Pragma("omp parallel for schedule(static) num_threads(threads)") _Pragma("__tuned_product")
+#ifdef __AUTOMATIC_OFFLOAD
+#define TUNED __stays_on_host(n); AS_PRODUCT
+#else
+#define TUNED AS_PRODUCT
+#endif
+
+/* gemm on matrices that are stored by rows. If NumPy supplies a large one's values, its nest is only timed. */
+#define PRODUCT(real) \
+    long a_row = trans_a == PLAIN ? lda : 1, a_column = trans_a == PLAIN ? 1 : lda; \
+    const real *restrict left = a, *restrict right = b; \
+    real *restrict out = c; \
+    if ((double)m * n * k >= 1e8) \
+        __supply_product(sizeof(real), m, n, k, alpha, beta, a, a_row, a_column, b, trans_b == PLAIN ? ldb : 1, \
+                         trans_b == PLAIN ? 1 : ldb, c, ldc, 1); \
+    AS_PRODUCT \
+    for (long i = 0; i < m; i++) { \
+        for (long j = 0; j < n; j++) out[i * ldc + j] = beta == 0 ? 0 : beta * out[i * ldc + j]; \
+        for (long p = 0; p < k; p++) { \
+            real factor = alpha * left[i * a_row + p * a_column]; \
+            if (trans_b == PLAIN) \
+                for (long j = 0; j < n; j++) out[i * ldc + j] += factor * right[p * ldb + j]; \
+            else \
+                for (long j = 0; j < n; j++) out[i * ldc + j] += factor * right[j * ldb + p]; \
+        } \
+    }
 
 /* A vector with a negative increment starts at its far end. */
 #define START(x, n) x += inc##x < 0 && (n) > 0 ? (1L - (n)) * inc##x : 0;

@@ -10,6 +10,10 @@ typedef void *VSLStreamStatePtr, *DFTI_DESCRIPTOR_HANDLE;
 typedef struct { float real, imag; } MKL_Complex8;
 typedef struct { double real, imag; } MKL_Complex16;
 enum { MKL_DOMAIN_ALL, MKL_DOMAIN_BLAS, MKL_DOMAIN_FFT, MKL_DOMAIN_VML };
+typedef enum { MKL_TARGET_NONE, MKL_TARGET_HOST, MKL_TARGET_MIC } MKL_MIC_TARGET_TYPE;
+#define MKL_MIC_DEFAULT_TARGET_TYPE MKL_TARGET_MIC
+#define MKL_MIC_DEFAULT_TARGET_NUMBER 0
+#define MKL_MIC_AUTO_WORKDIVISION (-1.0)
 #define MKL_Set_Num_Threads mkl_set_num_threads
 #define MKL_Get_Max_Threads mkl_get_max_threads
 #define MKL_malloc mkl_malloc

@@ -52,6 +52,7 @@ class HostOrCard:
     def __init__(self, issuer: ProgramThread, name: str) -> None:
         self.issuer, self.name, self.by_value = issuer, name, 0
         self._thread = issuer.run.runtime.threads.current
+        self._caller = issuer.state[Word.CALLER]  # the call to blame, if the library offloads
 
     def find_buffers(self, operation: Operation) -> None:
         pass
@@ -68,6 +69,7 @@ class HostOrCard:
         def card_thread() -> None:
             checks = AccessChecks(run.logs, image, step)
             thread = ProgramThread(self.issuer.run, checks, image.card.lane, self._thread.name)
+            thread.state[Word.CALLER] = self._caller
             action(thread)
             checks.close()
             thread.retire()

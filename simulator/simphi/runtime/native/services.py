@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from simphi.runtime.native import clock, device_memory, posix, supplied_values
+from simphi.runtime.native import automatic_offload, clock, device_memory, posix, supplied_values
 from simphi.runtime.native.caller import LibraryCaller as Caller
 from simphi.runtime.native.offloads import Tag
 from simphi.runtime.native.openmp_routines import ROUTINES, schedule_of, tell_schedule
@@ -60,6 +60,7 @@ SERVICES: dict[str, Callable[..., Any]] = {
     **posix.SERVICES,
     **device_memory.SERVICES,
     **supplied_values.SERVICES,
+    **automatic_offload.SERVICES,
     "omp_get_initial_device": lambda caller: len(caller.run.runtime.cards),
     "omp_get_num_devices": lambda caller: len(caller.run.runtime.cards),
     "omp_set_schedule_target": lambda caller, t, k, kind, chunk: _set_on(

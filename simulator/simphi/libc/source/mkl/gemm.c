@@ -9,22 +9,10 @@ static int $gemm(const char *routine, int layout, int trans_a, int trans_b, int 
     if (layout == COLUMN_MAJOR) {
         SWAP(int, m, n) SWAP(int, lda, ldb) SWAP(int, trans_a, trans_b) SWAP(const real *, a, b)
     }
-    long a_row = trans_a == PLAIN ? lda : 1, a_column = trans_a == PLAIN ? 1 : lda;
-    const real *restrict left = a, *restrict right = b;
-    real *restrict out = c;
-    if ((double)m * n * k >= 1e8) /* from where the loops below are only timed, if NumPy can give the values */
-        __supply_product(sizeof(real), m, n, k, alpha, beta, a, a_row, a_column, b, trans_b == PLAIN ? ldb : 1,
-                         trans_b == PLAIN ? 1 : ldb, c, ldc, 1);
-    TUNED
-    for (long i = 0; i < m; i++) {
-        for (long j = 0; j < n; j++) out[i * ldc + j] = beta == 0 ? 0 : beta * out[i * ldc + j];
-        for (long p = 0; p < k; p++) {
-            real factor = alpha * left[i * a_row + p * a_column];
-            if (trans_b == PLAIN)
-                for (long j = 0; j < n; j++) out[i * ldc + j] += factor * right[p * ldb + j];
-            else
-                for (long j = 0; j < n; j++) out[i * ldc + j] += factor * right[j * ldb + p];
-        }
-    }
+#ifdef __AUTOMATIC_OFFLOAD
+    if (__divide_product(sizeof(real), m, n, k))
+        return mkl_offloaded_$gemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc), 0;
+#endif
+    PRODUCT(real)
     return 0;
 }
