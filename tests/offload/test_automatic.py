@@ -75,7 +75,7 @@ def test_a_large_product_is_faster_with_the_card_unless_that_is_full(c):
     result = c(text, threads=None, check=False)
     host, first, both, full = map(float, result.stdout.split())
     assert 250 < host < 333 and 2.5 * host < both < 333 + 1208  # the peaks, in GFLOP/s
-    assert first < both / 2 and full == pytest.approx(host, rel=0.05)
+    assert first < both / 2 and host < full < 333
     assert "not-offloaded" in ids(result) and result.uncertainty.high > 1.9
 
 
