@@ -122,7 +122,7 @@ for _shown, _services in {
         f"void __supply_product(int, int, int, int, double, double, {', '.join([_MATRIX] * 3)})",
         f"int __supply_lu(int, int, int, int*, {_MATRIX})",
         f"int __supply_cholesky(int, int, {_MATRIX})",
-        "int __are_known(const int*, int)",
+        *("int __are_known(const int*, int)", "void __reach(const void*, size_t)"),
         *("int __divide_product(int, int, int, int)", "int __rows_of_card(int)"),
         *("void __card_is_full(int)", "void __report_product(int)", "void __stays_on_host(int)"),
     ],

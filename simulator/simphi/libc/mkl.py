@@ -35,9 +35,15 @@ def _xerbla(caller: Caller, routine: int, wrong: int) -> int:
     return -number
 
 
+@function("void __overlapping_product()", shown="xerbla")
+def _overlapping_product(caller: Caller) -> None:
+    message = "C is also a factor of this product, so its values are undefined. Give it its own."
+    caller.say("warning", "overlapping-arguments", message)
+
+
 @function("void __bad_distribution()", shown="xerbla")
 def _bad_distribution(caller: Caller) -> None:
-    message = "The count or a parameter of this distribution is out of range, so nothing is drawn."
+    message = "The method, the count or a parameter is out of range, so nothing is drawn."
     caller.say("error", "bad-argument", message)
 
 

@@ -13,6 +13,13 @@ _CPP_NAMES = (
     "|(file|string)buf|basic_[io]stream|char_traits|allocator_traits|aligned_storage|result_of"
     r"|\w+_(distribution|engine|sequence|copy)|seed_seq|ranlux\d+|knuth_b|search_n|find_end|put_time"
 )
+# Of BLAS and LAPACK: a precision, and then a kind of matrix with a task, or one of the other names.
+_FORTRAN_NAMES = (
+    "([sdcz](g[ebt]|s[ybpt]|h[ebp]|p[obpt]|t[rbp]|or|un)"
+    "(mm|mv|r2?k|tr[fisd]|ev[drx]?|gv|sv[dx]?|sdd|qrf|qp3|[gm]qr|ls[dsy]?|con|rfs|equ)"
+    "|[sdcz]la(n(ge|sy|he)|cpy|set|swp|mch|rnv|scl|srt)|[cz](axpb?y|scal|copy|swap|dot[cu]|ger[cu])"
+    "|(sc|dz)(nrm2|asum)|i[cz]am(ax|in)|csscal|zdscal|ilaenv)_?"
+)
 # For each pattern of names, what they belong to.
 _REASONS = {
     r"_mm\d*_(?!malloc|free|prefetch).*|_MM_(?!HINT).*|__m(64|128|256|512|mask).*|.*intrin\.h"
@@ -29,7 +36,8 @@ _REASONS = {
     r"Dfti\w+|DFTI_\w+|fftw[fl]?_\w+|FFTW_\w+|(fftw/)?fftw3?(_mkl)?\.h": "FFTs are not supported",
     r"v[sdi]Rng\w+|vsl[A-Zds]\w+|V[SM]L\w+|vml[A-Z]\w+|(LAPACKE?|cblas|mkl|MKL)_[\w.]+"
     r"|vm?[sdcz](Add|Sub|Mul|Div|Abs|Exp|Ln|Sqrt|Pack|Unpack|Pow|Inv|Linear|Modf|Conj)\w*"
-    r"|[sdcz](ge|sy|he|po|tr|or)(mm|mv|rk|tr[fis]|ev[dr]?|sv|svd|sdd|qrf|gqr|ls|con)_?": (
+    r"|vm?[sdcz](CIS|Arg|Frac|Remainder|CopySign|NextAfter|Fdim|Logb|(Sin|Cos|Tan)(pi|d)|M..Mag)"
+    rf"|{_FORTRAN_NAMES}|{_FORTRAN_NAMES.upper()}": (
         "This part of MKL is not supported. The manual's page on libraries lists what is"
     ),
     r"hbw_\w+|memkind_\w+|MEMKIND_\w+|hbw_allocator\.h": "This part of memkind is not supported",

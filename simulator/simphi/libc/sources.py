@@ -80,7 +80,9 @@ def _vector_math() -> Iterator[tuple[str, str]]:
     for operands, elements in _VECTOR_MATH.items():
         for name, element in elements.items():
             loop = f"for (long i = 0; i < n; i++) {{ real x; y[i] = {element}; }}"
-            head, body = f"{name}(int n, {operands}, real *y", f"{{ SHARED(n, simd, {loop}) }}"
+            check = f'if (n < 0) __xerbla("v${name} n", "n");'
+            head = f"{name}(int n, {operands}, real *y"
+            body = f"{{ {check} SHARED(n, simd, {loop}) }}"
             yield name, f"void v${head}) {body}\nvoid vm${head}, long long mode) {body}"
 
 

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from simphi.diagnostics import Diagnostic
 from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import ByteSet
+from simphi.ir.program import LIBRARY_FILE
 from simphi.offload.order import OrderedStep, Stamp
 
 
@@ -85,6 +86,12 @@ def _hazard(a: _Access, b: _Access, name: str) -> Diagnostic:
         "copies back": "overwritten-in-flight",
         "frees": "freed-in-flight",
     }
+    if later.stamp.position.file == LIBRARY_FILE:  # whose lines no user sees
+        message = (
+            f"Here {earlier.stamp.what} {earlier.verb} {name}, and may not have finished when a "
+            f"routine of the library {later.verb} it. Wait for this line before calling that."
+        )
+        return Diagnostic(ids[later.verb], "error", earlier.stamp.position, message)
     line = earlier.stamp.position.line
     message = (
         f"Here {later.stamp.what} {later.verb} {name}, but {earlier.stamp.what} at line {line}, "

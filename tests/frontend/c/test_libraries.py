@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 import simphi
-from c_programs import marked_line
+from c_programs import faults_by_line, marked_line
 from simphi import InputError
 
 MKL = "#include <mkl.h>\n#include <mathimf.h>\n---\n"
@@ -124,6 +124,7 @@ def test_only_a_measured_routine_keeps_the_range_narrow(c):
         ("cblas_dgemm(101, 111, 111, 2, 2, 2, 1, a, 1, a, 2, 0, a, 2)", "9 cblas_dgemm"),
         ('dgemm("N", "N", &n, &n, &n, a, a, &one, a, &n, a, a, &n)', "8 DGEMM "),
         ('dgemv("X", &n, &n, a, a, &n, a, &one, a, a, &one)', "1 DGEMV "),
+        ("vdExp(-1, a, a)", "1 vdExp"),
         ("LAPACKE_dpotrf(102, 'L', -1, a, 1)", "3 LAPACKE_dpotrf"),
     ],
 )
@@ -134,6 +135,47 @@ def test_a_wrong_argument_gets_xerblas_message(c, call, complaint):
     assert result.stdout == f"\n{said}\n5"
     (found,) = (x for x in result.diagnostics if x.severity == "error")
     assert (found.id, found.position.line) == ("bad-argument", marked_line(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("#include <mpi.h>\n---\nMPI_Barrier(MPI_COMM_WORLD);", "before MPI_Init"),
+        (MPI + "MPI_Finalize(); MPI_Barrier(MPI_COMM_WORLD);", "after MPI_Finalize"),
+        (MPI + "MPI_Init(0, 0);", "only once"),
+        (MPI + "int a; MPI_Bcast(&a, 1, MPI_INT, MPI_COMM_WORLD, 0);", "communicator"),
+        (MPI + "int a; MPI_Send(&a, -1, MPI_INT, 0, 0, MPI_COMM_WORLD);", "negative"),
+        (MPI + "int a; MPI_Allreduce(&a, &a, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);", "IN_PLACE"),
+        (MPI + "int a[4]; MPI_Allgather(a, 2, MPI_INT, a + 2, 1, MPI_INT, 1);", "longer"),
+        (MKL + STREAM + "float r[4]; vsRngGaussian(77, s, 4, r, 0, 1);", "method"),
+        (MKL + "double a = 1; LAPACKE_dgetrs(102, 'N', 1, 1, &a, 1, &(int){0}, &a, 1);", "pivot"),
+        (MKL + "mkl_mic_set_workdivision(MKL_TARGET_MIC, 0, 50);", "from 0 to 1"),
+    ],
+)
+def test_a_misuse_is_an_error_at_its_line(c, text, words):
+    (found,) = (x for x in c(f"{text} // here").diagnostics if x.severity == "error")
+    assert (found.id, found.position.line) == ("bad-argument", marked_line(f"{text} // here"))
+    assert words in found.message
+
+
+def test_a_factor_of_zero_reads_nothing_and_a_result_needs_its_own_memory(c):
+    text = f"""{MKL}double a = NAN, z = 2;
+        cblas_dgemm(101, 111, 111, 1, 1, 1, 0, &a, 1, &a, 1, 3, &z, 1);
+        cblas_daxpy(1, 0, &a, 1, &z, 1), printf("%g", z);
+        cblas_dgemm(101, 111, 111, 1, 1, 1, 1, &z, 1, &a, 1, 0, &z, 1); // here"""
+    result = c(text)
+    assert result.stdout == "6"
+    assert faults_by_line(result) == [("overlapping-arguments", marked_line(text))]
+
+
+def test_a_routine_that_reads_what_is_in_flight_is_reported_at_the_offload(c):
+    text = f"""{MKL}static double a[100];
+        #pragma offload target(mic:0) out(a) signal(a) // here
+        for (int i = 0; i < 100; i++) a[i] = 1;
+        printf("%g", cblas_dasum(100, a, 1));
+        #pragma offload_wait target(mic:0) wait(a)
+        """
+    assert faults_by_line(c(text)) == [("read-before-wait", marked_line(text))]
 
 
 @pytest.mark.parametrize("name", ["lab.c", "lab.cpp"])
@@ -153,6 +195,7 @@ def test_a_program_may_have_routines_of_these_names_itself(c, name):
     ("text", "words"),
     [
         (MKL + "cblas_zdotc_sub(0, 0, 1, 0, 1, 0);", "part of MKL"),
+        (MKL + 'DSYEV("N", "U", 0);', "part of MKL"),
         (MKL + "mkl_mic_free_memory(MKL_TARGET_MIC, 0);", "part of MKL"),
         (MKL + "VSLStreamStatePtr s; vslNewStream(&s, VSL_BRNG_SOBOL, 1);", "quasi-random"),
         ("#include <fftw3.h>\n---\nfftw_plan plan = fftw_plan_dft_1d(8, 0, 0, 1, 0);", "FFT"),

@@ -2,6 +2,21 @@
 #include <mpi.h>
 
 static int has_begun, has_ended, communicators = MPI_COMM_SELF, level;
+#define TRUNCATED "bad-argument The message is longer than the buffer that receives it."
+
+static void usable(int comm)
+{
+    if (!has_begun) __fail("bad-argument This call of MPI comes before MPI_Init.");
+    if (has_ended) __fail("bad-argument This call of MPI comes after MPI_Finalize.");
+    if (comm <= MPI_COMM_NULL || comm > communicators) __fail("bad-argument This call's communicator is MPI_COMM_NULL, or none at all. Check the order of its arguments.");
+}
+
+static long bytes_of(int count, long type)
+{
+    if (count < 0) __fail("bad-argument This call of MPI has a negative count.");
+    if (count && type <= MPI_DATATYPE_NULL) __fail("bad-argument This call's type is MPI_DATATYPE_NULL, or none at all.");
+    return count * type;
+}
 
 static int only_rank(int rank)
 {
@@ -9,17 +24,27 @@ static int only_rank(int rank)
     return 0;
 }
 
-static int copied(void *target, const void *source, size_t bytes)
+/* What a collective does. */
+static int copied(int comm, const void *in, int count, long type, void *out, int room, long out_type)
 {
-    if (source != MPI_IN_PLACE && target != MPI_IN_PLACE) memmove(target, source, bytes);
-    return 0;
+    usable(comm);
+    if (in == MPI_IN_PLACE || out == MPI_IN_PLACE) return 0;
+    long bytes = bytes_of(count, type);
+    if (bytes > bytes_of(room, out_type)) __fail(TRUNCATED);
+    if (bytes && in == out) __fail("bad-argument This call sends from the buffer that it receives in. Give MPI_IN_PLACE for one of them.");
+    return memmove(out, in, bytes), 0;
 }
 
-int MPI_Init(void *argc, void *argv) { return __start_rank(), has_begun = 1, 0; }
+int MPI_Init(void *argc, void *argv)
+{
+    if (has_begun) __fail("bad-argument MPI has been started already. It can start only once.");
+    return __start_rank(), has_begun = 1, 0;
+}
+
 int MPI_Init_thread(void *argc, void *argv, int wanted, int *given) { return *given = level = wanted, MPI_Init(argc, argv); }
 int MPI_Query_thread(int *given) { return *given = level, 0; }
 int MPI_Initialized(int *flag) { return *flag = has_begun, 0; }
-int MPI_Finalize(void) { return has_ended = 1, 0; }
+int MPI_Finalize(void) { return usable(MPI_COMM_WORLD), has_ended = 1, 0; }
 int MPI_Finalized(int *flag) { return *flag = has_ended, 0; }
 int MPI_Abort(int comm, int status) { return exit(status), 0; }
 double MPI_Wtime(void) { return omp_get_wtime(); }
@@ -29,10 +54,10 @@ int MPI_Get_version(int *version, int *subversion) { return *version = MPI_VERSI
 int MPI_Alloc_mem(long bytes, int info, void *target) { return !(*(void **)target = malloc(bytes)); }
 int MPI_Free_mem(void *block) { return free(block), 0; }
 
-int MPI_Comm_rank(int comm, int *rank) { return *rank = 0; }
-int MPI_Comm_size(int comm, int *size) { return *size = 1, 0; }
-int MPI_Comm_dup(int comm, int *made) { return *made = ++communicators, 0; }
-int MPI_Comm_split(int comm, int color, int key, int *made) { return *made = color == MPI_UNDEFINED ? MPI_COMM_NULL : ++communicators, 0; }
+int MPI_Comm_rank(int comm, int *rank) { return usable(comm), *rank = 0; }
+int MPI_Comm_size(int comm, int *size) { return usable(comm), *size = 1, 0; }
+int MPI_Comm_dup(int comm, int *made) { return usable(comm), *made = ++communicators, 0; }
+int MPI_Comm_split(int comm, int color, int key, int *made) { return usable(comm), *made = color == MPI_UNDEFINED ? MPI_COMM_NULL : ++communicators, 0; }
 int MPI_Comm_free(int *comm) { return *comm = MPI_COMM_NULL; }
 int MPI_Comm_set_errhandler(int comm, int handler) { return 0; }
 int MPI_Type_contiguous(int count, long type, long *made) { return *made = count * type, 0; }
@@ -40,58 +65,59 @@ int MPI_Type_size(long type, int *size) { return *size = type, 0; }
 int MPI_Type_commit(long *type) { return 0; }
 int MPI_Type_free(long *type) { return *type = MPI_DATATYPE_NULL; }
 
-int MPI_Barrier(int comm) { return 0; }
-int MPI_Bcast(void *data, int count, long type, int root, int comm) { return only_rank(root); }
-int MPI_Allreduce(const void *in, void *out, int count, long type, int op, int comm) { return copied(out, in, count * type); }
-int MPI_Scan(const void *in, void *out, int count, long type, int op, int comm) { return copied(out, in, count * type); }
-int MPI_Exscan(const void *in, void *out, int count, long type, int op, int comm) { return 0; }
+int MPI_Barrier(int comm) { return usable(comm), 0; }
+int MPI_Bcast(void *data, int count, long type, int root, int comm) { return usable(comm), bytes_of(count, type), only_rank(root); }
+int MPI_Allreduce(const void *in, void *out, int count, long type, int op, int comm) { return copied(comm, in, count, type, out, count, type); }
+int MPI_Scan(const void *in, void *out, int count, long type, int op, int comm) { return copied(comm, in, count, type, out, count, type); }
+int MPI_Exscan(const void *in, void *out, int count, long type, int op, int comm) { return usable(comm), 0; }
 
 int MPI_Reduce(const void *in, void *out, int count, long type, int op, int root, int comm)
 {
-    return only_rank(root), copied(out, in, count * type);
+    return only_rank(root), copied(comm, in, count, type, out, count, type);
 }
 
 int MPI_Allgather(const void *in, int count, long type, void *out, int room, long out_type, int comm)
 {
-    return copied(out, in, count * type);
+    return copied(comm, in, count, type, out, room, out_type);
 }
 
 int MPI_Alltoall(const void *in, int count, long type, void *out, int room, long out_type, int comm)
 {
-    return copied(out, in, count * type);
+    return copied(comm, in, count, type, out, room, out_type);
 }
 
 int MPI_Gather(const void *in, int count, long type, void *out, int room, long out_type, int root, int comm)
 {
-    return only_rank(root), copied(out, in, count * type);
+    return only_rank(root), copied(comm, in, count, type, out, room, out_type);
 }
 
 int MPI_Scatter(const void *in, int count, long type, void *out, int room, long out_type, int root, int comm)
 {
-    return only_rank(root), copied(out, in, count * type);
+    return only_rank(root), copied(comm, in, count, type, out, room, out_type);
 }
 
 int MPI_Allgatherv(const void *in, int count, long type, void *out, const int *rooms, const int *places, long out_type, int comm)
 {
-    return copied((char *)out + *places * out_type, in, count * type);
+    return copied(comm, in, count, type, (char *)out + *places * out_type, *rooms, out_type);
 }
 
 int MPI_Gatherv(const void *in, int count, long type, void *out, const int *rooms, const int *places, long out_type, int root,
                 int comm)
 {
-    return only_rank(root), copied((char *)out + *places * out_type, in, count * type);
+    return only_rank(root), copied(comm, in, count, type, (char *)out + *places * out_type, *rooms, out_type);
 }
 
 int MPI_Scatterv(const void *in, const int *counts, const int *places, long type, void *out, int room, long out_type, int root,
                  int comm)
 {
-    return only_rank(root), copied(out, (const char *)in + *places * type, *counts * type);
+    return only_rank(root), copied(comm, (const char *)in + *places * type, *counts, type, out, room, out_type);
 }
 
 int MPI_Alltoallv(const void *in, const int *counts, const int *from, long type, void *out, const int *rooms, const int *to,
                   long out_type, int comm)
 {
-    return copied((char *)out + *to * out_type, (const char *)in + *from * type, *counts * type);
+    if (in == MPI_IN_PLACE) return usable(comm), 0;
+    return copied(comm, (const char *)in + *from * type, *counts, type, (char *)out + *to * out_type, *rooms, out_type);
 }
 
 /* A message that has been sent and not received, or a receive that has been posted. */
@@ -114,7 +140,7 @@ static void deliver(void)
         if (wanted->source == MPI_PROC_NULL) wanted->bytes = 0, wanted->tag = MPI_ANY_TAG, wanted->is_done = 1;
         else if (*at) {
             Message *found = *at;
-            if (found->bytes > wanted->bytes) __fail("bad-argument The message is longer than the buffer that receives it.");
+            if (found->bytes > wanted->bytes) __fail(TRUNCATED);
             memcpy(wanted->data, found->data, found->bytes);
             wanted->bytes = found->bytes, wanted->source = 0, wanted->tag = found->tag, wanted->is_done = 1;
             *at = found->next, free(found->data), free(found);
@@ -126,6 +152,7 @@ static void deliver(void)
 
 int MPI_Send(const void *data, int count, long type, int rank, int tag, int comm)
 {
+    usable(comm), bytes_of(count, type);
     if (rank == MPI_PROC_NULL) return 0;
     only_rank(rank);
     appended(&sent, (Message){NULL, memcpy(malloc(count * type + 1), data, count * type), count * type, 0, tag, comm});
@@ -139,6 +166,7 @@ int MPI_Isend(const void *data, int count, long type, int rank, int tag, int com
 
 int MPI_Irecv(void *data, int count, long type, int rank, int tag, int comm, struct __message **request)
 {
+    usable(comm), bytes_of(count, type);
     if (rank != MPI_PROC_NULL && rank != MPI_ANY_SOURCE) only_rank(rank);
     *request = appended(&posted, (Message){NULL, data, count * type, rank, tag, comm});
     return deliver(), 0;

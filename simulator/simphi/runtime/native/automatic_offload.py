@@ -133,6 +133,11 @@ def _divide(caller: Caller, size: int, m: int, n: int, k: int) -> bool:
     return any(state.rows)
 
 
+def _reach(caller: Caller, pointer: int, size: int) -> None:
+    """Blames a bad matrix on the call, before a clause of the library's meets it."""
+    caller.run.heap.reach(pointer, size, 0, "This call", caller.position)
+
+
 def _card_is_full(caller: Caller, card: int) -> None:
     _state(caller).rows[card] = 0
     message = (
@@ -159,6 +164,7 @@ SERVICES: dict[str, Callable[..., Any]] = {
     "mkl_mic_set_offload_report": _set_report,
     "__divide_product": _divide,
     "__rows_of_card": lambda caller, card: _state(caller).rows[card],
+    "__reach": _reach,
     "__card_is_full": _card_is_full,
     "__report_product": _report,
     "__stays_on_host": _stays_on_host,

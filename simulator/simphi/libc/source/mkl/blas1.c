@@ -24,6 +24,7 @@ static void $swap(const char *routine, int n, real *x, int incx, real *y, int in
 
 static void $axpy(const char *routine, int n, real alpha, const real *x, int incx, real *y, int incy)
 {
+    if (alpha == 0) return;
     START(y, n) EACH(, Y(i) += alpha * X(i))
 }
 

@@ -9,6 +9,8 @@ static int $gemm(const char *routine, int layout, int trans_a, int trans_b, int 
     if (layout == COLUMN_MAJOR) {
         SWAP(int, m, n) SWAP(int, lda, ldb) SWAP(int, trans_a, trans_b) SWAP(const real *, a, b)
     }
+    if (m && n && k && (c == a || c == b)) __overlapping_product();
+    if (alpha == 0) k = 0; /* A and B are not read */
 #ifdef __AUTOMATIC_OFFLOAD
     if (__divide_product(sizeof(real), m, n, k))
         return mkl_offloaded_$gemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc), 0;

@@ -60,6 +60,9 @@ static int $getrs(const char *routine, int layout, int trans, int n, int nrhs, c
     STEPS(b, 1)
     if (trans != PLAIN) { SOLVE(UPPER, trans, NOT_UNIT) SOLVE(UPPER + 1, trans, UNIT) }
     long swaps = n && __are_known(ipiv, n) ? n : 0; /* with unknown factors, the solution is unknown in any order */
+    int strays = 0;
+    for (long i = 0; i < swaps; i++) strays += ipiv[i] < 1 || ipiv[i] > n;
+    if (strays) __fail("bad-argument A pivot is outside 1 to n. Pass those that getrf has made, which count from 1.");
     for (long step = 0; step < swaps; step++) {
         long i = trans == PLAIN ? step : n - 1 - step, other = ipiv[i] - 1;
         for (long j = 0; j < nrhs; j++) SWAP(real, AT(b, i, j), AT(b, other, j))

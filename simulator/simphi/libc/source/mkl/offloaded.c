@@ -31,6 +31,8 @@ void mkl_offloaded_$gemm(int trans_a, int trans_b, int m, int n, int k, real alp
     int cards = mkl_mic_get_device_count(), done = 0, shares[MOST_CARDS], rows;
     long a_step = trans_a == PLAIN ? lda : 1, b_rows = trans_b == PLAIN ? k : n, b_columns = n + k - b_rows;
     long a_rows, a_columns, a_at = (long)n * k, c_at;
+#define REACH(x, rows, columns) __reach(x, ((rows - 1L) * ld##x + columns) * sizeof(real));
+    REACH(a, (trans_a == PLAIN ? m : k), (trans_a == PLAIN ? k : m)) REACH(b, b_rows, b_columns) REACH(c, m, n)
     for (int card = 0; card < cards; card++) {
         shares[card] = __rows_of_card(card);
         if (shares[card] && !$reserve(card, a_at + (long)shares[card] * (k + n))) shares[card] = 0, __card_is_full(card);
