@@ -214,7 +214,7 @@ class RegionRuns:
             open_run.meets_unknown,
         )
         if self.models(nest).runs % _REPORTS_A_DOUBLING == 0:
-            record[Record.THRESHOLD] *= 2
+            record[Record.THRESHOLD] = min(2 * int(record[Record.THRESHOLD]), 2**60)
         return run
 
     def close(self, shared: SharedLoop) -> RegionRun | None:
