@@ -65,6 +65,7 @@ _QUERIES = (
 )
 _SETTINGS = "num_threads default_device dynamic nested max_active_levels"
 _COPIED = "void*, const void*, size_t"
+_MATRIX = "const void*, long, long"
 for _service in (
     *(f"int omp_get_{x}()" for x in _QUERIES.split()),
     *(f"void omp_set_{x}(int)" for x in _SETTINGS.split()),
@@ -100,6 +101,10 @@ for _service in (
     *("int _Offload_get_physical_device_number()", "int _Offload_signaled(int, const void*)"),
     *("void _Offload_report(int)", "void* _Offload_shared_malloc(size_t)"),
     "void* _Offload_shared_aligned_malloc(size_t, size_t)",
+    *(f"int mkl_mic_{x}()" for x in ("enable", "disable", "get_device_count")),
+    "int mkl_mic_set_workdivision(int, int, double)",
+    "int mkl_mic_get_workdivision(int, int, double*)",
+    "int mkl_mic_set_offload_report(int)",
 ):
     _declare(_service, None)
 
@@ -113,6 +118,14 @@ for _shown, _services in {
         *("void __source(long)", "void __sink(long, long)"),
     ],
     "omp depend": ["void __depend(long, long)", "void __depended(long, long)"],
+    "mkl dispatch": [
+        f"void __supply_product(int, int, int, int, double, double, {', '.join([_MATRIX] * 3)})",
+        f"int __supply_lu(int, int, int, int*, {_MATRIX})",
+        f"int __supply_cholesky(int, int, {_MATRIX})",
+        *("int __are_known(const int*, int)", "void __reach(const void*, size_t)"),
+        *("int __divide_product(int, int, int, int)", "int __rows_of_card(int)"),
+        *("void __card_is_full(int)", "void __report_product(int)", "void __stays_on_host(int)"),
+    ],
     "pthread_mutex_lock": ["long __number_lock(void*)"],
     "pthread_cond_wait": ["void __listen(void*)", "void __await(void*)"],
     "pthread_barrier_wait": ["int __barrier_wait(void*, long)"],

@@ -35,9 +35,15 @@ def _xerbla(caller: Caller, routine: int, wrong: int) -> int:
     return -number
 
 
+@function("void __overlapping_product()", shown="xerbla")
+def _overlapping_product(caller: Caller) -> None:
+    message = "C is also a factor of this product, so its values are undefined. Give it its own."
+    caller.say("warning", "overlapping-arguments", message)
+
+
 @function("void __bad_distribution()", shown="xerbla")
 def _bad_distribution(caller: Caller) -> None:
-    message = "The count or a parameter of this distribution is out of range, so nothing is drawn."
+    message = "The method, the count or a parameter is out of range, so nothing is drawn."
     caller.say("error", "bad-argument", message)
 
 
@@ -60,9 +66,6 @@ def _new_generator(caller: Caller, number: int) -> int:
 @function("int __mkl_environment()", shown="mkl_get_max_threads")
 def _environment(caller: Caller) -> int:
     """The threads that it asks for, or 0."""
-    if caller.variables.get("MKL_MIC_ENABLE", "0").strip() != "0":
-        message = "MKL_MIC_ENABLE has no effect here, so this call stays where it is. Offload it."
-        caller.say("warning", "setting-ignored", message)
     count = caller.variables.get("MKL_NUM_THREADS", "0").strip()
     if count.isdecimal():
         return min(int(count), caller.processors)

@@ -2,7 +2,8 @@
 
 A file in `source/` is one part. A file in `source/mkl/` is one for each precision, with `real` for
 the type, `$` for its letter and `@` for the suffix of its math functions. A static function there
-whose first parameter is `routine` gets its public entries here: that of C, and that of Fortran.
+whose first parameter is `routine` gets its public entries, that of C and that of Fortran, in the
+part whose letter its name has.
 """
 
 import re
@@ -61,7 +62,8 @@ def sources() -> list[Source]:
     for stem, template in (*files, *_vector_math()):
         for letter, real, suffix in _PRECISIONS:
             text = re.sub(r"\breal\b", real, template).replace("$", letter).replace("@", suffix)
-            entries = (x for core in _CORE.findall(text) for x in _entries(stem == "lapack", *core))
+            cores = (x for x in _CORE.findall(text) if x[1].removeprefix("i")[0] == letter)
+            entries = (x for core in cores for x in _entries(stem == "lapack", *core))
             text = "\n".join(["#include <__mkl.h>", text, *entries])
             found.append(Source(f"{letter}{stem}", text, is_mkl=True))
     return found
@@ -78,7 +80,9 @@ def _vector_math() -> Iterator[tuple[str, str]]:
     for operands, elements in _VECTOR_MATH.items():
         for name, element in elements.items():
             loop = f"for (long i = 0; i < n; i++) {{ real x; y[i] = {element}; }}"
-            head, body = f"{name}(int n, {operands}, real *y", f"{{ SHARED(n, simd, {loop}) }}"
+            check = f'if (n < 0) __xerbla("v${name} n", "n");'
+            head = f"{name}(int n, {operands}, real *y"
+            body = f"{{ {check} SHARED(n, simd, {loop}) }}"
             yield name, f"void v${head}) {body}\nvoid vm${head}, long long mode) {body}"
 
 
