@@ -38,7 +38,7 @@ class Kind(StrEnum):
     GIVEN = "?"  # likewise, but a parameter or a global, and so not made from a RESTRICTED one
     OBJECT = "@"  # one array, scalar or call of malloc
     STRUCT = "."  # one struct, whose members of different types lie apart
-    PRIVATE = "="  # a scalar whose address is never taken
+    PRIVATE = "="  # a scalar whose address is never taken, or an array whose goes nowhere
     RESTRICTED = "!"  # what nothing else in its function reaches
 
     def named(self, name: str, type: str) -> str:

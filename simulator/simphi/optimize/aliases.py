@@ -63,6 +63,18 @@ class _Named(Rewriter):
         return replace(super().address(address), allocations=names)
 
 
+class _Private(Rewriter):
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
+
+    def address(self, address: Address) -> Address:
+        labels = (
+            replace(x, kind=Kind.PRIVATE) if x.kind is Kind.OBJECT and x.name in self._names else x
+            for x in map(_Class.of, address.allocations)
+        )
+        return replace(super().address(address), allocations=frozenset(map(str, labels)))
+
+
 class _Relabelled(Rewriter):
     """For a compiler that lets pointers alias "any" type, no other "arguments", or "nothing"."""
 
@@ -99,11 +111,15 @@ class _Relabelled(Rewriter):
         return {root for part in pointers for root in self._roots(part, seen | {pointer})}
 
 
-def with_aliases(body: Block, compiler: ModelledCompiler, exported: set[str]) -> Block:
+def with_aliases(
+    body: Block, compiler: ModelledCompiler, exported: set[str], unescaped: set[str]
+) -> Block:
     """Renames allocations. Each pair that may meet gets a name, as meeting is not transitive.
 
-    `exported` names the pointers to the globals that other files can see.
+    `exported` names the pointers to the globals that other files can see, and `unescaped` those to
+    the local arrays that no other pointer can reach.
     """
+    body = _Private(unescaped).block(body) if unescaped else body
     if compiler.aliasing != "types" or not compiler.sees_all_globals:
         body = _Relabelled(body, compiler, exported).block(body)
     classes = {_Class.of(text) for a in walk.accesses(body) for text in a.address.allocations}

@@ -12,6 +12,7 @@ from simphi.optimize.aliases import with_aliases
 from simphi.optimize.cold import without_last_calls
 from simphi.optimize.constants import propagated
 from simphi.optimize.counted import counted
+from simphi.optimize.escapes import unescaped
 from simphi.optimize.hoisting import hoisted, scalars_in_variables
 from simphi.optimize.inlining import Inliner
 from simphi.optimize.lanes import with_lane_copies
@@ -25,10 +26,11 @@ def optimized(inliner: Inliner, symbol: str) -> Function:
     always_there = {*function.addresses, *function.captured, *(x.pointer for x in function.locals)}
     body = without_last_calls(with_prefetch_directives(function.body), inliner.numbers)
     exported = {pointer.name for pointer, link in function.addresses.items() if "#" not in link}
-    body = with_aliases(body, inliner.compiler, exported)
+    own = inliner.image.functions[symbol].locals
+    private = unescaped(body, (local.pointer for local in own), function.result)
+    body = with_aliases(body, inliner.compiler, exported, private)
     body = scalars_in_variables(body, always_there, inliner.numbers)
     body = propagated(counted(propagated(body), inliner.numbers))
     body = hoisted(without_tail_exits(body), inliner.numbers)
     function = replace(function, body=with_waits(body, inliner.numbers))
-    own = inliner.image.functions[symbol].locals
     return with_lane_copies(function, own, inliner.numbers) if function.locals else function
