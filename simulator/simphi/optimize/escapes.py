@@ -8,7 +8,7 @@ be of that array alone.
 from collections.abc import Iterable, Iterator
 
 from simphi.ir import walk
-from simphi.ir.nodes import Assign, Block, Expr, Load, Op, Store, Var
+from simphi.ir.nodes import Assign, Block, Call, Expr, Load, Op, Store, Var
 from simphi.ir.program import Kind
 from simphi.ir.types import Type
 
@@ -26,6 +26,7 @@ def unescaped(body: Block, locals: Iterable[Var], result: Var | None) -> set[str
         for copy in growing:
             holds[copy.target] = holds.get(copy.target, set()) | held(copy.value)
     found = set().union(*holds.values()) - (held(result) if result else set())
+    used = {result}.union(*map(walk.reads, statements)) - {None} if found else set()
     for statement in statements if found else ():
         for node in (*walk.expressions(statement), statement):
             operands = walk.operands(node)
@@ -35,8 +36,15 @@ def unescaped(body: Block, locals: Iterable[Var], result: Var | None) -> set[str
                 operands = (node.value,) if isinstance(node, Store) else ()
             elif isinstance(node, Assign) or (isinstance(node, Op) and node.type is Type.POINTER):
                 continue
+            elif isinstance(node, Call) and node.result not in used and _keeps_nothing(node):
+                continue
             found -= set().union(*map(held, operands))
     return found
+
+
+def _keeps_nothing(call: Call) -> bool:
+    """Initializers use these two."""
+    return str(call.callee).rpartition("#")[2] in ("memset", "memcpy")
 
 
 def _sources(expr: Expr) -> Iterator[Var]:
