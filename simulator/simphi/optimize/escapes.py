@@ -44,7 +44,7 @@ def unescaped(body: Block, locals: Iterable[Var], result: Var | None) -> set[str
 
 def _keeps_nothing(call: Call) -> bool:
     """Initializers use these two."""
-    return str(call.callee).rpartition("#")[2] in ("memset", "memcpy")
+    return str(call.callee).partition("#")[0] in ("memset", "memcpy")
 
 
 def _sources(expr: Expr) -> Iterator[Var]:
