@@ -29,7 +29,7 @@ from simphi.ir.nodes import (
     Var,
     While,
 )
-from simphi.ir.program import ANY_TYPE, PREFETCH, UNSET_READ, Function
+from simphi.ir.program import ANY_TYPE, PREFETCH, UNSET_READ, Function, Kind
 from simphi.ir.registers import InRegisters, plain_accesses
 from simphi.ir.rewrite import Rewriter
 from simphi.ir.structure import without_tail_exits
@@ -48,7 +48,34 @@ def forwarded(function: Function) -> Function:
         locals = tuple(local for local in function.locals if local.pointer not in plain)
         function = replace(function, body=(body := InRegisters(plain).block(body)), locals=locals)
         if not plain:
-            return function
+            unshared = _unshared_vectors(function)
+            return replace(function, body=_Private(unshared).block(body)) if unshared else function
+
+
+def _unshared_vectors(function: Function) -> set[Var]:
+    """The locals that hold a vector, and whose addresses now go nowhere. `v[k]` leaves such."""
+    accesses = list(walk.accesses(function.body))
+    vectors = {x.address.base for x in accesses if x.address.vector}
+    if not (own := {local.pointer for local in function.locals if local.pointer in vectors}):
+        return own
+    parts = (x for statement in walk.statements(function.body) for x in walk.expressions(statement))
+    uses = Counter(x for x in parts if isinstance(x, Var))
+    bases = Counter(x.address.base for x in accesses)
+    return {pointer for pointer in own if uses[pointer] == bases[pointer]}
+
+
+class _Private(Rewriter):
+    """Labels the accesses to these objects as meeting no others."""
+
+    def __init__(self, pointers: set[Var]) -> None:
+        self._pointers = pointers
+
+    def address(self, address: Address) -> Address:
+        address, base = super().address(address), address.base
+        if not (isinstance(base, Var) and base in self._pointers):
+            return address
+        labels = (Kind.PRIVATE.named(base.name, type) for type in _types(address))
+        return replace(address, allocations=frozenset(labels))
 
 
 def _is_passing(variable: Var) -> bool:
