@@ -72,5 +72,5 @@ def cpp_header_of(name: str) -> str | None:
     declares = re.compile(
         rf"^(?![ #/])(.*?({forms})|_[A-Z_]+\(([\w ]+, )?{name}[,)])", re.MULTILINE
     )
-    paths = sorted((HEADER_FOLDER / "c++").iterdir())
+    paths = sorted(x for x in (HEADER_FOLDER / "c++").iterdir() if not x.suffix)
     return next((x.name for x in paths if declares.search(x.read_text("utf-8"))), None)

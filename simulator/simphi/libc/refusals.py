@@ -26,8 +26,11 @@ _REASONS = {
         "The floating-point control register is not supported"
     ),
     r"__mmask(32|64)": "It belongs to AVX-512BW, which no Xeon Phi has",
-    r"_mm\d*_(?!malloc|free|prefetch)\w+|_m_\w+|.*intrin\.h|[FI][su]?\d+vec\d+": (
+    r"_mm\d*_(?!malloc|free|prefetch)\w+|_m_\w+|.*intrin\.h": (
         "It is not among simphi's intrinsics, or cannot be used here"
+    ),
+    r"F32vec1|I[su]?(128vec1|64vec[14]|32vec[28]|16vec(4|16|32)|8vec(8|32|64))": (
+        "It is not among simphi's SIMD classes"
     ),
     r"MPI(_.*)?": "simphi runs MPI with one rank, and does not have this part of it",
     r"pthread_(?!(\w+_)?t$).*|pthread_rwlock\w*_t|sem_(?!t$)\w+": (
