@@ -20,7 +20,7 @@ _ALIKE = (
     "load extload maskload stream_load",
     "store extstore maskstore",
     "stream storenrngo storenr",
-    "set4 setr4 set_4to16 set_4to8",
+    "setr4 set4 set_4to16 set_4to8",
     "set1 load1 broadcast broadcastss broadcastsd set_1to16 set_1to8",
     "permute swizzle shuffle",
     "permute4f128 shuffle_f32x4 shuffle_i32x4 permute2f128",

@@ -18,9 +18,9 @@ using _common = typename __if<__is_convertible(A, V) && __is_convertible(B, V), 
 
 template <class Register> struct _holder { Register vec; };
 
-#define _OF_TWO(name, member) \
+#define _PASSES_TWO(name, member) \
     template <class A, class B, class V = _common<A, B>> auto name(const A &a, const B &b) { return V::member(a, b); }
-#define _OPERATOR(sign, member) _OF_TWO(operator sign, member) \
+#define _OPERATOR(sign, member) _PASSES_TWO(operator sign, member) \
     template <class A, class B, class V = _common<A, B>, class = typename A::_class> \
     A &operator sign##=(A &a, const B &b) { a.vec = V::member(a, b).vec; return a; }
 _OPERATOR(+, _add) _OPERATOR(-, _sub) _OPERATOR(*, _mul) _OPERATOR(/, _div) _OPERATOR(%, _rem)
@@ -31,10 +31,10 @@ _OPERATOR(&, _and) _OPERATOR(|, _or) _OPERATOR(^, _xor)
     template <class A, class B, class V = typename A::_class> A &operator sign##=(A &a, const B &b) { a.vec = V::member(a, b).vec; return a; }
 _SHIFT(<<, _left) _SHIFT(>>, _right)
 
-#define _BINARY(name) _OF_TWO(name, _##name)
+#define _BINARY(name) _PASSES_TWO(name, _##name)
 _BINARY(andnot) _BINARY(pow) _BINARY(atan2) _BINARY(hypot) _BINARY(unpack_low) _BINARY(unpack_high)
 _BINARY(sat_add) _BINARY(sat_sub) _BINARY(mul_high) _BINARY(simd_avg)
-_OF_TWO(simd_min, _min) _OF_TWO(simd_max, _max)
+_PASSES_TWO(simd_min, _min) _PASSES_TWO(simd_max, _max)
 
 #define _COMPARISON(name) _BINARY(cmp##name) \
     template <class A, class B, class C, class D, class V = _common<A, B>> \
@@ -42,17 +42,17 @@ _OF_TWO(simd_min, _min) _OF_TWO(simd_max, _max)
 _COMPARISON(eq) _COMPARISON(neq) _COMPARISON(lt) _COMPARISON(le) _COMPARISON(gt) _COMPARISON(ge)
 _COMPARISON(nlt) _COMPARISON(nle) _COMPARISON(ngt) _COMPARISON(nge)
 
-#define _OF_ONE(name, member) template <class A, class V = typename A::_class> auto name(const A &a) { return V::member(a); }
-#define _UNARY(name) _OF_ONE(name, _##name)
+#define _PASSES_ONE(name, member) template <class A, class V = typename A::_class> auto name(const A &a) { return V::member(a); }
+#define _UNARY(name) _PASSES_ONE(name, _##name)
 #define _FUNCTIONS(each, ...) \
     each(sqrt, __VA_ARGS__) each(floor, __VA_ARGS__) each(ceil, __VA_ARGS__) each(trunc, __VA_ARGS__) \
     each(exp, __VA_ARGS__) each(exp2, __VA_ARGS__) each(log, __VA_ARGS__) each(log2, __VA_ARGS__) \
     each(log10, __VA_ARGS__) each(sin, __VA_ARGS__) each(cos, __VA_ARGS__) each(tan, __VA_ARGS__) \
     each(atan, __VA_ARGS__) each(erf, __VA_ARGS__) each(invsqrt, __VA_ARGS__)
 #define _FUNCTION(name, ...) _UNARY(name)
-_FUNCTIONS(_FUNCTION, ) _UNARY(abs) _UNARY(rcp) _UNARY(rsqrt) _UNARY(move_mask) _OF_ONE(operator-, _negated)
+_FUNCTIONS(_FUNCTION, ) _UNARY(abs) _UNARY(rcp) _UNARY(rsqrt) _UNARY(move_mask) _PASSES_ONE(operator-, _negated)
 _UNARY(reduce_add) _UNARY(reduce_mul) _UNARY(reduce_min) _UNARY(reduce_max) _UNARY(reduce_and) _UNARY(reduce_or)
-_OF_ONE(add_horizontal, _reduce_add) _OF_ONE(mul_horizontal, _reduce_mul)
+_PASSES_ONE(add_horizontal, _reduce_add) _PASSES_ONE(mul_horizontal, _reduce_mul)
 
 // The estimates, after one step of Newton's method.
 template <class A, class V = typename A::_class> V rcp_nr(const A &a) { V x = rcp(a); return (x + x) - x * a * x; }

@@ -56,15 +56,15 @@ _WIDE_FLOATS(F64vec8, __m512d, double, __mmask8, pd, permutex, )
     _MEMBER V _negated(const V &a) { return _sub(_mm512_setzero_si512(), a); } \
     more };
 // What depends on whether the lanes have a sign.
-#define _ORDERED(e, right) \
+#define _BY_SIGN(e, right) \
     _SAME2(div, _mm512, e) _SAME2(rem, _mm512, e) _SAME2(min, _mm512, e) _SAME2(max, _mm512, e) \
     _COMPARES(lt, __mmask16, e) _COMPARES(le, __mmask16, e) _COMPARES(gt, __mmask16, e) _COMPARES(ge, __mmask16, e) \
     _REDUCES(min, e) _REDUCES(max, e) _WIDE_SHIFTS(_right, right, epi32)
 _WIDE_INTEGERS(I64vec8, long long, __mmask8, epi64, permutex, mullox, )
 _WIDE_INTEGERS(I32vec16, int, __mmask16, epi32, shuffle, mullo, )
-_WIDE_INTEGERS(Is32vec16, int, __mmask16, epi32, shuffle, mullo, _ORDERED(epi32, sra)
+_WIDE_INTEGERS(Is32vec16, int, __mmask16, epi32, shuffle, mullo, _BY_SIGN(epi32, sra)
     _MEMBER Is32vec16 _abs(const Is32vec16 &a) { return _max(a, _negated(a)); })
-_WIDE_INTEGERS(Iu32vec16, unsigned, __mmask16, epi32, shuffle, mullo, _ORDERED(epu32, srl))
+_WIDE_INTEGERS(Iu32vec16, unsigned, __mmask16, epi32, shuffle, mullo, _BY_SIGN(epu32, srl))
 _MIN_AND_MAX(Is32vec16) _MIN_AND_MAX(Iu32vec16)
 
 #include <__end>
