@@ -273,7 +273,7 @@ def _standard_input(scenario: Scenario, workload: CWorkload) -> bytes | None:
 def _amounts(run: ProgramRun, calls: CallsMade) -> Amounts:
     journal = run.runtime.journal
     counted = [*journal.card_work.tallies.items(), *journal.host_work.tallies.items()]
-    flops = sum(round(runs(tallies) @ calls.flops(plan)) for plan, tallies in counted)
+    flops = sum(round(float(runs(tallies) @ calls.flops(plan))) for plan, tallies in counted)
     operands = sum(summary.total(plan, tallies, Column.BYTES) for plan, tallies in counted)
     return Amounts(flops, operands, run.region_runs.source)
 
