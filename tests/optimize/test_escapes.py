@@ -1,6 +1,7 @@
 """No pointer reaches a local array unless its address has gone somewhere."""
 
 import pytest
+
 from c_programs import marked_line
 
 PROGRAM = """

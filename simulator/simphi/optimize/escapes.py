@@ -34,9 +34,11 @@ def unescaped(body: Block, locals: Iterable[Var], result: Var | None) -> set[str
                 labels = {x.rpartition(":")[0] for x in node.address.allocations}
                 found -= {x for x in held(node.address.base) if labels != {Kind.OBJECT + x}}
                 operands = (node.value,) if isinstance(node, Store) else ()
-            elif isinstance(node, Assign) or (isinstance(node, Op) and node.type is Type.POINTER):
-                continue
-            elif isinstance(node, Call) and node.result not in used and _keeps_nothing(node):
+            elif (
+                isinstance(node, Assign)
+                or (isinstance(node, Op) and node.type is Type.POINTER)
+                or (isinstance(node, Call) and node.result not in used and _keeps_nothing(node))
+            ):
                 continue
             found -= set().union(*map(held, operands))
     return found
