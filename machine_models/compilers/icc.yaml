@@ -62,6 +62,7 @@ options:
 with_argument: -fp-model|-q?opt-streaming-stores|-align|-diag-(disable|enable|error|warning)
 
 without_effect:
+  - -profile-(functions|loops.*)
   - -q?(vec|opt|openmp|par)[-_]report.*|-diag-.*|-w[0-5de].*|-debug.*|-traceback|-watch=.*|-guide.*
   - -q?mkl(=\w+)?|-tbb|-restrict|-ip|-vec|-simd|-align.*|-fpp|-cpp|-ftz|-no-ftz|-fasm-blocks
   - -q?(no-)?offload.*|-unroll|-funroll-(all-)?loops|-q?opt-streaming-stores[ =]auto|-xc(\+\+)?

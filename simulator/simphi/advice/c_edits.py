@@ -55,8 +55,7 @@ class PaddedRows(Edit):
             text = re.sub(_DECLARED.format(re.escape(name)), rf"\1(\2) + {elements}]", text)
         return text
 
-    def changes(self, path: Path) -> bool:
-        text = path.read_text(encoding="utf-8", errors="replace")
+    def changes(self, path: Path, text: str) -> bool:
         return self.source(path, text) != text
 
 

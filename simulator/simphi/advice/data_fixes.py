@@ -67,7 +67,9 @@ def _padding(subject: Subject) -> Iterator[Fix]:
             }
         )
         message = f"{reason} Make each row {line} bytes longer than its data."
-        attempts = [Attempt(message, edit)] * any(map(edit.changes, workload.files))
+        attempts = [Attempt(message, edit)] * any(
+            edit.changes(x, workload.text_of(x)) for x in workload.files
+        )
         yield from [Fix("pad-rows", position, attempts, unsimulated=message)] * bool(conflicts)
         return
     padding, lengths = {}, {}

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from simphi.diagnostics import InputError, refusal
-from simphi.frontend.c.program import CPP_SUFFIXES
+from simphi.frontend.c.reading import CPP_SUFFIXES
 from simphi.scenario.c_workload import CWorkload, macro_text
 from simphi.scenario.scenario import Scenario
 

@@ -26,7 +26,7 @@ _Scenario = Annotated[
     str,
     typer.Argument(
         metavar="SCENARIO",
-        help="A YAML file, a name from `simphi list`, FILE.py[:FUNCTION], FILE.c or FILE.cpp.",
+        help="A YAML file, a name from `simphi list`, FILE.py[:FUNCTION], a C file or a.out.",
     ),
 ]
 _Settings = Annotated[
@@ -204,6 +204,25 @@ def validate(
         published_command(as_json, plot, only)
     elif not computer_command(scenario, machine, as_json, samples, plot, only):
         raise typer.Exit(1)
+
+
+@app.command()
+def shell(
+    machine: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A bundled name, or a file.")
+    ] = None,
+    command: Annotated[
+        str | None, typer.Option("-c", metavar="COMMAND", help="Run this in it, and leave.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="For every run, as in memory=cache."),
+    ] = None,
+) -> None:
+    """Open a shell with icc, icpc and the other tools of a computer with a Xeon Phi."""
+    from simphi.toolchain.shell import open_shell
+
+    raise typer.Exit(open_shell(machine, settings or [], command))
 
 
 @app.command("list")

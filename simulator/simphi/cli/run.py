@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from simphi.scenario.draft import read_scenario
 from simphi.scenario.scenario import Scenario
 from simphi.sweeps.points import Point, Sweep, compared
 from simphi.sweeps.study import Study
+from simphi.toolchain.settings import in_shell, unused_variables
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def _run_one(study: Study, options: RunOptions, folder: OutputFolder | None) -> 
     with prints_to_stderr():
         scenario = study.single()
         result = Simulator().run(scenario)
+    result = replace(result, diagnostics=(*result.diagnostics, *unused_variables(scenario)))
     if options.csv:
         replace_file(options.csv, csv_text([Point({}, result)]).encode(errors="backslashreplace"))
     show(json_text(result.to_dict()) if options.as_json else summary(result))
@@ -138,7 +140,7 @@ def _write(folder: OutputFolder, result: Result, shown: Result) -> None:
 
 def study_of(scenario: str, settings: list[str], sweeps: list[str]) -> Study:
     """The scenario with the command line's `--set` and `--sweep` options applied."""
-    return with_options(Study(read_scenario(scenario)), settings, sweeps)
+    return with_options(Study(in_shell(read_scenario(scenario))), settings, sweeps)
 
 
 def with_options(study: Study, settings: list[str], sweeps: list[str]) -> Study:

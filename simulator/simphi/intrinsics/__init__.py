@@ -3,21 +3,8 @@
 import re
 from collections.abc import Collection
 from functools import cache
+from importlib import import_module
 
-from simphi.intrinsics import (
-    arithmetic,
-    comparisons,
-    conversions,
-    estimates,
-    gathers,
-    hints,
-    integers,
-    knc_moves,
-    knc_registers,
-    moves,
-    shuffles,
-    svml,
-)
 from simphi.intrinsics.availability import extension_of, refusal
 from simphi.intrinsics.families import Table
 from simphi.intrinsics.records import Access, Intrinsic, Operand, Stage
@@ -26,7 +13,11 @@ __all__ = ["Access", "Intrinsic", "Operand", "Stage"]
 
 # What is named like one, but is a function of the C library.
 _NAME = re.compile(r"_mm\d*_(?!(malloc|free|prefetch)$)\w+")
-_IN_REGISTERS = arithmetic, estimates, svml, integers, comparisons, conversions, shuffles
+# The modules that define families. They are imported late, as most programs have no intrinsics.
+_PARTS = (
+    "arithmetic estimates svml integers comparisons conversions shuffles knc_registers moves "
+    "knc_moves gathers hints"
+)
 # The operations that also take a rounding mode: on any processor, and with AVX-512 alone.
 _ROUNDED = "addn?|subr?|mul|fn?m(add|sub)+|fmadd233|scale|getexp|getmant|cmp"
 _ROUNDED_BY_AVX512 = "div|sqrt|max|min|scalef|roundscale|cvtt?|rcp28|rsqrt28|exp2a23"
@@ -36,8 +27,8 @@ MASK_OF = ":mask"  # ends the operator that says which lanes of memory an intrin
 @cache
 def catalog() -> dict[str, Intrinsic]:
     table = Table()
-    for module in (*_IN_REGISTERS, knc_registers, moves, knc_moves, gathers, hints):
-        module.define(table)
+    for part in _PARTS.split():
+        import_module(f"{__name__}.{part}").define(table)
     table.add_rounding(_ROUNDED, on_knc=True)
     table.add_rounding(_ROUNDED_BY_AVX512, on_knc=False)
     return table.intrinsics

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Const, Expr, Op
 from simphi.ir.operators import COMPARISONS, is_intrinsic
 from simphi.ir.types import Type
@@ -32,18 +33,6 @@ _FLOATS: dict[str, Callable[..., Any]] = {
 }
 # Python hands these straight to the C library, in float64.
 _LIBRARY = frozenset({"exp", "log", "log2", "log10", "pow", "sin", "cos", "tan", "acos", "atan"})
-
-
-def constant(type: Type, value: Any) -> Const:
-    """A Python or NumPy number as a constant; an integer wraps around to fit."""
-    if type is Type.BOOL:
-        return Const(type, int(bool(value)))
-    if type.is_float:
-        with np.errstate(all="ignore"):
-            return Const(type, float(type.dtype.type(value)))
-    span = 1 << (8 * type.size)
-    lowest = -span // 2 if type.is_signed else 0
-    return Const(type, (int(value) - lowest) % span + lowest)
 
 
 def fold(name: str, type: Type, operands: Sequence[Const]) -> Const | None:

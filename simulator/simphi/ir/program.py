@@ -7,6 +7,7 @@ type.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -124,3 +125,4 @@ class Program:
     host: Image  # has `main`
     card: Image | None  # None if nothing is offloaded: then `host` runs on the device itself
     diagnostics: tuple[Diagnostic, ...] = ()
+    undefined: Mapping[str, Position] = field(default_factory=dict)  # with its first use

@@ -1,12 +1,16 @@
 """Defines the types that values and arrays' elements have in the IR."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
 
 class Type(Enum):
@@ -34,21 +38,29 @@ class Type(Enum):
     V512 = "V64"
 
     def __init__(self, label: str) -> None:
-        self.dtype: np.dtype[Any] = np.dtype("int64" if label == "pointer" else label)
-        self.size: int = self.dtype.itemsize
-        self.is_vector: bool = self.dtype.kind == "V"
-        self.is_float: bool = self.dtype.kind == "f"
-        self.is_integer: bool = self.dtype.kind in "iu"
-        self.is_signed: bool = self.dtype.kind == "i"
+        self._label = label = "int64" if label == "pointer" else label
+        kind, number = label[0], int("".join(filter(str.isdigit, label)) or 8)
+        self.is_vector: bool = kind == "V"
+        self.size: int = number if self.is_vector else number // 8
+        self.is_float: bool = kind == "f"
+        self.is_integer: bool = kind in "iu"
+        self.is_signed: bool = kind == "i"
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        """NumPy is imported late, since parsing C does without it."""
+        import numpy as np
+
+        return np.dtype(self._label)
 
     @property
     def values(self) -> range:
         """All that an integer of this type can hold."""
-        limits = np.iinfo(self.dtype)
-        return range(limits.min, limits.max + 1)
+        span = 1 << 8 * self.size
+        return range(-span // 2, span // 2) if self.is_signed else range(span)
 
     @classmethod
-    def of_bytes(cls, size: int) -> "Type":
+    def of_bytes(cls, size: int) -> Type:
         """The vector or the unsigned integer of that size."""
         return cls(f"V{size}" if size > 8 else f"uint{8 * size}")
 
@@ -81,7 +93,7 @@ Element = Type | Record
 def leaves(dtype: np.dtype[Any], offset: int = 0) -> Iterator[tuple[int, np.dtype[Any]]]:
     """The offset and type of each field that has no fields itself, nested ones too."""
     if dtype.kind == "c":
-        half = np.finfo(dtype).dtype
+        half = dtype.type().real.dtype
         yield from ((offset, half), (offset + half.itemsize, half))
     elif dtype.base.fields is None:
         yield offset, dtype

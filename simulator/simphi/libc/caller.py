@@ -1,6 +1,6 @@
 """The interface through which a library function reaches the program that calls it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -55,8 +55,12 @@ class Caller(Protocol):
     def host_name(self) -> str: ...
 
     @property
-    def stdin(self) -> bytes | None:
-        """None if the scenario gives none."""
+    def stdin(self) -> Iterator[bytes] | None:
+        """Its pieces, each of whole lines. None if the scenario gives none."""
+
+    @property
+    def hidden_variables(self) -> Set[str]:
+        """Those that the user's shell has set, but that the program cannot see."""
 
     def read(self, pointer: int, size: int, may_be_unknown: bool = False) -> bytes:
         """The bytes at a pointer. Any that are unknown stop the run, or are all ones."""

@@ -48,6 +48,8 @@ def _close(caller: Caller, descriptor: int) -> int:
 def _read(caller: Caller, descriptor: int, target: int, size: int) -> int:
     if not ((source := _stream(caller, descriptor)) and source.readable):
         return failed(caller, EBADF)
+    source.wait_for(rb"(?s).")
+    size = min(size, len(source.data) - source.place) if source.coming else size
     caller.write(target, data := source.take(size))
     return len(data)
 

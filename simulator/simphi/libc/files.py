@@ -7,6 +7,8 @@ files in its own folder. A `FILE *` is a small number, not a pointer.
 import codecs
 import io
 import os
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -59,15 +61,30 @@ class OpenFile:
     appends: bool = False
     place: int = 0
     at_end: bool = False
+    coming: Iterator[bytes] | None = None  # the lines of standard input that are not yet in `data`
+
+    def wait_for(self, pattern: bytes) -> None:
+        """Until what is unread has a match of one character, or no more input comes."""
+        start = self.place
+        while self.coming and not re.compile(pattern).search(self.data, start):
+            start = len(self.data)
+            self._receive()
+
+    def _receive(self) -> None:
+        self.data += (line := next(self.coming or iter(()), b""))
+        self.coming = self.coming if line else None
 
     def take(self, size: int) -> bytes:
         """Reads up to `size` bytes, and notes if it met the end."""
+        while self.coming and len(self.data) < self.place + size:
+            self._receive()
         data = bytes(self.data[self.place : self.place + size]) if self.readable else b""
         self.place += len(data)
         self.at_end |= len(data) < size
         return data
 
     def seek(self, offset: int, whence: int) -> bool:
+        self.wait_for(rb"(?!)" if whence == io.SEEK_END else b"")
         offset += {io.SEEK_CUR: self.place, io.SEEK_END: len(self.data)}.get(whence, 0)
         if offset >= 0:
             self.place, self.at_end = offset, False
@@ -106,8 +123,8 @@ def stream(caller: Caller, file: int) -> OpenFile:
     """The open stream that a `FILE *` stands for. Any other value stops the program."""
     files = caller.state(Files)
     if file == STDIN and not files.has_input:
-        files.has_input, files.streams[STDIN] = True, OpenFile(bytearray(caller.stdin or b""))
-        if caller.stdin is None:
+        files.has_input, files.streams[STDIN] = True, OpenFile(bytearray(), coming=caller.stdin)
+        if files.streams[STDIN].coming is None:
             caller.say("warning", "no-input", "Standard input is empty. Name a file as `stdin`.")
     if (found := files.streams.get(file)) is None:
         message = "This is no open file. Test what fopen returns, and do not use it after fclose."
@@ -147,6 +164,14 @@ def input_bytes(folder: Path, name: str) -> bytes:
         raise ValueError(f"Cannot read {name}: {error.strerror}.") from None
 
 
+def _is_script(path: Path) -> bool:
+    """Such as a program that simphi has built."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK | os.X_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(2) == b"#!"
+
+
 def allowed(caller: Caller, name: str, writes: bool) -> Path:
     folder = Path(os.path.realpath(caller.folder))
     path = Path(os.path.realpath(folder / name))
@@ -154,9 +179,8 @@ def allowed(caller: Caller, name: str, writes: bool) -> Path:
         message = f"{name!r} is outside the program's folder, and it may use only files inside."
         raise ProgramError("forbidden-file", caller.position, message)
     hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-    if hidden or (
-        writes and (path.suffix.lower() in _PROTECTED or path.stem.lower() == "makefile")
-    ):
+    is_code = path.suffix.lower() in _PROTECTED or path.stem.lower() == "makefile"
+    if hidden or (writes and (is_code or _is_script(path))):
         message = f"{name!r} is a hidden file or a source file. Choose a name such as out.txt."
         raise ProgramError("forbidden-file", caller.position, message)
     return path
@@ -284,6 +308,7 @@ def _fgetc(caller: Caller, file: int = STDIN) -> int:
 @function("char* fgets(char*, int, FILE*)")
 def _fgets(caller: Caller, target: int, room: int, file: int) -> int:
     source, most = stream(caller, file), max(room - 1, 0)
+    source.wait_for(b"\n")
     end = source.data.find(b"\n", source.place, source.place + most)
     if line := source.take(most if end < 0 else end + 1 - source.place):
         caller.write(target, line + b"\0")
@@ -304,6 +329,7 @@ def _ungetc(caller: Caller, character: int, file: int) -> int:
 @function("long getline(char**, size_t*, FILE*)")
 def _getline(caller: Caller, buffer: int, room: int, file: int) -> int:
     source = stream(caller, file)
+    source.wait_for(b"\n")
     end = source.data.find(b"\n", source.place)
     if not (line := source.take(len(source.data) + 1 if end < 0 else end + 1 - source.place)):
         return EOF

@@ -4,10 +4,9 @@ import math
 import re
 import struct
 from collections.abc import Callable
+from ctypes import c_double, c_float
 from itertools import count
 from typing import TypeVar
-
-import numpy as np
 
 from simphi.diagnostics import ProgramError
 from simphi.libc.caller import Caller
@@ -63,8 +62,7 @@ def _item(text: bytes, kind: bytes, length: bytes | None) -> tuple[bytes, int]:
         ], used
     if kind in b"aefgAEFG":
         value, used = _float(text)
-        with np.errstate(over="ignore"):
-            return (np.float64 if length else np.float32)(value).tobytes(), used
+        return bytes((c_double if length else c_float)(value)), used
     if kind == b"c":
         return text, len(text)
     allowed = set(range(256)) - set(b" \t\n\r\v\f") if kind == b"s" else _scan_set(kind[1:-1])
@@ -98,8 +96,10 @@ def _scan(caller: Caller, source: OpenFile, template: int, targets: Arguments) -
                 store((source.place - start).to_bytes(8, "little")[: _SIZES.get(length, 8)])
             continue
         if directive[0].isspace() or (kind and kind[:1] not in b"c["):
+            source.wait_for(rb"\S")
             space = _SPACE.match(source.data, source.place)
             source.place = space.end() if space else source.place
+        source.wait_for(rb"(?s).")
         source.at_end |= source.place >= len(source.data)
         if directive[0].isspace():
             continue

@@ -6,12 +6,11 @@ A function that a header declares as a member takes the object's address first, 
 import re
 import struct
 from collections.abc import Callable
+from ctypes import c_double, c_float
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
 from functools import partial
 from typing import Any
-
-import numpy as np
 
 from simphi.diagnostics import ProgramError
 from simphi.libc import files
@@ -278,7 +277,10 @@ def _source(caller: Caller, stream: _Stream, skips: bool) -> OpenFile | None:
     """None, with the stream failed, if there is nothing to read."""
     source = files.stream(caller, stream.file) if stream.file and not stream.state else None
     if source and skips and stream.flags & Format.skipws:
+        source.wait_for(rb"\S")
         _take(caller, stream, source, _SPACE)
+    elif source:
+        source.wait_for(rb"(?s).")
     if source and source.place < len(source.data):
         return source
     stream.state |= _FAILED | _AT_END * bool(source)
@@ -309,12 +311,11 @@ def _get_integer(caller: Caller, this: int, target: int, bits: int, is_signed: b
     return this
 
 
-def _get_real(caller: Caller, this: int, target: int, type: type[np.floating]) -> int:
+def _get_real(caller: Caller, this: int, target: int, type: type[c_float | c_double]) -> int:
     if source := _source(caller, stream := _stream(caller, this), skips=True):
         text = _take(caller, stream, source, _REAL)
         stream.state |= _FAILED * (not text)
-        with np.errstate(over="ignore"):
-            caller.write(target, type(float(text or 0)).tobytes())
+        caller.write(target, bytes(type(float(text or 0))))
     return this
 
 
@@ -323,8 +324,8 @@ for _bits in (1, 16, 32, 64):
         _width: dict[str, Any] = {"bits": _bits, "is_signed": _is_signed}
         _member(f"void* __put_{_letter}{_bits}(void*, ...)")(partial(_put_integer, **_width))
         _member(f"void* __get_{_letter}{_bits}(void*, void*)")(partial(_get_integer, **_width))
-_member("void* __get_float(void*, void*)")(partial(_get_real, type=np.float32))
-_member("void* __get_double(void*, void*)")(partial(_get_real, type=np.float64))
+_member("void* __get_float(void*, void*)")(partial(_get_real, type=c_float))
+_member("void* __get_double(void*, void*)")(partial(_get_real, type=c_double))
 
 
 @_member("void* __get_char(void*, char*)")
@@ -355,6 +356,7 @@ def _line(caller: Caller, this: int, delimiter: int, most: int) -> int:
     """Up to so many characters, and the delimiter if it comes next."""
     if not (source := _source(caller, stream := _stream(caller, this), skips=False)):
         return -1
+    source.wait_for(re.escape(bytes([delimiter % 256])) if delimiter != EOF else rb"(?!)")
     end = source.data.find(delimiter % 256, source.place) if delimiter != EOF else -1
     length = (len(source.data) if end < 0 else end) - source.place
     stream.text = source.take(min(length, max(most, 0)))

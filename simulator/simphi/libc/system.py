@@ -73,6 +73,11 @@ def _abort(caller: Caller) -> None:
 def _getenv(caller: Caller, name: int) -> int:
     key = caller.string(name).decode(errors="replace")
     value = caller.state(_Environment).get(key, caller.variables.get(key))
+    if value is None and key in caller.hidden_variables:
+        message = (
+            f"{key} is set in the shell, but hidden from the program. Export SIMPHI_ENV_{key}."
+        )
+        caller.say("warning", "ignored-env", message)
     return 0 if value is None else caller.constant(value.encode(errors="replace") + b"\0")
 
 

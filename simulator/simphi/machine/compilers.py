@@ -117,9 +117,27 @@ def _matching(table: dict[str, Any], option: str) -> list[tuple[Any, re.Match[st
     return [(entry, found) for key, entry in table.items() if (found := re.fullmatch(key, option))]
 
 
+class Spellings(NamedTuple):
+    """The patterns of a compiler's options."""
+
+    options: list[str]
+    targets: dict[str, str]  # those that choose a target, with its name
+    with_argument: str
+
+
+def spellings(name: str) -> Spellings:
+    """By the name of the compiler's file."""
+    profile = next(x for x in _profiles() if x["name"] == name)
+    parts = "levels", "target_options", "options", "without_effect"
+    options = [pattern for part in parts for pattern in profile[part]]
+    return Spellings(options, profile["target_options"], profile["with_argument"])
+
+
 def _is_known(profile: dict[str, Any], option: str) -> bool:
-    spellings = [*profile["levels"], *profile["target_options"], *profile["options"]]
-    patterns = (*spellings, *profile["without_effect"], *_ABOUT_SOURCES)
+    patterns: tuple[str | re.Pattern[str], ...] = (
+        *spellings(profile["name"]).options,
+        *_ABOUT_SOURCES,
+    )
     return any(re.fullmatch(pattern, option) for pattern in patterns)
 
 

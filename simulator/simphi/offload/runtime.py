@@ -7,6 +7,7 @@ offload is asynchronous. At the program's end, the runtime reports what has been
 """
 
 from collections.abc import Callable, Collection, Hashable, Sequence
+from io import StringIO
 from typing import Any
 
 import simpy
@@ -39,11 +40,14 @@ class Runtime:
         models: Models | None = None,
         is_native: bool = False,
         is_taped: bool = False,
+        channels: tuple[StringIO, StringIO] | None = None,
     ) -> None:
         """`teams` is for the cards. It is for the host if there are none, or if `is_native`."""
         machine, self.environment, self.teams = teams.machine, teams.environment, teams
         self.env = Tape() if is_taped else simpy.Environment()
         self.journal, self._order, self.models = Journal(), Order(), models or Models()
+        if channels:  # in place of the journal's own standard output and error
+            self.journal.output, self.journal.errors = channels
         self.threads, self.contents = Threads(self.env, self._order), Contents(self.journal)
         self.host_teams = teams
         if machine.host and not is_native:

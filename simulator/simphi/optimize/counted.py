@@ -16,8 +16,9 @@ from typing import NamedTuple
 from simphi.diagnostics import Position
 from simphi.ir import walk
 from simphi.ir.build import op
+from simphi.ir.constants import constant
 from simphi.ir.failures import Failure
-from simphi.ir.folding import constant, simplified
+from simphi.ir.folding import simplified
 from simphi.ir.nodes import (
     Assign,
     Block,

@@ -13,22 +13,19 @@ from simphi.cost.issue import Column
 from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
 from simphi.execute import summary
 from simphi.execute.codegen.protocol import GuardKind
-from simphi.execute.program.binary import Build, Target
+from simphi.execute.program.binary import Build
 from simphi.execute.program.catalog import Outgrown
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
-from simphi.frontend.c.program import Targets, compile_program
-from simphi.frontend.c.sources import Options
 from simphi.ir import walk
 from simphi.ir.constructs import Parallel
 from simphi.ir.program import LIBRARY_FILE, Program
 from simphi.libc.files import Files, input_bytes
-from simphi.machine.macros import target_macros
-from simphi.offload.environment import Environment
 from simphi.offload.runtime import Runtime
 from simphi.offload.teams import Teams
 from simphi.result.builder import Amounts, blank_result
 from simphi.result.record import Check, Result
+from simphi.runs import compiling
 from simphi.runs.edit import Edit
 from simphi.runs.evidence import Evidence
 from simphi.runs.large_stack import STACK_BYTES, with_large_stack
@@ -38,7 +35,8 @@ from simphi.runtime.native.checkpoints import Compared
 from simphi.runtime.native.program_memory import ValuesNeeded
 from simphi.runtime.native.requests import run_main
 from simphi.runtime.native.run import ProgramRun, Surroundings
-from simphi.scenario.c_workload import CWorkload, macro_text
+from simphi.runtime.native.terminal import Terminal
+from simphi.scenario.c_workload import CWorkload
 from simphi.scenario.scenario import Scenario
 from simphi.timing.models import Models
 from simphi.trace.calls import CallsMade
@@ -52,7 +50,10 @@ _NOT_INDEPENDENT = "The reference is the same program with SIMD off, so it is no
 class CSimulator:
     """Keeps what it has compiled, for the next point of a sweep."""
 
-    def __init__(self, evidence: Evidence | None, edit: Edit | None, brief: bool) -> None:
+    def __init__(
+        self, evidence: Evidence | None, edit: Edit | None, brief: bool, terminal: Terminal | None
+    ) -> None:
+        self._terminal = terminal
         self._timer = ProgramTimer(brief)
         self._evidence, self._edit = evidence, edit or Edit()
         self._programs: dict[Hashable, Program] = {}
@@ -71,26 +72,8 @@ class CSimulator:
             raise refusal("out-of-memory", workload.position, message) from None
 
     def _program(self, scenario: Scenario, workload: CWorkload) -> Program:
-        macros = {
-            name: (macro_text(value), scenario.position(f"params.{name}"))
-            for name, value in scenario.settings.params.items()
-        }
-        command, targets = scenario.command, _targets(scenario)
-        key = (
-            workload,
-            command.macros,
-            command.folders,
-            command.scalars_return,
-            offloads_mkl := _offloads_mkl(scenario),
-            repr(targets),
-            *macros.items(),
-        )
-        if key not in self._programs:
-            folders = [workload.folder / name for name in command.folders]
-            options = Options(command.macros, folders, command.scalars_return, offloads_mkl)
-            built = compile_program(
-                workload.files, macros, workload.folder, targets, options, self._edit.source
-            )
+        if (key := compiling.key_of(scenario, workload)) not in self._programs:
+            built = compiling.compiled(scenario, workload, self._edit.source)
             host, card = self._edit.image(built.host), built.card and self._edit.image(built.card)
             self._programs = {
                 key: replace(built, host=host, card=host if built.card is built.host else card)
@@ -106,11 +89,14 @@ class CSimulator:
         real: ProgramRun | None,
         is_taped: bool = False,
     ) -> ProgramRun:
-        runtime = Runtime(teams, Models(shows_first_touch=True), not program.card, is_taped)
+        channels = self._terminal.restarted() if self._terminal else None
+        runtime = Runtime(
+            teams, Models(shows_first_touch=True), not program.card, is_taped, channels
+        )
         simd = scenario.settings.simd
         runtime.revise = self._edit.requests(runtime)
         host, card = (
-            Target(x, scenario.built(x)) for x in (runtime.host.machine, scenario.machine)
+            compiling.target(scenario, x) for x in (runtime.host.machine, scenario.machine)
         )
         machines = host, card if runtime.cards else None
         if (key := (program, *machines, simd, real is None)) not in self._builds:
@@ -164,6 +150,8 @@ class CSimulator:
             _standard_input(scenario, workload),
             scenario.settings.noise,
             self._is_thrifty,
+            scenario.settings.stack_size,
+            self._terminal,
         )
         run = self._start(program, scenario, teams, outside, None, is_taped)
         journal, main = run.runtime.journal, program.host.functions["main"].position
@@ -173,6 +161,8 @@ class CSimulator:
         except ProgramError as error:
             journal.report(error.diagnostic)
         else:
+            if self._terminal:
+                self._terminal.status, self._terminal.account = status, journal.host_work
             if status:
                 journal.say(
                     "error", "exit-status", main, f"The program exits with status {status}."
@@ -239,23 +229,9 @@ class CSimulator:
         return Check("match", detail, params, found.elements, 0.0)
 
 
-def _targets(scenario: Scenario) -> Targets:
-    machine, profile = scenario.machine, scenario.command.profile
-    native = target_macros(scenario.built(machine), profile)
-    host = target_macros(scenario.built(machine.host), profile) if machine.host else native
-    return Targets(native, host, native)
-
-
-def _offloads_mkl(scenario: Scenario) -> bool:
-    """Whether MKL_MIC_ENABLE makes the program one for the host."""
-    environment = Environment(scenario.settings.env, scenario.position)
-    is_for_host = scenario.machine.link and "-mmic" not in scenario.command.given
-    return bool(is_for_host and environment.enables_automatic_offload)
-
-
 def _on_mkl(scenario: Scenario) -> Iterator[Diagnostic]:
     value = scenario.settings.env.get("MKL_MIC_ENABLE", "0").strip()
-    if value != "0" and not _offloads_mkl(scenario):
+    if value != "0" and not compiling.offloads_mkl(scenario):
         message = "MKL_MIC_ENABLE has no effect unless it is 1, with a card, and without -mmic."
         position = scenario.position("env.MKL_MIC_ENABLE")
         yield Diagnostic("setting-ignored", "warning", position, message)
@@ -325,7 +301,11 @@ def _lane_races(run: ProgramRun, nest: Position) -> Iterator[Diagnostic]:
 
 def _on_openmp(scenario: Scenario, program: Program) -> Iterator[Diagnostic]:
     calls = (call for f in program.host.functions.values() for call in walk.calls(f.body))
-    if scenario.command.lacks_openmp and any(isinstance(x.callee, Parallel) for x in calls):
+    if (
+        scenario.command.lacks_openmp
+        and not scenario.commands
+        and any(isinstance(x.callee, Parallel) for x in calls)
+    ):
         message = (
             "The command line has no -fopenmp or -qopenmp, without which a real compiler ignores "
             "OpenMP's pragmas. simphi heeds them."

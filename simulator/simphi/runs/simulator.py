@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from simphi.runs.edit import Edit
     from simphi.runs.evidence import Evidence
     from simphi.runs.python_workload import PythonSimulator
+    from simphi.runtime.native.terminal import Terminal
 
 _COLLECTOR = Collector()  # of the process, whose every run may have a simulator of its own
 
@@ -24,9 +25,17 @@ class Simulator:
     """It imports each language's simulator late, so that bad input is refused at once."""
 
     def __init__(
-        self, evidence: "Evidence | None" = None, edit: "Edit | None" = None, brief: bool = False
+        self,
+        evidence: "Evidence | None" = None,
+        edit: "Edit | None" = None,
+        brief: bool = False,
+        terminal: "Terminal | None" = None,
     ) -> None:
-        """One with `evidence` to fill in serves one run. `brief` results may lack their loops."""
+        """One with `evidence` to fill in serves one run. `brief` results may lack their loops.
+
+        A C program uses the `terminal` for its input and output, if there is one.
+        """
+        self._terminal = terminal
         self._evidence, self._edit, self._brief = evidence, edit, brief
 
     def run(self, scenario: Scenario) -> Result:
@@ -46,7 +55,7 @@ class Simulator:
         begin_compiling()
         from simphi.runs.c_program import CSimulator
 
-        return CSimulator(self._evidence, self._edit, self._brief)
+        return CSimulator(self._evidence, self._edit, self._brief, self._terminal)
 
     @cached_property
     def _python(self) -> "PythonSimulator":

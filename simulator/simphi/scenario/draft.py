@@ -9,6 +9,7 @@ from typing import Any
 
 from simphi.diagnostics import Position, refusal, suggest
 from simphi.documents import Document
+from simphi.scenario.built_program import is_built_program, read_built_program
 from simphi.scenario.workload_files import bundled_workloads, is_source_file
 
 DEFAULT_MACHINE = "knl-pcie"
@@ -56,13 +57,28 @@ def bundled_scenarios() -> dict[str, Path]:
 
 
 def read_scenario(spec: ScenarioSpec) -> Draft:
-    """A YAML file, a bundled scenario, a mapping, or a workload to run with the defaults."""
+    """A YAML file, a bundled scenario, a mapping, or a workload to run with the defaults.
+
+    A built program has the machine that it was built for as its default.
+    """
+    draft = _as_written(spec)
+    document = draft.document
+    workload = document.data.get("workload") if isinstance(document.data, dict) else None
+    path = draft.folder / workload if isinstance(workload, str | os.PathLike) else None
+    if path and not document.data.get("machine") and is_built_program(path):
+        machine = read_built_program(path).machine
+        return draft.with_setting("machine", machine, document.position(("workload",)))
+    return draft
+
+
+def _as_written(spec: ScenarioSpec) -> Draft:
     if isinstance(spec, Mapping):
         return Draft(Document.of(spec, Position("scenario")), Path())
     text = os.fspath(spec)
     name = text.lower().replace("_", "-")
     is_file = os.path.exists(text) and not os.path.isdir(text)
-    if is_source_file(text) or (not is_file and name.replace("-", "_") in bundled_workloads()):
+    is_bundled = not is_file and name.replace("-", "_") in bundled_workloads()
+    if is_source_file(text) or is_bundled or is_built_program(text):
         return Draft(Document.of({"workload": text}, Position(text)), Path())
     path = Path(text) if is_file else bundled_scenarios().get(name)
     if path is None:

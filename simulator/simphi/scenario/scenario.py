@@ -62,14 +62,24 @@ class Scenario:
         text = self.settings.compiler
         return parse_command(text, self.position("compiler")) if text else CommandLine()
 
-    def built(self, machine: Machine) -> Machine:
+    @property
+    def commands(self) -> dict[str, CommandLine]:
+        """Of each file of a built program. The scenario's `compiler` replaces them all."""
+        built = self.workload.built if isinstance(self.workload, CWorkload) else None
+        position, is_replaced = self.position("workload"), self.document.data.get("compiler")
+        return {
+            file.path: self.command if is_replaced else parse_command(file.command, position)
+            for file in (built.files if built else ())
+        }
+
+    def built(self, machine: Machine, command: CommandLine | None = None) -> Machine:
         """The scenario's machine, or its host, with the compiler that builds the code for it."""
         if not self.settings.compiler:
             return machine
         written, has_width = self.document.data, isinstance(self.settings.simd, int)
         reset = ("streaming_stores",) * ("streaming_stores" in written)
         reset += ("vectorizes", "heeds_simd") * ("simd" in written or has_width)
-        return built_for(machine, self.command, reset + _OVERRIDDEN_BY_WIDTH * has_width)
+        return built_for(machine, command or self.command, reset + _OVERRIDDEN_BY_WIDTH * has_width)
 
     def position(self, dotted_key: str) -> Position:
         """Where the key was written or, if it was not, the scenario itself."""
@@ -94,6 +104,10 @@ class ScenarioBuilder:
         for key in ("params", "check"):
             if isinstance(values[key], dict):
                 values[key] = workload.typed_params(values[key], positions_under(key, document))
+        if isinstance(workload, CWorkload) and workload.built:
+            values["compiler"] = values["compiler"] or workload.built.files[0].command
+            if {"DDR", "MCDRAM"} <= machine.memories.keys() and not machine.link:
+                values["memory"] = values["memory"] or "ddr"  # as Linux does without numactl
         return Scenario(Settings.model_construct(**values), machine, workload, document)
 
     def machine(self, draft: Draft) -> Machine:

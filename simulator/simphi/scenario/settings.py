@@ -17,6 +17,7 @@ MAX_CHUNKS = 100_000
 MAX_REPEAT = 100_000
 MAX_CARDS = 64
 MAX_NOISE = 0.5
+MAX_STACK = 2**30
 
 _PAGES = {"4K": 2**12, "4096": 2**12, "2M": 2**21, "2048K": 2**21, "2097152": 2**21}
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -69,6 +70,15 @@ def _page_size(value: Any) -> int | None:
     if value is not None and spelling not in _PAGES:
         raise ValueError(f"must be 4 KiB or 2 MiB, not {value!r}.")
     return _PAGES.get(spelling)
+
+
+def _stack_size(value: Any) -> int | None:
+    """As `ulimit -s` has it: in KiB, or unlimited."""
+    if value is None or str(value).strip().lower() == "unlimited":
+        return value and MAX_STACK
+    if isinstance(value, bool) or not isinstance(number := unquoted(value), int) or number < 16:
+        raise ValueError(f"must be at least 16, in KiB, or unlimited, not {value!r}.")
+    return min(number << 10, MAX_STACK)
 
 
 def _share(value: Any) -> float | None:
@@ -141,6 +151,11 @@ class Settings(BaseModel):
         BeforeValidator(_share),
         WithJsonSchema({"type": ["string", "number", "null"]}),
     ] = Field(None, description="The spread of a program's timer readings, such as 3%")
+    stack_size: Annotated[
+        int | None,
+        BeforeValidator(_stack_size),
+        WithJsonSchema({"type": ["string", "integer", "null"]}),
+    ] = Field(None, description="Of a C program's first thread, in KiB, or unlimited")
     env: Annotated[dict[str, str], _each(_text)] = Field(
         {}, description="Environment variables, as the simulated program sees them"
     )

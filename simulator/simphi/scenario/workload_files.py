@@ -8,7 +8,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from simphi.diagnostics import Position, refusal, suggest
-from simphi.scenario.c_workload import CWorkload
+from simphi.scenario.built_program import is_built_program, read_built_program
+from simphi.scenario.c_workload import CWorkload, built_workload
 from simphi.scenario.user_code import load_module
 from simphi.scenario.workload import Function, Workload, python_function
 
@@ -47,6 +48,8 @@ def load_workload(spec: str | list[str], position: Position, folder: Path) -> Wo
     """A bundled name, FILE.py, FILE.py:FUNCTION, or C files, relative to `folder`."""
     if isinstance(spec, list):
         return _c_program(spec, position, folder)
+    if is_built_program(path := folder / os.path.expanduser(spec)):
+        return built_workload(spec, read_built_program(path), folder)
     file, function = split_spec(spec)
     if file.lower().endswith(_FORTRAN_SUFFIXES):
         raise refusal(

@@ -168,6 +168,7 @@ def _source(loop: AnyLoop) -> tuple[str, ...]:
 
 def source_lines(file: str) -> list[str]:
     lines = linecache.getlines(file)  # of a notebook's cell, for one
-    if os.path.isfile(file):
+    is_built = linecache.cache.get(file, ())[3:] == ("",)  # the text that a built program holds
+    if os.path.isfile(file) and not is_built:
         lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").rstrip().split("\n")
     return [line.rstrip() for line in lines]

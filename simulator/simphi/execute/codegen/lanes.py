@@ -17,7 +17,7 @@ from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.instructions import I32
 from simphi.intrinsics import Operand, stage_of
 from simphi.ir.build import DERIVED
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Const, Op
 from simphi.ir.operators import COMPARISONS
 from simphi.ir.types import Type

@@ -40,6 +40,7 @@ class Target(NamedTuple):
 
     own: Machine
     built: Machine
+    by_file: tuple[tuple[str, Machine], ...] = ()  # for those with options of their own
 
 
 class Binary:
@@ -57,7 +58,8 @@ class Binary:
         """A reference has the functions of the `real` one, without their lanes."""
         self._edit = edit
         self.image, self._catalog, self._target, self._simd = image, catalog, target, simd
-        self._real, self._inliner = real, Inliner(image, target.built.compiler)
+        self._real, self._by_file = real, dict(target.by_file)
+        self._inliner = cache(lambda machine: Inliner(image, machine.compiler))
         self.code = np.zeros(len(catalog.symbols), np.int64)
         self.units: dict[str, Unit] = {}
         self.recordings: Recordings | None = None  # set it before anything is compiled
@@ -69,9 +71,10 @@ class Binary:
         catalog.has_teams |= bool(self.reach.team_bodies)
 
     def _planned(self, symbol: str) -> tuple[Function, Plan]:
-        function = optimized(self._inliner, symbol)
+        built = self._by_file.get(self.image.functions[symbol].unit, self._target.built)
+        function = optimized(self._inliner(built), symbol)
         kernel = Kernel(symbol, {}, function.body, function.result, function.position)
-        machine = self._target.own if function.unit == LIBRARY_FILE else self._target.built
+        machine = self._target.own if function.unit == LIBRARY_FILE else built
         return function, make_plan(self._edit(kernel), machine, self._simd)
 
     def unit(self, symbol: str) -> Unit:

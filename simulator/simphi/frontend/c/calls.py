@@ -280,6 +280,8 @@ def library(
         found = emit(cx, cx.linking.want(defined), given, own)
     elif name in IN_PYTHON:
         found = _in_python(cx, name, values, result)
+    elif cx.image.is_part:
+        return emit(cx, shown or name, values, result)
     else:
         raise _undefined(cx, shown or name, is_builtin)
     return conversions.converted(cx, found, result) if isinstance(result, Number) else found
@@ -312,6 +314,7 @@ def _in_python(cx: Unit, name: str, values: Sequence[Value], result: DataType) -
 def _undefined(cx: Unit, name: str, is_builtin: bool) -> Unsupported:
     if reason := why_refused(name) or (f"{name} is not supported." if is_builtin else None):
         return Unsupported(reason)
+    cx.image.undefined.setdefault(name, cx.position)
     hint = suggest(name, {*library_names(), *(x.name for x in cx.linking.wanted)} - {name})
     message = (
         f"No source file defines {name}(), and it is not in the library. "

@@ -16,7 +16,7 @@ from simphi.frontend.lowering.types import (
     is_complex,
 )
 from simphi.frontend.lowering.values import Place, Value, number
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Expr
 
 

@@ -5,6 +5,7 @@ library sees only its own, so that a program's names never meet them. Each file 
 an inline function or of a template's instance, and such a copy is translated only if it is used.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -50,6 +51,16 @@ def _defines(node: Node) -> bool:
         return False
     is_declared = node.get("storageClass") == "extern" or node.owner.kind in RECORDS
     return "init" in node.data or not is_declared
+
+
+def exported(tree: Tree) -> dict[str, str]:
+    """What a file defines for the others: each linker's name, with a word that its users need."""
+    own = (x for x in tree.declarations.values() if _defines(x) and x.owner.kind not in FUNCTIONS)
+    return {
+        linker_name(node): re.findall(r"\w+", node.name)[0]
+        for node in own
+        if node.name and not (_is_internal(node) or _may_repeat(node))
+    }
 
 
 class Definitions:

@@ -22,7 +22,7 @@ from simphi.frontend.lowering.types import (
 )
 from simphi.frontend.lowering.values import NOTHING, Place, Value, integer
 from simphi.intrinsics import MASK_OF, Intrinsic, Stage, intrinsic, why_unavailable
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import (
     UNBOUNDED,
     Address,

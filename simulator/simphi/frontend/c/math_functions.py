@@ -8,7 +8,7 @@ from simphi.frontend.lowering.context import Context
 from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import DOUBLE, FLOAT, INT, DataType, Number
 from simphi.frontend.lowering.values import Value
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Const, Expr, Op
 from simphi.ir.operators import EXACT_FUNCTIONS, LIBRARY_FUNCTIONS
 from simphi.ir.types import Type

@@ -57,6 +57,22 @@ def preprocess(
     added: Iterable[str] = (),
 ) -> Preprocessed:
     """The `added` headers come before the file."""
+    found = _tokens(
+        preprocessed_text(path, is_cpp, macros, sources, problems, added), str(path), problems
+    )
+    found.lacking = sources.lacking
+    return found
+
+
+def preprocessed_text(
+    path: Path,
+    is_cpp: bool,
+    macros: Macros,
+    sources: Sources,
+    problems: Problems,
+    added: Iterable[str] = (),
+) -> str:
+    """With a character for each byte."""
     given = [f"-U{name}" if text is None else f"-D{name}={text}" for name, text in macros.items()]
     given += (word for name in added for word in ("-include", str(HEADER_FOLDER / name)))
     start, asked = Position(str(path), 1), set()
@@ -75,11 +91,9 @@ def preprocess(
             break
         asked.add(key)
         sources.supply(decoded(key[1]), key[0], problems)
-    found = _tokens(answer.output, str(path), problems)
-    found.lacking = sources.lacking
     for complaint in complaints:
         _report(complaint, start, problems)
-    return found
+    return answer.output
 
 
 def _too_many_tokens(position: Position, problems: Problems) -> Exception:

@@ -8,14 +8,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Literal, NamedTuple
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c.linker import Linker
-from simphi.frontend.c.parsing import NeedsHeaders, parse
-from simphi.frontend.c.preprocessor import Macros, preprocess
-from simphi.frontend.c.sources import Options, Sources, read_source
+from simphi.frontend.c.preprocessor import Macros
+from simphi.frontend.c.reading import parsed, read_file
+from simphi.frontend.c.sources import Options, Sources
 from simphi.frontend.c.tree import Tree
 from simphi.frontend.lowering.image import Captures, ImageBuilder
 from simphi.frontend.lowering.problems import Problems
@@ -27,13 +27,10 @@ from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.libc import HEADER_FOLDER, Source, source_of
 from simphi.machine.macros import EXTENSIONS
 
-CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
 _MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices|mkl_mic_")
 _VECTOR_CLASS = re.compile(r"[FI][su]?\d+vec\d+")
-_EVERYWHERE: Macros = {
-    **{"__DATE__": '"Jan  1 1970"', "__TIME__": '"00:00:00"', "__TIMESTAMP__": '"1970"'},
-    **dict.fromkeys(["__clang__", "__clang_major__", "__llvm__", "linux", "unix"]),
-}
+
+_Side = Literal["native", "host", "card"]
 
 
 class Targets(NamedTuple):
@@ -44,30 +41,61 @@ class Targets(NamedTuple):
     card: Macros
 
 
+class KeptFile(NamedTuple):
+    """A file as it was when it was built, with its own command line."""
+
+    texts: Mapping[str, str]  # its own and its headers', by their paths
+    options: Options
+    targets: Targets
+
+
+class Linkage(NamedTuple):
+    """What holds for all the files together."""
+
+    runs_on: Literal["host", "device"] | None = None  # None: on the host only if it offloads
+    scalars_return: bool = True  # from a target construct that does not list them
+    offloads_mkl: bool = False  # the environment enables automatic offload
+    is_part: bool = False  # other files will define `main`, and whatever else is missing
+
+
+class _File(NamedTuple):
+    sources: Sources
+    targets: Targets
+
+
 def compile_program(
     files: Sequence[Path],
     macros: Mapping[str, tuple[str, Position]],
     folder: Path,
     targets: Targets,
     options: Options,
+    linkage: Linkage,
     edit: Callable[[Path, str], str],
+    kept: Mapping[Path, KeptFile],
 ) -> Program:
-    """`macros` override the files' own. Headers may be in `folder`, or beside the files."""
-    problems = Problems()
+    """`macros` override the files' own. Headers may be in `folder`, or beside the files.
+
+    The files that are `kept` are not read, and have their own targets and options.
+    """
+    problems, start = Problems(), Position(str(files[0]), 1)
     with TemporaryDirectory() as stage:
-        sources = Sources(Path(stage), [folder, *(x.parent for x in files)], options, macros)
-        for path in files:
-            sources.add(path, edit(path, read_source(path, Position(str(path)), problems)))
-        given = dict(options.macros) | {name: value for name, (value, _) in macros.items()}
-        passes = _Passes(files, sources, given, problems)
+        on_disk = Sources(Path(stage), [folder, *(x.parent for x in files)], options, macros)
+        read = dict.fromkeys(files, _File(on_disk, targets))
+        for path, (texts, own, own_targets) in kept.items():
+            sources = Sources(Path(mkdtemp(dir=stage)), [folder, path.parent], own, macros, texts)
+            read[path] = _File(sources, own_targets)
+        for path, (sources, _) in read.items():
+            sources.add(path, edit(path, sources.text_of(path, Position(str(path)), problems)))
+        given = {name: value for name, (value, _) in macros.items()}
+        passes = _Passes(read, given, linkage, problems)
         try:
-            linker, host, card = passes.all(targets)
+            linker, host, card = passes.all()
         except RecursionError:
             message = "Statements or expressions are nested too deeply."
-            raise problems.stop("source-limit", Position(str(files[0]), 1), message) from None
-    if not linker.has_main and not problems.errors:
+            raise problems.stop("source-limit", start, message) from None
+    if not (linker.has_main or linkage.is_part or problems.errors):
         message = "No source file defines main(). List all the files under `workload`."
-        problems.say("error", "no-main", Position(str(files[0]), 1), message)
+        problems.say("error", "no-main", start, message)
     for name, (_, position) in macros.items():
         if name not in passes.words:
             hint = suggest(name, passes.words)
@@ -75,75 +103,75 @@ def compile_program(
             problems.say("error", "unknown-param", position, message.strip())
     if card and not problems.errors:
         _check_attributes(card, problems)
-    return Program(host, card, problems.warnings())
+    return Program(host, card, problems.warnings(), linker.builder.undefined)
 
 
 class _Passes:
     def __init__(
-        self, files: Sequence[Path], sources: Sources, given: Macros, problems: Problems
+        self, files: Mapping[Path, _File], given: Macros, linkage: Linkage, problems: Problems
     ) -> None:
-        self._files, self._sources, self._given, self._problems = files, sources, given, problems
-        self._offloads_mkl = sources.options.offloads_mkl
+        self._files, self._given, self._linkage, self._problems = files, given, linkage, problems
+        self._offloads_mkl = linkage.offloads_mkl
+
+    @property
+    def _text(self) -> str:
+        sources = {file.sources for file in self._files.values()}
+        return "\n".join(text for own in sources for text in own.texts.values())
 
     @property
     def words(self) -> set[str]:
         """Every name in the program's files, in skipped lines too."""
-        return set(re.findall(r"\w+", "\n".join(self._sources.texts.values())))
+        return set(re.findall(r"\w+", self._text))
 
-    def _differ(self, a: Macros, b: Macros) -> bool:
+    def _differ(self, first: _Side, second: _Side) -> bool:
         words = self.words
         words |= {EXTENSIONS for x in words if is_intrinsic_name(x) or _VECTOR_CLASS.fullmatch(x)}
-        return any(a.get(name) != b.get(name) for name in words & {*a, *b})
+        pairs = ([getattr(x.targets, y) for y in (first, second)] for x in self._files.values())
+        return any(a.get(name) != b.get(name) for a, b in pairs for name in words & {*a, *b})
 
-    def _trees(self, target: Macros) -> dict[str, Tree]:
-        macros = {**_EVERYWHERE, **target, **self._given}
-        trees = {str(x): _read(x, macros, self._sources, self._problems) for x in self._files}
+    def _trees(self, side: _Side) -> dict[str, Tree]:
+        trees = {
+            str(path): read_file(path, getattr(targets, side), self._given, sources, self._problems)
+            for path, (sources, targets) in self._files.items()
+        }
         if self._problems.errors:
             raise self._problems.refusal()
         return trees
 
     def _link(
-        self, trees: dict[str, Tree], target: Macros, captured: Captures
+        self, trees: dict[str, Tree], side: _Side, captured: Captures
     ) -> tuple[Linker, Image]:
         linker = Linker(trees, partial(_library, self._offloads_mkl), self._problems, captured)
+        target = getattr(next(iter(self._files.values())).targets, side)
         linker.builder.extensions = (target.get(EXTENSIONS) or "").split()
         linker.builder.needs_host = self._offloads_mkl
-        linker.builder.scalars_return = self._sources.options.scalars_return
+        linker.builder.scalars_return = self._linkage.scalars_return
+        linker.builder.is_part = self._linkage.is_part
         return linker, linker.image()
 
-    def all(self, targets: Targets) -> tuple[Linker, Image, Image | None]:
+    def all(self) -> tuple[Linker, Image, Image | None]:
         """The image of the host or of the machine itself, and that of the cards."""
-        may_offload = any(map(_MAY_OFFLOAD.search, self._sources.texts.values()))
-        first = targets.host if may_offload or self._offloads_mkl else targets.native
+        if (runs_on := self._linkage.runs_on) == "device":
+            return *self._link(self._trees("native"), "native", {}), None
+        may_offload = runs_on == "host" or self._offloads_mkl or _MAY_OFFLOAD.search(self._text)
+        first: _Side = "host" if may_offload else "native"
         trees = self._trees(first)
         names = (x.name for tree in trees.values() for x in tree.declarations.values())
         self._offloads_mkl |= any(name.startswith("mkl_mic_") for name in names)
         linker, host = self._link(trees, first, {})
         if not linker.builder.needs_host:
-            if not self._problems.errors and self._differ(first, targets.native):
-                linker, host = self._link(self._trees(targets.native), targets.native, {})
+            if runs_on == "host":
+                return linker, host, host
+            if not self._problems.errors and self._differ(first, "native"):
+                linker, host = self._link(self._trees("native"), "native", {})
             return linker, host, None
-        if self._problems.errors or not self._differ(targets.host, targets.card):
+        if self._problems.errors or not self._differ("host", "card"):
             return linker, host, host
-        on_card, card = self._link(self._trees(targets.card), targets.card, {})
+        on_card, card = self._link(self._trees("card"), "card", {})
         if on_card.builder.captured != linker.builder.captured:
             host = self._link(trees, first, on_card.builder.captured)[1]
             _warn_of_differences(host, linker.builder, on_card.builder, self._problems)
         return linker, host, card
-
-
-def _read(path: Path, macros: Macros, sources: Sources, problems: Problems) -> Tree:
-    is_cpp = path.suffix in CPP_SUFFIXES
-    macros = {"__cplusplus": "201402L", **macros} if is_cpp else macros
-    errors, added = problems.errors, set[str]()
-    while True:
-        source = preprocess(path, is_cpp, macros, sources, problems, sorted(added))
-        if problems.errors > errors:
-            raise problems.refusal()
-        try:
-            return parse(source, Position(str(path), 1), is_cpp, problems)
-        except NeedsHeaders as needed:
-            added, errors = added | needed.args[0], problems.errors
 
 
 def _library(offloads_mkl: bool, name: str) -> Tree | None:
@@ -157,7 +185,8 @@ def _library_file(source: Source, offloads_mkl: bool) -> Tree:
     with TemporaryDirectory() as stage:
         sources = Sources(Path(stage), [], Options(), ())
         sources.add(path, source.text)
-        tree = _read(path, {"__AUTOMATIC_OFFLOAD": "1"} if offloads_mkl else {}, sources, problems)
+        macros = {"__AUTOMATIC_OFFLOAD": "1"} if offloads_mkl else {}
+        tree = parsed(path, macros, sources, problems)
     problems.warnings()
     return tree
 

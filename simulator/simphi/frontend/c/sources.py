@@ -7,7 +7,7 @@ program's folders, and simphi's own headers. So no #include can get any further.
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,12 +22,16 @@ _INCLUDE = re.compile(r'include(?:_next)?[\s(]*(?:"([^"\n]+)"|<([^>\n]+)>)')
 
 
 class Options(NamedTuple):
-    """A command line's -D and -U, in their order and with None for the second, and its -I."""
+    """What a command line says about reading a file. A macro of None is undefined."""
 
     macros: Sequence[tuple[str, str | None]] = ()
     folders: Sequence[Path] = ()
-    scalars_return: bool = True  # from a target construct that does not list them
-    offloads_mkl: bool = False  # the environment enables automatic offload
+    included: Sequence[Path] = ()  # before its first line
+    is_cpp: bool = False  # whatever its suffix
+    # Whether each kind of pragma is heeded
+    openmp: bool = True
+    openmp_simd: bool = True
+    offload: bool = True
 
 
 def read_source(path: Path, position: Position, problems: Problems) -> str:
@@ -50,9 +54,15 @@ class Sources:
     """The files of one program, as copies in the folder `stage`."""
 
     def __init__(
-        self, stage: Path, roots: Sequence[Path], options: Options, fixed: Collection[str]
+        self,
+        stage: Path,
+        roots: Sequence[Path],
+        options: Options,
+        fixed: Collection[str],
+        kept: Mapping[str, str] | None = None,
     ) -> None:
-        """No file may change the `fixed` macros."""
+        """No file may change the `fixed` macros. With `kept` texts, the disk is never read."""
+        self._kept = kept and {os.path.abspath(path): text for path, text in kept.items()}
         self._stage, self.options = stage, options
         self._roots = [Path(os.path.realpath(root)) for root in (*roots, *options.folders)]
         self._given = [*fixed, *(name.partition("(")[0] for name, _ in options.macros)]
@@ -61,11 +71,18 @@ class Sources:
         self._overridden = re.compile(rf"(?m)^([ \t]*#[ \t]*(?:define|undef)[ \t]+)({names})\b")
         self._copies: dict[str, Path] = {}  # by the absolute path that clang asks for
         self.texts: dict[str, str] = {}  # likewise
+        self.stand_ins: set[str] = set()  # those of them that are empty, for missing headers
         self.lacking: set[str] = set()  # known headers that are included, and are empty here
+
+    def text_of(self, path: Path, position: Position, problems: Problems) -> str:
+        if self._kept:
+            return self._kept[os.path.abspath(path)]
+        return read_source(path, position, problems)
 
     def add(self, path: Path, text: str) -> None:
         """With the headers that it names, if they can be read."""
-        pending = [(path, text)]
+        first = (x for name in self.options.included for x in self._own(str(name), Path()))
+        pending = [(path, text), *(each for found in first for each in self._read(found))]
         for path, text in pending:  # grows
             self._copy(path, text)
             for quoted, bracketed in _INCLUDE.findall(text):
@@ -76,9 +93,9 @@ class Sources:
 
     def _read(self, path: Path) -> Iterator[tuple[Path, str]]:
         try:
-            yield path, read_source(path, Position(""), Problems())
+            yield path, self.text_of(path, Position(""), Problems())
         except InputError:  # which matters only if the #include is reached
-            del self._copies[os.path.abspath(path)]
+            self._copies.pop(os.path.abspath(path), None)
 
     def _copy(self, path: Path, text: str) -> None:
         key = os.path.abspath(path)
@@ -95,15 +112,16 @@ class Sources:
         return any(Path(os.path.realpath(path)).is_relative_to(root) for root in self._roots)
 
     def _own(self, name: str, folder: Path) -> list[Path]:
-        return [
-            x for x in self._candidates(name, folder) if self._is_inside(x) and os.path.isfile(x)
-        ]
+        candidates = self._candidates(name, folder)
+        if self._kept:
+            return [x for x in candidates if os.path.abspath(x) in self._kept]
+        return [x for x in candidates if self._is_inside(x) and os.path.isfile(x)]
 
     def supply(self, name: str, position: Position, problems: Problems) -> None:
         """For a header that clang has not found: adds it, or else an empty file."""
         folder = Path(position.file).parent
         if found := [x for x in self._own(name, folder) if os.path.abspath(x) not in self.texts]:
-            self.add(found[0], read_source(found[0], position, problems))
+            self.add(found[0], self.text_of(found[0], position, problems))
             return
         path = self._candidates(name, folder)[0]
         if why_refused(name) or why_refused(f"<{name}>"):
@@ -112,6 +130,7 @@ class Sources:
             problems.add(_missing(name, path, self._is_inside(path)), position)
         for place in (path, self._beside[0] / name) if self._beside else ():
             if not os.path.isdir(place):
+                self.stand_ins |= {os.path.abspath(place)} - self.texts.keys()
                 self._copy(place, self.texts.get(os.path.abspath(place), ""))
 
     def _shields(self) -> dict[str, Path]:
@@ -149,6 +168,7 @@ class Sources:
             *("-ivfsoverlay", str(path)),
             *(word for folder in self.options.folders for word in ("-I", str(folder))),
             *("-isystem", str(HEADER_FOLDER)),
+            *(word for path in self.options.included for word in ("-include", str(path))),
             *(word for folder in self._beside for word in ("-idirafter", str(folder))),
         ]
 

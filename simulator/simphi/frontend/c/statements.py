@@ -19,7 +19,7 @@ from simphi.frontend.lowering.problems import Unsupported
 from simphi.frontend.lowering.types import BYTES, SIZE, Number, promoted
 from simphi.frontend.lowering.values import NOTHING, Jump, Value, integer, number
 from simphi.ir.build import FALSE
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Assign, Const, Directives, Exit, Expr, If, Scope, Var, While
 from simphi.ir.types import Type
 

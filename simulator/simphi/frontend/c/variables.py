@@ -51,6 +51,9 @@ def global_symbol(cx: Unit, node: Node) -> Symbol:
         name = qualified_name(node)
         if reason := why_refused(name):
             raise Unsupported(reason)
+        if cx.image.is_part:
+            return cx.image.symbol(name, node.name, type_of(node), node.position)
+        cx.image.undefined.setdefault(name, cx.position)
         raise Unsupported(f"No source file defines '{name}'.", "undefined-variable")
     is_new = (link := cx.linking.want(defined)) not in cx.image.symbols
     symbol = cx.image.symbol(link, defined.name, type_of(defined), defined.position)

@@ -21,8 +21,8 @@ from simphi.frontend.lowering.types import (
     is_complex,
 )
 from simphi.frontend.lowering.values import Place, Value, integer, number
+from simphi.ir.constants import constant
 from simphi.ir.constructs import STACK
-from simphi.ir.folding import constant
 from simphi.ir.nodes import Call, Expr
 from simphi.ir.types import Type
 

@@ -27,6 +27,8 @@ class ImageBuilder:
         self.globals: dict[str, Global] = {}
         self.scalars_return = True  # from a target construct, as before OpenMP 4.5
         self.extensions: list[str] = []  # of the processor, which decide its intrinsics
+        self.is_part = False  # what no file here defines is taken to be in another
+        self.undefined: dict[str, Position] = {}  # or else, where each such name is first used
         self.needs_host = False  # the program offloads, or asks about cards
         self.captured: Captures = {}
         self.captured_on_card = captured_on_card

@@ -34,8 +34,8 @@ from simphi.frontend.lowering.values import (
     Value,
     integer,
 )
+from simphi.ir.constants import constant
 from simphi.ir.constructs import STACK
-from simphi.ir.folding import constant
 from simphi.ir.nodes import (
     UNBOUNDED,
     Address,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from simphi.diagnostics import Position
 from simphi.frontend.lowering.types import VOID, Bits, DataType, HeldLength, Number
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Const, Expr, Statement, Var
 from simphi.ir.program import Local
 from simphi.ir.types import Type

@@ -19,7 +19,8 @@ from simphi.frontend.python.values import (
     scalar,
 )
 from simphi.ir import walk
-from simphi.ir.folding import constant, fold
+from simphi.ir.constants import constant
+from simphi.ir.folding import fold
 from simphi.ir.nodes import Assign, Const, Exit, Expr, Load, Made, Op, Statement, Var
 from simphi.ir.operators import COMPARISONS
 from simphi.ir.types import Element, Type

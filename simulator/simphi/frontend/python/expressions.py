@@ -43,7 +43,7 @@ from simphi.frontend.python.values import (
     is_array,
     number,
 )
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Expr
 
 _LONGEST_CHAIN = 64  # of operators in one expression; a longer one is split, to keep trees shallow

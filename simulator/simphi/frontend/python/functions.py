@@ -53,7 +53,7 @@ from simphi.frontend.python.values import (
 )
 from simphi.frontend.signature import THREADS
 from simphi.frontend.ufuncs import is_generalized, is_vectorized, stencil_of
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.types import Type
 
 Handler = Callable[[CallFrame, Sequence[Value], dict[str, Value]], Value]

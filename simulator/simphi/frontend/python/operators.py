@@ -21,7 +21,7 @@ from simphi.frontend.python.values import (
     number,
     scalar,
 )
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
 

@@ -19,7 +19,7 @@ from simphi.frontend.python.values import (
 )
 from simphi.frontend.signature import ArgumentType, ArrayType, units
 from simphi.ir import nodes, walk
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Array, Const, Pair, Var
 from simphi.ir.types import Record, Type, element_of, remade
 

@@ -1,7 +1,11 @@
 /* Comes before every source file. */
+#ifndef __WITHOUT_OFFLOAD
 #define __INTEL_OFFLOAD 1
-#define __cilk 200
+#endif
+#ifndef __WITHOUT_OPENMP
 #define _OPENMP 201511
+#endif
+#define __cilk 200
 #define __int64 long long
 #define __forceinline inline
 #ifdef __cplusplus

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from pathlib import Path
 from typing import TypeVar
 
@@ -224,8 +224,14 @@ class LibraryCaller:
         return int(self.image.teams.machine.library_calls.threads_from)
 
     @property
-    def stdin(self) -> bytes | None:
-        return self.run.outside.stdin
+    def stdin(self) -> Iterator[bytes] | None:
+        if terminal := self.run.outside.terminal:
+            return terminal.lines()
+        return None if (data := self.run.outside.stdin) is None else iter([data])
+
+    @property
+    def hidden_variables(self) -> Set[str]:
+        return self.run.outside.terminal.hidden if self.run.outside.terminal else frozenset()
 
     @property
     def hardware_thread(self) -> int:

@@ -44,7 +44,9 @@ class ProcessImage:
         binary: Binary,
         processor: Processor,
         host_globals: dict[str, Block],
+        stack_size: int | None = None,
     ) -> None:
+        self._first_stack = stack_size or HOST_STACK
         self.memory, self.binary, self.processor = memory, binary, processor
         self.number, self.teams = processor.side, processor.teams
         variables = self.teams.environment.variables
@@ -113,7 +115,7 @@ class ProcessImage:
         size = self._team_stack or self.teams.environment.size("OMP_STACKSIZE") or TEAM_STACK
         if not in_team:
             on_card = self.memory.runtime.environment.size("MIC_STACKSIZE") or CARD_STACK
-            size = on_card if self.number else HOST_STACK
+            size = on_card if self.number else self._first_stack
         return min(size, _LARGEST_STACK)
 
     def default_threads(self, controls: Controls) -> int:

@@ -27,6 +27,7 @@ from simphi.runtime.native.checkpoints import Checkpoints
 from simphi.runtime.native.controls import Controls
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
+from simphi.runtime.native.terminal import Terminal
 from simphi.runtime.native.timers import Timers
 from simphi.runtime.native.turns import Sleepers
 from simphi.runtime.native.wakings import Wakings
@@ -49,6 +50,8 @@ class Surroundings:
     stdin: bytes | None
     noise: float | None  # of its timers
     is_thrifty: bool
+    stack_size: int | None = None  # of its first thread
+    terminal: Terminal | None = None
 
 
 class ProgramRun:
@@ -81,10 +84,11 @@ class ProgramRun:
         self.numbers = count(1)  # for phases, and for threads outside the outermost team
         self.frame_operations = 0
         self._states: dict[Any, Any] = {}
-        self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in range(2)]
+        errors = "surrogateescape" if outside.terminal else "replace"
+        self._decoders = [codecs.getincrementaldecoder("utf-8")(errors) for _ in range(2)]
         self.timers = Timers(outside.noise)
         self.catalog.reset()
-        self.host = ProcessImage(self.memory, build.host, runtime.host, {})
+        self.host = ProcessImage(self.memory, build.host, runtime.host, {}, outside.stack_size)
         self.cards: dict[Card, CardImage] = {}
 
     def _number_of(self, controls: Controls) -> int:
@@ -124,7 +128,7 @@ class ProgramRun:
 
     def print(self, data: bytes, position: Position, is_error: bool) -> None:
         output = self.runtime.journal.errors if is_error else self.runtime.journal.output
-        output.write(self._decoders[is_error].decode(data))
+        output.write(self._decoders[is_error].decode(data, final=bool(self.outside.terminal)))
         if output.tell() > MOST_OUTPUT:
             message = f"The program prints more than the limit of {MOST_OUTPUT:,} characters."
             raise ProgramError("too-much-output", position, message)

@@ -11,7 +11,7 @@ from enum import Enum
 
 from simphi.ir import walk
 from simphi.ir.build import DERIVED, op
-from simphi.ir.folding import constant
+from simphi.ir.constants import constant
 from simphi.ir.nodes import Assign, Block, Const, Expr, If, Load, Loop, Op, Scope, Store, Var
 from simphi.ir.program import LANE_COPY
 from simphi.ir.types import Type

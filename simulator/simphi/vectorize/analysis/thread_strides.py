@@ -10,7 +10,8 @@ from typing import Any
 
 from simphi.ir import flow, walk
 from simphi.ir.build import op
-from simphi.ir.folding import constant, simplified
+from simphi.ir.constants import constant
+from simphi.ir.folding import simplified
 from simphi.ir.nodes import Address, Assign, Block, Const, Expr, Op, Var
 
 

@@ -1,0 +1,110 @@
+"""Compiles a source file into an object, and reads objects back from files and archives.
+
+An object is one line of text: a mark, and JSON with the source as it is now. It has been parsed, so
+it has no error that clang can see. The lines stay whole in an archive that `ar` makes.
+"""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from simphi.diagnostics import Diagnostic, Position
+from simphi.frontend.c.definitions import exported
+from simphi.frontend.c.reading import expanded_text, read_file
+from simphi.frontend.c.sources import Sources
+from simphi.frontend.lowering.problems import Problems
+from simphi.ir.program import LIBRARY_FILE
+from simphi.scenario.built_program import BuiltFile
+from simphi.toolchain import Failure
+from simphi.toolchain.command_line import Call
+from simphi.toolchain.computer import Computer, Macros
+
+_MARK = b"simphi object 1: "
+_OBJECT = re.compile(rb"^%s(.*)$" % _MARK, re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Object:
+    file: BuiltFile
+    folder: str  # where its paths start
+    defines: dict[str, str]  # each linker's name, with a word that its users need
+    words: list[str]  # that its code has
+
+    def as_bytes(self) -> bytes:
+        return _MARK + json.dumps(asdict(self)).encode() + b"\n"
+
+    def seen_from_here(self) -> BuiltFile:
+        """Its file, with paths that start at the current folder."""
+
+        def moved(path: str) -> str:
+            return os.path.relpath(os.path.join(self.folder, path))
+
+        return replace(
+            self.file,
+            path=moved(self.file.path),
+            folders=[*map(moved, self.file.folders), moved(os.curdir)],
+            included=list(map(moved, self.file.included)),
+            texts={moved(path): text for path, text in self.file.texts.items()},
+        )
+
+
+def objects_in(data: bytes, name: str) -> list[Object]:
+    try:
+        listed = [json.loads(line) for line in _OBJECT.findall(data)]
+        return [Object(**x | {"file": BuiltFile(**x["file"])}) for x in listed]
+    except (ValueError, TypeError, KeyError):
+        raise Failure(f"ld: {name}: file not recognized: file truncated") from None
+
+
+class Compilation:
+    """Of one source file, by one call."""
+
+    def __init__(self, path: str, call: Call, computer: Computer) -> None:
+        command = shlex.join([call.name, *call.options])
+        folders, included = (call.values.get(option, []) for option in ("I", "include"))
+        path = os.path.normpath(path)
+        self.file = BuiltFile(path, command, call.is_cpp, call.macros, folders, included, {})
+        self._target, self._problems = _target_macros(call, computer), Problems()
+
+    @contextmanager
+    def _sources(self) -> Iterator[Sources]:
+        """Afterwards, `file` has the texts that were read."""
+        path = Path(self.file.path)
+        with TemporaryDirectory() as stage:
+            sources = Sources(Path(stage), [Path(), path.parent], self.file.reading(), ())
+            sources.add(path, sources.text_of(path, Position(str(path)), self._problems))
+            yield sources
+        real = sources.texts.keys() - sources.stand_ins
+        texts = {os.path.relpath(name): sources.texts[name] for name in sorted(real)}
+        self.file = replace(self.file, path=os.path.relpath(path), texts=texts)
+
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        """It raises the errors, if there are any."""
+        return self._problems.warnings()
+
+    def preprocessed(self) -> bytes:
+        with self._sources() as sources:
+            text = expanded_text(Path(self.file.path), self._target, sources, self._problems)
+        return text.encode("latin-1")
+
+    def compiled(self) -> Object:
+        with self._sources() as sources:
+            tree = read_file(Path(self.file.path), self._target, {}, sources, self._problems)
+        own = {x.text for x in tree.text.tokens if x.position.file != LIBRARY_FILE}
+        return Object(self.file, os.getcwd(), exported(tree), sorted(filter(str.isidentifier, own)))
+
+
+def _target_macros(call: Call, computer: Computer) -> Macros:
+    if "-mmic" in call.options:
+        return computer.macros["-mmic"]
+    patterns = computer.target_options.items()
+    named = {
+        target for x in call.options for pattern, target in patterns if re.fullmatch(pattern, x)
+    }
+    return computer.macros[max(named | {"sse"}, key=list(computer.macros).index)]
