@@ -74,7 +74,7 @@ def test_it_answers_each_line_as_it_comes_and_says_nothing_twice(sh, tmp_path, v
 
 def test_faults_files_and_the_stack(sh, tmp_path):
     text = f"""{HEADERS}
-        int deep(void) {{ volatile char big[20 << 20]; return big[0] = 0; }}
+        int deep(void) {{ volatile char big[20 << 20]; return big[rand() % 9] = 0; }}
         int main(int argc, char **argv) {{
             assert(argc > 1);
             return argc > 2 ? deep() : fputs("kept", fopen(argv[1], "w")) < 0;

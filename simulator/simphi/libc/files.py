@@ -181,7 +181,9 @@ def allowed(caller: Caller, name: str, writes: bool) -> Path:
     hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
     is_code = path.suffix.lower() in _PROTECTED or path.stem.lower() == "makefile"
     if hidden or (writes and (is_code or _is_script(path))):
-        message = f"{name!r} is a hidden file or a source file. Choose a name such as out.txt."
+        message = (
+            f"{name!r} is a hidden file, a source or a program. Choose a name such as out.txt."
+        )
         raise ProgramError("forbidden-file", caller.position, message)
     return path
 
