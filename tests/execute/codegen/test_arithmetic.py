@@ -16,7 +16,7 @@ from simphi.ir.operators import COMPARISONS, EXACT_FUNCTIONS, LIBRARY_FUNCTIONS
 from simphi.ir.types import Type
 
 LANES = 4
-NUMBERS = [type for type in Type if type is not Type.POINTER]
+NUMBERS = [type for type in Type if not (type is Type.POINTER or type.is_vector)]
 lanes = pytest.mark.parametrize("lanes", [0, LANES])
 floats = pytest.mark.parametrize("type", [Type.F32, Type.F64], ids=str)
 
