@@ -51,5 +51,10 @@ class Arena:
             self._large_from = max(self._large_from, size + 1)
 
 
+def usable_size(size: int) -> int:
+    """Of a small block: what was asked for, and the padding before the next header."""
+    return _with_header(size) - _HEADER
+
+
 def _with_header(size: int) -> int:
     return max(-(-(size + _HEADER) // _GRAIN) * _GRAIN, _SMALLEST)

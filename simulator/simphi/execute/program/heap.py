@@ -16,12 +16,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute import budget
 from simphi.execute.memory.allocation import OFFSET_BITS, Allocation, origin
 from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet
-from simphi.execute.program.arena import Arena
+from simphi.execute.program.arena import Arena, usable_size
 from simphi.execute.program.catalog import Catalog
 from simphi.execute.program.protocol import (
     ANY_SIDE,
@@ -40,6 +41,7 @@ from simphi.trace.storage import PAGE
 LAZY_FROM = 2**20  # bytes from which an allocation gets real memory only when it is used
 MOST_BLOCKS = 500_000  # alive at once
 _ALIGN = 256  # of blocks that are not from malloc, so that no line of any size holds two
+_SPARE = 32  # bytes of real memory after a small block, into which it may be widened
 
 
 def lazy_zeros(size: int, is_dense: bool = False) -> Bytes:
@@ -76,7 +78,7 @@ class Block(Allocation):
     @cached_property
     def data(self) -> Bytes:
         if self.size < LAZY_FROM:
-            return np.zeros(self.size + 1, np.uint8)[:-1]
+            return np.zeros(self.size + _SPARE, np.uint8)[: self.size]
         assert self.heap
         data = lazy_zeros(self.size + self.offset, self.size < budget.CHECK_BYTES)[self.offset :]
         self.heap.backed += self.size
@@ -125,7 +127,7 @@ class Block(Allocation):
         assert self.heap
         row, budget = self.heap.table[self.number], self.heap.pool[RowPool.TRACKED]
         if budget > 0 and self.size <= SHADOW_BYTES:
-            self._shadow = np.zeros(self.size + 1, np.uint8)
+            self._shadow = np.zeros(self.size + _SPARE, np.uint8)
             row[TableColumn.TO_SHADOW] = self._shadow.ctypes.data - self.pointer
         row[TableColumn.UNSET] = self.size
         row[TableColumn.FLAGS] |= Flag.UNSET
@@ -312,6 +314,20 @@ class Heap:
                 "out-of-bounds", position, f"{text} is outside {name}: it is {place}.{hint}"
             )
         return block
+
+    def widen(self, pointer: int, size: int) -> bool:
+        """Gives a small block its padding, if these bytes end there. Whether it did."""
+        block = self.at(pointer)
+        if not (block and block.kind == "heap" and block.size < LAZY_FROM - _SPARE):
+            return False
+        offset, usable = pointer - block.pointer, usable_size(block.size)
+        if offset < 0 or offset + size > usable:
+            return False
+        self.used[block.side] += usable - block.size
+        self.table[block.number, TableColumn.HIGH] = block.pointer + usable
+        block.data, block.size = as_strided(block.data, (usable,)), usable
+        block.flag(Flag.UNSET, False)
+        return True
 
     def written_by(self, sites: range | list[int]) -> list[Block]:
         """The living allocations that one of these sites was the last to store to."""

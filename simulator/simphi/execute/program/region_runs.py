@@ -138,6 +138,7 @@ class RegionRuns:
         judged.is_judged = True
         profile, is_exact = self.models(nest).from_bounds(open_run.entry)
         cost = _operations(nest, profile)
+        is_too_large &= cost > budget.SHORT_OPERATIONS  # leaving out a short run saves no memory
         if cost <= self.room and not (is_too_large or open_run.is_supplied):
             return False
         open_run.instead, self.source = profile, self.source if is_exact else "sampled"

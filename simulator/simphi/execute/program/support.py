@@ -53,9 +53,9 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
     with b.if_then(
         b.or_(b.or_(b.test(pointer, "<", low), b.test(pointer, ">", last)), foreign), False
     ):
-        with b.if_then(b.not_(is_probe)):
-            b.hook(Event.WILD, use, pointer)
-        b.ret(i64(0))
+        b.give_up_if(is_probe)
+        b.give_up_if(b.test(b.hook(Event.WILD, use, pointer), "==", Answer.STOP))
+        b.ret(b.routine("locate", pointer, use, trace))  # its allocation has been widened
     stores, flags = b.is_set(use, PointerUse.STORE), b.read(row, TableColumn.FLAGS)
     forbidden = b.and_(stores, b.is_set(flags, Flag.READ_ONLY))
     special = b.or_(

@@ -72,7 +72,7 @@ class LibraryCaller:
             self.moved(pointer, size, stores=True)
 
     def _reach(self, pointer: int, size: int) -> tuple[Block, range]:
-        block = self._heap.reach(pointer, size, self.image.number, _WHO, self.position)
+        block = self.thread.reach(pointer, size, _WHO, self.position)
         if block.is_blank:
             self.run.memory.back(block, None, self.position)
         return block, range(pointer - block.pointer, pointer - block.pointer + size)

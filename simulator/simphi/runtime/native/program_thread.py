@@ -8,8 +8,9 @@ from functools import partial
 from typing import Any, Protocol
 
 from simphi.cost.plan import Plan
-from simphi.diagnostics import Position
+from simphi.diagnostics import Position, ProgramError
 from simphi.execute.program.catalog import Nest, Words
+from simphi.execute.program.heap import Block
 from simphi.execute.program.open_runs import SharedLoop
 from simphi.execute.program.protocol import Entry, Record, Word
 from simphi.execute.program.thread import Done, Stack
@@ -152,6 +153,20 @@ class ProgramThread:
         if position.file != LIBRARY_FILE:
             return position
         return self.run.catalog.calls[thread.state[Word.CALLER]].position
+
+    def reach(self, pointer: int, size: int, text: str, position: Position) -> Block:
+        """`Heap.reach`. At a terminal, an overrun into malloc's padding does not stop the run."""
+        heap = self.run.heap
+        try:
+            return heap.reach(pointer, size, self.image.number, text, position)
+        except ProgramError as error:
+            found = error.diagnostic
+            may_go_on = self.run.outside.terminal and found.id == "out-of-bounds"
+            if not (may_go_on and heap.widen(pointer, size)):
+                raise
+        message = f"{found.message} The program went on, since malloc had left some bytes to spare."
+        self.run.runtime.journal.say("error", found.id, self.blamed(position), message)
+        return self.reach(pointer, size, text, position)
 
     def count_operations(self) -> int:
         """Tells the budget of those since the last time, and returns them."""

@@ -121,8 +121,11 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
                 if run.region_runs.sample(native, run.catalog.nests[subject])
                 else Answer.OTHER
             )
-        case Event.TOUCH | Event.WILD:
+        case Event.TOUCH:
             return _touch(thread, subject, value)
+        case Event.WILD:
+            access = run.catalog.site(subject >> SITE_SHIFT).access
+            thread.reach(value, size_of(subject), access.address.text, access.position)
         case Event.UNSET:
             _unset_read(thread, subject, value)
         case Event.OUTGROWN:
@@ -196,7 +199,7 @@ def _refuel(thread: ProgramThread, subject: int, inner: int) -> int:
 def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
     run, site, size = thread.run, thread.run.catalog.site(use >> SITE_SHIFT), size_of(use)
     text, position = site.access.address.text, site.access.position
-    block = run.heap.reach(pointer, size, thread.image.number, text, position)
+    block = thread.reach(pointer, size, text, position)
     if use & PointerUse.STORE and block.is_read_only:
         raise ProgramError(
             "read-only", position, f"{text} writes to {describe(block)}, which is constant."
