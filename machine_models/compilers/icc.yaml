@@ -64,5 +64,5 @@ with_argument: -fp-model|-q?opt-streaming-stores|-align|-diag-(disable|enable|er
 without_effect:
   - -profile-(functions|loops.*)
   - -q?(vec|opt|openmp|par)[-_]report.*|-diag-.*|-w[0-5de].*|-debug.*|-traceback|-watch=.*|-guide.*
-  - -q?mkl(=\w+)?|-tbb|-restrict|-ip|-vec|-simd|-align.*|-fpp|-cpp|-ftz|-no-ftz|-fasm-blocks
+  - -q?mkl(=\w+)?|-tbb|-restrict|-ip|-vec|-simd|-align.*|-fpp|-cpp|-ftz|-no-ftz|-fasm-blocks|-ffreestanding
   - -q?(no-)?offload.*|-unroll|-funroll-(all-)?loops|-q?opt-streaming-stores[ =]auto|-xc(\+\+)?

@@ -59,7 +59,7 @@ class CSimulator:
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
         self._is_draft = evidence is None  # which an abandoned run would leave its traces in
-        self._is_thrifty = evidence is None
+        self._is_thrifty, self._is_patient = evidence is None, False
 
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
         try:
@@ -126,7 +126,7 @@ class CSimulator:
         except Outgrown:
             self._is_draft, self._builds, result = False, {}, None
         except ValuesNeeded:
-            self._is_thrifty, result = False, None
+            self._is_thrifty, self._is_patient, result = False, True, None
         if result is None:
             return self._result(scenario, workload, interrupted)
         own = tuple(d for d in result.diagnostics if d.position.file != LIBRARY_FILE)
@@ -152,6 +152,7 @@ class CSimulator:
             self._is_thrifty,
             scenario.settings.stack_size,
             self._terminal,
+            self._is_patient,
         )
         run = self._start(program, scenario, teams, outside, None, is_taped)
         journal, main = run.runtime.journal, program.host.functions["main"].position

@@ -27,7 +27,7 @@ _SIGNALS = {
 _CANNOT_EXECUTE = 126
 # These notes explain what the program has printed.
 _AS_WARNINGS = ("unknown-values", "assumed-success")
-_SAID_ALREADY = ("exit-status", "pragma-ignored", "preprocessor")
+_SAID_ALREADY = ("exit-status", "pragma-ignored", "unknown-pragma", "preprocessor")
 
 
 class Ran(NamedTuple):

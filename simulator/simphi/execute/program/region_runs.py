@@ -32,8 +32,9 @@ _REPORTS_A_DOUBLING = 2000  # of the length from which a region's runs are repor
 
 
 class RegionRuns:
-    def __init__(self, catalog: Catalog, heap: Heap, loop_budget: int) -> None:
+    def __init__(self, catalog: Catalog, heap: Heap, loop_budget: int, is_patient: bool) -> None:
         self._catalog, self._heap, self._loop_budget = catalog, heap, loop_budget
+        self._budget = budget.PROGRAM_OPERATIONS * (budget.PATIENCE if is_patient else 1)
         self._models: dict[Nest, Representatives] = {}
         self._families: dict[Hashable, Allocation] = {}
         self._taints: dict[Hashable, unknown.Taint] = {}
@@ -41,6 +42,7 @@ class RegionRuns:
         self.source: Source = "executed"
         self.skipped: dict[Position, None] = {}  # the loops that were only timed
         self.left_out = 0  # their operations
+        self.runs_on_unknown = 0  # serial ones
         self.time_only: dict[
             Hashable, float
         ] = {}  # in long time loops: the most that a run may take
@@ -56,9 +58,15 @@ class RegionRuns:
         return next(iter(self.skipped), None)
 
     @property
+    def has_room_to_gain(self) -> bool:
+        """Whether a patient run would compute all that this one has left out."""
+        patient = budget.PATIENCE * budget.PROGRAM_OPERATIONS
+        return self._budget < self.spent + self.left_out < patient
+
+    @property
     def room(self) -> float:
         """The most operations that a run may take now."""
-        left = max(budget.PROGRAM_OPERATIONS - self.spent, budget.SHORT_OPERATIONS)
+        left = max(self._budget - self.spent, budget.SHORT_OPERATIONS)
         return min(self._loop_budget, left, *self.time_only.values())
 
     def _open_run(self, thread: Thread, nest: Nest) -> OpenRun:
@@ -118,7 +126,7 @@ class RegionRuns:
         if open_run.samples is None and self._judge(thread, open_run, is_too_large):
             return False
         length += open_run.shared.spent if open_run.shared else 0
-        is_late = self.spent > budget.PROGRAM_OPERATIONS and length > budget.SAMPLE_OPERATIONS // 10
+        is_late = self.spent > self._budget and length > budget.SAMPLE_OPERATIONS // 10
         if length < budget.RUN_OPERATIONS and not is_late:
             return True
         if open_run.samples is None and nest.facts.may_sample and isinstance(nest.loop, Loop):
@@ -126,7 +134,7 @@ class RegionRuns:
             self._abandon(thread, open_run)
             return False
         limit = budget.RUN_OPERATIONS * (1 if open_run.samples is None else 2)
-        if length > limit or self.spent > 2 * budget.PROGRAM_OPERATIONS:
+        if length > limit or self.spent > self._budget + budget.PROGRAM_OPERATIONS:
             raise too_long(inner if isinstance(inner, While) else nest.loop)
         return True
 
@@ -204,6 +212,7 @@ class RegionRuns:
             shared.spent += thread.operations - int(record[Record.BEGAN])
             thread.take_up(shared)
             return None
+        self.runs_on_unknown += open_run.meets_unknown
         tallies = record[nest.first_tally :].reshape(nest.shape).astype(float)
         record[Record.CREDIT] = max(record[Record.CREDIT] - 1, 0)
         trips = int(runs(tallies)[0]) if isinstance(nest.loop, Loop) else 1

@@ -14,6 +14,9 @@ typedef char *va_list;
 #define _IONBF 2
 #define _IOFBF 0
 #define FILENAME_MAX 4096
+#define fopen64 fopen
+#define fseeko64 fseeko
+#define ftello64 ftello
 #ifdef __cplusplus
 namespace std { using ::FILE; }
 #endif

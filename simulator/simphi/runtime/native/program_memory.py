@@ -13,7 +13,7 @@ from simphi.units import format_bytes
 
 
 class ValuesNeeded(Exception):
-    """The run has to start again, and not be thrifty."""
+    """The run has to start again: not thrifty, but patient."""
 
 
 class ProgramMemory:

@@ -36,6 +36,7 @@ from simphi.libc.caller import Exited
 from simphi.offload.tape import notice
 from simphi.runtime.native import calls, clock, time_loops, waiting
 from simphi.runtime.native.access_log_checks import AccessChecks
+from simphi.runtime.native.program_memory import ValuesNeeded
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.runtime.native.run import ProgramRun
 from simphi.trace.records import RegionRun
@@ -55,6 +56,8 @@ def run_main(run: ProgramRun) -> int:
     except ProgramError as error:
         if error.diagnostic.id == "unknown-value":
             run.memory.need_values()
+            if run.outside.is_thrifty and run.region_runs.has_room_to_gain:
+                raise ValuesNeeded from None
         for checks in run.logs.open:
             checks.search()
         raise
@@ -234,6 +237,8 @@ def _leave(thread: ProgramThread, nest: Nest, is_long: bool) -> int:
     thread.count_operations()
     if not (done := run.region_runs.leave(native, nest)):
         return Answer.GO
+    if run.region_runs.runs_on_unknown > budget.THRIFTY_RUNS:
+        run.memory.need_values()
     if thread.team:
         thread.team.nests.add(nest)
         if not (is_long or is_special or _keeps_storing(done)):

@@ -52,6 +52,7 @@ class Surroundings:
     is_thrifty: bool
     stack_size: int | None = None  # of its first thread
     terminal: Terminal | None = None
+    is_patient: bool = False  # an earlier run lacked values, so this one has a larger budget
 
 
 class ProgramRun:
@@ -70,7 +71,7 @@ class ProgramRun:
         self.outside, self.is_reference = outside, real is not None
         self.memory = ProgramMemory(runtime, self.catalog, outside.is_thrifty)
         self.heap, self.openmp = self.memory.heap, OpenMP(runtime)
-        self.region_runs = RegionRuns(self.catalog, self.heap, outside.loop_budget)
+        self.region_runs = RegionRuns(self.catalog, self.heap, outside.loop_budget, outside.is_patient)
         self.checkpoints: Checkpoints = Checkpoints(
             self.catalog, self.heap, self.region_runs, real.checkpoints if real else None, checks
         )
