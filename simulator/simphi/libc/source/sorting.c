@@ -23,9 +23,10 @@ static void qsort_merge(char *items, size_t count, size_t size, comparison compa
 
 void qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-    char *spare = malloc(count * size);
+    char on_stack[1024]; // as in glibc, a short sort allocates nothing
+    char *spare = count * size <= sizeof on_stack ? on_stack : malloc(count * size);
     qsort_merge(items, count, size, compare, spare);
-    free(spare);
+    if (spare != on_stack) free(spare);
 }
 
 void *bsearch(const void *key, const void *items, size_t count, size_t size,

@@ -7,10 +7,16 @@ struct stat {
 };
 #define S_IRUSR 0400
 #define S_IWUSR 0200
+#define S_IXUSR 0100
 #define S_IRWXU 0700
 #define S_IRGRP 040
 #define S_IWGRP 020
+#define S_IXGRP 010
+#define S_IRWXG 070
 #define S_IROTH 04
 #define S_IWOTH 02
+#define S_IXOTH 01
+#define S_IRWXO 07
+#define S_ISLNK(mode) (((mode) & 0170000) == 0120000)
 #define S_ISREG(mode) (((mode) & 0170000) == 0100000)
 #define S_ISDIR(mode) (((mode) & 0170000) == 0040000)
