@@ -147,3 +147,51 @@ def test_a_sweep_of_a_program_outside_the_shell(sh, tmp_path, command, monkeypat
     assert [x["id"] for x in result["diagnostics"]] == ["shell-variable"]
     status, output, _ = command("run", program, "--sweep", "threads=2,3", "--json")
     assert status == 0 and '"2/244' in output and '"3/244' in output
+
+
+def test_only_an_overrun_into_the_padding_of_malloc_goes_on(sh):
+    text = f"""{HEADERS}#include <string.h>
+        int main(int argc, char **argv) {{
+            char *name = malloc(strlen("Mary")), *bytes = malloc(20);
+            strcpy(name, "Mary");
+            for (int i = 0; i < atoi(argv[1]); i++) bytes[i] = i;
+            printf("%s %d\\n", name, bytes[atoi(argv[1]) - 1]);
+        }}"""
+    script = "icc a.c; set +e; for n in 24 25; do ./a.out $n; echo $?; done"
+    _, output, errors = sh(script, {"a.c": text})
+    assert output.splitlines() == ["Mary 23", "0", "139"]
+    assert (errors.count("[out-of-bounds]"), errors.count("[heap-overrun]")) == (1, 4)
+    assert "out-of-bounds" in sh("simphi run ./a.out --json --set 'argv=[24]'")[1]
+
+
+def test_names_that_old_programs_expect_and_a_warning_that_comes_once(sh):
+    text = """
+        #include <iostream>
+        #include <stdio.h>
+        #include <sys/stat.h>
+        int main(int argc, char **argv) {
+            #pragma scop
+            getopt(argc, argv, "f:");
+            FILE *file = fopen64(optarg, "r");
+            fseeko64(file, 9, SEEK_SET);
+            std::cout << optind << " " << ftello64(file) << " " << (S_IRWXG | S_IXOTH);
+        }"""
+    _, output, errors = sh("icpc -ffreestanding a.cc; ./a.out -f a.cc", {"a.cc": text})
+    assert (output, errors.count("warning")) == ("3 9 57", 1)
+
+
+def test_short_sorts_are_not_charged_as_allocations(c, monkeypatch):
+    monkeypatch.setattr("simphi.execute.budget.FRAME_OPERATIONS", 5 * 10**7)
+    result = c(f"""{HEADERS}
+        int compare(const void *a, const void *b) {{ return *(int *)a - *(int *)b; }}
+        int main(void) {{
+            int v[300], sum = 0;
+            for (int k = 0; k < 10000; k++) {{
+                int n = k ? 3 : 300;
+                for (int i = 0; i < n; i++) v[i] = n - i;
+                qsort(v, n, sizeof *v, compare);
+                sum += v[0] + v[n - 1];
+            }}
+            printf("%d", sum);
+        }}""")
+    assert result.stdout == str(301 + 4 * 9999)

@@ -165,7 +165,7 @@ class ProgramThread:
             if not (may_go_on and heap.widen(pointer, size)):
                 raise
         message = f"{found.message} The program went on, since malloc had left some bytes to spare."
-        self.run.runtime.journal.say("error", found.id, self.blamed(position), message)
+        self.run.runtime.journal.say("error", "heap-overrun", self.blamed(position), message)
         return self.reach(pointer, size, text, position)
 
     def count_operations(self) -> int:
