@@ -40,6 +40,10 @@ def main() -> None:
         print(error, file=sys.stderr)
         status = getattr(error, "status", 2)
     except OSError as error:
-        print(f"{name}: {error.filename}: {error.strerror}", file=sys.stderr)
+        who = arguments[0] if name not in COMMANDS else name
+        print(
+            ": ".join(filter(None, [who, str(error.filename or ""), error.strerror])),
+            file=sys.stderr,
+        )
         status = 1
     sys.exit(status)

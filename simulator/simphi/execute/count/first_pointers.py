@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.execute.count.evaluate import evaluate_address
-from simphi.execute.count.nest_walk import Choice, NestWalk, Points
-from simphi.ir import flow, walk
+from simphi.execute.count.nest_walk import Choice, NestWalk, Points, accesses_of
+from simphi.ir import flow
 from simphi.ir.nodes import Statement, Var
 from simphi.ir.outline import AnyLoop
 
@@ -47,6 +47,6 @@ class _FirstIterations(NestWalk):
         return Choice(np.arange(self._runs), np.zeros(self._runs, np.int64), np.ones(self._runs))
 
     def visit(self, statement: Statement, points: Points) -> None:
-        for access in walk.own_accesses(statement):
+        for access in accesses_of(statement):
             if (pointers := evaluate_address(access.address, points.values)) is not None:
                 self.pointers[access.site] = points.each(pointers)

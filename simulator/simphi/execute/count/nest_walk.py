@@ -7,6 +7,7 @@ how many real iterations it stands for, and is zero in the arm of a branch that 
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,12 @@ class Choice:
     parent: NDArray[np.int64]  # the point outside the loop that each belongs to
     iteration: NDArray[np.int64]
     weight: NDArray[Any]  # how many iterations it stands for
+
+
+@lru_cache(maxsize=4096)
+def accesses_of(statement: Statement) -> tuple[walk.Access, ...]:
+    """`walk.own_accesses`, for walks that come to the same statements again and again."""
+    return tuple(walk.own_accesses(statement))
 
 
 def spread(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

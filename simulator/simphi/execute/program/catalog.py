@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
+from simphi.execute import budget
 from simphi.execute.codegen.native import Jit
 from simphi.execute.codegen.protocol import Guard
 from simphi.execute.count.control_slice import RegionSteering, Steering
@@ -99,6 +100,20 @@ class Nest:
     @cached_property
     def has_lanes(self) -> bool:
         return any(loop in self.plan.vectors for loop in walk.loops((self.loop,)))
+
+    @cached_property
+    def accesses(self) -> list[walk.Access]:
+        return walk.accesses(self.loop.body)
+
+    @cached_property
+    def costs(self) -> dict[int, int]:
+        """The operations of a pass through each of its loops, by the row of that loop's tallies."""
+        plan, costs = self.plan, {}
+        for loop in walk.loops((self.loop,)):
+            body = plan.outline.body[loop]
+            lanes = max((plan.vectors[x].lanes for x in body.loops if x in plan.vectors), default=1)
+            costs[body.number - self.segments.start] = budget.program_operations(loop.body, lanes)
+        return costs
 
     def values(self, variables: Any, first: int) -> dict[Var, Any]:
         words = self.record[first : first + len(variables), None]

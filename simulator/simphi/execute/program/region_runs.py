@@ -20,7 +20,6 @@ from simphi.execute.program.open_runs import MOST_ROWS, OpenRun, SharedLoop
 from simphi.execute.program.protocol import NO_TRACKING, Record, RowPool, Word, bit
 from simphi.execute.program.representatives import Entry, Representatives, whole
 from simphi.execute.program.thread import Thread
-from simphi.ir import walk
 from simphi.ir.nodes import Load, Loop, Store, While
 from simphi.ir.program import LIBRARY_FILE
 from simphi.trace.counts import Profile, Source, Tally, runs
@@ -200,7 +199,7 @@ class RegionRuns:
         taint = self._taint(open_run) if open_run.variables or open_run.loads else None
         spoilt, outputs = set(taint.stores if taint else ()), taint.variables if taint else ()
         if open_run.instead and not open_run.is_supplied:
-            spoilt = {a.site for a in walk.accesses(nest.loop.body) if isinstance(a, Store)}
+            spoilt = {a.site for a in nest.accesses if isinstance(a, Store)}
         lost = (
             k for k, variable in enumerate(nest.outputs) if open_run.instead or variable in outputs
         )
@@ -216,13 +215,9 @@ class RegionRuns:
         tallies = record[nest.first_tally :].reshape(nest.shape).astype(float)
         record[Record.CREDIT] = max(record[Record.CREDIT] - 1, 0)
         trips = int(runs(tallies)[0]) if isinstance(nest.loop, Loop) else 1
-        run = self._run(
-            nest,
-            open_run.entry,
-            open_run.instead or whole(tallies, trips),
-            spoilt,
-            open_run.meets_unknown,
-        )
+        profile = open_run.instead or whole(tallies, trips)
+        corners = self._corners(open_run) if spoilt or open_run.meets_unknown else None
+        run = self._run(nest, open_run.entry, profile, spoilt, corners)
         if self.models(nest).runs % _REPORTS_A_DOUBLING == 0:
             record[Record.THRESHOLD] = min(2 * int(record[Record.THRESHOLD]), 2**60)
         return run
@@ -232,29 +227,28 @@ class RegionRuns:
         profile = shared.profile()
         if not (shared.nest.is_region and profile.total.any()):
             return None
-        run = self._run(shared.nest, shared.entry, profile, shared.spoilt, shared.meets_unknown)
+        has_unknown = shared.spoilt or shared.meets_unknown
+        corners = unknown.Corners(shared.nest, shared.entry) if has_unknown else None
+        run = self._run(shared.nest, shared.entry, profile, shared.spoilt, corners)
         return replace(run, threads=shared.threads, schedule=shared.schedule)
 
     def _run(
-        self, nest: Nest, entry: Entry, profile: Profile, spoilt: set[int], meets_unknown: bool
+        self,
+        nest: Nest,
+        entry: Entry,
+        profile: Profile,
+        spoilt: set[int],
+        corners: unknown.Corners | None,
     ) -> RegionRun:
-        if spoilt or meets_unknown:
-            unknown.update(
-                nest, unknown.Corners(nest, entry), profile.total, spoilt, self._heap, self._catalog
-            )
+        """It has `corners` if it has met or made unknown values."""
+        if corners:
+            unknown.update(nest, corners, profile.total, spoilt, self._heap, self._catalog)
         return self.models(nest).run(entry, profile)
 
 
 def _operations(nest: Nest, profile: Profile) -> float:
-    plan, total = nest.plan, 0.0
-    for loop in walk.loops((nest.loop,)):
-        body = plan.outline.body[loop]
-        lanes = max((plan.vectors[x].lanes for x in body.loops if x in plan.vectors), default=1)
-        tallies = profile.total[body.number - nest.segments.start]
-        total += (tallies[Tally.PASSES] + tallies[Tally.SCALAR]) * budget.program_operations(
-            loop.body, lanes
-        )
-    return float(total)
+    passes = profile.total[:, Tally.PASSES] + profile.total[:, Tally.SCALAR]
+    return float(sum(passes[row] * cost for row, cost in nest.costs.items()))
 
 
 def too_long(loop: Loop | While) -> ProgramError:

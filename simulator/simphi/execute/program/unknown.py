@@ -12,7 +12,7 @@ from typing import Any
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute.count.evaluate import evaluate_address
 from simphi.execute.count.from_bounds import Ends
-from simphi.execute.count.nest_walk import Points
+from simphi.execute.count.nest_walk import Points, accesses_of
 from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program.catalog import Catalog, Nest
 from simphi.execute.program.heap import Block, Heap
@@ -81,7 +81,7 @@ class Corners(Ends):
 
     def visit(self, statement: Statement, points: Points) -> None:
         plan = self._nest.plan
-        for access in walk.own_accesses(statement):
+        for access in accesses_of(statement):
             pointers = evaluate_address(access.address, points.values)
             if pointers is None or not len(points):
                 continue
@@ -113,7 +113,7 @@ class Corners(Ends):
 
     def check_bounds(self, heap: Heap, side: int) -> None:
         """Checks the lowest and highest pointer of each access, in a region that is not run."""
-        for access in walk.accesses(self._nest.loop.body):
+        for access in self._nest.accesses:
             for pointer in () if access.address.mask else self.reached.get(access.site, ()):
                 heap.reach(
                     pointer, walk.element_size(access), side, access.address.text, access.position
@@ -129,7 +129,7 @@ def update(
     catalog: Catalog,
 ) -> None:
     """The stores of the `spoilt` sites make bytes unknown. The others may make them known again."""
-    stores = [access for access in walk.accesses(nest.loop.body) if isinstance(access, Store)]
+    stores = [access for access in nest.accesses if isinstance(access, Store)]
     numbers = {s.access.site: k for k, s in enumerate(catalog.sites, 1) if s.region is nest}
     for store in sorted(stores, key=lambda store: store.site in spoilt):
         times = runs(tallies)[nest.plan.outline.site[store.site].number - nest.segments.start]

@@ -68,7 +68,10 @@ def run_main(run: ProgramRun) -> int:
 def _main(run: ProgramRun, position: Position) -> int:
     host = run.host
     thread = ProgramThread(run, AccessChecks(run.logs, host), "host", "host")
-    texts = [host.constant(x.encode(errors="replace") + b"\0", position) for x in run.outside.argv]
+    texts = [
+        host.constant(x.encode(errors="surrogateescape") + b"\0", position)
+        for x in run.outside.argv
+    ]
     vector = host.constant(np.array([*texts, 0]).tobytes(), position)
     if host.binary.reach.spawns:
         thread.checks.race(position)

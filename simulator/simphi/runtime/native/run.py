@@ -71,7 +71,9 @@ class ProgramRun:
         self.outside, self.is_reference = outside, real is not None
         self.memory = ProgramMemory(runtime, self.catalog, outside.is_thrifty)
         self.heap, self.openmp = self.memory.heap, OpenMP(runtime)
-        self.region_runs = RegionRuns(self.catalog, self.heap, outside.loop_budget, outside.is_patient)
+        self.region_runs = RegionRuns(
+            self.catalog, self.heap, outside.loop_budget, outside.is_patient
+        )
         self.checkpoints: Checkpoints = Checkpoints(
             self.catalog, self.heap, self.region_runs, real.checkpoints if real else None, checks
         )
