@@ -21,6 +21,11 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("simphi")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "validate")
+
+
 @pytest.fixture
 def program(tmp_path):
     """Runs the body of a host program, which finds `x` = 0, 1, ... 999 and `y` = 0."""

@@ -195,3 +195,9 @@ def test_short_sorts_are_not_charged_as_allocations(c, monkeypatch):
             printf("%d", sum);
         }}""")
     assert result.stdout == str(301 + 4 * 9999)
+
+
+def test_closed_output_and_arguments_that_are_no_text(sh):
+    script = r"""icc -qopenmp a.c; set +e; ./a.out >&-; echo $?; ./a.out "$(printf '\377')" """
+    _, output, errors = sh(script, {"a.c": WHERE})
+    assert (output, errors) == ("1\n32/32 \xff (null)\n", "")

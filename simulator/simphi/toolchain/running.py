@@ -84,8 +84,8 @@ def run_program(command: list[str], variables: Mapping[str, str]) -> Ran:
     if program.needs_avx512 and not program.is_for_card and not _has_avx512(machine):
         message = f"it was built for AVX-512, which {(machine.host or machine).name} does not have"
         raise Failure(f"{path}: cannot execute binary file: {message}", _CANNOT_EXECUTE)
-    streams = (Channel(x.buffer if x else io.BytesIO()) for x in (sys.stdout, sys.stderr))
-    terminal = Terminal(sys.stdin.buffer if sys.stdin else None, *streams, hidden)
+    output, errors = (Channel(x.buffer if x else io.BytesIO()) for x in (sys.stdout, sys.stderr))
+    terminal = Terminal(sys.stdin.buffer if sys.stdin else None, output, errors, hidden)
     result = Simulator(terminal=terminal).run(scenario)
     for found in filter(None, map(_shown, result.diagnostics)):
         print(f"simphi: {found}", file=sys.stderr)
