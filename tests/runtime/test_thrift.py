@@ -1,9 +1,13 @@
 """A run saves memory and work where it can, and starts again if the program needs the values."""
 
+import subprocess
+import sys
+
 import pytest
 
 from simphi.execute import budget
 from simphi.execute.program.region_runs import RegionRuns
+from simphi.toolchain.running import run_program
 
 
 @pytest.fixture
@@ -60,3 +64,22 @@ def test_a_check_just_beyond_the_budget_gets_its_values(c, monkeypatch, rounds, 
         }}""")
     assert result.stdout == output
     assert ("unknown-value" in [found.id for found in result.diagnostics]) == (not output)
+
+
+@pytest.mark.parametrize(("rounds", "prints", "status"), [(5, 1, 0), (5, 0, 139), (30, 1, 139)])
+def test_at_a_terminal_output_renews_the_budget_of_calls(
+    tmp_path, monkeypatch, rounds, prints, status
+):
+    (tmp_path / "a.c").write_text(f"""
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) {{
+            for (int round = 0; round < {rounds}; round++) {{
+                for (int i = 0; i < 50; i++) getenv("NAME");
+                if ({prints}) puts("further");
+            }}
+        }}""")
+    shell = [sys.executable, "-m", "simphi", "shell", "-c", "icc a.c"]
+    subprocess.run(shell, cwd=tmp_path, check=True)
+    monkeypatch.setattr(budget, "FRAME_OPERATIONS", 100 * budget.HOOK_OPERATIONS)
+    assert run_program([str(tmp_path / "a.out")], {}).status == status

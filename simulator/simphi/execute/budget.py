@@ -26,6 +26,7 @@ DRAFT_OPERATIONS = 10**7  # after these, a run starts again with optimized code
 DRAFT_OPERATIONS_A_CHARACTER = 300  # or these for each of its code, which is slow to optimize
 DRAFT_DISCOUNT = 8  # of calls to Python among those, which optimized code makes no faster
 FRAME_OPERATIONS = 2 * 10**10  # of all the code outside loop nests
+TERMINAL_FRAMES = 10  # times those at a terminal, where they count from the program's last output
 CALL_OPERATIONS = 6
 HOOK_OPERATIONS = 10_000  # of a library call, a reported run or a waiting thread
 OFFLOAD_OPERATIONS = 300_000

@@ -85,7 +85,7 @@ class ProgramRun:
         self.controls: list[Controls] = []  # by their numbers
         self.number_of = cache(self._number_of)
         self.numbers = count(1)  # for phases, and for threads outside the outermost team
-        self.frame_operations = 0
+        self.frame_operations, self._frame_limit = 0, budget.FRAME_OPERATIONS
         self._states: dict[Any, Any] = {}
         errors = "surrogateescape" if outside.terminal else "replace"
         self._decoders = [codecs.getincrementaldecoder("utf-8")(errors) for _ in range(2)]
@@ -115,7 +115,7 @@ class ProgramRun:
         """Spends the budget for work outside the regions, which stops an endless program."""
         self.frame_operations += operations
         self.check_draft()
-        if self.frame_operations > budget.FRAME_OPERATIONS:
+        if self.frame_operations > self._frame_limit:
             message = (
                 "The program has gone beyond the budget for calls, offloads and parallel regions, "
                 "so it may be endless. Check its loops' conditions, or make the problem smaller."
@@ -132,6 +132,9 @@ class ProgramRun:
     def print(self, data: bytes, position: Position, is_error: bool) -> None:
         output = self.runtime.journal.errors if is_error else self.runtime.journal.output
         output.write(self._decoders[is_error].decode(data, final=bool(self.outside.terminal)))
+        if self.outside.terminal:  # its user sees that it is getting on
+            most = budget.TERMINAL_FRAMES * budget.FRAME_OPERATIONS
+            self._frame_limit = min(self.frame_operations + budget.FRAME_OPERATIONS, most)
         if output.tell() > MOST_OUTPUT:
             message = f"The program prints more than the limit of {MOST_OUTPUT:,} characters."
             raise ProgramError("too-much-output", position, message)
