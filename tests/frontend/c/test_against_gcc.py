@@ -24,7 +24,7 @@ def test_a_portable_program(path, tmp_path):
 
 
 @pytest.mark.random
-@pytest.mark.parametrize("seed", seeds(24))
+@pytest.mark.parametrize("seed", seeds(24, 555667840))
 def test_a_random_program(seed, tmp_path):
     (path := tmp_path / "random.c").write_text(Writer(seed).program())
     result = simphi.run(path, simd=512, check=False)

@@ -34,6 +34,7 @@ from simphi.frontend.lowering.values import (
     Value,
     integer,
 )
+from simphi.ir import walk
 from simphi.ir.constants import constant
 from simphi.ir.constructs import STACK
 from simphi.ir.nodes import (
@@ -259,6 +260,8 @@ def copy(cx: Context, target: Place, source: Place) -> None:
         store(cx, target, load(cx, source, is_copied=True))
     elif (pieces := few_scalars(target.type)) is not None:
         values = [pinned(cx, load(cx, part(cx, source, x), is_copied=True)) for x in pieces]
+        if walk.own_accesses(target.pointer):  # as in `p->next[0] = s`, a store may change it
+            target = replace(target, pointer=cx.pinned(target.pointer))
         for piece, value in zip(pieces, values, strict=True):
             store(cx, part(cx, target, piece), value)
     else:
