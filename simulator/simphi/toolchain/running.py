@@ -67,6 +67,7 @@ def run_program(command: list[str], variables: Mapping[str, str]) -> Ran:
     hidden = variables.keys() - seen.keys()
     for name in computer.simulated_variables(os.environ):  # this computer's own libraries read them
         os.environ.pop(name, None)
+    from simphi.machine.macros import extensions
     from simphi.runs.simulator import Simulator
     from simphi.runtime.native.terminal import Channel, Terminal
     from simphi.toolchain import profiles
@@ -81,7 +82,7 @@ def run_program(command: list[str], variables: Mapping[str, str]) -> Ran:
     if memory == "preferred":
         scenario = replace(scenario, settings=scenario.settings.model_copy(update={"memory": None}))
     machine = scenario.machine
-    if program.needs_avx512 and not program.is_for_card and not _has_avx512(machine):
+    if program.needs_avx512 and not program.is_for_card and "avx512f" not in extensions(machine):
         message = f"it was built for AVX-512, which {(machine.host or machine).name} does not have"
         raise Failure(f"{path}: cannot execute binary file: {message}", _CANNOT_EXECUTE)
     output, errors = (Channel(x.buffer if x else io.BytesIO()) for x in (sys.stdout, sys.stderr))
@@ -95,10 +96,6 @@ def run_program(command: list[str], variables: Mapping[str, str]) -> Ran:
     if ran.account:
         profiles.write_dumps(program, result, started_on)
     return ran
-
-
-def _has_avx512(machine: "Machine") -> bool:
-    return machine.vector_bits == 512 and machine.instruction_set != "knc"
 
 
 def _shown(found: Diagnostic) -> Diagnostic | None:
