@@ -107,11 +107,7 @@ def _stat(caller: Caller, name: int, target: int) -> int:
 @function("int access(const char*, int)")
 def _access(caller: Caller, name: int, how: int) -> int:
     path = files.allowed(caller, os.fsdecode(caller.string(name)), writes=False)
-    return (
-        0
-        if path in caller.state(Files).contents or os.path.exists(path)
-        else failed(caller, ENOENT)
-    )
+    return 0 if files.is_there(caller, path) else failed(caller, ENOENT)
 
 
 @function("void* mmap(void*, size_t, int, int, int, long)")

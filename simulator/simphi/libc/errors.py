@@ -43,10 +43,14 @@ def failed(caller: Caller, number: int, result: int = -1) -> int:
     return result
 
 
+def error_number(caller: Caller) -> int:
+    return int.from_bytes(caller.read(_location(caller), 4), "little", signed=True)
+
+
 def error_text(caller: Caller, number: int | None = None) -> bytes:
     """By default, that of `errno`."""
     if number is None:
-        (number,) = struct.unpack("<i", caller.read(_location(caller), 4))
+        number = error_number(caller)
     return (_TEXTS[number] if 0 <= number < len(_TEXTS) else f"Unknown error {number}").encode()
 
 

@@ -25,21 +25,9 @@ MOST_FILES = 1000
 
 # A program may write data, but nothing that simphi or a shell would later take for code.
 _PROTECTED = (
-    ".c",
-    ".cc",
-    ".cpp",
-    ".cxx",
-    ".c++",
-    ".hh",
-    ".h",
-    ".hpp",
-    ".py",
-    ".pyc",
-    ".pth",
-    ".so",
-    ".sh",
-    ".yaml",
-    ".yml",
+    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".h", ".hpp"),
+    *(".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08"),
+    *(".py", ".pyc", ".pth", ".so", ".sh", ".yaml", ".yml"),
 )
 
 
@@ -188,12 +176,18 @@ def allowed(caller: Caller, name: str, writes: bool) -> Path:
     return path
 
 
+def is_there(caller: Caller, path: Path) -> bool:
+    """Whether it is on the disk, or the run has made it."""
+    return path in caller.state(Files).contents or os.path.exists(path)
+
+
 def open_file(caller: Caller, name: int, mode: Mode) -> int:
     """The `FILE *`, or 0."""
-    files, path = (
-        caller.state(Files),
-        allowed(caller, os.fsdecode(caller.string(name)), mode.writes),
-    )
+    return open_named(caller, os.fsdecode(caller.string(name)), mode)
+
+
+def open_named(caller: Caller, name: str, mode: Mode) -> int:
+    files, path = caller.state(Files), allowed(caller, name, mode.writes)
     exists, access = os.path.isfile(path), os.R_OK | os.W_OK * mode.writes
     if os.path.exists(path) and not (exists and os.access(path, access)):
         return failed(caller, EACCES if exists else EISDIR, 0)
@@ -236,11 +230,14 @@ def _freopen(caller: Caller, name: int, how: int, file: int) -> int:
 @function("int remove(const char*)")
 @function("int unlink(const char*)")
 def _remove(caller: Caller, name: int) -> int:
+    return remove_named(caller, os.fsdecode(caller.string(name)))
+
+
+def remove_named(caller: Caller, name: str) -> int:
     """Only a file that this run has made, so that nothing of the user's is lost."""
-    files, text = caller.state(Files), os.fsdecode(caller.string(name))
-    path = allowed(caller, text, writes=True)
+    files, path = caller.state(Files), allowed(caller, name, writes=True)
     if os.path.lexists(path):
-        message = f"{text!r} was there before the run, so simphi does not remove it."
+        message = f"{name!r} was there before the run, so simphi does not remove it."
         caller.say("warning", "setting-ignored", message)
         return failed(caller, EACCES, EOF)
     files.written.discard(path)
