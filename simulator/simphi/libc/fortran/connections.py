@@ -7,13 +7,7 @@ from simphi.libc import files
 from simphi.libc.caller import Caller
 from simphi.libc.errors import EEXIST
 from simphi.libc.files import Files, Mode, OpenFile
-from simphi.libc.fortran.failures import (
-    ALREADY_OPEN,
-    BAD_OPTION,
-    CONFLICT,
-    MISSING_OPTION,
-    Failure,
-)
+from simphi.libc.fortran.failures import BAD_OPTION, CONFLICT, MISSING_OPTION, Failure
 from simphi.libc.fortran.modes import DEFAULT_MODES, changed_modes
 from simphi.libc.fortran.specifiers import Specifiers
 from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, Unit, Units, cannot_open, opened
@@ -38,10 +32,7 @@ def _connect(caller: Caller, number: int, name: str, status: str = "", action: s
         unit = Unit(number, caller.state(Files).enter(OpenFile(bytearray(), writable=True)))
     else:
         path = files.allowed(caller, name, writes=False)
-        is_there, other = files.is_there(caller, path), units.of_path(path)
-        if other and not action == other.action == "READ":
-            cause = f"{name!r} is open already, as unit {other.number}"
-            raise Failure(ALREADY_OPEN, "File already opened in another unit", cause)
+        is_there = files.is_there(caller, path)
         if status == "NEW" and is_there:
             raise cannot_open(caller, name, EEXIST)
         is_missing = not is_there and status != "OLD" and (action != "READ" or status == "NEW")
@@ -100,7 +91,7 @@ def open_unit(caller: Caller, given: Specifiers) -> None:
         unit = None
     modes = changed_modes(caller, unit.modes if unit else DEFAULT_MODES, given, "OPEN")
     if unit:
-        _check_unchanged(unit, access, form, action)
+        _check_unchanged(unit, status, access, form, action)
     else:
         _check_record_length(given.number("recl"), access)
         unit = _connect(caller, number, name, status, action)
@@ -113,7 +104,10 @@ def open_unit(caller: Caller, given: Specifiers) -> None:
     given.set(caller, "newunit", number)
 
 
-def _check_unchanged(unit: Unit, access: str, form: str, action: str) -> None:
+def _check_unchanged(unit: Unit, status: str, access: str, form: str, action: str) -> None:
+    if status in ("NEW", "REPLACE"):
+        cause = f"it is open already, so STATUS= cannot be '{status}'"
+        raise Failure(BAD_OPTION, "Cannot change STATUS parameter in OPEN statement", cause)
     for name, asked, kept in (
         ("ACCESS", access, unit.access),
         ("FORM", form, "FORMATTED" if unit.is_formatted else "UNFORMATTED"),

@@ -134,7 +134,7 @@ class FormattedReader(Reader):
         edit = self.control.edit_for(caller, item)
         field = self._field(caller, edit)
         if edit.name == "A":
-            kept = field[max((edit.width or 0) - item.size, 0) :]
+            kept = field[max(len(field) - item.size, 0) :]
             return item.unpacked(kept.encode("latin-1").ljust(item.size))
         return self._value(field, item, edit)
 

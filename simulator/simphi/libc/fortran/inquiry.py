@@ -19,7 +19,7 @@ _UNCONNECTED: Answers = {
     **dict.fromkeys(("number", "recl", "size", "pos"), -1),
     **dict.fromkeys(("access", "form", "action", "position", *_MODES), "UNDEFINED"),
     **dict.fromkeys(("sequential", "direct", "stream", "formatted", "unformatted"), "UNKNOWN"),
-    **dict.fromkeys(_ABILITIES, "UNKNOWN"),
+    **dict.fromkeys(_ABILITIES, "NO"),
 }
 
 
@@ -55,7 +55,7 @@ def _of_file(caller: Caller, name: str) -> Answers:
         return _of_unit(caller, unit)
     answers: Answers = {"named": 1, "name": os.fsencode(name).decode("latin-1")}
     if not name or not files.is_there(caller, path):
-        return answers | dict.fromkeys(_ABILITIES, "NO")
+        return answers
     kept = caller.state(Files).contents.get(path)
     size = path.stat().st_size if kept is None else len(kept)
     return answers | {"exist": 1, "size": size} | dict.fromkeys(_ABILITIES, "YES")

@@ -49,7 +49,7 @@ class Item(NamedTuple):
         if isinstance(value, str):
             return value.encode("latin-1")[: self.size].ljust(self.size)
         if isinstance(value, int):
-            return (value % 256**self.kind).to_bytes(self.kind, "little")
+            return (value % (1 << 8 * self.kind)).to_bytes(self.kind, "little")
         if isinstance(value, float):
             return struct.pack("<f" if self.kind == 4 else "<d", rounded(value, self.kind))
         return b"".join(self.part.packed(x) for x in (value.real, value.imag))

@@ -10,7 +10,7 @@ from simphi.libc.fortran.failures import BAD_VALUE, Failure, Unsupported, quoted
 from simphi.libc.fortran.items import CHARACTER, INTEGER, REAL, Datum, Item
 from simphi.libc.fortran.lists import MARKS, ListReader, list_text, list_width
 from simphi.libc.fortran.modes import Modes
-from simphi.libc.fortran.records import Input, Output
+from simphi.libc.fortran.records import Input, InternalOutput, Output
 from simphi.libc.fortran.transfers import Transfer, loaded, store
 
 _OBJECT = re.compile(r"([a-z]\w*)((?:\s*\([^()]*\))*)\s*(?:=|$)", re.I | re.A)
@@ -18,6 +18,7 @@ _ASSIGNMENT = re.compile(r"[a-z][\w%]*(?:\s*\([^()]*\))*\s*=", re.I | re.A)
 _BOUND = r"\s*([-+]?[0-9]{1,18})?\s*"
 _SECTION = re.compile(rf"\({_BOUND}(?:(:){_BOUND}(?::{_BOUND})?)?\)")
 _ENDS = "/&$"
+_VALUES_IN_A_LINE = 6
 
 
 class Member(NamedTuple):
@@ -42,21 +43,34 @@ class NamelistWriter(Namelist):
         super().__init__(group)
         self.output, self.plus = output, modes["sign"] == "PLUS"
         self.mark = "" if modes["delim"] == "NONE" else MARKS.get(modes["delim"], '"')
+        self.is_one_record = isinstance(output, InternalOutput) and output.left == 1
+
+    def _new_line(self, caller: Caller, text: str) -> None:
+        if self.is_one_record:
+            self.output.add(caller, " ")
+        else:
+            self.output.advance(caller)
+        self.output.add(caller, " " + text)
+
+    def _write_values(self, caller: Caller, member: Member) -> None:
+        """Equal neighbours share a repeat count. The first line has one value less."""
+        item, values = member.item, loaded(caller, member.item, member.pointer, member.length)
+        width = list_width(item) if item.type in (INTEGER, REAL) else 0
+        for place, (data, run) in enumerate(groupby(map(item.packed, values)), 2):
+            text = list_text(item, item.unpacked(data), self.mark, self.plus)
+            if (repeats := sum(1 for _ in run)) > 1:
+                text = text.lstrip() if item.type == REAL else text
+                self.output.add(caller, f" {repeats}*")
+            self.output.add(caller, text.ljust(width) + ",")
+            if place % _VALUES_IN_A_LINE == 0:
+                self._new_line(caller, "")
 
     def finish(self, caller: Caller) -> None:
         self.output.add(caller, f"&{self.group.upper()}")
-        for name, (item, pointer, count, _) in self.members.items():
-            self.output.advance(caller)
-            self.output.add(caller, f" {name.upper()}=")
-            for data, run in groupby(map(item.packed, loaded(caller, item, pointer, count))):
-                text = list_text(item, item.unpacked(data), self.mark, self.plus)
-                if (repeats := sum(1 for _ in run)) > 1:
-                    text = text.lstrip() if item.type == REAL else text
-                    self.output.add(caller, f" {repeats}*")
-                width = list_width(item) if item.type in (INTEGER, REAL) else 0
-                self.output.add(caller, text.ljust(width) + ",")
-        self.output.advance(caller)
-        self.output.add(caller, " /")
+        for name, member in self.members.items():
+            self._new_line(caller, f"{name.upper()}=")
+            self._write_values(caller, member)
+        self._new_line(caller, "/")
         self.output.close(caller, advances=True)
 
 
@@ -115,10 +129,10 @@ class NamelistReader(Namelist):
             raise
 
     def _assign(self, caller: Caller) -> None:
-        values, rest = self.values, self.source.line(caller)[self.source.column :][:80]
+        values, start = self.values, self.source.column
         match = values.take(caller, _OBJECT)
         if not match or (member := self.members.get(match[1].lower())) is None:
-            word = re.split(r"[\s=,/(]", rest)[0].lower()
+            word = re.split(r"[\s=,/(]", self.source.line(caller)[start : start + 80])[0].lower()
             cause = f"{quoted(word)} is no member of the namelist {self.group}, or a value too many"
             raise Failure(BAD_VALUE, f"Cannot match namelist object name {word}", cause)
         values.name, (item, pointer, *_) = match[1].lower(), member

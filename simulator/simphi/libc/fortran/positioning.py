@@ -52,9 +52,9 @@ def endfile(caller: Caller, given: Specifiers) -> None:
     unit.check_before_end()
     unit.check_action("write")
     unit.truncate(caller)
-    unit.is_after_end = True
+    unit.is_after_end = unit.access != STREAM
 
 
 def flush(caller: Caller, given: Specifiers) -> None:
     if not _connected(caller, given, "flush"):
-        raise Failure(BAD_OPTION, "Specified UNIT in FLUSH is not connected", "it is not open")
+        raise Failure(-BAD_UNIT, "Specified UNIT in FLUSH is not connected", "it is not open")

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from simphi.libc.caller import Caller
 from simphi.libc.files import MOST_BYTES
 from simphi.libc.fortran.failures import end_of_file, end_of_record
-from simphi.libc.fortran.units import DIRECT, Unit
+from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, Unit, check_room
 
 _LONGEST_RECORD = MOST_BYTES // 4
 _MOST_HELD = 2**20  # bytes of finished records, before they go out ahead of the statement's end
@@ -19,13 +19,13 @@ _MOST_HELD = 2**20  # bytes of finished records, before they go out ahead of the
 class Output(ABC):
     def __init__(self, room: int | None) -> None:
         self.line, self.column = bytearray(), 0
-        self.room = _LONGEST_RECORD if room is None else min(room, _LONGEST_RECORD)
+        self.room = _LONGEST_RECORD if room is None else room
 
     def add(self, caller: Caller, text: str, width: int = 0) -> None:
         """Writes at the column reached, to the right of a field if that is wider."""
         end = self.column + max(len(text), width)
-        if end > self.room:
-            raise end_of_record(f"it needs {end:,} characters, and a record holds {self.room:,}")
+        if end > (room := min(self.room, _LONGEST_RECORD)):
+            raise end_of_record(f"it needs {end:,} characters, and a record holds {room:,}")
         self.line += b" " * (self.column - len(self.line))
         self.line[self.column : end] = text.encode("latin-1").rjust(width)
         caller.spend(characters=end - self.column)
@@ -57,8 +57,11 @@ class UnitOutput(Output):
         self.unit, self.held = unit, bytearray()
 
     def deliver(self, caller: Caller) -> None:
-        is_direct = self.unit.access == DIRECT
-        self.held += self.line.ljust(self.room) if is_direct else self.line + b"\n"
+        if self.unit.access == DIRECT:
+            check_room(caller, self.room)
+            self.held += self.line.ljust(self.room)
+        else:
+            self.held += self.line + b"\n"
         if len(self.held) > _MOST_HELD:
             self._send(caller)
 
@@ -143,7 +146,7 @@ class UnitInput(Input):
         if not file.place and file.data.startswith(codecs.BOM_UTF8):
             file.place = len(codecs.BOM_UTF8)
         if file.place >= len(file.data) and not unit.unfinished:
-            unit.is_after_end = True
+            unit.is_after_end = unit.access == SEQUENTIAL
             raise end_of_file()
         self.start, unit.unfinished = file.place, ""
         file.place = file.data.find(b"\n", self.start) + 1 or len(file.data)

@@ -5,7 +5,7 @@ with zeros to the unit's length. A stream has no records.
 """
 
 from simphi.libc.caller import Caller
-from simphi.libc.files import MOST_BYTES, Files, OpenFile
+from simphi.libc.files import OpenFile
 from simphi.libc.fortran.failures import (
     CORRUPT_FILE,
     RECORD_FULL,
@@ -15,7 +15,7 @@ from simphi.libc.fortran.failures import (
 )
 from simphi.libc.fortran.items import Item
 from simphi.libc.fortran.transfers import Transfer
-from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, Unit
+from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, Unit, check_room
 
 _MARKER = 4
 
@@ -42,13 +42,8 @@ class UnformattedWriter(Transfer):
         if room and self.unit.access != STREAM and len(self.record) + size > room:
             cause = f"it writes more than the {room:,} bytes of a record (RECL= counts bytes)"
             raise Failure(RECORD_FULL, "Write exceeds length of DIRECT access record", cause)
-        self._reserve(caller, size)
+        check_room(caller, len(self.record) + size)
         self.record += caller.read(pointer, size, may_be_unknown=True)
-
-    def _reserve(self, caller: Caller, size: int) -> None:
-        """Stops the program before it builds a record that is over the limit of all files."""
-        if (total := len(self.record) + size) > MOST_BYTES:
-            caller.state(Files).grow(caller, total)
 
     def finish(self, caller: Caller) -> None:
         unit, data = self.unit, bytes(self.record)
@@ -57,8 +52,8 @@ class UnformattedWriter(Transfer):
             unit.put(caller, marker + data + marker)
             unit.truncate(caller)
         else:
-            length = unit.record_length or 0 if unit.access == DIRECT else 0
-            self._reserve(caller, length - len(data))
+            length = (unit.record_length or 0) if unit.access == DIRECT else 0
+            check_room(caller, length)
             unit.put(caller, data.ljust(length, b"\0"))
 
 

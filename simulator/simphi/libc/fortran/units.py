@@ -31,6 +31,12 @@ def opened(caller: Caller, name: str, mode: Mode) -> int:
     return handle
 
 
+def check_room(caller: Caller, size: int) -> None:
+    """Stops the program before it builds a record that is over the limit of all files."""
+    if size > files.MOST_BYTES:
+        caller.state(Files).grow(caller, size)
+
+
 @dataclass
 class Unit:
     number: int
@@ -55,12 +61,12 @@ class Unit:
 
     def check_action(self, statement: str) -> None:
         if statement.upper() not in self.action:
-            verb = "Read from" if statement == "read" else "Write to"
+            verb = "read from" if statement == "read" else "write to"
             cause = f"it is open only to {self.action.lower()}"
-            raise Failure(BAD_ACTION, f"{verb} file opened for {self.action}", cause)
+            raise Failure(BAD_ACTION, f"Cannot {verb} file opened for {self.action}", cause)
 
     def check_before_end(self) -> None:
-        if self.is_after_end and self.access == SEQUENTIAL:
+        if self.is_after_end:
             message = (
                 "Sequential READ or WRITE not allowed after EOF marker, "
                 "possibly use REWIND or BACKSPACE"
