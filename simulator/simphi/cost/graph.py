@@ -214,7 +214,7 @@ class Graph:
             return self._add("reload", expr.type, self._value(expr))
         if isinstance(expr, Const | Var):
             return self._value(expr)
-        parts = tuple(self._expr(part) for part in walk.operands(expr))
+        parts = tuple(self._expr(part) for part in walk.timed_operands(expr))
         stage = (
             stage_of(expr.operator)
             if isinstance(expr, Op) and is_intrinsic(expr.operator)
@@ -299,7 +299,7 @@ class Graph:
                 self._lane_by_lane(statement, vector)
                 continue
             effect = walk.effect(statement)
-            parts = tuple(self._expr(part) for part in walk.operands(effect or statement))
+            parts = tuple(self._expr(part) for part in walk.timed_operands(effect or statement))
             match statement:
                 case Assign() if effect:
                     self._roots.append(self._add(effect.operator, effect.type, *parts))

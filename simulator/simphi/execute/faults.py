@@ -23,6 +23,14 @@ _FAILURES: dict[int, tuple[str, str]] = {
     Failure.SHAPE: ("bad-shape", "This shape has a negative length, or does not fit the array."),
     Failure.RAISED: ("exception", "The kernel raises an exception here."),
     Failure.DOMAIN: ("bad-argument", "numba raises an error for the arguments of this call."),
+    Failure.CONFORMANCE: ("bad-shape", "The shapes of this statement's arrays do not fit."),
+    Failure.UNALLOCATED: (
+        "not-allocated",
+        "This line uses an array that is not allocated, or a pointer that is not associated.",
+    ),
+    Failure.ALLOCATED: ("already-allocated", "This array is allocated already. Deallocate it."),
+    Failure.SUBSTRING: ("out-of-bounds", "A substring here reaches beyond its string."),
+    Failure.NO_ROOM: ("out-of-memory", "There is no room for this array. Make it smaller."),
     Failure.WRAP_AROUND: (
         "counter-wraps",
         "This loop's unsigned counter steps over its bound and wraps around, so the loop does not "
@@ -44,6 +52,13 @@ def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
         where = f" in {guard.text}" if guard.text else ""
         message = f"The index {value}{where} is out of bounds for a length of {limit}."
         return ProgramError("out-of-bounds", guard.position, message)
+    if guard.hazard is GuardKind.DECLARED_BOUND:
+        side = "below its lower" if value < limit else "above its upper"
+        cause = "the array is empty or not allocated"
+        cause = cause if value == limit else f"that is {side} bound of {limit}"
+        return ProgramError(
+            "out-of-bounds", guard.position, f"{guard.text} is {value}, but {cause}."
+        )
     if guard.hazard is GuardKind.OUTSIDE:
         message = f"{guard.text} lies outside the memory that was allocated for the array here."
         return ProgramError("out-of-bounds", guard.position, message)

@@ -78,6 +78,7 @@ class Captured:
     kind: Literal["scalar", "array", "pointer"]  # a struct is a scalar
     address: Argument  # of the variable itself
     size: Argument  # in bytes, of the variable itself
+    is_descriptor: bool = False  # a pointer that stands for one of Fortran's arrays
 
 
 @dataclass(frozen=True)

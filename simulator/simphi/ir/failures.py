@@ -26,6 +26,11 @@ class Failure(IntEnum):
     SHAPE = auto()
     RAISED = auto()
     DOMAIN = auto()
+    CONFORMANCE = auto()
+    UNALLOCATED = auto()
+    ALLOCATED = auto()
+    SUBSTRING = auto()
+    NO_ROOM = auto()
 
     def expression(self, position: Position) -> Op:
         """An expression that stops the program whenever it is evaluated."""

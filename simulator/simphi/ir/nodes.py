@@ -65,6 +65,14 @@ class Subscript:
 UNBOUNDED = Const(Type.I64, -1)
 
 
+class Bound(NamedTuple):
+    """What Fortran declares of one subscript. It is checked, but takes no simulated time."""
+
+    axis: int  # the subscript's place in its address. Its index counts from 0
+    first: Expr  # the user's index for 0
+    extent: Expr
+
+
 @dataclass(frozen=True)
 class VectorAccess:
     """How an intrinsic's load or store lies in memory.
@@ -92,6 +100,7 @@ class Address:
     allocations: frozenset[str]  # those that `base` may point into
     text: str = field(compare=False)  # as the user wrote it: "a[i - 1]"
     vector: VectorAccess | None = None
+    bounds: tuple[Bound, ...] = field(default=(), compare=False)
 
     @property
     def mask(self) -> Expr | None:
@@ -188,7 +197,9 @@ class Directives:
     prefetched_sites: tuple[tuple[int, float], ...] = ()  # by `_mm_prefetch`, iterations ahead
     interchanged_with: int | None = None  # the line of the loop that the compiler has put around it
     chunk: Var | None = None  # holds the schedule's chunk size, if only the run knows that
-    sections: bool = False  # it is a statement of array notation, whose sections may not overlap
+    sections: bool = (
+        False  # it is a statement on sections of arrays, which overlap in no harmful way
+    )
     # It stands for a library's code: a "sum" in an order of its own, a tuned matrix "product", or
     # the threads of another "call".
     library: Literal["sum", "product", "call"] | None = None

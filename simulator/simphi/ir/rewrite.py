@@ -7,6 +7,7 @@ from simphi.ir.nodes import (
     Address,
     Assign,
     Block,
+    Bound,
     Call,
     Const,
     Expr,
@@ -40,8 +41,10 @@ class Rewriter:
         subscripts = tuple(
             Subscript(*map(self.expr, (s.index, s.stride, s.extent))) for s in address.subscripts
         )
-        base = self.expr(address.base)
-        return Address(base, subscripts, address.allocations, address.text, address.vector)
+        base, bounds = self.expr(address.base), address.bounds
+        if bounds:
+            bounds = tuple(Bound(x.axis, self.expr(x.first), self.expr(x.extent)) for x in bounds)
+        return Address(base, subscripts, address.allocations, address.text, address.vector, bounds)
 
     def load(self, load: Load) -> Expr:
         address = self.address(load.address)

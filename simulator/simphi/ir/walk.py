@@ -13,6 +13,7 @@ from simphi.ir.nodes import (
     Array,
     Assign,
     Block,
+    Bound,
     Call,
     Const,
     Exit,
@@ -73,15 +74,28 @@ def address_parts(address: Address) -> tuple[Expr, ...]:
     return parts
 
 
+def _checked_parts(address: Address) -> tuple[Expr, ...]:
+    parts = address_parts(address)
+    for bound in address.bounds:
+        parts += bound.first, bound.extent
+    return parts
+
+
+def timed_operands(node: Expr | Statement) -> tuple[Expr, ...]:
+    """Its operands, without the bounds that only simphi checks."""
+    unused = 2 * len(node.address.bounds) if isinstance(node, Load | Store) else 0
+    return operands(node)[: -unused or None]
+
+
 def operands(node: Expr | Statement) -> tuple[Expr, ...]:
     """The expressions that a node itself evaluates, in order."""
     match node:
         case Op():
             return node.operands
         case Load():
-            return address_parts(node.address)
+            return _checked_parts(node.address)
         case Store():
-            return (node.value, *address_parts(node.address))
+            return (node.value, *_checked_parts(node.address))
         case Assign():
             return (node.value,)
         case If():
@@ -118,7 +132,7 @@ def own_accesses(node: Expr | Statement) -> list[Access]:
 
 def address_loads(address: Address) -> list[Access]:
     """The loads that an address is computed from, such as `at[i]` in `a[at[i]]`."""
-    return [load for part in address_parts(address) for load in own_accesses(part)]
+    return [load for part in _checked_parts(address) for load in own_accesses(part)]
 
 
 def accesses(block: Block) -> list[Access]:
@@ -275,4 +289,9 @@ def substitute_address(address: Address, change: Callable[[Expr], Expr | None]) 
         )
         for s in address.subscripts
     )
-    return replace(address, base=substitute(address.base, change), subscripts=subscripts)
+    bounds = tuple(
+        Bound(axis, substitute(first, change), substitute(extent, change))
+        for axis, first, extent in address.bounds
+    )
+    base = substitute(address.base, change)
+    return replace(address, base=base, subscripts=subscripts, bounds=bounds)

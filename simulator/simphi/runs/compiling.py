@@ -4,8 +4,9 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 
 from simphi.execute.program.binary import Target
-from simphi.frontend.c.program import KeptFile, Linkage, Targets, compile_program
 from simphi.frontend.c.sources import Options
+from simphi.frontend.fortran.suffixes import is_fortran
+from simphi.frontend.program import KeptFile, Linkage, Targets, compile_program
 from simphi.ir.program import Program
 from simphi.machine.compilers import CommandLine
 from simphi.machine.macros import target_macros
@@ -22,6 +23,7 @@ def key_of(scenario: Scenario, workload: CWorkload) -> Hashable:
         workload,
         scenario.command.macros,
         scenario.command.folders,
+        scenario.command.given * any(map(is_fortran, workload.files)),
         _linkage(scenario, workload),
         repr([_targets(scenario, command) for command in commands]),
         repr(scenario.settings.params),
@@ -39,7 +41,8 @@ def compiled(
         for name, value in scenario.settings.params.items()
     }
     command, commands = scenario.command, scenario.commands
-    options = Options(command.macros, [workload.folder / name for name in command.folders])
+    folders = [workload.folder / name for name in command.folders]
+    options = Options(command.macros, folders, words=command.given)
     kept = {
         Path(x.path): KeptFile(
             x.texts, x.reading(command.macros), _targets(scenario, commands[x.path])

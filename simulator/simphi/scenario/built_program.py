@@ -53,6 +53,7 @@ class BuiltFile:
             openmp,
             openmp_simd=openmp or self.has("-[fq]?openmp-simd"),
             offload=not self.has(r"-mmic|-q?no-offload|-q?offload=none"),
+            words=self.options,
         )
 
 

@@ -1,4 +1,4 @@
-"""Finds and loads the workload that a scenario names: a bundled one, Python or C."""
+"""Finds and loads the workload that a scenario names: a bundled one, Python, C or Fortran."""
 
 import importlib
 import inspect
@@ -8,13 +8,13 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from simphi.diagnostics import Position, refusal, suggest
+from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
 from simphi.scenario.built_program import is_built_program, read_built_program
 from simphi.scenario.c_workload import CWorkload, built_workload
 from simphi.scenario.user_code import load_module
 from simphi.scenario.workload import Function, Workload, python_function
 
-_C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h")
-_FORTRAN_SUFFIXES = (".f", ".for", ".f77", ".f90", ".f95", ".f03")
+_COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", *FORTRAN_SUFFIXES)
 
 
 def bundled_workloads() -> dict[str, Path]:
@@ -23,7 +23,11 @@ def bundled_workloads() -> dict[str, Path]:
 
 
 def bundled_c_programs() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(Path(str(files("simphi.workloads"))).glob("c/*.c"))}
+    """And those in Fortran."""
+    folder = Path(str(files("simphi.workloads")))
+    return {
+        x.stem: x for pattern in ("c/*.c", "fortran/*.f90") for x in sorted(folder.glob(pattern))
+    }
 
 
 def bundled_programs() -> dict[str, Path]:
@@ -51,11 +55,7 @@ def load_workload(spec: str | list[str], position: Position, folder: Path) -> Wo
     if is_built_program(path := folder / os.path.expanduser(spec)):
         return built_workload(spec, read_built_program(path), folder)
     file, function = split_spec(spec)
-    if file.lower().endswith(_FORTRAN_SUFFIXES):
-        raise refusal(
-            "unsupported-workload", position, "Fortran is not supported. Give C or Python."
-        )
-    if file.lower().endswith(_C_SUFFIXES):
+    if file.lower().endswith(_COMPILED_SUFFIXES):
         return _c_program([spec.strip()], position, folder)
     if not is_source_file(spec):
         return _bundled(file, position, folder)
@@ -75,9 +75,9 @@ def _existing(file: str, position: Position, folder: Path) -> Path:
 
 
 def _c_program(names: list[str], position: Position, folder: Path) -> CWorkload:
-    if not names or not all(name.lower().endswith(_C_SUFFIXES) for name in names):
+    if not names or not all(name.lower().endswith(_COMPILED_SUFFIXES) for name in names):
         message = (
-            "A C program is a .c, .cc or .cpp file or a list of them, and starts at main(). "
+            "A compiled program is a file of C, C++ or Fortran, or a list of them. "
             "To compare several workloads, list them under `sweep`."
         )
         raise refusal("unsupported-workload", position, message)
@@ -88,7 +88,7 @@ def _c_program(names: list[str], position: Position, folder: Path) -> CWorkload:
 
 
 def _has_source_suffix(file: str) -> bool:
-    return file.lower().endswith((".py", *_C_SUFFIXES, *_FORTRAN_SUFFIXES))
+    return file.lower().endswith((".py", *_COMPILED_SUFFIXES))
 
 
 def _bundled(spec: str, position: Position, folder: Path) -> Workload | CWorkload:

@@ -76,6 +76,7 @@ class GuardKind(Enum):
 
     INDEX = auto()
     OUTSIDE = auto()  # of the allocation
+    DECLARED_BOUND = auto()  # its limit is the bound that is passed, or the index if there is none
     ZERO_DIVISOR = auto()
     ZERO_STEP = auto()
     UNKNOWN = auto()  # a value that steers

@@ -23,7 +23,7 @@ from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
 from simphi.execute.program.protocol import SITE_SHIFT, WINDOW_WORDS, Event, PointerUse, Word
 from simphi.execute.program.support import address_of
 from simphi.ir import flow, walk
-from simphi.ir.nodes import Const, Expr, Op, Store, Var
+from simphi.ir.nodes import Bound, Const, Expr, Op, Store, Var
 from simphi.ir.program import THREAD
 from simphi.ir.types import Type
 from simphi.optimize.waits import waits_for_plain_flag
@@ -306,18 +306,43 @@ class ProgramEmitter(Emitter):
         builder, address = self.builder, access.address
         outer, self._taint = self._taint, BIT(0)
         pointers = builder.splat(self.value(address.base), self.lanes.count if self.lanes else 0)
-        for subscript in address.subscripts:
-            offset = builder.mul(
-                *builder.alike(self.value(subscript.index), self.value(subscript.stride))
-            )
+        indices = [self.value(subscript.index) for subscript in address.subscripts]
+        for index, subscript in zip(indices, address.subscripts, strict=True):
+            offset = builder.mul(*builder.alike(index, self.value(subscript.stride)))
             pointers = builder.add(*builder.alike(pointers, offset))
         if not self.region:
             self.check(
                 self._taint,
                 Guard(GuardKind.UNKNOWN, access.position, f"The address of {address.text}"),
             )
+        for number, bound in enumerate(reversed(address.bounds), 1):
+            which = f"Subscript {number}" if len(address.bounds) > 1 else "The subscript"
+            guard = Guard(GuardKind.DECLARED_BOUND, access.position, f"{which} of {address.text}")
+            self._check_bound(indices[bound.axis], bound, guard)
         self._taint = outer
         return pointers
+
+    def _check_bound(self, index: Any, bound: Bound, guard: Guard) -> None:
+        builder = self.builder
+        index, first, extent = builder.alike(index, *map(self.value, (bound.first, bound.extent)))
+        bad = builder.icmp_unsigned(">=", index, extent)
+        if known(bad) == 0:
+            return
+        if self.lanes:
+            bad = builder.and_(builder.splat(bad, self.lanes.count), self.mask)
+        with builder.goto_block(outside := builder.append_basic_block("outside")):
+            lane = builder.first_lane(bad)
+            index, first, extent = (builder.lane(x, lane) for x in (index, first, extent))
+            passed = builder.select(
+                builder.test(index, "<", 0), i64(0), builder.sub(extent, i64(1))
+            )
+            passed = builder.select(builder.is_set(extent), passed, index)
+            found = i64(len(self.guards)), builder.add(first, index), builder.add(first, passed)
+            for home, value in zip(self._fault, found, strict=True):
+                builder.store(value, home)
+            builder.branch(self._faulted)
+        self.guards.append(guard)
+        self._unless(builder.any(bad), outside)
 
     def _asked_once(self, access: walk.Access, pointers: Any, flags: Any) -> Any:
         builder = self.builder

@@ -40,6 +40,12 @@ class ProgramVectorCode(VectorCode):
             tests += map(
                 emitter.value, (op("lt", stride, NO_OVERFLOW), op("gt", stride, -NO_OVERFLOW))
             )
+            for bound in form.access.address.bounds:
+                index, extent = form.indices[bound.axis], form.extents[bound.axis]
+                assert index and extent
+                ends = [index.at(end) for end in (FIRST, LAST)]
+                within = op("ge", op("min", *ends), 0), op("lt", op("max", *ends), extent)
+                tests += map(emitter.value, within)
             first, last = (emitter.value(form.address.at(end)) for end in (FIRST, LAST))
             emitter.swept.add(form.access.site)
             inside, to_real = emitter.window_for(form.access, first, last)

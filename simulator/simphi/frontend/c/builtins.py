@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from simphi.frontend.c import complex_numbers
+from simphi.frontend.c.linked import Linked
 from simphi.frontend.c.math_functions import math_function
-from simphi.frontend.c.unit import Unit
 from simphi.frontend.directives.hints import promise_aligned, require
 from simphi.frontend.lowering import conversions, operators, places
 from simphi.frontend.lowering.problems import SourceError
@@ -20,7 +20,7 @@ from simphi.ir.types import Type
 
 VARIABLE_ARGUMENTS = "..."  # the key of a variadic function's pointer to them
 
-Builtin = Callable[[Unit, Sequence[Value], DataType], Value]
+Builtin = Callable[[Linked, Sequence[Value], DataType], Value]
 
 _BITS = re.compile(r"(popcount|clz|ctz|parity|ffs)(l{0,2})|(bswap)(16|32|64)")
 _ATOMIC = re.compile(r"__sync_(?:fetch_and_(\w+?)|(\w+?)_and_fetch|(\w+?))(?:_\d+)?")
@@ -28,7 +28,7 @@ _UPDATES = {"add": "+", "sub": "-", "or": "|", "and": "&", "xor": "^"}
 _CONSTANTS = {"inf": math.inf, "huge_val": math.inf, "nan": math.nan}
 
 
-def builtin(cx: Unit, name: str, values: Sequence[Value], result: DataType) -> Value | None:
+def builtin(cx: Linked, name: str, values: Sequence[Value], result: DataType) -> Value | None:
     """`name` has lost any `__builtin_`."""
     if name in _BUILTINS:
         wanted, function = _BUILTINS[name]
@@ -46,19 +46,19 @@ def builtin(cx: Unit, name: str, values: Sequence[Value], result: DataType) -> V
 
 
 def _require(failure: Failure) -> Builtin:
-    def required(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+    def required(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
         require(cx, conversions.truth(cx, values[0]), failure)
         return NOTHING
 
     return required
 
 
-def _assume_aligned(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+def _assume_aligned(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
     promise_aligned(cx, values[0], conversions.index(cx, values[1], "An alignment"))
     return values[0]
 
 
-def _prefetch(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+def _prefetch(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
     if isinstance(values[0].type, Pointer):
         wanted = Var(Type.POINTER, PREFETCH + cx.variable(Type.POINTER).name)
         cx.emit(Assign(wanted, values[0].expr, cx.position))
@@ -66,7 +66,7 @@ def _prefetch(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
 
 
 def _service(name: str) -> Builtin:
-    def served(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+    def served(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
         answer = cx.variable(Type.I64) if isinstance(result, Number) else None
         cx.emit(Call(name, tuple(cx.cast(x.expr, Type.I64) for x in values), answer, cx.position))
         return conversions.converted(cx, Value(LONG, answer), result) if answer else NOTHING
@@ -74,35 +74,35 @@ def _service(name: str) -> Builtin:
     return served
 
 
-def _flush(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+def _flush(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
     cx.flush()
     return NOTHING
 
 
-def _absolute(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+def _absolute(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
     return Value(result, cx.op("abs", conversions.converted(cx, values[0], result).expr))
 
 
-def _alloca(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+def _alloca(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
     pointer = cx.variable(Type.POINTER, "&the block from alloca")
     cx.emit(Call(STACK, (conversions.index(cx, values[0], "A size"),), pointer, cx.position))
     cx.image.origins.fresh.add(pointer)
     return Value(BYTES, pointer)
 
 
-def _variable_arguments(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+def _variable_arguments(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
     if not (symbol := cx.lookup(VARIABLE_ARGUMENTS)):
         raise SourceError("va_start needs a function whose parameters end in `...`.")
     return Value(result, places.of_symbol(cx, symbol).pointer)
 
 
-def _complex(cx: Unit, values: Sequence[Value], result: DataType) -> Value:
+def _complex(cx: Linked, values: Sequence[Value], result: DataType) -> Value:
     return complex_numbers.made(
         cx, values[0].expr, values[1].expr, complex_numbers.part_type(result)
     )
 
 
-def _bits(cx: Unit, operator: str, value: Value, result: DataType) -> Value:
+def _bits(cx: Linked, operator: str, value: Value, result: DataType) -> Value:
     word = value.expr
     if operator == "parity":
         found = cx.op("and", cx.op("popcount", word), Const(word.type, 1))
@@ -115,7 +115,7 @@ def _bits(cx: Unit, operator: str, value: Value, result: DataType) -> Value:
 
 
 def _atomic(
-    cx: Unit, before: str, after: str, other: str, values: Sequence[Value], result: DataType
+    cx: Linked, before: str, after: str, other: str, values: Sequence[Value], result: DataType
 ) -> Value | None:
     """`before` and `after` name the update, if the value from then is wanted."""
     pointer, *operands = (places.pinned(cx, value) for value in values)

@@ -13,6 +13,7 @@ from simphi.diagnostics import Position, suggest
 from simphi.frontend.c import intrinsics, virtuals
 from simphi.frontend.c.builtins import builtin
 from simphi.frontend.c.definitions import linker_name
+from simphi.frontend.c.linked import Linked
 from simphi.frontend.c.tree import FUNCTIONS, METHODS, Node
 from simphi.frontend.c.type_table import (
     is_trivial,
@@ -42,7 +43,7 @@ from simphi.frontend.lowering.types import (
     fixed_size,
     promoted,
 )
-from simphi.frontend.lowering.values import NOTHING, Frame, Place, Value
+from simphi.frontend.lowering.values import NOTHING, Frame, Place, Value, number
 from simphi.intrinsics import is_intrinsic_name
 from simphi.ir.constructs import Construct, SharedOffload
 from simphi.ir.nodes import Call, Expr, Var
@@ -169,8 +170,12 @@ def perform(
     defined = (
         definitions.find(declaration) if declaration else definitions.by_name(call.name, cx.tree)
     )
+    if (foreign := cx.linking.foreign_functions.get(call.name)) and not (card or this):
+        count = foreign.parameters - isinstance(result, Struct)  # C may leave out strings' lengths
+        values = [*call.values, *[number(LONG, 0)] * count][:count]
+        return emit(cx, foreign.link, values, result, None, target)
     if defined and not (card and defined.is_library):
-        values, result = _for_definition(cx, defined, call.values, result)
+        values, result = for_definition(cx, defined, call.values, result)
         link = cx.linking.want(defined)
         if card:
             return emit(cx, SharedOffload(link), values, result, this, target, [card])
@@ -203,8 +208,8 @@ def _is_trivial_assignment(method: Node) -> bool:
     return is_trivial(method.context, "moveAssign" if is_move else "copyAssign")
 
 
-def _for_definition(
-    cx: Unit, defined: Node, values: Sequence[Value], result: DataType
+def for_definition(
+    cx: Linked, defined: Node, values: Sequence[Value], result: DataType
 ) -> tuple[list[Value], DataType]:
     """A call in C may have seen no prototype, or another one than the definition has."""
     signature, parameters = type_of(defined), defined.parts("ParmVarDecl")
@@ -233,7 +238,7 @@ def _with_slots(cx: Unit, values: list[Value], signature: DataType | None) -> li
     return values
 
 
-def _slots(cx: Unit, values: Sequence[Value]) -> Value:
+def _slots(cx: Linked, values: Sequence[Value]) -> Value:
     counts = [-(-(fixed_size(value.type) or 0) // _SLOT) for value in values]
     row = places.temporary(cx, Array(LONG, sum(counts)), "the variable arguments")
     row = Place(row.type, row.pointer, row.text, in_union=True)
@@ -245,7 +250,7 @@ def _slots(cx: Unit, values: Sequence[Value]) -> Value:
 
 
 def emit(
-    cx: Unit,
+    cx: Linked,
     callee: str | Var | Construct,
     values: Sequence[Value],
     result: DataType,
@@ -268,7 +273,7 @@ def emit(
 
 
 def library(
-    cx: Unit, name: str, values: Sequence[Value], result: DataType, shown: str = ""
+    cx: Linked, name: str, values: Sequence[Value], result: DataType, shown: str = ""
 ) -> Value:
     """A built-in, a function of the library that is written in C, or one in Python."""
     is_builtin, name = name.startswith("__builtin_"), name.removeprefix("__builtin_")
@@ -276,7 +281,7 @@ def library(
         return found
     name = double_version(name, is_single=result == FLOAT) or name
     if defined := cx.linking.definitions.in_library(name):
-        given, own = _for_definition(cx, defined, values, result)
+        given, own = for_definition(cx, defined, values, result)
         found = emit(cx, cx.linking.want(defined), given, own)
     elif name in IN_PYTHON:
         found = _in_python(cx, name, values, result)
@@ -287,7 +292,7 @@ def library(
     return conversions.converted(cx, found, result) if isinstance(result, Number) else found
 
 
-def _in_python(cx: Unit, name: str, values: Sequence[Value], result: DataType) -> Value:
+def _in_python(cx: Linked, name: str, values: Sequence[Value], result: DataType) -> Value:
     listed = IN_PYTHON[name].parameters
     fixed = [type for type in listed if type != "..."]
     if len(values) < len(fixed) or (len(values) > len(fixed) and "..." not in listed):
@@ -311,7 +316,7 @@ def _in_python(cx: Unit, name: str, values: Sequence[Value], result: DataType) -
     return found
 
 
-def _undefined(cx: Unit, name: str, is_builtin: bool) -> Unsupported:
+def _undefined(cx: Linked, name: str, is_builtin: bool) -> Unsupported:
     if reason := why_refused(name) or (f"{name} is not supported." if is_builtin else None):
         return Unsupported(reason)
     cx.image.undefined.setdefault(name, cx.position)

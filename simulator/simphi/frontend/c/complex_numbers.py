@@ -6,6 +6,7 @@ Products are the textbook's, with no rescue of infinities, and quotients are sca
 from simphi.frontend.c.tree import Node
 from simphi.frontend.c.unit import VALUE, Unit
 from simphi.frontend.lowering import conversions, operators, places
+from simphi.frontend.lowering.context import Context
 from simphi.frontend.lowering.types import (
     BOOL,
     DataType,
@@ -27,7 +28,7 @@ def part_type(type: DataType) -> Number:
     return found
 
 
-def part(cx: Unit, whole: Place, is_imaginary: bool) -> Place:
+def part(cx: Context, whole: Place, is_imaginary: bool) -> Place:
     if isinstance(whole.type, Struct):
         return places.part(cx, whole, whole.type.layout.members[is_imaginary])
     if not is_imaginary:
@@ -36,7 +37,7 @@ def part(cx: Unit, whole: Place, is_imaginary: bool) -> Place:
     return nothing
 
 
-def parts(cx: Unit, value: Value, type: Number) -> tuple[Expr, Expr]:
+def parts(cx: Context, value: Value, type: Number) -> tuple[Expr, Expr]:
     """The real and the imaginary one."""
     if not is_complex(value.type):
         return cx.pinned(conversions.converted(cx, value, type).expr), constant(type.ir, 0)
@@ -46,20 +47,20 @@ def parts(cx: Unit, value: Value, type: Number) -> tuple[Expr, Expr]:
     return real, imaginary
 
 
-def made(cx: Unit, real: Expr, imaginary: Expr, type: Number) -> Value:
+def made(cx: Context, real: Expr, imaginary: Expr, type: Number) -> Value:
     target = places.temporary(cx, complex_of(type))
     for is_imaginary, value in ((False, real), (True, imaginary)):
         places.store(cx, part(cx, target, is_imaginary), Value(type, value))
     return places.load(cx, target)
 
 
-def truth(cx: Unit, value: Value) -> Expr:
+def truth(cx: Context, value: Value) -> Expr:
     if not is_complex(value.type):
         return conversions.truth(cx, value)
     return conversions.truth(cx, binary(cx, "!=", value, number(BOOL, 0)))
 
 
-def converted(cx: Unit, value: Value, type: DataType) -> Value:
+def converted(cx: Context, value: Value, type: DataType) -> Value:
     if value.type is type:
         return value
     if type == BOOL:
@@ -69,7 +70,7 @@ def converted(cx: Unit, value: Value, type: DataType) -> Value:
     return made(cx, real, imaginary, own) if is_complex(type) else Value(type, real)
 
 
-def unary(cx: Unit, operator: str, value: Value) -> Value:
+def unary(cx: Context, operator: str, value: Value) -> Value:
     """`~` gives the conjugate."""
     if operator == "!":
         return conversions.of_truth(cx, cx.op("not", truth(cx, value)))
@@ -78,7 +79,7 @@ def unary(cx: Unit, operator: str, value: Value) -> Value:
     return made(cx, real, imaginary if operator == "+" else cx.op("neg", imaginary), type)
 
 
-def binary(cx: Unit, operator: str, left: Value, right: Value) -> Value:
+def binary(cx: Context, operator: str, left: Value, right: Value) -> Value:
     type, op = common(part_type(left.type), part_type(right.type)), cx.op
     (a, b), (c, d) = parts(cx, left, type), parts(cx, right, type)
     if operator in ("==", "!="):
@@ -90,14 +91,14 @@ def binary(cx: Unit, operator: str, left: Value, right: Value) -> Value:
     if not is_complex(right.type):
         return made(cx, op(name, a, c), op(name, b, c), type)
     if operator == "/":
-        return made(cx, *_quotient(cx, a, b, c, d), type)
+        return made(cx, *quotient(cx, a, b, c, d), type)
     if not is_complex(left.type):
         return made(cx, op("mul", a, c), op("mul", a, d), type)
     real = op("sub", op("mul", a, c), op("mul", b, d))
     return made(cx, real, op("add", op("mul", a, d), op("mul", b, c)), type)
 
 
-def _quotient(cx: Unit, a: Expr, b: Expr, c: Expr, d: Expr) -> tuple[Expr, Expr]:
+def quotient(cx: Context, a: Expr, b: Expr, c: Expr, d: Expr) -> tuple[Expr, Expr]:
     op = cx.op
     is_steep = cx.pinned(op("lt", op("abs", c), op("abs", d)))
     large, small, first, second = (

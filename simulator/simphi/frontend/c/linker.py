@@ -10,8 +10,8 @@ from dataclasses import replace
 from simphi.frontend.c import choices, expressions, functions, statics  # noqa: F401 (they register)
 from simphi.frontend.c.definitions import Definitions
 from simphi.frontend.c.language import CUnit
+from simphi.frontend.c.linked import Linking
 from simphi.frontend.c.tree import FUNCTIONS, Node, Tree
-from simphi.frontend.c.unit import Linking
 from simphi.frontend.lowering import conversions, places
 from simphi.frontend.lowering.functions import finish
 from simphi.frontend.lowering.image import Captures, ImageBuilder
@@ -36,7 +36,7 @@ class Linker:
     ) -> None:
         self.builder = ImageBuilder(problems, captured_on_card)
         self._definitions = Definitions(problems, library)
-        self._linking, self._trees = Linking(self.builder, self._definitions), trees
+        self.linking, self._trees = Linking(self.builder, self._definitions), trees
         self._units: dict[Tree, CUnit] = {}
         self._starts: dict[Node, str] = {}  # what runs before `main`, by its definition
         for file, tree in trees.items():
@@ -46,24 +46,29 @@ class Linker:
     def has_main(self) -> bool:
         return "main" in self.builder.functions
 
+    @property
+    def names(self) -> set[str]:
+        """Those that the C files declare."""
+        return {x.name for tree in self._trees.values() for x in tree.declarations.values()}
+
     def image(self) -> Image:
         roots = [node for tree in self._trees.values() for node in self._definitions.roots(tree)]
         for node in roots:
-            self._linking.want(node)
+            self.linking.want(node)
         self._translate()
-        if self.has_main:
+        if self.has_main and self._units:
             self._around_main(roots)
-        for link, (method, shift) in self._linking.adjusters.items():
+        for link, (method, shift) in self.linking.adjusters.items():
             self.builder.functions[link] = _adjuster(link, self.builder.functions[method], shift)
         return self.builder.image()
 
     def _unit(self, tree: Tree) -> CUnit:
         if tree not in self._units:
-            self._units[tree] = CUnit(self._linking, tree)
+            self._units[tree] = CUnit(self.linking, tree)
         return self._units[tree]
 
     def _translate(self) -> None:
-        pending = self._linking.pending
+        pending = self.linking.pending
         for node in pending:  # grows
             cx, link = self._unit(node.tree), self._definitions.link(node)
             if node.kind in FUNCTIONS:
@@ -81,7 +86,7 @@ class Linker:
         order.sort(key=lambda x: (trees.index(x.tree), x.index))
         ends = [node for node in roots if node.has_attribute("DestructorAttr")]
         functions, main = self.builder.functions, self.builder.functions["main"]
-        cx = self._unit(next(iter(self._trees.values())))
+        cx = self._unit(next(iter(self._trees.values()), trees[0]))
         with cx.at(main.position):
             on_cards = [x for x in order if x.kind not in FUNCTIONS and self._is_on_cards(x)]
             flag = f"{main.symbol}#started" if on_cards else None
@@ -96,7 +101,7 @@ class Linker:
             else None
         )
         if handlers:
-            link = self._linking.want(handlers)
+            link = self.linking.want(handlers)
             self._translate()
             for symbol, function in functions.items():
                 last = (Call(link, (), None, function.position),) * (symbol == "main")

@@ -163,7 +163,7 @@ class _Nest:
             axis += _rank(array)
             if kind_of(index.bare) == "SectionMarker":
                 with knowing(cx, self._at([integer(0)] * 8), []):
-                    start, length, stride = bounds(cx, array, index.bare)
+                    start, length, stride, _ = bounds(cx, array, index.bare)
                 assert length and stride
                 self._sections[index.bare] = _Axis(axis, start, length, stride)
             else:

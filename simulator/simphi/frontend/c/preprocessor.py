@@ -35,10 +35,8 @@ _PIECE = re.compile(
 )
 _WORDS = re.compile(r"[A-Za-z_]\w*")
 _DEFINITION = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:.*\\\n)*.*)", re.MULTILINE)
-_OPTIONS = (
-    *("-E", "-fms-extensions", "-W#warnings", "-Wmacro-redefined"),
-    *("-include", str(HEADER_FOLDER / "prelude.h")),
-)
+_OPTIONS = ("-E", "-W#warnings", "-Wmacro-redefined")
+_FOR_C = ("-fms-extensions", "-include", str(HEADER_FOLDER / "prelude.h"))
 
 
 @dataclass
@@ -71,6 +69,7 @@ def preprocessed_text(
     sources: Sources,
     problems: Problems,
     added: Iterable[str] = (),
+    dialect: Iterable[str] = _FOR_C,
 ) -> str:
     """With a character for each byte."""
     given = [f"-U{name}" if text is None else f"-D{name}={text}" for name, text in macros.items()]
@@ -78,7 +77,7 @@ def preprocessed_text(
     start, asked = Position(str(path), 1), set()
     _check_macros(sources, start, problems)
     while True:
-        options = [*_OPTIONS, *given, *sources.arguments(), os.path.join(os.curdir, path)]
+        options = [*_OPTIONS, *dialect, *given, *sources.arguments(), os.path.join(os.curdir, path)]
         try:
             answer = clang.run(options, is_cpp, _BYTES_A_TOKEN * MOST_TOKENS)
         except clang.TooLarge:
@@ -122,6 +121,12 @@ def _file(name: str) -> str:
     return LIBRARY_FILE if is_library else os.path.normpath(name)
 
 
+def marked_file(escaped: str, main: str) -> str:
+    """The one that a line marker of the output names."""
+    name = os.fsdecode(codecs.decode(escaped, "unicode_escape").encode("latin-1"))
+    return main if _file(name) == _file(main) != LIBRARY_FILE else _file(name)
+
+
 def _position(complaint: Complaint) -> Position:
     return Position(_file(complaint.file), complaint.line)
 
@@ -160,12 +165,11 @@ def _tokens(text: str, main: str, problems: Problems) -> Preprocessed:
         if len(tokens) > MOST_TOKENS:
             raise _too_many_tokens(position, problems)
         if match["marker"]:
-            name = os.fsdecode(codecs.decode(match["file"], "unicode_escape").encode("latin-1"))
-            file = main if _file(name) == _file(main) != LIBRARY_FILE else _file(name)
+            file = marked_file(match["file"], main)
             if "1" in match["flags"]:
                 open_files.append(file)
                 includes += file != LIBRARY_FILE
-                found.headers |= {Path(name).name} if file == LIBRARY_FILE else set()
+                found.headers |= {Path(match["file"]).name} if file == LIBRARY_FILE else set()
                 _check_includes(open_files, includes, position, problems)
             elif "2" in match["flags"]:
                 del open_files[-1:]

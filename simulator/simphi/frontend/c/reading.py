@@ -25,7 +25,7 @@ _EVERYWHERE: Macros = {
 _SIMD = re.compile(r"omp (declare )?simd\b")
 
 
-def _macros(target: Macros, given: Macros, options: Options) -> Macros:
+def all_macros(target: Macros, given: Macros, options: Options) -> Macros:
     lacks = {"__WITHOUT_OPENMP": not options.openmp, "__WITHOUT_OFFLOAD": not options.offload}
     own = {name: "1" for name, holds in lacks.items() if holds} | dict(options.macros)
     return {**_EVERYWHERE, **target, **own, **given}
@@ -40,12 +40,12 @@ def read_file(
     path: Path, target: Macros, given: Macros, sources: Sources, problems: Problems
 ) -> Tree:
     """`given` overrides the macros of the `target` and of the command line."""
-    return parsed(path, _macros(target, given, sources.options), sources, problems)
+    return parsed(path, all_macros(target, given, sources.options), sources, problems)
 
 
 def expanded_text(path: Path, target: Macros, sources: Sources, problems: Problems) -> str:
     """What the preprocessor makes of the file."""
-    is_cpp, macros = _language(path, _macros(target, {}, sources.options), sources.options)
+    is_cpp, macros = _language(path, all_macros(target, {}, sources.options), sources.options)
     return preprocessed_text(path, is_cpp, macros, sources, problems)
 
 
@@ -73,7 +73,7 @@ def _heeded(tokens: Sequence[Token], options: Options, problems: Problems) -> It
             continue
         pragma.append(token)
         if token.text == END_PRAGMA:
-            reason = _why_ignored(" ".join(x.text for x in pragma[1:4]), options)
+            reason = why_ignored(" ".join(x.text for x in pragma[1:4]), options)
             if not reason or token.position.file == LIBRARY_FILE:
                 yield from pragma
             else:
@@ -81,7 +81,7 @@ def _heeded(tokens: Sequence[Token], options: Options, problems: Problems) -> It
             pragma = []
 
 
-def _why_ignored(start: str, options: Options) -> str | None:
+def why_ignored(start: str, options: Options) -> str | None:
     is_simd = options.openmp_simd and _SIMD.match(start)
     if start.startswith("omp ") and not (options.openmp or is_simd):
         return "This OpenMP pragma is ignored without -qopenmp."

@@ -7,7 +7,7 @@ program's folders, and simphi's own headers. So no #include can get any further.
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Options(NamedTuple):
     openmp: bool = True
     openmp_simd: bool = True
     offload: bool = True
+    words: Sequence[str] = ()  # the compiler's options, of which some choose Fortran's dialect
 
 
 def read_source(path: Path, position: Position, problems: Problems) -> str:
@@ -69,6 +70,7 @@ class Sources:
         self._beside = list(dict.fromkeys(roots))
         names = "|".join(fixed) or "(?!)"
         self._overridden = re.compile(rf"(?m)^([ \t]*#[ \t]*(?:define|undef)[ \t]+)({names})\b")
+        self.respelt: Callable[[str], str] = str  # a text, as clang is to get it
         self._copies: dict[str, Path] = {}  # by the absolute path that clang asks for
         self.texts: dict[str, str] = {}  # likewise
         self.stand_ins: set[str] = set()  # those of them that are empty, for missing headers
@@ -101,7 +103,7 @@ class Sources:
         key = os.path.abspath(path)
         self.texts[key] = text
         copy = self._copies[key] = self._stage / str(list(self.texts).index(key))
-        text = self._overridden.sub(r"\1__overridden_\2", text)
+        text = self.respelt(self._overridden.sub(r"\1__overridden_\2", text))
         copy.write_text(text + "\n", encoding="utf-8", errors="surrogateescape")
 
     def _candidates(self, name: str, folder: Path) -> list[Path]:
@@ -116,6 +118,13 @@ class Sources:
         if self._kept:
             return [x for x in candidates if os.path.abspath(x) in self._kept]
         return [x for x in candidates if self._is_inside(x) and os.path.isfile(x)]
+
+    def included(self, name: str, position: Position, problems: Problems) -> Path | None:
+        """The file of an `include` line of Fortran, which is then among the `texts`."""
+        found = next(iter(self._own(name, Path(position.file).parent)), None)
+        if found and os.path.abspath(found) not in self.texts:
+            self.add(found, self.text_of(found, position, problems))
+        return found
 
     def supply(self, name: str, position: Position, problems: Problems) -> None:
         """For a header that clang has not found: adds it, or else an empty file."""

@@ -10,16 +10,13 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from simphi.frontend.c.definitions import Definitions
+from simphi.frontend.c.linked import Linked, Linking
 from simphi.frontend.c.markers import CilkMarker, LengthMarker, NotationMarker
 from simphi.frontend.c.tree import Node, Tree
 from simphi.frontend.c.type_table import has_destructor, shape_of, table_of, type_of
-from simphi.frontend.directives.language import Language
 from simphi.frontend.lowering import conversions, operators, places
-from simphi.frontend.lowering.image import ImageBuilder
 from simphi.frontend.lowering.problems import Unsupported
 from simphi.frontend.lowering.types import (
     BOOL,
@@ -59,26 +56,6 @@ STATEMENT = Handlers[Callable[["Unit", Node], None]]()
 THIS = "this"  # the key of the object that a method is called on
 
 
-@dataclass
-class Linking:
-    """What all the files of one pass have in common."""
-
-    image: ImageBuilder
-    definitions: Definitions
-    wanted: dict[Node, None] = field(default_factory=dict)  # definitions that are used
-    pending: list[Node] = field(default_factory=list)  # those that are not yet translated
-    adjusters: dict[str, tuple[str, int]] = field(
-        default_factory=dict
-    )  # method, and shift of `this`
-
-    def want(self, definition: Node) -> str:
-        """It returns the definition's symbol."""
-        if definition not in self.wanted:
-            self.wanted[definition] = None
-            self.pending.append(definition)
-        return self.definitions.link(definition)
-
-
 def kind_of(node: Node) -> str:
     """A marker, and the comma after one, count as a kind of their own."""
     if node.kind == "BinaryOperator":
@@ -96,10 +73,10 @@ def unsupported_node(node: Node) -> Unsupported:
     return Unsupported(f"'{node.text}' is not supported. (clang calls it {node.kind}.)")
 
 
-class Unit(Language):
+class Unit(Linked):
     def __init__(self, linking: Linking, tree: Tree) -> None:
-        super().__init__(linking.image, linking.definitions.file_of(tree))
-        self.linking, self.tree, self.has_accessors = linking, tree, tree.is_cpp
+        super().__init__(linking, linking.definitions.file_of(tree))
+        self.tree, self.has_accessors = tree, tree.is_cpp
         self.known: dict[object, Value] = {}  # what has been evaluated already, by node or by id
         self.constants: dict[Node, Const | None] = {}  # of variables
         self.lengths: dict[LengthMarker, Node] = {}  # in the current function

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from simphi.frontend.c.definitions import is_local_variable
+from simphi.frontend.c.definitions import is_local_variable, linker_name
 from simphi.frontend.c.markers import Listing
 from simphi.frontend.c.names import definition, enumerators
 from simphi.frontend.c.tree import FUNCTIONS, RECORDS, TYPEDEFS, VARIABLES, Node
@@ -47,6 +47,9 @@ def _is_meant(node: Node, listing: Listing) -> bool:
 
 
 def global_symbol(cx: Unit, node: Node) -> Symbol:
+    is_extern = node.get("storageClass") == "extern"
+    if is_extern and (foreign := cx.linking.foreign_variables.get(linker_name(node))):
+        return replace(foreign, type=type_of(node))
     if not (defined := cx.linking.definitions.find(node)):
         name = qualified_name(node)
         if reason := why_refused(name):

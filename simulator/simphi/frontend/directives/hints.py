@@ -20,7 +20,7 @@ from simphi.ir.types import Type
 _LONGEST_VECTOR = 64
 _SIZES = {"char": 1, "short": 2, "int": 4, "float": 4, "long": 8, "double": 8}
 _OPERATORS = {"+": "add", "-": "add", "*": "mul", "&": "and", "|": "or", "^": "xor"}
-_OPERATORS |= {"min": "min", "max": "max", "&&": "and", "||": "or"}
+_OPERATORS |= {"min": "min", "max": "max", "&&": "and", "||": "or", "==": "eq"}
 _VECTOR_BYTES = 64  # what `aligned` promises if it names no boundary
 
 

@@ -16,6 +16,7 @@ from simphi.ir.nodes import Block, Const, Directives, Expr
 from simphi.ir.types import Type
 
 NO_HINTS = Directives()
+THROUGH = "through"  # the relation of a loop that ends with its limit, whichever way it steps
 
 
 class Section(NamedTuple):
@@ -24,6 +25,7 @@ class Section(NamedTuple):
     start: Expr
     length: Expr | None = None
     stride: Expr | None = None
+    pitch: Expr | None = None  # the bytes from one index to the next, if the type has one dimension
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class LoopHeading:
 
     counter: Callable[[], Symbol]  # it declares and sets the counter, if that is the loop's own
     first: Node  # None if it is
-    relation: str  # as in C, with the counter on the left
+    relation: str  # as in C, with the counter on the left, or THROUGH
     limit: Node
     step: Node  # None: 1
     is_down: bool  # the step is subtracted
@@ -118,6 +120,18 @@ class Language(Context):
 
     @abstractmethod
     def assign_object(self, target: Place, source: Place) -> None: ...
+
+    def knows_shape(self, symbol: Symbol) -> bool:
+        """Whether it is a pointer that stands for all that it leads to, in clauses too."""
+        return False
+
+    def whole(self, symbol: Symbol) -> list[Section] | None:
+        """The dimensions of what such a pointer leads to."""
+        return None
+
+    def bounds_of(self, symbol: Symbol) -> Symbol | None:
+        """The variable that holds that shape."""
+        return None
 
     def names_in_clauses(self, node: Directive, *clauses: str) -> set[str]:
         items = node.items(*clauses or (clause.name for clause in node.clauses))

@@ -23,7 +23,7 @@ from simphi.frontend.lowering.types import (
     Signature,
     Struct,
 )
-from simphi.frontend.lowering.values import ON_CARDS, SHARED, Symbol, integer
+from simphi.frontend.lowering.values import BOUNDS, ON_CARDS, SHARED, Symbol, integer
 from simphi.ir.constructs import (
     Argument,
     Captured,
@@ -80,6 +80,8 @@ class _Builder:
             raise bad_pragma(f"{symbol.name} is a function. A clause lists variables.")
         if symbol not in self.captured:
             cx, type = self.cx, symbol.type
+            if any(x.name == symbol.name for x in self.captured):
+                raise Unsupported(f"This offload uses two variables declared as '{symbol.name}'.")
             self.captured[symbol] = Captured(
                 symbol.name,
                 "array"
@@ -89,6 +91,7 @@ class _Builder:
                 else "scalar",
                 self.argument(places.of_symbol(cx, symbol).pointer),
                 self.argument(places.size_of(cx, type)),
+                cx.knows_shape(symbol),
             )
         return self.captured[symbol]
 
@@ -107,22 +110,24 @@ class _Builder:
         type: DataType = (
             Array(symbol.type.to, None) if isinstance(symbol.type, Pointer) else symbol.type
         )
-        scalar = None
+        scalar, sections = None, sections or (not length and cx.whole(symbol)) or []
         if not sections and (is_pointer or length):
             sections = [Section(integer(0))]
             type = type if isinstance(type, Array) else Array(type, None)
             innermost = type.of
             while length and isinstance(innermost, Array):
                 scalar = self.argument(places.size_of(cx, innermost := innermost.of))
-        dimensions = []
+        dimensions: list[tuple[Argument, Argument]] = []
         for section in sections:
-            if not isinstance(type, Array):
-                raise bad_pragma(
-                    f"{text} goes through a pointer or a scalar. List contiguous memory."
-                )
-            type, first, stride = type.of, section.start, section.stride or integer(1)
+            if not (dimensions and section.pitch):
+                if not isinstance(type, Array):
+                    raise bad_pragma(
+                        f"{text} goes through a pointer or a scalar. List contiguous memory."
+                    )
+                type = type.of
+            first, stride = section.start, section.stride or integer(1)
             count = section.length or (length if section is sections[-1] else None) or integer(1)
-            size = places.size_of(cx, type)
+            size = section.pitch or places.size_of(cx, type)
             start = places.moved(cx, start, first, size)
             dimensions.append((self.argument(count), self.argument(cx.op("mul", stride, size))))
         element = self.argument(places.size_of(cx, type))
@@ -136,7 +141,8 @@ class _Builder:
         )
 
     def unlisted(self, symbol: Symbol, direction: Direction, rule: Rule) -> None:
-        length = integer(0) if isinstance(symbol.type, Pointer) else None
+        is_bare = isinstance(symbol.type, Pointer) and not self.cx.knows_shape(symbol)
+        length = integer(0) if is_bare else None
         piece = self._piece(symbol, [], length, symbol.name)
         is_legacy = (
             rule == "map" and isinstance(symbol.type, Number) and not self.node.get("defaultmap")
@@ -153,7 +159,7 @@ class _Builder:
             functions.finish(
                 cx, [s.pointer for s in frame.captured if s.pointer not in frame.addresses]
             )
-        changes = {symbol: symbol not in read for symbol in frame.captured}
+        changes = {x: x not in read or cx.knows_shape(x) for x in frame.captured}
         for name, is_changed in cx.image.captured_on_card.get(frame.symbol, {}).items():
             if symbol := cx.symbol_named(name):
                 changes[symbol] = changes.get(symbol, False) or is_changed
@@ -161,17 +167,27 @@ class _Builder:
             symbol.name: changed for symbol, changed in changes.items()
         }
         counters = cx.counters_in(self.node.statement)
+        kept = {x.piece.variable for x in self.transfers if x.direction == "nocopy"}
+        reshaped = {cx.bounds_of(x) for x, own in self.captured.items() if own in kept}
         for symbol, is_changed in changes.items():
             self._check(symbol, rule)
             if symbol not in self.captured and SHARED not in symbol.attributes:
                 is_dead = is_asynchronous and symbol.name in counters
+                if BOUNDS in symbol.attributes:  # the card may allocate an array that stays there
+                    is_dead = is_asynchronous or symbol not in reshaped
                 returns = is_changed and not (symbol.is_const or is_dead)
                 self.unlisted(symbol, "inout" if returns else "in", rule)
         return frame.symbol
 
+    def add_bounds(self) -> None:
+        """Those of the arrays that the cards have too, for the procedures that use them there."""
+        for bounds in filter(None, map(self.cx.bounds_of, list(self.captured))):
+            if ON_CARDS in bounds.attributes and bounds not in self.captured:
+                self.unlisted(bounds, "in", "pragma")
+
     def _check(self, symbol: Symbol, rule: Rule) -> None:
         name, is_shared = symbol.name, SHARED in symbol.attributes
-        if rule != "pragma" or is_shared:
+        if rule != "pragma" or is_shared or self.cx.knows_shape(symbol):
             return
         if isinstance(symbol.type, Pointer) and symbol not in self.captured:
             message = (
@@ -218,6 +234,7 @@ def pragma(cx: Language, node: Directive) -> None:
             lambda: cx.emit(*cx.block(node.statement)), "pragma", bool(offload.signal)
         )
         offload = replace(offload, body=body)
+    builder.add_bounds()
     builder.emit(offload)
 
 
@@ -293,6 +310,7 @@ def target(cx: Language, node: Directive, rest: Callable[[], None]) -> None:
     def phase(enters: bool, leaves: bool, dropped: Direction | None = None) -> None:
         """The start of `target data` drops the direction out, and its end the direction in."""
         flags = [builder.argument(integer(int(flag))) for flag in (enters, leaves)]
+        builder.add_bounds()
         maps = builder.transfers
         builder.transfers = [
             replace(

@@ -26,7 +26,7 @@ from simphi.ir.constructs import STACK
 from simphi.ir.nodes import Call, Expr
 from simphi.ir.types import Type
 
-_STARTS = {"+": 0, "-": 0, "|": 0, "^": 0, "||": 0, "*": 1, "&&": 1, "&": -1}
+_STARTS = {"+": 0, "-": 0, "|": 0, "^": 0, "||": 0, "*": 1, "&&": 1, "==": 1, "&": -1}
 
 
 class Reduction:
@@ -38,7 +38,7 @@ class Reduction:
         self._original = places.of_symbol(cx, self.symbol)
         self._span: tuple[Expr, Expr] | None = None  # of a pointer's section
         if sections and isinstance(self.symbol.type, Pointer):
-            start, length, _ = sections[0]
+            start, length, *_ = sections[0]
             self._span = cx.pinned(start), cx.pinned(length or integer(1))
             self._original = self._first(cx.pinned(places.load(cx, self._original).expr))
 
@@ -50,7 +50,9 @@ class Reduction:
 
     def begin(self, own: Place) -> None:
         cx, self._own = self._cx, own
-        if self._span:
+        if self._span and cx.knows_shape(self.symbol):
+            self._own = self._first(cx.pinned(places.load(cx, own).expr))
+        elif self._span:
             size = cx.op("mul", cx.op("add", *self._span), places.size_of(cx, self._original.type))
             room = cx.variable(Type.POINTER, f"&{self.symbol.name}")
             cx.emit(Call(STACK, (size,), room, cx.position))

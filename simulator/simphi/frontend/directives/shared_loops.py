@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from simphi.frontend.directives import sharing
 from simphi.frontend.directives.directive import Node
-from simphi.frontend.directives.language import Language, LoopHeading
+from simphi.frontend.directives.language import THROUGH, Language, LoopHeading
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import Number, Pointer, Scalar, is_integer
@@ -84,6 +84,8 @@ def _range(cx: Language, loop: LoopHeading, private: frozenset[Symbol]) -> Range
         step = cx.op("mul", step, places.size_of(cx, counter.type.to))
     stop = _stop(cx, cx.value(loop.limit), loop.relation)
     start, step = settled(cx, start), settled(cx, step)
+    if loop.relation == THROUGH:
+        stop = cx.op("add", stop, cx.op("max", cx.op("min", step, integer(1)), integer(-1)))
     return Range(counter.symbol, start, step, settled(cx, cx.op("trips", start, stop, step)))
 
 

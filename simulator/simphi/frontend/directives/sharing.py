@@ -21,7 +21,7 @@ def _hidden(cx: Language, symbol: Symbol) -> Symbol:
     if isinstance(symbol.type, Signature):
         raise SourceError(f"'{symbol.name}' is a function, and cannot be private.")
     copy = cx.declare(places.new_variable(cx, symbol.name, symbol.type, symbol.key))
-    copy.restricted, copy.is_private_copy = symbol.restricted, True
+    copy.restricted, copy.original = symbol.restricted, symbol
     return copy
 
 

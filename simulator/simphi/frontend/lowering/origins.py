@@ -27,6 +27,8 @@ class Origins(Rewriter):
         self.variables: dict[Var, Symbol] = {}  # by their pointers
         self.parameters: set[Var] = set()
         self.fresh: set[Var] = set()  # each points at a new object
+        # Pointers that are as if `restrict`, but no variables: by the pointer, or its load's site.
+        self.restricted: dict[Var | int, str] = {}
         self._values: dict[Var, list[Expr]] = defaultdict(list)
         self._contents: dict[Var, list[Expr]] = defaultdict(list)
         self._accesses: list[tuple[Expr, str]] = []
@@ -67,6 +69,10 @@ class Origins(Rewriter):
                 return []
             case Op(_, "add" | "select", operands):
                 return [operand for operand in operands if operand.type is Type.POINTER]
+            case Var() if pointer in self.restricted:
+                return Kind.RESTRICTED, self.restricted[pointer]
+            case Load(site=site) if site in self.restricted:
+                return Kind.RESTRICTED, self.restricted[site]
             case Var() if pointer in self._values:
                 return self._values[pointer]
             case Var() if pointer in self.variables:

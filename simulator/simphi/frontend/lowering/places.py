@@ -40,6 +40,7 @@ from simphi.ir.constructs import STACK
 from simphi.ir.nodes import (
     UNBOUNDED,
     Address,
+    Bound,
     Call,
     Const,
     Directives,
@@ -150,7 +151,8 @@ def moved(cx: Context, pointer: Expr, index: Expr, stride: Expr) -> Expr:
 def part(cx: Context, whole: Place, member: Member, text: str = "") -> Place:
     in_union = whole.in_union or (isinstance(whole.type, Struct) and whole.type.is_union)
     pointer = moved(cx, whole.pointer, integer(member.offset), integer(1))
-    return Place(member.type, pointer, text or whole.text, in_union, bits=member.bits)
+    text = text or whole.text
+    return Place(member.type, pointer, text, in_union, bits=member.bits, bounds=whole.bounds)
 
 
 def each_element(
@@ -174,17 +176,22 @@ def location(cx: Context, place: Place, type: Scalar) -> Address:
         first = location(cx, place, Number("", element, may_alias=not element.is_float))
         return replace(first, vector=VectorAccess(element, lanes, alignment=type.ir.size))
     base, subscripts = place.pointer, list[Subscript]()
+    pending, bounds = list(place.bounds), list[Bound]()  # whose axes count from the end, at first
     while isinstance(base, Op) and base.operator == "add":
         base, offset = base.operands
         assert isinstance(offset, Op)
         index, stride = offset.operands
-        if subscripts and subscripts[0].stride == stride:
+        is_after_bound = bounds and bounds[0].axis == -len(subscripts)
+        if pending and pending[-1][0] is offset:
+            bounds.insert(0, Bound(-len(subscripts) - 1, *pending.pop()[1:]))
+        elif subscripts and subscripts[0].stride == stride and not is_after_bound:
             index = cx.op("add", index, subscripts.pop(0).index)
         subscripts.insert(0, Subscript(index, stride, UNBOUNDED))
     subscripts = subscripts or [Subscript(integer(0), integer(type.ir.size), UNBOUNDED)]
     puns = place.in_union or type.ir.size == 1 or (isinstance(type, Number) and type.may_alias)
     names = cx.image.origins.placeholder(base, ANY_TYPE if puns else str(type.ir).lstrip("u"))
-    return Address(base, tuple(subscripts), names, place.text)
+    own = tuple(bound._replace(axis=bound.axis + len(subscripts)) for bound in bounds)
+    return Address(base, tuple(subscripts), names, place.text, bounds=own)
 
 
 def load(cx: Context, place: Place, is_copied: bool = False) -> Value:

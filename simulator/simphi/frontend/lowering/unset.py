@@ -49,7 +49,7 @@ def with_unset_checks(
         return body
     search = _Search(markers, plain)
     search.block(body, set(), {})
-    private = {symbol.pointer for symbol in markers.values() if symbol.is_private_copy}
+    private = {symbol.pointer for symbol in markers.values() if symbol.original}
     # For each cell: whether it is unset, and whether it was when the loop around began.
     flags = {
         cell: [Var(Type.BOOL, f"#{next(numbers)}") for _ in range(2)] for _, cell in search.reads

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from simphi.diagnostics import Position
 from simphi.frontend.lowering.types import VOID, Bits, DataType, HeldLength, Number
 from simphi.ir.constants import constant
-from simphi.ir.nodes import Const, Expr, Statement, Var
+from simphi.ir.nodes import Const, Expr, Op, Statement, Var
 from simphi.ir.program import Local
 from simphi.ir.types import Type
 
 # Attributes
 ON_CARDS, SHARED, THREAD_LOCAL = "target", "_Cilk_shared", "threadprivate"
 LINKED = "link"  # it is on the cards, but has values there only while it is mapped
+BOUNDS = "bounds"  # it holds the bounds of another variable, which is an array
 
 
 @dataclass(eq=False)
@@ -30,7 +31,7 @@ class Symbol(HeldLength):
     link: str | None = None  # of a global or a function: its symbol in the program
     is_const: bool = False
     restricted: bool = False
-    is_private_copy: bool = False
+    original: Symbol | None = None  # if it is a private copy
     escapes: bool = False  # its address is taken
     attributes: set[str] = field(default_factory=set)
 
@@ -54,6 +55,8 @@ class Place:
     in_union: bool = False
     symbol: Symbol | None = None  # if it is a whole variable
     bits: Bits | None = None
+    # For an offset in `pointer`: the first index and the extent that its dimension is declared with.
+    bounds: tuple[tuple[Op, Expr, Expr], ...] = ()
 
 
 @dataclass(eq=False)

@@ -134,22 +134,28 @@ class Clauses:
 
     def _pointer(self, transfer: Transfer) -> None:
         piece, flags = transfer.piece, self._flags(transfer)
-        if transfer.direction == "nocopy" and not any(flags) and not self.offload.openmp:
-            return
         block = self.heap.at(self.values[piece.origin])
+        if transfer.direction == "nocopy" and not any(flags) and not self.offload.openmp:
+            if block and piece.variable.is_descriptor:  # it finds its buffer in any procedure
+                self._look_up(piece, block)
+            return
+        if piece.variable.is_descriptor and not (self.values[piece.origin] or self.offload.openmp):
+            return  # it is not allocated, so the card's stays as it is
         is_looked_up = self.offload.openmp and not (
             block and all(self.values[n] for n, _ in piece.dimensions)
         )
         if is_looked_up or (block and block.side == ANY_SIDE):
             self.raw[piece.variable] = self.values[piece.origin]
             if block and block.side != ANY_SIDE:
-                offset = self.values[piece.origin] - block.pointer
-                start = self.values[piece.start] - block.pointer
-                self.mapped[piece.variable] = Mapped(
-                    Section.of(block.name, block, range(start, start)), offset
-                )
+                self._look_up(piece, block)
         else:
             self._add(transfer, *flags)
+
+    def _look_up(self, piece: ClauseMemory, block: Block) -> None:
+        """The card's pointer is to lead into whichever buffer has the piece's start."""
+        origin, start = (self.values[x] - block.pointer for x in (piece.origin, piece.start))
+        section = Section.of(block.name, block, range(start, start))
+        self.mapped[piece.variable] = Mapped(section, origin)
 
     def _add(self, transfer: Transfer, alloc_if: bool, free_if: bool) -> None:
         moves, goes_in = transfer.direction != "nocopy", transfer.direction == "in"

@@ -164,8 +164,10 @@ class _Substitution:
         address, parts = base, [base]
         indices, extents, steady = [], [], []
         conditional = conditional or access.address.is_lanewise
-        for subscript in access.address.unmasked.subscripts:
-            index, extent = self._resolve(subscript.index), self._resolve(subscript.extent)
+        declared = {bound.axis: bound.extent for bound in access.address.bounds}
+        for axis, subscript in enumerate(access.address.unmasked.subscripts):
+            index = self._resolve(subscript.index)
+            extent = self._resolve(declared.get(axis, subscript.extent))
             index = _UNKNOWN if subscript.index.type.is_vector else index
             stride = self._resolve(subscript.stride)
             parts += [index, extent, stride]

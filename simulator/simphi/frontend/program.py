@@ -1,4 +1,4 @@
-"""Compiles a program's source files, for the machine itself or for a host and its cards.
+"""Compiles a program's C, C++ and Fortran files, for the machine itself or for a host and its cards.
 
 A program that offloads is compiled with the host's macros. If it tests one that the cards define
 otherwise, such as `__MIC__`, it is compiled again for them, as Intel's compiler did.
@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c.linker import Linker
@@ -17,6 +17,7 @@ from simphi.frontend.c.preprocessor import Macros
 from simphi.frontend.c.reading import parsed, read_file
 from simphi.frontend.c.sources import Options, Sources
 from simphi.frontend.c.tree import Tree
+from simphi.frontend.fortran.suffixes import is_fortran, is_preprocessed, marked_macros
 from simphi.frontend.lowering.image import Captures, ImageBuilder
 from simphi.frontend.lowering.problems import Problems
 from simphi.intrinsics import is_intrinsic_name
@@ -27,7 +28,10 @@ from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.libc import HEADER_FOLDER, Source, source_of
 from simphi.machine.macros import EXTENSIONS
 
-_MAY_OFFLOAD = re.compile(r"[oO]ffload|\btarget\b|omp_get_num_devices|mkl_mic_")
+if TYPE_CHECKING:  # Fortran's modules are imported only for a program that has such a file
+    from simphi.frontend.fortran.parsing.reading import FortranFile
+
+_MAY_OFFLOAD = re.compile(r"(?i)offload|\btarget\b|omp_get_num_devices|mkl_mic_")
 _VECTOR_CLASS = re.compile(r"[FI][su]?\d+vec\d+")
 
 _Side = Literal["native", "host", "card"]
@@ -63,6 +67,13 @@ class _File(NamedTuple):
     targets: Targets
 
 
+class _Trees(NamedTuple):
+    """What one pass has read, by file."""
+
+    c: dict[str, Tree]
+    fortran: dict[str, "FortranFile"]
+
+
 def compile_program(
     files: Sequence[Path],
     macros: Mapping[str, tuple[str, Position]],
@@ -79,12 +90,18 @@ def compile_program(
     """
     problems, start = Problems(), Position(str(files[0]), 1)
     with TemporaryDirectory() as stage:
-        on_disk = Sources(Path(stage), [folder, *(x.parent for x in files)], options, macros)
+        roots = [folder, *(x.parent for x in files)]
+        on_disk = Sources(Path(stage), roots, options, macros)
         read = dict.fromkeys(files, _File(on_disk, targets))
+        for path in filter(is_fortran, files):  # whose macros are staged in another form
+            sources = Sources(Path(mkdtemp(dir=stage)), roots, options, macros)
+            read[path] = _File(sources, targets)
         for path, (texts, own, own_targets) in kept.items():
             sources = Sources(Path(mkdtemp(dir=stage)), [folder, path.parent], own, macros, texts)
             read[path] = _File(sources, own_targets)
         for path, (sources, _) in read.items():
+            if is_fortran(path):
+                sources.respelt = marked_macros
             sources.add(path, edit(path, sources.text_of(path, Position(str(path)), problems)))
         given = {name: value for name, (value, _) in macros.items()}
         passes = _Passes(read, given, linkage, problems)
@@ -94,12 +111,14 @@ def compile_program(
             message = "Statements or expressions are nested too deeply."
             raise problems.stop("source-limit", start, message) from None
     if not (linker.has_main or linkage.is_part or problems.errors):
-        message = "No source file defines main(). List all the files under `workload`."
+        wanted = "a main program" if all(map(is_fortran, files)) else "main()"
+        message = f"No source file defines {wanted}. List all the files under `workload`."
         problems.say("error", "no-main", start, message)
     for name, (_, position) in macros.items():
-        if name not in passes.words:
-            hint = suggest(name, passes.words)
-            message = f"The program has no macro '{name}'. {hint if hint.startswith('Did') else ''}"
+        if name.lower() not in passes.constants and name not in passes.macro_words:
+            hint = suggest(name, {*passes.macro_words, *passes.constants})
+            wanted = "macro or named constant" if any(map(is_fortran, files)) else "macro"
+            message = f"The program has no {wanted} '{name}'. {hint * hint.startswith('Did')}"
             problems.say("error", "unknown-param", position, message.strip())
     if card and not problems.errors:
         _check_attributes(card, problems)
@@ -112,6 +131,7 @@ class _Passes:
     ) -> None:
         self._files, self._given, self._linkage, self._problems = files, given, linkage, problems
         self._offloads_mkl = linkage.offloads_mkl
+        self.constants: set[str] = set()  # Fortran's named scalar ones
 
     @property
     def _text(self) -> str:
@@ -123,31 +143,59 @@ class _Passes:
         """Every name in the program's files, in skipped lines too."""
         return set(re.findall(r"\w+", self._text))
 
+    @property
+    def macro_words(self) -> set[str]:
+        """Those of the files that the preprocessor reads."""
+        own = {
+            sources
+            for path, (sources, _) in self._files.items()
+            if not is_fortran(path) or is_preprocessed(path, sources.options)
+        }
+        return {word for x in own for text in x.texts.values() for word in re.findall(r"\w+", text)}
+
     def _differ(self, first: _Side, second: _Side) -> bool:
         words = self.words
         words |= {EXTENSIONS for x in words if is_intrinsic_name(x) or _VECTOR_CLASS.fullmatch(x)}
         pairs = ([getattr(x.targets, y) for y in (first, second)] for x in self._files.values())
         return any(a.get(name) != b.get(name) for a, b in pairs for name in words & {*a, *b})
 
-    def _trees(self, side: _Side) -> dict[str, Tree]:
-        trees = {
-            str(path): read_file(path, getattr(targets, side), self._given, sources, self._problems)
-            for path, (sources, targets) in self._files.items()
-        }
+    def _trees(self, side: _Side) -> _Trees:
+        trees = _Trees({}, {})
+        for path, (sources, targets) in self._files.items():
+            how = path, getattr(targets, side), self._given, sources, self._problems
+            if is_fortran(path):
+                from simphi.frontend.fortran.parsing import reading
+
+                trees.fortran[str(path)] = reading.read_file(*how)
+            else:
+                trees.c[str(path)] = read_file(*how)
+        if trees.fortran and not self._problems.errors:
+            from simphi.frontend.fortran.resolving import resolve
+
+            units = [unit for file in trees.fortran.values() for unit in file.units]
+            resolve(units, self._problems)
+            own = (x for unit in units for scope in unit.inner() for x in scope.entities.values())
+            self.constants = {x.name for x in own if x.has("parameter") and not x.rank}
         if self._problems.errors:
             raise self._problems.refusal()
         return trees
 
-    def _link(
-        self, trees: dict[str, Tree], side: _Side, captured: Captures
-    ) -> tuple[Linker, Image]:
-        linker = Linker(trees, partial(_library, self._offloads_mkl), self._problems, captured)
+    def _link(self, trees: _Trees, side: _Side, captured: Captures) -> tuple[Linker, Image]:
+        if not trees.fortran:
+            linker = self._linker(trees, side, captured)
+            return linker, linker.image()
+        from simphi.frontend.fortran.translation import linked
+
+        return linked(partial(self._linker, trees, side, captured), trees.fortran, self._given)
+
+    def _linker(self, trees: _Trees, side: _Side, captured: Captures) -> Linker:
+        linker = Linker(trees.c, partial(_library, self._offloads_mkl), self._problems, captured)
         target = getattr(next(iter(self._files.values())).targets, side)
         linker.builder.extensions = (target.get(EXTENSIONS) or "").split()
         linker.builder.needs_host = self._offloads_mkl
         linker.builder.scalars_return = self._linkage.scalars_return
         linker.builder.is_part = self._linkage.is_part
-        return linker, linker.image()
+        return linker
 
     def all(self) -> tuple[Linker, Image, Image | None]:
         """The image of the host or of the machine itself, and that of the cards."""
@@ -156,7 +204,8 @@ class _Passes:
         may_offload = runs_on == "host" or self._offloads_mkl or _MAY_OFFLOAD.search(self._text)
         first: _Side = "host" if may_offload else "native"
         trees = self._trees(first)
-        names = (x.name for tree in trees.values() for x in tree.declarations.values())
+        names = [x.name for tree in trees.c.values() for x in tree.declarations.values()]
+        names += (word for file in trees.fortran.values() for word in file.words)
         self._offloads_mkl |= any(name.startswith("mkl_mic_") for name in names)
         linker, host = self._link(trees, first, {})
         if not linker.builder.needs_host:

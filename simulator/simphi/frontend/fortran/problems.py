@@ -1,0 +1,14 @@
+"""The errors of Fortran sources."""
+
+from simphi.frontend.lowering.problems import SourceError
+
+UNSUPPORTED = "unsupported-fortran"
+
+
+def invalid(message: str) -> SourceError:
+    return SourceError(message, "invalid-fortran")
+
+
+def unsupported(what: str) -> SourceError:
+    """It refuses the program, whether or not a run would get there."""
+    return SourceError(f"{what} is not supported.", UNSUPPORTED)

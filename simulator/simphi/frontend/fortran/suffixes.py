@@ -1,0 +1,31 @@
+"""Tells Fortran's files by their names, and prepares their text for the preprocessor."""
+
+import re
+from pathlib import PurePath
+
+from simphi.frontend.c.sources import Options
+
+FIXED_FORM = (".f", ".for", ".ftn", ".f77", ".fpp")
+FORTRAN_SUFFIXES = (*FIXED_FORM, ".f90", ".f95", ".f03", ".f08")
+_MACRO = re.compile(r"(?m)^([ \t]*#[ \t]*define[ \t]+\w+\()((?:.*\\\r?\n)*.*)")
+
+
+def is_fortran(path: str | PurePath) -> bool:
+    return str(path).lower().endswith(FORTRAN_SUFFIXES)
+
+
+def is_preprocessed(path: PurePath, options: Options) -> bool:
+    is_asked = {"-fpp", "-cpp"} & {*options.words}
+    return bool(is_asked) or path.suffix[1] == "F" or path.suffix == ".fpp"
+
+
+def marked_macros(text: str) -> str:
+    """For `Sources`: a text as the traditional preprocessor is to get it."""
+
+    def marked(macro: re.Match[str]) -> str:
+        body = re.sub(r"\s*##\s*", "@@", macro[2])
+        return macro[1] + re.sub(
+            r"""(".*?"|'.*?')|#\s*(\w+)""", lambda x: x[1] or f"@<{x[2]}>@", body
+        )
+
+    return _MACRO.sub(marked, text)
