@@ -67,7 +67,7 @@ def counters(node: object) -> list[str]:
 def _add_private(cx: Unit, node: Directive) -> None:
     """`default(private)` and `default(firstprivate)` become lists too."""
     listed, default = set(syntax.names_in(node.items(*_SHARING))), node.get("default")
-    kinds = {name: "private" for name in counters(node.statement)}
+    kinds = dict.fromkeys(counters(node.statement), "private")
     if default and default.word in ("private", "firstprivate"):
         kinds = dict.fromkeys(syntax.names_in(node.statement), default.word) | kinds
     for name, kind in kinds.items():

@@ -59,6 +59,9 @@ def _subscript(cx: Unit, array: Array, axis: int, node: Node) -> Axis | Array:
         )
     if found.rank > 1:
         raise invalid(f"The subscript {node} must have one dimension at most.")
+    if {x.entity for x in found.uses} & {x.entity for x in array.uses[:1]}:  # as in `p(p) = q`
+        cx.assign_value(copy := arrays.temporary(cx, found.type, found.extents), found)
+        return copy
     return found
 
 

@@ -129,10 +129,8 @@ def _reference(cx: Unit, node: Reference) -> Operand:
 def _actual(cx: Unit, node: Node) -> Actual:
     keyword, node = (node.name, node.value) if isinstance(node, Keyword) else ("", node)
     named = cx.names.find(node.name) if isinstance(node, Name) else None
-    if (
-        isinstance(named, Scope)
-        and named.kind in PROCEDURES
-        or (isinstance(named, Entity) and named.has("external"))
+    if (isinstance(named, Scope) and named.kind in PROCEDURES) or (
+        isinstance(named, Entity) and named.has("external")
     ):
         return Actual(node, calls.pointer_to(cx, named), keyword)
     if isinstance(named, Entity) and named.has("intrinsic"):

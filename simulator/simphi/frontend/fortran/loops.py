@@ -1,7 +1,7 @@
 """Translates `do` loops, in the form that C's `for` has, so that one optimizer counts both."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from simphi.frontend.directives.language import NO_HINTS
 from simphi.frontend.fortran import scalars
@@ -19,12 +19,9 @@ from simphi.ir.types import Type
 @contextmanager
 def _named(cx: Unit, word: str, name: str) -> Iterator[None]:
     """What `exit` or `cycle` leaves, with or without the construct's name."""
-    with cx.leavable({"exit": "break", "cycle": "continue"}[word]) as jump:
-        cx.frame.jumps[f"{word} {name}"] = jump
-        try:
+    with cx.leavable({"exit": "break", "cycle": "continue"}[word]):
+        with cx.leavable(f"{word} {name}") if name else nullcontext():
             yield
-        finally:
-            cx.frame.jumps.pop(f"{word} {name}", None)
 
 
 def _repeat(

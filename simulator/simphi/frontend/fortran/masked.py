@@ -222,7 +222,7 @@ def forall(
 
     whole = _Space(
         (lambda action: outer.run(lambda: loops(action))) if outer else loops,
-        fixed and arrays.size(cx, [x.extent for x in fixed]) or None,
+        (fixed and arrays.size(cx, [x.extent for x in fixed])) or None,
     )
     space = _masked(cx, whole, node.mask, targets, is_plain) if node.mask else whole
     if is_plain and not outer:

@@ -143,8 +143,8 @@ def _arms(cx: Unit, arms: Sequence[Arm], test: Callable[[Sequence[Node]], Expr])
         cx.emit(If(condition, tuple(then), tuple(otherwise), arms[0].position))
 
 
-def _leavable(cx: Unit, name: str) -> AbstractContextManager[object]:
-    return cx.leavable(f"exit {name}") if name else nullcontext()
+def _leavable(cx: Unit, name: str, word: str = "exit") -> AbstractContextManager[object]:
+    return cx.leavable(f"{word} {name}") if name else nullcontext()
 
 
 def _branch(cx: Unit, node: syntax.Branch) -> None:
@@ -233,7 +233,7 @@ def _stop(cx: Unit, node: syntax.Stop) -> None:
 
 
 def _block(cx: Unit, node: syntax.Block) -> None:
-    with cx.leavable(f"{node.left_by} {node.name}"), cx.scope(), cx.within(node.scope or cx.names):
+    with _leavable(cx, node.name, node.left_by), cx.scope(), cx.within(node.scope or cx.names):
         if node.scope:
             variables.declare_all(cx, node.scope)
         sequence(cx, node.body)

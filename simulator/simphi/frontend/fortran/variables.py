@@ -171,10 +171,8 @@ def _receive(cx: Unit, dummy: Entity, given: Incoming, is_used: bool) -> None:
             in_place(cx, storage.bounds_name(dummy), bounds_type(form), (dummy, BOUNDS), bounds)
     if dummy.has("value") and not is_by_value(cx, dummy):
         _copy_for_itself(cx, dummy)
-    if (
-        dummy.has("intent(out)")
-        and not dummy.has("pointer")
-        or (dummy.is_result and not dummy.is_dynamic)
+    if (dummy.has("intent(out)") and not dummy.has("pointer")) or (
+        dummy.is_result and not dummy.is_dynamic
     ):
         with cx.only_if(is_there):
             _reset(cx, storage.storage_of(cx, dummy))

@@ -1,10 +1,11 @@
 """Translates the intrinsic procedures, and the routines of OpenMP and of Intel's libraries."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from simphi.frontend.fortran import arrays, assignments
+from simphi.frontend.fortran import arrays, assignments, scalars
 from simphi.frontend.fortran.arguments import Actual, matched
+from simphi.frontend.fortran.choices import chosen
 from simphi.frontend.fortran.intrinsics import (  # noqa: F401 (they register)
     bits,
     inquiries,
@@ -14,9 +15,24 @@ from simphi.frontend.fortran.intrinsics import (  # noqa: F401 (they register)
     services,
     text,
 )
-from simphi.frontend.fortran.intrinsics.table import FUNCTIONS, SUBROUTINES, Intrinsic
+from simphi.frontend.fortran.intrinsics.table import FUNCTIONS, SUBROUTINES, Intrinsic, single
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import Operand
+from simphi.frontend.fortran.values import (
+    INDEX,
+    LOGICAL,
+    ONE,
+    ZERO,
+    Array,
+    Indices,
+    Operand,
+    Scalar,
+    known,
+    literal,
+    made,
+)
+from simphi.frontend.lowering.values import integer
+from simphi.ir.failures import Failure
+from simphi.ir.nodes import Expr
 
 __all__ = ["FUNCTIONS", "SUBROUTINES", "apply", "services"]
 
@@ -26,12 +42,53 @@ def apply(cx: Unit, name: str, intrinsic: Intrinsic, actuals: Sequence[Actual]) 
     if dummies[-1:] == ["..."]:
         dummies = [f"a{k + 1}" for k in range(max(len(actuals), 2))]
     names, optional = [x.rstrip("?") for x in dummies], [x.endswith("?") for x in dummies]
-    if "mask" in names[2:] and actuals[1:] and not actuals[1].keyword and names[1] == "dim":
-        if actuals[1].operand.type.category == "logical":  # as in sum(a, a > 0)
-            actuals = [actuals[0], actuals[1]._replace(keyword="mask"), *actuals[2:]]
+    if name == "present" and len(actuals) == 1 and not isinstance(actuals[0].value, Scalar | Array):
+        return made(LOGICAL, cx.is_set(actuals[0].value))  # of a procedure
+    if "dim" in names and "mask" in names[1:]:
+        place = names.index("dim")
+        actuals = [_as_mask(x) if k == place else x for k, x in enumerate(actuals)]
     operands = [x and x.operand for x in matched(name, names, optional, actuals)]
     if intrinsic.sort in ("elemental", "transformational"):
         operands = [x and assignments.with_values(cx, x) for x in operands]
     if intrinsic.sort == "elemental":
         return arrays.elementwise(cx, partial(intrinsic.handler, cx), *operands)
+    if intrinsic.sort == "transformational" and "dim" in names:
+        dim = operands[place := names.index("dim")]
+        if dim and known(number := scalars.index(cx, single(dim, "dim"))) is None:
+            rank = (operands[0].rank if operands[0] else 0) + (name == "spread")
+            before, after = operands[:place], operands[place + 1 :]
+            return _for_any_dimension(
+                cx, number, rank, lambda x: intrinsic.handler(cx, *before, x, *after)
+            )
     return intrinsic.handler(cx, *operands)
+
+
+def _as_mask(actual: Actual) -> Actual:
+    """A mask may stand in the place of `dim`, as in `sum(a, a > 0)`."""
+    is_mask = not actual.keyword and actual.operand.type.category == "logical"
+    return actual._replace(keyword="mask") if is_mask else actual
+
+
+def _for_any_dimension(
+    cx: Unit, dim: Expr, rank: int, result: Callable[[Scalar], Operand | None]
+) -> Operand | None:
+    """Where only the run knows `dim`, there is code for each."""
+    axis, found = cx.pinned(cx.op("sub", dim, ONE)), []
+    cx.require(
+        cx.all_of([cx.op("ge", axis, ZERO), cx.op("lt", axis, integer(rank))]), Failure.CONFORMANCE
+    )
+    for number in range(max(rank, 1)):
+        with cx.only_if(cx.op("eq", axis, integer(number))):
+            found.append(result(literal(INDEX, number + 1)))
+    if len(found) == 1:
+        return found[0]
+    versions = [x for x in found if isinstance(x, Array)]
+
+    def at(indices: Indices, number: int = 0) -> Scalar:
+        own = partial(versions[number].at, indices)
+        if number + 1 == rank:
+            return own()
+        return chosen(cx, cx.op("eq", axis, integer(number)), own, partial(at, indices, number + 1))
+
+    extents = zip(*(x.extents for x in versions), strict=True)
+    return arrays.computed(cx, [inquiries.picked(cx, x, axis) for x in extents], at, *versions)

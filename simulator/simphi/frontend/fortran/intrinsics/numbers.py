@@ -7,7 +7,7 @@ from functools import partial, reduce
 import numpy as np
 
 from simphi.frontend.c.math_functions import math_function
-from simphi.frontend.fortran import scalars
+from simphi.frontend.fortran import scalars, strings
 from simphi.frontend.fortran.choices import chosen
 from simphi.frontend.fortran.intrinsics.table import count, elemental, typed
 from simphi.frontend.fortran.operators import applied, common, complex_exp, complex_log, function
@@ -121,9 +121,18 @@ def _abs(cx: Unit, a: Scalar) -> Scalar:
     return made(type, cx.op("abs", x))
 
 
+def _extreme_string(operator: str, cx: Unit, a: Scalar, b: Scalar) -> Scalar:
+    """It has the length of the longer."""
+    found = strings.temporary(cx, cx.op("max", a.length, b.length))
+    strings.store(cx, found, a)
+    with cx.only_if(scalars.truth(cx, applied(cx, ">" if operator == "max" else "<", b, a))):
+        strings.store(cx, found, b)
+    return found
+
+
 def _extreme(operator: str, cx: Unit, *values: Scalar) -> Scalar:
     if all(x.type.category == "character" for x in values):
-        raise unsupported(f"{operator} of strings")
+        return reduce(partial(_extreme_string, operator, cx), values)
     type, found = _alike(cx, *values)
     return made(type, reduce(partial(cx.op, operator), found))
 

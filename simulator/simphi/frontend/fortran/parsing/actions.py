@@ -18,6 +18,12 @@ from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.syntax import STAR, Arm, Literal, Name, Node, Range, Statement, Triplet
 
 _ASSIGNMENT = re.compile(r"[a-z][\w$]*\s*((%\s*[\w$]+|\(\s*\)|\[\s*\])\s*)*=(?!=)[^,]*")
+_KEYWORD = re.compile(
+    r"double ?(precision|complex)?|do|if|else|end|go|call|continue|return|stop|print|read|write|open"
+    r"|close|integer|real|complex|logical|character|dimension|common|data|implicit|parameter|save"
+    r"|program|subroutine|function|external|intrinsic|equivalence|block|module|use|type|select|case"
+    r"|recursive|pure|elemental|interface|contains|allocat|deallocate|where|forall|exit|cycle"
+)
 _JUMPS = ("err", "end", "eor")
 _LACKING = {
     r"(sync\s*(all|images|memory)|lock|unlock|critical|event|form\s*team)\b": "A coarray's statement",
@@ -32,6 +38,16 @@ _LACKING = {
 
 def is_assignment(text: str) -> bool:
     return bool(_ASSIGNMENT.fullmatch(skeleton(text)))
+
+
+def without_stray_blanks(text: str) -> str:
+    """Fixed form allows them anywhere: `E N D` is `end`, and `DO 20 K = 1.5` an assignment."""
+    joined = text.replace(" ", "")
+    keyword = _KEYWORD.match(joined)
+    if is_assignment(joined) or not keyword:
+        return joined if is_assignment(joined) else text
+    is_spelt_out = _KEYWORD.match(text) and not re.match(r"do \d+ \d", text)
+    return text if is_spelt_out else f"{keyword[0]} {joined[keyword.end() :]}".strip()
 
 
 def heading(text: str) -> tuple[str, str]:

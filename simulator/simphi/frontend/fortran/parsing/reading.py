@@ -14,6 +14,7 @@ from simphi.diagnostics import Position
 from simphi.frontend.c.preprocessor import DEEPEST_INCLUDE, Macros, marked_file, preprocessed_text
 from simphi.frontend.c.reading import all_macros, why_ignored
 from simphi.frontend.c.sources import Options, Sources
+from simphi.frontend.fortran.parsing.actions import without_stray_blanks
 from simphi.frontend.fortran.parsing.lines import Form, Line, statements
 from simphi.frontend.fortran.parsing.structure import Structure
 from simphi.frontend.fortran.scopes import Scope
@@ -94,6 +95,8 @@ def read_file(
         raise problems.refusal()
     physical = _with_included(source, sources, problems, [0])
     lines = list(_heeded(statements(physical, _form(path, options), problems), options, problems))
+    for line in lines if _form(path, options).is_fixed else ():
+        line.text = line.text if line.sentinel else without_stray_blanks(line.text)
     words = {word for line in lines for word in re.findall(r"[a-z]\w*", line.text)}
     has_openmp = any(line.sentinel == "omp" for line in lines)
     units = Structure(lines, str(path), problems).units()
