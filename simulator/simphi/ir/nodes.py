@@ -71,6 +71,7 @@ class Bound(NamedTuple):
     axis: int  # the subscript's place in its address. Its index counts from 0
     first: Expr  # the user's index for 0
     extent: Expr
+    dimension: int  # as the user counts them; 0 if the array has only one
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from simphi.ir.nodes import (
     Address,
     Assign,
     Block,
-    Bound,
     Call,
     Const,
     Expr,
@@ -43,7 +42,9 @@ class Rewriter:
         )
         base, bounds = self.expr(address.base), address.bounds
         if bounds:
-            bounds = tuple(Bound(x.axis, self.expr(x.first), self.expr(x.extent)) for x in bounds)
+            bounds = tuple(
+                x._replace(first=self.expr(x.first), extent=self.expr(x.extent)) for x in bounds
+            )
         return Address(base, subscripts, address.allocations, address.text, address.vector, bounds)
 
     def load(self, load: Load) -> Expr:

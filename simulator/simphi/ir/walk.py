@@ -13,7 +13,6 @@ from simphi.ir.nodes import (
     Array,
     Assign,
     Block,
-    Bound,
     Call,
     Const,
     Exit,
@@ -290,8 +289,8 @@ def substitute_address(address: Address, change: Callable[[Expr], Expr | None]) 
         for s in address.subscripts
     )
     bounds = tuple(
-        Bound(axis, substitute(first, change), substitute(extent, change))
-        for axis, first, extent in address.bounds
+        x._replace(first=substitute(x.first, change), extent=substitute(x.extent, change))
+        for x in address.bounds
     )
     base = substitute(address.base, change)
     return replace(address, base=base, subscripts=subscripts, bounds=bounds)

@@ -68,7 +68,7 @@ class Binary:
         self._locksteps: Locksteps = (
             real._locksteps if real else Locksteps(self.planned, self.reach)
         )
-        catalog.has_teams |= bool(self.reach.team_bodies)
+        catalog.logs_accesses |= bool(self.reach.team_bodies) or self.reach.offloads("main")
 
     def _planned(self, symbol: str) -> tuple[Function, Plan]:
         built = self._by_file.get(self.image.functions[symbol].unit, self._target.built)

@@ -163,7 +163,7 @@ class Catalog:
     findings: dict[Guard, Words] = field(default_factory=dict)  # set by guards that do not stop
     call_counts: list[CallCounts] = field(default_factory=list)
     masks: dict[MaskedUse, Words] = field(default_factory=dict)  # active lanes, and all lanes
-    has_teams: bool = False
+    logs_accesses: bool = False  # for the races of teams, or the hazards of offloads
     code_size: int = 0  # characters, as LLVM has read it
     _jits: Callable[[bool], Jit] = field(default_factory=lambda: cache(Jit))
     _routines: dict[tuple[str, bool], int] = field(default_factory=dict)

@@ -315,8 +315,8 @@ class ProgramEmitter(Emitter):
                 self._taint,
                 Guard(GuardKind.UNKNOWN, access.position, f"The address of {address.text}"),
             )
-        for number, bound in enumerate(reversed(address.bounds), 1):
-            which = f"Subscript {number}" if len(address.bounds) > 1 else "The subscript"
+        for bound in reversed(address.bounds):
+            which = f"Subscript {bound.dimension}" if bound.dimension else "The subscript"
             guard = Guard(GuardKind.DECLARED_BOUND, access.position, f"{which} of {address.text}")
             self._check_bound(indices[bound.axis], bound, guard)
         self._taint = outer

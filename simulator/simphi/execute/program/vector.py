@@ -69,9 +69,14 @@ class ProgramVectorCode(VectorCode):
         """A draft lacks the checked passes, unless a condition may keep an access in bounds."""
         emitter, sites = self._emitter, self._emitter.plan.outline.site
         is_conditional = any(sites[x.form.access.site].conditional for x in streams)
-        if not emitter.is_draft or (is_conditional and not emitter.catalog.has_teams):
+        # The first accesses are logged one by one, and so are those of a traced site.
+        traced = emitter.region.traces if emitter.region else {}
+        is_logged = emitter.catalog.logs_accesses or any(
+            x.form.access.site in traced for x in streams
+        )
+        if not emitter.is_draft or (is_conditional and not is_logged):
             super()._by_bounds(in_bounds, streams, emit)
-        elif emitter.catalog.has_teams:  # whose first accesses are logged one by one
+        elif is_logged:
             emit([])
         else:
             emitter.outgrow_if(self._builder.not_(in_bounds))

@@ -22,6 +22,7 @@ from simphi.frontend.lowering.types import (
     Scalar,
     Signature,
     Struct,
+    is_complex,
 )
 from simphi.frontend.lowering.values import BOUNDS, ON_CARDS, SHARED, Symbol, integer
 from simphi.ir.constructs import (
@@ -354,7 +355,8 @@ def _by_value(builder: _Builder) -> list[Symbol]:
         found |= dict.fromkeys(x for x in used if not {ON_CARDS, SHARED} & x.attributes)
     results = (cx.listed_memory(x)[0] for x in node.items("reduction", "lastprivate", "linear"))
     mapped = {*builder.captured, *results}
-    return [x for x in found if isinstance(x.type, Number) and x not in mapped]
+    scalars = (x for x in found if isinstance(x.type, Number) or is_complex(x.type))
+    return [x for x in scalars if x not in mapped]
 
 
 def _without(direction: Direction, dropped: Direction | None) -> Direction:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from simphi.frontend.directives.language import NO_HINTS
 from simphi.frontend.directives.shared_loops import settled
@@ -28,7 +28,7 @@ from simphi.frontend.lowering.values import Cleanup, Place, integer
 from simphi.ir.build import TRUE
 from simphi.ir.constructs import STACK
 from simphi.ir.failures import Failure
-from simphi.ir.nodes import Assign, Call, Const, Directives, Expr, If, Loop, Op
+from simphi.ir.nodes import Assign, Bound, Call, Const, Directives, Expr, If, Loop, Op
 from simphi.ir.types import Type
 
 INDEPENDENT = Directives(sections=True)
@@ -61,33 +61,33 @@ def is_packed(cx: Unit, array: Array) -> Expr:
     )
 
 
+def _strides(cx: Unit, array: Array) -> tuple[Expr, ...]:
+    each = element_bytes(cx, array.type, array.length)
+    return array.strides or packed_strides(cx, each, array.extents)
+
+
 def element(
-    cx: Unit, first: Place, indices: Indices, strides: Sequence[Expr], declared: Array | None = None
-) -> Place:
-    """Its subscripts are to be checked against the bounds of the `declared` array."""
-    pointer, bounds = first.pointer, first.bounds
-    for axis in reversed(range(len(indices))):
-        index, extent = indices[axis], declared.extents[axis] if declared else None
-        if isinstance(index, Const) and isinstance(extent, Const):
-            if not 0 <= index.value < extent.value:  # so that the array stays in memory
-                index = cx.assign(cx.variable(Type.I64), index)
+    cx: Unit, like: Array, first: Place, indices: Indices, checked: Collection[int] = ()
+) -> Scalar:
+    """Of an array that starts at a place. The run checks the indices of the `checked` axes."""
+    pointer, bounds, strides = first.pointer, first.bounds, _strides(cx, like)
+    for axis in reversed(range(like.rank)):
+        index, extent = indices[axis], like.extents[axis]
+        if axis in checked and isinstance(index, Const) and isinstance(extent, Const):
+            index = cx.assign(cx.variable(Type.I64), index)  # so that the array stays in memory
         offset = Op(Type.I64, "mul", (index, strides[axis]), cx.position)
         pointer = Op(Type.POINTER, "add", (pointer, offset), cx.position)
-        if declared and extent:
-            bounds = (*bounds, (offset, declared.firsts[axis], extent))
-    return replace(first, pointer=pointer, symbol=None, bounds=bounds)
+        if axis in checked:
+            bound = Bound(0, like.firsts[axis], extent, (axis + 1) * (like.rank > 1))
+            bounds = (*bounds, (offset, bound))
+    place = replace(first, pointer=pointer, symbol=None, bounds=bounds)
+    return Scalar(like.type, (), place, like.length, uses=like.uses, is_variable=True)
 
 
-def in_memory(cx: Unit, like: Array, first: Place, is_declared: bool = False) -> Array:
+def in_memory(cx: Unit, like: Array, first: Place) -> Array:
     """An array `like` this one that starts at a place. It is packed unless that has strides."""
-    each = element_bytes(cx, like.type, like.length)
-    strides = like.strides or packed_strides(cx, each, like.extents)
-
-    def at(indices: Indices) -> Scalar:
-        place = element(cx, first, indices, strides, like if is_declared else None)
-        return Scalar(like.type, (), place, like.length, uses=like.uses, is_variable=True)
-
-    return replace(like, at=at, strides=strides)
+    at = partial(element, cx, like, first)
+    return replace(like, at=at, checked_at=at, strides=_strides(cx, like))
 
 
 def blank(type: Data, extents: Sequence[Expr], length: Expr = ONE) -> Array:

@@ -1,7 +1,7 @@
 """Evaluates literals, named constants and initializers, and turns constants into bytes."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import isinf, prod
 
@@ -81,14 +81,14 @@ def constant_array(
     like = arrays.blank(type, [*map(integer, extents)], integer(length))
     like = replace(like, elements=elements, lowers=lowers)
 
-    def at(indices: Indices) -> Scalar:
+    def at(indices: Indices, checked: Collection[int] = ()) -> Scalar:
         if all(known(x) in range(n) for x, n in zip(indices, extents, strict=True)):
             return elements[known(arrays.position_in(cx, like.extents, indices)) or 0]
         data = b"".join(encoded(cx, x) for x in elements)
         first = Place(element_type(cx, type, length), cx.string(data), "a constant array")
-        return arrays.in_memory(cx, like, first, is_declared=True).at(indices)
+        return arrays.element(cx, like, first, indices, checked)
 
-    return replace(like, at=at)
+    return replace(like, at=at, checked_at=at)
 
 
 def fitted(cx: Unit, value: Scalar, type: Data, length: int) -> Scalar:

@@ -16,6 +16,7 @@ from simphi.frontend.fortran.values import (
     Operand,
     Scalar,
     Storage,
+    known,
     scattered,
 )
 from simphi.frontend.lowering import places
@@ -78,6 +79,17 @@ def offset(cx: Unit, index: Expr, lower: Expr) -> Expr:
     return ZERO if index == lower else cx.op("sub", index, lower)
 
 
+def _is_inside(subscript: Axis | Array, lower: Expr, extent: Expr) -> bool:
+    """Whether the source shows that it needs no check."""
+    if not isinstance(subscript, Axis) or subscript == Axis(lower, ONE, extent):
+        return isinstance(subscript, Axis)
+    figures = subscript.start, subscript.step or ZERO, subscript.extent, lower, extent
+    if len(numbers := [x for x in map(known, figures) if x is not None]) < len(figures):
+        return False
+    start, step, count, first, length = numbers
+    return all(x in range(first, first + length) for x in (start, start + step * (count - 1)))
+
+
 def subscripted(cx: Unit, array: Array, node: Reference) -> Operand:
     given, text = subscripts(cx, array, node), str(node)
     free = [x for x in given if isinstance(x, Array) or x.step]
@@ -91,6 +103,10 @@ def subscripted(cx: Unit, array: Array, node: Reference) -> Operand:
     uses = tuple(replace(x, path=x.path[: -array.rank] + steps) for x in array.uses[:1])
     uses += scattered(*vectors)
 
+    doubtful = [
+        k for k, x in enumerate(given) if not _is_inside(x, array.firsts[k], array.extents[k])
+    ]
+
     def at(indices: Indices) -> Scalar:
         pending, own = list(indices), []
         for subscript, lower in zip(given, array.firsts, strict=True):
@@ -99,7 +115,7 @@ def subscripted(cx: Unit, array: Array, node: Reference) -> Operand:
                 continue
             moved = cx.op("mul", pending.pop(0), subscript.step) if subscript.step else ZERO
             own.append(cx.op("add", offset(cx, subscript.start, lower), moved))
-        found = array.at(own)
+        found = array.checked_at(own, doubtful) if array.checked_at else array.at(own)
         return replace(found, place=found.place and replace(found.place, text=text), uses=uses)
 
     if not free:

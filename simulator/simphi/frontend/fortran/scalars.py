@@ -92,9 +92,9 @@ def check_subscripts(cx: Unit, place: Place, may_follow_end: bool = False) -> No
         cx.op(
             "le" if may_follow_end else "lt",
             cx.cast(x.operands[0], Type.U64),
-            cx.cast(extent, Type.U64),
+            cx.cast(bound.extent, Type.U64),
         )
-        for x, _, extent in place.bounds
+        for x, bound in place.bounds
     ]
     with cx.only_if(cx.op("not", cx.all_of(inside))):
         cx.pinned(places.load(cx, replace(place, type=CHAR), is_copied=True).expr)

@@ -198,7 +198,7 @@ def operand_of(cx: Unit, storage: Storage, use: Use | None = None) -> Operand:
         uses=(replace(use, path=(*use.path, *axes)),),
         is_variable=True,
     )
-    return arrays.in_memory(cx, like, first, is_declared=True)
+    return arrays.in_memory(cx, like, first)
 
 
 def variable(cx: Unit, entity: Entity) -> Operand:

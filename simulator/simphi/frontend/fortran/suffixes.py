@@ -7,6 +7,9 @@ from simphi.frontend.c.sources import Options
 
 FIXED_FORM = (".f", ".for", ".ftn", ".f77", ".fpp")
 FORTRAN_SUFFIXES = (*FIXED_FORM, ".f90", ".f95", ".f03", ".f08")
+_BROKEN_STRING = re.compile(
+    r"""(?m)^((?:[^'"!#\n]|'[^'\n]*'|"[^"\n]*")*(?:'[^'\n]*|"[^"\n]*))& *\n(\n*) *&(.*)"""
+)
 _MACRO = re.compile(r"(?m)^([ \t]*#[ \t]*define[ \t]+\w+\()((?:.*\\\r?\n)*.*)")
 
 
@@ -28,4 +31,7 @@ def marked_macros(text: str) -> str:
             r"""(".*?"|'.*?')|#\s*(\w+)""", lambda x: x[1] or f"@<{x[2]}>@", body
         )
 
-    return _MACRO.sub(marked, text)
+    text, count = _MACRO.sub(marked, text), 1
+    while count:  # a string that goes on in the next line would hide the end of a macro's call
+        text, count = _BROKEN_STRING.subn(r"\1\3\n\2", text)
+    return text

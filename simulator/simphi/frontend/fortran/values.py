@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -141,6 +141,8 @@ class Array:
     elements: Sequence[Scalar] | None = None  # of a constant
     # In place of `at`, for one that is computed whole: it fills a contiguous array.
     fill: Callable[[Array], None] | None = None
+    # Like `at`, but with the indices of some axes checked against its bounds.
+    checked_at: Callable[[Indices, Collection[int]], Scalar] | None = None
 
     @property
     def rank(self) -> int:

@@ -183,7 +183,7 @@ def location(cx: Context, place: Place, type: Scalar) -> Address:
         index, stride = offset.operands
         is_after_bound = bounds and bounds[0].axis == -len(subscripts)
         if pending and pending[-1][0] is offset:
-            bounds.insert(0, Bound(-len(subscripts) - 1, *pending.pop()[1:]))
+            bounds.insert(0, pending.pop()[1]._replace(axis=-len(subscripts) - 1))
         elif subscripts and subscripts[0].stride == stride and not is_after_bound:
             index = cx.op("add", index, subscripts.pop(0).index)
         subscripts.insert(0, Subscript(index, stride, UNBOUNDED))

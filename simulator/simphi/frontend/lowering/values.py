@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from simphi.diagnostics import Position
 from simphi.frontend.lowering.types import VOID, Bits, DataType, HeldLength, Number
 from simphi.ir.constants import constant
-from simphi.ir.nodes import Const, Expr, Op, Statement, Var
+from simphi.ir.nodes import Bound, Const, Expr, Op, Statement, Var
 from simphi.ir.program import Local
 from simphi.ir.types import Type
 
@@ -55,8 +55,9 @@ class Place:
     in_union: bool = False
     symbol: Symbol | None = None  # if it is a whole variable
     bits: Bits | None = None
-    # For an offset in `pointer`: the first index and the extent that its dimension is declared with.
-    bounds: tuple[tuple[Op, Expr, Expr], ...] = ()
+    bounds: tuple[
+        tuple[Op, Bound], ...
+    ] = ()  # for offsets in `pointer`, whose axes are not yet known
 
 
 @dataclass(eq=False)
