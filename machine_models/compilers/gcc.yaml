@@ -51,3 +51,6 @@ options:
 
 without_effect:
   - -fopt-info.*|-ftree-vectorizer-verbose=.*|-fdump-.*|-mprefer-vector-width=512|-ffp-contract=(on|fast)
+  # gfortran's. Those of the first line choose the dialect, and the front end reads them.
+  - -cpp|-fdefault-(real|integer)-8|-f(free|fixed)-form|-ffixed-line-length-\d+|-fno-automatic
+  - -J.*|-ffree-line-length-\w+|-fimplicit-none|-fbacktrace|-frecursive|-fallow-argument-mismatch

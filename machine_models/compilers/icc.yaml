@@ -59,10 +59,14 @@ options:
   -q?opt-assume-safe-padding: {gathered_ends: false, from: [documented, manual]}
   -q?opt-block-factor=([1-9]\d{0,2}): {tile: \1, from: [documented, manual]}
 
-with_argument: -fp-model|-q?opt-streaming-stores|-align|-diag-(disable|enable|error|warning)
+with_argument: -fp-model|-q?opt-streaming-stores|-align|-diag-(disable|enable|error|warning)|-module|-warn|-stand|-check|-assume|-convert|-(real|integer)-size
 
 without_effect:
   - -profile-(functions|loops.*)
   - -q?(vec|opt|openmp|par)[-_]report.*|-diag-.*|-w[0-5de].*|-debug.*|-traceback|-watch=.*|-guide.*
   - -q?mkl(=\w+)?|-tbb|-restrict|-ip|-vec|-simd|-align.*|-fpp|-cpp|-ftz|-no-ftz|-fasm-blocks|-ffreestanding
   - -q?(no-)?offload.*|-unroll|-funroll-(all-)?loops|-q?opt-streaming-stores[ =]auto|-xc(\+\+)?
+  # ifort's. Those of the first line choose the dialect, and the front end reads them.
+  - -[ri][48]|-(real|integer)-size[ =](32|64)|-autodouble|-free|-fixed|-F[IR]|-132|-extend[-_]source|-save|-noauto
+  - -module .*|-warn .*|-stand .*|-std\d*|-auto|-recursive|-heap-arrays|-nologo|-nofor[-_]main|-implicitnone
+  - -assume (byterecl|realloc_lhs|buffered_io)|-check no\w+|-nocheck

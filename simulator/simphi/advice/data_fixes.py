@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from simphi.advice.c_edits import AlignedBlocks, PaddedRows
 from simphi.advice.fix import Attempt, Fix, Subject
+from simphi.advice.fortran_edits import AlignedArrays, PaddedColumns
 from simphi.advice.layouts import FieldsApart, Relaid, alone
 from simphi.advice.survey.records import SurveyedLoop
 from simphi.diagnostics import Position
 from simphi.execute.memory.allocation import View
+from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.ir import walk
 from simphi.scenario.c_workload import CWorkload
 
@@ -34,6 +36,13 @@ def _alignment(subject: Subject) -> Iterator[Fix]:
     if hot is None:
         return
     line = subject.scenario.machine.line_size
+    if is_fortran(hot.loop.position.file):
+        message = (
+            "This loop peels, or splits vectors. Give its allocatable arrays "
+            "`!dir$ attributes align:64 :: name`, or compile with `-align array64byte`."
+        )
+        yield Fix("align", hot.loop.position, [Attempt(message, AlignedArrays())])
+        return
     if subject.is_c:
         message = (
             "This loop peels, or splits vectors. Allocate with `_mm_malloc(size, 64)`, not "
@@ -59,7 +68,7 @@ def _padding(subject: Subject) -> Iterator[Fix]:
     )
     if isinstance(workload := subject.scenario.workload, CWorkload):
         accesses = (a for hot in subject.hot for a in walk.accesses(hot.loop.body) if conflicts)
-        edit = PaddedRows(
+        edit = (PaddedColumns if is_fortran(position.file) else PaddedRows)(
             {
                 _array(a.address.text): line // walk.element_size(a)
                 for a in accesses
@@ -117,7 +126,7 @@ def _structures(subject: Subject) -> Iterator[Fix]:
         f"{first.text} skips the other fields of each element. Give each field an array of its own."
     )
     edit = FieldsApart(names, subject.scenario.machine.line_size)
-    is_structure = names or re.search(r"\.|->|\]\[", first.text)
+    is_structure = names or re.search(r"\.|->|\]\[|\)%", first.text)
     position = Position(hot.loop.position.file, first.line)
     yield Fix(
         "structure-of-arrays",

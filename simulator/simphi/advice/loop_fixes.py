@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 from simphi.advice.c_edits import Inlined, WithPragma
 from simphi.advice.fix import Attempt, Fix, HotLoop, Subject
+from simphi.advice.fortran_edits import WithDirective
 from simphi.advice.narrowing import Narrowed, widens
 from simphi.advice.nests import Blocked, Directed, Interchanged, Parallelized, Reused, SourceLoop
+from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Loop, Scope
 from simphi.ir.outline import is_parallel
@@ -15,6 +18,7 @@ from simphi.vectorize.analysis.scalars import classify_scalars
 _TILES = 16, 64
 _MOSTLY = 0.3  # of a loop's time
 _SIGNS = {"add": "+", "mul": "*", "and": "&", "or": "|", "xor": "^", "min": "min", "max": "max"}
+_FORTRAN_SIGNS = {"and": "iand", "or": "ior", "xor": "ieor"}
 _GATHER_FIXES = {
     "invariant": "never moves. Read it before the loop, or declare its index uniform",
     "uniform": "is the same in all lanes. Declare its index uniform",
@@ -116,7 +120,13 @@ def _threads(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
     assigned = sorted(
         {str(v) for v in walk.assigned(loop.body) - flow.carried(loop)} - {"", str(loop.index)}
     )
-    sums = "".join(f" reduction({_SIGNS.get(r.operator)}:{r.variable})" for r in scalars.reductions)
+    in_fortran = is_fortran(loop.position.file)
+    signs = _SIGNS | _FORTRAN_SIGNS if in_fortran else _SIGNS
+    sums = "".join(f" reduction({signs.get(r.operator)}:{r.variable})" for r in scalars.reductions)
+    if in_fortran:
+        own = [x for x in assigned if x not in indices]  # counters are private by themselves
+        yield from _fortran_threads(loop, sums + f" private({', '.join(own)})" * bool(own))
+        return
     attempts = []
     for names in dict.fromkeys(
         map(tuple, (assigned, indices, []))
@@ -125,6 +135,18 @@ def _threads(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
         message = f"One thread runs this loop. Put `#pragma {pragma}` before it."
         attempts.append(Attempt(message, WithPragma(loop.position, pragma)))
     yield Fix("parallelize", loop.position, attempts, "rounding" if sums else "order")
+
+
+def _fortran_threads(loop: Loop, clauses: str) -> Iterator[Fix]:
+    if str(loop.index):
+        directive = f"omp parallel do{clauses}"
+        message = f"One thread runs this loop. Put `!${directive}` before it."
+        edit = WithDirective(loop.position, directive)
+    else:
+        message = "One thread computes this statement. Put it in `!$omp parallel workshare`."
+        edit = WithDirective(loop.position, "omp parallel workshare", "omp end parallel workshare")
+    risk: Literal["rounding", "order"] = "rounding" if "reduction" in clauses else "order"
+    yield Fix("parallelize", loop.position, [Attempt(message, edit)], risk)
 
 
 def _is_offloaded(hot: HotLoop) -> bool:

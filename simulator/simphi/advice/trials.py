@@ -16,6 +16,7 @@ from simphi.advice.fix import Attempt, Fix, Subject
 from simphi.advice.survey.records import Recommendation
 from simphi.diagnostics import InputError
 from simphi.execute.program.heap import Digest
+from simphi.frontend.fortran.wording import reworded
 from simphi.result.record import Result
 from simphi.runs.edit import NotApplicable
 from simphi.runs.evidence import Evidence
@@ -89,7 +90,8 @@ class Trials:
         """The fix's best attempt, if it gains enough and is not seen to change the results."""
 
         def advice(message: str, gain: float | None) -> Recommendation:
-            return Recommendation(fix.id, fix.position.file, fix.position.line, message, gain)
+            file, line = fix.position.file, fix.position.line
+            return Recommendation(fix.id, file, line, reworded(message, file), gain)
 
         before, best, gain = self._subject.result.warm_call_s or 0, None, 0.0
         for attempt in fix.attempts:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from simphi.diagnostics import InputError, refusal
 from simphi.frontend.c.reading import CPP_SUFFIXES
+from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.scenario.c_workload import CWorkload, macro_text
 from simphi.scenario.scenario import Scenario
 
@@ -31,6 +32,9 @@ class BuiltProgram:
     def __init__(self, scenario: Scenario, folder: Path) -> None:
         assert isinstance(scenario.workload, CWorkload)
         self._workload, self._settings, self._folder = scenario.workload, scenario.settings, folder
+        if any(map(is_fortran, self._workload.files)):
+            message = "Only Python, C and C++ can be timed on this computer, not Fortran."
+            raise refusal("unsupported-workload", self._workload.position, message)
         if not has_gcc():
             raise refusal("no-gcc", self._workload.position, "Timing C needs gcc on the PATH.")
         self._call("gcc could not build it", ["gcc", "-c", _STOPWATCH])

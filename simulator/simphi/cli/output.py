@@ -9,10 +9,11 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from simphi.diagnostics import InputError, Position, refusal
+from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
 
 _STDOUT, _STDERR = 1, 2
 _BAR = 30  # columns
-_INPUT_SUFFIXES = (".yaml", ".yml", ".py", ".c", ".h")
+_INPUT_SUFFIXES = (".yaml", ".yml", ".py", ".c", ".h", *FORTRAN_SUFFIXES)
 
 
 def show(text: str) -> None:

@@ -12,11 +12,12 @@ from pathlib import Path
 from simphi.course.schema import Assignment, ExerciseKeys
 from simphi.diagnostics import Position, refusal, suggest
 from simphi.documents import Document
+from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
 from simphi.scenario.scenario import ScenarioKeys, validated
 
 DEFINITION = "exercise.yaml"
 ASSIGNMENT, SCENARIO, ANSWERS = "assignment.yaml", "scenario.yaml", "answers.yaml"  # a student's
-_SOURCE_SUFFIXES = (".py", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp")
+_SOURCE_SUFFIXES = (".py", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", *FORTRAN_SUFFIXES)
 
 
 @dataclass(frozen=True)

@@ -126,6 +126,15 @@ def _fail(caller: Caller, text: int) -> None:
     raise ProgramError(id, caller.position, message)
 
 
+@function("void __fortran_cut_substring()", shown="substring")
+def _cut_substring(caller: Caller) -> None:
+    message = (
+        "A substring here reaches beyond the string that was passed. A real machine would use "
+        "whatever follows it, and simphi ends the substring with the string."
+    )
+    caller.say("warning", "substring-overrun", message)
+
+
 @function("void __start_rank()", shown="MPI_Init")
 def _start_rank(caller: Caller) -> None:
     message = "MPI runs with one rank here, and its calls cost no more than their copies."

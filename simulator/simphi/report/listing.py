@@ -28,7 +28,9 @@ def listing() -> str:
             _section("Scenarios: simphi run NAME", scenarios),
             _section("Workloads: `workload: NAME` in a scenario, or simphi run NAME", workloads),
             _section("Host programs: `workload: NAME` in a scenario", programs),
-            _section("C programs: `workload: NAME` in a scenario, or simphi run NAME", in_c),
+            _section(
+                "C and Fortran programs: `workload: NAME` in a scenario, or simphi run NAME", in_c
+            ),
             _section("Machines: `machine: NAME` in a scenario, or --set machine=NAME", machines),
         ]
     )
@@ -41,7 +43,7 @@ def _section(title: str, descriptions: Mapping[str, str]) -> list[str]:
 
 
 def _first_comment(path: Path) -> str:
-    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("#/ ")
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("#/! ")
 
 
 def _docstring_title(path: Path) -> str:

@@ -1,4 +1,4 @@
-"""A C program, from its scenario to its result.
+"""A program in C, C++ or Fortran, from its scenario to its result.
 
 It is compiled, and run on a stack that is large enough for its recursion. Then it runs again with
 SIMD off, as far as is needed to compare what its vectorized loops have left in memory.
@@ -10,13 +10,14 @@ from functools import partial
 from threading import Event
 
 from simphi.cost.issue import Column
-from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
+from simphi.diagnostics import Diagnostic, InputError, Position, ProgramError, refusal
 from simphi.execute import summary
 from simphi.execute.codegen.protocol import GuardKind
 from simphi.execute.program.binary import Build
 from simphi.execute.program.catalog import Outgrown
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
+from simphi.frontend.fortran.wording import in_own_words
 from simphi.ir import walk
 from simphi.ir.constructs import Parallel
 from simphi.ir.program import LIBRARY_FILE, Program
@@ -64,6 +65,8 @@ class CSimulator:
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
         try:
             return with_large_stack(partial(self._result, scenario, workload))
+        except InputError as error:
+            raise InputError(*map(in_own_words, error.diagnostics)) from None
         except RecursionError:
             message = "Statements or expressions are nested too deeply."
             raise refusal("source-limit", workload.position, message) from None
@@ -129,7 +132,7 @@ class CSimulator:
             self._is_thrifty, self._is_patient, result = False, True, None
         if result is None:
             return self._result(scenario, workload, interrupted)
-        own = tuple(d for d in result.diagnostics if d.position.file != LIBRARY_FILE)
+        own = tuple(in_own_words(d) for d in result.diagnostics if d.position.file != LIBRARY_FILE)
         return replace(result, diagnostics=own)
 
     def _run(

@@ -18,6 +18,7 @@ from typing import Any
 
 from simphi.diagnostics import refusal
 from simphi.documents import Document
+from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
 from simphi.scenario.draft import Draft
 from simphi.scenario.workload_files import split_spec
 from simphi.sweeps.grid import Choice, Grid, values_of
@@ -40,7 +41,7 @@ _MENTIONS = {
         ".hpp",
         ".inc",
     ): rf"include\s*<([^>\n]+)>|{_QUOTED}",
-    (".py",): _QUOTED,
+    (".py", ".fi", *FORTRAN_SUFFIXES): _QUOTED,
 }
 _IMPORTS = r"(?m)^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]+)"
 

@@ -11,7 +11,7 @@ from simphi.diagnostics import InputError
 
 # For each command, its module and its function. That takes the name and the arguments.
 COMMANDS = {
-    **dict.fromkeys(["icc", "icpc", "mpiicc", "mpiicpc"], "driver.compiler"),
+    **dict.fromkeys(["icc", "icpc", "ifort", "mpiicc", "mpiicpc"], "driver.compiler"),
     **dict.fromkeys(["mpirun", "mpiexec"], "launchers.mpirun"),
     "micnativeloadex": "launchers.micnativeloadex",
     "numactl": "launchers.numactl",

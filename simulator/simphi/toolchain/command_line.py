@@ -9,7 +9,7 @@ from simphi.toolchain.computer import Computer
 _MACRO = re.compile(r"([A-Za-z_]\w*(?:\([\w, .]*\))?)(?:=(.*))?", re.DOTALL)
 _DASH = re.compile(r"^[\u2010-\u2015\u2212]")  # as slides and word processors have it
 _WITH_VALUE = re.compile(
-    r"-(include|isystem|MF|MT|MQ|Xlinker|[DUILlo]|x(?= |c$|c\+\+$)) ?(.*)", re.DOTALL
+    r"-(include|isystem|module|MF|MT|MQ|Xlinker|[DUIJLlo]|x(?= |c$|c\+\+$)) ?(.*)", re.DOTALL
 )
 _REPORT = re.compile(r"-q?(vec|opt|openmp)[-_]report.*")
 _STAGES = ("-M", "-MM", "-E", "-S", "-fsyntax-only", "-c")  # the first that is given counts

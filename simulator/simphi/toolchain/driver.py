@@ -6,14 +6,15 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from simphi.frontend.c.reading import CPP_SUFFIXES
+from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES, is_fortran
 from simphi.toolchain import computer as computers
 from simphi.toolchain.command_line import Call, read_call
 from simphi.toolchain.computer import Computer
+from simphi.toolchain.fortran_modules import module_files
 from simphi.toolchain.objects import Compilation, Object
 
 VERSION = "16.0.0"  # as __INTEL_COMPILER has it
-_SOURCES = (".c", *CPP_SUFFIXES)
-_FORTRAN = (".f", ".for", ".f90")
+_SOURCES = (".c", *CPP_SUFFIXES, *FORTRAN_SUFFIXES, *map(str.upper, FORTRAN_SUFFIXES))
 
 
 def compiler(name: str, arguments: list[str]) -> int:
@@ -45,8 +46,8 @@ def _checked_sources(call: Call) -> list[str]:
     for path in call.files:
         if not os.path.exists(path):
             raise call.failure(f"no such file: '{path}'")
-        if path.lower().endswith(_FORTRAN):
-            raise call.failure(f"'{path}': Fortran is not supported")
+        if is_fortran(path) and call.name != "ifort":
+            raise call.failure(f"'{path}' is Fortran. Compile it with ifort")
     is_any = call.last("x") in ("c", "c++") or call.stage == "-E"
     sources = [path for path in call.files if is_any or path.endswith(_SOURCES)]
     if (output := call.last("o")) is not None:
@@ -102,6 +103,8 @@ def _compile(path: str, call: Call, computer: Computer) -> Object:
         write_reports(made, Path(name), call, computer)
     if call.flags & {"-MD", "-MMD"}:
         write_output(call.last("MF") or str(Path(name).with_suffix(".d")), _rule(compilation, call))
+    for module in module_files(made, call) if call.stage != "-fsyntax-only" else ():
+        write_output(module, made.as_bytes())
     if call.stage == "-c":
         write_output(name, made.as_bytes())
     return made

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from simphi.diagnostics import InputError
+from simphi.frontend.fortran.wording import in_own_words
 from simphi.ir.program import LIBRARY_FILE
 from simphi.scenario.built_program import BuiltProgram
 from simphi.toolchain import Failure
@@ -20,7 +21,7 @@ from simphi.toolchain.scenarios import translated
 _ARCHIVE, _SHARED = b"!<arch>\n", b"simphi shared library\n"
 # The libraries whose routines are simphi's own, or are refused by name when they are called.
 _OF_THE_SYSTEM = re.compile(
-    r"m|c|rt|dl|util|pthread|stdc\+\+|gcc(_s)?|[ig]omp5?|omp|irc|imf|svml|intlc|irng|cilkrts|offload"
+    r"m|c|rt|dl|util|pthread|stdc\+\+|gcc(_s)?|[ig]omp5?|omp|ifcore\w*|ifport|gfortran|irc|imf|svml|intlc|irng|cilkrts|offload"
     r"|coi_\w+|scif|myo.*|mkl_\w+|c?blas|lapacke?|memkind|jemalloc|numa|mpi\w*|tbb\w*|fftw3\w*"
 )
 
@@ -110,7 +111,7 @@ def _check(program: BuiltProgram) -> None:
         lines = (
             f"ld: {x.position}: multiple definition of `{found[1]}'; first defined at {found[2]}"
             if (found := twice.fullmatch(x.message))
-            else str(x)
+            else str(in_own_words(x))
             for x in error.diagnostics
         )
         raise Failure("\n".join(lines)) from None

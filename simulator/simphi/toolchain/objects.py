@@ -1,13 +1,14 @@
 """Compiles a source file into an object, and reads objects back from files and archives.
 
 An object is one line of text: a mark, and JSON with the source as it is now. It has been parsed, so
-it has no error that clang can see. The lines stay whole in an archive that `ar` makes.
+it has no error that the parser can see. The lines stay whole in an archive that `ar` makes.
 """
 
 import json
 import os
 import re
 import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -18,6 +19,7 @@ from simphi.diagnostics import Diagnostic, Position
 from simphi.frontend.c.definitions import exported
 from simphi.frontend.c.reading import expanded_text, read_file
 from simphi.frontend.c.sources import Sources
+from simphi.frontend.fortran.suffixes import is_fortran, marked_macros
 from simphi.frontend.lowering.problems import Problems
 from simphi.ir.program import LIBRARY_FILE
 from simphi.scenario.built_program import BuiltFile
@@ -25,7 +27,9 @@ from simphi.toolchain import Failure
 from simphi.toolchain.command_line import Call
 from simphi.toolchain.computer import Computer, Macros
 
+_FRAMES_OF_FPARSER = 12_000  # which takes about 25 for each operator of an expression
 _MARK = b"simphi object 1: "
+MODULE = "module "  # begins the name of one of Fortran's, where it is defined or used
 _OBJECT = re.compile(rb"^%s(.*)$" % _MARK, re.MULTILINE)
 
 
@@ -78,6 +82,7 @@ class Compilation:
         path = Path(self.file.path)
         with TemporaryDirectory() as stage:
             sources = Sources(Path(stage), [Path(), path.parent], self.file.reading(), ())
+            sources.respelt = marked_macros if is_fortran(path) else str
             sources.add(path, sources.text_of(path, Position(str(path)), self._problems))
             yield sources
         real = sources.texts.keys() - sources.stand_ins
@@ -90,10 +95,34 @@ class Compilation:
 
     def preprocessed(self) -> bytes:
         with self._sources() as sources:
-            text = expanded_text(Path(self.file.path), self._target, sources, self._problems)
+            path = Path(self.file.path)
+            if is_fortran(path):
+                from simphi.frontend.fortran.parsing import reading
+
+                text = reading.expanded_text(path, self._target, {}, sources, self._problems)
+            else:
+                text = expanded_text(path, self._target, sources, self._problems)
         return text.encode("latin-1")
 
+    def _of_fortran(self) -> Object:
+        from simphi.frontend.fortran.parsing import reading
+
+        sys.setrecursionlimit(_FRAMES_OF_FPARSER)
+        with self._sources() as sources:
+            file = reading.read_file(
+                Path(self.file.path), self._target, {}, sources, self._problems
+            )
+        scopes = [scope for unit in file.units for scope in unit.inner()]
+        used = {MODULE + use.module for scope in scopes for use in scope.uses}
+        names = {"program": "main", "module": MODULE + "{}", "block data": "block data {}"}
+        defined = [names.get(x.kind, x.binding or "{}_").format(x.name) for x in file.units]
+        defined += (x.binding for x in scopes if x.binding and not x.is_interface)
+        words = {*file.words, *(f"{x}_" for x in file.words), *used, *(x.binding for x in scopes)}
+        return Object(self.file, os.getcwd(), {x: x for x in defined}, sorted(words))
+
     def compiled(self) -> Object:
+        if is_fortran(self.file.path):
+            return self._of_fortran()
         with self._sources() as sources:
             tree = read_file(Path(self.file.path), self._target, {}, sources, self._problems)
         own = {x.text for x in tree.text.tokens if x.position.file != LIBRARY_FILE}

@@ -24,6 +24,7 @@ from simphi.runs.large_stack import with_large_stack
 from simphi.scenario.scenario import Scenario
 from simphi.toolchain.command_line import Call
 from simphi.toolchain.computer import Computer
+from simphi.toolchain.fortran_modules import with_modules
 from simphi.toolchain.objects import Object
 from simphi.toolchain.scenarios import translated
 from simphi.vectorize.analysis.accesses import Stride
@@ -64,8 +65,10 @@ def write_reports(made: Object, output: Path, call: Call, computer: Computer) ->
     nested = _value(call, r"-q?opt[-_]report=?(\d)?")
     phases = _value(call, r"-q?opt[-_]report[-_]phase[=:]?(.+)")
     file = _value(call, r"-q?opt[-_]report[-_]file[=:](.+)")
-    scenario, program = translated(computer.program([made.file]), is_part=True)
+    others = [x.seen_from_here() for x in with_modules(made, call)[1:]]
+    scenario, program = translated(computer.program([made.file, *others]), is_part=True)
     loops = with_large_stack(lambda interrupted: list(_loops(scenario, program)))
+    loops = [x for x in loops if x.loop.position.file not in {other.path for other in others}]
     if flat is not None:
         sys.stderr.writelines(f"{line}\n" for line in _flat(loops, int(flat or 1)))
     if (nested is None and not (phases or file)) or nested == "0":

@@ -43,7 +43,7 @@ def open_shell(machine_name: str | None, settings: list[str], command: str | Non
         path = os.pathsep.join([folder, os.environ.get("PATH", os.defpath), _own_scripts()])
         variables = {**os.environ, FOLDER_VARIABLE: folder, "PATH": path}
         if command is None:
-            print(f"This shell has {machine.name}, with icc and icpc. Leave it with `exit`.")
+            print(f"This shell has {machine.name}, with icc, icpc and ifort. Leave it with `exit`.")
         words = [_users_shell(), *([] if command is None else ["-c", command])]
         previous = signal.signal(signal.SIGINT, lambda *_: None)  # which is for its commands
         try:

@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations
 
+from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.ir import flow, walk
 from simphi.ir.nodes import If, Loop
+from simphi.ir.program import Kind
 from simphi.vectorize.analysis.accesses import Stride
 from simphi.vectorize.analysis.calls import calls_in
 from simphi.vectorize.analysis.carries import Role
+from simphi.vectorize.analysis.dependences import may_conflict
 from simphi.vectorize.vector_loop import VectorLoop
 
 _MOVES = {  # a load, and a store
@@ -66,3 +70,23 @@ def _traits(loop: Loop, vector: VectorLoop) -> Iterator[str]:
     yield from ["an early exit"] * bool(ahead.exits)
     yield from ["masks"] * has_masks(loop)
     yield from ["a run-time test for overlap"] * bool(vector.tested)
+    if is_fortran(loop.position.file):
+        yield from _of_fortran(vector)
+
+
+def _of_fortran(vector: VectorLoop) -> Iterator[str]:
+    forms = [x for x in vector.forms.values() if x.stride is not Stride.INVARIANT]
+    for form in (x for x in forms if x.stride is Stride.CONSTANT):
+        if (
+            any(x and x.slope.terms for x in form.indices[:-1])
+            and "%" not in form.access.address.text
+        ):
+            yield f"{form.access.address.text} across columns (the first subscript is contiguous)"
+            break
+    kept_apart = (
+        any(name[0] == Kind.RESTRICTED for x in (a, b) for name in x.access.address.allocations)
+        for a, b in combinations(forms, 2)
+        if (a.is_store or b.is_store) and not may_conflict(a, b)
+    )
+    if any(kept_apart) and not vector.tested:
+        yield "no test for overlap (dummy arguments and allocatables do not alias)"

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from simphi.frontend.fortran import scalars
+from simphi.frontend.fortran.forms import spec_of
 from simphi.frontend.fortran.problems import invalid
+from simphi.frontend.fortran.syntax import STAR
 from simphi.frontend.fortran.unit import Unit
 from simphi.frontend.fortran.values import CHARACTER, ONE, ZERO, Scalar, known, scattered, string
 from simphi.frontend.lowering import places
@@ -78,6 +80,11 @@ def substring(cx: Unit, text: Scalar, start: Expr | None, stop: Expr | None) -> 
     length = (
         ONE if first == last else cx.op("max", cx.op("add", cx.op("sub", last, first), ONE), ZERO)
     )
+    if stop and first != last and text.storage and spec_of(text.storage.entity).length == STAR:
+        with cx.only_if(cx.op("gt", last, text.length)):  # as in `if (name(1:9) == 'transpose')`
+            routine(cx, "cut_substring", result=VOID)
+        last = cx.op("min", last, text.length)
+        length = cx.op("max", cx.op("add", cx.op("sub", last, first), ONE), ZERO)
     is_inside = cx.all_of([cx.op("ge", first, ONE), cx.op("le", last, text.length)])
     cx.require(cx.op("or", cx.op("eq", length, ZERO), is_inside), Failure.SUBSTRING)
     skipped = cx.op("sub", first, ONE)

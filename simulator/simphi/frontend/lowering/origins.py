@@ -32,6 +32,7 @@ class Origins(Rewriter):
         self._values: dict[Var, list[Expr]] = defaultdict(list)
         self._contents: dict[Var, list[Expr]] = defaultdict(list)
         self._accesses: list[tuple[Expr, str]] = []
+        self._numbers: dict[tuple[Expr, str], int] = {}  # their places in that list
 
     def flow(self, variable: Var, value: Expr) -> None:
         if value.type is Type.POINTER:
@@ -42,8 +43,12 @@ class Origins(Rewriter):
             self._contents[symbol.pointer].append(value)
 
     def placeholder(self, base: Expr, type: str) -> frozenset[str]:
-        self._accesses.append((base, type))
-        return frozenset({str(len(self._accesses) - 1)})
+        """Accesses with one base and type get the same, so that equal loads compare as equal."""
+        if (number := self._numbers.setdefault((base, type), len(self._accesses))) == len(
+            self._accesses
+        ):
+            self._accesses.append((base, type))
+        return frozenset({str(number)})
 
     def address(self, address: Address) -> Address:
         base, type = self._accesses[int(*address.allocations)]

@@ -142,7 +142,7 @@ def _with_included(
             message = "This line needs the preprocessor. Name the file .F90 or .F, or give -fpp."
             raise problems.stop("syntax", position, message)
         if not (found := _INCLUDE.fullmatch(text.rstrip())):
-            yield text, position
+            yield from ((own, position) for own in text.split("\f"))
         elif path := sources.included(found[2], position, problems):
             own = _numbered(sources.texts[os.path.abspath(path)], str(path))
             yield from _with_included(own, sources, problems, count, depth + 1)

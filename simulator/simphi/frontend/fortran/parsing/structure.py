@@ -155,6 +155,7 @@ class Structure:
                     raise unsupported(f"Polymorphism, as in `{word}`,")
                 if word in ("public", "private"):
                     self._scope.is_public[scope.name] = word == "public"
+        outer, self._scope = self._scope, scope
         while self._skip_directives() and not self._matches("end"):
             with self._taking() as line:
                 if re.match(r"contains|procedure|generic|final", line.text):
@@ -162,6 +163,7 @@ class Structure:
                 if not Specifications(scope, line).enter():
                     raise self._unended(scope.position, "end type")
         self._expect(r"end ?type", scope.position, "end type")
+        self._scope = outer
 
     # Statements
 
