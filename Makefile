@@ -7,6 +7,7 @@ SLOW := \
 	tests/cli/test_manual.py \
 	tests/cost/test_gcc_instructions.py \
 	tests/course \
+	tests/frontend/fortran/test_against_gfortran.py \
 	tests/frontend/python/test_slices_and_records.py \
 	tests/offload/test_block.py \
 	tests/released \

@@ -11,7 +11,11 @@ from simphi.scenario.workload_files import bundled_c_programs
 PORTABLE = sorted((Path(__file__).parent / "frontend/c/portable").glob("*.c"))
 CPP = sorted((Path(__file__).parent / "frontend/c/cpp").glob("*.cpp"))
 SOURCES = {
-    suffix: [re.sub(r"(?m)^(#define \w+) \d{4,}$", r"\1 64", path.read_text()) for path in paths]
+    suffix: [
+        re.sub(r"(?m)^(#define \w+) \d{4,}$", r"\1 64", path.read_text())
+        for path in paths
+        if path.suffix != ".f90"
+    ]
     for suffix, paths in ((".c", (*bundled_c_programs().values(), *PORTABLE)), (".cpp", CPP))
 }
 TOKEN = re.compile(r'"[^"\n]*"|\w+|[^\w\s]')

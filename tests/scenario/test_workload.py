@@ -150,7 +150,6 @@ def test_a_file_may_have_the_name_of_a_standard_module(load):
         ("traid", "Did you mean 'triad'?"),
         ("kernels:f", "Did you mean 'kernels.py:f'?"),
         ("kernel.py:f", "Did you mean 'kernels.py'?"),
-        ("main.f90", "Fortran is not supported"),
     ],
 )
 def test_a_workload_that_is_not_there(tmp_path, spec, words):

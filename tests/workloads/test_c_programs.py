@@ -1,4 +1,4 @@
-"""Each bundled C program prints what it should, and shows what it is meant to teach."""
+"""Each bundled program in C or Fortran prints what it should, and shows what it is to teach."""
 
 import re
 
@@ -22,6 +22,9 @@ PRINTED = {
     "c_shared_memory": "sum = 40200, and the host now sees 400 first\n",
     "c_structures": "mean = 499.5\n",
     "c_threads": "x = ?, at",
+    "fortran_arrays": "mean =  3.375, changed = 12500\n",  # as gfortran prints it
+    "fortran_columns": "a =  7.0 after",
+    "fortran_offload": "mean =  3.000\n",  # 10, 6, 4, 3
 }
 
 

@@ -1,4 +1,4 @@
-"""Compiles a program's C, C++ and Fortran files, for the machine itself or for a host and its cards.
+"""Compiles a program's C, C++ and Fortran, for the machine itself or for a host and its cards.
 
 A program that offloads is compiled with the host's macros. If it tests one that the cards define
 otherwise, such as `__MIC__`, it is compiled again for them, as Intel's compiler did.

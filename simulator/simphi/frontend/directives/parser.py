@@ -18,7 +18,8 @@ _WORD_FIRST = ("reduction", "map", "depend", "if")  # may start with `word:`
 
 
 class Word(Protocol):
-    text: str
+    @property
+    def text(self) -> str: ...
 
 
 def parse(words: Sequence[Word], position: Position) -> Directive | None:

@@ -28,7 +28,7 @@ def barrier(cx: Language) -> None:
     cx.frame.singles = 0
 
 
-def _end(cx: Language, node: Directive) -> None:
+def end(cx: Language, node: Directive) -> None:
     if not node.get("nowait") or "target" in node.words:
         barrier(cx)
         cx.frame.implied_barrier = None if node.get("copyprivate") else cx.frame.block[-1]
@@ -69,7 +69,7 @@ def loop(
             shared_loops.emit(
                 cx, whole, hints, given and given[1], ran_last, None if is_plain else begin
             )
-    _end(cx, node)
+    end(cx, node)
 
 
 def _scheduled(cx: Language, node: Directive, hints: Directives) -> Directives:
@@ -115,7 +115,7 @@ def sections(cx: Language, node: Directive) -> None:
                 if ran_last and items is parts[-1]:
                     cx.assign(ran_last, TRUE)
             cx.emit(If(_is_mine(cx, place), tuple(body), (), cx.position))
-    _end(cx, node)
+    end(cx, node)
 
 
 def master(cx: Language, node: Directive) -> None:
@@ -144,7 +144,7 @@ def single(cx: Language, node: Directive) -> None:
                 source = cx.routine("__broadcast", BYTES, integer(k), Const(Type.POINTER, 0))
                 cx.assign_object(own, Place(own.type, source, own.text))
         cx.emit(If(is_mine, (), tuple(others), cx.position))
-    _end(cx, node)
+    end(cx, node)
 
 
 def _threads_differ(cx: Language) -> bool:

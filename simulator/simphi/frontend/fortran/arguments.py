@@ -156,7 +156,7 @@ class Passing:
         return own
 
     def _scalar(self, dummy: Entity | None, value: Scalar) -> Expr:
-        """A number that is only read goes as a copy, so that its variable can stay in a register."""
+        """A number that is only read goes as a copy, so its variable can stay in a register."""
         cx = self.cx
         is_single = bool(dummy and not dummy.rank) and value.type.has_parts
         may_lack = value.storage and (

@@ -36,7 +36,7 @@ _MOST_ON_STACK = 2**16  # bytes of a temporary or an automatic array
 
 
 def size(cx: Unit, extents: Sequence[Expr]) -> Expr:
-    return reduce(lambda total, extent: cx.op("mul", total, extent), extents, ONE)
+    return reduce(partial(cx.op, "mul"), [ONE, *extents])
 
 
 def element_bytes(cx: Unit, type: Data, length: Expr) -> Expr:

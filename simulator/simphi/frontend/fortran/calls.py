@@ -137,9 +137,9 @@ def _interface_of(cx: Unit, named: Scope | Entity) -> Scope | None:
     if isinstance(named, Scope):
         return named
     if named.interface:
-        if not isinstance(found := named.scope.find(named.interface), Scope):
+        if not isinstance(interface := named.scope.find(named.interface), Scope):
             raise invalid(f"There is no interface '{named.interface}' here.")
-        return found
+        return interface
     if found := definition_of(cx, named):
         own = [x for x in found.entities.values() if x.is_dummy or x.is_result]
         if any(
@@ -225,7 +225,7 @@ def call(
     def on_elements(*elements: Scalar | None) -> Scalar:
         pairs = zip(given, elements, strict=True)
         found = _call(
-            cx, named, interface, [a and x and a._replace(value=x) for a, x in pairs], True
+            cx, named, interface, [a._replace(value=x) if a and x else None for a, x in pairs], True
         )
         return found if isinstance(found, Scalar) else Scalar(NULL)
 
@@ -305,7 +305,8 @@ def declared_shape(cx: Unit, entity: Entity) -> Array:
             extents.append(trips(cx, lowers[-1], scalars.index_of(cx, written.stop), ONE))
         else:
             extents.append(ONE if fixed is None else integer(fixed))
-    node, length = spec_of(entity).length, ONE if form.length is None else integer(form.length)
+    node = spec_of(entity).length
+    length: Expr = ONE if form.length is None else integer(form.length)
     if form.length is None and node and node not in (syntax.STAR, syntax.COLON):
         length = cx.op("max", scalars.index_of(cx, node), ZERO)
     like = arrays.blank(form.type, [cx.pinned(x) for x in extents], cx.pinned(length))
@@ -368,7 +369,7 @@ def _emit(cx: Unit, named: Scope | Entity, passing: Passing, result: Data | None
     cx.emit(*passing.afterwards)
     if result and result.category == "logical":
         return made(result, cx.op("ne", found.expr, Const(found.expr.type, 0)))
-    return result and made(result, found.expr)
+    return made(result, found.expr) if result else None
 
 
 def _in_c(cx: Unit, named: Scope | Entity, values: list[Value], type: DataType) -> Value:

@@ -39,7 +39,7 @@ from simphi.frontend.fortran.values import (
     made,
 )
 from simphi.frontend.lowering.values import integer
-from simphi.ir.nodes import Expr
+from simphi.ir.nodes import Expr, Var
 from simphi.ir.types import Type
 
 
@@ -73,7 +73,7 @@ def counting(cx: Unit, range: Range, axis: Axis, number: Expr) -> Iterator[None]
 
 
 def unrolled(cx: Unit, items: Sequence[Node]) -> Generator[Node | None, None, None]:
-    """Each item, while the counters around it have their values. None if only the run knows them."""
+    """Each item, while the counters around it have their values. None if those are not fixed."""
     for item in items:
         if not isinstance(item, ImpliedDo):
             yield item
@@ -91,8 +91,10 @@ def _constants(cx: Unit, items: Sequence[Node]) -> list[Scalar] | None:
     found: list[Scalar] = []
     with closing(unrolled(cx, items)) as pending:
         for item in pending:
-            value = item and folded(cx, item)
-            own = elements_of(cx, value) if isinstance(value, Array) else value and [value]
+            if item is None:
+                return None
+            value = folded(cx, item)
+            own = elements_of(cx, value) if isinstance(value, Array) else [value]
             if own is None or not all(x.is_constant for x in own) or len(found) > MOST_ELEMENTS:
                 return None
             found += own
@@ -108,10 +110,9 @@ def _sample(cx: Unit, item: Node) -> Operand:
 
 
 def array(cx: Unit, node: Constructor) -> Array:
-    if not (node.type or node.items):
-        raise invalid("An empty array needs its type, as in [integer ::].")
     sample = _sample(cx, node.items[0]) if node.items else None
-    type = type_of(cx, node.type) if node.type or not sample else sample.type
+    if not (type := type_of(cx, node.type) if node.type else sample.type if sample else None):
+        raise invalid("An empty array needs its type, as in [integer ::].")
     type = cx.default_integer if type.category == "boz" else type
     length: Expr = ONE
     if type == CHARACTER and node.type:
@@ -200,7 +201,7 @@ def _summed(cx: Unit, loop: ImpliedDo, axis: Axis) -> Expr:
 
 
 def _filled(cx: Unit, items: Sequence[Node], type: Data, length: Expr) -> Array:
-    values = {
+    values: dict[Node, Operand] = {
         x: arrays.invariant(cx, cx.evaluated(x)) for x in items if not isinstance(x, ImpliedDo)
     }
     found = lifetimes.owned(cx, arrays.temporary(cx, type, [_count(cx, items, values)], length))
@@ -216,12 +217,15 @@ def _filled(cx: Unit, items: Sequence[Node], type: Data, length: Expr) -> Array:
         arrays.each(cx, extents, one, arrays.INDEPENDENT)
         return cx.op("add", start, arrays.size(cx, extents))
 
+    def put_next(cursor: Var, node: Node) -> None:
+        cx.assign(cursor, put(cx.evaluated(node), cursor))
+
     for item in items:
         if item in values:
             done = cx.pinned(put(values[item], done))
             continue
         done = cursor = cx.assign(cx.variable(Type.I64), done)
-        _each_item(cx, [item], lambda x, at=cursor: cx.assign(at, put(cx.evaluated(x), at)))
+        _each_item(cx, [item], partial(put_next, cursor))
     return found
 
 

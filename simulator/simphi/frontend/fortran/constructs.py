@@ -94,22 +94,19 @@ def _workshare(cx: Unit, node: Directive) -> None:
     """The team shares a statement that is one nest of loops. One thread runs any other."""
     items, shared = node.statement.body, Directives(parallel=True)
     for item in items:
-        is_free = item is items[-1] and node.get("nowait")
+        clauses = node.all("nowait") if item is items[-1] else []
+        single = Directive(("omp", "single"), clauses, item.position, item)
         with cx.inside(cx.scratch()) as trial:
             if isinstance(item, syntax.Assignment | syntax.Where | syntax.Forall):
                 cx.statement(item, shared)
-        *before, last = trial.block or [None]
+        before, last = trial.block[:-1], next(reversed(trial.block), None)
         if not (
             isinstance(last, Loop) and last.directives.parallel and not walk.loops(tuple(before))
         ):
             if walk.loops(tuple(trial.block)):
                 message = "This statement is no single nest of loops, so one thread runs it."
                 cx.note("serial-workshare", message, item.position)
-            cx.statement(
-                Directive(
-                    ("omp", "single"), [Clause("nowait")] * bool(is_free), item.position, item
-                )
-            )
+            cx.statement(single)
             continue
         with cx.nested() as own:
             cx.statement(item, shared)
@@ -117,8 +114,7 @@ def _workshare(cx: Unit, node: Directive) -> None:
         if _reads_early(own):
             worksharing.barrier(cx)
         cx.emit(*own[-1:])
-        if not is_free:
-            worksharing.barrier(cx)
+        worksharing.end(cx, single)
 
 
 def _reads_early(block: list[Statement]) -> bool:

@@ -40,7 +40,8 @@ def trips(cx: Unit, start: Expr, stop: Expr, step: Expr) -> Expr:
 def axis_of(cx: Unit, array: Array, axis: int, node: Triplet) -> Axis:
     lower, extent = array.firsts[axis], array.extents[axis]
     start, stop, step = (
-        x and cx.settled(scalars.index_of(cx, x)) for x in (node.start, node.stop, node.step)
+        cx.settled(scalars.index_of(cx, x)) if x else None
+        for x in (node.start, node.stop, node.step)
     )
     if not stop and extent == OPEN_END:
         raise invalid("The last upper bound of an assumed-size array is not known. Write it.")
@@ -178,7 +179,7 @@ def listed_member(cx: Unit, node: Member) -> Operand | None:
         return None
     bounds = cx.lookup((key, BOUNDS))
     data = places.of_symbol(cx, symbol)
-    own = Storage(cx.program.entities[key], data, bounds and places.of_symbol(cx, bounds))
+    own = Storage(cx.program.entities[key], data, storage.place_of(cx, bounds))
     return storage.operand_of(cx, own)
 
 
@@ -186,6 +187,6 @@ def substring(cx: Unit, text: Scalar, arguments: Sequence[Node], base: Node) -> 
     match arguments:
         case [Triplet(start, stop, None)]:
             return strings.substring(
-                cx, text, *(x and scalars.index_of(cx, x) for x in (start, stop))
+                cx, text, *(scalars.index_of(cx, x) if x else None for x in (start, stop))
             )
     raise invalid(f"{base} is no array and no function.")

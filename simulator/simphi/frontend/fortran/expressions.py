@@ -1,4 +1,4 @@
-"""Evaluates expressions, and decides what a name with parentheses is: an array, a call or a type."""
+"""Evaluates expressions. A name with parentheses may be an array, a call or a structure."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -197,35 +197,27 @@ def _statement_function(cx: Unit, function: Entity, arguments: Sequence[Node]) -
 # Operators
 
 
+def _parenthesized(cx: Unit, value: Operand) -> Operand:
+    """It is no variable any more."""
+    if isinstance(value, Array):
+        return replace(value, lowers=None, strides=None, storage=None, is_variable=False)
+    if not value.is_variable:
+        return value
+    if value.type.has_parts:
+        return made(value.type, *scalars.parts(cx, value))
+    return assignments.copied_scalar(cx, value)
+
+
 def _operation(cx: Unit, node: Operation) -> Operand:
-    operator, first = node.operator, cx.evaluated(node.operands[0])
-    if operator == "()":
-        if isinstance(first, Scalar) and first.is_variable and first.type.has_parts:
-            return Scalar(first.type, scalars.parts(cx, first))
-        own = (
-            assignments.copied_scalar(cx, first)
-            if isinstance(first, Scalar) and first.is_variable
-            else first
-        )
-        return replace(
-            own,
-            storage=None,
-            is_variable=False,
-            **({"lowers": None, "strides": None} if own.rank else {}),
-        )
-    if operator == ",":
+    if (operator := node.operator) == ",":
         parts = [cx.scalar(x) for x in node.operands]
-        kind = max(
-            (x.type.kind for x in parts if x.type.category == "real"), default=cx.dialect.real
-        )
-        return complex_from(cx, Data("complex", kind), *parts)
-    if (
-        operator in (".and.", ".or.")
-        and isinstance(first, Scalar)
-        and first.type.category == "logical"
-    ):
-        if found := _short_circuit(cx, operator, first, node.operands[1]):
-            return found
+        kinds = (x.type.kind for x in parts if x.type.category == "real")
+        return complex_from(cx, Data("complex", max(kinds, default=cx.dialect.real)), *parts)
+    first = cx.evaluated(node.operands[0])
+    if operator == "()":
+        return _parenthesized(cx, first)
+    if operator in (".and.", ".or.") and (truth := _short_circuit(cx, node, first)):
+        return truth
     operands = [first, *map(cx.evaluated, node.operands[1:])]
     is_intrinsic = operators.is_intrinsic(operator, *(x.type for x in operands))
     actuals = [Actual(*pair) for pair in zip(node.operands, operands, strict=True)]
@@ -237,10 +229,13 @@ def _operation(cx: Unit, node: Operation) -> Operand:
     return arrays.elementwise(cx, partial(operators.applied, cx, operator), *operands)
 
 
-def _short_circuit(cx: Unit, operator: str, first: Scalar, node: Node) -> Scalar | None:
+def _short_circuit(cx: Unit, node: Operation, first: Operand) -> Scalar | None:
     """The second operand is left out where that is safer, as in `i <= n .and. a(i) > 0`."""
+    if isinstance(first, Array) or first.type.category != "logical":
+        return None
+    operator = node.operator
     with cx.nested() as block, cx.full_expression():
-        second = cx.evaluated(node)
+        second = cx.evaluated(node.operands[1])
         is_truth = isinstance(second, Scalar) and second.type.category == "logical"
         value = scalars.truth(cx, second) if is_truth and isinstance(second, Scalar) else None
         if value and not block and is_harmless(cx, value):

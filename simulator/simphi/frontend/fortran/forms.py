@@ -126,7 +126,7 @@ def _form(cx: Unit, entity: Entity) -> Form:
         if entity.is_dynamic and stop:
             raise invalid(f"'{entity.name}' gets its bounds later, so declare it with colons.")
         lower = None if entity.is_dynamic else fixed_integer(cx, start) if start else 1
-        upper = None if stop in (None, STAR) else stop and fixed_integer(cx, stop)
+        upper = fixed_integer(cx, stop) if stop and stop != STAR else None
         lowers.append(lower)
         extents.append(None if lower is None or upper is None else max(upper - lower + 1, 0))
     is_passed = entity.is_dummy or entity.is_result

@@ -77,10 +77,7 @@ def sequence(
             translate(item)
         return
     frame, start, items = cx.frame, len(cx.frame.block), _with_loops(items)
-    outer, ends = (
-        dict(frame.jumps),
-        {x: cx.new_jump() for x in items if isinstance(x, Label | _Repeated)},
-    )
+    outer, ends = dict(frame.jumps), {x: cx.new_jump() for x in items if _labels([x])}
     for place, item in enumerate(items):
         for number, label in enumerate(_labels([item])):
             frame.jumps[f"goto {label}"] = ends[item]

@@ -21,6 +21,7 @@ from simphi.frontend.fortran import (
 )
 from simphi.frontend.fortran.forms import form_of, has_component, owns_memory
 from simphi.frontend.fortran.intrinsics.inquiries import location
+from simphi.frontend.fortran.intrinsics.table import whole
 from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.scopes import Entity
 from simphi.frontend.fortran.syntax import Block, Item, Member, Name, Node, Reference
@@ -94,7 +95,7 @@ class FortranUnit(Unit):
         entity = self._variable(name.removeprefix(storage.BOUNDS_OF))
         if entity and name.startswith(storage.BOUNDS_OF):
             return storage.bounds_symbol(self, entity)
-        return entity and storage.data_symbol(self, entity)
+        return storage.data_symbol(self, entity) if entity else None
 
     def variables_in(self, node: object, with_globals: bool = False) -> list[Symbol]:
         entities = filter(None, map(self._variable, syntax.names_in(node)))
@@ -119,15 +120,13 @@ class FortranUnit(Unit):
         """With the bounds that are in scope."""
         bounds = self.bounds_of(symbol)
         data = places.of_symbol(self, symbol)
-        return Storage(
-            self.program.entities[symbol.key], data, bounds and places.of_symbol(self, bounds)
-        )
+        return Storage(self.program.entities[symbol.key], data, storage.place_of(self, bounds))
 
     def bounds_of(self, symbol: Symbol) -> Symbol | None:
         entity = self.program.entities.get(symbol.key)
         if entity and entity.scope.kind == "type":
             return self.lookup((symbol.key, BOUNDS))
-        return entity and storage.bounds_symbol(self, entity)
+        return storage.bounds_symbol(self, entity) if entity else None
 
     def knows_shape(self, symbol: Symbol) -> bool:
         entity = self.program.entities.get(symbol.key)
@@ -230,7 +229,7 @@ class FortranUnit(Unit):
                 if isinstance(original, Array)
                 else arrays.blank(form.type, (), original.length)
             )
-            variables.give_room(self, own, assignments.with_values(self, like))
+            variables.give_room(self, own, whole(assignments.with_values(self, like)))
         variables.begin_life(self, own)
         assert original.storage
         is_there = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 
 from simphi.frontend.directives.language import NO_HINTS
 from simphi.frontend.fortran import scalars
@@ -9,19 +10,21 @@ from simphi.frontend.fortran.designators import trips
 from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.syntax import Node, Range
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import ONE, ZERO, Data, known, made
+from simphi.frontend.fortran.values import ONE, ZERO, Data, Scalar, known, literal, made
+from simphi.ir import walk
 from simphi.ir.build import FALSE
-from simphi.ir.constants import constant
 from simphi.ir.nodes import Directives, Expr, While
 from simphi.ir.types import Type
+
+JUMPS = {"exit": "break", "cycle": "continue", "return": "return"}  # as directives know them
 
 
 @contextmanager
 def _named(cx: Unit, word: str, name: str) -> Iterator[None]:
     """What `exit` or `cycle` leaves, with or without the construct's name."""
-    with cx.leavable({"exit": "break", "cycle": "continue"}[word]):
-        with cx.leavable(f"{word} {name}") if name else nullcontext():
-            yield
+    named = cx.leavable(f"{word} {name}") if name else nullcontext()
+    with cx.leavable(JUMPS[word]), named:
+        yield
 
 
 def _repeat(
@@ -55,7 +58,7 @@ def condition(cx: Unit, node: Node) -> Expr:
 def while_loop(
     cx: Unit, test: Node | None, body: Callable[[], None], hints: Directives, name: str
 ) -> None:
-    _repeat(cx, test and (lambda: condition(cx, test)), body, None, hints, name)
+    _repeat(cx, partial(condition, cx, test) if test else None, body, None, hints, name)
 
 
 def counted_loop(
@@ -67,40 +70,36 @@ def counted_loop(
         raise invalid(f"The counter '{range.counter}' must be an integer variable.")
     type = Data("integer", max(counter.type.kind, 4))
     with cx.full_expression():
-        start, stop, step = (
-            cx.pinned(scalars.parts(cx, scalars.converted(cx, cx.scalar(x), type))[0])
-            if x
-            else constant(type.ir, 1)
-            for x in (range.start, range.stop, range.step)
-        )
-    if known(step) == 0:
+        start, stop, step = (_figure(cx, x, type) for x in (range.start, range.stop, range.step))
+    if (size := known(step)) == 0:
         raise invalid("The step of a loop cannot be 0.")
-    if known(step):
-        own, stride, relation = (
-            cx.variable(type.ir, str(range.counter)),
-            step,
-            "le" if (known(step) or 0) > 0 else "ge",
-        )
-        value: Expr = cx.assign(own, start)
-    else:
-        stop = cx.pinned(trips(cx, *(cx.cast(x, Type.I64) for x in (start, stop, step))))
-        own, stride, relation = (
-            cx.assign(cx.variable(Type.I64, str(range.counter)), ZERO),
-            ONE,
-            "lt",
-        )
-        value = cx.op("add", start, cx.op("mul", cx.cast(own, type.ir), step))
+    count = trips(cx, *(cx.cast(x, Type.I64) for x in (start, stop, step)))
+    own = cx.assign(
+        cx.variable(type.ir if size else Type.I64, str(range.counter)), start if size else ZERO
+    )
+    test = (
+        cx.op("le" if size > 0 else "ge", own, stop) if size else cx.op("lt", own, cx.pinned(count))
+    )
+    is_left_early = False
+
+    def after(steps: Expr) -> Scalar:
+        return made(type, cx.op("add", start, cx.op("mul", cx.cast(steps, type.ir), step)))
+
+    current = made(type, own) if size else after(own)
 
     def iteration() -> None:
-        scalars.store(cx, counter, made(type, value))
-        body()
+        nonlocal is_left_early
+        with cx.nested() as block:
+            scalars.store(cx, counter, current)
+            body()
+        cx.emit(*block)
+        is_left_early = bool(walk.escapes(tuple(block)))
 
-    _repeat(
-        cx,
-        lambda: cx.op(relation, own, stop),
-        iteration,
-        lambda: cx.assign(own, cx.op("add", own, stride)),
-        hints,
-        name,
-    )
-    scalars.store(cx, counter, made(type, value))
+    advance = partial(cx.assign, own, cx.op("add", own, step if size else ONE))
+    _repeat(cx, lambda: test, iteration, advance, hints, name)
+    scalars.store(cx, counter, current if is_left_early else after(count))
+
+
+def _figure(cx: Unit, node: Node | None, type: Data) -> Expr:
+    value = scalars.converted(cx, cx.scalar(node), type) if node else literal(type, 1)
+    return scalars.held(cx, value).parts[0]

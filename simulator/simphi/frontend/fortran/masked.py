@@ -180,7 +180,7 @@ def _untaken(cx: Unit) -> Callable[[Scalar | None, Scalar], Scalar]:
 
 # forall
 
-Action = Callable[[], None]
+Action = Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -192,7 +192,7 @@ class _Space:
 
 
 def innermost_first(ranges: Sequence[Range], body: object) -> list[Range]:
-    """A compiler is free to choose. The counter that is most often a first subscript goes inside."""
+    """The order is free. The counter that is most often a first subscript goes inside."""
     firsts = [
         syntax.names_in(x.arguments[0])
         for x in syntax.walk(body)
@@ -290,7 +290,7 @@ def _kept(cx: Unit, space: _Space, node: Node) -> tuple[_Space, Callable[[], Ope
         space.run(action)
 
     if sample.rank or not space.most:
-        from_start(lambda: advance(extents()) and None)
+        from_start(lambda: advance(extents()))
     size = cx.assign(cx.variable(Type.I64), cursor if sample.rank or not space.most else space.most)
     if known(sample.length) is None:
         raise unsupported("In a `forall`, a string of changing length that overlaps its target")

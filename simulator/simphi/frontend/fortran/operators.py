@@ -12,6 +12,7 @@ from simphi.frontend.fortran.values import (
     ZERO,
     Data,
     Scalar,
+    known,
     literal,
     made,
 )
@@ -113,9 +114,10 @@ def _on_complex(cx: Unit, operator: str, left: Scalar, right: Scalar, type: Data
 def _power(cx: Unit, base: Scalar, exponent: Scalar) -> Scalar:
     type, (given, *others) = common(base.type, exponent.type), scalars.parts(cx, exponent)
     base, is_whole = scalars.converted(cx, base, type), not given.type.is_float
-    if isinstance(given, Const) and not others and (is_whole or given.value == 2):
-        if abs(given.value) <= _MOST_MULTIPLIED and (given.value >= 0 or type.ir.is_float):
-            return _multiplied(cx, base, int(given.value))
+    lowest = -_MOST_MULTIPLIED if type.ir.is_float else 0
+    is_small = isinstance(given, Const) and lowest <= given.value <= _MOST_MULTIPLIED
+    if is_small and not others and (is_whole or given == constant(given.type, 2)):
+        return _multiplied(cx, base, known(given) or 0)
     if type.category == "complex":
         return complex_exp(cx, applied(cx, "*", exponent, complex_log(cx, base)))
     (x,) = scalars.parts(cx, base)

@@ -1,6 +1,7 @@
 """Translates the definition of a procedure or of the main program."""
 
 import re
+from collections.abc import Hashable
 from typing import Any
 
 from simphi.frontend.directives import variants
@@ -11,7 +12,7 @@ from simphi.frontend.fortran.scopes import Scope
 from simphi.frontend.fortran.unit import Unit, Version
 from simphi.frontend.fortran.values import Scalar
 from simphi.frontend.lowering import functions
-from simphi.frontend.lowering.types import BYTES, INT, VOID
+from simphi.frontend.lowering.types import BYTES, INT, VOID, DataType
 from simphi.frontend.lowering.values import BOUNDS, ON_CARDS, Frame
 from simphi.ir.nodes import Var
 from simphi.ir.types import Type
@@ -62,10 +63,12 @@ def parameter_count(cx: Unit, scope: Scope) -> int:
 
 def _hosted(cx: Unit, scope: Scope) -> list[Var]:
     """An internal procedure has symbols of its own for its host's variables, which it is passed."""
-    parameters = []
+    parameters: list[Var] = []
     for entity in calls.host_variables(scope):
         form = entity.is_variable and form_of(cx, entity)
-        own = [(entity.name, variable_type(cx, form) if form else BYTES, entity)]
+        own: list[tuple[str, DataType, Hashable]] = [
+            (entity.name, variable_type(cx, form) if form else BYTES, entity)
+        ]
         if form and form.has_bounds:
             own.append((storage.bounds_name(entity), bounds_type(form), (entity, BOUNDS)))
         symbols = [variables.in_place(cx, *x, cx.variable(Type.POINTER, f"&{x[0]}")) for x in own]

@@ -70,7 +70,7 @@ def _find_modules(scope: Scope, modules: dict[str, Scope], problems: Problems) -
         elif use.module.startswith("mpi"):
             problems.add(unsupported("MPI in Fortran"), use.position)
         else:
-            message = f"No source file defines the module '{use.module}'. List all the files under `workload`."
+            message = f"No source file defines the module '{use.module}'. List its file too."
             problems.add(SourceError(message, "missing-module"), use.position)
 
 
@@ -104,13 +104,12 @@ def _complete(scope: Scope) -> None:
     called = {x.name for x in nodes if isinstance(x, syntax.Call)}
     for node in nodes:
         if isinstance(node, Reference) and isinstance(node.base, Name):
-            entity = scope.find(node.base.name)
-            if not entity or (isinstance(entity, Entity) and _is_callable(entity, node)):
+            named = scope.find(node.base.name)
+            if not named or (isinstance(named, Entity) and _is_callable(named, node)):
                 called.add(node.base.name)
-    for entity in map(scope.find, called):
+    for entity in (x for x in map(scope.find, called) if isinstance(x, Entity)):
         if (
-            isinstance(entity, Entity)
-            and entity.is_variable
+            entity.is_variable
             and not entity.rank
             and entity.scope.kind != "module"
             and not entity.is_result

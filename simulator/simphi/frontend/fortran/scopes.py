@@ -147,7 +147,7 @@ class Scope:
 
     def namelist(self, name: str) -> tuple[Scope, list[str]] | None:
         own = ((x, x.namelists[own]) for x, own in self._providers(name) if own in x.namelists)
-        return next(own, None) or (self.host and self.host.namelist(name))
+        return next(own, None) or (self.host.namelist(name) if self.host else None)
 
     def implicit_type(self, name: str) -> TypeSpec | None:
         if name[0] in self.implicit:
@@ -158,7 +158,7 @@ class Scope:
 
 
 class Mark(NamedTuple):
-    """What a directive says of a variable, a procedure or a `/block/`, wherever that is declared."""
+    """What a directive says of a variable, a procedure or a `/block/`."""
 
     name: str
     attribute: str

@@ -211,11 +211,7 @@ def _leave(cx: Unit, node: syntax.Leave) -> None:
         if not (cx.frame.result and "alternate returns" in cx.names.unit.attributes):
             raise invalid("Only a subroutine with `*` among its dummies has alternate returns.")
         places.store(cx, cx.frame.result, Value(LONG, scalars.index_of(cx, node.alternative)))
-    name = (
-        f"{node.word} {node.name}"
-        if node.name
-        else {"exit": "break", "cycle": "continue"}.get(node.word, node.word)
-    )
+    name = f"{node.word} {node.name}" if node.name else loops.JUMPS[node.word]
     if name not in cx.frame.jumps:
         raise invalid(
             f"This `{node.word}` has no construct to leave, or would leave a directive's."

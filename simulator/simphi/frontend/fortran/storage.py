@@ -103,19 +103,23 @@ def bounds_symbol(cx: Unit, entity: Entity) -> Symbol | None:
     return symbol
 
 
+def place_of(cx: Unit, bounds: Symbol | None) -> Place | None:
+    return places.of_symbol(cx, bounds) if bounds else None
+
+
 def storage_of(cx: Unit, entity: Entity) -> Storage:
     data, bounds = places.of_symbol(cx, data_symbol(cx, entity)), bounds_symbol(cx, entity)
     if (overlay := cx.program.overlays.get(entity)) and overlay.is_shared:
         member = Member(variable_type(cx, form_of(cx, entity)), overlay.offset)
         data = replace(places.part(cx, data, member, entity.name), in_union=True)
-    return Storage(entity, data, bounds and places.of_symbol(cx, bounds))
+    return Storage(entity, data, place_of(cx, bounds))
 
 
 def component(cx: Unit, whole: Scalar, name: str, text: str) -> Storage:
     if not (found := components(cx, whole.type).get(name)):
         raise invalid(f"A value of {whole.type} has no component '{name}'.")
     assert whole.place
-    bounds = found.bounds and places.part(cx, whole.place, found.bounds, BOUNDS_OF + text)
+    bounds = places.part(cx, whole.place, found.bounds, BOUNDS_OF + text) if found.bounds else None
     return Storage(found.entity, places.part(cx, whole.place, found.data, text), bounds)
 
 

@@ -42,15 +42,15 @@ _END_OF_FILE, _END_OF_RECORD = -1, -2
 def statement(cx: Unit, node: Transfer) -> None:
     if "iolength" in node.specifiers:
         total = reduce(
-            partial(cx.op, "add"), (byte_count(cx, cx.designated(x)) for x in node.items), ZERO
+            partial(cx.op, "add"), [ZERO, *(byte_count(cx, cx.designated(x)) for x in node.items)]
         )
         assignments.assign(cx, cx.designated(node.specifiers["iolength"]), made(INDEX, total))
         return
-    specifiers, group = dict(node.specifiers), None
-    if isinstance(name := specifiers.get("nml") or specifiers.get("fmt"), Name):
-        if group := cx.names.namelist(name.name):
-            specifiers.pop("fmt", None)
-            specifiers["nml"] = Literal("character", name.name)
+    specifiers = dict(node.specifiers)
+    group_name = str(specifiers.get("nml") or specifiers.get("fmt"))
+    if group := cx.names.namelist(group_name):
+        specifiers.pop("fmt", None)
+        specifiers["nml"] = Literal("character", group_name)
     words, values = [node.word, *(f"{x}=label" for x in node.labels)], list[Expr]()
     for name, given in specifiers.items():
         word, own = _specifier(cx, node.word, name, given)

@@ -44,7 +44,7 @@ def param_value(text: str) -> Node:
 def linked(
     new_linker: Callable[[], Linker], files: Mapping[str, FortranFile], params: Macros
 ) -> tuple[Linker, Image]:
-    """The files have been resolved. Pointers are taken to be contiguous until one is seen not to be."""
+    """The files have been resolved. Pointers count as contiguous until one is seen not to be."""
     strided = set[tuple[Data, int]]()
     while True:
         linker = new_linker()

@@ -27,14 +27,14 @@ from simphi.ir.types import Type
 
 
 class Version(NamedTuple):
-    """A procedure is compiled a second time if a call gives it an array with gaps in its columns."""
+    """A procedure is compiled again if a call gives it an array with gaps in its columns."""
 
     procedure: Scope
     is_strided: bool
 
 
 class Overlay(NamedTuple):
-    """Where a variable of `common` or `equivalence` lies. `is_shared`: with others, in one block."""
+    """Where a variable of `common` or `equivalence` lies: alone, or in a block that is shared."""
 
     link: str
     offset: int

@@ -60,7 +60,8 @@ def apply(cx: Unit, name: str, intrinsic: Intrinsic, actuals: Sequence[Actual]) 
             return _for_any_dimension(
                 cx, number, rank, lambda x: intrinsic.handler(cx, *before, x, *after)
             )
-    return intrinsic.handler(cx, *operands)
+    found: Operand | None = intrinsic.handler(cx, *operands)
+    return found
 
 
 def _as_mask(actual: Actual) -> Actual:

@@ -243,9 +243,10 @@ def _mathematical(name: str, cx: Unit, *values: Scalar) -> Scalar:
     )
 
 
-for _name in "sqrt exp log sin cos".split():
+for _name in _ON_COMPLEX:
     elemental(f"{_name} d{_name} c{_name} cd{_name} z{_name}", "x")(partial(_mathematical, _name))
-for _name in "log10 tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc".split():
+_ON_REALS = "log10 tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc"
+for _name in _ON_REALS.split():
     elemental(f"{_name} d{_name}", "x")(partial(_mathematical, _name))
 for _names, _name in {
     "alog": "log",

@@ -261,7 +261,7 @@ def _dot_product(cx: Unit, a: Operand, b: Operand) -> Operand:
 
 @intrinsic("matmul", "matrix_a matrix_b")
 def _matrix_product(cx: Unit, left: Operand, right: Operand) -> Array:
-    """Plain loops, with the columns innermost. An operand that is an expression is computed first."""
+    """Plain loops, along the columns. An operand that is an expression is computed first."""
     b = whole(right, 1, 2)
     a = whole(left, *((2,) if b.rank == 1 else (1, 2)))
     a, b = (x if x.strides or x.is_constant else assignments.copied_array(cx, x) for x in (a, b))

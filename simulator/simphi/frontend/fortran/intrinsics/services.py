@@ -266,7 +266,7 @@ def call_c(cx: Unit, name: str, actuals: Sequence[Actual]) -> Scalar | None:
     found = cx.library(own, values, type.number if type else VOID).expr
     if _TRUTHS.fullmatch(name) or name == _SIGNALED:
         return made(LOGICAL, cx.op("ne", found, Const(found.type, 0)))
-    return type and made(type, found)
+    return made(type, found) if type else None
 
 
 def _for_c(cx: Unit, operand: Operand, is_pointer: bool, name: str) -> Value:

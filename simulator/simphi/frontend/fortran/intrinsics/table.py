@@ -20,7 +20,7 @@ Kind = TypeVar("Kind", bound=Operand)
 
 class Intrinsic(NamedTuple):
     dummies: list[str]
-    handler: Callable[..., Operand | None]
+    handler: Callable[..., Any]  # which gives an operand, or None for a subroutine
     sort: str  # elemental, inquiry, transformational or subroutine
 
 

@@ -19,14 +19,14 @@ from simphi.frontend.fortran.syntax import STAR, Arm, Literal, Name, Node, Range
 
 _ASSIGNMENT = re.compile(r"[a-z][\w$]*\s*((%\s*[\w$]+|\(\s*\)|\[\s*\])\s*)*=(?!=)[^,]*")
 _KEYWORD = re.compile(
-    r"double ?(precision|complex)?|do|if|else|end|go|call|continue|return|stop|print|read|write|open"
+    r"double ?(precision|complex)?|do|if|else|end|go|call|continue|return|stop|print|read|write"
     r"|close|integer|real|complex|logical|character|dimension|common|data|implicit|parameter|save"
     r"|program|subroutine|function|external|intrinsic|equivalence|block|module|use|type|select|case"
-    r"|recursive|pure|elemental|interface|contains|allocat|deallocate|where|forall|exit|cycle"
+    r"|recursive|pure|elemental|interface|contains|allocat|deallocate|where|forall|exit|cycle|open"
 )
 _JUMPS = ("err", "end", "eor")
 _LACKING = {
-    r"(sync\s*(all|images|memory)|lock|unlock|critical|event|form\s*team)\b": "A coarray's statement",
+    r"(sync\s*(all|images|memory)|lock|unlock|critical|event|form\s*team)\b": "A coarray",
     r"select\s*type": "Polymorphism, as in `select type`,",
     r"entry\b": "`entry`",
     r"pause\b": "`pause`",

@@ -27,7 +27,7 @@ _JOINED = re.compile(r"\b(end|parallel)(?=do\b|parallel|s[ei]|workshare|master|c
 _BLOCKS = {"parallel", "sections", "single", "workshare", "master", "critical", "ordered", "task"}
 _BLOCKS |= {"taskgroup", "target", "data", "teams"}
 _HARMLESS = re.compile(
-    r"(no|force)?inline|loop ?count|distribute ?point|(no)?(parallel|fusion|optimize|freeform)|message"
+    r"(no|force)?inline|loop ?count|distribute ?point|(no)?(parallel|fusion|optimize)|message"
 )
 _HARMLESS_ATTRIBUTES = {"inline", "forceinline", "optimization_parameter", "dllexport", "dllimport"}
 _MARKS = {"offload": ON_CARDS, "fastmem": "fastmem", "noinline": "noinline", "vector": VECTOR}

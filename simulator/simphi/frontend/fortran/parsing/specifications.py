@@ -70,7 +70,7 @@ class Specifications:
         text = self._text
         if re.search(r"\bcodimension\b", text):
             self._coarray(found)
-        initialized = []  # in the old way, as in `integer n /3/`
+        initialized: list[str] = []  # in the old way, as in `integer n /3/`
         if "::" not in text and "/" in skeleton(text):
             pieces = split(text, "/")
             for before, values in zip(pieces[::2], pieces[1::2], strict=False):

@@ -34,7 +34,8 @@ _PREFIX = rf"(?:(?:recursive|pure|impure|elemental|{TYPES})[ *\d()]*)*"
 _PROCEDURE = re.compile(rf"{_PREFIX}(?:(subroutine) ?[a-z]|(function) ?[a-z]\w* ?\()")
 _UNIT = re.compile(r"(program|module|block ?data) ?(\w*)$")
 _UNIT_END = r"end ?(?:(?:program|module|subroutine|function|block ?data) ?\w*)?$"
-_ENDS = rf"{_UNIT_END}|contains$|else|case\b|case ?(\(|default)|end ?(if|do|select|where|forall|block|associate)"
+_ENDS = rf"{_UNIT_END}|contains$|else|case\b|case ?(\(|default)"
+_ENDS += "|end ?(if|do|select|where|forall|block|associate)"
 _TYPE = re.compile(r"type(?: ?, ?(.*)::| ?::| ) ?(\w+)$")
 _ALONE = ("assume", "assume_aligned")
 
@@ -168,7 +169,7 @@ class Structure:
     # Statements
 
     def _block(self, terminal: int | None = None) -> list[Item]:
-        """Up to a line that ends a construct, or through the statement with the `terminal` label."""
+        """Up to a line that ends a construct, or through the statement labelled `terminal`."""
         items: list[Item] = []
         while self._place < len(self._lines) and not self._end:
             label = self._line.label

@@ -38,9 +38,9 @@ _OPERATORS = {".eq.": "==", ".ne.": "/=", ".lt.": "<", ".le.": "<=", ".gt.": ">"
 _OPERATORS |= {".xor.": ".neqv."}
 _LITERALS = {"Int": "integer", "Real": "real", "Logical": "logical", "Char": "character"}
 _CALLS = ("Part_Ref", "Function_Reference", "Intrinsic_Function_Reference", "Structure_Constructor")
-_RANGES = ("Subscript_Triplet", "Substring_Range", "Case_Value_Range", "Allocate_Shape_Spec")
-_RANGES += ("Explicit_Shape_Spec", "Assumed_Shape_Spec", "Deferred_Shape_Spec")
-_RANGES += ("Bounds_Spec", "Bounds_Remapping")
+_RANGES = {"Subscript_Triplet", "Substring_Range", "Case_Value_Range", "Allocate_Shape_Spec"}
+_RANGES |= {"Explicit_Shape_Spec", "Assumed_Shape_Spec", "Deferred_Shape_Spec"}
+_RANGES |= {"Bounds_Spec", "Bounds_Remapping"}
 
 
 @cache
@@ -137,7 +137,7 @@ class Converter:
         return Range(Name(str(counter)), start, stop, *step)
 
     def node(self, tree: Tree) -> Node:
-        kind, items = kind_of(tree), getattr(tree, "items", ())
+        kind, items = kind_of(tree), list(getattr(tree, "items", ()))
         if literal := re.fullmatch(r"(?:Signed_)?(Int|Real|Logical|Char)_Literal_Constant", kind):
             return self._literal(_LITERALS[literal[1]], *items)
         if kind in _RANGES:
