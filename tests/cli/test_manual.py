@@ -57,6 +57,12 @@ def test_the_readme():
     assert {status for status, _ in run_commands("README.md")} == {0}
 
 
+def test_the_page_on_fortran():
+    save("docs/fortran.md", "fortran", "lab.f90")
+    ran = list(run_commands("docs/fortran.md"))
+    assert {status for status, _ in ran} == {0} and "200000. after" in ran[0][1]
+
+
 def test_the_page_on_openmp():
     save("docs/openmp.md", "c", "lock.c")
     result = simphi.run("lock.c")
