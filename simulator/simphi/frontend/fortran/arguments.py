@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from simphi.frontend.fortran import arrays, assignments, lifetimes, scalars, storage
+from simphi.frontend.fortran.designators import anchored_array
 from simphi.frontend.fortran.forms import bounds_type, form_of, variable_type
 from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.scopes import Entity
@@ -213,13 +214,14 @@ class Passing:
         if is_packed == FALSE:
             message = f"{actual.node} is not contiguous, so the call gets a copy of it."
             cx.note("array-temporary", message)
-        has_gaps = cx.pinned(cx.all_of([is_present(cx, value), cx.op("not", is_packed)]))
+        is_there, value = is_present(cx, value), anchored_array(cx, value)
+        has_gaps = cx.pinned(cx.all_of([is_there, cx.op("not", is_packed)]))
         pointer = cx.assign(cx.variable(Type.POINTER), arrays.start(cx, value))
         with cx.only_if(has_gaps):
             kept = len(cx.frame.temporaries)
             copy = arrays.temporary(cx, value.type, value.extents, value.length)
             ends, cx.frame.temporaries[kept:] = cx.frame.temporaries[kept:], []
-            if not (dummy and dummy.has("intent(out)")):
+            if value.type.definition or not (dummy and dummy.has("intent(out)")):
                 copy_bits(cx, copy, value)
             cx.assign(pointer, arrays.start(cx, copy))
         with cx.nested() as after, cx.only_if(has_gaps):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from simphi.frontend.directives.language import NO_HINTS
 from simphi.frontend.fortran import arrays, lifetimes, overlap, scalars, storage, strings
-from simphi.frontend.fortran.designators import OPEN_END
+from simphi.frontend.fortran.designators import OPEN_END, anchored
 from simphi.frontend.fortran.forms import components, form_of, owns_memory
 from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.unit import Unit
@@ -40,11 +40,9 @@ def assign(cx: Unit, target: Operand, value: Operand, hints: Directives = NO_HIN
 
 def _reallocated(cx: Unit, own: Storage, target: Operand, value: Operand) -> Operand:
     """It returns the value, which is copied first if it may lie in what is released."""
-    pairs = (
-        list(zip(target.extents, value.extents, strict=True))
-        if isinstance(target, Array) and isinstance(value, Array)
-        else []
-    )
+    pairs = []
+    if isinstance(target, Array) and isinstance(value, Array):
+        pairs = list(zip(target.extents, value.extents, strict=True))
     pairs += [(target.length, value.length)] * (form_of(cx, own.entity).length is None)
     is_itself = any(use == target.uses[0] for use in value.uses)
     if is_itself and target.type != CHARACTER:
@@ -66,12 +64,24 @@ def store(cx: Unit, target: Scalar, value: Scalar) -> None:
         scalars.store(cx, target, value)
     elif value.type != target.type:
         raise invalid(f"A value of {value.type} cannot be assigned to {target.type}.")
+    elif value.fields is not None and _reads(cx, value, target):
+        _copy_structure(cx, target, copied_scalar(cx, value))
     elif value.fields is not None:
         fields = [value.fields[name] for name in components(cx, target.type)]
         for part, field in zip(storage.parts_of(cx, target), fields, strict=True):
             _assign_component(cx, part, field)
     else:
         _copy_structure(cx, target, value)
+
+
+def _reads(cx: Unit, structure: Scalar, target: Scalar) -> bool:
+    """Whether a pointer or an allocatable of a constructor may lie in the target."""
+    if not (target.uses and structure.fields):
+        return False
+    own, fields = target.uses[0], structure.fields.values()
+    read = [use for x in fields for use in x.uses]
+    is_nested = any(isinstance(x, Scalar) and _reads(cx, x, target) for x in fields)
+    return is_nested or any(x.entity is own.entity for x in read) or overlap.meets(cx, own, read)
 
 
 def _copy_structure(cx: Unit, target: Scalar, value: Scalar) -> None:
@@ -81,6 +91,8 @@ def _copy_structure(cx: Unit, target: Scalar, value: Scalar) -> None:
             scalars.check_subscripts(cx, place)
         places.copy(cx, target.place, value.place)
         return
+    target, value = anchored(cx, target), anchored(cx, value)  # as in `node = node%next`
+    assert target.place and value.place
     with cx.only_if(cx.op("ne", target.place.pointer, value.place.pointer)):
         for part, own in zip(*(storage.parts_of(cx, x) for x in (target, value)), strict=True):
             _assign_component(cx, part, replace(own, uses=()))

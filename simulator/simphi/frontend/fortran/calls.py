@@ -12,18 +12,29 @@ from simphi.frontend.fortran import (
     arrays,
     assignments,
     lifetimes,
+    optionals,
+    reach,
     scalars,
     storage,
     strings,
     syntax,
 )
-from simphi.frontend.fortran.arguments import Actual, Passing, matched, new_storage
+from simphi.frontend.fortran.arguments import Actual, Passing, new_storage
+from simphi.frontend.fortran.callees import (
+    actuals_for,
+    check_argument,
+    definition_of,
+    dummy_procedure,
+    interface_of,
+    linker_name,
+    pointer_to,
+    wanted,
+)
 from simphi.frontend.fortran.designators import trips
 from simphi.frontend.fortran.forms import form_of, owns_memory, spec_of
-from simphi.frontend.fortran.problems import invalid, unsupported
-from simphi.frontend.fortran.scopes import PROCEDURES, Entity, Scope
-from simphi.frontend.fortran.storage import STATIC, path_of
-from simphi.frontend.fortran.unit import Unit, Version
+from simphi.frontend.fortran.problems import invalid
+from simphi.frontend.fortran.scopes import Entity, Scope
+from simphi.frontend.fortran.unit import Unit
 from simphi.frontend.fortran.values import (
     CHARACTER,
     NULL,
@@ -38,183 +49,27 @@ from simphi.frontend.fortran.values import (
     scattered,
 )
 from simphi.frontend.lowering import places
-from simphi.frontend.lowering.problems import SourceError, Unsupported
-from simphi.frontend.lowering.types import VOID, DataType, Pointer, Signature
-from simphi.frontend.lowering.values import Symbol, Value, integer
+from simphi.frontend.lowering.problems import Unsupported
+from simphi.frontend.lowering.types import VOID, DataType
+from simphi.frontend.lowering.values import Value, integer
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
 from simphi.libc import why_refused
-
-
-def linker_name(procedure: Scope | Entity) -> str:
-    return procedure.binding or f"{procedure.name}_"
-
-
-def link_of(version: Version) -> str:
-    procedure = version.procedure
-    if procedure.kind == "program":
-        return "main"
-    return f"{procedure.name}#{path_of(procedure)}{' strided' * version.is_strided}"
-
-
-def wanted(cx: Unit, procedure: Scope, is_strided: bool = False) -> str:
-    """It returns the link of a version that will be translated."""
-    host = procedure.host
-    has_shapes = any(procedure.entities[x].is_assumed_shape for x in procedure.dummies)
-    version = Version(procedure, (is_strided and has_shapes) or (host in cx.strided))
-    if version not in cx.program.wanted and cx.frame.kind != "scratch":
-        cx.program.wanted.append(version)
-    return link_of(version)
-
-
-def host_variables(procedure: Scope) -> list[Entity]:
-    """Those that an internal procedure uses, by itself or through the others that it calls."""
-    found: dict[Entity, None] = {}
-    reached = [procedure] if procedure.host and procedure.host.kind in PROCEDURES else []
-    for current in reached:  # grows
-        for scope in current.inner():
-            for named in map(scope.find, used_names(scope)):
-                if isinstance(named, Entity) and named.scope is procedure.host:
-                    is_held = named.is_dummy or (named.is_variable and not named.has(STATIC))
-                    found |= {named: None} if is_held else {}
-                elif isinstance(named, Scope) and named.host is procedure.host:
-                    own = procedure.host and procedure.host.entities.get(named.name)
-                    found |= {own: None} if own and own.is_dummy else {}
-                    reached += [named] * (named not in reached and named.kind in PROCEDURES)
-        generics = procedure.host.generics.values() if procedure.host else ()
-        listed = (procedure.host and procedure.host.scopes.get(x) for own in generics for x in own)
-        reached += [x for x in listed if x and x not in reached]
-    return list(found)
-
-
-def used_names(scope: Scope) -> list[str]:
-    declared = [(x.spec, x.dimensions, x.initializer) for x in scope.entities.values()]
-    names = syntax.names_in([declared, scope.body])
-    return names + [x for name in names for x in (scope.namelist(name) or (scope, []))[1]]
-
-
-def host_symbols(cx: Unit, procedure: Scope) -> list[Symbol]:
-    """The host's own, and never a private copy."""
-    return [x for entity in host_variables(procedure) for x in cx.hosted[entity]]
-
-
-def pointer_to(cx: Unit, named: Scope | Entity) -> Expr:
-    """For a procedure that is an argument."""
-    if dummy := dummy_procedure(named):
-        symbol = cx.lookup(dummy) or cx.new_symbol(dummy.name, Pointer(VOID))
-        return places.load(cx, places.of_symbol(cx, symbol)).expr
-    if procedure := definition_of(cx, named):
-        if host_variables(procedure):
-            raise unsupported(f"Passing '{named.name}', which uses variables of its host,")
-        link = wanted(cx, procedure, is_strided=True)
-    elif in_c := cx.linking.definitions.named(linker_name(named)):
-        link = cx.linking.want(in_c)
-    else:
-        raise invalid(f"No source file defines '{named.name}', which is passed here.")
-    return places.of_symbol(
-        cx, cx.image.symbol(link, named.name, Signature(VOID), cx.position)
-    ).pointer
-
-
-def dummy_procedure(named: Scope | Entity) -> Entity | None:
-    is_declared = isinstance(named, Scope) and named.is_interface and named.host
-    entity = (
-        named.host.entities.get(named.name)
-        if is_declared and isinstance(named, Scope) and named.host
-        else named
-    )
-    return entity if isinstance(entity, Entity) and entity.is_dummy else None
-
-
-def definition_of(cx: Unit, named: Scope | Entity) -> Scope | None:
-    if isinstance(named, Scope) and not named.is_interface:
-        return named
-    return None if dummy_procedure(named) else cx.program.externals.get(linker_name(named))
-
-
-def _interface_of(cx: Unit, named: Scope | Entity) -> Scope | None:
-    """What the caller has been told or, failing that, the procedure itself."""
-    if isinstance(named, Scope):
-        return named
-    if named.interface:
-        if not isinstance(interface := named.scope.find(named.interface), Scope):
-            raise invalid(f"There is no interface '{named.interface}' here.")
-        return interface
-    if found := definition_of(cx, named):
-        own = [x for x in found.entities.values() if x.is_dummy or x.is_result]
-        if any(
-            x.is_assumed_shape or x.is_dynamic or x.has("value") or (x.is_result and x.rank)
-            for x in own
-        ):
-            raise invalid(f"{named.name} needs an explicit interface. Put it in a module.")
-    return found
-
-
-# Choosing among procedures
-
-
-def _matched(procedure: Scope, actuals: Sequence[Actual]) -> list[Actual | None]:
-    optional = [procedure.entities[x].has("optional") for x in procedure.dummies]
-    return matched(procedure.name, procedure.dummies, optional, actuals)
-
-
-def _fits(cx: Unit, dummy: Entity, actual: Actual, is_elemental: bool) -> bool:
-    if not (dummy.is_variable and isinstance(actual.value, Scalar | Array)):
-        return not (dummy.is_variable or isinstance(actual.value, Scalar | Array))
-    is_same = actual.value.type == form_of(cx, dummy).type
-    return actual.value.type == NULL or (
-        is_same and (is_elemental or actual.value.rank == dummy.rank)
-    )
-
-
-def specific(cx: Unit, name: str, actuals: Sequence[Actual]) -> Scope | None:
-    """The procedure that a generic name or an operator means for these arguments."""
-    for procedure in sorted(cx.names.specifics(name), key=lambda x: "elemental" in x.attributes):
-        try:
-            pairs = zip(procedure.dummies, _matched(procedure, actuals), strict=True)
-        except SourceError:
-            continue
-        is_elemental = "elemental" in procedure.attributes
-        if all(_fits(cx, procedure.entities[x], own, is_elemental) for x, own in pairs if own):
-            return procedure
-    return None
-
-
-def _check(cx: Unit, name: str, dummy: Entity, actual: Actual, is_told: bool) -> None:
-    """Without an interface, a wrong type is only a warning, and the bits are passed as they are."""
-    if dummy.is_variable != isinstance(actual.value, Scalar | Array):
-        wanted = "a value" if dummy.is_variable else "a procedure"
-        if dummy.is_variable and not is_told and dummy.name not in used_names(dummy.scope):
-            return
-        raise invalid(f"The argument '{dummy.name}' of {name} must be {wanted}.")
-    if not dummy.is_variable or (value := actual.operand).type == NULL:
-        return
-    is_exact = dummy.is_assumed_shape or dummy.is_dynamic or (is_told and not dummy.rank)
-    if is_exact and value.rank != dummy.rank:
-        raise invalid(f"'{dummy.name}' of {name} has the rank {dummy.rank}, not {value.rank}.")
-    if dummy.has("intent(out)", "intent(inout)") and not value.is_variable:
-        raise invalid(f"{name} sets '{dummy.name}', so {actual.node} must be a variable.")
-    own = form_of(cx, dummy).type
-    if value.type != own and not (own.definition and str(own) == str(value.type)):
-        message = f"'{dummy.name}' of {name} is {own}, but {actual.node} is {value.type}."
-        if is_told or not (own.has_parts and value.type.has_parts):
-            raise invalid(message)
-        cx.warn("argument-mismatch", f"{message} Its bits are passed as they are.")
-
-
-# Calls
 
 
 def call(
     cx: Unit, named: Scope | Entity, actuals: Sequence[Actual], is_function: bool
 ) -> Operand | None:
     """A subroutine with alternate returns gives the number of the one that it took."""
-    if (interface := _interface_of(cx, named)) is None:
+    if (interface := interface_of(cx, named)) is None:
         assert isinstance(named, Entity)
         return _without_interface(cx, named, actuals, is_function)
     if is_function != (interface.kind == "function"):
         raise invalid(f"'{named.name}' is a {interface.kind}, and cannot be used like this.")
-    given, is_told = _matched(interface, actuals), isinstance(named, Scope) or bool(named.interface)
+    given, is_told = (
+        actuals_for(interface, actuals),
+        isinstance(named, Scope) or bool(named.interface),
+    )
     if is_function and isinstance(named, Entity) and not is_told:
         own, stated = (form_of(cx, x).type for x in (interface.entities[interface.result], named))
         if str(own) != str(stated):
@@ -229,16 +84,11 @@ def call(
         )
         return found if isinstance(found, Scalar) else Scalar(NULL)
 
-    operands = [x and x.operand for x in given]
+    operands = optionals.for_elemental(cx, [x and x.operand for x in given])
     found = arrays.elementwise(cx, on_elements, *operands)
     if is_function:
-        reached = (interface.find(name) for name in used_names(interface))
-        outer = (
-            x
-            for x in reached
-            if isinstance(x, Entity) and x.scope is not interface and x.is_variable
-        )
-        return replace(found, uses=(*found.uses, *(Use(x, is_in_order=False) for x in outer)))
+        reached = reach.of_procedure(cx, definition_of(cx, named))
+        return replace(found, uses=(*found.uses, *reached))
     arrays.for_elements(cx, found, lambda element: None)
     return None
 
@@ -249,7 +99,7 @@ def _call(
     dummies = [interface.entities[name] for name in interface.dummies]
     for dummy, actual in zip(dummies, given, strict=True):
         if actual:
-            _check(cx, named.name, dummy, actual, is_told)
+            check_argument(cx, named.name, dummy, actual, is_told)
 
     def perform(passing: Passing, result: Data | None = None) -> Scalar | None:
         for dummy, actual in zip(dummies, given, strict=True):
@@ -268,7 +118,10 @@ def _call(
         if result.has("pointer"):
             return storage.operand_of(cx, own)
         cx.frame.temporaries.append(lambda: lifetimes.deallocate(cx, own))
-        return replace(storage.operand_of(cx, own), uses=(), storage=None, is_variable=False)
+        return _as_value(storage.operand_of(cx, own))
+
+    # The call may come only after its target has been allocated anew.
+    given = [x and _evaluated_now(cx, x) for x in given]
 
     def fill(target: Operand) -> None:
         (own := Passing(cx)).add(result, Actual(None, replace(target, is_variable=True)))
@@ -281,13 +134,26 @@ def _call(
         if not owns_memory(cx, like.type):
             return replace(like, fill=fill, uses=uses)
         return assignments.ready(cx, replace(like, fill=fill))
-    target = (
-        strings.temporary(cx, like.length)
-        if like.type == CHARACTER
-        else lifetimes.new_scalar(cx, like)
-    )
-    fill(target)
+    fill(target := _room_for_result(cx, like))
     return target
+
+
+def _evaluated_now(cx: Unit, actual: Actual) -> Actual:
+    if isinstance(value := actual.value, Scalar) and not value.is_variable:
+        return actual._replace(value=scalars.held(cx, value))
+    return actual
+
+
+def _as_value(result: Operand) -> Operand:
+    """An allocatable result is no variable, and its lower bounds are 1."""
+    result = replace(result, uses=(), storage=None, is_variable=False)
+    return replace(result, lowers=None) if isinstance(result, Array) else result
+
+
+def _room_for_result(cx: Unit, like: Array) -> Scalar:
+    if like.type == CHARACTER:
+        return strings.temporary(cx, like.length)
+    return lifetimes.new_scalar(cx, like)
 
 
 def is_returned(cx: Unit, result: Entity) -> bool:
@@ -323,12 +189,21 @@ def _result_shape(
     bound = {x: own.operand for x, own in given.items() if own and x.is_variable}
     with cx.within(result.scope, bound):
         for dummy, value in bound.items():
-            if dummy.name in names and isinstance(value, Array) and not dummy.is_dynamic:
-                own = declared_shape(cx, dummy)
-                extents = value.extents if dummy.is_assumed_shape else own.extents
-                bound[dummy] = replace(value, lowers=own.lowers, extents=extents, storage=None)
+            if dummy.name in names and not dummy.is_dynamic:
+                bound[dummy] = _as_declared(cx, dummy, value)
     with cx.within(result.scope, bound):
         return replace(declared_shape(cx, result), lowers=None)
+
+
+def _as_declared(cx: Unit, dummy: Entity, value: Operand) -> Operand:
+    """With the bounds and the length that the procedure sees."""
+    own = declared_shape(cx, dummy)
+    if value.type == CHARACTER and spec_of(dummy).length != syntax.STAR:
+        value = replace(value, length=own.length)
+    if isinstance(value, Scalar):
+        return value
+    extents = value.extents if dummy.is_assumed_shape else own.extents
+    return replace(value, lowers=own.lowers, extents=extents, storage=None)
 
 
 def _without_interface(
@@ -337,12 +212,7 @@ def _without_interface(
     passing, type = Passing(cx), form_of(cx, named).type if is_function else None
     target = None
     if type and not is_returned(cx, named):
-        like = declared_shape(cx, named)
-        target = (
-            strings.temporary(cx, like.length)
-            if type == CHARACTER
-            else lifetimes.new_scalar(cx, like)
-        )
+        target = _room_for_result(cx, declared_shape(cx, named))
         passing.add(None, Actual(None, replace(target, is_variable=True)))
     for actual in actuals:
         if actual.keyword:
@@ -360,9 +230,8 @@ def _emit(cx: Unit, named: Scope | Entity, passing: Passing, result: Data | None
             cx, cx.assign(cx.variable(Type.POINTER), pointer_to(cx, named)), values, type
         )
     elif procedure := definition_of(cx, named):
-        values += (
-            places.address_of(cx, places.of_symbol(cx, x)) for x in host_symbols(cx, procedure)
-        )
+        hosted = (x for entity in reach.host_variables(procedure) for x in cx.hosted[entity])
+        values += (places.address_of(cx, places.of_symbol(cx, x)) for x in hosted)
         found = c_calls.emit(cx, wanted(cx, procedure, passing.is_strided), values, type)
     else:
         found = _in_c(cx, named, values, type)

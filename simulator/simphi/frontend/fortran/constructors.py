@@ -1,7 +1,7 @@
 """Translates the constructors of arrays and of structures.
 
-`[(f(i), i = 1, n)]` stays a function of its index. Any other array is filled into a temporary one,
-unless all its elements are constants.
+`[(f(i), i = 1, n)]` stays a function of its index if `f` is pure. Any other array is filled into a
+temporary one, unless all its elements are constants.
 """
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
@@ -9,7 +9,15 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 
-from simphi.frontend.fortran import arrays, assignments, constants, lifetimes, scalars, syntax
+from simphi.frontend.fortran import (
+    arrays,
+    assignments,
+    constants,
+    lifetimes,
+    reach,
+    scalars,
+    syntax,
+)
 from simphi.frontend.fortran.designators import trips
 from simphi.frontend.fortran.forms import (
     MOST_ELEMENTS,
@@ -34,7 +42,6 @@ from simphi.frontend.fortran.values import (
     Indices,
     Operand,
     Scalar,
-    Use,
     known,
     made,
 )
@@ -72,24 +79,33 @@ def counting(cx: Unit, range: Range, axis: Axis, number: Expr) -> Iterator[None]
         yield
 
 
-def unrolled(cx: Unit, items: Sequence[Node]) -> Generator[Node | None, None, None]:
-    """Each item, while the counters around it have their values. None if those are not fixed."""
+def unrolled(
+    cx: Unit, items: Sequence[Node], is_optional: bool = False
+) -> Generator[Node | None, None, None]:
+    """Each item, while the counters around it have their values.
+
+    None stands for a loop whose bounds are not fixed or, if unrolling `is_optional`, a long one.
+    """
     for item in items:
         if not isinstance(item, ImpliedDo):
             yield item
             continue
         with cx.inside(cx.scratch()):
             axis = axis_of(cx, item.range)
-        if (count := known(axis.extent)) is None or known(axis.start) is None:
+        if (
+            (count := known(axis.extent)) is None
+            or known(axis.start) is None
+            or (count > MOST_ELEMENTS and is_optional)
+        ):
             yield None
         for number in range(count or 0):
             with counting(cx, item.range, axis, integer(number)):
-                yield from unrolled(cx, item.items)
+                yield from unrolled(cx, item.items, is_optional)
 
 
 def _constants(cx: Unit, items: Sequence[Node]) -> list[Scalar] | None:
     found: list[Scalar] = []
-    with closing(unrolled(cx, items)) as pending:
+    with closing(unrolled(cx, items, is_optional=True)) as pending:
         for item in pending:
             if item is None:
                 return None
@@ -120,10 +136,9 @@ def array(cx: Unit, node: Constructor) -> Array:
     elif type == CHARACTER and sample:
         length = sample.length if known(sample.length) else cx.evaluated(node.items[0]).length
     match node.items:
-        case [ImpliedDo((item,), range)] if sample and not (
-            sample.rank or node.type or isinstance(item, ImpliedDo)
-        ):
-            return _by_index(cx, item, range)
+        case [ImpliedDo((item,), range)] if sample and not (sample.rank or node.type):
+            if not isinstance(item, ImpliedDo) and reach.is_pure(cx, item):
+                return _by_index(cx, item, range)
     if (size := known(length)) is not None and (found := _constants(cx, node.items)) is not None:
         if type == CHARACTER and not node.type:  # ifort fills them to the longest
             size = max((len(x.text or b"") for x in found), default=0)
@@ -139,19 +154,7 @@ def _by_index(cx: Unit, item: Node, range: Range) -> Array:
         with cx.within(names, bound), counting(cx, range, axis, indices[0]):
             return cx.scalar(item)
 
-    return replace(arrays.computed(cx, [axis.extent], at), uses=named_uses(cx, item))
-
-
-def named_uses(cx: Unit, node: object) -> tuple[Use, ...]:
-    """Any part of each variable that it names, and what its functions may reach."""
-    found = [cx.names.find(name) for name in syntax.names_in(node)]
-    has_calls = any(isinstance(x, Scope) or (x and x.has("external")) for x in found)
-    variables = (x for x in found if isinstance(x, Entity) and x.is_variable)
-    own = (
-        Use(x, (), 0 if x.has("pointer") or form_of(cx, x).type.definition else None, False)
-        for x in variables
-    )
-    return *own, *[Use(None)] * has_calls
+    return replace(arrays.computed(cx, [axis.extent], at), uses=reach.of_expression(cx, item))
 
 
 def _each_item(cx: Unit, items: Sequence[Node], action: Callable[[Node], None]) -> None:

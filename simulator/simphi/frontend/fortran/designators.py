@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from simphi.frontend.fortran import arrays, scalars, storage, strings
 from simphi.frontend.fortran.problems import invalid
-from simphi.frontend.fortran.syntax import Member, Node, Reference, Triplet, root_of
+from simphi.frontend.fortran.syntax import Member, Node, Reference, Triplet, root_of, walk
 from simphi.frontend.fortran.unit import Unit
 from simphi.frontend.fortran.values import (
     ONE,
@@ -94,7 +94,9 @@ def _is_inside(subscript: Axis | Array, lower: Expr, extent: Expr) -> bool:
 def subscripted(cx: Unit, array: Array, node: Reference) -> Operand:
     given, text = subscripts(cx, array, node), str(node)
     free = [x for x in given if isinstance(x, Array) or x.step]
-    if free:
+    # A store to one component may change a subscript such as that of `a(a(1)%next)`.
+    is_indirect = any(isinstance(x, Reference | Member) for x in walk(node.arguments))
+    if free or (is_indirect and array.type.definition):
         given = [
             x._replace(start=cx.settled(x.start)) if isinstance(x, Axis) and not x.step else x
             for x in given
@@ -129,6 +131,30 @@ def subscripted(cx: Unit, array: Array, node: Reference) -> Operand:
     return Array(
         array.type, extents, at, array.length, None, strides, None, uses, array.is_variable
     )
+
+
+def anchored(cx: Unit, variable: Scalar) -> Scalar:
+    """It stays the same memory, whatever becomes of its subscripts and of the pointers to it."""
+    assert variable.place
+    pointer = cx.pinned(scalars.address(cx, variable.place))
+    place = replace(variable.place, pointer=pointer, symbol=None, bounds=())
+    return replace(variable, place=place, length=cx.pinned(variable.length), storage=None)
+
+
+def anchored_array(cx: Unit, variable: Array) -> Array:
+    """Likewise, for one that has strides."""
+    first = variable.first().place
+    assert first and variable.strides
+    like = replace(
+        variable,
+        extents=tuple(map(cx.pinned, variable.extents)),
+        lowers=variable.lowers and tuple(map(cx.pinned, variable.lowers)),
+        strides=tuple(map(cx.pinned, variable.strides)),
+        length=cx.pinned(variable.length),
+        storage=None,
+    )
+    first = replace(first, pointer=cx.pinned(first.pointer), symbol=None, bounds=())
+    return arrays.in_memory(cx, like, first)
 
 
 def for_each(cx: Unit, whole: Operand, select: Callable[[Scalar], Operand]) -> Operand:

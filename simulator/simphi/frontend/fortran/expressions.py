@@ -8,6 +8,7 @@ from simphi.diagnostics import suggest
 from simphi.frontend.fortran import (
     arrays,
     assignments,
+    callees,
     calls,
     constants,
     constructors,
@@ -16,6 +17,7 @@ from simphi.frontend.fortran import (
     operators,
     scalars,
     storage,
+    strings,
 )
 from simphi.frontend.fortran.arguments import Actual
 from simphi.frontend.fortran.forms import form_of
@@ -24,6 +26,7 @@ from simphi.frontend.fortran.problems import invalid, unsupported
 from simphi.frontend.fortran.scopes import PROCEDURES, Entity, Scope
 from simphi.frontend.fortran.syntax import (
     Constructor,
+    Evaluated,
     Keyword,
     Literal,
     Member,
@@ -36,6 +39,7 @@ from simphi.frontend.fortran.syntax import (
 from simphi.frontend.fortran.unit import Unit
 from simphi.frontend.fortran.values import CHARACTER, Array, Data, Operand, Scalar, literal, made
 from simphi.frontend.lowering.operators import is_harmless, unchecked
+from simphi.frontend.lowering.values import integer
 from simphi.ir.types import Type
 
 # Intrinsic procedures that simphi lacks
@@ -47,6 +51,9 @@ def designated(cx: Unit, node: Node) -> Operand:
     match node:
         case Literal():
             return constants.of_literal(cx, node)
+        case Evaluated():
+            found: Operand = node.value
+            return found
         case Name(name):
             return _named(cx, name)
         case Member():
@@ -78,13 +85,27 @@ def _named(cx: Unit, name: str) -> Operand:
 def _part(cx: Unit, node: Member, references: Sequence[Reference]) -> Operand:
     """A component with its subscripts, which belong to each element if its parent is an array."""
 
+    if isinstance(parent := cx.evaluated(node.base), Array):
+        references = [_with_values(cx, x) for x in references]
+
     def select(whole: Scalar) -> Operand:
         found = designators.member(cx, whole, node)
         for reference in references:
             found = _subscripted(cx, found, reference)
         return found
 
-    return designators.for_each(cx, cx.evaluated(node.base), select)
+    return designators.for_each(cx, parent, select)
+
+
+def _with_values(cx: Unit, node: Reference) -> Reference:
+    """Subscripts that all the elements of an array share are evaluated once, before its loops."""
+
+    def once(part: Node) -> Node:
+        if isinstance(part, Triplet):
+            return Triplet(*(x and once(x) for x in (part.start, part.stop, part.step)))
+        return Evaluated(str(part), arrays.invariant(cx, cx.evaluated(part)))
+
+    return replace(node, arguments=tuple(map(once, node.arguments)))
 
 
 def _subscripted(cx: Unit, whole: Operand, node: Reference) -> Operand:
@@ -92,6 +113,7 @@ def _subscripted(cx: Unit, whole: Operand, node: Reference) -> Operand:
         return designators.subscripted(cx, whole, node)
     if whole.type != CHARACTER:
         raise invalid(f"{node.base} is no array and no function.")
+    node = _with_values(cx, node) if whole.rank else node
     return designators.for_each(
         cx, whole, lambda x: designators.substring(cx, x, node.arguments, node.base)
     )
@@ -132,9 +154,9 @@ def _actual(cx: Unit, node: Node) -> Actual:
     if (isinstance(named, Scope) and named.kind in PROCEDURES) or (
         isinstance(named, Entity) and named.has("external")
     ):
-        return Actual(node, calls.pointer_to(cx, named), keyword)
+        return Actual(node, callees.pointer_to(cx, named), keyword)
     if isinstance(named, Entity) and named.has("intrinsic"):
-        return Actual(node, calls.pointer_to(cx, cx.program.wrapper(named)), keyword)
+        return Actual(node, callees.pointer_to(cx, cx.program.wrapper(named)), keyword)
     return Actual(node, cx.designated(node), keyword)
 
 
@@ -147,14 +169,16 @@ def called(cx: Unit, name: str, arguments: Sequence[Node], is_function: bool) ->
         if not _is_type(named) or cx.names.specifics(name)
         else []
     )
-    if procedure := calls.specific(cx, name, actuals):
+    if procedure := callees.specific(cx, name, actuals):
         return calls.call(cx, procedure, actuals, is_function)
     if isinstance(named, Scope) and _is_type(named):
         return constructors.structure(cx, named, arguments)
     table = intrinsics.FUNCTIONS if is_function else intrinsics.SUBROUTINES
     is_declared = isinstance(named, Scope) or bool(named and named.has("declared external"))
     if name in table and not (
-        named and is_declared and (calls.definition_of(cx, named) or calls.dummy_procedure(named))
+        named
+        and is_declared
+        and (callees.definition_of(cx, named) or callees.dummy_procedure(named))
     ):
         return intrinsics.apply(cx, name, table[name], actuals)
     if cx.names.specifics(name) and not isinstance(named, Scope):
@@ -163,8 +187,8 @@ def called(cx: Unit, name: str, arguments: Sequence[Node], is_function: bool) ->
     named = named or Entity(name, cx.names, cx.position, attributes={"external"})
     if isinstance(named, Entity) and not named.has("external", "intrinsic"):
         raise invalid(f"'{name}' is no procedure.")
-    is_own = calls.definition_of(cx, named) or calls.dummy_procedure(named)
-    if not (is_own or cx.linking.definitions.named(calls.linker_name(named))):
+    is_own = callees.definition_of(cx, named) or callees.dummy_procedure(named)
+    if not (is_own or cx.linking.definitions.named(callees.linker_name(named))):
         if intrinsics.services.c_name(name):
             return intrinsics.services.call_c(cx, name, actuals)
         if name in _LACKING or name.startswith("mpi_"):
@@ -179,6 +203,9 @@ def _is_type(named: object) -> bool:
 def _statement_function(cx: Unit, function: Entity, arguments: Sequence[Node]) -> Scalar:
     def as_declared(entity: Entity, value: Scalar) -> Scalar:
         type = form_of(cx, entity).type
+        if type == value.type == CHARACTER and (length := form_of(cx, entity).length) is not None:
+            strings.store(cx, fitted := strings.temporary(cx, integer(length)), value)
+            return fitted
         return scalars.held(cx, scalars.converted(cx, value, type)) if type.has_parts else value
 
     if len(arguments) != len(function.dummies) or function in cx.bound:
@@ -222,7 +249,7 @@ def _operation(cx: Unit, node: Operation) -> Operand:
     is_intrinsic = operators.is_intrinsic(operator, *(x.type for x in operands))
     actuals = [Actual(*pair) for pair in zip(node.operands, operands, strict=True)]
     is_plain = is_intrinsic and len({x.rank for x in operands} - {0}) < 2
-    if not is_plain and (procedure := calls.specific(cx, operator, actuals)):
+    if not is_plain and (procedure := callees.specific(cx, operator, actuals)):
         found = calls.call(cx, procedure, actuals, is_function=True)
         assert found
         return found

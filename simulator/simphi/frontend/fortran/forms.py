@@ -130,7 +130,7 @@ def _form(cx: Unit, entity: Entity) -> Form:
         lowers.append(lower)
         extents.append(None if lower is None or upper is None else max(upper - lower + 1, 0))
     is_passed = entity.is_dummy or entity.is_result
-    if entity.is_dummy and extents and _is_open_ended(entity):
+    if entity.is_dummy and extents and entity.dimensions[-1].stop == STAR:
         extents[-1] = types.LARGEST_OBJECT
     is_open = None in (length, *extents) and not (entity.is_dynamic or entity.has("parameter"))
     is_automatic = entity.scope.unit.kind in PROCEDURES or entity.scope.kind == "block"
@@ -147,11 +147,6 @@ def _form(cx: Unit, entity: Entity) -> Form:
     is_long = bool(extents) or type == CHARACTER
     is_indirect = entity.is_dynamic or is_open or (is_passed and is_long)
     return Form(type, length and max(length, 0), tuple(lowers), tuple(extents), is_indirect)
-
-
-def _is_open_ended(entity: Entity) -> bool:
-    """Old programs write `a(1)` for `a(*)`."""
-    return str(entity.dimensions[-1]) == ":1" or entity.dimensions[-1].stop == STAR
 
 
 # Layouts

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from simphi.frontend.fortran import arrays, constants, scalars, storage
 from simphi.frontend.fortran.forms import element_type, form_of, has_component, owns_memory
 from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import NULL, ONE, ZERO, Array, Operand, Scalar, Storage
+from simphi.frontend.fortran.values import NULL, ONE, ZERO, Array, Kind, Operand, Scalar, Storage
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.types import BYTES, LONG, VOID, fixed_size
 from simphi.frontend.lowering.values import Value, integer
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
-
-Kind = TypeVar("Kind", Scalar, Array)
 
 NOWHERE = Const(Type.POINTER, 0)
 

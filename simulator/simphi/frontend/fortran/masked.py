@@ -13,16 +13,19 @@ from simphi.frontend.directives.language import NO_HINTS
 from simphi.frontend.fortran import (
     arrays,
     assignments,
+    callees,
     constructors,
     intrinsics,
     lifetimes,
     operators,
+    overlap,
+    reach,
     scalars,
     syntax,
 )
+from simphi.frontend.fortran.arguments import Actual
 from simphi.frontend.fortran.intrinsics.table import single
 from simphi.frontend.fortran.problems import invalid, unsupported
-from simphi.frontend.fortran.scopes import Entity, Scope
 from simphi.frontend.fortran.syntax import (
     Assignment,
     Forall,
@@ -59,8 +62,12 @@ def _targets(node: object) -> list[Node]:
 def _only_meets_itself(cx: Unit, node: object, targets: Sequence[Node], is_where: bool) -> bool:
     """Whether it uses the assigned variables only as the targets themselves are written."""
     roots = {syntax.root_of(x) for x in targets}
-    assigned = [cx.names.find(str(root)) for root in roots]
-    is_exposed = any(isinstance(x, Entity) and x.has("pointer", "target") for x in assigned)
+    assigned = {root: reach.of_name(cx, str(root))[:1] for root in roots}
+
+    def reaches_target(name: str) -> bool:
+        """Other than as that variable itself."""
+        written = (x for root, own in assigned.items() if root != Name(name) for x in own)
+        return any(overlap.meets(cx, x, reach.of_name(cx, name)) for x in written)
 
     def is_safe(part: object, is_elementwise: bool) -> bool:
         if is_elementwise and part in targets:
@@ -68,26 +75,20 @@ def _only_meets_itself(cx: Unit, node: object, targets: Sequence[Node], is_where
                 is_safe(x.arguments, False) for x in syntax.walk(part) if isinstance(x, Reference)
             )
         if isinstance(part, Name):
-            named = cx.names.find(part.name)
-            may_reach = isinstance(named, Entity) and is_exposed and named.has("pointer", "target")
-            reads = isinstance(named, Scope) and any(
-                x in assigned for x in map(named.find, syntax.names_in(named.body))
-            )
-            return not (part in roots or may_reach or reads)
+            return not (part in roots or reaches_target(part.name))
+        if isinstance(part, syntax.Operation) and reaches_target(part.operator):
+            return False
         if isinstance(part, Reference):
-            own = intrinsics.FUNCTIONS.get(str(part.base))
-            if (
-                own
-                and own.sort == "inquiry"
-                and not isinstance(cx.names.find(str(part.base)), Entity | Scope)
-                and all(isinstance(x, Name | syntax.Literal) for x in part.arguments)
-                and str(part.base) != "transfer"
-            ):
+            own = intrinsics.FUNCTIONS.get(name := str(part.base))
+            is_inquiry = own and own.sort == "inquiry" and name != "transfer"
+            is_simple = all(isinstance(x, Name | syntax.Literal) for x in part.arguments)
+            if is_inquiry and is_simple and not cx.names.find(name):
                 return True
             is_elementwise &= not is_where or bool(own and own.sort == "elemental")
         return all(is_safe(x, is_elementwise) for x in syntax.children(part))
 
-    return len(roots) == len(set(targets)) and is_safe(node, True)
+    are_apart = not any(reaches_target(str(root)) for root in roots)
+    return are_apart and len(roots) == len(set(targets)) and is_safe(node, True)
 
 
 # where
@@ -119,7 +120,13 @@ def _operands(cx: Unit, node: Assignment) -> tuple[Array, Operand]:
     target = cx.evaluated(node.target)
     if not (isinstance(target, Array) and target.is_variable):
         raise invalid(f"{node.target} must be an array variable, since it is under a mask.")
-    return target, arrays.invariant(cx, cx.evaluated(node.value))
+    _refuse_defined(cx, target, value := cx.evaluated(node.value), "a `where`")
+    return target, arrays.invariant(cx, value)
+
+
+def _refuse_defined(cx: Unit, target: Operand, value: Operand, where: str) -> None:
+    if callees.specific(cx, "=", [Actual(None, target), Actual(None, value)]):
+        raise unsupported(f"A defined assignment in {where}")
 
 
 def _fused(cx: Unit, node: Item, shapes: list[Sequence[Expr]]) -> Callable[[Indices], None]:
@@ -262,9 +269,14 @@ def _step(cx: Unit, item: Item, space: _Space) -> None:
         space.run(lambda: _directly(cx, [item]))
     elif isinstance(item, Assignment) and _only_meets_itself(cx, item.target, [item.target], False):
         again, value = _kept(cx, space, item.value)
-        again.run(lambda: assignments.assign(cx, cx.designated(item.target), value()))
+        again.run(lambda: _assign_kept(cx, cx.designated(item.target), value()))
     else:
         raise unsupported("In a `forall`, a `where` or a subscript that reads what it assigns")
+
+
+def _assign_kept(cx: Unit, target: Operand, value: Operand) -> None:
+    _refuse_defined(cx, target, value, "a `forall` that reads what it assigns")
+    assignments.assign(cx, target, value)
 
 
 def _kept(cx: Unit, space: _Space, node: Node) -> tuple[_Space, Callable[[], Operand]]:

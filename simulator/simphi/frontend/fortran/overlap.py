@@ -51,10 +51,8 @@ def _lies_before(a: Axis, b: Axis) -> bool:
         return False
     ends = [(a.start, 1)]
     for axis, reach in ((a, max(steps[0], 0)), (b, max(-steps[1], 0))):
-        is_clamped = isinstance(axis.extent, Op) and axis.extent.operator == "max"
-        extent = (
-            axis.extent.operands[0] if is_clamped and isinstance(axis.extent, Op) else axis.extent
-        )
+        if isinstance(extent := axis.extent, Op) and extent.operator == "max":
+            extent = extent.operands[0]
         ends += (extent, reach), (Const(extent.type, 1), -reach)
     return (_difference(b.start, *ends) or 0) > 0
 
@@ -83,6 +81,22 @@ def is_local(cx: Unit, entity: Entity | None) -> bool:
     return not entity.has(STATIC) or entity.scope.kind == "program"
 
 
+def _is_alias(use: Use) -> bool:
+    """Whether it may be another name for any target."""
+    entity = use.entity
+    is_open_dummy = entity and entity.is_dummy and entity.has("target") and not entity.is_dynamic
+    return use.followed is not None or bool(is_open_dummy)
+
+
+def _may_share_memory(cx: Unit, a: Use, b: Use) -> bool:
+    """For two variables, or for two pointers."""
+    first, second = (x.entity and cx.program.overlays.get(x.entity) for x in (a, b))
+    if first and second and first.link == second.link:
+        return True
+    is_same = a.entity is b.entity and not (a.path and b.path)  # one stands for any of its parts
+    return is_same or ((_is_alias(a) or _is_alias(b)) and _is_exposed(a) and _is_exposed(b))
+
+
 def _distances(cx: Unit, target: Use, other: Use) -> list[int] | None:
     """For each dimension, the iterations by which the read element is ahead. None if not known."""
     if not other.entity:
@@ -91,10 +105,7 @@ def _distances(cx: Unit, target: Use, other: Use) -> list[int] | None:
     if not (
         same_start and target.path[: target.followed or 0] == other.path[: other.followed or 0]
     ):
-        has_pointer = target.followed is not None or other.followed is not None
-        places = [x.entity and cx.program.overlays.get(x.entity) for x in (target, other)]
-        share = places[0] and places[1] and places[0].is_shared and places[0].link == places[1].link
-        return None if share or (has_pointer and _is_exposed(target) and _is_exposed(other)) else []
+        return None if _may_share_memory(cx, target, other) else []
     found: list[int] | None = []
     for a, b in zip(target.path, other.path, strict=False):
         if isinstance(a, str) and a != b:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from simphi.frontend.directives import variants
-from simphi.frontend.fortran import calls, scalars, statements, storage, variables
+from simphi.frontend.fortran import callees, calls, reach, scalars, statements, storage, variables
 from simphi.frontend.fortran.forms import bounds_type, form_of, variable_type
 from simphi.frontend.fortran.parsing.directives import VECTOR
 from simphi.frontend.fortran.scopes import Scope
@@ -21,7 +21,7 @@ from simphi.ir.types import Type
 def define(cx: Unit, version: Version) -> None:
     scope = version.procedure
     cx.strided = {scope, *filter(None, [scope.host])} if version.is_strided else set()
-    frame = Frame(calls.link_of(version), scope.name)
+    frame = Frame(callees.link_of(version), scope.name)
     with cx.inside(frame), cx.within(scope), cx.at(scope.position), cx.scope():
         hosted = _hosted(cx, scope)
         own = scope.entities.get(scope.result)
@@ -64,7 +64,7 @@ def parameter_count(cx: Unit, scope: Scope) -> int:
 def _hosted(cx: Unit, scope: Scope) -> list[Var]:
     """An internal procedure has symbols of its own for its host's variables, which it is passed."""
     parameters: list[Var] = []
-    for entity in calls.host_variables(scope):
+    for entity in reach.host_variables(scope):
         form = entity.is_variable and form_of(cx, entity)
         own: list[tuple[str, DataType, Hashable]] = [
             (entity.name, variable_type(cx, form) if form else BYTES, entity)

@@ -9,10 +9,11 @@ from importlib.resources import files
 
 from simphi.diagnostics import Position
 from simphi.frontend.fortran import syntax
-from simphi.frontend.fortran.calls import used_names
 from simphi.frontend.fortran.constructs import common_block
+from simphi.frontend.fortran.intrinsics import FUNCTIONS
 from simphi.frontend.fortran.parsing.reading import read_text
 from simphi.frontend.fortran.problems import invalid, unsupported
+from simphi.frontend.fortran.reach import used_names
 from simphi.frontend.fortran.scopes import PROCEDURES, Entity, Mark, Scope
 from simphi.frontend.fortran.storage import STATIC
 from simphi.frontend.fortran.syntax import Assignment, Name, Reference, Triplet
@@ -61,6 +62,7 @@ def resolve(units: list[Scope], problems: Problems) -> None:
                 problems.add(error, mark.position)
     for scope in scopes:
         _mark_static(scope)
+        _open_ends(scope)
 
 
 def _find_modules(scope: Scope, modules: dict[str, Scope], problems: Problems) -> None:
@@ -196,6 +198,32 @@ def _mark_static(scope: Scope) -> None:
             entity.is_dummy or entity.is_result
         ):
             entity.attributes.add(STATIC)
+
+
+def _open_ends(scope: Scope) -> None:
+    """Old programs write the dummy `a(1)` for `a(*)`. It is that unless its size is wanted."""
+    dummies = (scope.entities[name] for name in scope.dummies)
+    for dummy in (x for x in dummies if x.rank and str(x.dimensions[-1]) == ":1"):
+        declared = [(x.spec, x.dimensions) for x in scope.entities.values()]
+        if not _needs_size([declared, [x.body for x in scope.inner()]], Name(dummy.name)):
+            dummy.dimensions = *dummy.dimensions[:-1], Triplet(None, syntax.STAR)
+
+
+def _needs_size(node: object, array: Name) -> bool:
+    """Whether it is used whole other than as a procedure's argument, or in a section to its end."""
+    for part in syntax.walk(node):
+        match part:
+            case Reference(base, (*_, Triplet(stop=None))) if base == array:
+                return True
+            case Reference(Name(name), wholes) if name in FUNCTIONS and array in wholes:
+                return True
+            case syntax.Operation(_, wholes) | syntax.Constructor(wholes) if array in wholes:
+                return True
+            case syntax.Transfer() if array in part.items:
+                return True
+            case Assignment() if array in (part.target, part.value):
+                return True
+    return False
 
 
 def _data_objects(nodes: Iterable[syntax.Node]) -> Iterator[syntax.Node]:

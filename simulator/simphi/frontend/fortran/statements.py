@@ -10,7 +10,9 @@ from simphi.frontend.directives.directive import Directive
 from simphi.frontend.directives.language import NO_HINTS
 from simphi.frontend.fortran import (
     allocation,
+    arrays,
     assignments,
+    callees,
     calls,
     constructs,
     expressions,
@@ -18,6 +20,7 @@ from simphi.frontend.fortran import (
     loops,
     masked,
     operators,
+    overlap,
     scalars,
     strings,
     syntax,
@@ -26,7 +29,7 @@ from simphi.frontend.fortran import (
 )
 from simphi.frontend.fortran.arguments import Actual
 from simphi.frontend.fortran.constructors import counter_of
-from simphi.frontend.fortran.designators import OPEN_END
+from simphi.frontend.fortran.designators import OPEN_END, anchored, anchored_array
 from simphi.frontend.fortran.forms import form_of, variable_type
 from simphi.frontend.fortran.problems import invalid, unsupported
 from simphi.frontend.fortran.scopes import Entity
@@ -35,7 +38,7 @@ from simphi.frontend.fortran.unit import Unit
 from simphi.frontend.fortran.values import CHARACTER, Array, Operand, Scalar, literal, string
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.types import LONG, VOID
-from simphi.frontend.lowering.values import Place, Value, integer
+from simphi.frontend.lowering.values import Value, integer
 from simphi.ir.build import TRUE
 from simphi.ir.nodes import Const, Directives, Expr, If
 
@@ -94,7 +97,10 @@ def _assignment(cx: Unit, node: syntax.Assignment, hints: Directives) -> None:
             f"{node.target} cannot be assigned to: it is a constant, a function or `intent(in)`."
         )
     actuals = [Actual(node.target, target), Actual(node.value, value)]
-    if cx.names.specifics("=") and (procedure := calls.specific(cx, "=", actuals)):
+    if cx.names.specifics("=") and (procedure := callees.specific(cx, "=", actuals)):
+        if target.uses and overlap.meets(cx, target.uses[0], value.uses):
+            copy = assignments.copied(cx, assignments.with_values(cx, value))
+            actuals[1] = Actual(node.value, copy)
         calls.call(cx, procedure, actuals, is_function=False)
         return
     if not (isinstance(value, Array) and value.fill):
@@ -242,12 +248,13 @@ def _associate(cx: Unit, node: syntax.Associate) -> None:
         raise unsupported("An OpenMP or offload directive inside `associate`")
 
     def fixed(value: Operand) -> Operand:
-        if isinstance(value, Scalar) and value.is_variable and value.place and not value.storage:
-            return replace(
-                value,
-                place=Place(value.place.type, scalars.address(cx, value.place), value.place.text),
-            )
-        return replace(value, storage=None) if value.is_variable else assignments.copied(cx, value)
+        if not value.is_variable or (isinstance(value, Array) and not value.strides):
+            return assignments.copied(cx, value)
+        if isinstance(value, Array):
+            arrays.check_ends(cx, value)
+            return anchored_array(cx, value)
+        is_whole = value.place and value.place.symbol  # so it may stay in a register
+        return replace(value, storage=None) if is_whole else anchored(cx, value)
 
     scope = node.block.scope
     bound = {scope.entities[name]: fixed(cx.evaluated(x)) for name, x in node.selectors.items()}

@@ -5,22 +5,27 @@ Otherwise it lies in the block's one global, as do variables that `equivalence` 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from simphi.frontend.fortran import arrays, constants, constructors, storage, syntax
 from simphi.frontend.fortran.forms import (
+    MOST_ELEMENTS,
     constant_integer,
     folded,
     form_of,
+    has_component,
     variable_type,
 )
 from simphi.frontend.fortran.problems import invalid, unsupported
 from simphi.frontend.fortran.scopes import PROCEDURES, DataSet, Entity, Scope
 from simphi.frontend.fortran.storage import STATIC, path_of
 from simphi.frontend.fortran.unit import Overlay, Unit
-from simphi.frontend.fortran.values import Array, Scalar, known
+from simphi.frontend.fortran.values import ZERO, Array, Operand, Scalar, known
 from simphi.frontend.lowering import types
+from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import CHAR, alignment, fixed_size
+from simphi.frontend.lowering.values import integer
 from simphi.ir.build import TRUE
 from simphi.ir.nodes import Expr, Op
 from simphi.ir.program import Global
@@ -38,11 +43,12 @@ def save_locals(cx: Unit, scope: Scope, has_threads: bool) -> None:
     for entity in scope.entities.values() if scope.unit.kind in PROCEDURES else ():
         if entity.is_variable and not (entity.is_dummy or entity.is_result or scope.kind == "type"):
             with cx.at(entity.position):
-                is_automatic = form_of(cx, entity).is_indirect and not entity.is_dynamic
-                is_large = not is_shared and _size(cx, entity) > _LARGEST_ON_STACK
-                if not is_automatic and (
-                    is_large or "save" in scope.attributes or cx.dialect.saves
-                ):
+                form = form_of(cx, entity)
+                is_automatic = form.is_indirect and not entity.is_dynamic
+                is_set_up = has_component(cx, form.type, lambda x: x.is_dynamic or x.initializer)
+                is_large = not (is_shared or is_set_up) and _size(cx, entity) > _LARGEST_ON_STACK
+                is_saved = "save" in scope.attributes or cx.dialect.saves
+                if not is_automatic and (is_large or is_saved):
                     entity.attributes.add(STATIC)
 
 
@@ -163,19 +169,44 @@ def define(cx: Unit, scopes: Sequence[Scope]) -> None:
         )
 
 
-def _data(cx: Unit, own: DataSet) -> Iterator[tuple[Entity, int, bytes]]:
-    """Runs of equal values go to runs of elements, so a large array is filled at once."""
-    values = [(max(constant_integer(cx, n), 0) if n else 1, folded(cx, x)) for n, x in own.values][
-        ::-1
-    ]
-    for node in constructors.unrolled(cx, own.objects):
+def _runs(cx: Unit, objects: Sequence[syntax.Node]) -> Iterator[tuple[Entity, int, Operand]]:
+    """The pieces of variables whose elements lie side by side, each with its offset."""
+    for node in constructors.unrolled(cx, objects):
         if node is None:
             raise invalid("The loops of `data` must have constant bounds.")
         target, entity = cx.designated(node), cx.names.find(str(syntax.root_of(node)))
-        offset = _offset_of(cx, node, target)
-        is_run = not isinstance(target, Array) or arrays.is_packed(cx, target) == TRUE
-        if not (isinstance(entity, Entity) and entity.has(STATIC) and is_run) or entity.is_dynamic:
+        if not (isinstance(entity, Entity) and entity.has(STATIC)) or entity.is_dynamic:
             raise invalid(f"`data` cannot set {node}.")
+        pieces: Iterable[Operand] = [target]
+        if isinstance(target, Array) and arrays.is_packed(cx, target) != TRUE:
+            axes = (range(known(x) or 0) for x in reversed(target.extents))
+            pieces = map(target.at, ([*map(integer, reversed(x))] for x in product(*axes)))
+        yield from ((entity, _offset_of(cx, node, x), x) for x in pieces)
+
+
+def _check_size(cx: Unit, objects: Sequence[syntax.Node], trips: int = 1) -> None:
+    """Loops and sections with gaps are gone through element by element."""
+    for node in objects:
+        count = trips
+        if isinstance(node, syntax.ImpliedDo):
+            axis = constructors.axis_of(cx, node.range)
+            with constructors.counting(cx, node.range, axis, ZERO):
+                _check_size(cx, node.items, count := trips * (known(axis.extent) or 0))
+        elif count and isinstance(own := cx.designated(node), Array):
+            is_run = arrays.is_packed(cx, own) == TRUE
+            count *= 1 if is_run else known(arrays.size(cx, own.extents)) or 0
+        if count > MOST_ELEMENTS:
+            message = f"`data` may set {MOST_ELEMENTS:,} elements one by one. Name the whole array."
+            raise SourceError(message, "source-limit")
+
+
+def _data(cx: Unit, own: DataSet) -> Iterator[tuple[Entity, int, bytes]]:
+    """Runs of equal values go to runs of elements, so a large array is filled at once."""
+    counts = (max(constant_integer(cx, n), 0) if n else 1 for n, _ in own.values)
+    values = [(n, folded(cx, x)) for n, (_, x) in zip(counts, own.values, strict=True) if n]
+    values.reverse()
+    _check_size(cx, own.objects)
+    for entity, offset, target in _runs(cx, own.objects):
         left = known(arrays.size(cx, target.extents)) or 0 if isinstance(target, Array) else 1
         while left:
             if not values:

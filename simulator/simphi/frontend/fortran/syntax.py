@@ -118,7 +118,29 @@ class ImpliedDo:
         return f"({_listed(self.items)}, {self.range.counter} = ...)"
 
 
-Node = Name | Literal | Reference | Member | Triplet | Keyword | Operation | Constructor | ImpliedDo
+@dataclass(frozen=True)
+class Evaluated:
+    """Stands for an expression that must not be evaluated again."""
+
+    text: str
+    value: Any
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Node = (
+    Name
+    | Literal
+    | Reference
+    | Member
+    | Triplet
+    | Keyword
+    | Operation
+    | Constructor
+    | ImpliedDo
+    | Evaluated
+)
 
 
 def _listed(nodes: tuple[Node, ...]) -> str:

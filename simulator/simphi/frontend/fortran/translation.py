@@ -8,7 +8,7 @@ from dataclasses import replace
 from simphi.frontend.c.linked import ForeignFunction, Linking
 from simphi.frontend.c.linker import Linker
 from simphi.frontend.c.preprocessor import Macros
-from simphi.frontend.fortran import calls, procedures, statics, storage
+from simphi.frontend.fortran import callees, procedures, statics, storage
 from simphi.frontend.fortran.language import FortranUnit
 from simphi.frontend.fortran.lifetimes import StridedPointer
 from simphi.frontend.fortran.parsing.reading import FortranFile
@@ -93,7 +93,7 @@ def _enter(cx: FortranUnit, scope: Scope) -> None:
     """Makes an external procedure known to the other files, and to C."""
     if scope.host and not scope.binding:
         return
-    name = "main" if scope.kind == "program" else calls.linker_name(scope)
+    name = "main" if scope.kind == "program" else callees.linker_name(scope)
     with cx.at(scope.position), cx.within(scope):
         first, in_c = (
             cx.program.externals.setdefault(name, scope),
@@ -102,7 +102,7 @@ def _enter(cx: FortranUnit, scope: Scope) -> None:
         if first is not scope or in_c:
             raise invalid(f"'{scope.name}' is defined already, at {(in_c or first).position}.")
         if name in cx.program.words_of_c and scope.kind != "program":
-            link = calls.link_of(Version(scope, False))
+            link = callees.link_of(Version(scope, False))
             cx.linking.foreign_functions[name] = ForeignFunction(
                 link, procedures.parameter_count(cx, scope)
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from simphi.frontend.fortran.scopes import Entity, Scope
 from simphi.frontend.lowering.types import Number
@@ -161,6 +161,7 @@ class Array:
 
 
 Operand = Scalar | Array
+Kind = TypeVar("Kind", Scalar, Array)
 
 
 def made(type: Data, *parts: Expr) -> Scalar:

@@ -6,7 +6,16 @@ A variable whose bounds name another is made after that one.
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 
-from simphi.frontend.fortran import arrays, assignments, calls, lifetimes, scalars, storage, syntax
+from simphi.frontend.fortran import (
+    arrays,
+    assignments,
+    calls,
+    lifetimes,
+    reach,
+    scalars,
+    storage,
+    syntax,
+)
 from simphi.frontend.fortran.arguments import is_by_value, takes_bounds, takes_length
 from simphi.frontend.fortran.forms import bounds_type, element_type, form_of, spec_of, variable_type
 from simphi.frontend.fortran.problems import unsupported
@@ -46,7 +55,7 @@ def incoming(cx: Unit, dummy: Entity) -> Incoming:
 
 def declare_all(cx: Unit, scope: Scope, given: Mapping[Entity, Incoming] | None = None) -> None:
     given, done = given or {}, set[Entity]()
-    used = {name for own in scope.inner() for name in calls.used_names(own)}
+    used = {name for own in scope.inner() for name in reach.used_names(own)}
 
     def declare(entity: Entity) -> None:
         done.add(entity)

@@ -1,9 +1,10 @@
 """Translates the intrinsic procedures, and the routines of OpenMP and of Intel's libraries."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from simphi.frontend.fortran import arrays, assignments, scalars
+from simphi.frontend.fortran import arrays, assignments, optionals, scalars
 from simphi.frontend.fortran.arguments import Actual, matched
 from simphi.frontend.fortran.choices import chosen
 from simphi.frontend.fortran.intrinsics import (  # noqa: F401 (they register)
@@ -49,7 +50,12 @@ def apply(cx: Unit, name: str, intrinsic: Intrinsic, actuals: Sequence[Actual]) 
         actuals = [_as_mask(x) if k == place else x for k, x in enumerate(actuals)]
     operands = [x and x.operand for x in matched(name, names, optional, actuals)]
     if intrinsic.sort in ("elemental", "transformational"):
-        operands = [x and assignments.with_values(cx, x) for x in operands]
+        operands = [
+            x and assignments.with_values(cx, _or_default(cx, dummy, x, operands[0]))
+            for dummy, x in zip(names, operands, strict=True)
+        ]
+    if intrinsic.sort == "transformational":  # whose elements may be computed much later
+        operands = [x and (x if x.is_variable else arrays.invariant(cx, x)) for x in operands]
     if intrinsic.sort == "elemental":
         return arrays.elementwise(cx, partial(intrinsic.handler, cx), *operands)
     if intrinsic.sort == "transformational" and "dim" in names:
@@ -62,6 +68,17 @@ def apply(cx: Unit, name: str, intrinsic: Intrinsic, actuals: Sequence[Actual]) 
             )
     found: Operand | None = intrinsic.handler(cx, *operands)
     return found
+
+
+def _or_default(cx: Unit, dummy: str, operand: Operand, first: Operand | None) -> Operand:
+    """For an optional dummy that is passed on. A further operand of `max` becomes the first."""
+    if not (first and optionals.may_be_absent(operand)) or operand is first:
+        return operand
+    if dummy in ("mask", "back") and operand.type.category == "logical":
+        return optionals.or_else(cx, operand, literal(operand.type, dummy == "mask"), first)
+    if re.fullmatch(r"a\d+", dummy) and operand.type == first.type:
+        return optionals.or_else(cx, operand, first, first)
+    return operand
 
 
 def _as_mask(actual: Actual) -> Actual:

@@ -50,6 +50,13 @@ def without_stray_blanks(text: str) -> str:
     return text if is_spelt_out else f"{keyword[0]} {joined[keyword.end() :]}".strip()
 
 
+def stray_blank(text: str) -> str | None:
+    """Two words that free form keeps apart, but that the parser would join."""
+    is_plain = is_assignment(text) and "::" not in text
+    found = re.search(r"\w+ \w+" if is_plain else r"\b\d+ \d+", text)
+    return found[0] if found else None
+
+
 def heading(text: str) -> tuple[str, str]:
     """What stands in the first parentheses, and what follows them."""
     if not (found := re.search(r"\(( *)\)", skeleton(text))):

@@ -14,7 +14,7 @@ from simphi.diagnostics import Position
 from simphi.frontend.c.preprocessor import DEEPEST_INCLUDE, Macros, marked_file, preprocessed_text
 from simphi.frontend.c.reading import all_macros, why_ignored
 from simphi.frontend.c.sources import Options, Sources
-from simphi.frontend.fortran.parsing.actions import without_stray_blanks
+from simphi.frontend.fortran.parsing.actions import stray_blank, without_stray_blanks
 from simphi.frontend.fortran.parsing.lines import Form, Line, statements
 from simphi.frontend.fortran.parsing.structure import Structure
 from simphi.frontend.fortran.scopes import Scope
@@ -93,10 +93,15 @@ def read_file(
         source = _numbered(sources.texts[os.path.abspath(path)], str(path))
     if problems.errors > errors:
         raise problems.refusal()
+    form = _form(path, options)
     physical = _with_included(source, sources, problems, [0])
-    lines = list(_heeded(statements(physical, _form(path, options), problems), options, problems))
-    for line in lines if _form(path, options).is_fixed else ():
-        line.text = line.text if line.sentinel else without_stray_blanks(line.text)
+    lines = list(_heeded(statements(physical, form, problems), options, problems))
+    for line in (x for x in lines if not x.sentinel):
+        if form.is_fixed:
+            line.text = without_stray_blanks(line.text)
+        elif gap := stray_blank(line.text):
+            message = f"An operator or a comma is missing in '{gap}'."
+            problems.say("error", "syntax", line.position, message)
     words = {word for line in lines for word in re.findall(r"[a-z]\w*", line.text)}
     has_openmp = any(line.sentinel == "omp" for line in lines)
     units = Structure(lines, str(path), problems).units()

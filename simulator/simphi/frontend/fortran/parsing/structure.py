@@ -36,6 +36,7 @@ _UNIT = re.compile(r"(program|module|block ?data) ?(\w*)$")
 _UNIT_END = r"end ?(?:(?:program|module|subroutine|function|block ?data) ?\w*)?$"
 _ENDS = rf"{_UNIT_END}|contains$|else|case\b|case ?(\(|default)"
 _ENDS += "|end ?(if|do|select|where|forall|block|associate)"
+_OUTER_ENDS = "end ?(if|select)"  # whose labels count as following their constructs
 _TYPE = re.compile(r"type(?: ?, ?(.*)::| ?::| ) ?(\w+)$")
 _ALONE = ("assume", "assume_aligned")
 
@@ -174,7 +175,8 @@ class Structure:
         while self._place < len(self._lines) and not self._end:
             label = self._line.label
             if self._matches(_ENDS):
-                items += [Label(label, position=self._line.position)] if label else []
+                if label and not self._matches(_OUTER_ENDS):
+                    items.append(Label(label, position=self._line.position))
                 break
             items += self._item()
             if terminal and self._terminal == terminal:
@@ -195,7 +197,12 @@ class Structure:
             if isinstance(part, Statement):
                 part.position = line.position
         labels: list[Item] = [Label(line.label, position=line.position)] if line.label else []
-        return [*labels, statement] if statement else []
+        if not statement:
+            return []
+        last = self._lines[self._place - 1]
+        if last is not line and last.label and isinstance(statement, syntax.Branch | syntax.Select):
+            return [*labels, statement, Label(last.label, position=last.position)]
+        return [*labels, statement]
 
     def _is_construct(self, line: Line) -> bool:
         return self._lines[self._place - 1] is not line

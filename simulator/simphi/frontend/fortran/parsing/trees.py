@@ -33,7 +33,9 @@ from simphi.frontend.lowering.problems import SourceError
 Tree = Any  # a node of fparser's
 
 _DEEPEST = 40  # parentheses
-_SECOND_SIGN = re.compile(r"(?<=[-+*/])\s*([-+]\s*(?:[\d.]+[ed][-+])?[\w.%]+(?:\([^()]*\))?)")
+_SECOND_SIGN = re.compile(r"(?<=[-+*/])(?<!\(/)\s*([-+])")
+_PRIMARY = r"\s*(?:[\d.]+[ed][-+]\w+|\d+\.(?![a-z]+\.)|\.\d|[\w%]|\( *\))+"
+_POWER = re.compile(rf"{_PRIMARY}(?:\s*\*\*{_PRIMARY})*")
 _OPERATORS = {".eq.": "==", ".ne.": "/=", ".lt.": "<", ".le.": "<=", ".gt.": ">", ".ge.": ">="}
 _OPERATORS |= {".xor.": ".neqv."}
 _LITERALS = {"Int": "integer", "Real": "real", "Logical": "logical", "Char": "character"}
@@ -56,12 +58,21 @@ def parsed(rule: str, text: str) -> Tree:
     _prepare()
     if _depth(text) > _DEEPEST:
         raise SourceError(f"Parentheses may be {_DEEPEST} deep.", "source-limit")
-    for attempt in dict.fromkeys([text, _SECOND_SIGN.sub(r"(\1)", text), text.replace(" ", "")]):
+    for attempt in dict.fromkeys([text, _with_signs_enclosed(text), text.replace(" ", "")]):
         try:
             return (getattr(Fortran2008, rule, None) or getattr(Fortran2003, rule))(attempt.strip())
         except (FparserException, AssertionError, LookupError, ValueError, TypeError):
             continue  # it raises all of these for some wrong statements
     raise syntax_error(text)
+
+
+def _with_signs_enclosed(text: str) -> str:
+    """A sign that follows an operator takes the whole power after it: `a*-b**2` is `a*(-b**2)`."""
+    for sign in reversed(list(_SECOND_SIGN.finditer(text))):
+        if power := _POWER.match(skeleton(text[sign.end() :])):
+            start, end = sign.start(1), sign.end() + power.end()
+            text = f"{text[:start]}({text[start:end]}){text[end:]}"
+    return text
 
 
 def _depth(text: str) -> int:
