@@ -9,6 +9,7 @@ from time import monotonic
 
 _SLACK = 256 * 2**20  # bytes by which memory may grow between collections
 _RESERVED_SHARE = 16  # address space counts for one part in so many
+_YOUNG = 1  # the oldest generation that is quick to collect, and mostly has the last run's cycles
 _INTERVAL = 0.1  # seconds between looks at it, which quick runs would feel
 
 
@@ -20,6 +21,9 @@ class Collector:
         if monotonic() < self._looked_at + _INTERVAL:
             return
         if (size := _bytes_held()) > self._kept + _SLACK:
+            gc.collect(_YOUNG)
+            size = _bytes_held()
+        if size > self._kept + _SLACK:
             gc.collect()
             self._kept = _bytes_held()
         else:
