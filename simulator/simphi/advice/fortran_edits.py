@@ -8,13 +8,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from simphi.diagnostics import Position
-from simphi.frontend.fortran.suffixes import is_fortran
+from simphi.frontend.fortran.suffixes import FIXED_FORM, is_fortran
 from simphi.runs.edit import Edit
 
-_ALLOCATABLE = re.compile(r"(?im)^[^!\n]*\ballocatable\b[^!\n]*::([^!\n]*)$")
+_ALLOCATABLE = re.compile(r"(?i)(?!c\s)[^!]*\ballocatable\b[^!]*::(.*)")
 _SHAPING = r"(?im)^[ \t]*(?:real|double|integer|complex|dimension|common|allocate)\b.*$"
 _GOES_ON = re.compile(r"&\s*(![^\f]*)?$")
+_CONTINUES = re.compile(r" {5}[^\s0]|\t[1-9]")
+_COMMENT = re.compile(r"\s*(!|$)")
+_FIXED_COMMENT = re.compile(r"[cC*]|(?! {5}!)\s*(!|$)")
 _CLAUSE = r"\w+\([^()]*\)"
+
+
+def _last_line(lines: list[str], first: int, path: Path) -> int:
+    """Of the statement that begins on the line `first`. Comments may lie among its lines."""
+    is_fixed, last = path.suffix.lower() in FIXED_FORM, first
+    for number in range(first + 1, len(lines)):
+        line = lines[number]
+        if (_FIXED_COMMENT if is_fixed else _COMMENT).match(line):
+            continue
+        if not (_CONTINUES.match(line) if is_fixed else _GOES_ON.search(lines[last])):
+            break
+        last = number
+    return last
 
 
 @dataclass(frozen=True)
@@ -30,10 +46,10 @@ class WithDirective(Edit):
             return text
         pieces = re.sub(rf"(?={_CLAUSE})\b|(?<=,)", "\f", self.directive).split("\f")
         lines, first = text.split("\n"), self.position.line - 1
+        last = _last_line(lines, first, path)
         lines[first] = "\f".join(
             [f"!${pieces[0]}", *(f"!$omp& {x}" for x in pieces[1:]), lines[first]]
         )
-        last = next((k for k in range(first, len(lines)) if not _GOES_ON.search(lines[k])), first)
         lines[last] += f"\f!${self.ending}" * bool(self.ending)
         return "\n".join(lines)
 
@@ -42,11 +58,15 @@ class AlignedArrays(Edit):
     """Aligns each allocatable array to 64 bytes."""
 
     def source(self, path: Path, text: str) -> str:
-        def aligned(declaration: re.Match[str]) -> str:
-            names = re.findall(r"\w+", re.sub(r"\(.*?\)", "", declaration[1]))
-            return "".join(f"!dir$ attributes align:64 :: {x}\f" for x in names) + declaration[0]
-
-        return _ALLOCATABLE.sub(aligned, text) if is_fortran(path) else text
+        lines = text.split("\n")
+        for first, line in enumerate(lines if is_fortran(path) else ()):
+            if found := _ALLOCATABLE.match(line):
+                own = [found[1], *lines[first + 1 : _last_line(lines, first, path) + 1]]
+                if path.suffix.lower() in FIXED_FORM:
+                    own[1:] = (x[6:] for x in own[1:] if not _FIXED_COMMENT.match(x))
+                names = re.findall(r"\w+", re.sub(r"!.*|\(.*?\)", "", "\n".join(own)))
+                lines[first] = "".join(f"!dir$ attributes align:64 :: {x}\f" for x in names) + line
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True)
