@@ -111,6 +111,7 @@ class Transfer:
     )
     is_device_only: bool = False  # targetptr
     is_legacy: bool = False  # an unlisted scalar, which comes back only before OpenMP 4.5
+    describes: Captured | None = None  # the descriptor whose bounds it holds
 
 
 @dataclass(frozen=True)

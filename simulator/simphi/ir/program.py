@@ -75,6 +75,7 @@ class Global:
     shared: bool = False  # _Cilk_shared: one object for the host and the cards
     is_thread_local: bool = False
     is_linked: bool = False  # `declare target link`: a map fills its copy on a card
+    is_local: bool = False  # static only for its size, so its copy on a card begins with no values
 
 
 @dataclass(frozen=True, eq=False)

@@ -121,6 +121,10 @@ class Language(Context):
     @abstractmethod
     def assign_object(self, target: Place, source: Place) -> None: ...
 
+    def take_from_thread(self, target: Place, source: Place, bounds: Place | None) -> None:
+        """Assigns another thread's copy of a variable, which may have bounds of its own."""
+        self.assign_object(target, source)
+
     def knows_shape(self, symbol: Symbol) -> bool:
         """Whether it is a pointer that stands for all that it leads to, in clauses too."""
         return False

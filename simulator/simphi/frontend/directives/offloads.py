@@ -168,15 +168,12 @@ class _Builder:
             symbol.name: changed for symbol, changed in changes.items()
         }
         counters = cx.counters_in(self.node.statement)
-        kept = {x.piece.variable for x in self.transfers if x.direction == "nocopy"}
-        reshaped = {cx.bounds_of(x) for x, own in self.captured.items() if own in kept}
         for symbol, is_changed in changes.items():
             self._check(symbol, rule)
             if symbol not in self.captured and SHARED not in symbol.attributes:
                 is_dead = is_asynchronous and symbol.name in counters
-                if BOUNDS in symbol.attributes:  # the card may allocate an array that stays there
-                    is_dead = is_asynchronous or symbol not in reshaped
-                returns = is_changed and not (symbol.is_const or is_dead)
+                stays = symbol.is_const or is_dead or BOUNDS in symbol.attributes
+                returns = is_changed and not stays
                 self.unlisted(symbol, "inout" if returns else "in", rule)
         return frame.symbol
 
@@ -200,9 +197,13 @@ class _Builder:
     def emit(self, offload: Offload) -> None:
         if len(self.values) > MOST_VALUES:
             raise bad_pragma(f"An offload may name about {MOST_VALUES // 4} variables at most.")
-        whole = replace(
-            offload, captured=tuple(self.captured.values()), transfers=tuple(self.transfers)
-        )
+        arrays = {
+            self.captured[bounds]: own
+            for symbol, own in self.captured.items()
+            if (bounds := self.cx.bounds_of(symbol)) and bounds in self.captured
+        }
+        transfers = (replace(x, describes=arrays.get(x.piece.variable)) for x in self.transfers)
+        whole = replace(offload, captured=tuple(self.captured.values()), transfers=tuple(transfers))
         self.cx.emit(Call(whole, tuple(self.values), None, self.cx.position))
 
 

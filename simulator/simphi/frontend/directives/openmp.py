@@ -5,6 +5,7 @@ data-sharing clauses apply once, to its innermost part that threads share.
 """
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Literal
 
 from simphi.frontend.directives import offloads, ordered, shared_loops, sharing, tasks, worksharing
@@ -14,7 +15,7 @@ from simphi.frontend.directives.language import Language
 from simphi.frontend.lowering import functions, places
 from simphi.frontend.lowering.problems import bad_pragma
 from simphi.frontend.lowering.types import INT, VOID
-from simphi.frontend.lowering.values import THREAD_LOCAL, Place, integer
+from simphi.frontend.lowering.values import THREAD_LOCAL, integer
 from simphi.ir.constructs import BARRIER, Parallel, TeamKind
 from simphi.ir.nodes import Call, Directives, Expr, If, Scope
 from simphi.ir.program import LIBRARY_FILE, TEAM, TEAMS
@@ -123,23 +124,23 @@ def _parallel(
     if node.get("proc_bind"):
         cx.warn("setting-ignored", "proc_bind has no effect here. Set the scenario's `affinity`.")
     originals = {
-        symbol: cx.assign(
-            cx.variable(Type.POINTER), places.address_of(cx, places.of_symbol(cx, symbol)).expr
-        )
+        symbol: [
+            cx.assign(cx.variable(Type.POINTER), places.address_of(cx, place).expr)
+            for place in sharing.with_bounds(cx, symbol)
+        ]
         for symbol in sharing.listed(cx, node, "copyin")
     }
 
     def body() -> None:
-        for symbol, pointer in originals.items():
+        for symbol, pointers in originals.items():
             if THREAD_LOCAL not in symbol.attributes:
                 raise bad_pragma(
                     f"copyin needs a threadprivate variable, and '{symbol.name}' is none."
                 )
             with cx.nested() as copy:
-                cx.assign_object(
-                    own := places.of_symbol(cx, symbol), Place(own.type, pointer, own.text)
-                )
-            cx.emit(If(cx.op("ne", own.pointer, pointer), tuple(copy), (), cx.position))
+                sharing.take(cx, symbol, pointers)
+            is_other = cx.op("ne", places.of_symbol(cx, symbol).pointer, pointers[0])
+            cx.emit(If(is_other, tuple(copy), (), cx.position))
         if originals:
             cx.service(BARRIER)
         if has_own_data:
@@ -150,7 +151,7 @@ def _parallel(
         sharing.check_default(cx, node)
 
     may_be_several = _is_flat(cx, node) and _count(cx, node, "num_teams") != integer(1)
-    given = [*(given or ()), *originals.values()]
+    given = [*(given or ()), *chain(*originals.values())]
     fork(
         cx, body, cx.pinned(threads), not has_own_data, given, "teams" if may_be_several else "team"
     )

@@ -1,6 +1,6 @@
 """Translates OpenMP's data-sharing clauses: a thread's own copies, and how they go back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from simphi.frontend.directives.directive import Directive
@@ -12,7 +12,7 @@ from simphi.frontend.lowering.types import Signature
 from simphi.frontend.lowering.values import THREAD_LOCAL, Place, Symbol
 from simphi.ir.build import FALSE
 from simphi.ir.constructs import BARRIER
-from simphi.ir.nodes import If, Scope, Var
+from simphi.ir.nodes import Expr, If, Scope, Var
 from simphi.ir.types import Type
 
 
@@ -43,6 +43,18 @@ def first_private(cx: Language, symbol: Symbol) -> Symbol:
 
 def listed(cx: Language, node: Directive, *clauses: str) -> dict[Symbol, None]:
     return dict.fromkeys(cx.symbol(item) for item in node.items(*clauses))
+
+
+def with_bounds(cx: Language, symbol: Symbol) -> list[Place]:
+    """Where a variable is, and then where any bounds of it are."""
+    return [places.of_symbol(cx, x) for x in (symbol, cx.bounds_of(symbol)) if x]
+
+
+def take(cx: Language, symbol: Symbol, pointers: Iterable[Expr]) -> None:
+    """Assigns another thread's copy, given the addresses of what `with_bounds` finds there."""
+    own = with_bounds(cx, symbol)
+    source, *bounds = (Place(x.type, at, x.text) for x, at in zip(own, pointers, strict=True))
+    cx.take_from_thread(own[0], source, bounds[0] if bounds else None)
 
 
 def private_counters(cx: Language, node: Directive) -> frozenset[Symbol]:

@@ -1,7 +1,7 @@
 """Translates the constructs that share work in a team: `for`, `sections`, `single` and `master`."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, count, takewhile
 
 from simphi.diagnostics import suggest
 from simphi.frontend.directives import ordered, shared_loops, sharing
@@ -12,7 +12,7 @@ from simphi.frontend.directives.shared_loops import Iterations, Part
 from simphi.frontend.lowering import operators, places
 from simphi.frontend.lowering.problems import bad_pragma
 from simphi.frontend.lowering.types import BYTES, INT, LONG
-from simphi.frontend.lowering.values import Place, Value, integer, number
+from simphi.frontend.lowering.values import Value, integer, number
 from simphi.ir import walk
 from simphi.ir.build import TRUE
 from simphi.ir.constructs import BARRIER
@@ -120,7 +120,11 @@ def sections(cx: Language, node: Directive) -> None:
 
 def master(cx: Language, node: Directive) -> None:
     with cx.closed():
-        cx.emit(If(_is_mine(cx, 0), cx.block(node.statement), (), cx.position))
+        cx.emit(If(is_master(cx), cx.block(node.statement), (), cx.position))
+
+
+def is_master(cx: Language) -> Expr:
+    return _is_mine(cx, 0)
 
 
 def single(cx: Language, node: Directive) -> None:
@@ -128,21 +132,22 @@ def single(cx: Language, node: Directive) -> None:
     is_busy = _threads_differ(cx)
     cx.frame.singles += is_busy
     is_mine = _is_mine(cx, -cx.frame.singles * is_busy)
-    copies = [places.of_symbol(cx, x) for x in sharing.listed(cx, node, "copyprivate")]
+    copies = {x: sharing.with_bounds(cx, x) for x in sharing.listed(cx, node, "copyprivate")}
     if copies and node.get("nowait"):
         raise bad_pragma("copyprivate needs the barrier that nowait takes away.")
     with cx.nested() as body, cx.closed():
         with sharing.privatized(cx, node):
             cx.emit(*cx.block(node.statement))
-        for k, own in enumerate(copies):
+        for k, own in enumerate(chain(*copies.values())):
             cx.routine("__broadcast", BYTES, integer(k), places.address_of(cx, own).expr)
     cx.emit(If(is_mine, tuple(body), (), cx.position))
     if copies:
         barrier(cx)
         with cx.nested() as others:
-            for k, own in enumerate(copies):
-                source = cx.routine("__broadcast", BYTES, integer(k), Const(Type.POINTER, 0))
-                cx.assign_object(own, Place(own.type, source, own.text))
+            slots, none = map(integer, count()), Const(Type.POINTER, 0)
+            for symbol, parts in copies.items():
+                sources = [cx.routine("__broadcast", BYTES, next(slots), none) for _ in parts]
+                sharing.take(cx, symbol, sources)
         cx.emit(If(is_mine, (), tuple(others), cx.position))
     end(cx, node)
 

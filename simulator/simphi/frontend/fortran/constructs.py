@@ -19,9 +19,10 @@ from simphi.frontend.lowering.types import BYTES
 from simphi.frontend.lowering.values import THREAD_LOCAL, Value
 from simphi.ir import walk
 from simphi.ir.failures import Failure
-from simphi.ir.nodes import Directives, Loop, Statement
+from simphi.ir.nodes import Block, Call, Directives, If, Loop
 
 _SHARING = ("shared", "private", "firstprivate", "lastprivate", "reduction", "linear", "copyin")
+_SHARED = Directives(parallel=True)
 _WITH_OWN_COUNTERS = {"parallel", "task", "taskloop", "teams"}
 
 
@@ -92,31 +93,40 @@ def _assume(cx: Unit, node: Directive) -> None:
 
 def _workshare(cx: Unit, node: Directive) -> None:
     """The team shares a statement that is one nest of loops. One thread runs any other."""
-    items, shared = node.statement.body, Directives(parallel=True)
+    items = node.statement.body
     for item in items:
         clauses = node.all("nowait") if item is items[-1] else []
         single = Directive(("omp", "single"), clauses, item.position, item)
         with cx.inside(cx.scratch()) as trial:
             if isinstance(item, syntax.Assignment | syntax.Where | syntax.Forall):
-                cx.statement(item, shared)
-        before, last = trial.block[:-1], next(reversed(trial.block), None)
-        if not (
-            isinstance(last, Loop) and last.directives.parallel and not walk.loops(tuple(before))
-        ):
-            if walk.loops(tuple(trial.block)):
-                message = "This statement is no single nest of loops, so one thread runs it."
-                cx.note("serial-workshare", message, item.position)
-            cx.statement(single)
+                cx.statement(item, _SHARED)
+        before, last = tuple(trial.block[:-1]), next(reversed(trial.block), None)
+        if isinstance(last, Loop) and last.directives.parallel and not walk.loops(before):
+            _share(cx, item, any(walk.calls((x,)) for x in before if isinstance(x, If)))
+            worksharing.end(cx, single)
             continue
-        with cx.nested() as own:
-            cx.statement(item, shared)
-        cx.emit(*own[:-1])
-        if _reads_early(own):
-            worksharing.barrier(cx)
-        cx.emit(*own[-1:])
-        worksharing.end(cx, single)
+        if walk.loops(tuple(trial.block)):
+            message = "This statement is no single nest of loops, so one thread runs it."
+            cx.note("serial-workshare", message, item.position)
+        cx.statement(single)
 
 
-def _reads_early(block: list[Statement]) -> bool:
-    """Whether an element is read before the loop, as in `a = a / a(1)`."""
-    return any(x.address.bounds for x in walk.accesses(tuple(block[:-1])))
+def _share(cx: Unit, item: syntax.Item, may_allocate: bool) -> None:
+    """Every thread runs what precedes the loops. If that may allocate, one does so first."""
+    if may_allocate:
+        with cx.nested() as first:
+            cx.statement(item, _SHARED)
+        cx.emit(If(worksharing.is_master(cx), tuple(first[:-1]), (), cx.position))
+        worksharing.barrier(cx)
+    with cx.nested() as own:
+        cx.statement(item, _SHARED)
+    cx.emit(*own[:-1])
+    if _reads_early(tuple(own[:-1])):
+        worksharing.barrier(cx)
+    cx.emit(*own[-1:])
+
+
+def _reads_early(before: Block) -> bool:
+    """Whether an element may be read before the loops, as in `a = a / a(1)` or `a = a / f(a)`."""
+    elements = (x.address.bounds or "(" in x.address.text for x in walk.accesses(before))
+    return any(elements) or any(isinstance(x, Call) for x in before)

@@ -30,8 +30,16 @@ from simphi.frontend.fortran.values import ONE, ZERO, Array, Axis, Operand, Scal
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import bad_pragma
 from simphi.frontend.lowering.types import BOOL, BYTES, DataType
-from simphi.frontend.lowering.values import BOUNDS, Place, Symbol, Value
-from simphi.ir.build import TRUE
+from simphi.frontend.lowering.values import (
+    BOUNDS,
+    LOCAL,
+    ON_CARDS,
+    THREAD_LOCAL,
+    Place,
+    Symbol,
+    Value,
+)
+from simphi.ir.build import FALSE, TRUE
 from simphi.ir.nodes import Directives, Expr
 from simphi.ir.types import Type
 
@@ -117,8 +125,7 @@ class FortranUnit(Unit):
         return set(constructs.counters(node))
 
     def _storage(self, symbol: Symbol) -> Storage:
-        """With the bounds that are in scope."""
-        bounds = self.bounds_of(symbol)
+        bounds = self._bounds_beside(symbol)
         data = places.of_symbol(self, symbol)
         return Storage(self.program.entities[symbol.key], data, storage.place_of(self, bounds))
 
@@ -137,16 +144,8 @@ class FortranUnit(Unit):
             return None
         found = storage.operand_of(self, own := self._storage(symbol))
         if isinstance(found, Scalar):
-            return [
-                Section(
-                    ZERO,
-                    self.op(
-                        "mul",
-                        self.cast(lifetimes.is_allocated(self, own), Type.I64),
-                        self._characters(found),
-                    ),
-                )
-            ]
+            count = self.cast(lifetimes.is_allocated(self, own), Type.I64)
+            return [Section(ZERO, self.op("mul", count, self._characters(found)))]
         if designators.OPEN_END in found.extents:
             raise bad_pragma(
                 f"The size of '{symbol.name}' is not known. List a section, or give length(n)."
@@ -171,9 +170,9 @@ class FortranUnit(Unit):
             Section(designators.offset(self, axis.start, lower), axis.extent, axis.step, stride)
             for axis, lower, stride in zip(axes, array.firsts, array.strides, strict=True)
         ]
-        return found[::-1] + [Section(ZERO, array.length, ONE, ONE)] * (
-            self._characters(array) != ONE
-        )
+        if self._characters(array) != ONE:
+            found.insert(0, Section(ZERO, array.length, ONE, ONE))
+        return found[::-1]
 
     def designator(self, node: Node) -> tuple[Symbol, list[Section]]:
         """For a reduction, in which a section stands for its whole array."""
@@ -186,6 +185,8 @@ class FortranUnit(Unit):
     def listed_memory(self, node: Node) -> tuple[Symbol, list[Section]]:
         base = node.base if isinstance(node, Reference) else node
         symbol = self._listed_member(base) if isinstance(base, Member) else self.symbol(base)
+        if self._is_plain_local(symbol):
+            symbol.attributes.add(LOCAL)
         if not isinstance(node, Reference):
             return symbol, []
         array = storage.operand_of(self, self._storage(symbol))
@@ -193,6 +194,17 @@ class FortranUnit(Unit):
         if not (isinstance(array, Array) and all(isinstance(x, Axis) for x in axes)):
             raise bad_pragma(f"{node} must be an element or a section of an array.")
         return symbol, self._sections(array, [x for x in axes if isinstance(x, Axis)])
+
+    def _is_plain_local(self, symbol: Symbol) -> bool:
+        """Whether it is an array to which the program gives no first values, on any side."""
+        entity = self.program.entities[symbol.key]
+        return (
+            entity.scope.kind not in ("module", "type")
+            and bool(entity.rank)
+            and not (entity.is_dynamic or entity.initializer or entity in self.program.overlays)
+            and not entity.has("save", "common", ON_CARDS, THREAD_LOCAL)
+            and not form_of(self, entity).type.definition
+        )
 
     def _listed_member(self, node: Member) -> Symbol:
         if symbol := self.scopes[-1].get(key := designators.listed_key(node)):
@@ -219,10 +231,11 @@ class FortranUnit(Unit):
             return False
         hidden = target.symbol.original
         assert hidden
-        original = storage.operand_of(self, self._storage(hidden))
         if bounds := self.bounds_of(hidden):
-            self.declare(places.new_variable(self, bounds.name, bounds.type, bounds.key))
+            copy = self.declare(places.new_variable(self, bounds.name, bounds.type, bounds.key))
+            copy.original = bounds
         own = self._storage(target.symbol)
+        original = storage.operand_of(self, self._storage(hidden))
         if form.is_indirect and not entity.is_dynamic:
             like = (
                 original
@@ -255,20 +268,38 @@ class FortranUnit(Unit):
             assignments.assign(self, replace(target, uses=()), value)
 
     def assign_object(self, target: Place, source: Place) -> None:
-        """Both have the bounds of the target."""
-        entity = target.symbol and self.program.entities.get(target.symbol.key)
-        if not (
-            target.symbol
-            and entity
-            and (form_of(self, entity).is_indirect or owns_memory(self, form_of(self, entity).type))
-        ):
+        """From the private copy that hides the target."""
+        assert target.symbol
+        assert source.symbol
+        bounds = self._bounds_beside(source.symbol)
+        self.take_from_thread(target, source, storage.place_of(self, bounds))
+
+    def _bounds_beside(self, symbol: Symbol) -> Symbol | None:
+        """Those in scope, or those that were hidden together with the variable."""
+        bounds, shown = self.bounds_of(symbol), self.lookup(symbol.key)
+        while bounds and shown and shown is not symbol and shown.original:
+            bounds, shown = bounds.original or bounds, shown.original
+        return bounds
+
+    def take_from_thread(self, target: Place, source: Place, bounds: Place | None) -> None:
+        assert target.symbol
+        entity = self.program.entities.get(target.symbol.key)
+        form = entity and form_of(self, entity)
+        if not (form and (form.is_indirect or owns_memory(self, form.type))):
             places.copy(self, target, source)
-        elif entity.has("pointer") and entity.rank:
-            raise unsupported(f"Copying the pointer '{entity.name}' from one thread to another")
-        else:
-            own = self._storage(target.symbol)
+            return
+        own = self._storage(target.symbol)
+        other = Storage(own.entity, source, bounds)
+        if not own.entity.has("allocatable"):
             with self.full_expression():
-                self._copy(own, storage.operand_of(self, replace(own, data=source)))
+                self._copy(own, storage.operand_of(self, other))
+            return
+        is_there = self.pinned(lifetimes.is_allocated(self, other))
+        with self.only_if(self.op("eq", is_there, FALSE)):
+            lifetimes.deallocate(self, own)
+        with self.only_if(is_there), self.full_expression():
+            value = replace(storage.operand_of(self, other), uses=())
+            assignments.assign(self, storage.operand_of(self, own), value)
 
     def has_constructor(self, type: DataType) -> bool:
         return False

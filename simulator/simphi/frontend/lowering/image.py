@@ -9,7 +9,7 @@ from simphi.diagnostics import Position
 from simphi.frontend.lowering.origins import Origins
 from simphi.frontend.lowering.problems import Problems
 from simphi.frontend.lowering.types import CHAR, Array, DataType
-from simphi.frontend.lowering.values import LINKED, ON_CARDS, SHARED, THREAD_LOCAL, Symbol
+from simphi.frontend.lowering.values import LINKED, LOCAL, ON_CARDS, SHARED, THREAD_LOCAL, Symbol
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Global, Image
 from simphi.ir.types import Type
@@ -72,4 +72,5 @@ class ImageBuilder:
             shared=SHARED in symbol.attributes,
             is_thread_local=THREAD_LOCAL in symbol.attributes,
             is_linked=LINKED in symbol.attributes,
+            is_local=LOCAL in symbol.attributes and not found.data,
         )

@@ -15,6 +15,7 @@ from simphi.ir.types import Type
 # Attributes
 ON_CARDS, SHARED, THREAD_LOCAL = "target", "_Cilk_shared", "threadprivate"
 LINKED = "link"  # it is on the cards, but has values there only while it is mapped
+LOCAL = "local"  # it is static only for its size
 BOUNDS = "bounds"  # it holds the bounds of another variable, which is an array
 
 

@@ -11,6 +11,7 @@ from collections.abc import Collection
 import numpy as np
 
 from simphi.diagnostics import Position
+from simphi.execute.memory.allocation import checksum
 from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program.binary import Binary
 from simphi.execute.program.heap import Block
@@ -18,7 +19,6 @@ from simphi.execute.program.log import Usage
 from simphi.ir.program import LIBRARY_FILE
 from simphi.offload.card import Card
 from simphi.offload.clauses import Section
-from simphi.offload.contents import checksum
 from simphi.offload.table import Buffer
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.trace.storage import PAGE
@@ -42,7 +42,7 @@ class CardImage(ProcessImage):
                 and not (found.shared or symbol.startswith('"'))
             ):
                 buffer = self._copy(host, whole, self.globals[symbol], found.position)
-                buffer.defined = ByteSet.of(whole)
+                buffer.defined = ByteSet.of(range(0) if found.is_local else whole)
                 self.linked |= {host: 0} if found.is_linked else {}
                 if found.position.file != LIBRARY_FILE and not found.is_thread_local:
                     self._mirrors.add(buffer)

@@ -85,7 +85,8 @@ class _StatementBody(HostOrCard):
         self._offload, self._clauses = offload, clauses
         self._addresses: dict[str, int] = {}
         self._pointers: dict[Block, int] = {}  # the card's pointer variables, and their values
-        self._inputs: list[tuple[Block, Block]] = []  # the card's variables, and the host's values
+        # The card's variables, the host's values, and the arrays of those that are bounds
+        self._inputs: list[tuple[Block, Block, Captured | None]] = []
 
     def find_buffers(self, operation: Operation) -> None:
         clauses = self._clauses
@@ -102,12 +103,10 @@ class _StatementBody(HostOrCard):
             self._addresses[f"&{captured.name}"] = pointer or 0
         for transfer, own in clauses.by_value:
             if transfer.direction in ("in", "inout"):
-                value, whole = (
-                    own.block.twin("", len(own.span), 0),
-                    ByteSet.of(range(len(own.span))),
-                )
-                value.receive(whole, own.block, own.bytes)
-                self._inputs.append((_memory(image, own.block, own.span, clauses.position), value))
+                value = own.block.twin("", len(own.span), 0)
+                value.receive(ByteSet.of(range(len(own.span))), own.block, own.bytes)
+                memory = _memory(image, own.block, own.span, clauses.position)
+                self._inputs.append((memory, value, transfer.describes))
                 self.by_value += len(own.span)
         operation.by_value += self.by_value
 
@@ -122,11 +121,30 @@ class _StatementBody(HostOrCard):
             self._pointers |= {} if value is None else {memory: value}
         return memory.pointer
 
+    def _kept_arrays(self, clauses: Clauses) -> set[Captured]:
+        """The descriptors that the host does not set, and that still lead to the card's data.
+
+        They keep the card's bounds. One whose buffer has been freed becomes unallocated.
+        """
+        kept = set()
+        for array in (x for x in self._offload.captured if x.is_descriptor):
+            own = clauses.variable(array)
+            memory = _memory(clauses.image, own.block, own.span, clauses.position)
+            block = clauses.heap.at(int(memory.data.view(np.int64)[0]))
+            if not (block and block.is_alive):
+                set_pointer(clauses.image, memory, 0)
+            elif memory not in self._pointers:
+                kept.add(array)
+        return kept
+
     def on_card(self, operation: Operation, step: OrderedStep) -> Process:
         clauses, symbol = self._clauses, self._offload.body
         assert clauses
         image, contents = clauses.image, operation.contents
-        for memory, value in self._inputs:
+        kept = self._kept_arrays(clauses)
+        for memory, value, array in self._inputs:
+            if array in kept:
+                continue
             whole = ByteSet.of(range(memory.size))
             memory.receive(whole, value, whole)
             image.buffers[memory.number].defined = whole

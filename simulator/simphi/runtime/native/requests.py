@@ -164,7 +164,12 @@ def _fault(thread: ProgramThread, number: int, value: int) -> Exception:
         return unknown.depends(guard.text, guard.position, thread.run.region_runs.cause)
     if guard.hazard is GuardKind.STACK:
         return _overflow(thread, guard.position, f"The calls of {guard.text}() go too deep")
-    return fault(guard, value, thread.state[Word.LIMIT])
+    error = fault(guard, value, thread.state[Word.LIMIT])
+    found = error.diagnostic if isinstance(error, ProgramError) else None
+    if found and found.id == "not-allocated" and thread.image.number:
+        hint = "A card has its own arrays: send this one with `in` or a map, or allocate it there."
+        return ProgramError(found.id, found.position, f"{found.message} {hint}")
+    return error
 
 
 def _overflow(thread: ProgramThread, position: Position, cause: str) -> ProgramError:

@@ -78,11 +78,8 @@ def _system_clock(
     kind = min((x.type.kind for x in (ticks, rate, most) if x), default=4)
     each_second = 10**6 if kind == 8 else 10**4
     if ticks:
-        _set(
-            cx,
-            ticks,
-            made(DOUBLE_PRECISION, cx.op("mul", _seconds(cx), constant(Type.F64, each_second))),
-        )
+        passed = cx.op("mul", _seconds(cx), constant(Type.F64, each_second))
+        _set(cx, ticks, made(DOUBLE_PRECISION, passed))
     _set(cx, rate, literal(INDEX, each_second))
     _set(cx, most, literal(INDEX, Data("integer", kind).ir.values[-1]))
 
@@ -94,20 +91,14 @@ intrinsic("second", "")(lambda cx: scalars.converted(cx, _cpu_seconds(cx), _SING
 
 @intrinsic("secnds", "x")
 def _seconds_since(cx: Unit, since: Operand) -> Scalar:
-    return applied(
-        cx,
-        "-",
-        scalars.converted(cx, made(DOUBLE_PRECISION, _seconds(cx)), since.type),
-        single(since),
-    )
+    now = scalars.converted(cx, made(DOUBLE_PRECISION, _seconds(cx)), since.type)
+    return applied(cx, "-", now, single(since))
 
 
 @intrinsic("etime", "values", "inquiry")
 def _elapsed(cx: Unit, values: Operand) -> Scalar:
-    found, own = (
-        scalars.held(cx, scalars.converted(cx, _cpu_seconds(cx), _SINGLE)),
-        whole(values, 1),
-    )
+    found = scalars.held(cx, scalars.converted(cx, _cpu_seconds(cx), _SINGLE))
+    own = whole(values, 1)
     _set(cx, own.at([ZERO]), found)
     _set(cx, own.at([ONE]), literal(_SINGLE, 0))
     return found
@@ -121,10 +112,8 @@ def _date_and_time(
     zone: Operand | None,
     values: Operand | None,
 ) -> None:
-    clock, numbers = (
-        strings.temporary(cx, integer(10)),
-        arrays.temporary(cx, Data("integer", 4), [integer(8)]),
-    )
+    clock = strings.temporary(cx, integer(10))
+    numbers = arrays.temporary(cx, Data("integer", 4), [integer(8)])
     strings.routine(cx, "time_of_day", clock, arrays.start(cx, numbers), result=VOID)
     for target, text in ((date, string(b"19700101")), (time, clock), (zone, string(b"+0000"))):
         _set(cx, target, text)
@@ -132,9 +121,9 @@ def _date_and_time(
         _set(cx, values and whole(values, 1).at([index]), numbers.at([index]))
 
 
-subroutine("sleep", "seconds")(
-    lambda cx, x: cx.routine("sleep", INT, scalars.index(cx, single(x))) and None
-)
+@subroutine("sleep", "seconds")
+def _sleep(cx: Unit, seconds: Operand) -> None:
+    cx.routine("sleep", INT, scalars.index(cx, single(seconds)))
 
 
 # Random numbers
@@ -159,23 +148,19 @@ def _random_seed(cx: Unit, size: Operand | None, put: Operand | None, get: Opera
     _set(cx, size, literal(INDEX, _SEED_WORDS))
     for word in map(integer, range(_SEED_WORDS)):
         if put:
-            cx.routine(
-                "__fortran_put_seed", VOID, word, scalars.index(cx, whole(put, 1).at([word]))
-            )
+            given = scalars.index(cx, whole(put, 1).at([word]))
+            cx.routine("__fortran_put_seed", VOID, word, given)
         if get:
-            _set(
-                cx,
-                whole(get, 1).at([word]),
-                made(INDEX, cx.routine("__fortran_get_seed", LONG, word)),
-            )
+            found = made(INDEX, cx.routine("__fortran_get_seed", LONG, word))
+            _set(cx, whole(get, 1).at([word]), found)
 
 
 intrinsic("rand", "flag?")(lambda cx, flag: scalars.converted(cx, _uniform(cx, _SINGLE), _SINGLE))
-subroutine("srand", "seed")(
-    lambda cx, seed: (
-        cx.routine("__fortran_put_seed", VOID, ZERO, scalars.index(cx, single(seed))) and None
-    )
-)
+
+
+@subroutine("srand", "seed")
+def _seed(cx: Unit, seed: Operand) -> None:
+    cx.routine("__fortran_put_seed", VOID, ZERO, scalars.index(cx, single(seed)))
 
 
 # The command and the environment
@@ -217,10 +202,16 @@ def _environment(cx: Unit, name: Operand, *results: Operand | None) -> None:
     _fetch(cx, "environment", [single(name)], *results)
 
 
-subroutine("exit", "status?")(
-    lambda cx, x: cx.routine("exit", VOID, scalars.index(cx, single(x)) if x else ZERO) and None
-)
-subroutine("abort", "")(lambda cx: cx.routine("abort", VOID) and None)
+@subroutine("exit", "status?")
+def _exit(cx: Unit, status: Operand | None) -> None:
+    cx.routine("exit", VOID, scalars.index(cx, single(status)) if status else ZERO)
+
+
+@subroutine("abort", "")
+def _abort(cx: Unit) -> None:
+    cx.routine("abort", VOID)
+
+
 subroutine("flush", "unit?")(lambda cx, unit: None)  # nothing is buffered
 for _name, _code in {"is_iostat_end": -1, "is_iostat_eor": -2}.items():
     elemental(_name, "i")(lambda cx, i, own=_code: applied(cx, "==", i, literal(INDEX, own)))
@@ -258,7 +249,8 @@ def call_c(cx: Unit, name: str, actuals: Sequence[Actual]) -> Scalar | None:
     )
     wanted = [x for x in parameters.split(",") if x.strip() not in ("", "void")]
     if len(wanted) != len(actuals) or any(x.keyword for x in actuals):
-        raise invalid(f"{name} takes {len(wanted)} arguments, without keywords.")
+        noun = "argument" if len(wanted) == 1 else "arguments"
+        raise invalid(f"{name} takes {len(wanted)} {noun}, without keywords.")
     values = [
         _for_c(cx, x.operand, "*" in text, name) for x, text in zip(actuals, wanted, strict=True)
     ]
@@ -271,12 +263,8 @@ def call_c(cx: Unit, name: str, actuals: Sequence[Actual]) -> Scalar | None:
 
 def _for_c(cx: Unit, operand: Operand, is_pointer: bool, name: str) -> Value:
     if operand.type == CHARACTER:
-        return Value(
-            BYTES,
-            location(
-                cx, strings.joined(cx, assignments.in_memory(cx, single(operand)), string(b"\0"))
-            ),
-        )
+        ended = strings.joined(cx, assignments.in_memory(cx, single(operand)), string(b"\0"))
+        return Value(BYTES, location(cx, ended))
     is_tag = name == _SIGNALED and operand.type.category == "integer" and not operand.rank
     if is_pointer and not is_tag:
         return Value(BYTES, location(cx, operand))

@@ -82,6 +82,7 @@ class DirectiveReader:
     def _intel(self, text: str, line: Line) -> Directive | None:
         text, is_block = re.subn(r"^offload begin\b", "offload", text)
         text = re.sub(r"^(ivdep) ?:.*", r"\1", re.sub(r"^unroll ?= ?", "unroll ", text))
+        text = re.sub(r"^nosimd$", "novector", text)
         text = re.sub(r"^(vector .*temporal) ?\(.*\)", r"\1", text)
         if not (node := _parsed(_TOKEN.findall(text), line)) or node.words[0].startswith("__"):
             message = f"The directive '{text.split()[0][:40]}' is unknown, and is ignored."
@@ -117,10 +118,16 @@ class DirectiveReader:
         words = _TOKEN.findall(text)
         if is_end := words[0] == "end":
             del words[0]
+        if not words:
+            raise bad_pragma("Say which construct ends, as in `!$omp end parallel`.")
         opening = words.index("(") - 1 if "(" in words else len(words)
+        if "for" in words[:opening]:
+            raise bad_pragma("`for` is C's word. Write `do`, as in `!$omp parallel do`.")
         words[:opening] = ("for" if word == "do" else word for word in words[:opening])
-        if is_workshare := "workshare" in words[:2]:  # which has the clauses of `single`, or fewer
+        if is_workshare := "workshare" in words[:2]:  # it is parsed as `single`, or as `parallel`
             place = words.index("workshare")
+            if place == 0 and words[1:] not in ([], ["nowait"]):
+                raise bad_pragma("!$omp workshare takes no clause but a nowait at its end.")
             words[place : place + 1] = ["single"] * (place == 0)
         node = _parsed(["omp", *words], line)
         assert node
@@ -146,6 +153,8 @@ def _parsed(words: list[str], line: Line) -> Directive | None:
         if words[place - 2 : place] == ["reduction", "("]:
             words[place] = _REDUCTIONS.get(words[place], words[place])
     trees = Converter(line.strings)
+    if re.search(r"\w ?\[", line.text):
+        raise bad_pragma("Write a section as Fortran does, with its first and last index: a(1:n).")
 
     def expression(tokens: Sequence[_Word]) -> Node:
         text = " ".join(token.text for token in tokens)
