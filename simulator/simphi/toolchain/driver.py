@@ -10,7 +10,7 @@ from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES, is_fortran
 from simphi.toolchain import computer as computers
 from simphi.toolchain.command_line import Call, read_call
 from simphi.toolchain.computer import Computer
-from simphi.toolchain.fortran_modules import module_files
+from simphi.toolchain.fortran_modules import missing_modules, module_files
 from simphi.toolchain.objects import Compilation, Object
 
 VERSION = "16.0.0"  # as __INTEL_COMPILER has it
@@ -96,6 +96,9 @@ def _warn(compilation: Compilation) -> None:
 def _compile(path: str, call: Call, computer: Computer) -> Object:
     made = (compilation := Compilation(path, call, computer)).compiled()
     _warn(compilation)
+    for module in missing_modules(made, call) if call.stage != "-fsyntax-only" else ():
+        message = f"{module}.mod is not found, and a real ifort would stop. Compile it first"
+        print(f"{path}: warning: {message}, or give its folder with -I.", file=sys.stderr)
     name = _object_name(path, call)
     if call.reports:
         from simphi.toolchain.reports import write_reports

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from simphi.frontend.lowering.problems import Problems
 from simphi.toolchain.command_line import Call
 from simphi.toolchain.objects import MODULE, Object, objects_in
 
@@ -14,13 +15,32 @@ def module_files(made: Object, call: Call) -> Iterator[str]:
     return (str(folder / f"{name}.mod") for name in own)
 
 
+def _files_of(module: str, call: Call) -> list[Path]:
+    folders = ["", *(x for option in ("I", "module", "J") for x in call.values.get(option, []))]
+    paths = (Path(folder, f"{module}.mod") for folder in folders)
+    return [path for path in paths if path.is_file()]
+
+
+def _used_by(made: Object) -> list[str]:
+    others = (x for x in made.words if x.startswith(MODULE) and x not in made.defines)
+    return [name.removeprefix(MODULE) for name in others]
+
+
+def missing_modules(made: Object, call: Call) -> list[str]:
+    """Those that it uses, and that are neither compiled yet nor simphi's own."""
+    if not (absent := [name for name in _used_by(made) if not _files_of(name, call)]):
+        return []
+    from simphi.frontend.fortran.resolving import own_module
+
+    return [name for name in absent if not own_module(name, Problems())]
+
+
 def with_modules(made: Object, call: Call) -> list[Object]:
     """The object, and those whose modules it uses, as far as their files are there."""
-    folders = ["", *(x for option in ("I", "module", "J") for x in call.values.get(option, []))]
     found = {made.file.path: made}
     for each in (pending := [made]):  # grows
-        wanted = (name.removeprefix(MODULE) for name in each.words if name.startswith(MODULE))
-        for path in (Path(folder, f"{name}.mod") for name in wanted for folder in folders):
-            for other in objects_in(path.read_bytes(), str(path)) if path.is_file() else ():
-                pending += [other] * (found.setdefault(other.file.path, other) is other)
+        for path in (x for name in _used_by(each) for x in _files_of(name, call)):
+            for other in objects_in(path.read_bytes(), str(path)):
+                if found.setdefault(other.file.path, other) is other:
+                    pending.append(other)
     return pending
