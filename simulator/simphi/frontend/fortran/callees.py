@@ -20,7 +20,8 @@ from simphi.frontend.fortran.values import (
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import VOID, Pointer, Signature
-from simphi.ir.nodes import Expr
+from simphi.ir.nodes import Const, Expr
+from simphi.ir.types import Type
 
 
 def linker_name(procedure: Scope | Entity) -> str:
@@ -55,6 +56,8 @@ def pointer_to(cx: Unit, named: Scope | Entity) -> Expr:
         link = wanted(cx, procedure, is_strided=True)
     elif in_c := cx.linking.definitions.named(linker_name(named)):
         link = cx.linking.want(in_c)
+    elif cx.image.is_part:
+        return Const(Type.POINTER, 0)
     else:
         raise invalid(f"No source file defines '{named.name}', which is passed here.")
     return places.of_symbol(

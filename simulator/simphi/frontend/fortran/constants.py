@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from math import isinf, prod
 
 import numpy as np
@@ -41,6 +42,7 @@ from simphi.frontend.lowering.values import Place, integer
 from simphi.ir.nodes import Const
 
 MOST_BYTES = 2**28  # of one variable's initial values
+_MOST_CONSTANT = 2**20  # characters of a string, or equal elements of a named array
 _FORMATS = {"int8": "b", "int16": "h", "int32": "i", "int64": "q", "float32": "f", "float64": "d"}
 
 
@@ -94,6 +96,9 @@ def constant_array(
 def fitted(cx: Unit, value: Scalar, type: Data, length: int) -> Scalar:
     """A constant, as an assignment converts it."""
     if type == CHARACTER and value.text is not None:
+        if length > _MOST_CONSTANT:
+            message = f"A constant string may have {_MOST_CONSTANT:,} characters."
+            raise SourceError(message, "source-limit")
         return string(strings.fitted(value.text, length))
     return scalars.converted(cx, value, type)
 
@@ -129,7 +134,7 @@ def named(cx: Unit, entity: Entity) -> Operand:
         return found[0]
     form = form_of(cx, entity)
     extents = [len(found) if x is None else x for x in form.extents]
-    if prod(extents) > MOST_BYTES:
+    if prod(extents) > _MOST_CONSTANT:
         raise SourceError(f"'{entity.name}' is too large for a constant.", "source-limit")
     elements = found if len(found) == prod(extents) else found * prod(extents)
     length = known(found[0].length) or 0 if found else 0
@@ -166,8 +171,10 @@ def initial_bytes(cx: Unit, entity: Entity) -> bytes:
     else:
         data = b""
         for own, member, _ in components(cx, form.type).values():
-            data = data.ljust(member.offset, b"\0") + initial_bytes(cx, own)
-        data = data.ljust(fixed_size(element_type(cx, form.type, form.length)) or 0, b"\0")
+            if part := once(cx, ("bytes", own), own.name, partial(initial_bytes, cx, own)):
+                data = data.ljust(member.offset, b"\0") + part
+        size = fixed_size(element_type(cx, form.type, form.length)) or 0
+        data = data and data.ljust(size, b"\0")
     if not any(data):
         return b""
     if (size := fixed_size(variable_type(cx, form)) or 0) > MOST_BYTES:

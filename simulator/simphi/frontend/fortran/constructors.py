@@ -80,32 +80,29 @@ def counting(cx: Unit, range: Range, axis: Axis, number: Expr) -> Iterator[None]
 
 
 def unrolled(
-    cx: Unit, items: Sequence[Node], is_optional: bool = False
+    cx: Unit, items: Sequence[Node], most: int = MOST_ELEMENTS
 ) -> Generator[Node | None, None, None]:
     """Each item, while the counters around it have their values.
 
-    None stands for a loop whose bounds are not fixed or, if unrolling `is_optional`, a long one.
+    None stands for a nest of loops whose bounds are not fixed, or that has more than `most` trips.
     """
-    for item in items:
+    for item in cx.uncounted(items):
         if not isinstance(item, ImpliedDo):
             yield item
             continue
         with cx.inside(cx.scratch()):
             axis = axis_of(cx, item.range)
-        if (
-            (count := known(axis.extent)) is None
-            or known(axis.start) is None
-            or (count > MOST_ELEMENTS and is_optional)
-        ):
+        if (count := known(axis.extent)) is None or known(axis.start) is None or count > most:
             yield None
-        for number in range(count or 0):
+            continue
+        for number in cx.uncounted(range(count)):
             with counting(cx, item.range, axis, integer(number)):
-                yield from unrolled(cx, item.items, is_optional)
+                yield from unrolled(cx, item.items, most // count)
 
 
 def _constants(cx: Unit, items: Sequence[Node]) -> list[Scalar] | None:
     found: list[Scalar] = []
-    with closing(unrolled(cx, items, is_optional=True)) as pending:
+    with closing(unrolled(cx, items)) as pending:
         for item in pending:
             if item is None:
                 return None

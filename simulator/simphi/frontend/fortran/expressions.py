@@ -48,9 +48,10 @@ _LACKING |= {"execute_command_line", "c_loc", "c_f_pointer", "c_funloc", "c_asso
 
 
 def designated(cx: Unit, node: Node) -> Operand:
+    if isinstance(node, Literal):
+        return constants.of_literal(cx, node)
+    cx.step()
     match node:
-        case Literal():
-            return constants.of_literal(cx, node)
         case Evaluated():
             found: Operand = node.value
             return found

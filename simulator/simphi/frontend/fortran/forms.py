@@ -70,7 +70,7 @@ def elements_of(cx: Unit, array: Array) -> list[Scalar] | None:
         return None
     found = []
     with cx.inside(cx.scratch()):
-        for indices in product(*map(range, reversed(extents))):
+        for indices in cx.uncounted(product(*map(range, reversed(extents)))):
             found.append(array.at([integer(k) for k in reversed(indices)]))
             if not found[-1].is_constant:
                 return None
@@ -225,7 +225,7 @@ def _laid_out(cx: Unit, type: Data) -> tuple[dict[str, Component], Layout]:
 def has_component(cx: Unit, type: Data, test: Callable[[Entity], object]) -> bool:
     """At any depth, but not behind a pointer."""
     own = [x.entity for x in components(cx, type).values()]
-    inner = (form_of(cx, x).type for x in own if not x.is_dynamic)
+    inner = {form_of(cx, x).type for x in own if not x.is_dynamic}
     return any(map(test, own)) or any(has_component(cx, x, test) for x in inner)
 
 

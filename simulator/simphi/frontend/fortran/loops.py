@@ -66,6 +66,9 @@ def counted_loop(
 ) -> None:
     """It counts in a variable of its own, since the user's may be in memory."""
     counter = cx.scalar(range.counter)
+    if counter.is_variable and counter.type.category == "real":
+        _real_loop(cx, counter, range, body, hints, name)
+        return
     if not counter.is_variable or counter.type.category != "integer":
         raise invalid(f"The counter '{range.counter}' must be an integer variable.")
     type = Data("integer", max(counter.type.kind, 4))
@@ -98,6 +101,25 @@ def counted_loop(
     advance = partial(cx.assign, own, cx.op("add", own, step if size else ONE))
     _repeat(cx, lambda: test, iteration, advance, hints, name)
     scalars.store(cx, counter, current if is_left_early else after(count))
+
+
+def _real_loop(
+    cx: Unit, counter: Scalar, range: Range, body: Callable[[], None], hints: Directives, name: str
+) -> None:
+    """Fortran 77 allows it. Its trips are fixed at the start, and its step is added in each."""
+    with cx.full_expression():
+        given = range.start, range.stop, range.step
+        start, stop, step = (_figure(cx, x, counter.type) for x in given)
+    span = cx.op("add", cx.op("sub", stop, start), step)
+    left = cx.assign(cx.variable(Type.I64), cx.cast(cx.op("div", span, step), Type.I64))
+    scalars.store(cx, counter, made(counter.type, start))
+
+    def advance() -> None:
+        following = cx.op("add", scalars.parts(cx, counter)[0], step)
+        scalars.store(cx, counter, made(counter.type, following))
+        cx.assign(left, cx.op("sub", left, ONE))
+
+    _repeat(cx, lambda: cx.op("gt", left, ZERO), body, advance, hints, name)
 
 
 def _figure(cx: Unit, node: Node | None, type: Data) -> Expr:

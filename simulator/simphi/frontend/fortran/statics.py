@@ -21,15 +21,15 @@ from simphi.frontend.fortran.problems import invalid, unsupported
 from simphi.frontend.fortran.scopes import PROCEDURES, DataSet, Entity, Scope
 from simphi.frontend.fortran.storage import STATIC, path_of
 from simphi.frontend.fortran.unit import Overlay, Unit
-from simphi.frontend.fortran.values import ZERO, Array, Operand, Scalar, known
+from simphi.frontend.fortran.values import Array, Operand, Scalar, known
 from simphi.frontend.lowering import types
-from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import CHAR, alignment, fixed_size
 from simphi.frontend.lowering.values import integer
 from simphi.ir.build import TRUE
 from simphi.ir.nodes import Expr, Op
 from simphi.ir.program import Global
 
+_AT_MOST = f"at most {MOST_ELEMENTS:,}"
 _LARGEST_ON_STACK = 2**16  # bytes of a local array, in a program that has no OpenMP
 
 
@@ -173,31 +173,19 @@ def _runs(cx: Unit, objects: Sequence[syntax.Node]) -> Iterator[tuple[Entity, in
     """The pieces of variables whose elements lie side by side, each with its offset."""
     for node in constructors.unrolled(cx, objects):
         if node is None:
-            raise invalid("The loops of `data` must have constant bounds.")
+            raise invalid(f"The loops of `data` need constant bounds, and {_AT_MOST} trips.")
         target, entity = cx.designated(node), cx.names.find(str(syntax.root_of(node)))
         if not (isinstance(entity, Entity) and entity.has(STATIC)) or entity.is_dynamic:
             raise invalid(f"`data` cannot set {node}.")
         pieces: Iterable[Operand] = [target]
         if isinstance(target, Array) and arrays.is_packed(cx, target) != TRUE:
+            if (known(arrays.size(cx, target.extents)) or 0) > MOST_ELEMENTS:
+                raise invalid(f"A section in `data` needs no gaps, or {_AT_MOST} elements.")
             axes = (range(known(x) or 0) for x in reversed(target.extents))
-            pieces = map(target.at, ([*map(integer, reversed(x))] for x in product(*axes)))
+            pieces = map(
+                target.at, ([*map(integer, reversed(x))] for x in cx.uncounted(product(*axes)))
+            )
         yield from ((entity, _offset_of(cx, node, x), x) for x in pieces)
-
-
-def _check_size(cx: Unit, objects: Sequence[syntax.Node], trips: int = 1) -> None:
-    """Loops and sections with gaps are gone through element by element."""
-    for node in objects:
-        count = trips
-        if isinstance(node, syntax.ImpliedDo):
-            axis = constructors.axis_of(cx, node.range)
-            with constructors.counting(cx, node.range, axis, ZERO):
-                _check_size(cx, node.items, count := trips * (known(axis.extent) or 0))
-        elif count and isinstance(own := cx.designated(node), Array):
-            is_run = arrays.is_packed(cx, own) == TRUE
-            count *= 1 if is_run else known(arrays.size(cx, own.extents)) or 0
-        if count > MOST_ELEMENTS:
-            message = f"`data` may set {MOST_ELEMENTS:,} elements one by one. Name the whole array."
-            raise SourceError(message, "source-limit")
 
 
 def _data(cx: Unit, own: DataSet) -> Iterator[tuple[Entity, int, bytes]]:
@@ -205,7 +193,6 @@ def _data(cx: Unit, own: DataSet) -> Iterator[tuple[Entity, int, bytes]]:
     counts = (max(constant_integer(cx, n), 0) if n else 1 for n, _ in own.values)
     values = [(n, folded(cx, x)) for n, (_, x) in zip(counts, own.values, strict=True) if n]
     values.reverse()
-    _check_size(cx, own.objects)
     for entity, offset, target in _runs(cx, own.objects):
         left = known(arrays.size(cx, target.extents)) or 0 if isinstance(target, Array) else 1
         while left:

@@ -211,6 +211,7 @@ def variable(cx: Unit, entity: Entity) -> Operand:
 
 def parts_of(cx: Unit, whole: Scalar) -> list[Operand]:
     """The components of a structure in memory."""
+    cx.step()
     assert whole.place
     names, text = components(cx, whole.type), whole.place.text
     return [operand_of(cx, component(cx, whole, name, f"{text}%{name}")) for name in names]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from simphi.diagnostics import Position
 from simphi.frontend.c import calls
@@ -17,6 +17,7 @@ from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.scopes import Entity, Scope
 from simphi.frontend.fortran.syntax import Assignment, Name, Node, Reference, TypeSpec
 from simphi.frontend.fortran.values import Array, Data, Operand, Scalar
+from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import DataType
 from simphi.frontend.lowering.values import Symbol, Value
 from simphi.ir import walk
@@ -24,6 +25,10 @@ from simphi.ir.build import TRUE
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Const, Expr, If, Load, Var
 from simphi.ir.types import Type
+
+Item = TypeVar("Item")
+
+_MOST_STEPS = 20_000  # of one statement's translation, which some nests make exponential
 
 
 class Version(NamedTuple):
@@ -77,6 +82,7 @@ class Unit(Linked):
         self.strided: set[Scope] = set()  # the procedures whose strided version this is
         self.hosted: dict[Entity, list[Symbol]] = {}  # what internal procedures may reach
         self.sought: dict[int, Var] = {}  # for a label inside a loop of jumps: the way to it
+        self._steps, self._stepping_at = 0, self.position
         self._settled: dict[tuple[int, Expr], tuple[object, Expr]] = {}
 
     def library(self, name: str, values: Sequence[Value], result: DataType) -> Value:
@@ -100,6 +106,21 @@ class Unit(Linked):
             yield
         finally:
             self.names, self.bound = outer
+
+    def step(self) -> None:
+        """Counts a piece of the work on one statement."""
+        self._steps = self._steps + 1 if self._stepping_at == self.position else 0
+        self._stepping_at = self.position
+        if self._steps > _MOST_STEPS:
+            message = "This statement is nested too deeply. Split it into several."
+            raise SourceError(message, "source-limit")
+
+    def uncounted(self, numbers: Iterable[Item]) -> Iterator[Item]:
+        """For the elements of a constant, of which only the first counts as work."""
+        steps = None
+        for number in numbers:
+            yield number
+            self._steps = steps = self._steps if steps is None else steps
 
     # Expressions
 

@@ -8,7 +8,7 @@ from typing import Any
 from fparser.two import Fortran2003, Fortran2008
 from fparser.two.parser import ParserFactory
 from fparser.two.symbol_table import SYMBOL_TABLES
-from fparser.two.utils import BinaryOpBase, FparserException, SequenceBase, UnaryOpBase
+from fparser.two.utils import BinaryOpBase, FparserException, SequenceBase, UnaryOpBase, walk
 
 from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.syntax import (
@@ -33,6 +33,9 @@ from simphi.frontend.lowering.problems import SourceError
 Tree = Any  # a node of fparser's
 
 _DEEPEST = 40  # parentheses
+_MOST_OPERATORS = 1_000
+_LAYER = 2  # levels of parentheses
+_INNER_PART = re.compile(r"(?<![\w%])(?<!% )[a-z]\w*(?: ?(?:\(@*\)|% ?\w+))+|\[@+\]")
 _SECOND_SIGN = re.compile(r"(?<=[-+*/])(?<!\(/)\s*([-+])")
 _PRIMARY = r"\s*(?:[\d.]+[ed][-+]\w+|\d+\.(?![a-z]+\.)|\.\d|[\w%]|\( *\))+"
 _POWER = re.compile(rf"{_PRIMARY}(?:\s*\*\*{_PRIMARY})*")
@@ -58,6 +61,28 @@ def parsed(rule: str, text: str) -> Tree:
     _prepare()
     if _depth(text) > _DEEPEST:
         raise SourceError(f"Parentheses may be {_DEEPEST} deep.", "source-limit")
+    if max(len(re.findall(r"[-+*/]|\.[a-z]+\.", x)) for x in text.split(",")) > _MOST_OPERATORS:
+        raise SourceError(f"An expression may have {_MOST_OPERATORS:,} operators.", "source-limit")
+    if _depth(text) <= _LAYER + 2 or rule == "Data_Stmt":
+        return _at_once(rule, text)
+    return _in_layers(rule, text)
+
+
+def _in_layers(rule: str, text: str) -> Tree:
+    """fparser's time is exponential in the depth, so inner parts are parsed by themselves."""
+    parts, outline = {}, skeleton(text, _LAYER, "@")
+    for found in reversed(list(_INNER_PART.finditer(outline))):
+        start, end = found.span()
+        if "@" in found[0] and "::" not in outline[end : end + 3]:
+            parts[name := f"part_{start}__"] = parsed("Expr", text[start:end])
+            text = text[:start] + name + text[end:]
+    tree = _at_once(rule, text)
+    for leaf in walk(tree, Fortran2003.Name):
+        leaf.stands_for = parts.get(str(leaf))
+    return tree
+
+
+def _at_once(rule: str, text: str) -> Tree:
     for attempt in dict.fromkeys([text, _with_signs_enclosed(text), text.replace(" ", "")]):
         try:
             return (getattr(Fortran2008, rule, None) or getattr(Fortran2003, rule))(attempt.strip())
@@ -92,12 +117,12 @@ def syntax_error(text: str) -> SourceError:
     return SourceError(f"'{shown}' is not valid Fortran.{hint}", "syntax")
 
 
-def skeleton(text: str) -> str:
-    """The text with blanks for what stands inside parentheses and brackets."""
+def skeleton(text: str, kept: int = 0, blank: str = " ") -> str:
+    """The text with blanks for what stands inside more than `kept` parentheses and brackets."""
     pieces, depth = [], 0
     for piece in re.split(r"([][()])", text):
         depth -= piece in (")", "]")
-        pieces.append(" " * len(piece) if depth > 0 else piece)
+        pieces.append(blank * len(piece) if depth > kept else piece)
         depth += piece in ("(", "[")
     return "".join(pieces)
 
@@ -148,6 +173,7 @@ class Converter:
         return Range(Name(str(counter)), start, stop, *step)
 
     def node(self, tree: Tree) -> Node:
+        tree = getattr(tree, "stands_for", None) or tree
         kind, items = kind_of(tree), list(getattr(tree, "items", ()))
         if literal := re.fullmatch(r"(?:Signed_)?(Int|Real|Logical|Char)_Literal_Constant", kind):
             return self._literal(_LITERALS[literal[1]], *items)
