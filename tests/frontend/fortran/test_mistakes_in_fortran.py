@@ -34,6 +34,7 @@ REFUSALS = [
     ("x = (1 + ! here", "syntax", "parentheses"),
     ("x = 1 000 ! here", "syntax", "1 000"),
     ("x = " + "f(1 + " * 25 + "*" + ")" * 25 + " ! here", "syntax", "not valid"),
+    ("print *, 'a' 'b' ! here", "syntax", "Two strings"),
     ("do i = 1, 2 ! here", "syntax", "end do"),
     ("real :: a[*] ! here", "unsupported-fortran", "coarray"),
     ("class(*), pointer :: p ! here", "unsupported-fortran", "class(*)"),

@@ -135,6 +135,9 @@ def _finished(line: Line, problems: Problems) -> Iterator[Line]:
             return
         elif piece[0] not in "'\"":
             texts[-1] += re.sub(r"\s+", " ", piece.lower())
+        elif texts[-1].rstrip().endswith("'") and not line.sentinel:
+            problems.say("error", "syntax", line.position, "Two strings need `//` or a comma.")
+            return
         elif number := _bits(texts[-1], piece[1:-1]):
             texts[-1] = texts[-1][:-1] + number
         else:
