@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from simphi.cli.output import check_output_path, replace_file
+from simphi.cli.output import check_output_path
 from simphi.diagnostics import InputError
+from simphi.report.writing import replace_file
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):

@@ -16,7 +16,7 @@ from host_programs import run_program
 from sample_results import sample_result
 from simphi.cli import main
 from simphi.offload.timeline import Span
-from simphi.report.figures.roofline import dots
+from simphi.report.dots import dots
 from simphi.report.files import run_files
 from simphi.report.spans import stalls
 from simphi.report.trace import trace

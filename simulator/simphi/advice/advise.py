@@ -57,5 +57,8 @@ def advise(
     best = {(advice.id, advice.file, advice.line): advice for advice in reversed(found)}
     recommendations = tuple(advice for advice in found if advice in best.values())
     return SurveyedResult(
-        **vars(result), survey=tuple(x.survey for x in ranked), recommendations=recommendations
+        **vars(result),
+        survey=tuple(x.survey for x in ranked),
+        recommendations=recommendations,
+        stepping=evidence.stepper.stepping() if evidence.stepper else None,
     )

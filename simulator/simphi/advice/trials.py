@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from simphi.advice.fix import Attempt, Fix, Subject
+from simphi.advice.rewriting import rewritten
 from simphi.advice.survey.records import Recommendation
 from simphi.diagnostics import InputError
 from simphi.execute.program.heap import Digest
@@ -104,7 +105,13 @@ class Trials:
         if gain < _LEAST_GAIN["code" if best.edit else "settings"]:
             return None
         holds = fix.risk == "none" or self._holds(best, fix.risk == "rounding")
-        return None if holds is False else advice(best.message + _UNCHECKED * (holds is None), gain)
+        if holds is False:
+            return None
+        return replace(
+            advice(best.message + _UNCHECKED * (holds is None), gain),
+            settings=dict(best.settings),
+            sources=rewritten(best.edit, self._subject.scenario.workload) if best.edit else {},
+        )
 
     def _holds(self, attempt: Attempt, rounds: bool) -> bool | None:
         """Whether the results stay the same. None: that cannot be told."""

@@ -4,15 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from simphi.cli.output import (
-    check_output_path,
-    counter,
-    json_text,
-    prints_to_stderr,
-    replace_file,
-    show,
-    unwritable,
-)
+from simphi.cli.output import check_output_path, counter, json_text, prints_to_stderr, show
 from simphi.course import reports
 from simphi.course.exercise import Exercise, assigned_exercise, bundled_exercises, find_exercise
 from simphi.course.grading import grade
@@ -20,6 +12,7 @@ from simphi.course.handout import student_files
 from simphi.course.isolation import Limits
 from simphi.diagnostics import Position, refusal
 from simphi.report.text import counted, printable
+from simphi.report.writing import replace_file, unwritable
 from simphi.units import SIZE, parse_quantity
 
 _MOST_SECONDS = 86_400

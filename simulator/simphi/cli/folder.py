@@ -10,7 +10,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from simphi.cli.output import replace_file, unwritable
+from simphi.report.writing import replace_file, unwritable
 
 _LIST = ".simphi-files"
 _FIGURES = "timeline", "roofline", "roofline-classic", "causes", "chip", "scaling", "heat-map"

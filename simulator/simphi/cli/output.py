@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from simphi.diagnostics import InputError, Position, refusal
 from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
+from simphi.report.writing import unwritable
 
 _STDOUT, _STDERR = 1, 2
 _BAR = 30  # columns
@@ -76,32 +75,6 @@ def check_writable(path: Path) -> None:
     else:
         return
     raise unwritable(path, problem)
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Write all of `content`, or leave the file as it was."""
-    try:
-        if path.exists() and not path.is_file():  # a pipe or device, which cannot be replaced
-            path.write_bytes(content)
-        else:
-            _swap_in(path.resolve(), content)
-    except OSError as error:
-        raise unwritable(path, error.strerror) from error
-
-
-def unwritable(file: Path | str, reason: str | None) -> InputError:
-    return refusal("unwritable-file", Position(str(file)), f"Cannot write here: {reason}.")
-
-
-def _swap_in(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".simphi-{os.getpid()}.part")
-    try:
-        partial.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, partial)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @contextmanager

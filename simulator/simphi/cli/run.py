@@ -8,19 +8,13 @@ from pathlib import Path
 
 from simphi.advice.survey.records import SurveyedResult
 from simphi.cli.folder import OutputFolder
-from simphi.cli.output import (
-    check_output_path,
-    counter,
-    json_text,
-    prints_to_stderr,
-    replace_file,
-    show,
-)
+from simphi.cli.output import check_output_path, counter, json_text, prints_to_stderr, show
 from simphi.diagnostics import Position, refusal
 from simphi.documents import parse_value
 from simphi.report.csv_table import csv_text
 from simphi.report.summary import summary
 from simphi.report.sweep_table import sweep_summary
+from simphi.report.writing import replace_file
 from simphi.result.record import Result
 from simphi.runs.simulator import Simulator
 from simphi.scenario.draft import read_scenario

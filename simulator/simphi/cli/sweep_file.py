@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from simphi.cli.output import check_output_path, replace_file, unwritable
+from simphi.cli.output import check_output_path
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.report.csv_table import csv_line
+from simphi.report.writing import replace_file, unwritable
 from simphi.sweeps.bundle import Bundle
 from simphi.sweeps.grid import values_of
 from simphi.sweeps.points import Point, point_from, point_text

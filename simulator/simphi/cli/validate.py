@@ -15,13 +15,13 @@ from simphi.cli.output import (
     counter,
     json_text,
     prints_to_stderr,
-    replace_file,
     show,
 )
 from simphi.diagnostics import Position, refusal, suggest
 from simphi.documents import Document
 from simphi.machine.loading import load_machine
 from simphi.machine.schema import Machine
+from simphi.report.writing import replace_file
 from simphi.result.plain import plain
 
 if TYPE_CHECKING:

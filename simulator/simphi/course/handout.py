@@ -34,6 +34,12 @@ def _yaml(data: dict[str, Any]) -> str:
 
 
 def _handout(exercise: Exercise) -> str:
+    commands = f"simphi run {SCENARIO}\nsimphi advise {SCENARIO}\nsimphi exercise check ."
+    return f"{task_text(exercise)}\n```\n{commands}\n```\n"
+
+
+def task_text(exercise: Exercise) -> str:
+    """The handout as Markdown, without its commands."""
     keys = exercise.keys
     own = [f"`{path.name}`" for path in exercise.starter]
     own += [f"`{ANSWERS}`"] * bool(keys.predictions)
@@ -54,10 +60,4 @@ The results must be right for other inputs too, with no error. Then:
 {targets}
 Yours to change: {", ".join(own)}.
 For everything else the check uses the exercise's own copy.
-
-```
-simphi run {SCENARIO}
-simphi advise {SCENARIO}
-simphi exercise check .
-```
 """

@@ -5,16 +5,16 @@ follows which bytes of a buffer have values, which results are still only on a c
 checksums, which values a card has had before.
 """
 
-import zlib
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from simphi.diagnostics import Position
-from simphi.execute.memory.allocation import Allocation
+from simphi.execute.memory.allocation import Allocation, checksum
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.offload.hazards import Hazards
+from simphi.offload.holdings import Holdings
 from simphi.offload.journal import Journal
 from simphi.offload.order import OrderedStep
 from simphi.offload.table import Buffer, Placed
@@ -35,11 +35,6 @@ class _Result:
     has_come_back: bool = False  # by a rule that later compilers do not have
 
 
-def checksum(allocation: Allocation, part: ByteSet) -> int:
-    """A CRC of these bytes, or 0 if the allocation has no values to look at."""
-    return 0 if allocation.is_blank else zlib.crc32(part.read(allocation.data))  # type: ignore[arg-type]
-
-
 class Contents:
     """Follows the data of one run, and reports what is wrong with it to the journal."""
 
@@ -48,6 +43,7 @@ class Contents:
         self._results: dict[Allocation, _Result] = {}
         self._stale: dict[Allocation, list[_Result]] = defaultdict(list)  # the host's reads
         self.clauses = ClauseUses()
+        self.holdings: Holdings | None = None  # while a stepper records
         # The checksum of each host range as a card last held it, by (card, start, stop).
         self._held: WeakKeyDictionary[Allocation, dict[tuple[int, range], int]] = (
             WeakKeyDictionary()
@@ -131,6 +127,8 @@ class Contents:
             )
             self._journal.say("error", "undefined-read", position, message)
         buffer.defined |= use.written
+        if self.holdings:
+            self.holdings.written(card, buffer, use.written, use.exact)
         self.clauses.used(buffer, use)
         host, start = buffer.host.allocation, buffer.span.start
         self.forget(host, use.read.shifted(start))
@@ -139,6 +137,12 @@ class Contents:
             self._results[host] = _Result(kept | use.unused.shifted(start), name, position)
         if use.written:
             self._held.pop(host, None)
+
+    def card_may_have_written(self, card: int, buffer: Buffer) -> None:
+        """Records a kernel whose writes were not all seen. Any byte may now have a value."""
+        buffer.defined = ByteSet.of(range(buffer.memory.size))
+        if self.holdings:
+            self.holdings.written(card, buffer, buffer.defined, is_exact=False)
 
     def sent(self, step: OrderedStep, card: int, placed: Placed, issued_as: int | None) -> None:
         """Records a transfer to a card.
@@ -166,6 +170,8 @@ class Contents:
         self.clauses.sent(position, placed, held.get((card, source.span)) == now)
         held[card, source.span] = now
         buffer.defined |= placed.card_bytes
+        if self.holdings:
+            self.holdings.transferred(card, placed)
         self.forget(buffer.host.allocation, placed.card_bytes.shifted(buffer.span.start))
 
     def agree(self, card: int, placed: Placed) -> bool:
@@ -191,6 +197,9 @@ class Contents:
             if read.bytes & placed.host_bytes and not placed.created:
                 self._journal.soften("stale-result", read.position)
         self.clauses.received(step.stamp.position, placed)
+        if self.holdings:
+            self.holdings.transferred(card, placed)
+            self.holdings.returned(placed)
         self.access(step, target.allocation, placed.host_bytes, verb, target.name)
         if ordered and (undefined := placed.card_bytes - buffer.defined):
             message = (

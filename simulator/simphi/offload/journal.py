@@ -36,11 +36,19 @@ class Journal:
     now: Callable[[], float] = lambda: 0.0
     output: StringIO = field(default_factory=_Output)
     errors: StringIO = field(default_factory=_Output)
+    origins: dict[int, Position] | None = None  # of spans, by index, if a stepper wants them
 
     @property
     def length(self) -> float:
         """The seconds that the run has taken."""
         return max([self.end_s, *(span.end_s for span in self.spans)])
+
+    def attribute(self, first: int, lane: str, position: Position) -> None:
+        """Names the directive behind the spans from index `first` on, of a lane and its link."""
+        if self.origins is not None:
+            for index in range(len(self.spans))[first:]:
+                if self.spans[index].lane.endswith(lane):
+                    self.origins.setdefault(index, position)
 
     def be_brief(self, is_brief: bool) -> None:
         self.card_work.is_brief = self.host_work.is_brief = is_brief

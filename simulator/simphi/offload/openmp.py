@@ -106,4 +106,6 @@ class OpenMP:
         """Waits for this thread's `nowait` constructs, and returns their bodies' values."""
         tasks = self._tasks.pop(self._runtime.threads.current, _Tasks())
         values = [(op.request.body, self._runtime.join(op, position)) for op in tasks.running]
+        if values:
+            self._runtime.step("wait", position)
         return [value for body, value in values if body]

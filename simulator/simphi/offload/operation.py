@@ -16,10 +16,11 @@ from typing import Any, Protocol
 import simpy
 
 from simphi.diagnostics import Position
+from simphi.execute.memory.allocation import checksum
 from simphi.execute.memory.byteset import ByteSet
 from simphi.offload.card import Card
 from simphi.offload.clauses import Item
-from simphi.offload.contents import Contents, checksum
+from simphi.offload.contents import Contents
 from simphi.offload.link import Direction
 from simphi.offload.order import Clock, Order, OrderedStep
 from simphi.offload.processor import Processor
@@ -157,7 +158,7 @@ class Operation:
         self._env.process(process())
 
     def _run(self, step: OrderedStep) -> Process:
-        body, card = self.request.body, self.card
+        body, card, first = self.request.body, self.card, len(self.card.journal.spans)
         yield from card.delay(
             card.lane, "launch", body.name if body else "buffers", card.costs.launch
         )
@@ -165,6 +166,7 @@ class Operation:
         mark(self._env)
         self.value = (yield from body.on_card(self, step)) if body else None
         self.card_seconds = self._env.now - start
+        self._attribute(first)
 
     def _copy(self, direction: Direction, placed: Placed) -> Process:
         """The bytes move when the transfer ends, so what the source holds then is what arrives."""
@@ -174,6 +176,7 @@ class Operation:
         pieces = max(on_host[1].runs, on_card[1].runs)
         size = on_host[1].size
         yield from self.card.copy(self.queue.chain, direction, item.on_host.name, size, pieces)
+        self._attribute(-1)
         source, target = (on_host, on_card) if direction == "to" else (on_card, on_host)
         address, span = target[0].address, target[1].span
         receiver = self.card if direction == "to" else self._host
@@ -197,4 +200,8 @@ class Operation:
                 freed += placed.buffer.footprint
         if seconds := freed * self.card.costs.release:
             yield from self.card.delay(self.card.lane, "allocation", "free buffers", seconds)
+            self._attribute(-1)
         self.placed = self.sends = self.receives = []  # lets the memory go
+
+    def _attribute(self, first: int) -> None:
+        self.card.journal.attribute(first, self.card.lane, self.request.position)

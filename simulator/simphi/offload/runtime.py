@@ -24,6 +24,8 @@ from simphi.offload.processor import Processor
 from simphi.offload.report import Report
 from simphi.offload.shared import SharedMemory
 from simphi.offload.signals import Signals
+from simphi.offload.stepper import Stepper
+from simphi.offload.steps import DirectiveKind
 from simphi.offload.table import OutOfMemory, Placed
 from simphi.offload.tape import Tape, notice
 from simphi.offload.teams import Teams
@@ -69,9 +71,20 @@ class Runtime:
         self._freed_at: set[Position] = set()  # lines whose buffers have been freed
         self._queues: dict[tuple[Card, HostThread], Queue] = {}
         self._init = self.environment.init
+        self._stepper: Stepper | None = None
         self.journal.report(*self.environment.warnings())
         if self.environment.report_level:
             notice(self.env)
+
+    def record_steps(self) -> Stepper:
+        """Call it before `run`. The stepper then notes who holds what after each directive."""
+        self._stepper = Stepper(self.journal, self.contents, self._signals, self.shared, self.cards)
+        return self._stepper
+
+    def step(self, kind: DirectiveKind, position: Position, tags: Sequence[Hashable] = ()) -> None:
+        """The current thread has finished a directive that is no request."""
+        if self._stepper:
+            self._stepper.after(self.threads.current.name, kind, position, tags)
 
     def run(self, main: Callable[[], Any], position: Position) -> Any:
         """Runs a host program to its end, and returns its value."""
@@ -83,6 +96,8 @@ class Runtime:
 
         thread = self.threads.spawn(program)
         self.threads.run()
+        if self._stepper:
+            self._stepper.after(thread.name, "end", position)
         self._finish()
         return thread.finished and thread.finished.value
 
@@ -92,6 +107,14 @@ class Runtime:
     def offload(self, request: Request) -> Operation | Any:
         """The body's value or, if it has gone to a card asynchronously, its handle."""
         request = self.revise(request)
+        outcome = self._offload(request)
+        if self._stepper:
+            may_fall_back = request.optional or not request.condition
+            ran_on_host = may_fall_back and request.body is not None
+            self._stepper.after_request(self.threads.current.name, request, ran_on_host)
+        return outcome
+
+    def _offload(self, request: Request) -> Operation | Any:
         began, status = self.env.now, request.status
         if status:
             status.result = "OFFLOAD_UNAVAILABLE" if request.condition else "OFFLOAD_DISABLED"
@@ -104,7 +127,7 @@ class Runtime:
         card = self.card(request.target, request.position)
         after = list(request.after)
         if request.signal is None or self.environment.always_waits:
-            self.wait(request.wait, request.target, request.position)
+            self._wait(request.wait, request.target, request.position)
         else:
             after += self._signals.take(card.number, request.wait, request.position)
         self._start(self.cards if self._init == "on_offload_all" else [card], request.position)
@@ -121,6 +144,8 @@ class Runtime:
         if request.body:
             request.body.find_buffers(operation)
         self.report.begin(operation, began)
+        if self._stepper:
+            self._stepper.issued(issuer, operation)
         self._allocate(card, placed, request.position)
         operation.start(self._order, self.threads.publish(), after)
         if status:
@@ -172,6 +197,11 @@ class Runtime:
 
     def wait(self, tags: Sequence[Hashable], target: int | None, position: Position) -> list[Any]:
         """Blocks until the tagged offloads have ended, and returns their bodies' values."""
+        values = self._wait(tags, target, position)
+        self.step("wait" if tags else "skipped", position, tags)
+        return values
+
+    def _wait(self, tags: Sequence[Hashable], target: int | None, position: Position) -> list[Any]:
         operations = (
             self._signals.take(self.card(target, position).number, tags, position) if tags else []
         )
@@ -185,7 +215,11 @@ class Runtime:
     def signaled(self, tag: Hashable, card: Card, position: Position) -> bool:
         """Polls, which takes a little time. Once true, it orders the host as a wait does."""
         notice(self.env)
-        return self._signals.poll(card.number, tag, card.link_spec.async_latency, position)
+        if has_ended := self._signals.poll(
+            card.number, tag, card.link_spec.async_latency, position
+        ):
+            self.step("wait", position, [tag])
+        return has_ended
 
     def _fall_back(self, request: Request, reason: str) -> Any:
         if request.body:
@@ -220,8 +254,9 @@ class Runtime:
         self._freed_at.update(item.buffer.position for item in placed if item.frees)
         if seconds := card.allocation_seconds([(b.footprint, b.page) for b in buffers]):
             label = ", ".join(buffer.memory.name for buffer in buffers)
-            delay = card.delay(self.threads.current.name, "allocation", label, seconds)
-            self.block(delay, "an allocation", position)
+            lane, first = self.threads.current.name, len(self.journal.spans)
+            self.block(card.delay(lane, "allocation", label, seconds), "an allocation", position)
+            self.journal.attribute(first, lane, position)
 
     def _finish(self) -> None:
         """Reports what the program has left undone."""

@@ -5,7 +5,7 @@ pages are stale. A call on the card pays for fetching the stale pages that it to
 returning those that it writes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from simphi.execute.memory.byteset import NOTHING, Bytes, ByteSet, Use
 from simphi.offload.card import Card
 from simphi.offload.link import Direction
 from simphi.offload.operation import Body, Request
+from simphi.offload.steps import CardBuffer, HostArray
 from simphi.offload.threads import Process
 from simphi.trace.storage import PAGE
 
@@ -54,6 +55,18 @@ class SharedMemory:
             self._replicas[allocation][card] = _Replica(np.zeros(allocation.size, np.uint8))
         differ = self._replicas[allocation][card].data != allocation.data
         return ByteSet.where(differ, 1).widened(PAGE)
+
+    def arrays(self) -> Iterator[HostArray]:
+        """Those that a card has touched. Written pages come back at once, to the host."""
+        for allocation, replicas in self._replicas.items():
+            if replicas and allocation.is_alive:
+                copies = tuple(self._as_buffer(card, allocation) for card in replicas)
+                yield HostArray(allocation.name, allocation.size, 0, 0, True, copies)
+
+    def _as_buffer(self, card: Card, allocation: Allocation) -> CardBuffer:
+        mapped = self._replicas[allocation][card].mapped
+        size, stale = min(mapped.size, allocation.size), self.stale(card, allocation) & mapped
+        return CardBuffer(card.number, size, size, is_stale=bool(stale), is_shared=True)
 
     def acquire(
         self,

@@ -44,6 +44,9 @@ class Signals:
                 self._report_overwritten(old, operation.request.position)
             self._tagged[key] = operation
 
+    def is_pending(self, operation: Operation) -> bool:
+        return operation in self._pending
+
     def take(self, card: int, tags: Sequence[Hashable], position: Position) -> list[Operation]:
         """The offloads that a `wait` names, whose tags are then free."""
         operations = []

@@ -12,23 +12,12 @@ _SAME = 0.005
 
 def comparison_text(comparison: Comparison, name_a: str, name_b: str) -> str:
     runs = a, b = comparison.a, comparison.b
-    facts = [dict(_facts(run)) for run in runs]
-    settings = [
-        [name, *("default" if x is None else setting_text(x) for x in pair)]
-        for name, *pair in comparison.settings
-    ]
     ids = [{found.id for found in run.diagnostics} for run in runs]
     return document(
         [
             [*wrapped(name_a, "A: "), *wrapped(name_b, "B: ")],
-            wrapped(" ".join(_verdict(comparison))),
-            _table("Settings that differ", settings),
-            _table("Figures", [[k, *(x.get(k, "-") for x in facts)] for k in facts[0] | facts[1]]),
-            _table(
-                "Where the time goes",
-                [[name, *map(format_time, pair)] for name, *pair in comparison.causes],
-            ),
-            _table("Loops", list(_loop_rows(comparison))),
+            wrapped(" ".join(verdict(comparison))),
+            *(_table(title, rows) for title, rows in tables(comparison).items()),
             [
                 line
                 for name, run, others in (("A", a, ids[1]), ("B", b, ids[0]))
@@ -40,15 +29,32 @@ def comparison_text(comparison: Comparison, name_a: str, name_b: str) -> str:
     )
 
 
-def _verdict(comparison: Comparison) -> Iterator[str]:
+def tables(comparison: Comparison) -> dict[str, list[list[str]]]:
+    """Rows of a name, A's cell and B's cell, under their titles."""
+    a, b = dict(_facts(comparison.a)), dict(_facts(comparison.b))
+    return {
+        "Settings that differ": [
+            [name, *("default" if x is None else setting_text(x) for x in pair)]
+            for name, *pair in comparison.settings
+        ],
+        "Figures": [[name, a.get(name, "-"), b.get(name, "-")] for name in a | b],
+        "Where the time goes": [
+            [name, *map(format_time, pair)] for name, *pair in comparison.causes
+        ],
+        "Loops": list(_loop_rows(comparison)),
+    }
+
+
+def verdict(comparison: Comparison, name_a: str = "A", name_b: str = "B") -> Iterator[str]:
+    """Sentences on which is faster and why. Each name is spelt as it would begin one."""
     a, b, speedup = comparison.a, comparison.b, comparison.speedup
-    yield from (f"{name} is at fault." for name, run in (("A", a), ("B", b)) if not run.ok)
+    yield from (f"{name} is at fault." for name, run in ((name_a, a), (name_b, b)) if not run.ok)
     if speedup is None:
         return
     if abs(speedup - 1) < _SAME:
-        yield "A and B take the same time."
+        yield f"{name_a} and {name_b.lower() if name_b[1:] else name_b} take the same time."
     else:
-        winner = "B" if speedup > 1 else "A"
+        winner = name_b if speedup > 1 else name_a
         yield f"{winner} is {figure(max(speedup, 1 / speedup))} times as fast."
         for name, before, after in comparison.causes[:1]:
             times = f"from {format_time(before)} to {format_time(after)}"

@@ -12,12 +12,10 @@ from simphi.scenario.workload_files import bundled_c_programs, bundled_programs,
 
 
 def listing() -> str:
-    scenarios = {name: _first_comment(path) for name, path in bundled_scenarios().items()}
-    in_c = {name: _first_comment(path) for name, path in bundled_c_programs().items()}
+    scenarios = {name: description(path) for name, path in bundled_scenarios().items()}
+    in_c = {name: description(path) for name, path in bundled_c_programs().items()}
     workloads = {
-        name: _docstring_title(path)
-        for name, path in bundled_workloads().items()
-        if name not in in_c
+        name: description(path) for name, path in bundled_workloads().items() if name not in in_c
     }
     programs = {name: workloads.pop(name) for name in bundled_programs()}
     machines = {
@@ -42,9 +40,8 @@ def _section(title: str, descriptions: Mapping[str, str]) -> list[str]:
     return [title, *(line for lines in entries for line in lines)]
 
 
-def _first_comment(path: Path) -> str:
-    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("#/! ")
-
-
-def _docstring_title(path: Path) -> str:
-    return (ast.get_docstring(ast.parse(path.read_bytes())) or path.stem).partition("\n\n")[0]
+def description(path: Path) -> str:
+    """The start of a bundled file's docstring, or its first comment."""
+    if path.suffix == ".py":
+        return (ast.get_docstring(ast.parse(path.read_bytes())) or path.stem).partition("\n\n")[0]
+    return path.read_text(encoding="utf-8").partition("\n")[0].strip("#/*! ")

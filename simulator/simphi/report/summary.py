@@ -70,7 +70,11 @@ def summary(result: Result) -> str:
 
 
 def _indented(output: str) -> list[str]:
-    return [f"  {line}" for line in _COLOURS.sub("", output).splitlines()]
+    return [f"  {line}" for line in without_colours(output).splitlines()]
+
+
+def without_colours(output: str) -> str:
+    return _COLOURS.sub("", output)
 
 
 def subject(result: Result) -> str:

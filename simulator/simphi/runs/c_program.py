@@ -159,6 +159,9 @@ class CSimulator:
         )
         run = self._start(program, scenario, teams, outside, None, is_taped)
         journal, main = run.runtime.journal, program.host.functions["main"].position
+        evidence, is_logged = self._evidence, scenario.settings.check is True
+        if evidence and evidence.is_surveyed and is_logged and run.runtime.cards:
+            evidence.stepper = run.runtime.record_steps()
         run.heap.digests = self._evidence.digests if self._evidence else None
         try:
             status = run_main(run)

@@ -6,6 +6,7 @@ from simphi.diagnostics import Position
 from simphi.execute.memory.allocation import Argument
 from simphi.execute.program.heap import Digest
 from simphi.execute.recording import Recordings
+from simphi.offload.stepper import Stepper
 from simphi.offload.usage import ClauseUse
 from simphi.timing.account import Account
 from simphi.trace.calls import CallsMade
@@ -22,6 +23,7 @@ class Evidence:
     arguments: dict[str, Argument] = field(default_factory=dict)  # of a kernel
     clauses: dict[tuple[Position, str], ClauseUse] = field(default_factory=dict)
     digests: dict[Position | None, list[Digest]] = field(default_factory=dict)  # of a C program
+    stepper: Stepper | None = None  # of a program that has cards
 
     def clear(self) -> None:
         """For a run that starts again."""

@@ -45,6 +45,7 @@ def run_program(
         kernels.surveyor = Surveyor(evidence.recordings)
         evidence.accounts += journal.card_work, journal.host_work
         evidence.clauses = runtime.contents.clauses.uses
+        evidence.stepper = runtime.record_steps() if runtime.cards else None
     session = Session(runtime, kernels, python_function(workload.function))
     try:
         with beside(Path(workload.position.file)):

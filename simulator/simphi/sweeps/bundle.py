@@ -67,7 +67,7 @@ class Bundle:
     def of(cls, study: Study) -> "Bundle":
         """Packs a study with each file that its scenario names, and each that those name."""
         drafts = (study.at(whole) for _, whole in study.grid.samples())
-        names = dict.fromkeys(name for draft in drafts for name in _texts(draft.document.data))
+        names = dict.fromkeys(name for draft in drafts for name in texts_in(draft.document.data))
         folders = study.draft.folder, Path()
         paths = [x / os.path.expanduser(split_spec(name)[0]) for name in names for x in folders]
         headers = [x for name in names for x in re.findall(r"(?<!\S)-I\s*(\S+)", name)]
@@ -86,7 +86,7 @@ class Bundle:
                 content = found[os.path.abspath(path)] = path.read_bytes()
                 own = path.parent, *folders
                 near = dict.fromkeys(x / name for x in own for name in ("", *headers))
-                paths += (x / name for name in _mentioned(path, content) for x in near)
+                paths += (x / name for name in mentioned(path, content) for x in near)
         places = os.getcwd(), os.path.expanduser("~"), _bundled_folders()
         return cls(study.draft, study.changes, study.grid, found, *places, version("simphi"))
 
@@ -144,15 +144,16 @@ class Unpacked:
         return text.replace(self._root, "")
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
+    """Each text in a scenario's data, any of which may be a file's name."""
     if isinstance(value, dict | list | tuple):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts(inner)
+            yield from texts_in(inner)
     elif isinstance(value, str | os.PathLike):
         yield os.fspath(value)
 
 
-def _mentioned(path: Path, content: bytes) -> Iterator[str]:
+def mentioned(path: Path, content: bytes) -> Iterator[str]:
     """What may be the name of another file."""
     for suffixes, pattern in _MENTIONS.items():
         if path.suffix.lower() in suffixes:

@@ -1,8 +1,9 @@
 """What a survey found. Times are in seconds and sizes in bytes."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
+from simphi.offload.steps import Stepping
 from simphi.result.record import LoopReport, Result
 
 
@@ -98,6 +99,8 @@ class Recommendation:
     line: int
     message: str
     gain: float | None = None  # the warm call's time over that with the change; None: not simulated
+    settings: dict[str, Any] = field(default_factory=dict)  # that make the change, by dotted key
+    sources: dict[str, str] = field(default_factory=dict)  # new texts that make it, by file
 
 
 @dataclass(frozen=True)
@@ -106,3 +109,4 @@ class SurveyedResult(Result):
 
     survey: tuple[SurveyedLoop, ...] = ()  # hottest first
     recommendations: tuple[Recommendation, ...] = ()
+    stepping: Stepping | None = None  # of a program that has cards

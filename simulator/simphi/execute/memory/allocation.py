@@ -5,6 +5,7 @@ of their range, so a pointer may stray outside its allocation without becoming a
 their last 12 are those of the simulated address.
 """
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,6 +60,11 @@ class Allocation(Storage):
         """Whether it has no bytes that are worth looking at."""
         return self.hollow
 
+    @property
+    def is_alive(self) -> bool:
+        """False once a program has freed it."""
+        return True
+
     def twin(self, name: str, size: int, offset: int) -> "Allocation":
         """A new allocation elsewhere, such as on a card, that stands for some of this one."""
         return Allocation(name, size, offset, hollow=self.hollow, memory=self.memory)
@@ -70,6 +76,11 @@ class Allocation(Storage):
 
     def release(self) -> None:
         """Called when it is freed, after which nothing may use it."""
+
+
+def checksum(allocation: Allocation, part: ByteSet) -> int:
+    """A CRC of these bytes, or 0 if the allocation has no values to look at."""
+    return 0 if allocation.is_blank else zlib.crc32(part.read(allocation.data))  # type: ignore[arg-type]
 
 
 def new_block(made: Made, size: int = 0) -> Allocation:

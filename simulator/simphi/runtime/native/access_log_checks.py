@@ -138,13 +138,13 @@ class AccessChecks:
                 if isinstance(host, Block) and host.side == DEVICE_ONLY:
                     contents.forget(host, ByteSet.of(buffer.span))
                 if usage.writes_unseen:
-                    buffer.defined |= whole
+                    contents.card_may_have_written(image.card.number, buffer)
                     contents.clauses.used(buffer, Use(written=whole, exact=False))
                 if usage.reads_unseen:
                     contents.forget(buffer.host.allocation, ByteSet.of(buffer.span))
         if records and records.is_cut:
             for buffer in image.buffers.values():
-                buffer.defined = ByteSet.of(range(buffer.memory.size))
+                contents.card_may_have_written(image.card.number, buffer)
                 contents.forget(buffer.host.allocation, ByteSet.of(buffer.span))
 
     def _add_shared(self, usage: Usage, whole: ByteSet) -> None:
