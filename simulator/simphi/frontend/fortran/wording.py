@@ -51,6 +51,7 @@ _PHRASES = {
     r"_Offload_status, from offload.h": "offload_status, from the module mic_lib",
     r"Define its function `static inline` in this file": "Define its procedure in this file",
     r"Write `2.0f` for `2.0`, and `sqrtf` for `sqrt`": "Write `2.0` for `2d0`, and declare `real`",
+    r"A parallel loop must have the form .*": "A parallel loop must have an integer counter.",
     r"Rows evict": "Columns evict",
     r"The rows of (.*) Pad the rows": r"The columns of \1 Pad the columns",
     r"Rows start in": "Columns start in",

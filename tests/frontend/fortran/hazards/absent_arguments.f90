@@ -7,7 +7,7 @@ subroutine a(x,v,s,w,k)
  character(*), optional :: s
  call b(x,v,s,w); call b(x,w,s,v)
  print *, e([1,2,3],v), e([1,2,3],x), e([1,2,3],w), e(1,x)
- print *, sum([1,2,3],mask=k), max(1,2,x), maxloc([1,3,2],mask=k)
+ print *, sum([1,2,3],mask=k), max(1,2,x), maxloc([1,3,2],mask=k), eoshift([1,2],1,x), ishftc(16,1,x)
 end subroutine
 subroutine b(x,v,s,w)
  integer, optional, intent(in) :: x, v(:), w(3)
@@ -32,8 +32,8 @@ end
 !> T T T T
 !> T T T T
 !> 2 5 8 6 7 8 7 6 5 6
-!> 4 5 3
+!> 4 5 3 2 5 1
 !> F F F F
 !> F F F F
 !> 1 2 3 1 2 3 1 2 3 1
-!> 6 2 2
+!> 6 2 2 2 0 32

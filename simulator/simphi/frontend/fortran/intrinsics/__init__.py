@@ -17,6 +17,7 @@ from simphi.frontend.fortran.intrinsics import (  # noqa: F401 (they register)
     text,
 )
 from simphi.frontend.fortran.intrinsics.table import FUNCTIONS, SUBROUTINES, Intrinsic, single
+from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.unit import Unit
 from simphi.frontend.fortran.values import (
     INDEX,
@@ -74,8 +75,12 @@ def _or_default(cx: Unit, dummy: str, operand: Operand, first: Operand | None) -
     """For an optional dummy that is passed on. A further operand of `max` becomes the first."""
     if not (first and optionals.may_be_absent(operand)) or operand is first:
         return operand
-    if dummy in ("mask", "back") and operand.type.category == "logical":
-        return optionals.or_else(cx, operand, literal(operand.type, dummy == "mask"), first)
+    if dummy == "vector":
+        raise unsupported("An optional dummy as the `vector` of pack")
+    defaults = {"mask": True, "back": False, "dim": 1, "boundary": 0, "size": 8 * first.type.kind}
+    if dummy in defaults and operand.type.has_parts:
+        like = operand if dummy == "boundary" else first
+        return optionals.or_else(cx, operand, literal(operand.type, defaults[dummy]), like)
     if re.fullmatch(r"a\d+", dummy) and operand.type == first.type:
         return optionals.or_else(cx, operand, first, first)
     return operand
