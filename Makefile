@@ -9,6 +9,7 @@ SLOW := \
 	tests/course \
 	tests/frontend/fortran/test_against_gfortran.py \
 	tests/frontend/python/test_slices_and_records.py \
+	tests/lab \
 	tests/offload/test_block.py \
 	tests/released \
 	tests/report/test_page.py \
@@ -21,10 +22,13 @@ SLOW := \
 	tests/validate \
 	tests/workloads/test_workloads.py
 
-.PHONY: run lint test quick fuzz
+.PHONY: run lab lint test quick fuzz
 
 run: .venv/installed
 	$(BIN)/simphi run double-buffering
+
+lab: .venv/installed-lab
+	$(BIN)/simphi lab
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -52,6 +56,10 @@ $(BIN)/pip:
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
+
+.venv/installed-lab: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[lab]'
+	@touch $@ .venv/installed
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'

@@ -225,6 +225,23 @@ def shell(
     raise typer.Exit(open_shell(machine, settings or [], command))
 
 
+@app.command()
+def lab(
+    scenario: Annotated[
+        str | None,
+        typer.Argument(metavar="[SCENARIO]", help="As for `run`, or an exercise or its folder."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 is any free one.")
+    ] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Open a page on which you edit a loop, move a slider, and watch the chip."""
+    from simphi.cli.lab import lab_command
+
+    lab_command(scenario, port, browser)
+
+
 @app.command("list")
 def list_bundled() -> None:
     """Show the bundled scenarios, workloads and machines."""

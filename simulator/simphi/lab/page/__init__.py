@@ -1,0 +1,1 @@
+"""The parts of the lab's page that take input, as NiceGUI elements."""

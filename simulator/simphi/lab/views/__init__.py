@@ -1,0 +1,1 @@
+"""What the lab shows of a result, as HTML. Templates escape every text that goes into it."""

@@ -1,0 +1,26 @@
+"""What the program printed, with every diagnostic and the rest of the run's summary."""
+
+from simphi.lab.runs import Run
+from simphi.lab.views.rendering import render
+from simphi.report.summary import without_colours
+
+MOST_CHARACTERS = 100_000
+
+
+def output_view(run: Run) -> str:
+    outcome, check = run.outcome, run.stages.get("check")
+    result = outcome.result
+    streams = {
+        "Output": result.stdout if result else "",
+        "Standard error": result.stderr if result else "",
+        "Printed outside the simulation": outcome.printed,
+    }
+    problems = (*outcome.problems, *(check.problems if check else ()))
+    return render(
+        "output",
+        result=result,
+        is_checked=outcome.is_checked,
+        streams={title: without_colours(text) for title, text in streams.items() if text},
+        most=MOST_CHARACTERS,
+        diagnostics=(*problems, *(result.diagnostics if result else ())),
+    )
