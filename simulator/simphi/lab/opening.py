@@ -62,7 +62,7 @@ def open_project(spec: str | None, here: Path) -> Project:
     if os.path.isfile(path) and path.name != "exercise.yaml":
         return _of_scenario(path)
     if os.path.isfile(path / SCENARIO):
-        return _of_scenario(path / SCENARIO)
+        return _of_scenario(path / SCENARIO, here if path.is_relative_to(here) else None)
     return open_example(spec, here)
 
 

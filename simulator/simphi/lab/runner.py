@@ -41,6 +41,7 @@ class Runner:
         self.job: Job | None = None  # the newest
         self.latest: Run | None = None  # the last that has ended
         self.timed: Run | None = None  # the last that has a result
+        self.requests = 0
         self._notify, self._asked, self._not_before = notify, asyncio.Event(), 0.0
         self._front: Worker | None = None
         self._stages: dict[str, asyncio.Task[None]] = {}
@@ -58,6 +59,7 @@ class Runner:
             self._front.stop()
         self._drop_stages()
         self.job, self._not_before = job, monotonic() + pause
+        self.requests += 1
         self._asked.set()
 
     def stop(self) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from simphi.advice.survey.records import SurveyedResult
+from simphi.diagnostics import Diagnostic
 from simphi.lab.jobs import Job, Outcome, Outline
 
 
@@ -40,6 +41,17 @@ class Run:
     def is_checking(self) -> bool:
         outcome = self.outcome
         return bool(outcome.result) and not (outcome.is_checked or "check" in self.stages)
+
+    @property
+    def problems(self) -> tuple[Diagnostic, ...]:
+        """Why it, or its check, was refused or stopped."""
+        check = self.stages.get("check")
+        return self.outcome.problems + (check.problems if check else ())
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        result = self.outcome.result
+        return self.problems + (result.diagnostics if result else ())
 
     def surveyed(self, stage: str) -> SurveyedResult | None:
         result = self.stages[stage].result if stage in self.stages else None

@@ -32,9 +32,8 @@ class Editor:
             self._bar = ui.tabs(on_change=self._show_chosen)
             self._bar.props("dense no-caps inline-label align=left")
             icon_button("Add a file", self._ask_for_name, "add")
-            ui.label("Time and lanes stand beside each loop. Esc, Tab leaves the editor.").classes(
-                "hint"
-            )
+            ui.label("Edit, and it runs again.").classes("hint resting")
+            ui.label("Esc and then Tab leave the editor.").classes("hint typing")
         self._area = box("editors")
         with ui.dialog() as self._naming, ui.card().classes("dialog"):
             self._name = ui.input("The file's name, such as main.cpp").props("outlined autofocus")

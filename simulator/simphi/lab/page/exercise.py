@@ -27,6 +27,7 @@ class ExercisePanel(Panel):
         super().__init__(lab, on_click)
         with self.root.classes("timeless"):
             self._hints = ui.markdown(extras=_MARKDOWN).classes("hints")
+            self._hints.move(target_index=1)  # above the grade
             ui.markdown(task_text(self._exercise), extras=_MARKDOWN).classes("handout")
 
     def tools(self) -> None:

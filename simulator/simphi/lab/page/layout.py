@@ -41,7 +41,7 @@ class Page:
         with ui.dialog() as self._picker, ui.card().classes("dialog wide"):
             self._examples = view(self._clicked)
         self._make_top()
-        self._main = ui.element("main")
+        self._main = box("work")
         self._make_main()
         self.refresh()
         ui.add_head_html(_SHORTCUTS)
@@ -85,7 +85,7 @@ class Page:
         with self._client:
             if lab.project is not self._project:
                 self._make_main()
-            self._main.classes(replace="stale" * is_stale(lab.runner))
+            self._main.classes(replace="work" + " stale" * is_stale(lab.runner))
             swept = [key for key in lab.project.settings if key != "sweep"]
             one_point = f", at the first {' and '.join(swept)} of its sweep" * bool(swept)
             self._name.text, self._status.text = lab.project.name + one_point, _STATES[state]

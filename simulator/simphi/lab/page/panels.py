@@ -200,7 +200,7 @@ class StepsPanel(Panel):
         if index is not None and index != self._index and index in range(len(steps)):
             self._index, directive = index, steps[index].directive
             self.draw()
-            if directive.line:
+            if directive.line and directive.kind != "end":
                 self.on_click({"file": directive.file, "line": str(directive.line)})
 
 

@@ -16,10 +16,11 @@ class Results:
     def __init__(self, lab: Lab, on_click: Clicked) -> None:
         self._lab = lab
         kinds = [*[ExercisePanel] * bool(lab.project.exercise), *PANELS]
-        self._problems = view(on_click)
         with box("card head"):
             ui.label("Out of date").classes("stale-tag")
             self._answer, self._curve = view(on_click), view(on_click)
+            with box("overlay"):
+                self._problems = view(on_click)
         with box("card details"):
             with ui.tabs().props("dense no-caps align=left").classes("bar") as self._tabs:
                 for kind in kinds:

@@ -1,6 +1,5 @@
 """The head of the results: the time, its range, the bound, and whatever is wrong."""
 
-from simphi.diagnostics import Diagnostic
 from simphi.lab.runner import Runner
 from simphi.lab.runs import Run
 from simphi.lab.views.rendering import render
@@ -25,34 +24,30 @@ def is_stale(runner: Runner) -> bool:
 
 def answer_view(runner: Runner, pinned: Run | None) -> str:
     run = runner.timed
-    result, before = run and run.outcome.result, pinned and pinned.outcome.result
+    result = run.outcome.result if run else None
     facts = dict(answer(result)) if result else {}
     if run and not run.outcome.is_checked:
         facts["Check"] = "under way" if run.is_checking else "not made"
-    change = (
-        verdict(Comparison(before, result), "The pinned run", "This run")
-        if before and result
-        else ()
-    )
     return render(
         "answer",
         result=result,
         facts=facts,
+        errors=[x for x in result.diagnostics if x.severity == "error"] if result else [],
+        most=_MOST_PROBLEMS,
         state=state_of(runner),
+        requests=runner.requests,
         is_stale=is_stale(runner),
-        change=" ".join(change)
-        if pinned is not run
-        else "This run is pinned. Now change something.",
+        change=_change(pinned, run) if pinned and run else "",
     )
 
 
-def problems_of(run: Run) -> list[Diagnostic]:
-    """Why it was refused or stopped, and the errors of its program."""
-    result, check = run.outcome.result, run.stages.get("check")
-    errors = (x for x in result.diagnostics if x.severity == "error") if result else ()
-    return [*run.outcome.problems, *(check.problems if check else ()), *errors]
+def _change(pinned: Run, run: Run) -> str:
+    before, after = pinned.outcome.result, run.outcome.result
+    if pinned is run or not (before and after):
+        return "This run is pinned. Now change something."
+    return " ".join(verdict(Comparison(before, after), "The pinned run", "This run"))
 
 
 def problems_view(run: Run | None) -> str:
-    found = problems_of(run) if run else []
+    found = run.problems if run else ()
     return render("problems", problems=found[:_MOST_PROBLEMS], more=len(found[_MOST_PROBLEMS:]))

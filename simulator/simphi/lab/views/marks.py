@@ -5,6 +5,7 @@ A result times loops, functions and directives, so only their first lines have a
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from simphi.diagnostics import Diagnostic
 from simphi.lab.runs import Run
@@ -26,21 +27,19 @@ class Mark:
 def marks(run: Run, file: str) -> dict[int, Mark]:
     """By line."""
     found: dict[int, Mark] = defaultdict(Mark)
-    result, check = run.outcome.result, run.stages.get("check")
+    result = run.outcome.result
     if result and (whole := result.warm_call_s):
         for line, seconds in _other_times(run, result, file).items():
             found[line] = Mark(seconds / whole, details=[format_time(seconds)])
         for line, loops in _loops_by_line(result, file).items():
             sides = {x.on_host: x.time_s for x in sorted(loops, key=lambda x: x.time_s)}
-            busiest = max(loops, key=lambda x: x.self_time_s)
-            lanes = f"\N{MULTIPLICATION SIGN}{busiest.vector_length}"
+            lanes = _lanes(max(loops, key=lambda x: x.self_time_s), result)
             details = [
                 f"{format_time(x.time_s)}{' on the host' * x.on_host}; {simd_text(x)}"
                 for x in loops
             ]
             found[line] = Mark(sum(sides.values()) / whole, lanes, details)
-    problems = (*run.outcome.problems, *(check.problems if check else ()))
-    for diagnostic in (*problems, *(result.diagnostics if result else ())):
+    for diagnostic in run.diagnostics:
         if diagnostic.position.file == file and diagnostic.position.line:
             found[diagnostic.position.line].diagnostics.append(diagnostic)
     return found
@@ -48,6 +47,14 @@ def marks(run: Run, file: str) -> dict[int, Mark]:
 
 def share_text(share: float | None) -> str:
     return "" if share is None else "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def _lanes(loop: LoopReport, result: Result) -> str:
+    """One inside a vector loop has the lanes of that. A scalar loop around others has no mark."""
+    lanes = max([loop.vector_length, *(x.lanes for x in loop.instructions if not loop.vectorized)])
+    after = next((b for a, b in pairwise(result.loops) if a is loop), loop)
+    is_around = after.depth > loop.depth
+    return "" if lanes == 1 and is_around else f"\N{MULTIPLICATION SIGN}{lanes}"
 
 
 def _loops_by_line(result: Result, file: str) -> dict[int, list[LoopReport]]:

@@ -8,19 +8,17 @@ MOST_CHARACTERS = 100_000
 
 
 def output_view(run: Run) -> str:
-    outcome, check = run.outcome, run.stages.get("check")
-    result = outcome.result
+    outcome, result = run.outcome, run.outcome.result
     streams = {
         "Output": result.stdout if result else "",
         "Standard error": result.stderr if result else "",
         "Printed outside the simulation": outcome.printed,
     }
-    problems = (*outcome.problems, *(check.problems if check else ()))
     return render(
         "output",
         result=result,
         is_checked=outcome.is_checked,
         streams={title: without_colours(text) for title, text in streams.items() if text},
         most=MOST_CHARACTERS,
-        diagnostics=(*problems, *(result.diagnostics if result else ())),
+        diagnostics=run.diagnostics,
     )

@@ -73,7 +73,7 @@ def timeline_view(run: Run, result: Result, window: Window) -> str:
 
     bars = {lane: visible(own) for lane, own in lanes.items()}
     scale, unit = time_unit(start + width)
-    digits = 3 + len(str(int(1 / window.width)))
+    digits = 2 + len(str(int(1 / window.width)))
     shares = (k / (_TICKS - 1) for k in range(_TICKS))
     return render(
         "timeline",
