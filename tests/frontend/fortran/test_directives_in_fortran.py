@@ -331,3 +331,22 @@ def test_blas_and_c(tmp_path):
     """
     files = [str(tmp_path / name) for name in ("lab.f90", "side.c")]
     assert printed(run_fortran(tmp_path, text, workload=files)) == [[4, 30, 24]]
+
+
+def test_a_dependence_may_name_an_element_outside_its_array(tmp_path):
+    text = """
+    integer :: a(4) = 1
+    !$omp parallel
+    !$omp single
+    do i = 1, 4
+      !$omp task depend(in: a(i - 1)) depend(out: a(i))
+      if (i > 1) a(i) = a(i) + a(i - 1)
+      !$omp end task
+    end do
+    !$omp end single
+    !$omp end parallel
+    print *, a
+    """
+    assert printed(run_fortran(tmp_path, text)) == [[1, 2, 3, 4]]
+    with pytest.raises(InputError, match="`local` on a `do concurrent` is not supported"):
+        run_fortran(tmp_path, "do concurrent (i = 1:2) local(t)\nend do")

@@ -61,7 +61,7 @@ _CONSTRUCTS = {tuple(name.split()) for name in (*_COMBINED, *_OPENMP) if name no
 _LACKING_CONSTRUCTS = {"declare", "loop", "masked", "scan", "scope", "requires", "metadirective"}
 _LACKING_CONSTRUCTS |= {"tile", "begin"}
 LACKING_CLAUSES = {"in_reduction", "task_reduction", "allocate", "order", "nontemporal", "compare"}
-LACKING_CLAUSES |= {"detach", "affinity", "depend", "loop", "hint", "master"}
+LACKING_CLAUSES |= {"detach", "affinity", "depend", "loop", "hint", "master", "use_device_addr"}
 
 _STAND_ALONE = {"offload_transfer", "offload_wait", "offload_attribute", "barrier", "taskwait"}
 _STAND_ALONE |= {"cancel", "cancellation", "flush", "taskyield", "enter", "exit", "update"}

@@ -80,7 +80,10 @@ class FortranUnit(Unit):
         return str(node)
 
     def start_of(self, node: Node) -> Expr:
-        return location(self, self.designated(node))
+        """A dependence only names an element, which may lie outside its array."""
+        if isinstance(found := self.designated(node), Scalar) and found.place:
+            return places.address_of(self, found.place).expr
+        return location(self, found)
 
     # Variables
 

@@ -25,6 +25,7 @@ from simphi.frontend.fortran.parsing.trees import (
     split,
     syntax_error,
 )
+from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.scopes import Mark, Scope
 from simphi.frontend.fortran.syntax import Arm, Block, Item, Label, Statement
 from simphi.frontend.lowering.problems import Problems, SourceError
@@ -272,6 +273,8 @@ def _loop(control: str, trees: Converter) -> syntax.Do | syntax.Forall:
             raise syntax_error(f"do {control}")
         counter = counted[1].replace(" ", "")
         return syntax.Do(trees.range(counter, *(parsed("Expr", x) for x in bounds)), None, [])
+    if locality := re.match(r"concurrent.*\) ?(local\w*|shared|default|reduce) ?\(", control):
+        raise unsupported(f"`{locality[1]}` on a `do concurrent`")
     condition, _, _, header = parsed("Loop_Control", control).items
     if header:
         return syntax.Forall(*actions.forall_header(header, trees), [], True)
