@@ -52,8 +52,12 @@ class Bench:
         self._builder, self._simulator = ScenarioBuilder(), Simulator()
         self.printed = Printed()
 
-    def timed(self, job: Job) -> Outcome:
-        """The run without its check, which changes no time and takes most of the work."""
+    def timed(self, job: Job, was_long: bool) -> Outcome:
+        """The run without its check, which changes no time and takes most of the work.
+
+        `was_long` is what the outcome before it has said of the program.
+        """
+        self._simulator.has_long_program |= was_long
 
         def run(scenario: Scenario) -> Result:
             if scenario.settings.check is False:
@@ -71,13 +75,7 @@ class Bench:
         return self._outcome(job, self._whole)
 
     def surveyed(self, job: Job) -> Outcome:
-        """Only a checked program logs the accesses that the stepper needs."""
-
-        def run(scenario: Scenario) -> Result:
-            checks = changed(scenario, {"check": scenario.workload.is_program})
-            return advise(checks, tries=False)
-
-        return self._outcome(job, run)
+        return self._outcome(job, lambda scenario: advise(_unchecked(scenario), tries=False))
 
     def advised(self, job: Job) -> Outcome:
         return self._outcome(job, advise)
@@ -111,6 +109,7 @@ class Bench:
             replace(result, diagnostics=diagnostics, value=plain(result.value), arrays={}),
             outline=outline(scenario, bool(result.offload.cards or scenario.settings.offload)),
             is_checked=not skips_check or scenario.settings.check is False,
+            is_long=self._simulator.has_long_program,
             printed=self.printed.getvalue(),
             others={x: "\n".join(source_lines(x))[:MOST_BYTES] for x in sorted(others)},
         )

@@ -44,5 +44,6 @@ class Outcome:
     problems: tuple[Diagnostic, ...] = ()
     outline: Outline | None = None
     is_checked: bool = False  # it is the whole run, as `simphi run` makes it
+    is_long: bool = False  # a program for which a draft of the code is too slow
     printed: str = ""  # by Python files, outside the simulation
     others: dict[str, str] = field(default_factory=dict)  # the texts of other files that it names

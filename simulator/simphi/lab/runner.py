@@ -97,7 +97,8 @@ class Runner:
             if not self._front or self._front.is_stopped:
                 self._front = Worker(in_background=False)
             front = self._front
-            outcome = await _outcome(front.ask(Bench.timed, job))
+            was_long = bool(self.timed and self.timed.outcome.is_long)
+            outcome = await _outcome(front.ask(Bench.timed, job, was_long))
             if job is self.job or (outcome.result and not front.is_stopped):
                 run = self._record(job, outcome)
                 self.want(["check"] * run.is_checking)

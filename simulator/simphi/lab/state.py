@@ -3,6 +3,7 @@
 It lives in the server, so a reload loses nothing and every window shows the same work.
 """
 
+import asyncio
 from collections.abc import Callable, Mapping
 
 from nicegui import background_tasks
@@ -15,16 +16,21 @@ from simphi.lab.runner import Runner
 from simphi.lab.runs import Run
 from simphi.report.text import setting_text
 
-TYPING_PAUSE_S = 0.25
+_TYPING_PAUSE_S = 0.2
+_DETAILS_AFTER_S = 0.04  # in which the browser shows the answer
 
 
 class Lab:
-    """Each page adds a listener, which is called after every change."""
+    """Each page adds a listener, which is called twice after a change.
+
+    The first call, with False, is for the answer. The second is for the details.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project, self.projects = project, {project.name: project}
         self.runner = Runner(self.notify)
-        self.listeners: list[Callable[[], None]] = []
+        self.listeners: list[Callable[[bool], None]] = []
+        self._due: dict[bool, asyncio.TimerHandle] = {}
         self.pinned: Run | None = None
         self.is_dark: bool | None = None  # None: as the system is
         self.tab, self.file = "", ""  # the last that were chosen, for a page that is reloaded
@@ -38,8 +44,14 @@ class Lab:
         return self.runner.timed.outcome.outline if self.runner.timed else None
 
     def notify(self) -> None:
+        loop = asyncio.get_running_loop()
+        for details in {False, True} - self._due.keys():
+            self._due[details] = loop.call_later(_DETAILS_AFTER_S * details, self._call, details)
+
+    def _call(self, details: bool) -> None:
+        del self._due[details]
         for listener in list(self.listeners):
-            listener()
+            listener(details)
 
     def run(self, pause: float = 0.0) -> None:
         self.runner.request(self.project.job(), pause)
@@ -56,7 +68,7 @@ class Lab:
     def type(self, file: str, text: str) -> None:
         if text != self.project.files[file].text:
             self.project.change(f"typing in {file}", {file: text}, merges=True)
-            self.run(TYPING_PAUSE_S)
+            self.run(_TYPING_PAUSE_S)
 
     def set(self, key: str, value: str | None) -> None:
         self._change(f"setting {key}", self.project.with_keys({key: value}), merges=True)

@@ -59,7 +59,7 @@ class CSimulator:
         self._evidence, self._edit = evidence, edit or Edit()
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
-        self._is_draft = evidence is None  # which an abandoned run would leave its traces in
+        self.is_draft = evidence is None  # which an abandoned run would leave its traces in
         self._is_thrifty, self._is_patient = evidence is None, False
 
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
@@ -110,7 +110,7 @@ class CSimulator:
                 simd,
                 real.build if real else None,
                 self._edit.kernel,
-                self._is_draft,
+                self.is_draft,
             )
             if self._evidence and self._evidence.is_surveyed and not real:
                 for binary in filter(None, (build.host, build.card)):
@@ -127,7 +127,7 @@ class CSimulator:
         try:
             result = self._timer.result(scenario, teams, blank_result(scenario, teams), run)
         except Outgrown:
-            self._is_draft, self._builds, result = False, {}, None
+            self.is_draft, self._builds, result = False, {}, None
         except ValuesNeeded:
             self._is_thrifty, self._is_patient, result = False, True, None
         if result is None:
@@ -159,9 +159,8 @@ class CSimulator:
         )
         run = self._start(program, scenario, teams, outside, None, is_taped)
         journal, main = run.runtime.journal, program.host.functions["main"].position
-        evidence, is_logged = self._evidence, scenario.settings.check is True
-        if evidence and evidence.is_surveyed and is_logged and run.runtime.cards:
-            evidence.stepper = run.runtime.record_steps()
+        if self._evidence and self._evidence.is_surveyed and run.runtime.cards:
+            self._evidence.stepper = run.runtime.record_steps()
         run.heap.digests = self._evidence.digests if self._evidence else None
         try:
             status = run_main(run)

@@ -37,12 +37,16 @@ class Simulator:
         """
         self._terminal = terminal
         self._evidence, self._edit, self._brief = evidence, edit, brief
+        # Its program has outgrown a draft. Setting it spares a like program that first attempt.
+        self.has_long_program = False
 
     def run(self, scenario: Scenario) -> Result:
         _COLLECTOR.before_run()
         workload = scenario.workload
         if isinstance(workload, CWorkload):
+            self._c.is_draft &= not self.has_long_program
             result = self._c.run(scenario, workload)
+            self.has_long_program = not self._c.is_draft
         else:
             result = self._python.run(scenario, workload)
         diagnostics = (*result.diagnostics, *scenario.command.notes(scenario.position("compiler")))

@@ -50,7 +50,8 @@ class Controls:
 
     def refresh(self) -> None:
         values = self._lab.project.values
-        self._root.props.set_bool("inert", values is None)
+        if ("inert" in self._root.props) != (values is None):
+            self._root.props.set_bool("inert", values is None)
         self._values, self._is_following = self._values if values is None else values, True
         try:
             self._follow(self._lab.outline)
@@ -97,7 +98,8 @@ class Controls:
             if key not in self._inputs:
                 with self._fields:
                     self._input(key, name)
-            self._inputs[key].props["placeholder"] = defaults.get(name, "")
+            if self._inputs[key].props.get("placeholder") != defaults.get(name, ""):
+                self._inputs[key].props["placeholder"] = defaults.get(name, "")
         for key, field in self._inputs.items():
             if field.value.strip() != self._values.get(key, ""):
                 field.value = self._values.get(key, "")
@@ -135,7 +137,7 @@ class Controls:
             key = "machine.extends"
         with refusals_told():
             self._lab.set(key, None if key in _CHOICES and value == _DEFAULT else value)
-        self.refresh()
+        self._lab.notify()  # a control whose change was refused goes back
 
 
 def _count(spelling: str | None) -> int | None:

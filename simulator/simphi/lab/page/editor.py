@@ -43,13 +43,16 @@ class Editor:
         self._bar.value = lab.file if lab.file in self._editors else self._first_file()
 
     def refresh(self) -> None:
+        self.refresh_texts()
+        for name in self._editors:
+            self._mark(name)
+
+    def refresh_texts(self) -> None:
         for name, file in self._project.files.items():
             if name not in self._editors:
                 self._open(name, file.text)
             self._editors[name].value = file.text
             self._tabs[name].set_label(name + " \N{BULLET}" * file.is_edited)
-        for name in self._editors:
-            self._mark(name)
 
     def go_to(self, file: str, line: int) -> None:
         timed = self._lab.runner.timed
@@ -134,6 +137,7 @@ class Editor:
             self._project.add(name := self._name.value.strip())
             self._naming.close()
             self._lab.run()
+            self.refresh()
             self._bar.value = name
 
 

@@ -43,7 +43,7 @@ class Page:
         self._make_top()
         self._main = box("work")
         self._make_main()
-        self.refresh()
+        self.refresh(details=True)
         ui.add_head_html(_SHORTCUTS)
         ui.on("shortcut", self._shortcut)
         lab.listeners.append(self.refresh)
@@ -80,31 +80,33 @@ class Page:
                 self._results = Results(self._lab, self._clicked)
         self._editor.set_dark(self._is_dark)
 
-    def refresh(self) -> None:
-        lab, state = self._lab, state_of(self._lab.runner)
+    def refresh(self, details: bool) -> None:
+        lab = self._lab
         with self._client:
             if lab.project is not self._project:
                 self._make_main()
+            if details:
+                self._refresh_top()
+                for part in (self._editor, self._controls, self._results):
+                    part.refresh()
+            self._results.refresh_answer()
+            self._editor.refresh_texts()
             self._main.classes(replace="work" + " stale" * is_stale(lab.runner))
-            swept = [key for key in lab.project.settings if key != "sweep"]
-            one_point = f", at the first {' and '.join(swept)} of its sweep" * bool(swept)
-            self._name.text, self._status.text = lab.project.name + one_point, _STATES[state]
-            self._stop.visible = state in ("running", "checking")
-            self._again.visible = not self._stop.visible
-            self._pin.text = "Unpin" if lab.pinned else "Pin"
-            self._pin.enabled = bool(lab.pinned or lab.runner.timed)
-            histories = {
-                "Undo": (self._undo, lab.project.done),
-                "Redo": (self._redo, lab.project.undone),
-            }
-            for verb, (own, changes) in histories.items():
-                own.enabled = bool(changes)
-                if own.props["title"] != (
-                    title := f"{verb} {changes[-1].label}" if changes else verb
-                ):
-                    own.props["title"] = title
-            for part in (self._editor, self._controls, self._results):
-                part.refresh()
+
+    def _refresh_top(self) -> None:
+        lab, project, state = self._lab, self._lab.project, state_of(self._lab.runner)
+        swept = " and ".join(key for key in project.settings if key != "sweep")
+        self._name.text = project.name + f", at the first {swept} of its sweep" * bool(swept)
+        self._status.text = _STATES[state]
+        self._stop.visible = state in ("running", "checking")
+        self._again.visible = not self._stop.visible
+        self._pin.text = "Unpin" if lab.pinned else "Pin"
+        self._pin.enabled = bool(lab.pinned or lab.runner.timed)
+        for own, changes in ((self._undo, project.done), (self._redo, project.undone)):
+            own.enabled = bool(changes)
+            title = own.props["aria-label"] + (f" {changes[-1].label}" if changes else "")
+            if own.props["title"] != title:
+                own.props["title"] = title
 
     def _clicked(self, data: dict[str, str]) -> None:
         with self._client, refusals_told():

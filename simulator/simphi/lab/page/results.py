@@ -29,11 +29,13 @@ class Results:
         self._tabs.on_value_change(self._choose)
         self._tabs.value = lab.tab if lab.tab in self._panels else kinds[0].title
 
-    def refresh(self) -> None:
+    def refresh_answer(self) -> None:
         runner, pinned = self._lab.runner, self._lab.pinned
         self._problems.content = problems_view(runner.latest)
         self._answer.content = answer_view(runner, pinned)
         self._curve.content = curve_view(runner.timed, pinned)
+
+    def refresh(self) -> None:
         self._panels[str(self._tabs.value)].refresh()
 
     def _choose(self) -> None:
