@@ -55,6 +55,13 @@ def test_a_saved_example_opens_again_and_a_sweep_has_its_first_point(tmp_path):
     )
 
 
+def test_a_saved_exercise_opens_in_its_folder_with_its_answers(tmp_path):
+    started = open_project("1", tmp_path)
+    save(started.files | started.hidden, started.folder, started.home)
+    project = open_project(None, started.folder)
+    assert project.exercise == started.exercise and project.job().files == started.job().files
+
+
 def test_saving_keeps_a_files_encoding_and_newlines(tmp_path):
     (tmp_path / "a.c").write_bytes(b'// caf\xe9\r\n#include "a.h"\r\n')
     (tmp_path / "a.h").write_text("")

@@ -218,6 +218,21 @@ def test_advice_is_applied_with_its_gain_and_undone(window):
     assert (window.text("kernel.py"), window.seconds) == (serial, before)
 
 
+def test_advice_on_a_setting_is_written_into_the_scenario(kernel):
+    window = kernel
+    window.write("own.yaml", f"{PYTHON}affinity: compact\n")
+    before = window.seconds
+    window.tab("Advice")
+    advice = window.panel().locator("[data-id=affinity]")
+    promised = advice.locator("header b").inner_text()
+    with window.changing(settles=False):
+        advice.get_by_role("button", name="Apply").press("Enter")
+    window.tab("Chip")
+    window.settle()
+    assert window.text("own.yaml") == f"{PYTHON}affinity: balanced\n"
+    assert promised == f"{before / window.seconds:#.3g} times as fast"
+
+
 def test_an_exercise_has_its_handout_its_hints_and_its_check(window, home):
     window.open("09-schedules")
     page, panel = window.page, window.panel()

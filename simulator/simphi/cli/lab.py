@@ -28,7 +28,7 @@ def lab_command(scenario: str | None, port: int, opens_browser: bool) -> None:
 
     project = open_project(scenario, Path.cwd())
     with _listening(port) as listener:
-        start_warming()
+        start_warming("simphi.cli")
         from simphi.lab.server import serve
         from simphi.lab.state import Lab
 
@@ -39,7 +39,7 @@ def lab_command(scenario: str | None, port: int, opens_browser: bool) -> None:
         if opens_browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         serve(lab, listener, token)
-    if edited := [name for own in lab.projects.values() for name in own.edited]:
+    if edited := [str(own.folder / name) for own in lab.projects.values() for name in own.edited]:
         print(printable(f"Edits of {', '.join(edited)} were not saved."), file=sys.stderr)
 
 

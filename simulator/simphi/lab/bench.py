@@ -103,10 +103,12 @@ class Bench:
         except InputError as error:
             return Outcome(problems=_portable(error.diagnostics), printed=self.printed.getvalue())
         diagnostics = _portable(result.diagnostics)
+        check = replace(result.check, params=plain(result.check.params))
+        result = replace(result, check=check, value=plain(result.value), arrays={})
         named = {x.file for x in result.loops} | {x.position.file for x in diagnostics}
         others = (x for x in named - job.files.keys() if os.path.isfile(x))
         return Outcome(
-            replace(result, diagnostics=diagnostics, value=plain(result.value), arrays={}),
+            replace(result, diagnostics=diagnostics),
             outline=outline(scenario, bool(result.offload.cards or scenario.settings.offload)),
             is_checked=not skips_check or scenario.settings.check is False,
             is_long=self._simulator.has_long_program,

@@ -20,7 +20,6 @@ def _warm() -> None:
 
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     import simphi
-    import simphi.cli
     import simphi.lab.worker
 
     for scenario in _SCENARIOS:

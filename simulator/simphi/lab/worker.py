@@ -39,10 +39,13 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _PROCESSES = threading.Lock()  # starting one process looks at all the others
 
 
-def start_warming() -> None:
-    """It returns at once. The first worker waits until the warm process is ready."""
+def start_warming(command_module: str) -> None:
+    """It returns at once. The first worker waits until the warm process is ready.
+
+    Each worker reads the command's script again, which imports `command_module`.
+    """
     os.environ["PYTHONSAFEPATH"] = "1"  # a user's copy.py must not stand in for Python's
-    _CONTEXT.set_forkserver_preload(["simphi.lab.warm"])
+    _CONTEXT.set_forkserver_preload(["simphi.lab.warm", command_module])
     forkserver.ensure_running()
 
 

@@ -32,7 +32,9 @@ class Editor:
             self._bar = ui.tabs(on_change=self._show_chosen)
             self._bar.props("dense no-caps inline-label align=left")
             icon_button("Add a file", self._ask_for_name, "add")
-            ui.label("Edit, and it runs again.").classes("hint resting")
+            ui.label("Beside each loop: its share of the time, and its lanes.").classes(
+                "hint resting"
+            )
             ui.label("Esc and then Tab leave the editor.").classes("hint typing")
         self._area = box("editors")
         with ui.dialog() as self._naming, ui.card().classes("dialog"):
@@ -106,7 +108,10 @@ class Editor:
         """A paste too large for the socket never arrives. The editor must not go on with it."""
         text = self._project.files[name].text
         if 2 * event.args != len(text.encode("utf-16-le", "surrogatepass")):
-            tell("That change was too large, and has been taken back.", is_bad=True)
+            tell(
+                "The lab did not get that change, and has taken it back. Was it over 1 MB?",
+                is_bad=True,
+            )
             self._editors.pop(name).delete()
             self.refresh()
 

@@ -46,16 +46,17 @@ class Keeping:
     def save(self) -> None:
         project = self._lab.project
         with refusals_told():
-            edited = {name: file for name, file in project.files.items() if file.is_unsaved}
-            if conflicts := changed_outside(edited, project.folder):
-                self._conflicts = conflicts
-                self._conflict_text.text = (
-                    f"Nothing was saved: {', '.join(conflicts)} changed outside the lab."
+            self._conflicts = changed_outside(project.files, project.folder)
+            is_blocked = any(project.files[name].is_unsaved for name in self._conflicts)
+            if not is_blocked:
+                names = ", ".join(
+                    save(project.files | project.hidden, project.folder, project.home)
                 )
+                tell(f"Saved {names} in {project.folder}" if names else "Nothing to save.")
+            if self._conflicts:
+                changed = f"{', '.join(self._conflicts)} changed outside the lab"
+                self._conflict_text.text = f"{changed}{', so nothing was saved' * is_blocked}."
                 self._conflict.open()
-                return
-            names = save(project.files | project.hidden, project.folder, project.home)
-            tell(f"Saved {', '.join(names)} in {project.folder}" if names else "Nothing to save.")
         self._lab.notify()
 
     def export(self) -> None:

@@ -1,5 +1,7 @@
 """One window on the lab: the bar at its top, and the editor, controls and results below."""
 
+from contextlib import suppress
+
 from nicegui import ui
 from nicegui.events import GenericEventArguments
 
@@ -91,7 +93,8 @@ class Page:
                     part.refresh()
             self._results.refresh_answer()
             self._editor.refresh_texts()
-            self._main.classes(replace="work" + " stale" * is_stale(lab.runner))
+            fading = " stale" * is_stale(lab.runner) + " running" * (not lab.runner.current)
+            self._main.classes(replace=f"work{fading}")
 
     def _refresh_top(self) -> None:
         lab, project, state = self._lab, self._lab.project, state_of(self._lab.runner)
@@ -153,7 +156,8 @@ class Page:
     async def _follow_system(self) -> None:
         if self._lab.is_dark is None:
             asked = "matchMedia('(prefers-color-scheme: dark)').matches"
-            self._set_dark(await ui.run_javascript(asked, timeout=60))
+            with suppress(TimeoutError):  # the window was closed
+                self._set_dark(await ui.run_javascript(asked, timeout=60))
 
     def _switch_dark(self) -> None:
         self._lab.is_dark = not self._is_dark

@@ -223,7 +223,12 @@ class ComparisonPanel(Panel):
 
 
 class OutputPanel(Panel):
+    """Unlike the others, it also shows a run that was refused."""
+
     title = "Output"
+
+    def tools(self) -> None:
+        self.root.classes("of-latest")
 
     def draw(self) -> None:
         run = self.lab.runner.current or self.lab.runner.timed

@@ -18,7 +18,7 @@ from simphi.units import format_time
 
 @dataclass
 class Mark:
-    share: float | None = None  # with all that runs inside it
+    share: float | None = None  # with inner loops and callees
     lanes: str = ""
     details: list[str] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -34,10 +34,7 @@ def marks(run: Run, file: str) -> dict[int, Mark]:
         for line, loops in _loops_by_line(result, file).items():
             sides = {x.on_host: x.time_s for x in sorted(loops, key=lambda x: x.time_s)}
             lanes = _lanes(max(loops, key=lambda x: x.self_time_s), result)
-            details = [
-                f"{format_time(x.time_s)}{' on the host' * x.on_host}; {simd_text(x)}"
-                for x in loops
-            ]
+            details = [_details(loop) for loop in loops]
             found[line] = Mark(sum(sides.values()) / whole, lanes, details)
     for diagnostic in run.diagnostics:
         if diagnostic.position.file == file and diagnostic.position.line:
@@ -47,6 +44,11 @@ def marks(run: Run, file: str) -> dict[int, Mark]:
 
 def share_text(share: float | None) -> str:
     return "" if share is None else "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def _details(loop: LoopReport) -> str:
+    where = " on the host, without any offloads inside it" * loop.on_host
+    return f"{format_time(loop.time_s)}{where}; {simd_text(loop)}"
 
 
 def _lanes(loop: LoopReport, result: Result) -> str:

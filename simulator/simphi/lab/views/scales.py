@@ -17,7 +17,7 @@ class LogScale(NamedTuple):
 
     def ticks(self) -> list[float]:
         decades = range(floor(log10(self.low)), ceil(log10(self.high)) + 1)
-        for steps in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
+        for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
             values = (step * 10.0**decade for decade in decades for step in steps)
             found = [x for x in values if self.low <= x <= self.high]
             if len(found) <= _MOST_TICKS:

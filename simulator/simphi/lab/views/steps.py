@@ -1,6 +1,6 @@
 """One step of an offload program: its directive, who holds each array, and what is in flight."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from simphi.lab.views.rendering import render
 from simphi.offload.steps import CardBuffer, Directive, HostArray, Stepping
@@ -31,14 +31,19 @@ def step_view(stepping: Stepping, index: int) -> str:
     )
 
 
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def sentence(directive: Directive) -> str:
-    waits = ", ".join(directive.waits)
+    """With names in backquotes."""
+    waits = _names(directive.waits)
     if directive.kind in _PLAIN:
         return f"{_PLAIN[directive.kind]}{f' for {waits}' * bool(waits)}."
     deeds = (
         "; ".join([*[f"waits for {waits}"] * bool(waits), *_deeds(directive)]) or "moves nothing"
     )
-    signal = f", and may later wait for {directive.signal}" * bool(directive.signal)
+    signal = f", and may later wait for `{directive.signal}`" * bool(directive.signal)
     ending = f" The host goes on meanwhile{signal}." * directive.is_asynchronous
     subject = "An offload to" if directive.kind == "offload" else "A transfer with"
     return f"{subject} card {directive.card} {deeds}.{ending}"
@@ -46,15 +51,15 @@ def sentence(directive: Directive) -> str:
 
 def _deeds(directive: Directive) -> Iterator[str]:
     if directive.allocated:
-        yield f"allocates {', '.join(directive.allocated)}"
+        yield f"allocates {_names(directive.allocated)}"
     if directive.sent:
-        yield f"sends {', '.join(directive.sent)} ({format_bytes(directive.sent_bytes)})"
+        yield f"sends {_names(directive.sent)} ({format_bytes(directive.sent_bytes)})"
     if directive.kind == "offload":
         yield "runs its code"
     if directive.returned:
-        yield f"returns {', '.join(directive.returned)} ({format_bytes(directive.returned_bytes)})"
+        yield f"returns {_names(directive.returned)} ({format_bytes(directive.returned_bytes)})"
     if directive.freed:
-        yield f"frees {', '.join(directive.freed)}"
+        yield f"frees {_names(directive.freed)}"
 
 
 def _on_host(array: HostArray) -> tuple[str, str]:
@@ -74,14 +79,15 @@ def _on_card(buffer: CardBuffer, array: HostArray) -> tuple[str, str]:
     if buffer.newer_bytes:
         details += [f"{'up to ' * (not buffer.is_exact)}{format_bytes(buffer.newer_bytes)} written"]
     if buffer.is_stale:
-        details += ["the host has changed its values since"]
+        details += ["the host has changed some values since"]
     if others := [name for name in buffer.copy_of if name != array.name]:
-        details += [f"has values of {', '.join(others)}"]
+        details += [f"has values of {_names(others)}"]
     if buffer.is_shared or buffer.size != array.size:
-        details += [format_bytes(buffer.size) + " of shared pages" * buffer.is_shared]
+        details += [f"holds {format_bytes(buffer.size)}" + " of shared pages" * buffer.is_shared]
     if 0 < buffer.valued_bytes < buffer.size:
         details += [f"only {format_bytes(buffer.valued_bytes)} have values"]
     states = {
+        "partly stale": buffer.is_stale and buffer.newer_bytes,
         "stale": buffer.is_stale,
         "newer" if buffer.is_exact else "perhaps newer": buffer.newer_bytes,
         "empty": not buffer.valued_bytes,

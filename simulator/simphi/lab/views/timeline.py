@@ -66,7 +66,8 @@ def timeline_view(run: Run, result: Result, window: Window) -> str:
     def bar(span: Span) -> _Bar:
         left, right = (min(max((x - start) / width, 0), 1) for x in (span.start_s, span.end_s))
         title = f"{span.kind}: {span.label}, {format_time(span.end_s - span.start_s)}"
-        return _Bar(span.kind, left, right - left, span.label, title, places[span])
+        label = span.kind if span.kind == "allocation" else span.label
+        return _Bar(span.kind, left, right - left, label, title, places[span])
 
     def visible(spans: list[Span]) -> list[_Bar]:
         return [bar(x) for x in spans if x.end_s >= start and x.start_s <= start + width]
