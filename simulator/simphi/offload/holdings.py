@@ -82,10 +82,14 @@ class Holdings:
             held.comparable |= on_card
 
     def written(self, card: int, buffer: Buffer, part: ByteSet, is_exact: bool) -> None:
-        """A kernel has written these bytes or, if that is not exact, perhaps some of them."""
-        held = self._of(card, buffer)
-        held.is_exact &= is_exact or not part - held.newer
-        held.newer |= part
+        """A kernel has written these bytes or, if that is not exact, perhaps some of them.
+
+        A global that no directive has named is followed only once it is sure to be written.
+        """
+        if buffer in self._held or (part and is_exact):
+            held = self._of(card, buffer)
+            held.is_exact &= is_exact or not part - held.newer
+            held.newer |= part
 
     def keep(self, exists: Callable[[int, Buffer], bool]) -> None:
         """Forgets the buffers and the arrays that are gone, and notes the results that are lost."""
