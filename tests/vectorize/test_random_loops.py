@@ -23,7 +23,7 @@ def test_they_match_numba(seed, tmp_path):
 
 
 @pytest.mark.parametrize("writer", [Writer, TangledWriter])
-@pytest.mark.parametrize("seed", seeds(24))
+@pytest.mark.parametrize("seed", seeds(24, 817_967_109))
 def test_lanes_change_no_value_and_bounds_give_the_executed_counts(seed, writer, tmp_path):
     kernel, arguments = random_kernel(writer(seed), tmp_path)
     vector, scalar = (Run(kernel, *arguments, simd=simd) for simd in (512, "off"))

@@ -17,7 +17,7 @@ from simphi.execute.codegen.emitter import Emitter, Lanes
 from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.ir import walk
-from simphi.ir.nodes import Block
+from simphi.ir.nodes import Block, Var
 from simphi.vectorize.analysis.carries import Carry, term
 from simphi.vectorize.analysis.lookahead_slices import Probe
 from simphi.vectorize.analysis.promises import Promise
@@ -34,6 +34,7 @@ class AcrossLanes:
             plain,
         )
         self._numbers = emitter.builder.lane_numbers(lanes.count)
+        self._before_carry: dict[Var, Any] = {}
 
     def _run(self, probe: Probe) -> tuple[Any, Any]:
         """Runs a probe, and returns its results and the mask of the lanes that have one."""
@@ -70,6 +71,7 @@ class AcrossLanes:
         terms, is_set = self._run(carry.probe)
         home, running = self._lanes.variables[variable], self._lanes.running[variable]
         starts, value = builder.load(home), builder.load(running)
+        self._before_carry[variable] = starts
         with emitter.outside_lanes():
             for lane in map(i64, range(self._lanes.count)):
                 starts = builder.insert_element(starts, value, lane)
@@ -82,9 +84,18 @@ class AcrossLanes:
         builder.store(builder.select(emitter.mask, starts, builder.load(home)), home)
 
     def until_exit(self, probe: Probe) -> Any:
-        """The active lanes up to the first that leaves the loop."""
-        first = self._builder.first_lane(self._run(probe)[1])
-        return self._builder.and_(self._emitter.mask, self._following("<=", first))
+        """The active lanes up to the first that leaves the loop.
+
+        The others get back what `carry` replaced, since one of them may hold a last value.
+        """
+        builder = self._builder
+        first = builder.first_lane(self._run(probe)[1])
+        mask = builder.and_(self._emitter.mask, self._following("<=", first))
+        while self._before_carry:
+            variable, before = self._before_carry.popitem()
+            home = self._lanes.variables[variable]
+            builder.store(builder.select(mask, builder.load(home), before), home)
+        return mask
 
     def in_rounds(self, keys: tuple[Probe, ...], body: Callable[[Any], None]) -> None:
         """Runs `body` under one mask after another, so that no two lanes of a round share a key.
