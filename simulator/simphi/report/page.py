@@ -2,22 +2,17 @@
 
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
 from simphi.advice.survey.records import Recommendation, SurveyedResult
-from simphi.report import summary, survey, sweep_table
+from simphi.report import sweep_table
 from simphi.report.drawing import picture
 from simphi.report.figures import figures
-from simphi.report.sources import Sources, file_name, simd_text
-from simphi.report.text import printable
+from simphi.report.sources import Sources
+from simphi.report.templating import html_templates
 from simphi.report.winner import reasons
 from simphi.result.record import LoopReport, Result
 from simphi.sweeps.points import Sweep
-from simphi.units import format_time
 
 _MOST_OUTPUT = 100_000  # characters
 _IN_NOTEBOOK = "timeline", "roofline"
@@ -58,7 +53,7 @@ def notebook_view(result: Result) -> str:
 
 def render(template: str, pictures: Mapping[str, bytes], **values: Any) -> str:
     uris = {k: f"data:image/svg+xml;base64,{b64encode(x).decode()}" for k, x in pictures.items()}
-    return _templates().get_template(template).render(pictures=uris, **values)
+    return html_templates("simphi.report").get_template(template).render(pictures=uris, **values)
 
 
 def _advice(result: Result) -> tuple[Recommendation, ...] | None:
@@ -77,18 +72,3 @@ def _advice_by_loop(result: Result) -> dict[int, list[int]]:
         if before:
             found.setdefault(max(before)[1], []).append(number)
     return found
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("simphi.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda x: x if isinstance(x, Markup) else printable(str(x)),
-    )
-    templates.globals.update(summary=summary, survey=survey)
-    templates.filters.update(time=format_time, file_name=file_name, simd=simd_text)
-    return templates

@@ -3,13 +3,11 @@
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2 import Environment
 
-from simphi.report import summary, survey
-from simphi.report.sources import file_name, simd_text
-from simphi.report.text import counted, figure, printable
-from simphi.units import format_bytes, format_time
+from simphi.report.templating import html_templates
+from simphi.report.text import counted, figure
+from simphi.units import format_bytes
 
 
 def render(template: str, **values: Any) -> str:
@@ -23,15 +21,7 @@ def notice(text: str) -> str:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("simphi.lab.views"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda x: x if isinstance(x, Markup) else printable(str(x)),
-    )
-    templates.globals.update(summary=summary, survey=survey)
-    templates.filters.update(time=format_time, bytes=format_bytes, counted=counted, figure=figure)
-    templates.filters.update(file_name=file_name, simd=simd_text, percent=lambda x: f"{x:.3%}")
+    templates = html_templates("simphi.lab.views")
+    templates.filters.update(bytes=format_bytes, counted=counted, figure=figure)
+    templates.filters.update(percent=lambda x: f"{x:.3%}")
     return templates
