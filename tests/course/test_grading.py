@@ -206,3 +206,10 @@ def test_a_batch_grades_each_on_its_own(lab, command):
     assert "1 of 2 submissions passed" in command("grade", "lab", "class", "--csv", "out.csv")[1]
     rows = [line.split(",")[:4] for line in Path("out.csv").read_text().splitlines()[1:]]
     assert rows == [["a", "true", "7", "7"], ["b", "false", "2", "7"]]
+
+
+def test_a_starter_in_fortran_is_listed_as_fortran(lab):
+    exercise = Exercise.read(Path("lab"))
+    assert exercise.language == "C"
+    Path("lab/starter/work.c").rename("lab/starter/work.F90")
+    assert exercise.language == "Fortran"

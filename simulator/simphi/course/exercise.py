@@ -12,7 +12,7 @@ from pathlib import Path
 from simphi.course.schema import Assignment, ExerciseKeys
 from simphi.diagnostics import Position, refusal, suggest
 from simphi.documents import Document
-from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
+from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES, is_fortran
 from simphi.scenario.scenario import ScenarioKeys, validated
 
 DEFINITION = "exercise.yaml"
@@ -56,6 +56,8 @@ class Exercise:
 
     @property
     def language(self) -> str:
+        if any(is_fortran(file) for file in self.starter):
+            return "Fortran"
         return "Python" if self.starter[0].suffix == ".py" else "C"
 
     def _refuse_inconsistencies(self) -> None:
@@ -84,7 +86,7 @@ class Exercise:
 
 def sources(folder: Path) -> list[Path]:
     paths = sorted(folder.glob("[!.]*"))
-    return [path for path in paths if path.suffix in _SOURCE_SUFFIXES and path.is_file()]
+    return [path for path in paths if path.suffix.lower() in _SOURCE_SUFFIXES and path.is_file()]
 
 
 def bundled_exercises() -> dict[str, Path]:

@@ -20,7 +20,7 @@ def listing_data(exercises: Iterable[Exercise]) -> dict[str, Any]:
 
 def listing_text(exercises: list[Exercise]) -> str:
     width = max(len(exercise.name) for exercise in exercises)
-    entries = (wrapped(x.keys.goal, f"{x.name:<{width}}  {x.language:<6}  ") for x in exercises)
+    entries = (wrapped(x.keys.goal, f"{x.name:<{width}}  {x.language:<7}  ") for x in exercises)
     lines = [line for entry in entries for line in entry]
     return document([lines, ["Begin one with: simphi exercise start NAME"]])
 

@@ -142,7 +142,7 @@ def _settled(project: Project) -> Project:
     bundled, scenario = bundled_workloads().get(spec.lower().replace("-", "_")), project.scenario
     if bundled and not os.path.lexists(project.folder / bundled.name):
         project.files[bundled.name], spec = File(bundled.read_text(encoding="utf-8")), bundled.name
-    elif os.path.isabs(path := os.path.expanduser(spec)) and Path(spec).suffix in LANGUAGES:
+    elif os.path.isabs(path := os.path.expanduser(spec)) and Path(spec).suffix.lower() in LANGUAGES:
         spec = os.path.relpath(path, project.folder)
     else:
         return project
