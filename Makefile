@@ -7,8 +7,13 @@ SLOW := \
 	tests/cli/test_manual.py \
 	tests/cost/test_gcc_instructions.py \
 	tests/course \
+	tests/frontend/c/test_against_gcc.py \
 	tests/frontend/fortran/test_against_gfortran.py \
+	tests/frontend/python/test_numpy.py \
+	tests/frontend/python/test_parallel_option.py \
+	tests/frontend/python/test_refusals.py \
 	tests/frontend/python/test_slices_and_records.py \
+	tests/intrinsics \
 	tests/lab \
 	tests/offload/test_block.py \
 	tests/released \
@@ -19,6 +24,7 @@ SLOW := \
 	tests/test_cases.py \
 	tests/test_packaging.py \
 	tests/timing/test_three_ways.py \
+	tests/toolchain \
 	tests/validate \
 	tests/workloads/test_workloads.py
 
