@@ -6,6 +6,7 @@ import pytest
 from nbclient import NotebookClient
 
 import simphi
+from simphi.cli.notebook import run_cell
 
 
 def scale(a, factor=1.0, repeat=1):
@@ -57,3 +58,7 @@ def test_a_cell_runs_a_program(tmp_path):
     assert "knc-7120p" in (page := in_c[0].data["text/html"]) and "from &lt;C&gt;" in page
     assert printed[0].text == "42\n"
     assert wrong[0].text.startswith("lab.c:2: error")
+
+
+def test_a_cell_may_be_named_as_fortran():
+    assert run_cell("lab.f90", "print '(i0)', 6 * 7\nend\n").stdout == "42\n"

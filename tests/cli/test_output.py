@@ -34,3 +34,35 @@ def test_a_link_is_written_through(tmp_path):
 def test_paths_that_are_refused(tmp_path, name, words):
     with pytest.raises(InputError, match=words):
         check_output_path(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a.c",
+        "a.h",
+        "a.inc",
+        "a.C",
+        "a.cc",
+        "a.cpp",
+        "a.CPP",
+        "a.cxx",
+        "a.c++",
+        "a.hh",
+        "a.hpp",
+        "a.f",
+        "a.F90",
+        "a.fi",
+        "a.py",
+        "a.yml",
+    ],
+)
+def test_no_source_is_overwritten(tmp_path, name):
+    with pytest.raises(InputError, match="scenario or source"):
+        check_output_path(tmp_path / name)
+
+
+def test_no_source_is_overwritten_through_a_link(tmp_path):
+    (tmp_path / "out.csv").symlink_to("lab.cpp")
+    with pytest.raises(InputError, match="scenario or source"):
+        check_output_path(tmp_path / "out.csv")

@@ -12,8 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from simphi.diagnostics import InputError, refusal
-from simphi.frontend.c.reading import CPP_SUFFIXES
-from simphi.frontend.fortran.suffixes import is_fortran
+from simphi.languages import is_fortran, language_of
 from simphi.scenario.c_workload import CWorkload, macro_text
 from simphi.scenario.scenario import Scenario
 
@@ -40,7 +39,7 @@ class BuiltProgram:
         self._call("gcc could not build it", ["gcc", "-c", _STOPWATCH])
         sources = [self._copy(number, file) for number, file in enumerate(self._workload.files)]
         options = ["stopwatch.o", *self._options(scenario), "-lm", "-o", "program"]
-        options += ["-lstdc++"] * any(file.suffix in CPP_SUFFIXES for file in sources)
+        options += ["-lstdc++"] * any(language_of(file) == "C++" for file in sources)
         warnings = self._call("gcc could not build it", ["gcc", *sources, *options]).stderr
         if lost := [
             x for x in self._settings.params if re.search(f"\\W{x}\\W redefined", warnings)

@@ -12,13 +12,14 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 from simphi.cli.run import with_options
 from simphi.diagnostics import InputError, Position, refusal
+from simphi.languages import is_compiled_alone
 from simphi.scenario.c_workload import CWorkload
 from simphi.scenario.draft import read_scenario
 from simphi.shown import Result, shown
 from simphi.sweeps.points import Sweep
 from simphi.sweeps.study import Study
 
-_NAME = re.compile(r"[\w-]+\.(c|cc|cpp)")
+_NAME = re.compile(r"[\w-]+\.[\w+]+")
 _SIGNS_OF_CPP = re.compile(r"#\s*include\s*<\w+>|\bstd::|^\s*(template|class|using)\b", re.M)
 
 
@@ -43,7 +44,8 @@ def _study(line: str, cell: str) -> Study:
     except ValueError as error:
         raise refusal("bad-option", Position("%%simphi"), f"{error}.") from None
     name = "cell.cpp" if _SIGNS_OF_CPP.search(cell) else "cell.c"
-    name = words.pop(0) if words and _NAME.fullmatch(words[0]) else name
+    if words and _NAME.fullmatch(words[0]) and is_compiled_alone(words[0]):
+        name = words.pop(0)
     path = Path(mkdtemp(dir=_cells().name), name)
     path.write_text(f"\n{cell}", encoding="utf-8")  # line 1 is the magic's
     study = Study(read_scenario({"workload": name}), CWorkload(name, (path,), Path.cwd()))

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
+from simphi.languages import language_of
 from simphi.report.writing import unwritable
 
 _STDOUT, _STDERR = 1, 2
 _BAR = 30  # columns
-_INPUT_SUFFIXES = (".yaml", ".yml", ".py", ".c", ".h", *FORTRAN_SUFFIXES)
 
 
 def show(text: str) -> None:
@@ -58,7 +57,7 @@ def counter(doing: str, always: bool = False) -> Iterator[Callable[[int, int], N
 
 def check_output_path(path: Path) -> None:
     """Refuse a path that cannot or should not be written, before the work is done."""
-    if path.suffix.lower() in _INPUT_SUFFIXES:
+    if language_of(path) or language_of(os.path.realpath(path)):
         raise unwritable(path, "it has the name of a scenario or source file. End it in .csv")
     check_writable(path)
 

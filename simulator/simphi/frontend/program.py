@@ -17,7 +17,7 @@ from simphi.frontend.c.preprocessor import Macros
 from simphi.frontend.c.reading import parsed, read_file
 from simphi.frontend.c.sources import Options, Sources
 from simphi.frontend.c.tree import Tree
-from simphi.frontend.fortran.suffixes import is_fortran, is_preprocessed, marked_macros
+from simphi.frontend.fortran.suffixes import is_preprocessed, marked_macros
 from simphi.frontend.lowering.image import Captures, ImageBuilder
 from simphi.frontend.lowering.problems import Problems
 from simphi.intrinsics import is_intrinsic_name
@@ -25,6 +25,7 @@ from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
+from simphi.languages import is_fortran
 from simphi.libc import HEADER_FOLDER, Source, source_of
 from simphi.machine.macros import EXTENSIONS
 

@@ -21,8 +21,9 @@ from simphi.course.exercise import (
 from simphi.course.handout import student_files
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.lab.files import MOST_BYTES, File, on_disk
-from simphi.lab.project import LANGUAGES, Project
+from simphi.lab.project import Project
 from simphi.lab.scenario_text import spellings, with_key
+from simphi.languages import language_of
 from simphi.report.listing import description
 from simphi.scenario.built_program import is_built_program
 from simphi.scenario.draft import DEFAULT_MACHINE, bundled_scenarios, read_scenario
@@ -142,7 +143,7 @@ def _settled(project: Project) -> Project:
     bundled, scenario = bundled_workloads().get(spec.lower().replace("-", "_")), project.scenario
     if bundled and not os.path.lexists(project.folder / bundled.name):
         project.files[bundled.name], spec = File(bundled.read_text(encoding="utf-8")), bundled.name
-    elif os.path.isabs(path := os.path.expanduser(spec)) and Path(spec).suffix.lower() in LANGUAGES:
+    elif os.path.isabs(path := os.path.expanduser(spec)) and language_of(spec):
         spec = os.path.relpath(path, project.folder)
     else:
         return project

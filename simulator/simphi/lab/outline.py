@@ -2,8 +2,8 @@
 
 import re
 
-from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.lab.jobs import Outline
+from simphi.languages import is_fortran
 from simphi.report.text import setting_text
 from simphi.runs.setup import teams_of
 from simphi.scenario.c_workload import CWorkload

@@ -11,17 +11,12 @@ from typing import NamedTuple
 
 from simphi.course.exercise import Exercise
 from simphi.diagnostics import InputError, Position, refusal
-from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
 from simphi.lab import scenario_text
 from simphi.lab.files import MOST_BYTES, File, on_disk
 from simphi.lab.jobs import Job
 from simphi.lab.neighbours import neighbours
+from simphi.languages import language_of
 
-LANGUAGES = {
-    **dict.fromkeys(FORTRAN_SUFFIXES, "Fortran"),
-    **dict.fromkeys((".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp"), "C++"),
-    **{".c": "C", ".h": "C", ".py": "Python", ".yaml": "YAML", ".yml": "YAML"},
-}
 MOST_FILES = 40  # in the editor
 MOST_CHANGES = 200  # that can be undone
 
@@ -87,7 +82,7 @@ class Project:
             with suppress(OSError, InputError):
                 status = (self.folder / name).stat()
                 fits = status.st_size <= MOST_BYTES and len(self.files) < MOST_FILES
-                if fits and Path(name).suffix.lower() in LANGUAGES:
+                if fits and language_of(name):
                     self.files[name] = File.of(on_disk(self.folder / name) or b"")
                 else:
                     copied[name] = status.st_mtime_ns, status.st_size
@@ -134,7 +129,7 @@ class Project:
     def add(self, name: str) -> None:
         """Opens a file of the folder, or begins a new one."""
         position = Position(name or "The name")
-        if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or Path(name).suffix.lower() not in LANGUAGES:
+        if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or not language_of(name):
             message = "Give a plain name that ends in .py, .c, .cpp, .h, .f90 or .yaml."
             raise refusal("bad-file", position, message)
         stored = on_disk(self.folder / name)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simphi.diagnostics import ProgramError
+from simphi.languages import FILE_KINDS
 from simphi.libc.caller import Caller
 from simphi.libc.catalog import function
 from simphi.libc.errors import EACCES, EBADF, EINVAL, EISDIR, ENOENT, error_text, failed
@@ -24,11 +25,7 @@ MOST_BYTES = 256 * 2**20  # of all files together
 MOST_FILES = 1000
 
 # A program may write data, but nothing that simphi or a shell would later take for code.
-_PROTECTED = (
-    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".h", ".hpp"),
-    *(".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08"),
-    *(".py", ".pyc", ".pth", ".so", ".sh", ".yaml", ".yml"),
-)
+_PROTECTED = (*FILE_KINDS, ".pyc", ".pth", ".so", ".sh")
 
 
 class Mode(NamedTuple):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from simphi.execute.program.binary import Target
 from simphi.frontend.c.sources import Options
-from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.frontend.program import KeptFile, Linkage, Targets, compile_program
 from simphi.ir.program import Program
+from simphi.languages import is_fortran
 from simphi.machine.compilers import CommandLine
 from simphi.machine.macros import target_macros
 from simphi.machine.schema import Machine

@@ -8,13 +8,11 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from simphi.diagnostics import Position, refusal, suggest
-from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
+from simphi.languages import is_compiled_alone, is_program_source, language_of
 from simphi.scenario.built_program import is_built_program, read_built_program
 from simphi.scenario.c_workload import CWorkload, built_workload
 from simphi.scenario.user_code import load_module
 from simphi.scenario.workload import Function, Workload, python_function
-
-_COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", *FORTRAN_SUFFIXES)
 
 
 def bundled_workloads() -> dict[str, Path]:
@@ -55,7 +53,7 @@ def load_workload(spec: str | list[str], position: Position, folder: Path) -> Wo
     if is_built_program(path := folder / os.path.expanduser(spec)):
         return built_workload(spec, read_built_program(path), folder)
     file, function = split_spec(spec)
-    if file.lower().endswith(_COMPILED_SUFFIXES):
+    if is_program_source(file):
         return _c_program([spec.strip()], position, folder)
     if not is_source_file(spec):
         return _bundled(file, position, folder)
@@ -75,20 +73,20 @@ def _existing(file: str, position: Position, folder: Path) -> Path:
 
 
 def _c_program(names: list[str], position: Position, folder: Path) -> CWorkload:
-    if not names or not all(name.lower().endswith(_COMPILED_SUFFIXES) for name in names):
+    if not names or not all(map(is_program_source, names)):
         message = (
             "A compiled program is a file of C, C++ or Fortran, or a list of them. "
             "To compare several workloads, list them under `sweep`."
         )
         raise refusal("unsupported-workload", position, message)
     paths = tuple(dict.fromkeys(_existing(name, position, folder) for name in names))
-    sources = tuple(path for path in paths if path.suffix.lower() != ".h") or paths
+    sources = tuple(filter(is_compiled_alone, paths)) or paths
     is_near = sources[0].resolve().is_relative_to(folder.resolve())
     return CWorkload(sources[0].name, sources, folder if is_near else sources[0].parent)
 
 
 def _has_source_suffix(file: str) -> bool:
-    return file.lower().endswith((".py", *_COMPILED_SUFFIXES))
+    return language_of(file) == "Python" or is_program_source(file)
 
 
 def _bundled(spec: str, position: Position, folder: Path) -> Workload | CWorkload:

@@ -18,7 +18,7 @@ from typing import Any
 
 from simphi.diagnostics import refusal
 from simphi.documents import Document
-from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES
+from simphi.languages import language_of
 from simphi.scenario.draft import Draft
 from simphi.scenario.workload_files import split_spec
 from simphi.sweeps.grid import Choice, Grid, values_of
@@ -28,20 +28,13 @@ from simphi.units import format_bytes
 MAX_BYTES = 256 * 2**20
 _KEYS_OF_PATHS = "workload", "machine"
 _QUOTED = r""""([^"\n]+)"(?!\s*,\s*"w)|'([^'\n]+)'"""  # but not a file that fopen writes
+_INCLUDED = rf"include\s*<([^>\n]+)>|{_QUOTED}"
 _MENTIONS = {
-    (".yaml", ".yml"): r"""\b(?:extends|host)\s*:\s*["']?([^"'\n,{}#]+)""",
-    (
-        ".c",
-        ".cc",
-        ".cpp",
-        ".cxx",
-        ".c++",
-        ".h",
-        ".hh",
-        ".hpp",
-        ".inc",
-    ): rf"include\s*<([^>\n]+)>|{_QUOTED}",
-    (".py", ".fi", *FORTRAN_SUFFIXES): _QUOTED,
+    "YAML": r"""\b(?:extends|host)\s*:\s*["']?([^"'\n,{}#]+)""",
+    "C": _INCLUDED,
+    "C++": _INCLUDED,
+    "Fortran": _INCLUDED,
+    "Python": _QUOTED,
 }
 _IMPORTS = r"(?m)^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]+)"
 
@@ -155,11 +148,10 @@ def texts_in(value: Any) -> Iterator[str]:
 
 def mentioned(path: Path, content: bytes) -> Iterator[str]:
     """What may be the name of another file."""
-    for suffixes, pattern in _MENTIONS.items():
-        if path.suffix.lower() in suffixes:
-            found = re.finditer(pattern, content.decode(errors="replace"))
-            yield from ("".join(match.groups("")).strip() for match in found)
-    if path.suffix == ".py":
+    if language := language_of(path):
+        found = re.finditer(_MENTIONS[language], content.decode(errors="replace"))
+        yield from ("".join(match.groups("")).strip() for match in found)
+    if language == "Python":
         for package, names in re.findall(_IMPORTS, content.decode(errors="replace")):
             for name in re.findall(r"[\w.]+", names):
                 parts = [part for part in f"{package}.{name}".split(".") if part]

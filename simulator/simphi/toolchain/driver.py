@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from simphi.frontend.c.reading import CPP_SUFFIXES
-from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES, is_fortran
+from simphi.languages import is_compiled_alone, is_fortran, is_program_source
 from simphi.toolchain import computer as computers
 from simphi.toolchain.command_line import Call, read_call
 from simphi.toolchain.computer import Computer
@@ -14,7 +13,6 @@ from simphi.toolchain.fortran_modules import missing_modules, module_files
 from simphi.toolchain.objects import Compilation, Object
 
 VERSION = "16.0.0"  # as __INTEL_COMPILER has it
-_SOURCES = (".c", *CPP_SUFFIXES, *FORTRAN_SUFFIXES, *map(str.upper, FORTRAN_SUFFIXES))
 
 
 def compiler(name: str, arguments: list[str]) -> int:
@@ -49,10 +47,10 @@ def _checked_sources(call: Call) -> list[str]:
         if is_fortran(path) and call.name != "ifort":
             raise call.failure(f"'{path}' is Fortran. Compile it with ifort")
     is_any = call.last("x") in ("c", "c++") or call.stage == "-E"
-    sources = [path for path in call.files if is_any or path.endswith(_SOURCES)]
+    sources = [path for path in call.files if is_any or is_compiled_alone(path)]
     if (output := call.last("o")) is not None:
         is_input = os.path.exists(output) and any(os.path.samefile(output, x) for x in call.files)
-        if is_input or (output.endswith((*_SOURCES, ".h")) and call.stage != "-E"):
+        if is_input or (is_program_source(output) and call.stage != "-E"):
             raise call.failure(f"the output would overwrite the source file '{output}'")
         if call.stage and len(sources) > 1:
             raise call.failure(f"-o with {call.stage} takes only one source file")

@@ -19,10 +19,11 @@ from simphi.diagnostics import Diagnostic, Position
 from simphi.frontend.c.definitions import exported
 from simphi.frontend.c.reading import expanded_text, read_file
 from simphi.frontend.c.sources import Sources
-from simphi.frontend.fortran.suffixes import is_fortran, marked_macros
+from simphi.frontend.fortran.suffixes import marked_macros
 from simphi.frontend.fortran.wording import in_own_words
 from simphi.frontend.lowering.problems import Problems
 from simphi.ir.program import LIBRARY_FILE
+from simphi.languages import is_fortran
 from simphi.scenario.built_program import BuiltFile
 from simphi.toolchain import Failure
 from simphi.toolchain.command_line import Call

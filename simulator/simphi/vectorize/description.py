@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
-from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.ir import flow, walk
 from simphi.ir.nodes import If, Loop
 from simphi.ir.program import Kind
+from simphi.languages import is_fortran
 from simphi.vectorize.analysis.accesses import Stride
 from simphi.vectorize.analysis.calls import calls_in
 from simphi.vectorize.analysis.carries import Role

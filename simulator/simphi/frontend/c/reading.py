@@ -16,8 +16,8 @@ from simphi.frontend.c.tokens import END_PRAGMA, PRAGMA, Token
 from simphi.frontend.c.tree import Tree
 from simphi.frontend.lowering.problems import Problems
 from simphi.ir.program import LIBRARY_FILE
+from simphi.languages import language_of
 
-CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX")
 _EVERYWHERE: Macros = {
     **{"__DATE__": '"Jan  1 1970"', "__TIME__": '"00:00:00"', "__TIMESTAMP__": '"1970"'},
     **dict.fromkeys(["__clang__", "__clang_major__", "__llvm__", "linux", "unix"]),
@@ -32,7 +32,7 @@ def all_macros(target: Macros, given: Macros, options: Options) -> Macros:
 
 
 def _language(path: Path, macros: Macros, options: Options) -> tuple[bool, Macros]:
-    is_cpp = options.is_cpp or path.suffix in CPP_SUFFIXES
+    is_cpp = options.is_cpp or language_of(path) == "C++"
     return is_cpp, {"__cplusplus": "201402L", **macros} if is_cpp else macros
 
 

@@ -4,17 +4,15 @@ import re
 from pathlib import PurePath
 
 from simphi.frontend.c.sources import Options
+from simphi.languages import FILE_KINDS
+from simphi.languages import is_fortran as is_fortran
 
-FIXED_FORM = (".f", ".for", ".ftn", ".f77", ".fpp")
-FORTRAN_SUFFIXES = (*FIXED_FORM, ".f90", ".f95", ".f03", ".f08")
+FIXED_FORM = tuple(x for x, kind in FILE_KINDS.items() if kind.is_fixed_form)
+FORTRAN_SUFFIXES = tuple(x for x, kind in FILE_KINDS.items() if kind.language == "Fortran")
 _BROKEN_STRING = re.compile(
     r"""(?m)^((?:[^'"!#\n]|'[^'\n]*'|"[^"\n]*")*(?:'[^'\n]*|"[^"\n]*))& *\n(\n*) *&(.*)"""
 )
 _MACRO = re.compile(r"(?m)^([ \t]*#[ \t]*define[ \t]+\w+\()((?:.*\\\r?\n)*.*)")
-
-
-def is_fortran(path: str | PurePath) -> bool:
-    return str(path).lower().endswith(FORTRAN_SUFFIXES)
 
 
 def is_preprocessed(path: PurePath, options: Options) -> bool:

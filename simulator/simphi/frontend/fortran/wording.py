@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from simphi.diagnostics import Diagnostic
-from simphi.frontend.fortran.suffixes import is_fortran
+from simphi.languages import is_fortran
 
 _ALIGN = "`!dir$ attributes align:64`"
 # Each pattern, in this order, and what Fortran says for it.

@@ -4,16 +4,15 @@ Each file has a CodeMirror of its own, and so its own history. Marks are attribu
 which the style sheet shows as text.
 """
 
-from pathlib import PurePath
 from typing import Any
 
 from nicegui import ui
 from nicegui.events import GenericEventArguments
 
 from simphi.lab.page.parts import box, button, icon_button, refusals_told, tell
-from simphi.lab.project import LANGUAGES
 from simphi.lab.state import Lab
 from simphi.lab.views.marks import Mark, marks, share_text
+from simphi.languages import language_of
 from simphi.report.sources import file_name
 from simphi.report.text import printable
 
@@ -85,7 +84,7 @@ class Editor:
                 self._tabs[name] = ui.tab(
                     name, name if is_own else f"{file_name(name)} (read only)"
                 )
-        language: Any = LANGUAGES.get(PurePath(name).suffix.lower())
+        language = language_of(name)
         with self._area:
             editor = ui.codemirror(text, language=language, line_wrapping=True)
         editor.props["data-name"], editor.enabled = name, is_own

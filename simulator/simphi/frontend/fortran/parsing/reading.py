@@ -18,8 +18,9 @@ from simphi.frontend.fortran.parsing.actions import stray_blank, without_stray_b
 from simphi.frontend.fortran.parsing.lines import Form, Line, statements
 from simphi.frontend.fortran.parsing.structure import Structure
 from simphi.frontend.fortran.scopes import Scope
-from simphi.frontend.fortran.suffixes import FIXED_FORM, is_preprocessed
+from simphi.frontend.fortran.suffixes import is_preprocessed
 from simphi.frontend.lowering.problems import Problems
+from simphi.languages import is_fixed_form
 
 _MARKER = re.compile(r'# (\d+) "((?:\\.|[^"\\])*)"')
 _INCLUDE = re.compile(r"""(?i)\s*(?:!\$\s)?\s*include\s*(['"])(.+?)\1\s*(!.*)?""")
@@ -76,7 +77,7 @@ def expanded_text(
 
 def _form(path: Path, options: Options) -> Form:
     text = f" {' '.join(options.words)} "
-    is_fixed = path.suffix.lower() in FIXED_FORM and not re.search(" -(free|ffree-form|FR) ", text)
+    is_fixed = is_fixed_form(path) and not re.search(" -(free|ffree-form|FR) ", text)
     wide = re.search(r" -(?:extend[-_]source ?|ffixed-line-length-|(?=132 ))(\d{2,3})?", text)
     is_fixed |= bool(re.search(" -(fixed|ffixed-form|FI) ", text))
     return Form(is_fixed, int(wide[1] or 132) if wide else 72, options.openmp)
