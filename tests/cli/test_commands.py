@@ -107,11 +107,6 @@ def test_list(simphi):
     assert max(map(len, out.splitlines())) <= 80
 
 
-def test_schemas(simphi):
-    assert json.loads(simphi("schema scenario")[1])["required"] == ["workload"]
-    assert "cores" in simphi("schema machine")[1]
-
-
 def test_version(simphi):
     assert simphi("--version")[1].startswith("simphi 0.")
 

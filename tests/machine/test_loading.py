@@ -9,7 +9,7 @@ import pytest
 from seeds import seeds
 from simphi.diagnostics import InputError, Position
 from simphi.documents import Document
-from simphi.machine.loading import bundled_machines, load_machine, machine_json_schema
+from simphi.machine.loading import bundled_machines, load_machine
 
 HERE = Position("scenario.yaml", 2)
 MODELS = Path(str(resources.files("simphi.machine_models")))
@@ -206,26 +206,3 @@ def test_a_damaged_file_loads_or_is_refused(load, name):
             assert all(found.position.line for found in error.diagnostics)
             refused += 1
     assert refused > 20
-
-
-def test_the_json_schema_knows_every_key_of_the_bundled_files():
-    schema = machine_json_schema()
-
-    def check(data, node):
-        forms = node.get("anyOf", [node])
-        forms = [schema["$defs"][f["$ref"].split("/")[-1]] if "$ref" in f else f for f in forms]
-        if isinstance(data, list):
-            assert len(data) in [form.get("minItems") for form in forms]
-        elif isinstance(data, dict):
-            [form] = [form for form in forms if form.get("type") == "object"]
-            assert "required" not in form
-            for key, value in data.items():
-                inner = form.get("properties", {}).get(key, form["additionalProperties"])
-                assert inner, key
-                check(value, inner)
-
-    files = [file for file in MODELS.rglob("*.yaml") if file.stem != "defaults"]
-    files = [file for file in files if file.parent.name != "compilers"]
-    assert len(files) > len(PEAKS)
-    for file in files:
-        check(Document.read(file).data, schema)

@@ -10,11 +10,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from simphi.diagnostics import suggest
+from simphi.documents.json_schema import any_case
 
 KMP_TYPES = ("compact", "scatter", "balanced", "explicit", "none", "disabled")
 OMP_TYPES = ("spread", "close", "master", "primary")
 MAX_LISTED = 16_384
 
+_TAKING_NUMBERS = ("compact", "scatter", "balanced")
 _IGNORED = ("verbose", "noverbose", "warnings", "nowarnings")
 _SWITCHES = ("respect", "norespect", "duplicates", "noduplicates")
 _LEVELS = {
@@ -76,10 +78,27 @@ def parse_affinity(text: str, types: tuple[str, ...]) -> Affinity:
         affinity = replace(affinity, type="explicit")
     if (affinity.type == "explicit") != bool(affinity.proclist):
         raise ValueError("'explicit' and 'proclist=[...]' go together.")
-    if len(numbers) > (2 if affinity.type in ("compact", "scatter", "balanced") else 0):
+    if len(numbers) > (2 if affinity.type in _TAKING_NUMBERS else 0):
         raise ValueError("only compact, scatter and balanced take numbers: permute, then offset.")
     permute, offset = [*numbers, 0, 0][:2]
     return replace(affinity, permute=permute, offset=offset)
+
+
+def affinity_pattern(types: tuple[str, ...]) -> str:
+    """Matches the words that `parse_affinity` knows, with one type and what that type takes."""
+    words = (
+        any_case((*types, *_IGNORED, *_SWITCHES)),
+        _NUMBER,
+        rf"{any_case(['granularity', 'gran'])}\s*=\s*{any_case(_LEVEL_OF)}",
+        rf"{any_case(['proclist'])}\s*=\s*\[[-0-9\s,:{{}}]+\]",
+    )
+    type, has_list = any_case(types), f".*{any_case(['proclist'])}"
+    rules = (
+        rf"(?!.*{type}.*{type})",
+        rf"(?={has_list}|(?!.*{any_case(['explicit'])}))",
+        rf"(?={has_list}|.*{any_case(_TAKING_NUMBERS)}|(?!.*\b[0-9]))",
+    )
+    return rf"^{''.join(rules)}[\s,]*(?:(?:{'|'.join(words)})\s*(?:,[\s,]*|$))*$"
 
 
 def parse_subset(text: str) -> Mapping[str, range]:

@@ -70,6 +70,11 @@ def parse_command(text: str, position: Position) -> CommandLine:
         raise refusal("bad-compiler", position, f"{str(error).rstrip('.')}.") from None
 
 
+def compiler_names() -> str:
+    """A pattern for the first word of a command line."""
+    return "|".join(profile["names"] for profile in _profiles())
+
+
 @lru_cache(64)
 def _parsed(text: str) -> CommandLine:
     plain = _DASHES.sub("-", re.sub(r"\\\r?\n|\s", " ", text))

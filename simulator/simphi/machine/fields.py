@@ -5,9 +5,10 @@ They are annotations for pydantic. A quantity such as "1.4 GHz" is read into a n
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, GetPydanticSchema, StrictBool, WithJsonSchema
+from pydantic import BeforeValidator, Field, GetPydanticSchema, StrictBool
 
 from simphi import units
+from simphi.documents.json_schema import any_of, quantity_of, reading, word_of
 
 
 def _quantity(dimension: units.Dimension, least: str, most: str, bare: bool = False) -> Any:
@@ -21,7 +22,9 @@ def _quantity(dimension: units.Dimension, least: str, most: str, bare: bool = Fa
             raise ValueError(f"{value} is outside the limits of {least} to {most}")
         return number
 
-    return BeforeValidator(read)
+    written = quantity_of(dimension) | {"description": f"From {least} to {most}"}
+    plain = {"type": "number", "minimum": low, "maximum": high}
+    return reading(read, any_of(plain, written) if bare else written)
 
 
 def one_of(choices: tuple[Any, ...]) -> GetPydanticSchema:
@@ -39,11 +42,9 @@ def _lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
-_TEXT = WithJsonSchema({"type": "string"})
-_TEXT_OR_NUMBER = WithJsonSchema({"type": ["string", "number"]})
-_NUMBER = BeforeValidator(_no_truth_value)
+_NUMBER = reading(_no_truth_value, lambda number: number | {"not": {"type": "boolean"}})
 
-ANY_CASE = BeforeValidator(_lower)
+ANY_CASE = reading(_lower, lambda choice: word_of(choice["enum"]))
 
 Flag = StrictBool
 CountOrZero = Annotated[int, Field(ge=0, le=64), _NUMBER]
@@ -59,21 +60,17 @@ Part = Annotated[float, Field(ge=0, le=1), _NUMBER]
 Ratio = Annotated[float, Field(ge=0.01, le=100), _NUMBER]
 Factor = Annotated[float, Field(ge=0, le=100), _NUMBER]
 
-Frequency = Annotated[float, _quantity(units.FREQUENCY, "1 MHz", "100 GHz"), _TEXT]
-LineSize = Annotated[int, _quantity(units.CACHE_SIZE, "16 B", "1 KiB"), _TEXT]
-CacheSize = Annotated[int, _quantity(units.CACHE_SIZE, "1 KiB", "4 GiB"), _TEXT]
-MemorySize = Annotated[
-    int, BeforeValidator(round), _quantity(units.SIZE, "1 MB", "1024 TiB"), _TEXT
-]
-Bandwidth = Annotated[float, _quantity(units.BANDWIDTH, "1 MB/s", "1000 TB/s"), _TEXT]
-Delay = Annotated[float, _quantity(units.TIME, "0 s", "100 s"), _TEXT]
-MemoryLatency = Annotated[float, _quantity(units.TIME, "1 ns", "1 ms"), _TEXT]
-TimePerByte = Annotated[float, _quantity(units.TIME_PER_BYTE, "0 s/MB", "1 s/MB"), _TEXT]
+Frequency = Annotated[float, _quantity(units.FREQUENCY, "1 MHz", "100 GHz")]
+LineSize = Annotated[int, _quantity(units.CACHE_SIZE, "16 B", "1 KiB")]
+CacheSize = Annotated[int, _quantity(units.CACHE_SIZE, "1 KiB", "4 GiB")]
+MemorySize = Annotated[int, BeforeValidator(round), _quantity(units.SIZE, "1 MB", "1024 TiB")]
+Bandwidth = Annotated[float, _quantity(units.BANDWIDTH, "1 MB/s", "1000 TB/s")]
+Delay = Annotated[float, _quantity(units.TIME, "0 s", "100 s")]
+MemoryLatency = Annotated[float, _quantity(units.TIME, "1 ns", "1 ms")]
+TimePerByte = Annotated[float, _quantity(units.TIME_PER_BYTE, "0 s/MB", "1 s/MB")]
 # Datasheets give a cache's latency in cycles or in nanoseconds, so it has to name its unit.
-CacheLatency = Annotated[float, _quantity(units.CYCLES, "1 cycle", "10000 cycles"), _TEXT]
-Cycles = Annotated[
-    float, _quantity(units.CYCLES, "0 cycles", "100000 cycles", bare=True), _TEXT_OR_NUMBER
-]
+CacheLatency = Annotated[float, _quantity(units.CYCLES, "1 cycle", "10000 cycles")]
+Cycles = Annotated[float, _quantity(units.CYCLES, "0 cycles", "100000 cycles", bare=True)]
 PositiveCycles = Annotated[
-    float, _quantity(units.CYCLES, "0.01 cycles", "100000 cycles", bare=True), _TEXT_OR_NUMBER
+    float, _quantity(units.CYCLES, "0.01 cycles", "100000 cycles", bare=True)
 ]

@@ -15,10 +15,8 @@ from typing import Any
 from simphi.diagnostics import Diagnostic, InputError, Position, refusal, suggest
 from simphi.documents import Document
 from simphi.machine.consistency import conflicts
-from simphi.machine.notation import attach_provenance, detach_provenance, machine_json_schema
+from simphi.machine.notation import attach_provenance, detach_provenance
 from simphi.machine.schema import Machine
-
-__all__ = ["bundled_machines", "load_machine", "machine_json_schema"]
 
 MAX_FILES_DEEP = 16
 _BUNDLED = Path(str(resources.files("simphi.machine_models")))

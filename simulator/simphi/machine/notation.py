@@ -11,9 +11,9 @@ from typing import Any
 from simphi.diagnostics import refusal, suggest
 from simphi.documents import Document
 from simphi.documents.values import KeyPath
-from simphi.machine.schema import PROVENANCE_KINDS, Machine, OperationCosts, Provenance
+from simphi.machine.schema import PROVENANCE_KINDS, OperationCosts, Provenance
 
-_LABELS = ("name", "description")
+LABELS = ("name", "description")
 _NOT_VALUES = ("extends", "host", "sources")
 
 
@@ -48,7 +48,7 @@ def attach_provenance(document: Document, sources: dict[str, str]) -> dict[str, 
                 around = provenance(value["from"], (*path, "from"))
             data = {k: attach(v, (*path, k), around) for k, v in value.items() if k != "from"}
             return _written_out(data) if path[:-1] == ("core", "operations") else data
-        if value is None or path[-1] in _LABELS:
+        if value is None or path[-1] in LABELS:
             return value
         if isinstance(value, list):
             known = provenance(value[1:], path)
@@ -93,40 +93,3 @@ def detach_provenance(machine: dict[str, Any]) -> dict[str, Any]:
 
     data: dict[str, Any] = detach(machine, ())
     return data | {"provenance": found}
-
-
-def machine_json_schema() -> dict[str, Any]:
-    """A JSON Schema of machine files. No key is required, since any may be inherited."""
-    parts = Machine.model_json_schema()["$defs"]
-    del parts["Provenance"], parts["Machine"]["properties"]["provenance"]
-    text, kind = {"type": "string"}, {"enum": list(PROVENANCE_KINDS)}
-    parts["From"] = _list_of(kind, text)
-    group = {"from": {"$ref": "#/$defs/From"}}
-    for part in parts.values():
-        part.pop("required", None)
-        for key, field in part.get("properties", {}).items():
-            if "propertyNames" in field:
-                entry = field["additionalProperties"]
-                entry = entry if key == "operations" else {"anyOf": [entry, {"type": "null"}]}
-                names = dict.fromkeys(field.pop("propertyNames")["enum"], entry)
-                field.update(properties=names | group, additionalProperties=False)
-            elif "type" in field.get("anyOf", [field])[0] and key not in _LABELS:
-                field.pop("default", None)
-                part["properties"][key] = {"anyOf": [field, _list_of(field, kind, text)]}
-        part.get("properties", {}).update(group)
-    cost = {"$ref": "#/$defs/Cost"}
-    parts["OperationCosts"]["properties"].update(
-        parts["Cost"]["properties"], scalar=cost, vector=cost
-    )
-    machine = parts["Machine"]["properties"]
-    machine.update(extends=text, sources={"type": "object", "additionalProperties": text})
-    machine["host"]["anyOf"].append(text)
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "$ref": "#/$defs/Machine",
-        "$defs": parts,
-    }
-
-
-def _list_of(*items: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "prefixItems": list(items), "minItems": len(items), "items": False}

@@ -11,7 +11,7 @@ from itertools import groupby
 from simphi.diagnostics import Position, refusal, suggest
 from simphi.units import parse_number
 
-_KINDS = ("static", "dynamic", "guided")
+SCHEDULE_KINDS = ("static", "dynamic", "guided")
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ class Schedule:
         """Reads "kind" or "kind,chunk", as OMP_SCHEDULE has them."""
         clause = re.sub(r"^\s*(non)?monotonic\s*:", "", text.lower())
         kind, comma, size = (part.strip() for part in clause.partition(","))
-        if kind not in _KINDS:
+        if kind not in SCHEDULE_KINDS:
             message = (
-                f"Unknown schedule {text!r}. {suggest(kind, _KINDS)} "
+                f"Unknown schedule {text!r}. {suggest(kind, SCHEDULE_KINDS)} "
                 "A chunk size follows a comma, as in 'dynamic,4'."
             )
             raise refusal("bad-schedule", position, message)

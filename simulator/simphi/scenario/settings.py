@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from simphi.diagnostics import suggest
+from simphi.documents.json_schema import NULL, Schema, any_case, any_of, reading, text_like
+from simphi.documents.values import shown
 from simphi.execute.budget import RUN_OPERATIONS
 from simphi.machine.affinity import KMP_TYPES, OMP_TYPES, parse_affinity
 from simphi.machine.placement import MAX_THREADS
-from simphi.units import parse_number
+from simphi.units import NUMBER_PATTERN, parse_number
 
 MAX_CHUNKS = 100_000
 MAX_REPEAT = 100_000
@@ -19,8 +21,10 @@ MAX_CARDS = 64
 MAX_NOISE = 0.5
 MAX_STACK = 2**30
 
+_LEAST_STACK_KIB = 16
 _PAGES = {"4K": 2**12, "4096": 2**12, "2M": 2**21, "2048K": 2**21, "2097152": 2**21}
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+_SCALAR: Schema = {"type": ["string", "number", "boolean"]}
 
 
 def switch(value: Any) -> bool | None:
@@ -34,22 +38,21 @@ def unquoted(value: Any) -> Any:
     return value if number is None else number
 
 
-def _count(limit: int) -> BeforeValidator:
+def _count(limit: int) -> Any:
     """A whole number from 1 to `limit`, however it is spelt."""
 
     def parse(value: Any) -> Any:
-        if value is None:
-            return None
         value = unquoted(value)
         number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
         if not (number and 1 <= value <= limit and value == int(value)):
-            raise ValueError(f"must be a whole number from 1 to {limit}, not {value!r}.")
+            raise ValueError(f"must be a whole number from 1 to {limit}, not {shown(value)}.")
         return int(value)
 
-    return BeforeValidator(parse)
+    whole = {"type": "integer", "minimum": 1, "maximum": limit}
+    return reading(parse, any_of(whole, text_like(NUMBER_PATTERN)))
 
 
-def _choice(*choices: str | int, true: str = "", false: str = "") -> BeforeValidator:
+def _choice(*choices: str | int, true: str = "", false: str = "") -> Any:
     """One of `choices` in any letter case; `true` and `false` are what those two stand for."""
     by_name = {str(choice): choice for choice in choices}
 
@@ -62,7 +65,14 @@ def _choice(*choices: str | int, true: str = "", false: str = "") -> BeforeValid
             raise ValueError(f"cannot be {value!r}. {suggest(name, by_name)}")
         return by_name[name]
 
-    return BeforeValidator(parse)
+    def forms(plain: Schema) -> Schema:
+        return any_of(plain, text_like(any_case(choices)), *(_switch_forms() if true else ()))
+
+    return reading(parse, forms)
+
+
+def _switch_forms() -> tuple[Schema, Schema]:
+    return {"type": "boolean"}, text_like(any_case(_SWITCHES))
 
 
 def _page_size(value: Any) -> int | None:
@@ -76,8 +86,10 @@ def _stack_size(value: Any) -> int | None:
     """As `ulimit -s` has it: in KiB, or unlimited."""
     if value is None or str(value).strip().lower() == "unlimited":
         return value and MAX_STACK
-    if isinstance(value, bool) or not isinstance(number := unquoted(value), int) or number < 16:
-        raise ValueError(f"must be at least 16, in KiB, or unlimited, not {value!r}.")
+    if not isinstance(number := unquoted(value), int) or number < _LEAST_STACK_KIB:
+        raise ValueError(
+            f"must be at least {_LEAST_STACK_KIB}, in KiB, or unlimited, not {value!r}."
+        )
     return min(number << 10, MAX_STACK)
 
 
@@ -93,15 +105,15 @@ def _share(value: Any) -> float | None:
     return share
 
 
-def _each(convert: Callable[[Any], Any]) -> BeforeValidator:
-    """Convert the values of a mapping or list."""
+def _each(convert: Callable[[Any], Any], forms: Schema) -> Any:
+    """Converts the values of a mapping or list. `forms` describes the whole."""
 
     def parse(values: Any) -> Any:
         if isinstance(values, dict):
             return {key: convert(value) for key, value in values.items()}
         return [convert(value) for value in values] if isinstance(values, list) else values
 
-    return BeforeValidator(parse)
+    return reading(parse, forms)
 
 
 def _text(value: Any) -> Any:
@@ -115,7 +127,37 @@ def _python_scalar(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-Params = Annotated[dict[str, Any], _each(_python_scalar)]
+def _offload_switch(value: Any) -> Any:
+    if value is None or switch(value):
+        return {}
+    return None if switch(value) is False else value
+
+
+Params = Annotated[dict[str, Any], _each(_python_scalar, {"type": "object"})]
+
+_BARE_KEY_IS_EMPTY = reading(lambda x: {} if x is None else x, lambda plain: any_of(plain, NULL))
+_OR_A_SWITCH = reading(_offload_switch, lambda plain: any_of(plain, *_switch_forms()))
+_NOISE = reading(
+    _share,
+    any_of(
+        {"type": ["number", "null"], "minimum": 0, "maximum": MAX_NOISE},
+        text_like(rf"{NUMBER_PATTERN}\s*%?"),
+    ),
+)
+_STACK_SIZE = reading(
+    _stack_size,
+    any_of(
+        {"type": ["integer", "null"], "minimum": _LEAST_STACK_KIB},
+        text_like(f"{NUMBER_PATTERN}|{any_case(['unlimited'])}"),
+    ),
+)
+_PAGE_SIZE = reading(
+    _page_size,
+    any_of(
+        {"enum": ["4 KiB", "2 MiB", 2**12, 2**21, None]},
+        text_like(f"{any_case(_PAGES, between=' *')} *[iI]? *[bB]?"),
+    ),
+)
 
 
 class OffloadSettings(BaseModel):
@@ -141,25 +183,27 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    params: Params = Field({}, description="Arguments of the workload's inputs() or main()")
-    argv: Annotated[tuple[str, ...], _each(_text)] = Field((), description="A program's arguments")
-    stdin: Annotated[str | None, BeforeValidator(_text)] = Field(
+    params: Annotated[Params, _BARE_KEY_IS_EMPTY] = Field(
+        {}, description="Arguments of the workload's inputs() or main()"
+    )
+    argv: Annotated[tuple[str, ...], _each(_text, {"type": "array", "items": _SCALAR})] = Field(
+        (), description="A program's arguments"
+    )
+    stdin: Annotated[str, reading(_text, _SCALAR)] | None = Field(
         None, description="A file in the program's folder, as its standard input"
     )
-    noise: Annotated[
-        float | None,
-        BeforeValidator(_share),
-        WithJsonSchema({"type": ["string", "number", "null"]}),
-    ] = Field(None, description="The spread of a program's timer readings, such as 3%")
-    stack_size: Annotated[
-        int | None,
-        BeforeValidator(_stack_size),
-        WithJsonSchema({"type": ["string", "integer", "null"]}),
-    ] = Field(None, description="Of a C program's first thread, in KiB, or unlimited")
-    env: Annotated[dict[str, str], _each(_text)] = Field(
-        {}, description="Environment variables, as the simulated program sees them"
+    noise: Annotated[float | None, _NOISE] = Field(
+        None, description="The spread of a program's timer readings, such as 3%"
     )
-    threads: Annotated[int | None, _count(MAX_THREADS)] = Field(
+    stack_size: Annotated[int | None, _STACK_SIZE] = Field(
+        None, description="Of a C program's first thread, in KiB, or unlimited"
+    )
+    env: Annotated[
+        dict[str, str],
+        _each(_text, {"type": "object", "additionalProperties": _SCALAR}),
+        _BARE_KEY_IS_EMPTY,
+    ] = Field({}, description="Environment variables, as the simulated program sees them")
+    threads: Annotated[int, _count(MAX_THREADS)] | None = Field(
         None, description="Default: every hardware thread available"
     )
     affinity: str | None = Field(
@@ -176,11 +220,9 @@ class Settings(BaseModel):
     first_touch: Annotated[
         Literal["auto", "parallel", "serial"], _choice("auto", "parallel", "serial")
     ] = Field("auto", description="Who writes the arrays first, and so has them on its NUMA node")
-    page_size: Annotated[
-        int | None,
-        BeforeValidator(_page_size),
-        WithJsonSchema({"type": ["string", "integer", "null"]}),
-    ] = Field(None, description="4 KiB or 2 MiB. Default: 2 MiB, but 4 KiB in an offload")
+    page_size: Annotated[int | None, _PAGE_SIZE] = Field(
+        None, description="4 KiB or 2 MiB. Default: 2 MiB, but 4 KiB in an offload"
+    )
     compiler: str | None = Field(
         None, description="A command line, such as icc -O3 -xMIC-AVX512. Default: an ideal compiler"
     )
@@ -202,7 +244,7 @@ class Settings(BaseModel):
     check: bool | Params = Field(
         True, description="Compare with numba: true, false, or smaller params to compare at"
     )
-    offload: OffloadSettings | None = Field(
+    offload: Annotated[OffloadSettings | None, _OR_A_SWITCH] = Field(
         None, description="Absent or false: the kernel runs natively on the device"
     )
 
@@ -218,19 +260,7 @@ class Settings(BaseModel):
             parse_affinity(text, KMP_TYPES + OMP_TYPES)
         return text
 
-    @field_validator("params", "env", mode="before")
-    @classmethod
-    def _bare_key_is_empty(cls, value: Any) -> Any:
-        return {} if value is None else value
-
     @field_validator("check")
     @classmethod
     def _no_params_is_true(cls, value: bool | dict[str, Any]) -> bool | dict[str, Any]:
         return True if value == {} else value
-
-    @field_validator("offload", mode="before")
-    @classmethod
-    def _offload_switch(cls, value: Any) -> Any:
-        if value is None or switch(value):
-            return {}
-        return None if switch(value) is False else value
