@@ -10,7 +10,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from simphi.diagnostics import Position
+from simphi.diagnostics import Diagnostic, Position, Severity
 from simphi.execute.memory.allocation import Allocation, checksum
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.offload.hazards import Hazards
@@ -39,7 +39,7 @@ class Contents:
     """Follows the data of one run, and reports what is wrong with it to the journal."""
 
     def __init__(self, journal: Journal) -> None:
-        self._journal, self._hazards = journal, Hazards()
+        self._journal, self._hazards = journal, Hazards(lambda: journal.now())
         self._results: dict[Allocation, _Result] = {}
         self._stale: dict[Allocation, list[_Result]] = defaultdict(list)  # the host's reads
         self.clauses = ClauseUses()
@@ -59,7 +59,8 @@ class Contents:
     ) -> bool:
         """Records an access and reports its hazards. It returns whether there were none."""
         found = self._hazards.access(step, memory, part, verb, name)
-        self._journal.report(*found)
+        for hazard, moment in found:
+            self._journal.report(hazard, moment=moment)
         return not found
 
     def host_used(self, step: OrderedStep, memory: Allocation, use: Use, in_flight: bool) -> None:
@@ -72,15 +73,16 @@ class Contents:
         self.access(step, memory, use.written, "writes", name)
         result = self._results.get(memory)
         if result and not in_flight and use.exact and (read := result.bytes & use.read):
-            self._report_read(result, step.stamp.position)
+            self._report_read(result, step)
             if not result.has_come_back:
                 self._stale[memory].append(_Result(read, result.name, step.stamp.position))
             self.forget(memory, result.bytes)
         self.forget(memory, use.written)
 
-    def _report_read(self, result: _Result, position: Position) -> None:
+    def _report_read(self, result: _Result, step: OrderedStep) -> None:
         """OpenMP defines what the host reads, and so do Intel's clauses if it is fetched later."""
         journal, name, line = self._journal, result.name, result.position.line
+        position = step.stamp.position
         if result.has_come_back:
             message = (
                 f"No clause at line {line} lists {name}, so it has come back from the card, as in "
@@ -95,9 +97,8 @@ class Contents:
             f"The host reads its old values of {name}: those that the card computed at line {line} "
             f"were not copied back. {fix}"
         )
-        journal.say(
-            "warning" if journal.speaks_openmp else "error", "stale-result", position, message
-        )
+        severity: Severity = "warning" if journal.speaks_openmp else "error"
+        journal.report(Diagnostic("stale-result", severity, position, message), moment=step.moment)
 
     def came_back_unlisted(self, memory: Allocation, part: ByteSet, position: Position) -> None:
         self._results[memory] = _Result(part, memory.name, position, has_come_back=True)
@@ -125,7 +126,8 @@ class Contents:
                 "`from` and `alloc` send nothing, nor does a map of data that are there already. "
                 "Use map(to:) or `target update to`.",
             )
-            self._journal.say("error", "undefined-read", position, message)
+            found = Diagnostic("undefined-read", "error", position, message)
+            self._journal.report(found, moment=step.moment)
         buffer.defined |= use.written
         if self.holdings:
             self.holdings.written(card, buffer, use.written, use.exact)

@@ -7,6 +7,7 @@ covers it.
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ from simphi.execute.memory.allocation import Allocation
 from simphi.execute.memory.byteset import ByteSet
 from simphi.ir.program import LIBRARY_FILE
 from simphi.offload.order import OrderedStep, Stamp
+from simphi.offload.timeline import Moment
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class _Access:
     bytes: ByteSet
     span: range
     verb: str  # reads, writes, frees, or "copies back" what the card has left as it was
+    moment: Moment
 
     @property
     def changes(self) -> bool:
@@ -54,19 +57,23 @@ class _Log:
 class Hazards:
     """The logs of all allocations. An access must be given after all those that precede it."""
 
-    def __init__(self) -> None:
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
         self._logs: WeakKeyDictionary[Allocation, _Log] = WeakKeyDictionary()
 
     def access(
         self, step: OrderedStep, allocation: Allocation, touched: ByteSet, verb: str, name: str
-    ) -> list[Diagnostic]:
-        """Logs an access, and returns an error for each earlier one that it races with."""
+    ) -> list[tuple[Diagnostic, Moment]]:
+        """Logs an access, and returns an error for each earlier one that it races with.
+
+        Each error comes with the moment of the access that should have waited.
+        """
         if not touched:
             return []
         if allocation not in self._logs:
             self._logs[allocation] = _Log()
         log, found = self._logs[allocation], []
-        new = _Access(step.stamp, touched, touched.span, verb)
+        new = _Access(step.stamp, touched, touched.span, verb, step.moment or Moment(self._now()))
         for old in log.overlapping(new.span):
             racing = old.stamp not in step.clock
             conflict = racing and (new.changes or old.changes) and bool(old.bytes & touched)
@@ -78,7 +85,7 @@ class Hazards:
         return found
 
 
-def _hazard(a: _Access, b: _Access, name: str) -> Diagnostic:
+def _hazard(a: _Access, b: _Access, name: str) -> tuple[Diagnostic, Moment]:
     earlier, later = sorted((a, b), key=lambda access: access.stamp.issued)
     ids = {
         "reads": "read-before-wait",
@@ -91,10 +98,10 @@ def _hazard(a: _Access, b: _Access, name: str) -> Diagnostic:
             f"Here {earlier.stamp.what} {earlier.verb} {name}, and may not have finished when a "
             f"routine of the library {later.verb} it. Wait for this line before calling that."
         )
-        return Diagnostic(ids[later.verb], "error", earlier.stamp.position, message)
+        return Diagnostic(ids[later.verb], "error", earlier.stamp.position, message), later.moment
     line = earlier.stamp.position.line
     message = (
         f"Here {later.stamp.what} {later.verb} {name}, but {earlier.stamp.what} at line {line}, "
         f"which {earlier.verb} it, may not have finished. Wait for line {line} first."
     )
-    return Diagnostic(ids[later.verb], "error", later.stamp.position, message)
+    return Diagnostic(ids[later.verb], "error", later.stamp.position, message), later.moment

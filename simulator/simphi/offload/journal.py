@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from io import StringIO
 
 from simphi.diagnostics import Diagnostic, Position, Severity
-from simphi.offload.timeline import Hazard, Span
+from simphi.offload.timeline import Hazard, Moment, Span
 from simphi.timing.account import Account
 
 MOST_OUTPUT = 2**20  # characters
@@ -30,7 +30,7 @@ class Journal:
     card_work: Account = field(default_factory=Account)
     host_work: Account = field(default_factory=Account)
     diagnostics: dict[tuple[str, Position], Diagnostic] = field(default_factory=dict)
-    hazards: list[Hazard] = field(default_factory=list)
+    moments: dict[tuple[str, Position], Moment] = field(default_factory=dict)  # of the errors
     speaks_openmp: bool = False  # the latest offload was a target construct
     end_s: float = 0  # of a C program
     now: Callable[[], float] = lambda: 0.0
@@ -43,6 +43,12 @@ class Journal:
         """The seconds that the run has taken."""
         return max([self.end_s, *(span.end_s for span in self.spans)])
 
+    @property
+    def hazards(self) -> list[Hazard]:
+        """The errors that have a time, earliest first."""
+        found = (Hazard(x.seconds, id, at.line) for (id, at), x in self.moments.items())
+        return sorted(found, key=lambda hazard: hazard.time_s)
+
     def attribute(self, first: int, lane: str, position: Position) -> None:
         """Names the directive behind the spans from index `first` on, of a lane and its link."""
         if self.origins is not None:
@@ -53,13 +59,18 @@ class Journal:
     def be_brief(self, is_brief: bool) -> None:
         self.card_work.is_brief = self.host_work.is_brief = is_brief
 
-    def report(self, *diagnostics: Diagnostic) -> None:
-        """Keeps the first of each id at each line."""
+    def report(self, *diagnostics: Diagnostic, moment: Moment | None = None) -> None:
+        """Keeps the first of each id at each line. An error was made at `moment`, or else now."""
         for diagnostic in diagnostics:
             if (key := (diagnostic.id, diagnostic.position)) not in self.diagnostics:
                 self.diagnostics[key] = diagnostic
                 if diagnostic.severity == "error":
-                    self.hazards.append(Hazard(self.now(), diagnostic.id, diagnostic.position.line))
+                    self.moments[key] = moment or Moment(self.now())
+
+    def report_afterwards(self, *diagnostics: Diagnostic) -> None:
+        """For what is found once the run is over, and has no place in its timeline."""
+        for diagnostic in diagnostics:
+            self.diagnostics.setdefault((diagnostic.id, diagnostic.position), diagnostic)
 
     def say(self, severity: Severity, id: str, position: Position, message: str) -> None:
         self.report(Diagnostic(id, severity, position, message))
@@ -71,4 +82,4 @@ class Journal:
     def soften(self, id: str, position: Position) -> None:
         """Makes an error a warning, now that it has turned out to do no harm."""
         self.diagnostics[id, position] = replace(self.diagnostics[id, position], severity="warning")
-        self.hazards = [x for x in self.hazards if (x.id, x.line) != (id, position.line)]
+        self.moments.pop((id, position), None)

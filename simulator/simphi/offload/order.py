@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.diagnostics import Position
+from simphi.offload.timeline import Moment
 
 _CHAINS_TRIED = 16  # for a step that could go on any chain, before it gets a new one
 
@@ -55,6 +56,7 @@ class OrderedStep:
 
     stamp: Stamp
     clock: Clock  # this step, and all that the program puts before it
+    moment: Moment | None = None  # of its accesses, if that is not when they are reported
 
 
 class Order:

@@ -16,12 +16,13 @@ from simphi.offload.journal import Journal
 from simphi.offload.tape import taped
 from simphi.offload.teams import Teams
 from simphi.offload.timeline import Kind, Span
-from simphi.timing.account import Account
+from simphi.timing.account import Account, Totals
 from simphi.timing.caveats import hidden_costs
 from simphi.timing.core.library import is_tuned
+from simphi.timing.core.work import Owner
 from simphi.timing.memory.modes import capacity
 from simphi.timing.models import Models
-from simphi.timing.stages import Pause, Stage
+from simphi.timing.stages import Pause, PlannedStage, Stage
 from simphi.timing.team import Team
 from simphi.timing.timer import Process, ProcessorTimer
 from simphi.trace.records import Barrier, Pool, Record, SideBySide, runs_in
@@ -106,12 +107,13 @@ class Processor:
         data_size: int,
         goes_on: bool = False,
         seats: tuple[int, int] | None = None,
+        laps: Totals[Owner] | None = None,
     ) -> Process:
         """Lets a trace's time pass, and returns by how long each thread led the slowest.
 
         Each `owner`, the host thread that asks for work, starts a team of its own once. If the work
         `goes_on` from the lane's last span, it lengthens that. `seats` has the first that a nested
-        team takes, and how many all such teams do.
+        team takes, and how many all such teams do. `laps` gets the seconds of each region.
         """
         team_for = (
             partial(self._seated, data_size, seats) if seats else partial(self.team, data_size)
@@ -128,9 +130,17 @@ class Processor:
             seconds, self.library_load = self.library_load, 0
             yield from self.delay(lane, "startup", "load the library", seconds)
         start, stages = self.env.now, self.timer.plan(trace, team_for)
-        leads = yield from self.timer.run((stage() for stage in stages), self.account)
+        leads = yield from self.timer.run(self._lapped(stages, laps), self.account)
         self._add_span(Span(lane, "compute", label, start, self.env.now), goes_on)
         return leads
+
+    def _lapped(self, stages: list[PlannedStage], laps: Totals[Owner] | None) -> Iterator[Stage]:
+        """The timer asks for a stage when the one before has ended."""
+        for planned in stages:
+            began, stage = self.env.now, planned()
+            yield stage
+            if laps is not None:
+                laps[stage.steps[0].work.owners[0] if stage.steps else ""] += self.env.now - began
 
     def _add_span(self, span: Span, goes_on: bool) -> None:
         spans = self.journal.spans

@@ -21,9 +21,16 @@ class Span:
         return Span(self.lane, self.kind, self.label, self.start_s + seconds, self.end_s + seconds)
 
 
+@dataclass(eq=False)
+class Moment:
+    """When something was done. Compiled code is timed after it has run, which moves this on."""
+
+    seconds: float
+
+
 @dataclass(frozen=True)
 class Hazard:
-    """Marks the time at which an error first came to light."""
+    """Marks when the program first did what an error is about, which may come to light later."""
 
     time_s: float
     id: str

@@ -225,7 +225,7 @@ class CSimulator:
             return Check("mismatch", f"With SIMD off it stops: {error} {_NOT_INDEPENDENT}", params)
         if found.mismatch:
             position, difference = found.mismatch
-            real.runtime.journal.report(*_lane_races(real, position))
+            real.runtime.journal.report_afterwards(*_lane_races(real, position))
             detail = f"After line {position.line}, {difference}. {_NOT_INDEPENDENT}"
             return Check("mismatch", detail, params, found.elements)
         detail = (

@@ -39,6 +39,7 @@ class Usage:
     also_read: ByteSet
     writes_unseen: bool
     reads_unseen: bool
+    first: int = 0  # the place in the log of the first of these accesses
 
 
 class Records:
@@ -103,9 +104,9 @@ class Records:
             use = Use(part(is_sure & mine), part(stores & mine), part(is_unused & mine))
             blamed = site or next(iter(sites[is_sure]), self.sites[earliest])
             position = self._site(blamed).access.position
-            yield Usage(
-                block, position, use, part(~is_sure & ~stores & mine), writes_unseen, reads_unseen
-            )
+            also_read = part(~is_sure & ~stores & mine)
+            first = int(own[mine].min() if site else earliest)
+            yield Usage(block, position, use, also_read, writes_unseen, reads_unseen, first)
 
     def _site(self, number: int) -> Site:
         return self._catalog.site(number)
@@ -118,6 +119,10 @@ class Log:
             np.int64
         )
         self.address = int(self.words.ctypes.data)
+
+    @property
+    def length(self) -> int:
+        return int(self.words[protocol.LogHeader.LENGTH])
 
     def open(self, room: int, everything: bool) -> None:
         self.words[: protocol.LogHeader.RECORDS] = 0, room, everything

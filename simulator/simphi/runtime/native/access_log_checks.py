@@ -8,6 +8,7 @@ after which logs are short. What a full log has missed is given the benefit of t
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
@@ -17,9 +18,11 @@ from simphi.execute.program.log import MOST_RECORDS, Log, Records, Usage
 from simphi.execute.program.protocol import DEVICE_ONLY
 from simphi.execute.program.races import Search
 from simphi.offload.order import OrderedStep
+from simphi.offload.timeline import Moment
 from simphi.runtime.native.card_image import CardImage
 from simphi.runtime.native.process_image import ProcessImage
 from simphi.runtime.native.program_memory import ProgramMemory
+from simphi.runtime.native.progress import Progress
 
 ALLOWANCE = 3_000_000  # records of a whole run, after which logs are short
 _FEWEST_RECORDS = 1 << 13
@@ -64,7 +67,9 @@ class AccessChecks:
         self.racing: Position | None = None  # the parallel code that is searched for races
         self.spans_teams = False  # between which only atomics exclude
         self.listed: set[Block] = set()  # the host's variables in its offload's clauses
-        self._extra: list[Usage] = []
+        self.progress = Progress()
+        self._race_began: Moment | None = None  # if the log is from that moment on
+        self._extra: list[tuple[Usage, Moment]] = []
         logs.open[self] = None
         self.reopen()
 
@@ -87,12 +92,17 @@ class AccessChecks:
         """Begins or ends looking for races."""
         self.flush()
         self.racing = region if region and self._logs.may_search(region) else None
+        self._race_began = self.moment() if self.racing else None
         self.reopen()
+
+    def moment(self, place: int | None = None) -> Moment:
+        """That of the log's record at this place, or else the one that the thread has come to."""
+        return self.progress.moment(self._memory.runtime.journal.now(), place)
 
     def note(self, block: Block, use: Use, position: Position) -> None:
         """Adds what a library function has done to a block, which no generated code has logged."""
         if self._step or block.number in self._memory.watched:
-            self._extra.append(Usage(block, position, use, NOTHING, False, False))
+            self._extra.append((Usage(block, position, use, NOTHING, False, False), self.moment()))
 
     def flush(self) -> None:
         records, extra, self._extra = self.log.take(), self._extra, []
@@ -102,37 +112,41 @@ class AccessChecks:
             self._on_card(self.image, records, extra)
         else:
             self._on_host(records, extra)
+        self.progress.log_emptied()
+        self._race_began = None
         if records:
             self._logs.allowance -= len(records)
             self.reopen()
 
     def _search(self, records: Records, region: Position) -> None:
         search = Search(records, self._memory.catalog, self._memory.heap, self.spans_teams)
-        self._memory.runtime.journal.report(*search.races(region))
+        self._memory.runtime.journal.report(*search.races(region), moment=self._race_began)
         self._logs.searched[region] += len(records)
         is_sampled = any(map(_may_race, records.sampled_sites()))
         if records.is_cut or is_sampled or not search.is_whole:
             self._logs.partly_searched.add(region)
 
-    def _on_card(self, image: CardImage, records: Records | None, extra: list[Usage]) -> None:
+    def _on_card(
+        self, image: CardImage, records: Records | None, extra: list[tuple[Usage, Moment]]
+    ) -> None:
         assert self._step
         contents, shared = self._memory.runtime.contents, self._memory.shared
         wanted = {
             number: b.memory for number, b in image.buffers.items() if isinstance(b.memory, Block)
         }
-        written = [usage for usage in extra if usage.use.written]
+        written = [usage for usage, _ in extra if usage.use.written]
         for usage in written:  # in which order the library's calls came is not known
             if buffer := image.buffers.get(usage.block.number):
                 buffer.defined |= usage.use.written
-        for usage in [*(records.usages(wanted | shared, by_line=False) if records else ()), *extra]:
+        logged = records.usages(wanted | shared, by_line=False) if records else ()
+        for usage, moment in [*((x, self.moment(x.first)) for x in logged), *extra]:
             block, whole = usage.block, ByteSet.of(range(usage.block.size))
             if block.number in shared:
                 self._add_shared(usage, whole)
             elif buffer := image.buffers.get(block.number):
+                step, card = replace(self._step, moment=moment), image.card.number
                 for use in (usage.use, Use(usage.also_read, exact=False)):
-                    contents.card_used(
-                        self._step, image.card.number, buffer, use, block.name, usage.position
-                    )
+                    contents.card_used(step, card, buffer, use, block.name, usage.position)
                 image.check_global(buffer, usage, self.listed)
                 host = buffer.host.allocation
                 if isinstance(host, Block) and host.side == DEVICE_ONLY:
@@ -154,13 +168,11 @@ class AccessChecks:
             read, whole if usage.writes_unseen else old.written | usage.use.written
         )
 
-    def _on_host(self, records: Records | None, extra: list[Usage]) -> None:
+    def _on_host(self, records: Records | None, extra: list[tuple[Usage, Moment]]) -> None:
         runtime, watched = self._memory.runtime, self._memory.watched
-        for usage in [
-            *(records.usages(watched, by_line=True) if records and watched else ()),
-            *extra,
-        ]:
-            step = runtime.threads.step("the host", usage.position)
+        logged = records.usages(watched, by_line=True) if records and watched else ()
+        for usage, moment in [*((x, self.moment(x.first)) for x in logged), *extra]:
+            step = replace(runtime.threads.step("the host", usage.position), moment=moment)
             for use in (usage.use, Use(usage.also_read, exact=False)):
                 runtime.host_used(step, usage.block, use)
             if usage.writes_unseen and usage.use.written:

@@ -14,6 +14,8 @@ from simphi.offload.threads import Process
 from simphi.runtime.native import traces
 from simphi.runtime.native.process_image import Sized
 from simphi.runtime.native.program_thread import ProgramThread
+from simphi.timing.account import Totals
+from simphi.timing.core.work import Owner
 from simphi.trace.records import Record
 
 
@@ -28,22 +30,29 @@ def settle(thread: ProgramThread, position: Position) -> None:
     thread.checks.flush()
     thread.state[Word.QUOTA] = thread.checks.quota
     done, image = thread.take_work(), thread.image
+    thread.note_progress()
+    laps: Totals[Owner] = Totals()
     run.follower.wake()
     if run.is_reference:
         process = replayed([thread])
     else:
         sizes = thread.controls.threads, image.default_threads(thread.controls)
-        process = computing(
-            thread, traces.of_one_thread(done, run.catalog.code, thread.core, *sizes)
-        )
+        trace = traces.of_one_thread(done, run.catalog.code, thread.core, *sizes)
+        process = computing(thread, trace, laps=laps)
     run.runtime.block(process, "its own work", position)
+    thread.checks.progress.timed(laps, run.runtime.env.now)
     if not run.is_reference:
         run.wakings.add(thread.wait, run.runtime.env.now, thread.lead)
     run.sleepers.moves += not thread.is_polling
     run.sleepers.wake(thread.native, None)
 
 
-def computing(thread: ProgramThread, trace: Sequence[Record], team: Sized | None = None) -> Process:
+def computing(
+    thread: ProgramThread,
+    trace: Sequence[Record],
+    team: Sized | None = None,
+    laps: Totals[Owner] | None = None,
+) -> Process:
     """The process that times a trace on the thread's processor, and in its lane.
 
     Teams that run inside others sit side by side, where the threads of one larger team would.
@@ -53,7 +62,14 @@ def computing(thread: ProgramThread, trace: Sequence[Record], team: Sized | None
         sizes = [inner.size for inner in image.inner_teams]
         seats = sum(sizes[: image.inner_teams.index(team)]), sum(sizes)
     return image.processor.compute(
-        thread.lane, thread.owner, label, trace, image.data_size, goes_on=True, seats=seats
+        thread.lane,
+        thread.owner,
+        label,
+        trace,
+        image.data_size,
+        goes_on=True,
+        seats=seats,
+        laps=laps,
     )
 
 

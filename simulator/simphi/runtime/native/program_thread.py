@@ -15,6 +15,7 @@ from simphi.execute.program.open_runs import SharedLoop
 from simphi.execute.program.protocol import Entry, Record, Word
 from simphi.execute.program.thread import Done, Stack
 from simphi.ir.constructs import Mark
+from simphi.ir.outline import AnyLoop
 from simphi.ir.program import LIBRARY_FILE
 from simphi.machine.schedule import Schedule
 from simphi.offload.threads import HostThread
@@ -92,6 +93,7 @@ class ProgramThread:
         self.state, self._serial = self.native.state, run.pool.hired
         self.number = self.core = 0  # in its team, and in the default team
         self.waits = self.shared_loops = 0  # so far
+        self._noted = self.native.operations  # when its progress was last noted
         self.lead = 0.0  # seconds by which it finished before the threads that it was timed with
         self.children: list[HostThread] = []
         self.alone: TeamAlone | None = None  # a team that it runs by itself
@@ -190,6 +192,20 @@ class ProgramThread:
             else schedule
         )
 
+    def add_run(self, run: RegionRun, operations: int) -> None:
+        """Adds the record of a run, of so many operations, that has just ended."""
+        self.native.add_run(run, operations)
+        self.note_progress(run.counts.loop, operations)
+
+    def note_progress(self, region: AnyLoop | None = None, operations: int = 0) -> None:
+        """Notes the serial work since the last note, and the run of a region that followed it."""
+        before, self._noted = self._noted, self.native.operations
+        if not self.team:
+            progress, logged = self.checks.progress, self.checks.log.length
+            progress.add(None, self._noted - before - operations, logged)
+            if region:
+                progress.add(region, operations, logged)
+
     def close_loop(self) -> None:
         """Of a team that it runs by itself, when all the members have been through it."""
         team, native = self.alone, self.native
@@ -197,7 +213,7 @@ class ProgramThread:
             if done := self.run.region_runs.close(team.loop):
                 self.run.follower.before_run(native)
                 done = self.traced(replace(done, barriers=team.barriers), team.loop.nest)
-                native.add_run(done, native.operations - team.began)
+                self.add_run(done, native.operations - team.began)
                 team.nests.add(team.loop.nest)
                 team.barriers = 0
             team.loop = None

@@ -196,6 +196,8 @@ def _refuel(thread: ProgramThread, subject: int, inner: int) -> int:
     run.follower.refuelled(thread.native)
     nest = run.catalog.nests[subject] if subject >= 0 else None
     thread.image.binary.heat(unit := nest.unit if nest else run.catalog.units[-1 - subject])
+    if not (thread.alone or (nest and nest.is_region)):
+        thread.note_progress()
     if nest is None:
         run.charge(operations, unit.function.position)
     elif not nest.is_region:
@@ -256,7 +258,7 @@ def _leave(thread: ProgramThread, nest: Nest, is_long: bool) -> int:
         run.checkpoints.after_region(nest)
     record[nest.first_tally :] = 0
     run.follower.before_run(native)
-    native.add_run(thread.traced(done, nest), native.operations - int(record[Record.BEGAN]))
+    thread.add_run(thread.traced(done, nest), native.operations - int(record[Record.BEGAN]))
     return Answer.GO
 
 
@@ -278,5 +280,6 @@ def _share(thread: ProgramThread, nest: Nest) -> None:
     shared.is_supplied |= forker.has_supplied
     forker.has_supplied = False
     if shared.threads > 1 and not thread.state[Word.THREAD]:
-        thread.run.runtime.journal.report(*proved_races(nest, shared.trips, thread.image.binary))
+        races = proved_races(nest, shared.trips, thread.image.binary)
+        thread.run.runtime.journal.report(*races, moment=thread.checks.moment())
     thread.run.region_runs.share(thread.native, shared, thread.run.memory.is_short_of_memory)
