@@ -1,7 +1,7 @@
 """The exact cache simulator against pycachesim (`pip install pycachesim`), on the same traces.
 
-Both have a KNL core's L1 and L2. Exits with 1 if a ratio is below its target, if the misses differ,
-or if ten times the trace takes more memory.
+Both have a KNL core's L1 and L2, and the best processor time of each counts. Exits with 1 if a
+ratio is below its target, if the misses differ, or if ten times the trace takes more memory.
 """
 
 import resource
@@ -22,6 +22,7 @@ STEPS = np.arange(LENGTH)
 TRACES = {
     "stream": 8 * STEPS,
     "three rows": 8 * (STEPS // 3) + 8 * 3000 * (STEPS % 3),
+    "arrays in one set": 8 * (STEPS // 3) + (STEPS % 3 << 24),
     "columns": 8 * (STEPS // 500) + 8 * 1030 * (STEPS % 500),
     "random in 4 MiB": 8 * np.random.default_rng(0).integers(1 << 19, size=LENGTH),
 }
@@ -30,10 +31,10 @@ TRACES = {
 def ours(addresses, repeats=1):
     caches, counts = lru.Hierarchy(CACHES, LINE, 1), np.zeros((1, 2, 2, 2), np.int64)
     accesses = (addresses // LINE << lru.SITE_BITS | 1) << lru.KIND_BITS | lru.LOAD
-    start = time.perf_counter()
+    start = time.process_time()
     for _ in range(repeats):
         caches.feed(accesses[None], np.array([LENGTH]), np.array([0]), counts)
-    return time.perf_counter() - start, counts[0, lru.MISSES, :, 1].tolist()
+    return time.process_time() - start, counts[0, lru.MISSES, :, 1].tolist()
 
 
 def theirs(addresses):
@@ -43,9 +44,9 @@ def theirs(addresses):
     memory.store_from(l2)
     l1 = Cache("L1", *first, store_to=l2, load_from=l2)
     simulator, listed = CacheSimulator(l1, memory), addresses.tolist()
-    start = time.perf_counter()
+    start = time.process_time()
     simulator.load(listed, length=8)
-    return time.perf_counter() - start, [cache.stats()["MISS_count"] for cache in (l1, l2)]
+    return time.process_time() - start, [cache.stats()["MISS_count"] for cache in (l1, l2)]
 
 
 def peak_memory_after(repeats):
@@ -57,13 +58,13 @@ def main():
     short, long = peak_memory_after(2), peak_memory_after(20)
     missed = long > 1.05 * short
     print(f"Ten times the trace takes {long / short:.2f} times the memory.")
-    print(f"{'trace':<16} {'pycachesim M/s':>14} {'simphi M/s':>10} {'ratio':>6}")
+    print(f"{'trace':<18} {'pycachesim M/s':>14} {'simphi M/s':>10} {'ratio':>6}")
     for name, addresses in TRACES.items():
         turns = zip(*((theirs(addresses), ours(addresses)) for _ in range(TURNS)), strict=True)
         (slow, expected), (quick, misses) = map(min, turns)
         missed |= slow / quick < TARGET or misses != expected
         rates = f"{LENGTH / slow / 1e6:>14.1f} {LENGTH / quick / 1e6:>10.1f}"
-        print(f"{name:<16} {rates} {slow / quick:>6.1f}", "" if misses == expected else "DIFFER")
+        print(f"{name:<18} {rates} {slow / quick:>6.1f}", "" if misses == expected else "DIFFER")
     return int(missed)
 
 

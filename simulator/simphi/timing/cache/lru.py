@@ -5,15 +5,15 @@ line, a dirty line is written back to the next level when it leaves, and a strea
 line out. numba compiles the loop for one geometry, as a chain of a function for each level.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from simphi.machine.schema import Cache
+from simphi.timing.cache.ways import inlined, ways_of
 
 Words = NDArray[np.int64]
 # An access is its line, above its site's number, above its kind. A held line is likewise its
@@ -24,9 +24,9 @@ MISSES, WRITE_BACKS = range(2)
 _SITES = (1 << SITE_BITS) - 1
 _TURN = 64  # accesses of a thread, about those of one vector iteration
 _EMPTY = -1 << SITE_BITS
-
-
-_compiled: Callable[[Any], Any] = numba.njit(_nrt=False, error_model="numpy", forceinline=True)
+_ALIGNMENT = 64  # bytes, so that a set lies in as few of this computer's own lines as it can
+# With this signature numba compiles a level once, and not again for each constant argument.
+_USE = "void(int64[::1], int64[:, :, ::1], int64, int64, int64, int64)"
 
 
 class _Level(NamedTuple):
@@ -48,7 +48,9 @@ class Hierarchy:
             sets = max(each.size // line_size // each.ways, 1)
             levels.append(_Level(number, start, sets, each.ways, each.shared_by))
             start += -(-cores // each.shared_by) * sets * each.ways
-        self._held, self._feed = np.full(start, _EMPTY), _feeder(tuple(levels))
+        words = np.full(start + _ALIGNMENT, _EMPTY)
+        self._held = words[-words.ctypes.data % _ALIGNMENT // words.itemsize :]
+        self._feed = _feeder(tuple(levels))
 
     def feed(self, accesses: Words, lengths: Words, cores: Words, counts: Words) -> None:
         """Row k has the accesses of a thread on `cores[k]`. They take turns.
@@ -60,25 +62,27 @@ class Hierarchy:
 
 @cache
 def _feeder(levels: tuple[_Level, ...]) -> Any:
-    """Compiled for one geometry, so that the loops over ways are unrolled."""
-    use = _compiled(lambda held, counts, k, core, line, reader, writer: None)  # memory has all
-    remove = _compiled(lambda held, core, line: None)
+    """Compiled for one geometry, so that the sizes of its sets are constants."""
+    use = inlined(lambda held, counts, core, line, reader, writer: None)  # memory has all
+    remove = inlined(lambda held, core, line: None)
     for level in reversed(levels):
         use, remove = _user(level, use), _remover(level, remove)
 
     def feed(held: Words, accesses: Words, lengths: Words, cores: Words, counts: Words) -> None:
         for first in range(0, accesses.shape[1], _TURN):
             for k in range(len(cores)):
-                core = cores[k]
+                core, own = cores[k], counts[k]
                 for access in accesses[k, first : min(first + _TURN, lengths[k])]:
                     line, site = access >> SITE_BITS + KIND_BITS, access >> KIND_BITS & _SITES
                     kind = access % (1 << KIND_BITS)
-                    if kind == STREAM:
-                        remove(held, core, line)
+                    if kind == LOAD:
+                        use(held, own, core, line, site, 0)
+                    elif kind == STORE:
+                        use(held, own, core, line, site, site)
                     else:
-                        use(held, counts, k, core, line, site, site if kind == STORE else 0)
+                        remove(held, core, line)
 
-    return _compiled(feed)
+    return inlined(feed)
 
 
 def _first_way(level: _Level) -> Any:
@@ -87,34 +91,43 @@ def _first_way(level: _Level) -> Any:
     def first_way(core: int, line: int) -> Any:
         return np.uint64(start + (core // shared_by * sets + line % sets) * ways)
 
-    return _compiled(first_way)
+    return inlined(first_way)
 
 
 def _user(level: _Level, use_next: Any) -> Any:
-    first_way, number, ways = _first_way(level), level.number, level.ways
+    """Only the nearest level branches on a hit. Further out, hits are hard for a CPU to predict."""
+    first_way, number, last = _first_way(level), level.number, np.uint64(level.ways - 1)
+    find, push, promote = ways_of(level.ways, SITE_BITS)
 
-    def use(
-        held: Words, counts: Words, k: int, core: int, line: int, reader: int, writer: int
-    ) -> None:
+    def use(held: Words, counts: Words, core: int, line: int, reader: int, writer: int) -> None:
         """With no `reader`, it is a write-back, which fetches nothing."""
-        first, moving = first_way(core, line), line << SITE_BITS | writer
-        if held[first] >> SITE_BITS == line and not writer:  # most reads, and they change nothing
+        first = first_way(core, line)
+        if number == 0 and not writer and held[first] >> SITE_BITS == line:  # most reads
             return
-        for way in range(ways):
-            place = first + np.uint64(way)
-            held[place], moving = moving, held[place]
-            if moving >> SITE_BITS == line:
-                held[first] = moving if moving & _SITES else moving | writer
-                return
+        way = find(held, first, line)
+        is_miss = way > last
+        if number == 0 and not is_miss:
+            is_dirty = held[first + way] & _SITES
+            if writer and not is_dirty:
+                push(held, first, way, line << SITE_BITS | writer)
+            else:
+                promote(held, first, way)
+            return
+        leaving = held[first + min(way, last)]
+        push(held, first, min(way, last), line << SITE_BITS | writer)
         if reader:
-            counts[k, MISSES, number, reader] += 1
-            use_next(held, counts, k, core, line, reader, 0)
-        dirtier = moving & _SITES
+            counts[MISSES, number, reader] += is_miss
+            if is_miss:
+                use_next(held, counts, core, line, reader, 0)
+        dirtier = leaving & _SITES
         if dirtier:
-            counts[k, WRITE_BACKS, number, dirtier] += 1
-            use_next(held, counts, k, core, moving >> SITE_BITS, 0, dirtier)
+            counts[WRITE_BACKS, number, dirtier] += is_miss
+            if is_miss:
+                use_next(held, counts, core, leaving >> SITE_BITS, 0, dirtier)
+            else:
+                held[first] = leaving
 
-    return _compiled(use)
+    return inlined(_USE)(use)
 
 
 def _remover(level: _Level, remove_next: Any) -> Any:
@@ -128,4 +141,4 @@ def _remover(level: _Level, remove_next: Any) -> Any:
                 held[first + kept], kept = word, kept + 1
         remove_next(held, core, line)
 
-    return _compiled(remove)
+    return inlined(remove)
