@@ -7,19 +7,27 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import simphi
 from simphi.cli import main
+from simphi.cli.run import study_of
+from simphi.cli.sweep_file import SweepFile
+from simphi.sweeps import workers
+from simphi.sweeps.workers import Route
 
 KERNEL = """\
+import os, time
 import numpy as np
 from numba import prange
 from helper import scaled
 
 def inputs(n=5000):
+    while n == 6000 and os.path.exists(os.environ.get("GATE", "")):
+        time.sleep(0.01)
     return {"x": np.linspace(0, float(open("limit.txt").read()), n)}
 
 def total(x):
@@ -120,23 +128,61 @@ def wait_for_rows(path, count, process):
         time.sleep(0.01)
 
 
-LONG = "lab/s.yaml --sweep threads=1..128 --sweep affinity=compact,scatter"
+@pytest.fixture
+def gated(tmp_path):
+    """The environment of a process that waits before GATED's ninth point while `gate` exists."""
+    Path("gate").touch()
+    return os.environ | {"GATE": str(tmp_path / "gate")}
+
+
+GATED = "lab/s.yaml --set sweep=null --sweep params.n=5000,6000 --sweep threads=1..8"
+
+
+def stopped_at_the_gate(stack, path, gated):
+    options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heed_ctrl_c, "env": gated}
+    process = started(stack, "simphi", "run", *f"{GATED} --csv {path}".split(), **options)
+    wait_for_rows(path, 8, process)
+    return process
+
+
+def whole_table():
+    assert run(f"{GATED} --csv whole.csv") == 0
+    return Path("whole.csv").read_text()
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_sweep_keeps_its_rows_and_resumes_to_the_same_file(how):
-    assert run(f"{LONG} --csv whole.csv") == 0
-    whole, broken = Path("whole.csv").read_text(), Path("broken.csv")
+def test_a_stopped_sweep_keeps_its_rows_and_resumes_to_the_same_file(how, gated):
+    whole, broken = whole_table(), Path("broken.csv")
     with ExitStack() as stack:
-        line = f"{LONG} --csv {broken}".split()
-        options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heed_ctrl_c}
-        process = started(stack, "simphi", "run", *line, **options)
-        wait_for_rows(broken, 5, process)
+        process = stopped_at_the_gate(stack, broken, gated)
         process.send_signal(how)
         assert "Traceback" not in process.communicate()[1]
-    assert whole.startswith(broken.read_text()) and broken.read_text() != whole
-    assert run(f"{LONG} --csv {broken} --resume") == 0
+    assert broken.read_text().splitlines() == whole.splitlines()[:9]
+    assert run(f"{GATED} --csv {broken} --resume") == 0
     assert broken.read_text() == whole
+
+
+def test_nothing_else_may_write_to_a_file_while_a_sweep_does(gated, capfd):
+    whole, shared = whole_table(), Path("shared.csv")
+    Path("link.csv").symlink_to(shared)
+    others = f"{GATED} --resume", "triad --sweep threads=1,2", "triad"
+    with ExitStack() as stack:
+        process = stopped_at_the_gate(stack, shared, gated)
+        for line in (f"{other} --csv {name}" for other in others for name in (shared, "link.csv")):
+            assert run(line) == 2 and "a sweep is writing this file" in capfd.readouterr().err
+        Path("gate").unlink()
+        assert process.wait() == 0
+    assert shared.read_text() == whole
+
+
+def test_of_two_sweeps_that_start_together_one_is_refused():
+    study = study_of("lab/s.yaml", [], ["threads=1,2"])
+    files = [SweepFile(Path("a.csv"), study) for _ in range(2)]
+    first, second = (file.written(study.points(study.grid), 0) for file in files)
+    next(first)
+    with pytest.raises(simphi.InputError, match="a sweep is writing this file"):
+        next(second)
+    assert len(list(first)) == 1 and Path("a.csv").read_text().count("\n") == 3
 
 
 def test_resuming_is_refused_once_any_input_has_changed(capfd):
@@ -158,38 +204,80 @@ def test_a_sweep_with_no_possible_point_leaves_the_old_file():
     assert Path("a.csv").read_text() == "mine"
 
 
-def test_a_cluster_without_our_files_gives_the_serial_rows_though_a_worker_dies(tmp_path_factory):
-    line = f"{LONG} --set machine={Path('lab/mine.yaml').absolute()} --sweep workload=k.py"
-    assert run(f"{line} --csv serial.csv") == 0
-    elsewhere = {"cwd": tmp_path_factory.mktemp("cluster"), "stderr": subprocess.PIPE, "text": True}
-    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+
+
+class Cluster:
+    """Dask's processes on this computer, in a folder that has none of the sweep's files."""
+
+    def __init__(self, stack, folder, env):
+        options = {"cwd": folder, "env": env, "stderr": subprocess.PIPE, "text": True}
+        self.start = partial(started, stack, "dask", **options)
+        self.scheduler = self.start("scheduler", "--port", "0", *LOOPBACK)
+        lines = self.scheduler.stderr
+        self.address = next(m[1] for x in lines if (m := re.search(r"at: +(tcp\S+)", x)))
+
+    def worker(self):
+        worker = self.start("worker", self.address, "--no-nanny", "--nthreads", "1", *LOOPBACK)
+        next(x for x in worker.stderr if "Registered" in x)
+        return worker
+
+
+@pytest.fixture
+def cluster(tmp_path_factory, gated):
     with ExitStack() as stack:
-        scheduler = started(stack, "dask", "scheduler", "--port", "0", *local, **elsewhere)
-        address = next(m[1] for x in scheduler.stderr if (m := re.search(r"at: +(tcp\S+)", x)))
-        workers = [
-            started(
-                stack,
-                "dask",
-                "worker",
-                address,
-                "--no-nanny",
-                "--nthreads",
-                "1",
-                *local,
-                **elsewhere,
-            )
-            for _ in range(2)
-        ]
-        for worker in workers:
-            next(x for x in worker.stderr if "Registered" in x)
-        arguments = f"{line} --csv remote.csv --scheduler {address}".split()
-        sweep = started(stack, "simphi", "run", *arguments)
-        wait_for_rows(Path("remote.csv"), 1, sweep)
-        workers[0].kill()
+        yield Cluster(stack, tmp_path_factory.mktemp("cluster"), gated)
+
+
+def acting_after(rows, action, monkeypatch):
+    """Makes the next sweep call `action` once it has so many rows."""
+    points = Route.points
+
+    def watched(*arguments):
+        for number, point in enumerate(points(*arguments), 1):
+            yield point
+            if number == rows:
+                action()
+
+    monkeypatch.setattr(Route, "points", watched)
+
+
+def test_a_cluster_without_our_files_gives_the_serial_rows_though_a_worker_dies(
+    cluster, monkeypatch
+):
+    line = f"{GATED} --set machine={Path('lab/mine.yaml').absolute()} --sweep workload=k.py"
+    assert run(f"{line} --csv serial.csv") == 0
+    doomed = cluster.worker()
+
+    def replace_the_worker():
+        cluster.worker()
+        doomed.kill()
         os.rename("lab", "gone")
-        assert Path("remote.csv").read_text() != Path("serial.csv").read_text()
-        assert sweep.wait() == 0
+        os.remove("gate")
+
+    acting_after(8, replace_the_worker, monkeypatch)
+    assert run(f"{line} --csv remote.csv --scheduler {cluster.address}") == 0
     assert Path("remote.csv").read_text() == Path("serial.csv").read_text()
+
+
+@pytest.mark.parametrize(("lost", "said"), [("worker", "its last worker"), ("scheduler", "failed")])
+def test_a_sweep_that_loses_its_cluster_says_so_and_can_be_resumed(
+    cluster, lost, said, monkeypatch, capfd
+):
+    whole, processes = whole_table(), {"worker": cluster.worker(), "scheduler": cluster.scheduler}
+
+    def lose_it():
+        processes[lost].kill()
+        processes[lost].wait()
+        monkeypatch.setattr(workers, "_PATIENCE", 0.1)
+
+    with monkeypatch.context() as patch:
+        acting_after(8, lose_it, patch)
+        assert run(f"{GATED} --csv a.csv --scheduler {cluster.address}") == 2
+    errors = capfd.readouterr().err
+    assert said in errors and "[worker-failed]" in errors
+    assert Path("a.csv").read_text().splitlines() == whole.splitlines()[:9]
+    assert run(f"{GATED} --csv a.csv --resume") == 0 and Path("a.csv").read_text() == whole
 
 
 def test_a_sweep_frees_the_arrays_of_its_finished_points():

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
+from simphi.cli.file_lock import refuse_if_locked
 from simphi.languages import language_of
 from simphi.report.writing import unwritable
 
@@ -60,6 +61,7 @@ def check_output_path(path: Path) -> None:
     if language_of(path) or language_of(os.path.realpath(path)):
         raise unwritable(path, "it has the name of a scenario or source file. End it in .csv")
     check_writable(path)
+    refuse_if_locked(path)
 
 
 def check_writable(path: Path) -> None:

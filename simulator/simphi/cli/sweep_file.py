@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+from simphi.cli.file_lock import locked
 from simphi.cli.output import check_output_path
 from simphi.diagnostics import InputError, Position, refusal
 from simphi.report.csv_table import csv_line
@@ -36,7 +37,7 @@ class SweepFile:
         if not os.path.isfile(self._path):
             return []
         try:
-            fingerprint, *lines, _unfinished = self._journal.read_text().split("\n")
+            fingerprint, *lines, _unfinished = self._journal.read_text("utf-8").split("\n")
             if fingerprint != self._fingerprint:
                 raise self._refusal("The scenario, a setting or a file has changed since")
             return list(map(point_from, lines, map(values_of, self._study.grid)))
@@ -53,8 +54,12 @@ class SweepFile:
         """Yields each point once it is on the disk. The first `kept` are in the journal already.
 
         An old file is left as it is until a point has a result, so a sweep that is refused at every
-        point destroys nothing.
+        point destroys nothing. No other command can write to the file meanwhile.
         """
+        with locked(self._path):
+            yield from self._written(points, kept)
+
+    def _written(self, points: Iterable[Point], kept: int) -> Iterator[Point]:
         points, held = iter(points), []
         for point in points:
             held.append(point)
