@@ -16,7 +16,11 @@ gc.set_threshold(200_000)  # as the command does; compiling makes many objects
 
 # Hypothesis tries the same examples in every run, except under `make fuzz`.
 hypothesis.settings.register_profile(
-    "simphi", derandomize=not os.environ.get(FUZZ_SEED), database=None, deadline=None
+    "simphi",
+    derandomize=not os.environ.get(FUZZ_SEED),
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],  # which a busy computer would fail
 )
 hypothesis.settings.load_profile("simphi")
 

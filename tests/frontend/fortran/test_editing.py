@@ -59,7 +59,7 @@ def compare(oracle, folder, cases):
         program.printed.clear()
         ours.append(program.run(ACTIONS[action].format(name)))
     (folder / "cases").write_bytes(records)
-    ran = subprocess.run([oracle], cwd=folder, capture_output=True, check=True, timeout=20)
+    ran = subprocess.run([oracle], cwd=folder, capture_output=True, check=True)
     theirs = ran.stdout.decode("latin-1").split("#\n")[:-1]
     assert [x for x in zip(cases, ours, theirs, strict=True) if x[1] != x[2]][:20] == []
 

@@ -209,7 +209,7 @@ def test_a_script_does_as_in_gfortran(oracle, tmp_path, name):
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
     ours.mkdir()
     theirs.mkdir()
-    ran = subprocess.run([oracle, name], cwd=theirs, capture_output=True, check=True, timeout=20)
+    ran = subprocess.run([oracle, name], cwd=theirs, capture_output=True, check=True)
     assert Program(ours).run(SCRIPTS[name]) == ran.stdout.decode("latin-1")
     assert contents(ours) == contents(theirs)
 
