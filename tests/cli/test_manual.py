@@ -22,6 +22,8 @@ from simphi.course.grading import grade
 from simphi.course.observation import observe
 
 ROOT = Path(__file__).parents[2]
+README = ROOT / "README.md"
+PAGES = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("docs/*.ipynb")])
 
 
 def blocks(page, language):
@@ -54,7 +56,9 @@ def test_the_readme():
     save("README.md", "python", "kernels.py")
     save("README.md", "yaml", "triad.yaml")
     shutil.copy(ROOT / "workloads/c/c_first_offload.c", "lab.c")
-    assert {status for status, _ in run_commands("README.md")} == {0}
+    statuses, outputs = zip(*run_commands("README.md"), strict=True)
+    assert set(statuses) == {0}
+    assert not missing_lines("docs/results.md", outputs[0])  # the timeline of double-buffering
 
 
 def test_the_page_on_fortran():
@@ -79,9 +83,26 @@ def test_the_tutorial():
     assert "parallelize" in advice and "float-literals" in advice
 
 
-@pytest.mark.parametrize("page", ["advice", "vectorization"])
+@pytest.mark.parametrize("page", ["advice", "reports"])
 def test_the_commands_of_a_page(page):
     assert {status for status, _ in run_commands(f"docs/{page}.md")} == {0}
+
+
+def missing_lines(page, output):
+    """Those of the page's first sample of output that the real output lacks."""
+    return set(blocks(page, "text")[0].splitlines()) - set(output.splitlines())
+
+
+def test_the_page_on_the_survey():
+    statuses, outputs = zip(*run_commands("docs/survey.md"), strict=True)
+    assert set(statuses) == {0} and not missing_lines("docs/survey.md", outputs[0])
+
+
+def test_the_page_on_vectorization():
+    save("docs/vectorization.md", "python", "running_sum.py")
+    result = simphi.run("running_sum.py")
+    assert result.check.status == "mismatch"
+    assert "forced-dependence" in {x.id for x in result.diagnostics}
 
 
 def test_the_notebook():
@@ -106,12 +127,18 @@ def test_the_page_on_exercises():
     assert grade(exercise, work, observe).passed
 
 
-@pytest.mark.parametrize("page", ["scenarios", "sweeps"])
-def test_the_scenarios_and_the_last_script_of_a_page(page):
-    for text in blocks(f"docs/{page}.md", "yaml"):
+@pytest.mark.parametrize("page", ["scenarios", "sweeps", "offload"])
+def test_the_scenarios_of_a_page(page):
+    texts = blocks(f"docs/{page}.md", "yaml")
+    assert texts
+    for text in texts:
         Path("s.yaml").write_text(text)
         assert simphi.run("s.yaml", check=False).ok
-    Path("script.py").write_text(blocks(f"docs/{page}.md", "python")[-1])
+
+
+@pytest.mark.parametrize("page", ["python", "sweeps"])
+def test_the_script_of_a_page(page):
+    save(f"docs/{page}.md", "python", "script.py")
     runpy.run_path("script.py")  # it has assertions of its own
 
 
@@ -164,11 +191,47 @@ def test_the_page_on_c(tmp_path):
     assert result.ok and result.stdout.startswith("10 after")
 
 
+def prose(page):
+    """Its text without the fenced blocks. Of a notebook, that of the Markdown cells."""
+    if page.suffix == ".ipynb":
+        cells = nbformat.read(page, 4).cells
+        return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def links(page):
+    """The file and the anchor of each relative link or image."""
+    found = re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', prose(page))
+    return [((page.parent / (file or page.name)).resolve(), anchor) for file, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_every_link_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / (file or page)
-            assert target.exists(), (page.name, file)
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
-            anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-            assert anchor in ["", *anchors], (page.name, file, anchor)
+    broken = [
+        (page.name, target.name, anchor)
+        for page in [README, *PAGES]
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
+
+
+def test_the_readme_lists_every_page_once():
+    listed = re.findall(r"^\| \[[^]]+\]\(docs/([^)]+)\)", README.read_text(), re.M)
+    assert sorted(listed) == sorted(page.name for page in PAGES)
+
+
+def test_every_source_file_that_a_page_names_exists():
+    package = ROOT / "simulator/simphi"
+    missing = [
+        (page.name, name)
+        for page in PAGES
+        for name in re.findall(r"`((?:\w+/)+\w+\.(?:py|csv))`", prose(page))
+        if not any((folder / name).exists() for folder in (ROOT, package, package.parent))
+        and page.name != "exercises.md"  # whose paths are inside an exercise
+    ]
+    assert missing == []
