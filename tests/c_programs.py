@@ -1,12 +1,11 @@
 """Runs C given as text, in simphi and as gcc builds it."""
 
 import shutil
-import subprocess
 import textwrap
 
 import pytest
 
-import simphi
+from compiled_programs import line_with, real_output, run_source
 
 HEADERS = "".join(
     f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "string", "math", "omp", "offload")
@@ -24,29 +23,18 @@ def source(text):
 
 
 def run_c(folder, text, name="lab.c", **settings):
-    (folder / name).write_text(source(text))
-    defaults = {"workload": str(folder / name), "machine": "knc-7120p", "threads": 4}
-    return simphi.run(defaults | settings)
+    return run_source(folder / name, source(text), **settings)
 
 
 def marked_line(text):
     """The number of the line that ends in `// here`."""
-    return next(k for k, line in enumerate(source(text).splitlines(), 1) if "// here" in line)
+    return line_with("// here", source(text))
 
 
 def gcc_output(path, folder):
-    options = ["-w", "-O0", "-fopenmp", "-fwrapv", "-ffp-contract=off"]
-    compiler = "g++" if str(path).endswith(".cpp") else "gcc"
-    options.append("-std=gnu++14" if compiler == "g++" else "-fpermissive")
-    subprocess.run([compiler, *options, path, "-o", folder / "built", "-lm"], check=True)
-    ran = subprocess.run(
-        [folder / "built"],
-        env={"OMP_NUM_THREADS": "4"},
-        cwd=folder,
-        capture_output=True,
-        check=True,
-    )
-    return ran.stdout.decode()
+    if str(path).endswith(".cpp"):
+        return real_output("g++", ["-fwrapv", "-std=gnu++14", "-lm"], path, folder)
+    return real_output("gcc", ["-fwrapv", "-fpermissive", "-lm"], path, folder)
 
 
 def faults_by_line(result):

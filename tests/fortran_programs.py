@@ -1,12 +1,11 @@
 """Runs Fortran given as text, in simphi and as gfortran builds it."""
 
 import shutil
-import subprocess
 import textwrap
 
 import pytest
 
-import simphi
+from compiled_programs import line_with, real_output, run_source
 
 needs_gfortran = pytest.mark.skipif(
     not shutil.which("gfortran"), reason="gfortran is the reference"
@@ -20,24 +19,13 @@ def source(text):
 
 
 def run_fortran(folder, text, name="lab.f90", **settings):
-    (folder / name).write_text(source(text))
-    defaults = {"workload": str(folder / name), "machine": "knc-7120p", "threads": 4}
-    return simphi.run(defaults | settings)
+    return run_source(folder / name, source(text), **settings)
 
 
 def marked_line(text):
     """The number of the line that ends in `! here`."""
-    return next(k for k, line in enumerate(source(text).splitlines(), 1) if "! here" in line)
+    return line_with("! here", source(text))
 
 
 def gfortran_output(path, folder):
-    options = ["-w", "-O0", "-fopenmp", "-std=legacy", "-ffp-contract=off"]
-    subprocess.run(["gfortran", *options, path, "-o", "built"], cwd=folder, check=True)
-    ran = subprocess.run(
-        [folder / "built"],
-        env={"OMP_NUM_THREADS": "4"},
-        cwd=folder,
-        capture_output=True,
-        check=True,
-    )
-    return ran.stdout.decode()
+    return real_output("gfortran", ["-std=legacy"], path, folder)
