@@ -25,17 +25,22 @@ def has_gcc() -> bool:
     return shutil.which("gcc") is not None
 
 
+def require_buildable(workload: CWorkload) -> None:
+    """Refuses a program that is not for gcc, or any if there is no gcc."""
+    if any(map(is_fortran, workload.files)):
+        message = "Only Python, C and C++ can be timed on this computer, not Fortran."
+        raise refusal("unsupported-workload", workload.position, message)
+    if not has_gcc():
+        raise refusal("no-gcc", workload.position, "Timing C needs gcc on the PATH.")
+
+
 class BuiltProgram:
     """gcc's build of a scenario's program, with the options of its `compiler`."""
 
     def __init__(self, scenario: Scenario, folder: Path) -> None:
         assert isinstance(scenario.workload, CWorkload)
         self._workload, self._settings, self._folder = scenario.workload, scenario.settings, folder
-        if any(map(is_fortran, self._workload.files)):
-            message = "Only Python, C and C++ can be timed on this computer, not Fortran."
-            raise refusal("unsupported-workload", self._workload.position, message)
-        if not has_gcc():
-            raise refusal("no-gcc", self._workload.position, "Timing C needs gcc on the PATH.")
+        require_buildable(self._workload)
         self._call("gcc could not build it", ["gcc", "-c", _STOPWATCH])
         sources = [self._copy(number, file) for number, file in enumerate(self._workload.files)]
         options = ["stopwatch.o", *self._options(scenario), "-lm", "-o", "program"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from simphi.calibrate.gcc import require_buildable
 from simphi.calibrate.hierarchy import beyond_caches
 from simphi.diagnostics import refusal
 from simphi.machine.schema import Machine
@@ -39,6 +40,8 @@ def own_case(scenario: str, threads: int) -> Case:
     if workload.is_program and not is_c:
         message = "Only a Python kernel or a C program can be timed, and this is a host program."
         raise refusal("no-kernel", built.position("workload"), message)
+    if isinstance(workload, CWorkload):
+        require_buildable(workload)  # before a minute goes into calibrating
     most = min(built.settings.threads or threads, threads)
     return Case(workload.name, scenario, built.settings.params, most, workload.name, is_c=is_c)
 
