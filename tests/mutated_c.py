@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 import simphi
-from simphi.scenario.workload_files import bundled_c_programs
+from simphi.scenario.workload_files import bundled_compiled_programs
 
 PORTABLE = sorted((Path(__file__).parent / "frontend/c/portable").glob("*.c"))
 CPP = sorted((Path(__file__).parent / "frontend/c/cpp").glob("*.cpp"))
@@ -16,7 +16,7 @@ SOURCES = {
         for path in paths
         if path.suffix != ".f90"
     ]
-    for suffix, paths in ((".c", (*bundled_c_programs().values(), *PORTABLE)), (".cpp", CPP))
+    for suffix, paths in ((".c", (*bundled_compiled_programs().values(), *PORTABLE)), (".cpp", CPP))
 }
 TOKEN = re.compile(r'"[^"\n]*"|\w+|[^\w\s]')
 EXTRAS = ["0", "-1", "1e99", "2147483647", "0x7fffffffffffffff", "NULL", "\\", '"', "/*", "[:]"]

@@ -6,7 +6,7 @@ import pytest
 
 import simphi
 from host_programs import faults
-from simphi.scenario.workload_files import bundled_c_programs
+from simphi.scenario.workload_files import bundled_compiled_programs
 
 PRINTED = {
     "c_alignment": "x = 4\n",
@@ -32,7 +32,7 @@ def milliseconds(result):
     return [float(time) for time in re.findall(r"([\d.]+) ms", result.stdout)]
 
 
-@pytest.mark.parametrize("name", bundled_c_programs())
+@pytest.mark.parametrize("name", bundled_compiled_programs())
 def test_its_output(name):
     result = simphi.run(name)
     assert PRINTED[name] in result.stdout and result.ok and faults(result) == []

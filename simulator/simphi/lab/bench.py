@@ -57,7 +57,8 @@ class Bench:
 
         `was_long` is what the outcome before it has said of the program.
         """
-        self._simulator.has_long_program |= was_long
+        if was_long:
+            self._simulator.expect_long_program()
 
         def run(scenario: Scenario) -> Result:
             if scenario.settings.check is False:

@@ -28,7 +28,7 @@ from simphi.report.listing import description
 from simphi.scenario.built_program import is_built_program
 from simphi.scenario.draft import DEFAULT_MACHINE, bundled_scenarios, read_scenario
 from simphi.scenario.workload_files import (
-    bundled_c_programs,
+    bundled_compiled_programs,
     bundled_programs,
     bundled_workloads,
     is_source_file,
@@ -40,7 +40,7 @@ _FIRST_EXAMPLE = "double-buffering"
 
 def examples() -> dict[str, dict[str, str]]:
     """Their descriptions, by group and name. Each host program is in one of the scenarios."""
-    compiled, others = bundled_c_programs(), bundled_c_programs() | bundled_programs()
+    compiled, others = bundled_compiled_programs(), bundled_compiled_programs() | bundled_programs()
     kernels = {name: path for name, path in bundled_workloads().items() if name not in others}
     groups = {
         "Scenarios": bundled_scenarios(),

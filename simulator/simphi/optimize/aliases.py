@@ -63,7 +63,9 @@ class _Named(Rewriter):
         return replace(super().address(address), allocations=names)
 
 
-class _Private(Rewriter):
+class _PrivateObjects(Rewriter):
+    """Labels the accesses to the objects of these names as meeting no others."""
+
     def __init__(self, names: set[str]) -> None:
         self._names = names
 
@@ -119,7 +121,7 @@ def with_aliases(
     `exported` names the pointers to the globals that other files can see, and `unescaped` those to
     the local arrays that no other pointer can reach.
     """
-    body = _Private(unescaped).block(body) if unescaped else body
+    body = _PrivateObjects(unescaped).block(body) if unescaped else body
     if compiler.aliasing != "types" or not compiler.sees_all_globals:
         body = _Relabelled(body, compiler, exported).block(body)
     classes = {_Class.of(text) for a in walk.accesses(body) for text in a.address.allocations}

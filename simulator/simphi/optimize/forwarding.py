@@ -49,7 +49,11 @@ def forwarded(function: Function) -> Function:
         function = replace(function, body=(body := InRegisters(plain).block(body)), locals=locals)
         if not plain:
             unshared = _unshared_vectors(function)
-            return replace(function, body=_Private(unshared).block(body)) if unshared else function
+            return (
+                replace(function, body=_PrivatePointers(unshared).block(body))
+                if unshared
+                else function
+            )
 
 
 def _unshared_vectors(function: Function) -> set[Var]:
@@ -64,8 +68,8 @@ def _unshared_vectors(function: Function) -> set[Var]:
     return {pointer for pointer in own if uses[pointer] == bases[pointer]}
 
 
-class _Private(Rewriter):
-    """Labels the accesses to these objects as meeting no others."""
+class _PrivatePointers(Rewriter):
+    """Labels the accesses through these pointers as meeting no others."""
 
     def __init__(self, pointers: set[Var]) -> None:
         self._pointers = pointers

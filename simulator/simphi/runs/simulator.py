@@ -37,16 +37,21 @@ class Simulator:
         """
         self._terminal = terminal
         self._evidence, self._edit, self._brief = evidence, edit, brief
-        # Its program has outgrown a draft. Setting it spares a like program that first attempt.
-        self.has_long_program = False
+
+    @property
+    def has_long_program(self) -> bool:
+        """Whether a compiled program that it ran has outgrown the quick draft of its code."""
+        return "_c" in vars(self) and not self._c.is_draft
+
+    def expect_long_program(self) -> None:
+        """Spares a program that is like an earlier, long one the first attempt with a draft."""
+        self._c.is_draft = False
 
     def run(self, scenario: Scenario) -> Result:
         _COLLECTOR.before_run()
         workload = scenario.workload
         if isinstance(workload, CWorkload):
-            self._c.is_draft &= not self.has_long_program
             result = self._c.run(scenario, workload)
-            self.has_long_program = not self._c.is_draft
         else:
             result = self._python.run(scenario, workload)
         diagnostics = (*result.diagnostics, *scenario.command.notes(scenario.position("compiler")))

@@ -16,19 +16,23 @@ from simphi.scenario.workload import Function, Workload, python_function
 
 
 def bundled_workloads() -> dict[str, Path]:
-    """The kernels, the host programs and the C programs."""
-    return _modules("simphi.workloads") | bundled_programs() | bundled_c_programs()
+    """The kernels, the host programs, and the programs in C and Fortran."""
+    return _modules("simphi.workloads") | bundled_programs() | bundled_compiled_programs()
 
 
-def bundled_c_programs() -> dict[str, Path]:
-    """And those in Fortran."""
+def bundled_compiled_programs() -> dict[str, Path]:
+    """The bundled programs in C and in Fortran, by name."""
     folder = Path(str(files("simphi.workloads")))
     return {
         x.stem: x for pattern in ("c/*.c", "fortran/*.f90") for x in sorted(folder.glob(pattern))
     }
 
 
+bundled_c_programs = bundled_compiled_programs
+
+
 def bundled_programs() -> dict[str, Path]:
+    """The bundled host programs, which are in Python, by name."""
     return _modules("simphi.workloads.programs")
 
 
@@ -91,8 +95,8 @@ def _has_source_suffix(file: str) -> bool:
 
 def _bundled(spec: str, position: Position, folder: Path) -> Workload | CWorkload:
     name = spec.lower().replace("-", "_")
-    if name in bundled_c_programs():
-        return CWorkload(name, (bundled_c_programs()[name],), folder)
+    if name in bundled_compiled_programs():
+        return CWorkload(name, (bundled_compiled_programs()[name],), folder)
     if name in bundled_programs():
         module = importlib.import_module(f"simphi.workloads.programs.{name}")
         return _workload(name, module, "main", position)

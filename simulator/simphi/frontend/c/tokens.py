@@ -39,10 +39,6 @@ class Token:
     marks: tuple[Mark, ...] = ()  # for the declaration that it is in
     pack: int = 0  # the largest alignment that #pragma pack allows here; 0: any
 
-    @property
-    def is_name(self) -> bool:
-        return self.text.isidentifier()
-
 
 def made(text: str, position: Position) -> list[Token]:
     """Tokens that the user has not written."""
