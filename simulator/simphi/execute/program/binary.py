@@ -26,7 +26,7 @@ from simphi.execute.program.protocol import MOST_TALLIES
 from simphi.execute.program.reach import Reach
 from simphi.execute.recording import Recordings
 from simphi.ir import walk
-from simphi.ir.nodes import Kernel
+from simphi.ir.nodes import Call, Kernel
 from simphi.ir.outline import is_parallel
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.machine.schema import Machine
@@ -161,6 +161,7 @@ class Build:
         images = [image for image in (program.host, program.card) if image]
         symbols = dict.fromkeys(s for image in images for s in (*image.functions, *image.globals))
         self.catalog = catalog = Catalog({x: k for k, x in enumerate(symbols)}, not real, is_draft)
+        catalog.calls.append(Call("main", (), None, program.host.functions["main"].position))
         self.host: Binary = Binary(
             program.host, catalog, host, simd, real.host if real else None, edit
         )

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simphi.cost.plan import Plan
+from simphi.diagnostics import Position
 from simphi.execute import budget
 from simphi.execute.codegen.native import Jit
 from simphi.execute.codegen.protocol import Guard
@@ -21,7 +22,7 @@ from simphi.execute.program.protocol import MOST_SITES, Record
 from simphi.ir import walk
 from simphi.ir.nodes import Call, Var
 from simphi.ir.outline import AnyLoop
-from simphi.ir.program import Function, Local
+from simphi.ir.program import LIBRARY_FILE, Function, Local
 from simphi.trace.calls import CallCount, MaskedUse
 from simphi.trace.counts import Tally
 from simphi.trace.reuse import TRACE_LENGTH
@@ -157,7 +158,7 @@ class Catalog:
     polling_sites: list[int] = field(default_factory=list)  # of loops that wait for a plain flag
     critical_names: list[str] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)  # number 0 stands for the start of main
     locals: list[Local] = field(default_factory=list)
     nests: list[Nest] = field(default_factory=list)
     findings: dict[Guard, Words] = field(default_factory=dict)  # set by guards that do not stop
@@ -224,6 +225,10 @@ class Catalog:
             found[:] = 0
         for counts in self.call_counts:
             counts.words[:] = 0
+
+    def blamed(self, position: Position, caller: int) -> Position:
+        """What happens inside the library is put down to the line of the call number `caller`."""
+        return self.calls[caller].position if position.file == LIBRARY_FILE else position
 
     def site(self, number: int) -> Site:
         return self.sites[number - 1]

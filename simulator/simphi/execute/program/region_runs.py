@@ -21,7 +21,6 @@ from simphi.execute.program.protocol import NO_TRACKING, Record, RowPool, Word, 
 from simphi.execute.program.representatives import Entry, Representatives, whole
 from simphi.execute.program.thread import Thread
 from simphi.ir.nodes import Load, Loop, Store, While
-from simphi.ir.program import LIBRARY_FILE
 from simphi.trace.counts import Profile, Source, Tally, runs
 from simphi.trace.records import RegionRun
 from simphi.trace.sampling import interpolated, spread_evenly
@@ -160,10 +159,8 @@ class RegionRuns:
         self._heap.catalog.need_full_code()
         self._heap.pool[RowPool.TRACKED] = NO_TRACKING
         open_run.nest.record[[Record.SAMPLING, Record.EAGER]] = 1
-        position, caller = open_run.nest.loop.position, thread.state[Word.CALLER]
-        if position.file == LIBRARY_FILE and caller:
-            position = self._catalog.calls[caller].position
         if not open_run.is_supplied:
+            position = self._catalog.blamed(open_run.nest.loop.position, thread.state[Word.CALLER])
             self.skipped[position] = None
 
     def _samples(self, thread: Thread, open_run: OpenRun) -> Iterator[tuple[int, int, Words]]:
