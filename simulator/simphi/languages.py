@@ -1,9 +1,11 @@
-"""Tells a file's language, and its part in a build, by its suffix.
+"""Tells a file's language by its suffix, and chooses a message's words for that language.
 
 `FILE_KINDS` is the one table of the suffixes that simphi reads. Capitals make no difference, but
-for `.C`, which is C++.
+for `.C`, which is C++. C and Fortran share most layers, so a message that names a construct of the
+language picks its words with `worded` or `spelt_directive`, by the file that it is about.
 """
 
+import re
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -63,3 +65,20 @@ def is_compiled_alone(path: str | PurePath) -> bool:
     """Whether it is C, C++ or Fortran, and not a header."""
     kind = _kind_of(path)
     return kind is not None and is_program_source(path) and not kind.is_included
+
+
+def worded(file: str, c: str, fortran: str) -> str:
+    """The words for a message about this file: `fortran` if it is Fortran, and otherwise `c`."""
+    return fortran if is_fortran(file) else c
+
+
+def spelt_directive(file: str, words: str) -> str:
+    """A directive as this file would have it: "omp for" is `#pragma omp for` or `!$omp do`."""
+    if not is_fortran(file):
+        return f"#pragma {words}"
+    return "!$" + re.sub(r"\bfor\b", "do", words) if words.startswith("omp") else f"!dir$ {words}"
+
+
+def unsupported_id(file: str) -> str:
+    """The id of the refusal for something in this file that simphi lacks."""
+    return worded(file, "unsupported-c", "unsupported-fortran")

@@ -85,7 +85,7 @@ def test_openmp_needs_its_option(sh):
         }"""
     _, output, errors = sh("icc a.c -frob; ./a.out; icc -openmp a.c; ./a.out", {"a.c": text})
     assert output == "xxxx!"
-    assert errors.count("a.c:2: warning: This OpenMP pragma is ignored") == 1
+    assert errors.count("a.c:2: warning: This OpenMP directive is ignored") == 1
     assert "unknown option '-frob'" in errors
 
 

@@ -6,7 +6,8 @@ one that only assigns becomes conditional moves, so neither can be guessed wrong
 
 from collections.abc import Iterator, Mapping
 
-from simphi.cost.graph import Graph, Node, sources
+from simphi.cost.graph import Graph
+from simphi.cost.nodes import Node, sources
 from simphi.cost.schedule import ready_after
 from simphi.ir import walk
 from simphi.ir.nodes import Assign, If

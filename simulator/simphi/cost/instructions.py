@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from simphi.cost import schedule, unrolling
 from simphi.cost.branches import guessed_branches, guessed_ends
-from simphi.cost.graph import Graph, Node
+from simphi.cost.graph import Graph
 from simphi.cost.issue import Column, Row, empty_row, idle_cycles, issue_cycles, issued
 from simphi.cost.moves import Moves
+from simphi.cost.nodes import Node
 from simphi.cost.operations import FLOAT_ARITHMETIC, SLOW_FLOAT, Operations
 from simphi.cost.overheads import Overheads, overheads
 from simphi.cost.packing import find_packs

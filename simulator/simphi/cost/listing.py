@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simphi.cost.graph import Node
 from simphi.cost.instructions import Instructions
 from simphi.cost.issue import Column, issue_cycles, issued
+from simphi.cost.nodes import Node
 from simphi.ir.operators import COMPARISONS
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Core

@@ -10,8 +10,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from math import ceil, log2
 
-from simphi.cost.graph import Graph, Node
+from simphi.cost.graph import Graph
 from simphi.cost.issue import Column, Row
+from simphi.cost.nodes import Node
 from simphi.cost.prices import Prices
 from simphi.cost.signs import unsure_indices
 from simphi.ir.nodes import VectorAccess

@@ -8,7 +8,8 @@ floating-point arithmetic: multiply by a reciprocal, or refine an estimate in pl
 from math import pi
 
 from simphi.cost.branches import is_selected
-from simphi.cost.graph import Graph, Node
+from simphi.cost.graph import Graph
+from simphi.cost.nodes import Node
 from simphi.ir import walk
 from simphi.ir.nodes import Op
 from simphi.ir.operators import COMPARISONS

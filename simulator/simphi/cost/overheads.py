@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from math import log2
 
 from simphi.cost import unrolling
-from simphi.cost.graph import Graph, Node
+from simphi.cost.graph import Graph
 from simphi.cost.issue import Column, Row, empty_row
+from simphi.cost.nodes import Node
 from simphi.ir import walk
 from simphi.ir.nodes import Assign
 from simphi.ir.outline import AnyLoop

@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
-from simphi.cost.graph import Graph, Node
+from simphi.cost.graph import Graph
+from simphi.cost.nodes import Node
 from simphi.machine.schema import Machine
 
 Pack = tuple[Node, ...]

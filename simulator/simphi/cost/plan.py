@@ -15,7 +15,6 @@ from simphi.cost.estimate import cycles, typical_runs
 from simphi.cost.graph import Graph
 from simphi.cost.instructions import Instructions
 from simphi.diagnostics import Diagnostic
-from simphi.frontend.fortran.wording import reworded
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Const, Expr, Kernel, Loop, Scope
 from simphi.ir.outline import AnyLoop, Outline, is_parallel
@@ -142,7 +141,6 @@ def make_plan(kernel: Kernel, machine: Machine, simd: Simd) -> Plan:
         if plan.remarks[loop] is Remark.OUTER and plan.vectors.keys() & walk.loops(loop.body):
             plan.remarks[loop] = Remark.INNER_VECTORIZED
     _note_reordering(plan)
-    plan.reasons |= {x: reworded(text, x.position.file) for x, text in plan.reasons.items()}
     return plan
 
 

@@ -7,8 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from math import ceil
 
-from simphi.cost.graph import Graph, Node
+from simphi.cost.graph import Graph
 from simphi.cost.issue import Column, Row
+from simphi.cost.nodes import Node
 from simphi.cost.operations import element_size
 from simphi.machine.schema import Cost, Machine
 

@@ -9,7 +9,8 @@ floating-point variable that lives across a call goes through memory too.
 from collections.abc import Mapping, Sequence
 
 from simphi.cost import schedule, unrolling
-from simphi.cost.graph import Graph, Node, sources
+from simphi.cost.graph import Graph
+from simphi.cost.nodes import Node, sources
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Machine

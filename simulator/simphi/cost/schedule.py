@@ -12,7 +12,7 @@ from math import ceil, isclose
 from operator import attrgetter
 from typing import NamedTuple
 
-from simphi.cost.graph import Node, sources
+from simphi.cost.nodes import Node, sources
 
 _TIMED_ITERATIONS = 32
 

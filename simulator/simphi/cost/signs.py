@@ -6,7 +6,8 @@ rising loop indices that it is made of.
 
 from math import inf
 
-from simphi.cost.graph import Graph, Node
+from simphi.cost.graph import Graph
+from simphi.cost.nodes import Node
 from simphi.ir.nodes import UNBOUNDED
 
 

@@ -8,7 +8,8 @@ in a register throughout the loop around it, as in a register-blocked matrix pro
 from collections.abc import Sequence
 from itertools import accumulate
 
-from simphi.cost.graph import Graph, Node, sources
+from simphi.cost.graph import Graph
+from simphi.cost.nodes import Node, sources
 from simphi.ir import walk
 from simphi.ir.nodes import Loop
 from simphi.ir.outline import AnyLoop, Outline, is_parallel

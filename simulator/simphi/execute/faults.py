@@ -3,16 +3,15 @@
 from simphi.diagnostics import ProgramError
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.ir.failures import Failure
+from simphi.languages import worded
 
 _FAILURES: dict[int, tuple[str, str]] = {
     Failure.ASSERTION: ("assertion-failed", "This assertion does not hold."),
-    Failure.UNPACKING: ("bad-unpacking", "The array's length is not the number of targets."),
-    Failure.ASSUMPTION: ("false-promise", "What this line tells the compiler to assume is false."),
-    Failure.ALIGNMENT: (
-        "misaligned",
-        "The pointer is promised to be aligned, but is not. Real hardware would fault. "
-        "Allocate it with _mm_malloc, or remove the promise.",
+    Failure.UNPACKING: (
+        "bad-unpacking",
+        "The array's length differs from the number of names that it is unpacked into.",
     ),
+    Failure.ASSUMPTION: ("false-promise", "What this line tells the compiler to assume is false."),
     Failure.SECTIONS: (
         "section-mismatch",
         "The slices or sections of this line have different lengths.",
@@ -39,14 +38,31 @@ _FAILURES: dict[int, tuple[str, str]] = {
 }
 
 
-def fault(guard: Guard, value: int = 0, limit: int = 0) -> Exception:
+def fault(guard: Guard, value: int = 0, limit: int = 0, *, on_card: bool = False) -> Exception:
     """The error for a failed guard, given the offending value and the limit that it broke.
 
     A front end writes a failure of its own, such as an assertion, as an index check with a length
     of 0, whose index is the `Failure`.
     """
+    if guard.hazard is GuardKind.INDEX and not limit and value == Failure.ALIGNMENT:
+        what = worded(guard.position.file, "pointer", "array")
+        fix = worded(
+            guard.position.file,
+            "Allocate it with _mm_malloc",
+            "Give it `!dir$ attributes align:64`",
+        )
+        message = (
+            f"The {what} is promised to be aligned, but is not. Real hardware would fault. "
+            f"{fix}, or remove the promise."
+        )
+        return ProgramError("misaligned", guard.position, message)
     if guard.hazard is GuardKind.INDEX and not limit and value in _FAILURES:
         id, message = _FAILURES[value]
+        if on_card and value == Failure.UNALLOCATED:
+            message += (
+                " A card has its own arrays: send this one with `in` or a map, "
+                "or allocate it there."
+            )
         return ProgramError(id, guard.position, message)
     if guard.hazard is GuardKind.INDEX:
         where = f" in {guard.text}" if guard.text else ""

@@ -17,7 +17,7 @@ from simphi.frontend.c.preprocessor import Macros
 from simphi.frontend.c.reading import parsed, read_file
 from simphi.frontend.c.sources import Options, Sources
 from simphi.frontend.c.tree import Tree
-from simphi.frontend.fortran.suffixes import is_preprocessed, marked_macros
+from simphi.frontend.fortran.preprocessing import is_preprocessed, marked_macros
 from simphi.frontend.lowering.image import Captures, ImageBuilder
 from simphi.frontend.lowering.problems import Problems
 from simphi.intrinsics import is_intrinsic_name
@@ -25,7 +25,7 @@ from simphi.ir import walk
 from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
-from simphi.languages import is_fortran
+from simphi.languages import is_fortran, worded
 from simphi.libc import HEADER_FOLDER, Source, source_of
 from simphi.machine.macros import EXTENSIONS
 
@@ -276,7 +276,11 @@ def _check_attributes(card: Image, problems: Problems) -> None:
             continue
         seen.add(symbol)
         pending += callees(function)
-        fix = "Give it __attribute__((target(mic))), `declare target` or _Cilk_shared."
+        fix = worded(
+            function.position.file,
+            "Give it __attribute__((target(mic))), `declare target` or _Cilk_shared.",
+            "Give it `!dir$ attributes offload:mic`, or `!$omp declare target`.",
+        )
         if not function.on_cards:
             message = f"{function.name}() is called on the card, which would not have it. {fix}"
             problems.say("warning", "no-target-attribute", position, message)

@@ -4,6 +4,7 @@ import os
 import struct
 
 from simphi.diagnostics import refusal
+from simphi.languages import unsupported_id
 from simphi.libc import files
 from simphi.libc.caller import Caller
 from simphi.libc.catalog import function
@@ -120,7 +121,7 @@ def _mmap(
         return failed(caller, EINVAL if source else EBADF)
     if flags & _MAP_SHARED and protection & _PROT_WRITE and not flags & _MAP_ANONYMOUS:
         message = "Writing to a file through mmap is not supported. Use write or fwrite."
-        raise refusal("unsupported-c", caller.position, message)
+        raise refusal(unsupported_id(caller.position.file), caller.position, message)
     if not (pointer := caller.allocate(-(-size // _PAGE) * _PAGE, _PAGE)):
         return failed(caller, ENOMEM)
     caller.cleared(pointer, 0)

@@ -1,6 +1,7 @@
 """What MKL's routines, which are written in C, need of the run: settings, and ways to complain."""
 
 from simphi.diagnostics import refusal
+from simphi.languages import unsupported_id
 from simphi.libc.caller import Caller
 from simphi.libc.catalog import function
 
@@ -37,7 +38,10 @@ def _xerbla(caller: Caller, routine: int, wrong: int) -> int:
 
 @function("void __overlapping_product()", shown="xerbla")
 def _overlapping_product(caller: Caller) -> None:
-    message = "C is also a factor of this product, so its values are undefined. Give it its own."
+    message = (
+        "The result C is also a factor of this product, so its values are undefined. "
+        "Give C an array of its own."
+    )
     caller.say("warning", "overlapping-arguments", message)
 
 
@@ -51,7 +55,7 @@ def _bad_distribution(caller: Caller) -> None:
 def _new_generator(caller: Caller, number: int) -> int:
     if (family := number >> _FAMILY) in _QUASI_RANDOM + _ABSTRACT:
         message = "MKL's quasi-random and abstract streams are not supported. Use VSL_BRNG_MT19937."
-        raise refusal("unsupported-c", caller.position, message)
+        raise refusal(unsupported_id(caller.position.file), caller.position, message)
     if family not in _GENERATORS:
         caller.say("error", "bad-argument", f"{number} is none of the VSL_BRNG_* generators.")
         return _INVALID_GENERATOR

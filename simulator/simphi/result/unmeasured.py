@@ -24,7 +24,7 @@ def with_unmeasured(
     named = (x.name for x in routines if x.time_s >= _NAMED * max(y.time_s for y in routines))
     message = (
         f"No measurement stands behind the time of {', '.join(named)}: "
-        f"{share:.0%} of the time in functions. The range is wider for it."
+        f"{share:.0%} of the time in functions. The range of the predicted time is therefore wider."
     )
     own = next(x for x in functions if x.file != LIBRARY_FILE)
     note = Diagnostic("unmeasured-library", "note", Position(own.file), message)

@@ -10,14 +10,13 @@ from functools import partial
 from threading import Event
 
 from simphi.cost.issue import Column
-from simphi.diagnostics import Diagnostic, InputError, Position, ProgramError, refusal
+from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
 from simphi.execute import summary
 from simphi.execute.codegen.protocol import GuardKind
 from simphi.execute.program.binary import Build
 from simphi.execute.program.catalog import Outgrown
 from simphi.execute.program.protocol import Entry
 from simphi.execute.program.support import address_of
-from simphi.frontend.fortran.wording import in_own_words
 from simphi.ir import walk
 from simphi.ir.constructs import Parallel
 from simphi.ir.program import LIBRARY_FILE, Program
@@ -45,6 +44,11 @@ from simphi.trace.counts import runs
 
 _STACK_RESERVE = 32 * 2**20  # for Python's own frames above generated code
 _BUILDS_KEPT = 8
+_GUARD_IDS = {
+    GuardKind.FALSE_PROMISE: "false-promise",
+    GuardKind.SIGNED_OVERFLOW: "signed-overflow",
+    GuardKind.UNSET_READ: "unset-read",
+}
 _NOT_INDEPENDENT = "The reference is the same program with SIMD off, so it is not independent."
 
 
@@ -65,8 +69,6 @@ class CSimulator:
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
         try:
             return with_large_stack(partial(self._result, scenario, workload))
-        except InputError as error:
-            raise InputError(*map(in_own_words, error.diagnostics)) from None
         except RecursionError:
             message = "Statements or expressions are nested too deeply."
             raise refusal("source-limit", workload.position, message) from None
@@ -132,7 +134,7 @@ class CSimulator:
             self._is_thrifty, self._is_patient, result = False, True, None
         if result is None:
             return self._result(scenario, workload, interrupted)
-        own = tuple(in_own_words(d) for d in result.diagnostics if d.position.file != LIBRARY_FILE)
+        own = tuple(d for d in result.diagnostics if d.position.file != LIBRARY_FILE)
         return replace(result, diagnostics=own)
 
     def _run(
@@ -273,8 +275,7 @@ def _remarks(run: ProgramRun, main: Position, scenario: Scenario) -> Iterator[Di
     for guard, found in run.build.catalog.findings.items():
         may_wrap = guard.hazard is GuardKind.SIGNED_OVERFLOW and "-fwrapv" in scenario.command.given
         if found.any() and not may_wrap:
-            id = guard.hazard.name.lower().replace("_", "-")
-            yield Diagnostic(id, "warning", guard.position, guard.text)
+            yield Diagnostic(_GUARD_IDS[guard.hazard], "warning", guard.position, guard.text)
     shared = {x.loop.position for x in run.catalog.nests if x.loop.directives.parallel}
     unsearched = run.logs.partly_searched or shared & run.region_runs.skipped.keys()
     unsearched = {position for position in unsearched if position.file != LIBRARY_FILE}
@@ -314,7 +315,7 @@ def _on_openmp(scenario: Scenario, program: Program) -> Iterator[Diagnostic]:
     ):
         message = (
             "The command line has no -fopenmp or -qopenmp, without which a real compiler ignores "
-            "OpenMP's pragmas. simphi heeds them."
+            "OpenMP's directives. simphi heeds them."
         )
         yield Diagnostic("openmp-assumed", "note", scenario.position("compiler"), message)
 

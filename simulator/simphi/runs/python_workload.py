@@ -51,7 +51,7 @@ class PythonSimulator:
 
     def _run(self, scenario: Scenario, workload: Workload) -> Result:
         for key in (x for x in ("stdin", "noise") if getattr(scenario.settings, x)):
-            message = f"Only a program in C or C++ has `{key}`. Remove it."
+            message = f"Only a program in C, C++ or Fortran has `{key}`. Remove it."
             raise refusal("only-for-c", scenario.position(key), message)
         teams = teams_of(scenario, bool(scenario.settings.offload or workload.is_program))
         blank = blank_result(scenario, teams)

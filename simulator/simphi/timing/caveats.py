@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Diagnostic, refusal
 from simphi.ir import walk
+from simphi.languages import worded
 from simphi.machine.schema import Machine
 from simphi.timing.cache import false_sharing
 from simphi.timing.cache.group import Group
@@ -100,10 +101,11 @@ def _set_conflicts(group: Group, machine: Machine) -> Iterator[Diagnostic]:
             fullness = lines * group.line / cache.size
             if fullness < ramp.start and fullness * group.crowding(depth, 1, cache) > ramp.end:
                 access = group.streams[0].access
+                rows = worded(access.position.file, "rows", "columns")
                 message = (
-                    f"The rows of {access.address.text} are a multiple of a large power of two "
+                    f"The {rows} of {access.address.text} are a multiple of a large power of two "
                     f"apart, so its lines crowd into a few sets of the {name} and evict each "
-                    "other. Pad the rows by a cache line."
+                    f"other. Pad the {rows} by a cache line."
                 )
                 yield Diagnostic("set-conflicts", "warning", access.position, message)
                 return

@@ -295,7 +295,8 @@ def region_step(model: RegionModel, step: Step, tallies: Array) -> Step:
 
 def note_inexact(state: TimerState, loop: AnyLoop) -> None:
     message = (
-        "This nest cannot be run again for its addresses, so the fast cache model times it: it "
-        "is too long, its data steer it and have changed, or each thread runs it by itself."
+        "The fast cache model times this loop nest. The exact one would have to run it again to "
+        "learn its addresses, and cannot: the nest is too long, its addresses depend on data "
+        "that have changed since, or each thread runs a copy of it."
     )
     state.diagnostics[loop] = Diagnostic("fast-caches", "warning", loop.position, message)

@@ -16,6 +16,7 @@ from simphi.ir import walk
 from simphi.ir.constructs import LOCK
 from simphi.ir.nodes import Call, Load, Op, Scope, Statement
 from simphi.ir.program import LIBRARY_FILE
+from simphi.languages import worded
 from simphi.timing.core.as_compiled import AsCompiled
 from simphi.timing.core.work import Owner
 from simphi.timing.team import Team
@@ -124,7 +125,8 @@ def busiest_lock(tallies: Mapping[Plan, Array], first: int = 0) -> Diagnostic | 
     if busiest.position.file == LIBRARY_FILE:  # as in a std::vector
         calls = (x for x in entries if isinstance(x, Call) and x.position.file != LIBRARY_FILE)
         busiest = max(calls, key=entries.__getitem__, default=busiest)
-    return contention_note(busiest.position, "the lock inside malloc() and free()")
+    routines = worded(busiest.position.file, "malloc() and free()", "`allocate` and `deallocate`")
+    return contention_note(busiest.position, f"the lock inside {routines}")
 
 
 def contention(locks: Array, team: Team) -> tuple[float, float]:

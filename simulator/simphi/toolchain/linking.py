@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from simphi.diagnostics import InputError
-from simphi.frontend.fortran.wording import in_own_words
 from simphi.ir.program import LIBRARY_FILE
 from simphi.scenario.built_program import BuiltProgram
 from simphi.toolchain import Failure
@@ -111,7 +110,7 @@ def _check(program: BuiltProgram) -> None:
         lines = (
             f"ld: {x.position}: multiple definition of `{found[1]}'; first defined at {found[2]}"
             if (found := twice.fullmatch(x.message))
-            else str(in_own_words(x))
+            else str(x)
             for x in error.diagnostics
         )
         raise Failure("\n".join(lines)) from None

@@ -19,8 +19,7 @@ from simphi.diagnostics import Diagnostic, Position
 from simphi.frontend.c.definitions import exported
 from simphi.frontend.c.reading import expanded_text, read_file
 from simphi.frontend.c.sources import Sources
-from simphi.frontend.fortran.suffixes import marked_macros
-from simphi.frontend.fortran.wording import in_own_words
+from simphi.frontend.fortran.preprocessing import marked_macros
 from simphi.frontend.lowering.problems import Problems
 from simphi.ir.program import LIBRARY_FILE
 from simphi.languages import is_fortran
@@ -93,7 +92,7 @@ class Compilation:
 
     def warnings(self) -> tuple[Diagnostic, ...]:
         """It raises the errors, if there are any."""
-        return tuple(map(in_own_words, self._problems.warnings()))
+        return self._problems.warnings()
 
     def preprocessed(self) -> bytes:
         with self._sources() as sources:

@@ -12,6 +12,7 @@ from simphi.ir import flow, walk
 from simphi.ir.build import FALSE, TRUE
 from simphi.ir.nodes import Assign, Loop, Statement, Store, Var
 from simphi.ir.types import Type
+from simphi.languages import worded
 from simphi.machine.schema import ModelledCompiler
 from simphi.vectorize.analysis import calls, promises
 from simphi.vectorize.analysis.accesses import Form, Stride
@@ -286,7 +287,10 @@ def _proved(found: Dependence) -> str:
 
 
 def _assumed(found: Dependence, how: str = "") -> Refusal:
-    fix = "ivdep=True" if found.source.wraps else "restrict or #pragma ivdep"
+    directive = worded(
+        found.source.access.position.file, "restrict or #pragma ivdep", "!dir$ ivdep"
+    )
+    fix = "ivdep=True" if found.source.wraps else directive
     return Refusal(
         f"assumed dependence{how}: {found}; if it never does, say {fix}", Remark.DEPENDENCE
     )

@@ -7,6 +7,7 @@ from simphi.ir.constructs import MARK, POLL, Parallel, Task
 from simphi.ir.nodes import Scope, Var, While
 from simphi.ir.operators import DRAWS
 from simphi.ir.outline import AnyLoop, is_parallel
+from simphi.languages import worded
 
 
 class Remark(IntEnum):
@@ -47,7 +48,9 @@ def check_shape(loop: AnyLoop, may_be_outer: bool = False) -> None:
     if walk.calls(loop.body):
         raise Refusal("it waits for other threads")
     if loop.directives.simd is False:
-        raise Refusal("simd=False, or #pragma novector")
+        raise Refusal(
+            worded(loop.position.file, "simd=False, or #pragma novector", "!dir$ novector")
+        )
     inner = walk.loops(loop.body)
     for scope in (s for s in walk.statements(loop.body) if isinstance(s, Scope)):
         if scope.kind in ("atomic", "critical"):

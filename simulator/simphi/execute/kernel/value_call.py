@@ -125,7 +125,10 @@ def _finding(guard: Guard, other: int, mine: int) -> Diagnostic:
     if guard.hazard is GuardKind.FALSE_PROMISE:
         return Diagnostic("false-promise", "warning", guard.position, guard.text)
     if guard.hazard is GuardKind.ROUNDING:
-        message = f"The reduction into '{guard.text}' is further off than rounding explains."
+        message = (
+            f"The reduction into '{guard.text}' differs from the one done in the source's order by "
+            "more than rounding explains. A partial result may have overflowed."
+        )
         return Diagnostic("rounding", "error", guard.position, message)
     message = "A floating-point number is divided by zero, which gives inf or NaN."
     return Diagnostic("division-by-zero", "warning", guard.position, message)

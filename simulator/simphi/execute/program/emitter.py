@@ -26,6 +26,7 @@ from simphi.ir import flow, walk
 from simphi.ir.nodes import Bound, Const, Expr, Op, Store, Var
 from simphi.ir.program import THREAD
 from simphi.ir.types import Type
+from simphi.languages import is_fortran
 from simphi.optimize.waits import waits_for_plain_flag
 
 
@@ -115,11 +116,18 @@ class ProgramEmitter(Emitter):
         self._note(bad, guard)
 
     def overflow(self, bad: Any, type: Type, position: Position) -> None:
-        name, wider = ("int", "long") if type is Type.I32 else ("long", "double")
-        message = (
-            f"Arithmetic on {name} overflows here, which C leaves undefined. "
-            f"simphi wraps it around. Compute in {wider}, or unsigned if it is meant to wrap."
-        )
+        if is_fortran(position.file):
+            wider = "integer(8)" if type is Type.I32 else "real(8)"
+            message = (
+                f"Arithmetic on integer({type.size}) overflows here, which Fortran does not allow. "
+                f"simphi wraps it around. Compute in {wider}."
+            )
+        else:
+            name, wider = ("int", "long") if type is Type.I32 else ("long", "double")
+            message = (
+                f"Arithmetic on {name} overflows here, which C leaves undefined. "
+                f"simphi wraps it around. Compute in {wider}, or unsigned if it is meant to wrap."
+            )
         self.warn(bad, Guard(GuardKind.SIGNED_OVERFLOW, position, message))
 
     def _operate(self, op: Op, values: list[Any]) -> Any:

@@ -84,7 +84,7 @@ def _applied(
     if found.access:
         value = _through_memory(cx, found, given, nodes[found.access.pointer])
     elif found.result.kind == "void":
-        message = f"{found.name} is priced at nothing, and changes no cache."
+        message = f"{found.name} takes no time in the model, and changes no cache."
         cx.problems.say("note", "intrinsic-unpriced", cx.position, message)
         return cx.library("__sync_synchronize", [], result) if "fence" in found.name else NOTHING
     elif found.stage:

@@ -153,7 +153,7 @@ class Markers:
         elif self._in_code:
             self._directive(directive, result)
         elif not self._braces or directive.words[0] not in tables.HINTS:
-            raise bad_pragma(f"#pragma {directive} must stand inside a function.")
+            raise bad_pragma(f"{directive} must stand inside a function.")
 
     def _directive(self, directive: Directive, result: list[Token]) -> None:
         """In a block it is a statement of its own. Elsewhere it must not count as one."""
@@ -180,7 +180,7 @@ class Markers:
             raise Unsupported(directive.refusal)
         if "end" in directive.words or "pop" in words:
             if not self._pushed:
-                raise bad_pragma(f"#pragma {directive} ends nothing that was begun.")
+                raise bad_pragma(f"{directive} ends nothing that was begun.")
             self._pushed.pop()
         elif last == "simd":
             self._waiting.append(Mark(VECTOR, at, words))

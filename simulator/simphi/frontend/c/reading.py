@@ -84,7 +84,7 @@ def _heeded(tokens: Sequence[Token], options: Options, problems: Problems) -> It
 def why_ignored(start: str, options: Options) -> str | None:
     is_simd = options.openmp_simd and _SIMD.match(start)
     if start.startswith("omp ") and not (options.openmp or is_simd):
-        return "This OpenMP pragma is ignored without -qopenmp."
+        return "This OpenMP directive is ignored without -qopenmp."
     if re.match(r"offload(_transfer|_wait)? ", start) and not options.offload:
-        return "This offload pragma is ignored under -mmic or -qno-offload."
+        return "This offload directive is ignored under -mmic or -qno-offload."
     return None

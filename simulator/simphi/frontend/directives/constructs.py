@@ -20,11 +20,11 @@ def translate(cx: Language, node: Directive, given: Directives) -> None:
     if first in tables.HINTS:
         given = hints.with_hint(cx, node, given)
         if node.statement is None:
-            cx.warn("directive-ignored", f"#pragma {node} has no effect, since no loop follows it.")
+            cx.warn("directive-ignored", f"{node} has no effect, since no loop follows it.")
         else:
             cx.statement(node.statement, given)
     elif node.statement is None and not tables.stands_alone(node):
-        raise bad_pragma(f"#pragma {node} needs a statement after it.")
+        raise bad_pragma(f"{node} needs a statement after it.")
     elif first == "omp":
         with cx.scope():  # for the names that clauses give to members
             openmp.construct(cx, node, node.words[1:], given)

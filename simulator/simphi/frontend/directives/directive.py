@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from simphi.diagnostics import Position
+from simphi.languages import spelt_directive
 
 Node = Any
 
@@ -44,7 +45,8 @@ class Directive:
     refusal: str = ""  # why a run that reaches it is refused
 
     def __str__(self) -> str:
-        return " ".join(self.words)
+        """Its construct as the source spells it, such as `#pragma omp for` or `!$omp do`."""
+        return spelt_directive(self.position.file, " ".join(self.words))
 
     def mapped(self, change: Callable[[Node], Node]) -> "Directive":
         """With each expression changed, always in the same order."""

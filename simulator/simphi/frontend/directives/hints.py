@@ -48,14 +48,14 @@ def with_hint(cx: Language, node: Directive, hints: Directives) -> Directives:
     if node.words[0] in ("ivdep", "vector"):
         hints = replace(hints, position=hints.position or node.position)
     if node.words[0] == ("novector" if hints.simd else "simd" if hints.simd is False else None):
-        raise bad_pragma("A loop cannot have both #pragma simd and #pragma novector.")
+        raise bad_pragma("A loop cannot have both the directives simd and novector.")
     match node.words[0]:
         case "ivdep":
             return replace(hints, ivdep=True)
         case "__tuned_product" if cx.file == LIBRARY_FILE:
             return replace(hints, library="product")
         case "__tuned_product":
-            raise bad_pragma("Only the library may use this pragma.")
+            raise bad_pragma("Only the library may use this directive.")
         case "novector":
             return replace(hints, simd=False)
         case "vector":

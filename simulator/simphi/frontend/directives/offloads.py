@@ -37,6 +37,7 @@ from simphi.ir.constructs import (
 from simphi.ir.nodes import Call, Const, Expr
 from simphi.ir.program import MOST_VALUES
 from simphi.ir.types import Type
+from simphi.languages import worded
 
 _DIRECTIONS: dict[str, Direction] = {"in": "in", "out": "out", "inout": "inout", "nocopy": "nocopy"}
 _MAPS: dict[str, Direction] = {"to": "in", "from": "out", "tofrom": "inout", "": "inout"}
@@ -210,7 +211,7 @@ class _Builder:
 def pragma(cx: Language, node: Directive) -> None:
     builder, target, status = _Builder(cx, node), node.get("target"), node.items("status")
     if target is None or target.word.lower() != "mic":
-        raise bad_pragma(f"#pragma {node} needs target(mic), or target(mic:n).")
+        raise bad_pragma(f"{node} needs target(mic), or target(mic:n).")
     if node.get("optional") and node.get("mandatory"):
         raise bad_pragma("An offload is optional or mandatory, not both.")
     if len(node.items("signal")) > 1:
@@ -243,7 +244,12 @@ def pragma(cx: Language, node: Directive) -> None:
 def _status(cx: Language, node: Node) -> Expr:
     place = cx.place(node)
     if not (isinstance(place.type, Struct) and place.type.layout.size == _STATUS_BYTES):
-        raise bad_pragma("status() takes a variable of the type _Offload_status, from offload.h.")
+        type = worded(
+            cx.position.file,
+            "_Offload_status, from offload.h",
+            "offload_status, from the module mic_lib",
+        )
+        raise bad_pragma(f"status() takes a variable of the type {type}.")
     return place.pointer
 
 
@@ -264,7 +270,10 @@ def _list(builder: _Builder, clause: Clause) -> None:
         for name in ("into", "alloc")
     )
     if "preallocated" in modifiers:
-        raise Unsupported("preallocated is not supported. Allocate with alloc_if(1) targetptr.")
+        true = worded(builder.cx.position.file, "1", ".true.")
+        raise Unsupported(
+            f"preallocated is not supported. Allocate with alloc_if({true}) targetptr."
+        )
     for item in clause.items:
         piece, extent = builder.piece(item, length), _extent(builder, item, modifiers.get("extent"))
         given_flags = alloc_if, free_if, into, alloc, align, extent, "targetptr" in modifiers

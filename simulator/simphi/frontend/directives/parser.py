@@ -11,6 +11,7 @@ from simphi.diagnostics import Position, suggest
 from simphi.frontend.directives import tables
 from simphi.frontend.directives.directive import Clause, Directive, Node
 from simphi.frontend.lowering.problems import SourceError, Unsupported, bad_pragma
+from simphi.languages import spelt_directive
 
 _TRANSFERS = ("in", "out", "inout", "nocopy")
 _WORD_ONLY = ("default", "proc_bind", "defaultmap", "vectorlengthfor")
@@ -24,17 +25,18 @@ class Word(Protocol):
 
 def parse(words: Sequence[Word], position: Position) -> Directive | None:
     """`words` follow `#pragma`. None if the directive is unknown."""
-    parser = _Parser(words)
+    parser = _Parser(words, position.file)
+    construct: tuple[str, ...] = ()
     try:
         construct = parser.construct()
         return Directive(construct, parser.clauses(construct), position) if construct else None
     except Unsupported as error:
-        return Directive(("omp", words[1].text), [], position, refusal=error.message)
+        return Directive(construct or ("omp", words[1].text), [], position, refusal=error.message)
 
 
 class _Parser:
-    def __init__(self, words: Sequence[Word]) -> None:
-        self._words, self._place = words, 0
+    def __init__(self, words: Sequence[Word], file: str) -> None:
+        self._words, self._file, self._place = words, file, 0
 
     def _peek(self, ahead: int = 0) -> str:
         place = self._place + ahead
@@ -49,7 +51,7 @@ class _Parser:
         return found
 
     def _wanted(self, what: str) -> SourceError:
-        found = repr(self._peek()[:40]) if self._peek() else "the pragma's end"
+        found = repr(self._peek()[:40]) if self._peek() else "the directive's end"
         return SourceError(f"Expected {what} before {found}.", "syntax")
 
     def _expect(self, text: str) -> None:
@@ -65,7 +67,7 @@ class _Parser:
             name = self._next()
         if name != "omp":
             return (name,) if name in tables.INTEL or name == "offload_attribute" else ()
-        words = tables.openmp_construct(self._rest()[:6])
+        words = tables.openmp_construct(self._rest()[:6], self._file)
         self._place += len(words)
         return ("omp", *words)
 
@@ -79,15 +81,16 @@ class _Parser:
         if words[0] == "unroll":
             return [Clause("unroll", "", self._expressions())] if self._peek() else []
         known, clauses = tables.clauses_of(words), []
+        owner = spelt_directive(self._file, " ".join(words))
         while self._peek():
             if not self._accept(","):
-                clauses.append(self._clause(known, f"#pragma {' '.join(words)}"))
+                clauses.append(self._clause(known, owner, is_openmp=words[0] == "omp"))
         return clauses
 
-    def _clause(self, known: Collection[str], owner: str) -> Clause:
+    def _clause(self, known: Collection[str], owner: str, is_openmp: bool = False) -> Clause:
         clause = Clause(self._next())
         if clause.name not in known:
-            if clause.name in tables.LACKING_CLAUSES and owner.startswith("#pragma omp"):
+            if clause.name in tables.LACKING_CLAUSES and is_openmp:
                 raise Unsupported(f"The clause {clause.name} of {owner} is not supported.")
             hint = suggest(clause.name, known) if known else "It takes none."
             raise bad_pragma(f"'{clause.name}' is no clause of {owner}. {hint}")

@@ -16,10 +16,12 @@ from simphi.frontend.lowering.types import Number, Pointer, Scalar, is_integer
 from simphi.frontend.lowering.values import Place, Symbol, Value, integer
 from simphi.ir.nodes import Const, Directives, Expr, Loop, Op, Var
 from simphi.ir.types import Type
+from simphi.languages import worded
 
 FORM = (
     "A parallel loop must have the form `for (i = a; i < b; i += c)`, with an integer or pointer."
 )
+_FORTRAN_FORM = "A parallel loop must have an integer counter."
 
 Settled = Const | Var
 Part = tuple[Settled, Settled]  # the number of its first iteration, and its trips
@@ -76,7 +78,7 @@ def _range(cx: Language, loop: LoopHeading, private: frozenset[Symbol]) -> Range
         )
         places.store(cx, counter, first)
     if not (counter.symbol and (isinstance(counter.type, Pointer) or is_integer(counter.type))):
-        raise SourceError(FORM)
+        raise SourceError(worded(cx.position.file, FORM, _FORTRAN_FORM))
     start = cx.cast(places.load(cx, counter).expr, Type.I64)
     step = cx.whole_number(loop.step, "A parallel loop's step") if loop.step else integer(1)
     step = cx.op("neg", step) if loop.is_down else step
@@ -91,7 +93,7 @@ def _range(cx: Language, loop: LoopHeading, private: frozenset[Symbol]) -> Range
 
 def _stop(cx: Language, limit: Value, relation: str) -> Expr:
     if not isinstance(limit.type, Scalar):
-        raise SourceError(FORM)
+        raise SourceError(worded(cx.position.file, FORM, _FORTRAN_FORM))
     bound = limit.expr
     if isinstance(limit.type, Number) and limit.type.ir.is_float:
         bound = cx.op("ceil" if relation in ("<", ">=") else "floor", bound)

@@ -3,6 +3,7 @@
 from simphi.diagnostics import suggest
 from simphi.frontend.directives.directive import Directive
 from simphi.frontend.lowering.problems import Unsupported, bad_pragma
+from simphi.languages import spelt_directive, worded
 
 _CONTROL = "target if mandatory optional status wait"
 _OFFLOAD = f"{_CONTROL} in out inout nocopy signal"
@@ -86,17 +87,17 @@ FLAGS |= {"nogroup", "threads", "simd", "targetptr", "preallocated"}
 FLAGS |= {*HINTS["vector"].split(), *_OPENMP["atomic"].split()}
 
 
-def openmp_construct(words: list[str]) -> tuple[str, ...]:
-    """The longest one that the words begin with."""
+def openmp_construct(words: list[str], file: str) -> tuple[str, ...]:
+    """The longest construct that the words begin with. An error is worded for `file`."""
     for length in range(len(words), 0, -1):
         if tuple(words[:length]) in _CONSTRUCTS:
             return tuple(words[:length])
     name = words[0] if words else ""
     if name in _LACKING_CONSTRUCTS:
-        raise Unsupported(
-            f"#pragma omp {' '.join(words[: 1 + (name == 'declare')])} is not supported."
-        )
-    raise bad_pragma(f"'{name}' is no OpenMP construct. {suggest(name, _OPENMP)}")
+        construct = " ".join(["omp", *words[: 1 + (name == "declare")]])
+        raise Unsupported(f"{spelt_directive(file, construct)} is not supported.")
+    known = (worded(file, "for", "do") if x == "for" else x for x in _OPENMP)
+    raise bad_pragma(f"'{name}' is no OpenMP construct. {suggest(name, known)}")
 
 
 def clauses_of(words: tuple[str, ...]) -> set[str]:

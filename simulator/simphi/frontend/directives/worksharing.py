@@ -19,6 +19,7 @@ from simphi.ir.constructs import BARRIER
 from simphi.ir.nodes import Call, Const, Directives, Expr, If, Loop, Var
 from simphi.ir.program import THREAD, THREADS
 from simphi.ir.types import Type
+from simphi.languages import worded
 
 _SCHEDULES = ("static", "dynamic", "guided", "runtime", "auto")
 
@@ -102,7 +103,8 @@ def _is_mine(cx: Language, number: int) -> Expr:
 def sections(cx: Language, node: Directive) -> None:
     """Section k goes to thread k, modulo the team's size."""
     if (statements := cx.statements_in(node.statement)) is None:
-        raise bad_pragma("A block in braces must follow `sections`.")
+        block = worded(node.position.file, "A block in braces", "A block")
+        raise bad_pragma(f"{block} must follow `sections`.")
     parts: list[list[Node]] = []
     for item in statements:
         opens = isinstance(item, Directive) and item.words == ("omp", "section")

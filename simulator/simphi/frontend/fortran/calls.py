@@ -50,7 +50,7 @@ from simphi.frontend.fortran.values import (
 )
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import Unsupported
-from simphi.frontend.lowering.types import VOID, DataType
+from simphi.frontend.lowering.types import VOID, DataType, Number
 from simphi.frontend.lowering.values import Value, integer
 from simphi.ir.nodes import Const, Expr
 from simphi.ir.types import Type
@@ -253,5 +253,13 @@ def _in_c(cx: Unit, named: Scope | Entity, values: list[Value], type: DataType) 
         return c_calls.library(cx, name, values, type)
     given, own = c_calls.for_definition(cx, defined, values, type)
     if type != VOID and getattr(own, "ir", None) != getattr(type, "ir", None):
-        raise invalid(f"{named.name} returns {own}, but is {type} here. Declare it so.")
+        wanted, stated = _in_fortran(own), _in_fortran(type)
+        raise invalid(f"{named.name} returns {wanted}, but is {stated} here. Declare it so.")
     return c_calls.emit(cx, cx.linking.want(defined), given, own)
+
+
+def _in_fortran(type: DataType) -> str:
+    """How Fortran declares a number of this type of C's. Other types keep their names."""
+    if not isinstance(type, Number):
+        return str(type)
+    return f"{'real' if type.ir.is_float else 'integer'}({type.ir.size})"

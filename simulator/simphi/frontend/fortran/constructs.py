@@ -106,7 +106,7 @@ def _workshare(cx: Unit, node: Directive) -> None:
             worksharing.end(cx, single)
             continue
         if walk.loops(tuple(trial.block)):
-            message = "This statement is no single nest of loops, so one thread runs it."
+            message = "This statement needs more than one loop nest, so one thread runs it."
             cx.note("serial-workshare", message, item.position)
         cx.statement(single)
 

@@ -95,7 +95,7 @@ class Context(ABC):
 
     def refuse_here(self, error: SourceError) -> None:
         """Emits the refusal of a run that gets this far."""
-        text = f"{error.id} {error.message}".encode(errors="replace")
+        text = f"{error.id_at(self.position)} {error.message}".encode(errors="replace")
         self.emit(Call(REFUSE, (self.string(text),), None, self.position))
 
     def warn(self, id: str, message: str) -> None:

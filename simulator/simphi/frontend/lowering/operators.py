@@ -20,9 +20,11 @@ from simphi.ir.nodes import Block, Const, Expr, Load, Op, Var
 from simphi.ir.operators import DIVISIONS
 from simphi.ir.rewrite import Rewriter
 from simphi.ir.types import Type
+from simphi.languages import worded
 
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
 _INTEGER = {"/": "quot", "%": "rem", "&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr"}
+_FORTRAN_NAMES = {"&": "iand", "|": "ior", "^": "ieor"}  # in a reduction clause
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
 
 
@@ -56,7 +58,9 @@ def binary(cx: Context, operator: str, left: Value, right: Value) -> Value:
         result := _on_pointers(cx, operator, left, right)
     ):
         return result
-    raise mismatch(f"'{operator}' does not apply to the types {a} and {b}.", a, b)
+    quoted = f"'{operator}'"
+    name = worded(cx.position.file, quoted, _FORTRAN_NAMES.get(operator, quoted))
+    raise mismatch(f"{name} does not apply to the types {a} and {b}.", a, b)
 
 
 def _on_pointers(cx: Context, operator: str, left: Value, right: Value) -> Value | None:

@@ -1,6 +1,7 @@
 """Gathers the errors and warnings of the sources, so that all are reported together."""
 
 from simphi.diagnostics import Diagnostic, InputError, Position, Severity
+from simphi.languages import unsupported_id, worded
 
 MOST_ERRORS = 30
 
@@ -8,16 +9,20 @@ MOST_ERRORS = 30
 class SourceError(Exception):
     """The current statement is wrong, and the program is refused."""
 
-    def __init__(self, message: str, id: str = "invalid-c") -> None:
+    def __init__(self, message: str, id: str | None = None) -> None:
         super().__init__(message)
         self.message, self.id = message, id
+
+    def id_at(self, position: Position) -> str:
+        """Its own id if it has one, or else the general one of the language at `position`."""
+        return self.id or worded(position.file, "invalid-c", "invalid-fortran")
 
 
 class Unsupported(SourceError):
     """The current statement is beyond simphi. Only a run that reaches it is refused."""
 
-    def __init__(self, message: str, id: str = "unsupported-c") -> None:
-        super().__init__(message, id)
+    def id_at(self, position: Position) -> str:
+        return self.id or unsupported_id(position.file)
 
 
 def bad_pragma(message: str) -> SourceError:
@@ -39,7 +44,7 @@ class Problems:
                 raise self.refusal()
 
     def add(self, error: SourceError, position: Position) -> None:
-        self.say("error", error.id, position, error.message)
+        self.say("error", error.id_at(position), position, error.message)
 
     def stop(self, id: str, position: Position, message: str) -> InputError:
         """The refusal for an error after which nothing more can be read."""

@@ -88,7 +88,10 @@ def _even_edges(total: int, parts: int) -> list[int]:
 def _why_indivisible(counts: Counts) -> tuple[Position, str]:
     kernel = counts.plan.kernel
     outer = [x for x in walk.loops(kernel.body) if not counts.plan.outline.segment[x].loops]
-    fix = "Offload it whole, with chunks: 1, one card and no host_share, or write a host program."
+    fix = (
+        "You can also offload it whole, with chunks: 1, one card and no host_share, "
+        "or write a host program."
+    )
     if not any(map(is_parallel, walk.loops(kernel.body))):
         return kernel.position, f"The kernel has no parallel loop to cut up: use prange. {fix}"
     if len(outer) > 1:

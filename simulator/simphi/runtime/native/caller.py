@@ -15,6 +15,7 @@ from simphi.execute.program import unknown
 from simphi.execute.program.arena import Arena
 from simphi.execute.program.heap import Block, describe
 from simphi.execute.program.protocol import ANY_SIDE, Flag, Word
+from simphi.languages import is_fortran, unsupported_id, worded
 from simphi.offload.journal import MOST_OUTPUT
 from simphi.offload.tape import notice
 from simphi.runtime.native import clock
@@ -162,13 +163,18 @@ class LibraryCaller:
     def make_fast(self, pointer: int) -> None:
         block = self._own_block(pointer)
         if block.size > self.fast_room():
-            message = "No flat MCDRAM is left for this block, so it lies where malloc would put it."
+            where = worded(self.position.file, "malloc would put it", "it would without `fastmem`")
+            message = f"No flat MCDRAM is left for this block, so it lies where {where}."
             self.say("warning", "no-mcdram", message)
             return
         block.memory = _FAST
         self.image.fast_blocks.append(block)
         if self.image.teams.memory is None:
-            message = "By default, malloc uses MCDRAM too if all the data fit. Set `memory: ddr`."
+            plain = worded(self.position.file, "malloc", "`allocate`")
+            message = (
+                f"By default, {plain} uses MCDRAM too if all the data fit. "
+                "To see what asking for MCDRAM changes, set `memory: ddr`."
+            )
             self.say("note", "all-in-mcdram", message)
 
     def _own_block(self, pointer: int) -> Block:
@@ -181,6 +187,11 @@ class LibraryCaller:
         block = self._heap.reach(pointer, 0, self.image.number, _WHO, self.position)
         if block.kind != "heap" or pointer != block.pointer:
             message = f"This frees a pointer into {describe(block)}, which no allocator returned."
+            if block.kind == "buffer" and is_fortran(self.position.file):
+                message = (
+                    f"This would deallocate {describe(block)}. "
+                    "An array that the host has sent keeps its shape on the card."
+                )
             raise ProgramError("bad-free", self.position, message)
         return block
 
@@ -261,7 +272,7 @@ class LibraryCaller:
         self.run.runtime.journal.say(severity, id, self.position, message)
 
     def unsupported(self, message: str) -> InputError:
-        return refusal("unsupported-c", self.position, message)
+        return refusal(unsupported_id(self.position.file), self.position, message)
 
     def state(self, kind: Callable[[], State]) -> State:
         return self.run.state(kind)

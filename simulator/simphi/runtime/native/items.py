@@ -221,7 +221,10 @@ class Clauses:
         view = View(block, values[piece.start] - block.pointer, Type.U8, shape, strides)
         if piece.scalar is not None and view.span.stop > block.size:
             view = replace(view, shape=(shape[0] * values[piece.scalar],), strides=(1,))
-            message = f"The length of {name} is taken in scalars, since it is too long for rows."
+            message = (
+                f"The length given for {name} is more than its number of rows, "
+                "so it is taken to count single elements."
+            )
             self._say("note", "length-in-scalars", message)
         span = view.span
         if (

@@ -160,7 +160,8 @@ class _StatementBody(HostOrCard):
             function = image.binary.image.functions.get(symbol)
             if function is None:
                 message = (
-                    "The card's pass does not see this offload. Take it out of #ifndef __MIC__."
+                    "This offload is hidden when the file is compiled for the card, so the card "
+                    "has no code for it. Take it out of #ifndef __MIC__."
                 )
                 raise ProgramError("no-entry-point", clauses.position, message)
             thread.call(symbol, [self._addresses.get(str(p), 0) for p in function.parameters])

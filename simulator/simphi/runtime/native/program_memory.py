@@ -8,6 +8,7 @@ from simphi.execute.memory.byteset import ByteSet
 from simphi.execute.program.catalog import Catalog, Nest
 from simphi.execute.program.heap import Block, Heap
 from simphi.execute.program.protocol import Flag
+from simphi.languages import worded
 from simphi.offload.runtime import Runtime
 from simphi.units import format_bytes
 
@@ -58,10 +59,11 @@ class ProgramMemory:
             runtime.contents.access(step, block, whole, "frees", block.name)
         for card in runtime.cards if not side else ():
             if card.table.overlapping(block, range(block.size)):
+                free_if = worded(position.file, "free_if(1).", "free_if(.true.).")
                 message = (
                     f"{block.name} is freed while card {card.number} keeps a buffer for it, which "
                     "a later block at the same address would get. Free that first, with "
-                ) + runtime.journal.worded("free_if(1).", "`target exit data`.")
+                ) + runtime.journal.worded(free_if, "`target exit data`.")
                 runtime.journal.say("warning", "freed-while-mapped", position, message)
         self.shared.pop(block.number, None)
         block.freed_at = position

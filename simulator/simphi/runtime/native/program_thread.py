@@ -16,7 +16,7 @@ from simphi.execute.program.protocol import Entry, Record, Word
 from simphi.execute.program.thread import Done, Stack
 from simphi.ir.constructs import Mark
 from simphi.ir.outline import AnyLoop
-from simphi.ir.program import LIBRARY_FILE
+from simphi.languages import worded
 from simphi.machine.schedule import Schedule
 from simphi.offload.threads import HostThread
 from simphi.runtime.native.access_log_checks import AccessChecks
@@ -152,9 +152,7 @@ class ProgramThread:
     def blamed(self, position: Position) -> Position:
         """What goes wrong inside the library is the fault of the line that called it."""
         thread = self.team.parent if self.team and not self.state[Word.CALLER] else self
-        if position.file != LIBRARY_FILE:
-            return position
-        return self.run.catalog.calls[thread.state[Word.CALLER]].position
+        return self.run.catalog.blamed(position, thread.state[Word.CALLER])
 
     def reach(self, pointer: int, size: int, text: str, position: Position) -> Block:
         """`Heap.reach`. At a terminal, an overrun into malloc's padding does not stop the run."""
@@ -166,8 +164,12 @@ class ProgramThread:
             may_go_on = self.run.outside.terminal and found.id == "out-of-bounds"
             if not (may_go_on and heap.widen(pointer, size)):
                 raise
-        message = f"{found.message} The program went on, since malloc had left some bytes to spare."
-        self.run.runtime.journal.say("error", "heap-overrun", self.blamed(position), message)
+        line = self.blamed(position)
+        allocator = worded(line.file, "malloc", "`allocate`")
+        message = (
+            f"{found.message} The program went on, since {allocator} had left some bytes to spare."
+        )
+        self.run.runtime.journal.say("error", "heap-overrun", line, message)
         return self.reach(pointer, size, text, position)
 
     def count_operations(self) -> int:

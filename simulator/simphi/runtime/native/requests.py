@@ -32,6 +32,7 @@ from simphi.execute.program.protocol import (
 )
 from simphi.execute.program.proved_races import proved_races
 from simphi.ir.nodes import Call, Store
+from simphi.languages import worded
 from simphi.libc.caller import Exited
 from simphi.offload.tape import notice
 from simphi.runtime.native import calls, clock, time_loops, waiting
@@ -150,9 +151,11 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
             native.put(stack.words)
         case Event.STACK:
             local = run.catalog.local(subject)
-            raise _overflow(
-                thread, local.position, f"'{local.name}' needs {format_bytes(value % 2**64)}"
+            cause = f"'{local.name}' needs {format_bytes(value % 2**64)}"
+            fix = worded(
+                local.position.file, "Put the array on the heap", "Make the array allocatable"
             )
+            raise _overflow(thread, local.position, cause, f"{fix}, or end any recursion")
         case Event.FAULT:
             raise _fault(thread, subject, value)
     return Answer.GO
@@ -163,23 +166,20 @@ def _fault(thread: ProgramThread, number: int, value: int) -> Exception:
     if guard.hazard is GuardKind.UNKNOWN:
         return unknown.depends(guard.text, guard.position, thread.run.region_runs.cause)
     if guard.hazard is GuardKind.STACK:
-        return _overflow(thread, guard.position, f"The calls of {guard.text}() go too deep")
-    error = fault(guard, value, thread.state[Word.LIMIT])
-    found = error.diagnostic if isinstance(error, ProgramError) else None
-    if found and found.id == "not-allocated" and thread.image.number:
-        hint = "A card has its own arrays: send this one with `in` or a map, or allocate it there."
-        return ProgramError(found.id, found.position, f"{found.message} {hint}")
-    return error
+        cause = f"The calls of {guard.text}() go too deep"
+        fix = worded(
+            guard.position.file, "put large arrays on the heap", "make large arrays allocatable"
+        )
+        return _overflow(thread, guard.position, cause, f"End the recursion, or {fix}")
+    return fault(guard, value, thread.state[Word.LIMIT], on_card=bool(thread.image.number))
 
 
-def _overflow(thread: ProgramThread, position: Position, cause: str) -> ProgramError:
+def _overflow(thread: ProgramThread, position: Position, cause: str, fix: str) -> ProgramError:
     in_team = bool(thread.team or thread.state[Word.LOCKSTEP])
     setting = "OMP_STACKSIZE" if in_team else "MIC_STACKSIZE" * bool(thread.image.number)
     size = format_bytes(thread.image.stack_bytes(in_team))
-    message = (
-        f"{cause}, and the stack of {size} overflows. End the recursion, or put large arrays on "
-        f"the heap{f', or raise {setting}' * bool(setting)}."
-    )
+    message = f"{cause}, and the stack of {size} overflows. {fix}."
+    message += f" {setting} sets the stack's size." * bool(setting)
     return ProgramError("stack-overflow", position, message)
 
 

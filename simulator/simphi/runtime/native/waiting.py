@@ -8,6 +8,7 @@ from simphi.diagnostics import Position, refusal
 from simphi.execute.program.protocol import MOST_LOCKS, LockColumn, Word
 from simphi.ir.constructs import Mark
 from simphi.ir.nodes import Call
+from simphi.languages import unsupported_id
 from simphi.runtime.native import clock
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.runtime.native.turns import TIMED_TURN, OrderedLoop
@@ -60,7 +61,7 @@ def for_lock(thread: ProgramThread, call: Call, lock: int) -> None:
             "simphi runs a task where it is created, so it cannot wait for a lock that its "
             "parent holds."
         )
-        raise refusal("unsupported-c", at, message)
+        raise refusal(unsupported_id(at.file), at, message)
     place = thread.run.catalog.calls[taken].position
     row[LockColumn.WAITERS] += 1
     reason = f"the lock that thread {number} took at line {place.line}"

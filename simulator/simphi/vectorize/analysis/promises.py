@@ -12,11 +12,18 @@ from simphi.diagnostics import Position
 from simphi.ir import walk
 from simphi.ir.nodes import Assign, Directives, Loop, Store
 from simphi.ir.program import Kind
+from simphi.languages import is_fortran
 from simphi.vectorize.analysis.accesses import Form
 from simphi.vectorize.analysis.dependences import Dependence, between, may_conflict
 from simphi.vectorize.analysis.scalars import Reduction, Scalars
 
 _SAME_OPERATOR = {"fmin": "min", "fmax": "max"}
+
+# Fortran makes these promises by its own rules, with no word in the source.
+_FORTRAN_RULES = {
+    "restrict": "Dummy arguments must not overlap",
+    "array notation": "These arrays must not overlap",
+}
 
 
 @dataclass(frozen=True)
@@ -28,9 +35,12 @@ class Promise:
     position: Position | None = None  # of a directive
 
     def __str__(self) -> str:
+        claim, fix = f"{self.word} promises that there is no dependence", f"Remove {self.word}"
+        if self.word in _FORTRAN_RULES and is_fortran(self.dependence.sink.access.position.file):
+            claim, fix = _FORTRAN_RULES[self.word], "Pass a copy of one, or give both `target`"
         return (
-            f"{self.word} promises that there is no dependence, but {self.dependence.what} in an "
-            f"earlier iteration of the same vector, so the results are wrong. Remove {self.word}."
+            f"{claim}, but {self.dependence.what} in an earlier iteration of the same vector, "
+            f"so the results are wrong. {fix}."
         )
 
 

@@ -17,8 +17,8 @@ from simphi.frontend.c.sources import Options, Sources
 from simphi.frontend.fortran.parsing.actions import stray_blank, without_stray_blanks
 from simphi.frontend.fortran.parsing.lines import Form, Line, statements
 from simphi.frontend.fortran.parsing.structure import Structure
+from simphi.frontend.fortran.preprocessing import is_preprocessed
 from simphi.frontend.fortran.scopes import Scope
-from simphi.frontend.fortran.suffixes import is_preprocessed
 from simphi.frontend.lowering.problems import Problems
 from simphi.languages import is_fixed_form
 
