@@ -1,6 +1,7 @@
 import gc
 import os
 from functools import partial
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -52,6 +53,13 @@ def kernel(tmp_path):
 def c(tmp_path):
     """Runs C statements, or a whole program."""
     return partial(run_c, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def without_posix():
+    """The environment of a process in which simphi has only what Python has on Windows."""
+    folder = Path(__file__).with_name("without_posix")
+    return os.environ | {"PYTHONPATH": str(folder), "PYTHONWARNDEFAULTENCODING": "1"}
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Calibration and validation on this computer. No real timing decides a test."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,13 +63,21 @@ def test_a_container_has_only_its_quota(tmp_path):
     assert (system.cores, system.memory, system.caches["L3"].shared_by) == ([[0], [1]], 2**28, 2)
 
 
+ONE_ROUND = """
+from pathlib import Path
+from simphi.calibrate.calibration import calibrate
+from simphi.calibrate.system import this_system
+
+system = this_system(Path(), this_system().processors[:1])
+Path("host.yaml").write_text(calibrate(system, lambda done, count: None, seconds=0), "utf-8")
+"""
+
+
 @pytest.fixture(scope="module")
-def hidden(tmp_path_factory):
-    """The file of one round of calibration, on a system that tells nothing."""
+def hidden(tmp_path_factory, without_posix):
+    """The file of one round of calibration, on a system that tells nothing and is not POSIX."""
     folder = tmp_path_factory.mktemp("hidden")
-    system = this_system(folder, this_system().processors[:1])
-    text = calibration.calibrate(system, lambda done, count: None, seconds=0)
-    (folder / "host.yaml").write_text(text)
+    subprocess.run([sys.executable, "-c", ONE_ROUND], cwd=folder, env=without_posix, check=True)
     return folder / "host.yaml"
 
 

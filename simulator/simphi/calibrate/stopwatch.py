@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from simphi.calibrate.system import pin
 from simphi.execute.memory.allocation import zeroed
+from simphi.execute.program.heap import lazy_zeros
 
 _SAMPLE = 5e-4  # seconds, at least
 _SHARED_SAMPLE = 5e-3  # beside which the waking of threads is short
@@ -96,9 +97,9 @@ def page_fault_seconds() -> float:
     """What the first touch of small pages takes for each byte."""
 
     def touching() -> float:
-        with mmap.mmap(-1, _MAPPED, mmap.MAP_PRIVATE) as block:
-            start = time.perf_counter()
-            block[:: mmap.PAGESIZE] = bytes(_MAPPED // mmap.PAGESIZE)
-            return time.perf_counter() - start
+        block = lazy_zeros(_MAPPED)
+        start = time.perf_counter()
+        block[:: mmap.PAGESIZE] = 0
+        return time.perf_counter() - start
 
     return min(touching() for _ in range(_MAPPINGS)) / _MAPPED

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from math import ceil, gcd
 from pathlib import Path
 
+import psutil
+
 _CPUS = "sys/devices/system/cpu"
 _TYPICAL = {1: (32 * 2**10, 8), 2: (2**20, 16)}  # sizes and ways, where a level is hidden
 
@@ -78,7 +80,7 @@ def this_system(root: Path = Path("/"), allowed: list[int] | None = None) -> Sys
             caches[int(level)] = CacheFacts(amount, ways or 8, shared_by, bool(ways))
             line_size = line_size or int(told(first, index, "coherency_line_size") or 0) or None
     name = re.search(r"model name\s*: (.*)", told("proc/cpuinfo"))
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    memory = psutil.virtual_memory().total
     limit = told("sys/fs/cgroup/memory.max")
     return System(
         model=name[1] if name else platform.machine(),

@@ -45,11 +45,10 @@ def lab_command(scenario: str | None, port: int, opens_browser: bool) -> None:
 
 def _listening(port: int) -> socket.socket:
     try:
-        listener = socket.socket(proto=socket.IPPROTO_TCP)  # so that asyncio sends without delay
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind((_HOST, port))
-        listener.listen()
+        listener = socket.create_server((_HOST, port))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
     except OSError as error:
-        message = f"Cannot listen on port {port}: {error.strerror}. Port 0 is any free one."
+        reason = str(error.strerror).partition(" (while attempting")[0].rstrip(".")
+        message = f"Cannot listen on port {port}: {reason}. Port 0 is any free one."
         raise refusal("bad-option", Position("--port"), message) from None
     return listener

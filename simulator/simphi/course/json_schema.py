@@ -26,7 +26,7 @@ _LIMITS = "at_most", "at_least"
 def exercise_json_schema() -> Schema:
     parts = definitions(ExerciseKeys)
     keys = parts["ExerciseKeys"]["properties"]
-    one_run = {"properties": {"sweep": {"enum": [None, {}, []]}}}
+    one_run: Schema = {"properties": {"sweep": {"enum": [None, {}, []]}}}
     keys["scenario"] |= reference("ScenarioKeys") | one_run
     choosable = "|".join(key for key in ScenarioKeys.model_fields if key not in ("sweep", "check"))
     keys["choices"]["items"]["pattern"] = rf"^(?:{choosable})(?:\.|$)"
@@ -42,7 +42,7 @@ def _add_conditions(target: Schema) -> None:
     ]
     target["allOf"] = []
     for key in _LIMITS:
-        target["properties"][key].pop("type", None)
+        target["properties"][key].pop("type", None)  # the figure decides
     for dimension in {id(x.dimension): x.dimension for x in FIGURES.values()}.values():
         names = [name for name, figure in FIGURES.items() if figure.dimension is dimension]
         text = quantity_of(dimension) if dimension else text_like(NUMBER_PATTERN)

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel, GetPydanticSchema
 from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core import core_schema
+from pydantic_core import SchemaValidator, core_schema
 
 from simphi.units import NUMBER_PATTERN, Dimension
 
@@ -75,29 +75,29 @@ class _AsWritten(GenerateJsonSchema):
         return plain if schema.get("strict") else any_of(plain, {"enum": [0, 1]}, words)
 
     def int_schema(self, schema: core_schema.IntSchema) -> Schema:
-        return _or_spelt(super().int_schema(schema), _WHOLE_PATTERN)
+        return any_of(super().int_schema(schema), text_like(_WHOLE_PATTERN), *_truths(schema))
 
     def float_schema(self, schema: core_schema.FloatSchema) -> Schema:
-        return _or_spelt(super().float_schema(schema), NUMBER_PATTERN)
+        return any_of(super().float_schema(schema), text_like(NUMBER_PATTERN), *_truths(schema))
 
     def literal_schema(self, schema: core_schema.LiteralSchema) -> Schema:
-        plain, choices = super().literal_schema(schema), schema["expected"]
-        truths = [truth for truth in (False, True) if truth in choices]  # they equal 0 and 1
-        return {"enum": [*choices, *truths]} if truths else plain
+        plain, truths = super().literal_schema(schema), _truths(schema)
+        return any_of(plain, *truths) if truths else plain
+
+    def dict_schema(self, schema: core_schema.DictSchema) -> Schema:
+        """Older versions of pydantic leave out which keys there may be."""
+        keys = schema.get("keys_schema", core_schema.any_schema())
+        names = {"propertyNames": {"enum": keys["expected"]}} if keys["type"] == "literal" else {}
+        return super().dict_schema(schema) | names
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
-def _or_spelt(number: Schema, pattern: str) -> Schema:
-    """A number, or text for one. False and true count as 0 and 1."""
-    truths = [
-        truth
-        for truth in (False, True)
-        if number.get("minimum", truth) <= truth <= number.get("maximum", truth)
-        and truth > number.get("exclusiveMinimum", -1)
-    ]
-    return any_of(number, text_like(pattern), *([{"enum": truths}] if truths else []))
+def _truths(schema: core_schema.CoreSchema) -> list[Schema]:
+    """False and true, where pydantic takes them for 0 and 1."""
+    taken = list(filter(SchemaValidator(schema).isinstance_python, (False, True)))
+    return [{"enum": taken}] if taken else []
 
 
 def definitions(model: type[BaseModel]) -> dict[str, Schema]:

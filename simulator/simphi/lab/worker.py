@@ -1,20 +1,21 @@
 """A process that runs the user's code, and that can be ended at any moment.
 
-Each is a fork of one warm process, so a new one costs milliseconds. It is ended at a limit of time
-or of memory. Whatever becomes of it, the lab gets an answer or an `InputError`.
+Each is a fork of one warm process, so a new one costs milliseconds. On Windows, which cannot fork,
+each starts afresh. It is ended at a limit of time or of memory. Whatever becomes of it, the lab
+gets an answer or an `InputError`.
 """
 
 import asyncio
 import multiprocessing
 import os
 import shutil
+import signal
 import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing import forkserver
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -34,8 +35,9 @@ MOST_SECONDS = 300
 _MOST_MEMORY = 0.5  # of this computer's
 _GRACE_S = 1.0  # for which a hurried worker may go on, to keep what it has compiled
 _GLANCE_S = 0.05
-_BACKGROUND = 5  # niceness
-_CONTEXT = multiprocessing.get_context("forkserver")
+_BACKGROUND = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)  # Windows' name, or a niceness
+_CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
+_CONTEXT: Any = multiprocessing.get_context("forkserver" if _CAN_FORK else "spawn")
 _PROCESSES = threading.Lock()  # starting one process looks at all the others
 
 
@@ -45,8 +47,11 @@ def start_warming(command_module: str) -> None:
     Each worker reads the command's script again, which imports `command_module`.
     """
     os.environ["PYTHONSAFEPATH"] = "1"  # a user's copy.py must not stand in for Python's
-    _CONTEXT.set_forkserver_preload(["simphi.lab.warm", command_module])
-    forkserver.ensure_running()
+    if _CAN_FORK:
+        from multiprocessing import forkserver
+
+        forkserver.set_forkserver_preload(["simphi.lab.warm", command_module])
+        forkserver.ensure_running()
 
 
 def stopped(reason: str) -> InputError:
@@ -58,7 +63,7 @@ class Worker:
 
     def __init__(self, in_background: bool) -> None:
         self.is_stopped = self._is_hurried = False
-        self._niceness, self._thread = _BACKGROUND * in_background, ThreadPoolExecutor(1)
+        self._in_background, self._thread = in_background, ThreadPoolExecutor(1)
         self._scratch = Path(mkdtemp(prefix="simphi-lab-")).resolve()
         self._pipe, self._far_end = _CONTEXT.Pipe()
         self._process: BaseProcess | None = None
@@ -112,8 +117,8 @@ class Worker:
         with _PROCESSES, self._far_end:
             if self.is_stopped:
                 raise stopped("The run was stopped.")
-            arguments = self._far_end, self._scratch, self._niceness
-            process = _CONTEXT.Process(target=_serve, args=arguments)
+            arguments = self._far_end, self._scratch, self._in_background
+            process: BaseProcess = _CONTEXT.Process(target=_serve, args=arguments)
             process.start()
         self._process = process
         return process
@@ -143,9 +148,12 @@ def _kill_with_children(pid: int | None) -> None:
                 process.kill()
 
 
-def _serve(pipe: Connection, scratch: Path, niceness: int) -> None:
+def _serve(pipe: Connection, scratch: Path, in_background: bool) -> None:
     """The worker's own life."""
-    os.nice(niceness)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the lab, which ends its workers
+    if in_background:
+        with suppress(psutil.AccessDenied):  # its priority is lower already
+            psutil.Process().nice(_BACKGROUND)
     bench, silence = Bench(scratch), os.open(os.devnull, os.O_WRONLY)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(silence, stream.fileno())

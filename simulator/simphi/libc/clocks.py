@@ -8,6 +8,7 @@ import calendar
 import re
 import struct
 import time
+from datetime import datetime, timedelta
 
 from simphi.libc.caller import Caller
 from simphi.libc.catalog import function
@@ -15,6 +16,7 @@ from simphi.libc.catalog import function
 _TM = struct.Struct("<9i")  # the start of a struct tm
 _TM_BYTES, _USAGE_BYTES = 56, 144
 _OF_PROCESS = 2  # CLOCK_PROCESS_CPUTIME_ID
+_EPOCH = datetime(1970, 1, 1)
 _LAST_SECOND = 253402300799  # of the year 9999
 _COMPOUND = {
     **{"c": "%a %b %e %H:%M:%S %Y", "D": "%m/%d/%y", "x": "%m/%d/%y", "F": "%Y-%m-%d", "h": "%b"},
@@ -122,7 +124,7 @@ def _nanosleep(caller: Caller, length: int, left: int) -> int:
 
 
 def _date(seconds: int) -> time.struct_time:
-    return time.gmtime(min(max(seconds, 0), _LAST_SECOND))
+    return (_EPOCH + timedelta(seconds=min(max(seconds, 0), _LAST_SECOND))).utctimetuple()
 
 
 def _date_at(caller: Caller, pointer: int) -> time.struct_time:

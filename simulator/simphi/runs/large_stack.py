@@ -8,7 +8,7 @@ from typing import TypeVar
 
 Value = TypeVar("Value")
 
-STACK_BYTES = 512 * 2**20  # only the part that is used takes memory
+STACK_BYTES = 255 * 2**20  # Windows allows less than 256 MiB; only what is used takes memory
 _PYTHON_FRAMES = 12_000
 
 

@@ -44,7 +44,8 @@ def scenario_parts() -> dict[str, Schema]:
 
 def _parsed_later() -> dict[str, list[Schema]]:
     """The forms of the keys that pydantic takes as any text or mapping."""
-    source = {"type": "string", "pattern": f"{any_case(filter(_is_source, FILE_KINDS))}$"}
+    suffixes = [suffix for suffix in FILE_KINDS if is_program_source(f"file{suffix}")]
+    source = {"type": "string", "pattern": f"{any_case(suffixes)}$"}
     has_a_base = [{"required": [key]} for key in ("extends", "core", "caches", "memories")]
     modifier = rf"(?:{any_case(['monotonic', 'nonmonotonic'])}\s*:\s*)?"
     chunk = rf"(?:\s*,\s*(?=\+?[0-9_]*[1-9])(?![0-9_]*\.[0-9_]*\s*$){NUMBER_PATTERN})?"
@@ -62,10 +63,6 @@ def _parsed_later() -> dict[str, list[Schema]]:
             {"enum": [None, False, 0, ""]},
         ],
     }
-
-
-def _is_source(suffix: str) -> bool:
-    return is_program_source(f"file{suffix}")
 
 
 def _dotted_keys(swept: bool) -> Schema:

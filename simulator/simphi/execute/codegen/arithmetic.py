@@ -4,6 +4,7 @@ Results equal numba's bit for bit. Inactive lanes hold garbage, so no input trap
 """
 
 import importlib
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -254,6 +255,8 @@ def _library_call(builder: Any, name: str, type: Type, scalars: Sequence[Any]) -
         address = importlib.import_module("numba._helperlib").c_helpers["gamma" + suffix]
         name = "numba_gamma"
         binding.add_symbol(name + suffix, address)
+    elif name == "hypot" and sys.platform == "win32":  # whose C library has no hypotf
+        name = "_hypot"
     return _call_pure(builder, name + suffix, scalars)
 
 

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -42,19 +42,23 @@ LAZY_FROM = 2**20  # bytes from which an allocation gets real memory only when i
 MOST_BLOCKS = 500_000  # alive at once
 _ALIGN = 256  # of blocks that are not from malloc, so that no line of any size holds two
 _SPARE = 32  # bytes of real memory after a small block, into which it may be widened
+# Windows has no flags and needs none. The portable ACCESS_COPY would reserve each page twice there.
+_PRIVATE: dict[str, Any] = (
+    {"flags": mmap.MAP_PRIVATE | getattr(mmap, "MAP_NORESERVE", 0)}
+    if hasattr(mmap, "MAP_PRIVATE")
+    else {}
+)
 
 
 def lazy_zeros(size: int, is_dense: bool = False) -> Bytes:
     """Its pages take no memory until they are written. Large ones are faster, if it `is_dense`."""
-    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | getattr(mmap, "MAP_NORESERVE", 0)
     try:
-        memory = mmap.mmap(-1, size, flags)
+        memory = mmap.mmap(-1, size, **_PRIVATE)
     except OSError as error:
         raise MemoryError from error
-    with suppress(OSError):
-        memory.madvise(
-            getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL) if is_dense else mmap.MADV_NORMAL
-        )
+    if is_dense and hasattr(mmap, "MADV_HUGEPAGE"):
+        with suppress(OSError):
+            memory.madvise(mmap.MADV_HUGEPAGE)
     return np.frombuffer(memory, np.uint8)
 
 

@@ -63,8 +63,13 @@ def run(options: Sequence[str], is_cpp: bool, most_bytes: int, text: str = "") -
                 process.kill()
         if process.returncode not in (0, 1) or output.tell() > most_bytes:
             raise TooLarge
-        output.seek(0), complaints.seek(0)
-        return Answer(output.read().decode("latin-1"), complaints.read().decode("latin-1"))
+        return Answer(_written(output), _written(complaints))
+
+
+def _written(file: IO[bytes]) -> str:
+    """On Windows clang ends its lines as Windows does."""
+    file.seek(0)
+    return file.read().decode("latin-1").replace("\r\n", "\n")
 
 
 def _watch(
