@@ -260,10 +260,8 @@ def test_a_cluster_without_our_files_gives_the_serial_rows_though_a_worker_dies(
     assert Path("remote.csv").read_text() == Path("serial.csv").read_text()
 
 
-@pytest.mark.parametrize(("lost", "said"), [("worker", "its last worker"), ("scheduler", "failed")])
-def test_a_sweep_that_loses_its_cluster_says_so_and_can_be_resumed(
-    cluster, lost, said, monkeypatch, capfd
-):
+@pytest.mark.parametrize("lost", ["worker", "scheduler"])
+def test_a_sweep_that_loses_its_cluster_can_be_resumed(cluster, lost, monkeypatch, capfd):
     whole, processes = whole_table(), {"worker": cluster.worker(), "scheduler": cluster.scheduler}
 
     def lose_it():
@@ -275,7 +273,7 @@ def test_a_sweep_that_loses_its_cluster_says_so_and_can_be_resumed(
         acting_after(8, lose_it, patch)
         assert run(f"{GATED} --csv a.csv --scheduler {cluster.address}") == 2
     errors = capfd.readouterr().err
-    assert said in errors and "[worker-failed]" in errors
+    assert "[worker-failed]" in errors and ("its last worker" in errors) == (lost == "worker")
     assert Path("a.csv").read_text().splitlines() == whole.splitlines()[:9]
     assert run(f"{GATED} --csv a.csv --resume") == 0 and Path("a.csv").read_text() == whole
 
