@@ -12,7 +12,7 @@ import pytest
 from simphi.diagnostics import Position
 from simphi.libc import FUNCTIONS
 from simphi.libc.files import Files
-from simphi.libc.fortran.items import Item
+from simphi.libc.fortran.items import IoItem
 
 needs_gfortran = pytest.mark.skipif(not shutil.which("gfortran"), reason="it is the reference")
 
@@ -54,15 +54,15 @@ def _pieces(text):
 def _literal(text):
     if text[0] in "'\"":
         value = text[1:-1].replace(text[0] * 2, text[0])
-        return Item("a", len(value)), value
+        return IoItem("a", len(value)), value
     if text[0] == "(":
         (part, real), (_, imaginary) = map(_literal, _pieces(text[1:-1]))
-        return Item("c", part.kind), complex(real, imaginary)
+        return IoItem("c", part.kind), complex(real, imaginary)
     if text in (".true.", ".false."):
-        return Item("l", 4), int(text == ".true.")
+        return IoItem("l", 4), int(text == ".true.")
     if re.fullmatch(r"-?\d+", text):
-        return Item("i", 4), int(text)
-    item = Item("r", 8 if "d" in text else 4)
+        return IoItem("i", 4), int(text)
+    item = IoItem("r", 8 if "d" in text else 4)
     return item, item.unpacked(item.packed(float(text.replace("d", "e"))))
 
 
@@ -76,7 +76,7 @@ class Program:
         self.memory, self.states, self.constants = bytearray(8), {}, {}
         self.printed, self.said = [], []
         self.places = {
-            name: self.placed((b" " if type == "a" else b"\0") * Item(type, kind).size * count)
+            name: self.placed((b" " if type == "a" else b"\0") * IoItem(type, kind).size * count)
             for name, (type, kind, count) in VARIABLES.items()
         }
 
@@ -123,7 +123,7 @@ class Program:
         for line in filter(None, map(str.strip, script.splitlines())):
             if match := re.fullmatch(r"(\w+) = (.*)", line):
                 type, kind, count = VARIABLES[match[1]]
-                data = Item(type, kind).packed(_literal(match[2])[1])
+                data = IoItem(type, kind).packed(_literal(match[2])[1])
                 self.write(self.places[match[1]], data * count)
             else:
                 self._statement(*re.fullmatch(rf"(\w+)\(((?:{_PIECE},?)*+)\)(.*)", line).groups())
@@ -133,7 +133,7 @@ class Program:
     def _operand(self, text):
         """Its item, pointer and count."""
         if text in VARIABLES:
-            return Item(*VARIABLES[text][:2]), self.places[text], VARIABLES[text][2]
+            return IoItem(*VARIABLES[text][:2]), self.places[text], VARIABLES[text][2]
         item, value = _literal(text)
         return item, self.placed(item.packed(value)), 1
 

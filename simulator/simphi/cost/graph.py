@@ -12,7 +12,7 @@ from collections.abc import Hashable, Mapping
 from itertools import islice
 
 from simphi.cost.nodes import Node
-from simphi.intrinsics import Stage, stage_of
+from simphi.intrinsics import IntrinsicOperator, stage_of
 from simphi.ir import flow, walk
 from simphi.ir.constructs import LOCK, MARK, POLL, UNLOCK
 from simphi.ir.nodes import (
@@ -173,7 +173,7 @@ class Graph:
             self._known[key] = self._add(expr.operator, expr.type, *parts, depth=depth)
         return self._known[key]
 
-    def _unchanged(self, stage: Stage, parts: tuple[Node, ...]) -> Node | None:
+    def _unchanged(self, stage: IntrinsicOperator, parts: tuple[Node, ...]) -> Node | None:
         """The operand of an intrinsic that is no instruction. From 256 bits on, loads broadcast."""
         used = [part for part in parts if part not in self.constants]
         is_wide = stage.lanes * stage.element.size > 16

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from simphi.intrinsics import Stage
+from simphi.intrinsics import IntrinsicOperator
 from simphi.ir.nodes import VectorAccess
 from simphi.ir.outline import Segment
 from simphi.ir.types import Type
@@ -38,7 +38,7 @@ class Node:
     number: int = 0  # its place in the graph, after all its inputs
     line: int = 0
     is_optimized: bool = True
-    stage: Stage | None = None
+    stage: IntrinsicOperator | None = None
     vector: VectorAccess | None = None  # of an intrinsic's load or store
 
     @property

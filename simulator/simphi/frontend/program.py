@@ -26,7 +26,7 @@ from simphi.ir.constructs import Offload, SharedOffload
 from simphi.ir.nodes import Var
 from simphi.ir.program import LIBRARY_FILE, Function, Image, Program
 from simphi.languages import is_fortran, worded
-from simphi.libc import HEADER_FOLDER, Source, source_of
+from simphi.libc import HEADER_FOLDER, LibrarySource, source_of
 from simphi.machine.macros import EXTENSIONS
 
 if TYPE_CHECKING:  # Fortran's modules are imported only for a program that has such a file
@@ -230,7 +230,7 @@ def _library(offloads_mkl: bool, name: str) -> Tree | None:
 
 
 @cache
-def _library_file(source: Source, offloads_mkl: bool) -> Tree:
+def _library_file(source: LibrarySource, offloads_mkl: bool) -> Tree:
     problems, path = Problems(), HEADER_FOLDER.parent / "source" / f"{source.stem}.c"
     with TemporaryDirectory() as stage:
         sources = Sources(Path(stage), [], Options(), ())

@@ -6,10 +6,10 @@ from functools import cache
 from importlib import import_module
 
 from simphi.intrinsics.availability import extension_of, refusal
-from simphi.intrinsics.families import Table
-from simphi.intrinsics.records import Access, Intrinsic, Operand, Stage
+from simphi.intrinsics.families import IntrinsicTable
+from simphi.intrinsics.records import Intrinsic, IntrinsicAccess, IntrinsicOperator, Operand
 
-__all__ = ["Access", "Intrinsic", "Operand", "Stage"]
+__all__ = ["Intrinsic", "IntrinsicAccess", "IntrinsicOperator", "Operand"]
 
 # What is named like one, but is a function of the C library.
 _NAME = re.compile(r"_mm\d*_(?!(malloc|free|prefetch)$)\w+")
@@ -26,7 +26,7 @@ MASK_OF = ":mask"  # ends the operator that says which lanes of memory an intrin
 
 @cache
 def catalog() -> dict[str, Intrinsic]:
-    table = Table()
+    table = IntrinsicTable()
     for part in _PARTS.split():
         import_module(f"{__name__}.{part}").define(table)
     table.add_rounding(_ROUNDED, on_knc=True)
@@ -52,7 +52,7 @@ def why_unavailable(name: str, extensions: Collection[str], caller: str = "") ->
     return refusal(name, needs, extensions, own, caller)
 
 
-def stage_of(operator: str) -> Stage:
+def stage_of(operator: str) -> IntrinsicOperator:
     """What an operator of the IR stands for."""
     found = catalog()[operator.removesuffix(MASK_OF)]
     stage = found.memory_mask if operator.endswith(MASK_OF) else found.stage

@@ -9,8 +9,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
-from simphi.intrinsics.families import Member, Table, steps_of
-from simphi.intrinsics.records import Access, Compute, Intrinsic, Lanes, Operand, Stage
+from simphi.intrinsics.families import FamilyMember, IntrinsicTable, steps_of
+from simphi.intrinsics.records import (
+    Compute,
+    Intrinsic,
+    IntrinsicAccess,
+    IntrinsicOperator,
+    Lanes,
+    Operand,
+)
 from simphi.ir.nodes import VectorAccess
 from simphi.ir.types import Type
 
@@ -21,8 +28,8 @@ _BYTES = Operand("vector", "", Type.V512, Type.U8, 0)  # as many as the access m
 
 
 def add_access(
-    table: Table,
-    member: Member,
+    table: IntrinsicTable,
+    member: FamilyMember,
     name: str,
     signature: str,
     shape: VectorAccess | Shape,
@@ -35,7 +42,7 @@ def add_access(
     scale: int | None = None,
     offset: int = 0,
 ) -> None:
-    """It is a store if it returns nothing. The last three parameters are those of `Access`."""
+    """One that returns nothing is a store. The last three parameters are `IntrinsicAccess`'s."""
     result, parameters = member.signature(signature)
     kind: Literal["load", "store", "prefetch"] = (
         "prefetch" if is_prefetch else "store" if result.kind == "void" else "load"
@@ -46,9 +53,11 @@ def add_access(
         )
     pointer = [parameter.kind for parameter in parameters].index("pointer")
     shape_of = shape if callable(shape) else lambda *_: shape
-    access = Access(kind, pointer, shape_of, indices, scale, offset)
+    access = IntrinsicAccess(kind, pointer, shape_of, indices, scale, offset)
 
-    stage = partial(Stage, element=member.element, lanes=member.lanes, name=name.split("_")[-2])
+    stage = partial(
+        IntrinsicOperator, element=member.element, lanes=member.lanes, name=name.split("_")[-2]
+    )
     taken, given = ((_BYTES, *parameters), result) if kind == "load" else (parameters, _BYTES)
     in_registers = compute and stage(taken, given, compute, steps_of(steps))
     place = _place_of_mask(parameters, access)
@@ -57,7 +66,7 @@ def add_access(
     table.add(Intrinsic(name, result, parameters, extensions, in_registers, access, memory_mask))
 
 
-def _place_of_mask(parameters: tuple[Operand, ...], access: Access) -> int | None:
+def _place_of_mask(parameters: tuple[Operand, ...], access: IntrinsicAccess) -> int | None:
     """Before AVX-512, a mask is the signs of the vector after the pointer or the indices."""
     kinds = [parameter.kind for parameter in parameters]
     if "mask" in kinds:
@@ -66,7 +75,7 @@ def _place_of_mask(parameters: tuple[Operand, ...], access: Access) -> int | Non
     return None if is_wide else (access.indices or access.pointer) + 1
 
 
-def whole_vector(member: Member, is_aligned: bool = False, **more: Any) -> VectorAccess:
+def whole_vector(member: FamilyMember, is_aligned: bool = False, **more: Any) -> VectorAccess:
     return VectorAccess(member.element, member.lanes, member.bits // 8 if is_aligned else 1, **more)
 
 
@@ -82,7 +91,7 @@ def merged(found: Lanes, source: Lanes, k: Lanes, *_: Any) -> Lanes:
     return k.where(found.view(source.element), source)
 
 
-def repeated(member: Member, found: Lanes, *_: Any) -> Lanes:
+def repeated(member: FamilyMember, found: Lanes, *_: Any) -> Lanes:
     """What was loaded, again and again until the vector is full."""
     own = found.view(member.element)
     return own.pick([k % own.count for k in range(member.lanes)])

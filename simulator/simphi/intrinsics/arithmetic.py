@@ -11,8 +11,8 @@ from simphi.intrinsics.families import (
     FLOATS,
     NARROW,
     WIDE,
-    Member,
-    Table,
+    FamilyMember,
+    IntrinsicTable,
 )
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
@@ -146,7 +146,7 @@ def reduced(combine: Compute, a: Lanes) -> Lanes:
 
 
 def reduction(
-    table: Table,
+    table: IntrinsicTable,
     name: str,
     elements: str,
     combine: Compute,
@@ -154,7 +154,7 @@ def reduction(
     kind: str = "simple",
     needs: str | None = None,
 ) -> None:
-    def steps(member: Member) -> str:
+    def steps(member: FamilyMember) -> str:
         return f"permute*{log2(member.lanes)} {kind}*{log2(member.lanes)}"
 
     def masked(k: Lanes, a: Lanes) -> Lanes:
@@ -176,7 +176,7 @@ def of_second(compute: Compute) -> Compute:
     return lambda _, *rest: compute(*rest)
 
 
-def _instructions(table: Table) -> None:
+def _instructions(table: IntrinsicTable) -> None:
     family, wide = table.family, partial(table.family, widths=WIDE)
     for name, compute in _BINARY.items():
         kind = "divide" if name == "div" else "arithmetic"
@@ -209,7 +209,7 @@ def _instructions(table: Table) -> None:
     wide("scalef", "v = v v", FLOATS, scaled, "arithmetic")
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     _instructions(table)
     reduction(table, "add", FLOATS, operator.add, lambda _: 0, "arithmetic")
     reduction(table, "mul", FLOATS, operator.mul, lambda _: 1, "arithmetic")

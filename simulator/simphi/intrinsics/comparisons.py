@@ -9,7 +9,7 @@ from simphi.intrinsics.families import (
     INTEGERS,
     NARROW,
     WIDE,
-    Table,
+    IntrinsicTable,
 )
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
@@ -57,7 +57,7 @@ def _as_number(compare: Compute) -> Compute:
     return lambda a, b: compare(a[:1], b[:1]).to(Type.I32)
 
 
-def _comparisons(table: Table) -> None:
+def _comparisons(table: IntrinsicTable) -> None:
     family, older = table.family, partial(table.family, widths=NARROW)
     wide = partial(family, widths=WIDE, masks="mask")
     for name, number in _NAMED_IN_SSE.items():
@@ -86,7 +86,7 @@ def _signs(a: Lanes) -> Lanes:
     return a.as_integers < 0
 
 
-def _tests(table: Table) -> None:
+def _tests(table: IntrinsicTable) -> None:
     def is_clear(a: Lanes) -> Lanes:
         """Of floats, only the signs count."""
         return (_signs(a) if a.element.is_float else a != 0).as_word == 0
@@ -118,7 +118,7 @@ def _blended(a: Lanes, b: Lanes, chosen: int) -> Lanes:
     return a.pick([k + a.count * (chosen >> k % 8 & 1) for k in range(a.count)], b)
 
 
-def _blends(table: Table) -> None:
+def _blends(table: IntrinsicTable) -> None:
     older, wide = partial(table.family, widths=NARROW), partial(table.family, widths=WIDE)
     older("blend", "v = v v #byte", "ps pd epi16", _blended)
     older("blend", "v = v v #byte", "epi32", _blended, needs="avx2")
@@ -136,7 +136,7 @@ def _blends(table: Table) -> None:
     wide("mov", "v = v", whole, lambda a: a, knc=True, masks="mask maskz", has_plain=False)
 
 
-def _masks(table: Table) -> None:
+def _masks(table: IntrinsicTable) -> None:
     add = partial(table.family, elements="epi32", steps="mask", widths=WIDE, knc=True, masks="")
     both: dict[str, Compute] = {
         "kand": operator.and_,
@@ -164,6 +164,6 @@ def _masks(table: Table) -> None:
     )
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     for part in (_comparisons, _tests, _blends, _masks):
         part(table)

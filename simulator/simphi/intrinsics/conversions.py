@@ -11,8 +11,8 @@ from simphi.intrinsics.families import (
     FLOATS,
     INTEGERS,
     WIDE,
-    Member,
-    Table,
+    FamilyMember,
+    IntrinsicTable,
     members,
 )
 from simphi.intrinsics.integers import saturated
@@ -63,7 +63,7 @@ def _to(type: Type) -> Compute:
     return lambda a: a.to(type)
 
 
-def _between_floats_and_integers(table: Table) -> None:
+def _between_floats_and_integers(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="convert")
     lower = partial(add, widths=WIDE, knc=True, masks="mask")  # on half of a vector's 16 lanes
     for sign, type, widths in (("i", Type.I32, ALL_WIDTHS), ("u", Type.U32, WIDE)):
@@ -85,7 +85,7 @@ def _between_floats_and_integers(table: Table) -> None:
     lower("cvt{e}_pslo", "f32:512 = v", "pd", _to(Type.F32))
 
 
-def _of_scalars(table: Table) -> None:
+def _of_scalars(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="convert", widths=[128])
     for suffix, other in (("ss", "sd"), ("sd", "ss")):
         element, token = ELEMENTS[suffix], "f64@128" if other == "sd" else "f32@128"
@@ -111,7 +111,7 @@ def _of_scalars(table: Table) -> None:
         add(f"cvtsi{bits}_si128$", "v = e", f"epi{bits}", lambda a: a)
 
 
-def _among_integers(table: Table) -> None:
+def _among_integers(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="permute")
     for small, large in ((8, 16), (8, 32), (8, 64), (16, 32), (16, 64), (32, 64)):
         wide, narrow = f"epi{large}", partial(add, widths=WIDE)
@@ -123,7 +123,7 @@ def _among_integers(table: Table) -> None:
         narrow(f"cvtus{{e}}_epi{small}", f"i{small} = u", wide, partial(saturated, type=unsigned))
 
 
-def _casts(table: Table) -> None:
+def _casts(table: IntrinsicTable) -> None:
     """They are no instructions. The lanes that a wider vector adds are 0."""
     add = partial(table.family, steps="", masks="", knc=True, needs=AVX_AT_256)
     for source, target in permutations(_TOKENS, 2):
@@ -146,7 +146,7 @@ def _highest_first(*scalars: Lanes) -> Lanes:
     return _row(*scalars[::-1])
 
 
-def _sets_of_all_lanes(table: Table, member: Member) -> None:
+def _sets_of_all_lanes(table: IntrinsicTable, member: FamilyMember) -> None:
     """AVX-512F can fill a vector with one byte or short, but cannot list them."""
     add = partial(table.family, elements=member.suffix, widths=[member.bits], needs=AVX_AT_256)
     lanes, is_wide, is_short = member.lanes, member.bits == 512, member.element.size < 4
@@ -170,7 +170,7 @@ def _sets_of_all_lanes(table: Table, member: Member) -> None:
     listing(f"set_{lanes}to{lanes}", compute=_highest_first, needs="knc")
 
 
-def _sets(table: Table) -> None:
+def _sets(table: IntrinsicTable) -> None:
     add = partial(table.family, masks="", knc=True, needs=AVX_AT_256)
     for name in ("setzero", "undefined"):
         add(name, "v =", "ps pd si", None)
@@ -188,10 +188,10 @@ def _sets(table: Table) -> None:
         halves(f"setr_{name}$", elements=suffix, compute=_row)
 
 
-def _insertions(member: Member) -> str:
+def _insertions(member: FamilyMember) -> str:
     return f"shuffle*{member.lanes - 1}"
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     for part in (_between_floats_and_integers, _of_scalars, _among_integers, _casts, _sets):
         part(table)

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from simphi.intrinsics.arithmetic import applying, of_second, reciprocal, reciprocal_root
-from simphi.intrinsics.families import FLOATS, NARROW, WIDE, Table
+from simphi.intrinsics.families import FLOATS, NARROW, WIDE, IntrinsicTable
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
 
@@ -41,7 +41,7 @@ def _fixed_point_power(a: Lanes) -> Lanes:
     return _flushed((a.to(Type.F64) / 2.0**24).apply("exp2").to(Type.F32))
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="estimate", widths=WIDE, flops=1)
     for name, exact in (("rcp", reciprocal), ("rsqrt", reciprocal_root)):
         add(name, "v = v", "ps ss", _to_bits(_flushing(exact), 11), widths=NARROW)

@@ -22,7 +22,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from simphi.intrinsics.records import Compute, Intrinsic, Lanes, Operand, Stage, Steps
+from simphi.intrinsics.records import Compute, Intrinsic, IntrinsicOperator, Lanes, Operand, Steps
 from simphi.ir.types import Type
 
 ALL_WIDTHS, NARROW, WIDE = (128, 256, 512), (128, 256), (512,)
@@ -88,7 +88,7 @@ def steps_of(text: str) -> Steps:
 
 
 @dataclass(frozen=True)
-class Member:
+class FamilyMember:
     """One element and width of a family."""
 
     suffix: str
@@ -124,7 +124,7 @@ class Member:
 
 def members(
     elements: str, widths: Collection[int], knc: str | bool = False, needs: str | None = None
-) -> Iterator[Member]:
+) -> Iterator[FamilyMember]:
     """Knights Corner has those of 512 bits with the elements in `knc`, or with any if it is True.
 
     `needs` lists the extensions that have them, if not the usual one for the width and the element.
@@ -138,7 +138,7 @@ def members(
             extensions = _extensions(element, bits, needs).split()
             if is_on_knc and bits == 512:
                 extensions.append("knc")
-            yield Member(suffix, bits, frozenset(extensions))
+            yield FamilyMember(suffix, bits, frozenset(extensions))
 
 
 def _extensions(element: Type, bits: int, needs: str | None) -> str:
@@ -149,7 +149,7 @@ def _extensions(element: Type, bits: int, needs: str | None) -> str:
     return needs or ("sse" if bits == 128 else "avx" if element.is_float else "avx2")
 
 
-class Table:
+class IntrinsicTable:
     def __init__(self) -> None:
         self.intrinsics: dict[str, Intrinsic] = {}
 
@@ -163,7 +163,7 @@ class Table:
         signature: str,
         elements: str,
         compute: Compute | None,
-        steps: str | Callable[[Member], str] = "simple",
+        steps: str | Callable[[FamilyMember], str] = "simple",
         *,
         widths: Collection[int] = ALL_WIDTHS,
         knc: str | bool = False,
@@ -178,7 +178,7 @@ class Table:
         """
         for member in members(elements, widths, knc, needs):
             result, parameters = member.signature(signature)
-            stage = compute and Stage(
+            stage = compute and IntrinsicOperator(
                 parameters,
                 result,
                 _in_lowest_lane(compute) if member.is_scalar and "v =" in signature else compute,
@@ -208,7 +208,9 @@ class Table:
                 twin = Intrinsic(name, plain.result, parameters, extensions, stage)
                 self.intrinsics.setdefault(name, twin)
 
-    def _add_masked(self, plain: Intrinsic, member: Member, pattern: str, masking: str) -> None:
+    def _add_masked(
+        self, plain: Intrinsic, member: FamilyMember, pattern: str, masking: str
+    ) -> None:
         """Knights Corner cannot zero the lanes that are masked off."""
         word, rearranged = _MASKINGS[masking]
         extensions = member.extensions - {"knc"} if word == "maskz" else member.extensions

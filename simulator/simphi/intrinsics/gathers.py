@@ -8,17 +8,25 @@ from functools import partial
 from typing import Any
 
 from simphi.intrinsics.accesses import Shape, add_access, as_loaded, mask_among, merged
-from simphi.intrinsics.families import FLOATS, NARROW, WHOLE, WIDE, Member, Table, members
+from simphi.intrinsics.families import (
+    FLOATS,
+    NARROW,
+    WHOLE,
+    WIDE,
+    FamilyMember,
+    IntrinsicTable,
+    members,
+)
 from simphi.intrinsics.knc_formats import Format, conversion_token
 from simphi.intrinsics.records import Lanes
 from simphi.ir.nodes import VectorAccess
 from simphi.ir.types import Type
 
 
-class _Layout:
+class _GatherLanes:
     """The lanes that a member has with indices of some type, and their tokens in a signature."""
 
-    def __init__(self, member: Member, indices: Type, infix: str = "") -> None:
+    def __init__(self, member: FamilyMember, indices: Type, infix: str = "") -> None:
         self._element, self._indices = member.element, indices
         self._lanes = lanes = member.bits // 8 // max(member.element.size, indices.size)
         word = f"i{8 * indices.size}"
@@ -36,7 +44,7 @@ class _Layout:
         )
 
 
-def _of_avx2(table: Table, member: Member, indices: Type) -> None:
+def _of_avx2(table: IntrinsicTable, member: FamilyMember, indices: Type) -> None:
     """The mask is the signs of a vector."""
 
     def mask(source: Lanes, p: Lanes, index: Lanes, signs: Lanes, scale: int) -> Lanes:
@@ -45,15 +53,17 @@ def _of_avx2(table: Table, member: Member, indices: Type) -> None:
     def loaded(found: Lanes, source: Lanes, *rest: Any) -> Lanes:
         return merged(found, source, mask(source, *rest))
 
-    layout, add = _Layout(member, indices), partial(add_access, table, member)
+    layout, add = _GatherLanes(member, indices), partial(add_access, table, member)
     name, v, index = partial(member.name, f"{layout.stem}gather"), layout.values, layout.indices
     add(name(), f"{v} = p {index} #scale", layout.shape(False), as_loaded, indices=1, scale=2)
     signature = f"{v} = {v} p {index} {v} #scale"
     add(name("mask"), signature, layout.shape(True), loaded, mask, indices=2, scale=4)
 
 
-def _of_512_bits(table: Table, member: Member, indices: Type, infix: str = "") -> None:
-    layout = _Layout(member, indices, infix)
+def _of_512_bits(
+    table: IntrinsicTable, member: FamilyMember, indices: Type, infix: str = ""
+) -> None:
+    layout = _GatherLanes(member, indices, infix)
 
     def loaded(found: Lanes, *arguments: Any) -> Lanes:
         return layout.format(arguments).widened(found)
@@ -86,8 +96,10 @@ def _of_512_bits(table: Table, member: Member, indices: Type, infix: str = "") -
     add("scatter", "mask", f"void = p {k} {index} {v} {constants}", stored)
 
 
-def _prefetches(table: Table, member: Member, indices: Type, infix: str = "") -> None:
-    layout = _Layout(member, indices, infix)
+def _prefetches(
+    table: IntrinsicTable, member: FamilyMember, indices: Type, infix: str = ""
+) -> None:
+    layout = _GatherLanes(member, indices, infix)
     k, index = layout.mask, layout.indices
     constants = f"{conversion_token(member)} #scale #" if layout.converts else "#scale #"
     for verb, masking, operands in (
@@ -102,7 +114,7 @@ def _prefetches(table: Table, member: Member, indices: Type, infix: str = "") ->
         add_access(table, member, name, signature, shape, is_prefetch=True, indices=place)
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     for indices, on_knc in ((Type.I32, "ps epi32"), (Type.I64, "")):
         for member in members(WHOLE, NARROW, needs="avx2"):
             _of_avx2(table, member, indices)

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from simphi.intrinsics.families import Table
+from simphi.intrinsics.families import IntrinsicTable
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     add = partial(table.family, elements="ps", compute=None, widths=[128])
     for name in ("sfence", "lfence", "mfence", "pause"):
         add(f"{name}$", "void =")

@@ -10,7 +10,7 @@ from simphi.intrinsics.families import (
     INTEGERS,
     NARROW,
     WIDE,
-    Table,
+    IntrinsicTable,
 )
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
@@ -59,7 +59,7 @@ def _absolute_differences(a: Lanes, b: Lanes) -> Lanes:
     return _pair_sums(_pair_sums(_pair_sums(differences))).to(Type.U64)
 
 
-def _arithmetic(table: Table) -> None:
+def _arithmetic(table: IntrinsicTable) -> None:
     family, older = table.family, partial(table.family, widths=NARROW)
     for name, on_knc in (("add", "epi32 epi64"), ("sub", "epi32")):
         combine = getattr(operator, name)
@@ -96,7 +96,7 @@ def _byte_products(a: Lanes, b: Lanes) -> Lanes:
     return saturated(_pair_sums(a.to(Type.I32) * b.to(Type.I32)), Type.I16)
 
 
-def _products(table: Table) -> None:
+def _products(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="multiply")
     older, wide = partial(add, widths=NARROW), partial(add, widths=WIDE)
     add("mullo", "v = v v", "epi16 epi32", operator.mul, knc=True)
@@ -130,7 +130,7 @@ def _conflicts(a: Lanes) -> Lanes:
     return reduce(operator.or_, rows)
 
 
-def _logic(table: Table) -> None:
+def _logic(table: IntrinsicTable) -> None:
     wide = partial(table.family, widths=WIDE)
     for name, combine in _LOGIC.items():
         table.family(name, "v = v v", FLOATS, _on_bits(combine), widths=NARROW)
@@ -164,7 +164,7 @@ def _shifted_bytes(sign: int, a: Lanes, count: int) -> Lanes:
     return a.pick([k + step if 0 <= k % 16 + step < 16 else None for k in range(a.count)])
 
 
-def _shifts(table: Table) -> None:
+def _shifts(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="shift")
     for name in ("sll", "srl", "sra"):
         shift, long = partial(_shifted, name), WIDE if name == "sra" else ALL_WIDTHS
@@ -184,7 +184,7 @@ def _shifts(table: Table) -> None:
         bytewise(f"b{name}_epi128$", "v = v #byte", "si", widths=[256])
 
 
-def _bit_counts(table: Table) -> None:
+def _bit_counts(table: IntrinsicTable) -> None:
     """They work on scalars. A count of zeros is the size of a word that has no ones."""
     add = partial(table.family, elements="si", steps="multiply", widths=[128])
     for bits, signed, word in ((32, "int", "unsigned"), (64, "long", "ulong")):
@@ -193,7 +193,7 @@ def _bit_counts(table: Table) -> None:
         add(f"tzcnt_{bits}$", signature, compute=applying("ctz"), needs="knc avx2")
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     for part in (_arithmetic, _products, _logic, _shifts, _bit_counts):
         part(table)
     whole, any_sign = "epi32 epi64", "epi32 epi64 epu32 epu64"

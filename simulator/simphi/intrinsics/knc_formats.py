@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simphi.intrinsics.conversions import clamped, from_float16, to_float16
-from simphi.intrinsics.families import Member
+from simphi.intrinsics.families import FamilyMember
 from simphi.intrinsics.integers import saturated
 from simphi.intrinsics.records import Lanes
 from simphi.ir.types import Type
@@ -14,7 +14,7 @@ _STORED = {Type.F32: (Type.F32, Type.U16, *_NARROW), Type.I32: (Type.I32, *_NARR
 _FLOAT16 = 1
 
 
-def conversion_token(member: Member) -> str:
+def conversion_token(member: FamilyMember) -> str:
     """For the constant that names a format, in a signature."""
     return {"ps": "#six", "epi32": "#five"}.get(member.suffix, "#zero")
 

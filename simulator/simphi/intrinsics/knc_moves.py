@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from simphi.intrinsics.accesses import add_access, mask_among, repeated, whole_vector
-from simphi.intrinsics.families import FLOATS, WHOLE, WIDE, Member, Table, members
+from simphi.intrinsics.families import FLOATS, WHOLE, WIDE, FamilyMember, IntrinsicTable, members
 from simphi.intrinsics.knc_formats import Format, conversion_token
 from simphi.intrinsics.records import Lanes
 from simphi.intrinsics.shuffles import compressed, first_lanes, ranks
@@ -19,7 +19,7 @@ from simphi.ir.types import Type
 _LINE = 64  # bytes, at whose multiples an unaligned vector is cut in two
 
 
-def _converting(table: Table, member: Member, masking: str) -> None:
+def _converting(table: IntrinsicTable, member: FamilyMember, masking: str) -> None:
     """They are aligned to the bytes that they move."""
 
     def load_shape(conversion: int, broadcast: int, _: int = 0) -> VectorAccess:
@@ -53,7 +53,7 @@ class _Half:
     line further on, and moves the rest.
     """
 
-    member: Member
+    member: FamilyMember
     is_high: bool
     converts: bool
     is_masked: bool
@@ -96,7 +96,7 @@ class _Half:
         return first_lanes(mask_among(*arguments)) & own if self.is_masked else own
 
 
-def _unaligned(table: Table, member: Member, masking: str) -> None:
+def _unaligned(table: IntrinsicTable, member: FamilyMember, masking: str) -> None:
     for ending, prefix in product(("lo", "hi"), ("", "ext")):
         half = _Half(member, ending == "hi", converts=bool(prefix), is_masked=bool(masking))
         add = partial(add_access, table, member, offset=-_LINE if half.is_high else 0)
@@ -107,7 +107,7 @@ def _unaligned(table: Table, member: Member, masking: str) -> None:
         add(name, f"void = p {k} v {constants}", half.shape, half.stored, half.store_mask)
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     for member, masking in product(members(WHOLE, WIDE, needs="knc"), ("", "mask")):
         _converting(table, member, masking)
         _unaligned(table, member, masking)

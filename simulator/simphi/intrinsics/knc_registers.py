@@ -5,7 +5,7 @@ from math import inf
 
 from simphi.intrinsics.arithmetic import greatest, least, negated, reduction, rounded, scaled
 from simphi.intrinsics.conversions import clamped
-from simphi.intrinsics.families import FLOATS, WIDE, Table
+from simphi.intrinsics.families import FLOATS, WIDE, IntrinsicTable
 from simphi.intrinsics.integers import high_half
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
@@ -30,7 +30,7 @@ def _scale_and_bias(a: Lanes, b: Lanes) -> Lanes:
     return a.fused(scale, bias) if a.element.is_float else a * scale + bias
 
 
-def _arithmetic(table: Table) -> None:
+def _arithmetic(table: IntrinsicTable) -> None:
     add = partial(table.family, widths=WIDE, needs="knc")
     highest, lowest = _ieee_extreme(greatest, False), _ieee_extreme(least, True)
     add("gmax", "v = v v", FLOATS, highest)
@@ -51,7 +51,7 @@ def _arithmetic(table: Table) -> None:
     product("fmadd", "v = v v v", "epi32", lambda a, b, c: a * b + c, masks="keep_1st keep_3rd")
 
 
-def _carries(table: Table) -> None:
+def _carries(table: IntrinsicTable) -> None:
     """Each instruction gives a vector and a mask, so it has two entries, and the second is free.
 
     A macro of the header calls both, and stores the mask through the intrinsic's last argument.
@@ -87,7 +87,7 @@ def _rounded_to_fixed_point(a: Lanes, mode: int, adjustment: int) -> Lanes:
     return rounded(a, mode, _FRACTION_BITS[adjustment])
 
 
-def _conversions(table: Table) -> None:
+def _conversions(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="convert", widths=WIDE, needs="knc")
     for sign, type in (("i", Type.I32), ("u", Type.U32)):
         name, adjusting = f"ep{sign}32", "cvtfxpnt_round_adjust"
@@ -101,7 +101,7 @@ def _conversions(table: Table) -> None:
     add("roundfxpnt_adjust", "v = v #rounding #eight", FLOATS, _rounded_to_fixed_point)
 
 
-def _masks(table: Table) -> None:
+def _masks(table: IntrinsicTable) -> None:
     add = partial(table.family, elements="epi32", steps="mask", widths=WIDE, needs="knc", masks="")
     add("kandnr$", "k = k k", compute=lambda a, b: a & ~b)
     for name in ("kmerge2l1l$", "kmovlhb$"):
@@ -120,13 +120,13 @@ def _next_one(after: Lanes, word: Lanes) -> Lanes:
     return (after < 0).where(word, (after < bits).where(above, 0)).apply("ctz")
 
 
-def _bit_counts(table: Table) -> None:
+def _bit_counts(table: IntrinsicTable) -> None:
     add = partial(table.family, elements="si", steps="multiply", widths=[128], needs="knc")
     for bits, signed, word in ((32, "int", "unsigned"), (64, "long", "ulong")):
         add(f"countbits_{bits}$", f"{word} = {word}", compute=lambda a: a.apply("popcount"))
         add(f"tzcnti_{bits}$", f"{signed} = {signed} {word}", compute=_next_one)
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     for part in (_arithmetic, _carries, _conversions, _masks, _bit_counts):
         part(table)

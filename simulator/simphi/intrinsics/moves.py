@@ -19,7 +19,7 @@ from simphi.intrinsics.families import (
     NARROW,
     WHOLE,
     WIDE,
-    Table,
+    IntrinsicTable,
     members,
 )
 from simphi.intrinsics.records import Compute, Lanes
@@ -28,7 +28,7 @@ from simphi.ir.nodes import VectorAccess
 from simphi.ir.types import Type
 
 
-def _whole_vectors(table: Table) -> None:
+def _whole_vectors(table: IntrinsicTable) -> None:
     """Knights Corner has the aligned ones."""
     for letter, is_aligned in (("", True), ("u", False)):
         for member in (
@@ -54,7 +54,7 @@ def _whole_vectors(table: Table) -> None:
         add_access(table, member, member.name("lddqu"), "v = p", whole_vector(member))
 
 
-def _masked_by_signs(table: Table) -> None:
+def _masked_by_signs(table: IntrinsicTable) -> None:
     for member in (
         *members(FLOATS, NARROW, needs="avx"),
         *members("epi32 epi64", NARROW, needs="avx2"),
@@ -77,7 +77,7 @@ def _reversed(element: Type, found: Lanes, _: Lanes) -> Lanes:
     return found.view(element)[::-1]
 
 
-def _parts_of_vectors(table: Table) -> None:
+def _parts_of_vectors(table: IntrinsicTable) -> None:
     """One element, half a register, or the lanes in reverse."""
     for member in members(FLOATS, [128]):
         add, is_single = partial(add_access, table, member), member.suffix == "ps"
@@ -102,7 +102,7 @@ def _parts_of_vectors(table: Table) -> None:
         add("_mm_storel_epi64", "void = p v", one, lambda p, a: a[:1])
 
 
-def _broadcasts(table: Table) -> None:
+def _broadcasts(table: IntrinsicTable) -> None:
     for pattern, elements, widths, needs, lanes in (
         ("load1", FLOATS, [128], None, 1),
         ("load_{e}1", FLOATS, [128], None, 1),
@@ -123,7 +123,7 @@ def _expanded(element: Type, found: Lanes, *arguments: Lanes) -> Lanes:
     return k.where(found.view(element).permuted(ranks(k)), source[0] if source else 0)
 
 
-def _active_lanes_in_a_row(table: Table) -> None:
+def _active_lanes_in_a_row(table: IntrinsicTable) -> None:
     def mask(*arguments: Lanes) -> Lanes:
         return first_lanes(mask_among(*arguments))
 
@@ -140,7 +140,7 @@ def _of_last(compute: Compute) -> Compute:
     return lambda *arguments: compute(arguments[-1])
 
 
-def _narrowing_stores(table: Table) -> None:
+def _narrowing_stores(table: IntrinsicTable) -> None:
     """They convert as the intrinsic of the same name in registers does."""
     for member, size, how in product(members("epi32 epi64", WIDE), (8, 16, 32), ("", "s", "us")):
         twin = table.intrinsics.get(member.name(f"cvt{how}{{e}}_epi{size}"))
@@ -152,7 +152,7 @@ def _narrowing_stores(table: Table) -> None:
             add_access(table, member, name, signature, shape, convert, mask_among, "permute")
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     _whole_vectors(table)
     _masked_by_signs(table)
     _parts_of_vectors(table)

@@ -1,7 +1,7 @@
 """What simphi knows of one intrinsic.
 
-An intrinsic has a `Stage` in registers, an `Access` to memory, or both: a load comes before its
-stage, and a store after it.
+An intrinsic has a stage in registers (an `IntrinsicOperator`), an `IntrinsicAccess` to memory, or
+both: a load comes before its stage, and a store after it.
 """
 
 from collections.abc import Callable, Collection
@@ -28,7 +28,7 @@ class Operand(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stage:
+class IntrinsicOperator:
     """An operator of the IR. `compute` gets a constant as a number, and the rest as `Lanes`."""
 
     parameters: tuple[Operand, ...]
@@ -42,7 +42,7 @@ class Stage:
     mask: int | None = None  # the operand that says which lanes are active
 
 
-class Access(NamedTuple):
+class IntrinsicAccess(NamedTuple):
     """A load or a store, or a prefetch. The numbers are those of arguments."""
 
     kind: Literal["load", "store", "prefetch"]
@@ -59,9 +59,9 @@ class Intrinsic:
     result: Operand
     parameters: tuple[Operand, ...]
     extensions: frozenset[str]  # a processor needs one of them
-    stage: Stage | None  # None: the value stays as it is, or is 0 if there is none
-    access: Access | None = None
-    memory_mask: Stage | None = None
+    stage: IntrinsicOperator | None  # None: the value stays as it is, or is 0 if there is none
+    access: IntrinsicAccess | None = None
+    memory_mask: IntrinsicOperator | None = None
 
     @property
     def prototype(self) -> str:

@@ -12,7 +12,7 @@ from simphi.intrinsics.families import (
     NARROW,
     WHOLE,
     WIDE,
-    Table,
+    IntrinsicTable,
 )
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
@@ -81,7 +81,7 @@ def _swizzled(a: Lanes, number: int) -> Lanes:
     return a.pick([k // 4 * 4 + "abcd".index(_SWIZZLES[number][k % 4]) for k in range(a.count)])
 
 
-def _with_constants(table: Table) -> None:
+def _with_constants(table: IntrinsicTable) -> None:
     one, two = partial(table.family, steps="permute"), partial(table.family, steps="shuffle")
     two("shuffle", "v = v v #byte", FLOATS, _shuffled)
     one("shuffle", "v = v #byte", "epi32", _in_fours, knc=True)
@@ -142,7 +142,7 @@ def compressed(k: Lanes, a: Lanes) -> Lanes:
     return a.permuted(reduce(lambda x, y: x + y, passed))
 
 
-def _with_indices(table: Table) -> None:
+def _with_indices(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="permute")
     wide = partial(add, widths=WIDE)
     add("permutevar", "v = v i", FLOATS, _within_blocks, needs="avx")
@@ -207,7 +207,7 @@ def _lane(a: Lanes, number: int) -> Lanes:
     return found if a.element.size == 8 else found.to(Type.U32)
 
 
-def _parts(table: Table) -> None:
+def _parts(table: IntrinsicTable) -> None:
     add = partial(table.family, steps="permute")
     for letter, elements, needs in (("f", "ps pd si", "avx"), ("i", "si", "avx2")):
         own = partial(add, elements=elements, widths=[256], needs=needs)
@@ -232,6 +232,6 @@ def _parts(table: Table) -> None:
     add("broadcastsi128", "v = v/2", "si", partial(_repeated, 256, 4), widths=[256])
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     for part in (_with_constants, _with_indices, _parts):
         part(table)

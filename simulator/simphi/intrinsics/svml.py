@@ -4,7 +4,7 @@ from functools import partial
 from math import pi
 
 from simphi.intrinsics.arithmetic import applying, exponent, reciprocal, reciprocal_root
-from simphi.intrinsics.families import FLOATS, NARROW, WIDE, Table
+from simphi.intrinsics.families import FLOATS, NARROW, WIDE, IntrinsicTable
 from simphi.intrinsics.records import Compute, Lanes
 from simphi.ir.types import Type
 
@@ -54,7 +54,7 @@ _DERIVED: dict[str, tuple[Compute, str]] = {
 }
 
 
-def define(table: Table) -> None:
+def define(table: IntrinsicTable) -> None:
     add = partial(table.family, knc=True, masks="mask", flops=1)
     for kind, names in _OF_THE_IR.items():
         for name in names.split():

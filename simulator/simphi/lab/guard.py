@@ -18,7 +18,7 @@ _POLICY = (
 _REFUSED = "Open the address that `simphi lab` has printed, with its token."
 
 
-class Guard:
+class RequestGuard:
     """An ASGI application around the lab's own, which is mounted at /TOKEN."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:

@@ -25,7 +25,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outline:
+class ScenarioOutline:
     """What the controls need to know of the machine and the workload."""
 
     threads: int  # that the scenario asks for, or gets by default
@@ -42,7 +42,7 @@ class Outcome:
 
     result: Result | None = None
     problems: tuple[Diagnostic, ...] = ()
-    outline: Outline | None = None
+    outline: ScenarioOutline | None = None
     is_checked: bool = False  # it is the whole run, as `simphi run` makes it
     is_long: bool = False  # a program for which a draft of the code is too slow
     printed: str = ""  # by Python files, outside the simulation

@@ -2,7 +2,7 @@
 
 import re
 
-from simphi.lab.jobs import Outline
+from simphi.lab.jobs import ScenarioOutline
 from simphi.languages import is_fortran
 from simphi.report.text import setting_text
 from simphi.runs.setup import teams_of
@@ -16,10 +16,10 @@ _CONSTANTS = re.compile(r"(?im)^[^!\n]*\bparameter\b[^!\n]*?(?:::|\()([^!\n]*)")
 _CONSTANT = re.compile(rf"(?:^|,)\s*([A-Za-z]\w*)\s*=\s*({_NUMBER})\s*(?=,|\)|$)")
 
 
-def outline(scenario: Scenario, offloads: bool) -> Outline:
+def outline(scenario: Scenario, offloads: bool) -> ScenarioOutline:
     machine, teams = scenario.machine, teams_of(scenario, offloads)
     reserved = machine.offload.reserved_cores if machine.offload and teams.offload else 0
-    return Outline(
+    return ScenarioOutline(
         scenario.settings.threads or len(teams.placement().cores),
         machine.cores - reserved,
         machine.threads_per_core,

@@ -21,7 +21,7 @@ MOST_FILES = 40  # in the editor
 MOST_CHANGES = 200  # that can be undone
 
 
-class Change(NamedTuple):
+class UndoStep(NamedTuple):
     """What undoes a change: the texts that its files had."""
 
     label: str
@@ -40,8 +40,8 @@ class Project:
     exercise: Exercise | None = None
     hidden: dict[str, File] = field(default_factory=dict)  # saved, but not shown
     hints_shown: int = 0
-    done: list[Change] = field(default_factory=list)
-    undone: list[Change] = field(default_factory=list)
+    done: list[UndoStep] = field(default_factory=list)
+    undone: list[UndoStep] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -103,7 +103,7 @@ class Project:
         """One that `merges` is undone together with those of its label just before it."""
         old = self._swap(texts)
         if old and not (merges and self.done and self.done[-1].label == label and not self.undone):
-            self.done = [*self.done[1 - MOST_CHANGES :], Change(label, old)]
+            self.done = [*self.done[1 - MOST_CHANGES :], UndoStep(label, old)]
         if old:
             self.undone = []
 
@@ -113,10 +113,10 @@ class Project:
     def redo(self) -> None:
         self._move(self.undone, self.done)
 
-    def _move(self, source: list[Change], target: list[Change]) -> None:
+    def _move(self, source: list[UndoStep], target: list[UndoStep]) -> None:
         if source:
             label, texts = source.pop()
-            target.append(Change(label, self._swap(texts)))
+            target.append(UndoStep(label, self._swap(texts)))
 
     def _swap(self, texts: Mapping[str, str]) -> dict[str, str]:
         old = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from simphi.advice.survey.records import SurveyedResult
 from simphi.diagnostics import Diagnostic
-from simphi.lab.jobs import Job, Outcome, Outline
+from simphi.lab.jobs import Job, Outcome, ScenarioOutline
 
 
 @dataclass(eq=False)
@@ -18,7 +18,7 @@ class Curve:
     def suits(self, job: Job) -> bool:
         return (self.sources, self.beside_threads) == (job.sources, job.beside_threads)
 
-    def missing(self, outline: Outline) -> list[int]:
+    def missing(self, outline: ScenarioOutline) -> list[int]:
         """Whole numbers of threads a core come first, and then fewer threads than cores."""
         full = (outline.cores * k for k in range(1, outline.threads_per_core + 1))
         fewer = (max(outline.cores >> k, 1) for k in (1, 2, 4))

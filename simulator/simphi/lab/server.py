@@ -9,8 +9,8 @@ import uvicorn
 from fastapi import FastAPI
 from nicegui import app, ui
 
-from simphi.lab.guard import Guard
-from simphi.lab.page.layout import Page
+from simphi.lab.guard import RequestGuard
+from simphi.lab.page.layout import LabPage
 from simphi.lab.state import Lab
 
 _ICON = (
@@ -26,7 +26,7 @@ def serve(lab: Lab, listener: socket.socket, token: str) -> None:
 
     @ui.page("/", response_timeout=_RECONNECT_S)
     def _page() -> None:
-        Page(lab)
+        LabPage(lab)
 
     app.on_startup(lab.start)
     app.on_shutdown(lab.runner.close)
@@ -44,7 +44,7 @@ def serve(lab: Lab, listener: socket.socket, token: str) -> None:
         tailwind=False,
         show_welcome_message=False,
     )
-    guarded = Guard(site, listener.getsockname()[1], token)
+    guarded = RequestGuard(site, listener.getsockname()[1], token)
     config = uvicorn.Config(guarded, log_level="error", timeout_graceful_shutdown=1)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

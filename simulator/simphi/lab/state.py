@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from nicegui import background_tasks
 
 from simphi.advice.survey.records import Recommendation
-from simphi.lab.jobs import Outline
+from simphi.lab.jobs import ScenarioOutline
 from simphi.lab.opening import open_example
 from simphi.lab.project import Project
 from simphi.lab.runner import Runner
@@ -40,7 +40,7 @@ class Lab:
         self.run()
 
     @property
-    def outline(self) -> Outline | None:
+    def outline(self) -> ScenarioOutline | None:
         return self.runner.timed.outcome.outline if self.runner.timed else None
 
     def notify(self) -> None:

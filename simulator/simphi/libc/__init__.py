@@ -22,12 +22,12 @@ from simphi.libc.catalog import (
 )
 from simphi.libc.headers import HEADER_FOLDER, cpp_header_of, header_files
 from simphi.libc.refusals import why_refused
-from simphi.libc.sources import Source, mkl_sources
+from simphi.libc.sources import LibrarySource, mkl_sources
 
 __all__ = [
     "FUNCTIONS",
     "HEADER_FOLDER",
-    "Source",
+    "LibrarySource",
     "clocks",
     "cpp_header_of",
     "descriptors",

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from simphi.ir.operators import EXACT_FUNCTIONS, LIBRARY_FUNCTIONS
-from simphi.libc.sources import Source, sources
+from simphi.libc.sources import LibrarySource, sources
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
@@ -158,7 +158,7 @@ _BUILT_IN = (
 
 
 @cache
-def _sources() -> dict[str, tuple[Source, str]]:
+def _sources() -> dict[str, tuple[LibrarySource, str]]:
     """With the head of each function's definition. A variable has none."""
     return {
         name or variable: (source, " ".join(head.split()))
@@ -190,7 +190,7 @@ def library_names() -> list[str]:
     return [name for name in _prototypes() if not name.startswith("__")]
 
 
-def source_of(name: str) -> Source | None:
+def source_of(name: str) -> LibrarySource | None:
     """The unit that defines a function or a variable in C."""
     return _sources()[name][0] if name in _sources() else None
 

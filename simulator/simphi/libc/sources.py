@@ -39,7 +39,7 @@ _VECTOR_MATH = {
 }
 
 
-class Source(NamedTuple):
+class LibrarySource(NamedTuple):
     """One unit of translation."""
 
     stem: str
@@ -53,9 +53,9 @@ class Source(NamedTuple):
 
 
 @cache
-def sources() -> list[Source]:
+def sources() -> list[LibrarySource]:
     found = [
-        Source(x.stem, x.read_text("utf-8"), x.stem == "mkl_streams")
+        LibrarySource(x.stem, x.read_text("utf-8"), x.stem == "mkl_streams")
         for x in sorted(_FOLDER.glob("*.c"))
     ]
     files = ((x.stem, x.read_text("utf-8")) for x in sorted((_FOLDER / "mkl").glob("*.c")))
@@ -65,12 +65,12 @@ def sources() -> list[Source]:
             cores = (x for x in _CORE.findall(text) if x[1].removeprefix("i")[0] == letter)
             entries = (x for core in cores for x in _entries(stem == "lapack", *core))
             text = "\n".join(["#include <__mkl.h>", text, *entries])
-            found.append(Source(f"{letter}{stem}", text, is_mkl=True))
+            found.append(LibrarySource(f"{letter}{stem}", text, is_mkl=True))
     return found
 
 
 @cache
-def mkl_sources() -> dict[str, Source]:
+def mkl_sources() -> dict[str, LibrarySource]:
     """By the name of each of their functions, the static ones too."""
     return {name: x for x in sources() if x.is_mkl for name in _HEAD.findall(x.text)}
 

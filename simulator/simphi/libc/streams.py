@@ -27,7 +27,7 @@ _BAD, _AT_END, _FAILED = 1, 2, 4
 _APPEND, _TO_END, _IN, _OUT, _TRUNCATE = 1, 2, 8, 16, 32
 
 
-class Format(IntFlag):
+class FormatFlag(IntFlag):
     """As <ios> numbers them."""
 
     boolalpha = auto()
@@ -48,9 +48,9 @@ class Format(IntFlag):
 
 
 _GROUPS = (
-    Format.dec | Format.hex | Format.oct,
-    Format.fixed | Format.scientific,
-    Format.left | Format.right | Format.internal,
+    FormatFlag.dec | FormatFlag.hex | FormatFlag.oct,
+    FormatFlag.fixed | FormatFlag.scientific,
+    FormatFlag.left | FormatFlag.right | FormatFlag.internal,
 )
 
 
@@ -59,7 +59,7 @@ class _Stream:
     file: int = 0  # as a `FILE *`; 0 while it is closed
     written: int | None = None  # of a string stream: where it writes next
     # In the order in which the header numbers them:
-    flags: int = Format.dec | Format.skipws
+    flags: int = FormatFlag.dec | FormatFlag.skipws
     width: int = 0
     precision: int = 6
     fill: int = ord(" ")
@@ -111,7 +111,7 @@ def _manipulator(mask: int, bits: int) -> Callable[[Caller, int], int]:
     return manipulate
 
 
-for _flag in Format:
+for _flag in FormatFlag:
     _group = next((group for group in _GROUPS if _flag in group), 0)
     _member(f"void* __{_flag.name}(void*)")(_manipulator(int(_group), int(_flag)))
     _member(f"void* __no{_flag.name}(void*)")(_manipulator(int(_group or _flag), 0))
@@ -192,25 +192,33 @@ def _put(caller: Caller, stream: _Stream, data: bytes) -> None:
 def _put_field(caller: Caller, this: int, text: bytes, sign: bytes = b"") -> int:
     stream = _stream(caller, this)
     padding = bytes([stream.fill % 256]) * (min(stream.width, LONGEST_FIELD) - len(sign + text))
-    place = 2 if stream.flags & Format.left else 1 if stream.flags & Format.internal else 0
+    place = 2 if stream.flags & FormatFlag.left else 1 if stream.flags & FormatFlag.internal else 0
     parts = [sign, text]
     _put(caller, stream, b"".join([*parts[:place], padding, *parts[place:]]))
     stream.width = 0
     return this
 
 
-def _flags(flags: int, alternate: Format) -> str:
-    return "+" * bool(flags & Format.showpos) + "#" * bool(flags & alternate)
+def _flags(flags: int, alternate: FormatFlag) -> str:
+    return "+" * bool(flags & FormatFlag.showpos) + "#" * bool(flags & alternate)
 
 
 def _put_integer(caller: Caller, this: int, value: Value, bits: int, is_signed: bool) -> int:
     flags = _stream(caller, this).flags
-    kind = "x" if flags & Format.hex else "o" if flags & Format.oct else "d" if is_signed else "u"
-    kind = "X" if kind == "x" and flags & Format.uppercase else kind
+    kind = (
+        "x"
+        if flags & FormatFlag.hex
+        else "o"
+        if flags & FormatFlag.oct
+        else "d"
+        if is_signed
+        else "u"
+    )
+    kind = "X" if kind == "x" and flags & FormatFlag.uppercase else kind
     sign, text = (
         ("", "?")
         if value is None
-        else integer_text(int(value), _flags(flags, Format.showbase), -1, bits, kind)
+        else integer_text(int(value), _flags(flags, FormatFlag.showbase), -1, bits, kind)
     )
     return _put_field(caller, this, text.encode(), sign.encode())
 
@@ -218,20 +226,22 @@ def _put_integer(caller: Caller, this: int, value: Value, bits: int, is_signed: 
 @_member("void* __put_real(void*, ...)")
 def _put_real(caller: Caller, this: int, value: Value) -> int:
     stream = _stream(caller, this)
-    kind = "gfea"[bool(stream.flags & Format.fixed) + 2 * bool(stream.flags & Format.scientific)]
+    kind = "gfea"[
+        bool(stream.flags & FormatFlag.fixed) + 2 * bool(stream.flags & FormatFlag.scientific)
+    ]
     precision = -1 if kind == "a" else min(stream.precision, LONGEST_FIELD)
-    kind = kind.upper() if stream.flags & Format.uppercase else kind
+    kind = kind.upper() if stream.flags & FormatFlag.uppercase else kind
     sign, text = (
         ("", "?")
         if value is None
-        else float_text(value, _flags(stream.flags, Format.showpoint), precision, kind)
+        else float_text(value, _flags(stream.flags, FormatFlag.showpoint), precision, kind)
     )
     return _put_field(caller, this, text.encode(), sign.encode())
 
 
 @_member("void* __put_bool(void*, ...)")
 def _put_bool(caller: Caller, this: int, value: Value) -> int:
-    if value is None or not _stream(caller, this).flags & Format.boolalpha:
+    if value is None or not _stream(caller, this).flags & FormatFlag.boolalpha:
         return _put_integer(caller, this, value, 32, True)
     return _put_field(caller, this, b"true" if value else b"false")
 
@@ -276,7 +286,7 @@ def _flush(caller: Caller, this: int) -> int:
 def _source(caller: Caller, stream: _Stream, skips: bool) -> OpenFile | None:
     """None, with the stream failed, if there is nothing to read."""
     source = files.stream(caller, stream.file) if stream.file and not stream.state else None
-    if source and skips and stream.flags & Format.skipws:
+    if source and skips and stream.flags & FormatFlag.skipws:
         source.wait_for(rb"\S")
         _take(caller, stream, source, _SPACE)
     elif source:
@@ -298,7 +308,7 @@ def _take(caller: Caller, stream: _Stream, source: OpenFile, pattern: re.Pattern
 
 def _get_integer(caller: Caller, this: int, target: int, bits: int, is_signed: bool) -> int:
     if source := _source(caller, stream := _stream(caller, this), skips=True):
-        base = 16 if stream.flags & Format.hex else 8 if stream.flags & Format.oct else 10
+        base = 16 if stream.flags & FormatFlag.hex else 8 if stream.flags & FormatFlag.oct else 10
         number, used = leading_integer(bytes(source.data[source.place :][:200]), base)
         _take(caller, stream, source, re.compile(b"(?s).{%d}" % used))
         low, high = (

@@ -18,7 +18,7 @@ from simphi.offload.table import Buffer, Placed
 
 
 @dataclass
-class _Held:
+class _BufferState:
     """What is known of one buffer. Its sets of bytes count from the buffer's start."""
 
     buffer: Buffer
@@ -58,7 +58,7 @@ class Holdings:
 
     def __init__(self) -> None:
         self._names: dict[Allocation, str] = {}
-        self._held: dict[Buffer, _Held] = {}
+        self._held: dict[Buffer, _BufferState] = {}
         self._lost: dict[Allocation, _Lost] = {}
 
     def listed(self, card: int, placed: Placed) -> None:
@@ -113,7 +113,7 @@ class Holdings:
             self._lost[host] = _Lost(rest, checksum(host, rest), lost.is_exact)
 
     def arrays(self) -> Iterator[HostArray]:
-        by_host: dict[Allocation, list[_Held]] = {host: [] for host in self._names}
+        by_host: dict[Allocation, list[_BufferState]] = {host: [] for host in self._names}
         for buffer, held in self._held.items():
             by_host.setdefault(buffer.host.allocation, []).append(held)
         for host, own in by_host.items():
@@ -128,7 +128,7 @@ class Holdings:
                 tuple(map(self._described, own)),
             )
 
-    def _described(self, held: _Held) -> CardBuffer:
+    def _described(self, held: _BufferState) -> CardBuffer:
         sources = (self._names.get(host, host.name) for host, _ in held.copies)
         return CardBuffer(
             held.card,
@@ -140,7 +140,7 @@ class Holdings:
             tuple(dict.fromkeys(sources)),
         )
 
-    def _of(self, card: int, buffer: Buffer) -> _Held:
+    def _of(self, card: int, buffer: Buffer) -> _BufferState:
         if buffer not in self._held:
-            self._held[buffer] = _Held(buffer, card)
+            self._held[buffer] = _BufferState(buffer, card)
         return self._held[buffer]

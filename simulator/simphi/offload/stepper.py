@@ -10,7 +10,14 @@ from simphi.offload.journal import Journal
 from simphi.offload.operation import Operation, Request
 from simphi.offload.shared import SharedMemory
 from simphi.offload.signals import Signals
-from simphi.offload.steps import Directive, DirectiveKind, Flight, Origin, Step, Stepping
+from simphi.offload.steps import (
+    DirectiveKind,
+    DirectiveRequest,
+    DirectiveStep,
+    Flight,
+    Origin,
+    Stepping,
+)
 from simphi.offload.table import Buffer
 
 MOST_STEPS = 300
@@ -32,10 +39,12 @@ class Stepper:
         self._holdings = contents.holdings = Holdings()
         self._origins: dict[int, Position] = {}
         journal.origins = self._origins
-        self._steps: list[Step] = []
+        self._steps: list[DirectiveStep] = []
         self._omitted = 0
-        self._open: dict[Operation, Directive] = {}
-        self._latest: dict[str, Directive] = {}  # that each thread has issued, and not yet left
+        self._open: dict[Operation, DirectiveRequest] = {}
+        self._latest: dict[
+            str, DirectiveRequest
+        ] = {}  # that each thread has issued, and not yet left
 
     def stepping(self) -> Stepping:
         origins = (Origin(k, at.file, at.line) for k, at in sorted(self._origins.items()))
@@ -56,9 +65,11 @@ class Stepper:
     def after(
         self, thread: str, kind: DirectiveKind, position: Position, tags: Sequence[Hashable] = ()
     ) -> None:
-        self._record(thread, Directive(kind, position.file, position.line, waits=_names(tags)))
+        self._record(
+            thread, DirectiveRequest(kind, position.file, position.line, waits=_names(tags))
+        )
 
-    def _record(self, thread: str, directive: Directive) -> None:
+    def _record(self, thread: str, directive: DirectiveRequest) -> None:
         if len(self._steps) == MOST_STEPS:
             self._omitted += 1
             self._contents.holdings = None
@@ -70,7 +81,7 @@ class Stepper:
         }
         self._holdings.keep(self._exists)
         self._steps.append(
-            Step(
+            DirectiveStep(
                 directive,
                 thread,
                 self._journal.now(),
@@ -86,9 +97,9 @@ class Stepper:
         return any(placed.buffer is buffer for x in self._open for placed in x.placed)
 
 
-def _directive(operation: Operation) -> Directive:
+def _directive(operation: Operation) -> DirectiveRequest:
     request, placed = operation.request, operation.placed
-    return Directive(
+    return DirectiveRequest(
         "offload" if request.body else "transfer",
         request.position.file,
         request.position.line,

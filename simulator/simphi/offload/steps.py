@@ -10,7 +10,7 @@ DirectiveKind = Literal["offload", "transfer", "wait", "on host", "skipped", "en
 
 
 @dataclass(frozen=True)
-class Directive:
+class DirectiveRequest:
     """What one directive asked for. The tuples hold names of arrays, and `waits` holds tags."""
 
     kind: DirectiveKind
@@ -58,15 +58,15 @@ class HostArray:
 class Flight:
     """An offload whose end no host thread has waited for."""
 
-    directive: Directive
+    directive: DirectiveRequest
     has_ended: bool  # by the clock, which the program cannot rely on
 
 
 @dataclass(frozen=True)
-class Step:
+class DirectiveStep:
     """The moment at which a host thread goes on from a directive."""
 
-    directive: Directive
+    directive: DirectiveRequest
     thread: str
     time_s: float  # start-up included
     arrays: tuple[HostArray, ...]
@@ -86,6 +86,6 @@ class Origin:
 class Stepping:
     """A program's first steps, and the origins of all its spans on links and cards."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[DirectiveStep, ...]
     omitted: int  # later steps
     origins: tuple[Origin, ...]

@@ -53,14 +53,14 @@ def counted(block: Block, numbers: Iterator[int]) -> Block:
     return tuple(result)
 
 
-class Counter(NamedTuple):
+class LoopCounter(NamedTuple):
     variable: Var
     step: int
     bound: Expr
     position: Position
 
 
-def counter_of(loop: While) -> Counter | None:
+def counter_of(loop: While) -> LoopCounter | None:
     """Of a loop with calls, which stays a `While`, if nothing but its counter's test ends it."""
     match loop.body:
         case (If(Op(_, "not", (Op(_, relation, (a, b)),)), (Exit(),), ()), *rest):
@@ -68,7 +68,7 @@ def counter_of(loop: While) -> Counter | None:
             step = _steps(body).get(counter) if isinstance(counter, Var) else None
             is_fixed = relation in _MIRRORED and b.type.is_integer and _is_invariant(b, body, True)
             if isinstance(counter, Var) and isinstance(step, Const) and step.value and is_fixed:
-                found = Counter(counter, int(step.value), b, loop.position)
+                found = LoopCounter(counter, int(step.value), b, loop.position)
                 return None if walk.escapes(body) else found
     return None
 

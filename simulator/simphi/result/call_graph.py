@@ -37,7 +37,7 @@ class Spot(NamedTuple):
     inlined: InlinedCall | None = None  # the innermost
 
 
-class Edge(NamedTuple):
+class CallEdge(NamedTuple):
     """The calls from one statement to one callee."""
 
     caller: Spot
@@ -67,7 +67,7 @@ class CallGraph:
         weights = np.array([sum(edge.made) for edge in self.edges], float)
         self._shares = (1 - _LEAK) * weights / np.bincount(self._to, weights)[self._to]
 
-    def _edges(self, plan: Plan, made: CallsMade) -> Iterator[Edge]:
+    def _edges(self, plan: Plan, made: CallsMade) -> Iterator[CallEdge]:
         times = runs(self.tallies[plan])
         for call in walk.calls(plan.kernel.body):
             segment = plan.outline.segment[call]
@@ -82,7 +82,7 @@ class CallGraph:
                 own_side = [x for x in plans if x.machine is plan.machine]
                 callees: Sequence[Callee] = plans if is_offload else own_side
                 for callee in callees or [symbol] * (symbol in self._routines):
-                    yield Edge(caller, call, callee, count)
+                    yield CallEdge(caller, call, callee, count)
 
     def seconds_with_callees(self, is_inside: Callable[[Spot], bool]) -> float:
         """Of the spots for which `is_inside` holds, and of all that is called from them."""

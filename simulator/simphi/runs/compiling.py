@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
-from simphi.execute.program.binary import Target
+from simphi.execute.program.binary import CompileTarget
 from simphi.frontend.c.sources import Options
 from simphi.frontend.program import KeptFile, Linkage, Targets, compile_program
 from simphi.ir.program import Program
@@ -56,10 +56,10 @@ def compiled(
     )
 
 
-def target(scenario: Scenario, machine: Machine) -> Target:
+def target(scenario: Scenario, machine: Machine) -> CompileTarget:
     """For the scenario's machine, or for its host."""
     by_file = ((path, scenario.built(machine, own)) for path, own in scenario.commands.items())
-    return Target(machine, scenario.built(machine), tuple(by_file))
+    return CompileTarget(machine, scenario.built(machine), tuple(by_file))
 
 
 def offloads_mkl(scenario: Scenario) -> bool:

@@ -16,7 +16,7 @@ from simphi.runs.edit import Edit
 from simphi.runs.evidence import Evidence
 from simphi.runs.programs import Finished, Ran
 from simphi.runtime.python.host import Host
-from simphi.runtime.python.kernels import Kernels, Totals
+from simphi.runtime.python.kernels import Kernels, KernelTotals
 from simphi.runtime.python.session import Session
 from simphi.scenario.scenario import Scenario
 from simphi.scenario.user_code import beside
@@ -60,7 +60,7 @@ def run_program(
     return Ran(runtime, Finished(amounts, check, value=value, host_only=totals.host_only))
 
 
-def _check(totals: Totals, scenario: Scenario) -> Check:
+def _check(totals: KernelTotals, scenario: Scenario) -> Check:
     """Each call of a kernel is compared with numba's, on the bytes that it was given."""
     comparisons = totals.comparisons
     if not comparisons:

@@ -8,7 +8,7 @@ import numpy as np
 
 from simphi.cost.plan import Plan
 from simphi.machine.schedule import Schedule
-from simphi.timing.core.device import Outcome
+from simphi.timing.core.device import StageOutcome
 from simphi.timing.core.work import CAUSES, Effect, Owner, Work
 from simphi.timing.stages import Pause, Step, Tallied
 from simphi.trace.counts import Array, Tally
@@ -55,7 +55,9 @@ class Account:
     def bound(self) -> str:
         return max(self.causes, key=self.causes.__getitem__, default="overhead")
 
-    def add_steps(self, steps: Sequence[Step], outcomes: Sequence[Outcome], seconds: float) -> None:
+    def add_steps(
+        self, steps: Sequence[Step], outcomes: Sequence[StageOutcome], seconds: float
+    ) -> None:
         """For steps that took `seconds` together. Where they overlapped, each gets its part."""
         if self.is_brief and len(steps) == 1:
             return self._add_step(steps[0], outcomes[0], seconds, 1)
@@ -67,7 +69,7 @@ class Account:
         if not self.is_brief:
             self._add_busy(steps[0].work.cores, ends)
 
-    def _add_step(self, step: Step, outcome: Outcome, seconds: float, even: float) -> None:
+    def _add_step(self, step: Step, outcome: StageOutcome, seconds: float, even: float) -> None:
         """The mean thread works for the share `even` of the time, and then waits for the last."""
         work, repeats, machine = step.work, step.repeats, step.work.team.machine
         dispatch = min(repeats * float(work.dispatch.max()), seconds)

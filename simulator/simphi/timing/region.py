@@ -33,7 +33,7 @@ from simphi.timing.cache.residency import Piece
 from simphi.timing.cache.reuse import RegionReuse
 from simphi.timing.cache.supply import Home
 from simphi.timing.cache.touches import GroupUses
-from simphi.timing.core.as_compiled import AsCompiled, Ran
+from simphi.timing.core.as_compiled import AsCompiled, ThreadTallies
 from simphi.timing.core.device import neighbours, steady_seconds
 from simphi.timing.core.library import is_tuned, tuned
 from simphi.timing.core.work import Work
@@ -133,7 +133,9 @@ class RegionModel:
     def _in_turn_anew(self, part: range, runs: tuple[tuple[int, int], ...], threads: int) -> Shares:
         return Chunks(self.plan, self.counts, part, list(runs)).in_turn(threads)
 
-    def _instructions_anew(self, shares: Shares, crowd: int) -> tuple[Ran, tuple[Array, ...]]:
+    def _instructions_anew(
+        self, shares: Shares, crowd: int
+    ) -> tuple[ThreadTallies, tuple[Array, ...]]:
         """With the fields of `Cycles` that do not depend on where each thread sits."""
         core, in_loop = self.plan.machine.core, self._in_loop
         chunks = np.maximum(shares.chunks, shares.iterations / self.counts.profile.trips)
@@ -157,7 +159,7 @@ class RegionModel:
             model.uses = self._uses(shares)
         return model
 
-    def _on_cores_anew(self, team: Team, shares: Shares) -> tuple[Array, Cycles, Ran]:
+    def _on_cores_anew(self, team: Team, shares: Shares) -> tuple[Array, Cycles, ThreadTallies]:
         """How many threads share each thread's core, and what its instructions then take."""
         cores = team.core_of[: len(shares.iterations)]
         on_core, _ = neighbours(team.machine, cores, shares.iterations > 0)

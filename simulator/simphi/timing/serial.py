@@ -31,7 +31,7 @@ from simphi.timing.state import TimerState
 from simphi.timing.streaming import is_asked, obstacle_to, would_choose
 from simphi.timing.team import Team
 from simphi.trace.counts import Array, Tally, runs
-from simphi.trace.serial import Access, Code, LibraryUse, SerialWork
+from simphi.trace.serial import Access, FunctionTable, LibraryUse, SerialWork
 
 _MOST_STEPS = 6
 _FEWEST_LINES = 256  # that miss L1, for a step of their own
@@ -41,7 +41,7 @@ _PAUSES_KEPT = 1024
 class SerialTotals:
     """The serial work of some threads, added up."""
 
-    def __init__(self, state: TimerState, code: Code, threads: int) -> None:
+    def __init__(self, state: TimerState, code: FunctionTable, threads: int) -> None:
         self._state, self._code = state, code
         self._tallies = np.zeros((threads, code.starts[-1]))
         self._library: dict[str, Array] = defaultdict(
@@ -216,7 +216,7 @@ class SerialTotals:
         return min(asked, with_optional, key=lambda chosen: _memory_seconds(team, sites, chosen))
 
 
-def owner_of(code: Code, site: int) -> Owner:
+def owner_of(code: FunctionTable, site: int) -> Owner:
     """The loop, the function or the library routine that a site is in."""
     if isinstance(found := code.sites[site], str):
         return found

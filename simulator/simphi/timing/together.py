@@ -185,7 +185,7 @@ def _tallies(run: RegionRun) -> Array:
     return run.counts.profile.total if run.tallies is None else run.tallies
 
 
-class _Serial(_Kind):
+class _AllSerialWork(_Kind):
     """All the serial work."""
 
     totals: SerialTotals
@@ -244,7 +244,7 @@ def together(
 ) -> PlannedStage:
     """For the threads of these numbers. Given `parts`, those share out what the members did."""
     team, kinds = state.members(whole_team, numbers), dict[Hashable, _Kind]()
-    serial, kind_of = _Serial(state, team), dict[Own, _Kind]()
+    serial, kind_of = _AllSerialWork(state, team), dict[Own, _Kind]()
     for member, records in enumerate(members):
         for record in records:
             key = _likeness(state, record)

@@ -21,7 +21,7 @@ COMMANDS = {
 _RUN = "running.run"  # which a built program starts with
 
 
-class Failure(Exception):
+class CommandFailure(Exception):
     """A command's plain message, and its exit status."""
 
     def __init__(self, message: str, status: int = 1) -> None:
@@ -36,7 +36,7 @@ def main() -> None:
     module, _, function = COMMANDS.get(name, _RUN).partition(".")
     try:
         status = getattr(import_module(f"{__name__}.{module}"), function)(name, arguments)
-    except (Failure, InputError) as error:
+    except (CommandFailure, InputError) as error:
         print(error, file=sys.stderr)
         status = getattr(error, "status", 2)
     except OSError as error:

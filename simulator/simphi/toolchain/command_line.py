@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from simphi.toolchain import Failure
+from simphi.toolchain import CommandFailure
 from simphi.toolchain.computer import Computer
 
 _MACRO = re.compile(r"([A-Za-z_]\w*(?:\([\w, .]*\))?)(?:=(.*))?", re.DOTALL)
@@ -18,7 +18,7 @@ _FOR_THE_LINKER = re.compile(r"-Wl,.*|-static.*|-rdynamic|-q?mkl(=\w+)?|-pthread
 
 
 @dataclass
-class Call:
+class CompilerCall:
     name: str  # of the compiler
     files: list[str] = field(default_factory=list)
     values: dict[str, list[str]] = field(default_factory=dict)  # of -o, -I, -l and their kin
@@ -40,12 +40,12 @@ class Call:
     def is_cpp(self) -> bool:
         return self.name.endswith("icpc") or self.last("x") == "c++"
 
-    def failure(self, message: str) -> Failure:
-        return Failure(f"{self.name}: error: {message}")
+    def failure(self, message: str) -> CommandFailure:
+        return CommandFailure(f"{self.name}: error: {message}")
 
 
-def read_call(name: str, arguments: list[str], computer: Computer) -> Call:
-    call, words = Call(name), iter(_DASH.sub("-", word) for word in arguments)
+def read_call(name: str, arguments: list[str], computer: Computer) -> CompilerCall:
+    call, words = CompilerCall(name), iter(_DASH.sub("-", word) for word in arguments)
     for word in words:
         if re.fullmatch(computer.with_argument, word):
             if (value := next(words, None)) is None:
@@ -55,7 +55,7 @@ def read_call(name: str, arguments: list[str], computer: Computer) -> Call:
     return call
 
 
-def _sort(call: Call, word: str, computer: Computer) -> None:
+def _sort(call: CompilerCall, word: str, computer: Computer) -> None:
     is_option = word.startswith(("-openmp", "-opt", "-offload", "-override"))  # and no -o
     if not word.startswith("-"):
         call.files.append(word)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from simphi.scenario.built_program import BuiltFile, BuiltProgram
-from simphi.toolchain import Failure
+from simphi.toolchain import CommandFailure
 
 FOLDER_VARIABLE = "SIMPHI_SHELL"  # has the commands and the description
 MEMORY_VARIABLE = "SIMPHI_MEMORY"  # which numactl sets for its command
@@ -55,7 +55,7 @@ def current() -> Computer | None:
 def required(command: str) -> Computer:
     if computer := current():
         return computer
-    raise Failure(f"{command}: this command works only inside `simphi shell`")
+    raise CommandFailure(f"{command}: this command works only inside `simphi shell`")
 
 
 def simulated_variables(variables: Mapping[str, str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from simphi.machine.schema import Machine
 from simphi.scenario.draft import Draft, read_scenario
 from simphi.scenario.scenario import ScenarioBuilder
-from simphi.toolchain import Failure, computer
+from simphi.toolchain import CommandFailure, computer
 from simphi.toolchain.computer import Computer
 from simphi.toolchain.settings import with_settings
 
@@ -25,7 +25,7 @@ def _draft(here: Computer) -> Draft:
 def micinfo(name: str, arguments: list[str]) -> int:
     machine = machine_of(computer.required(name))
     if not (machine.link and machine.host):
-        raise Failure(f"{name}: no devices found: {machine.name} is no card")
+        raise CommandFailure(f"{name}: no devices found: {machine.name} is no card")
     print(f"MicInfo Utility Log, of a simulated computer\n\nHost: {machine.host.description}")
     for number in range(machine.cards):
         print(f"\nDevice No: {number}, Device Name: mic{number}")
@@ -90,14 +90,14 @@ class Nodes(NamedTuple):
         """The scenario's `memory` for a list such as 4-7. Empty if there is no choice."""
         count = self.groups * len(self.kinds)
         if not re.fullmatch(r"\d{1,3}(-\d{1,3})?(,\d{1,3}(-\d{1,3})?)*", listed):
-            raise Failure(f"numactl: <{listed}> is invalid: list nodes as 1, or 4-7")
+            raise CommandFailure(f"numactl: <{listed}> is invalid: list nodes as 1, or 4-7")
         ends = [part.split("-") for part in listed.split(",")]
         nodes = {node for x in ends for node in range(int(x[0]), int(x[-1]) + 1)}
         if not nodes or max(nodes) >= count:
-            raise Failure(f"numactl: <{listed}> is invalid: the nodes are 0 to {count - 1}")
+            raise CommandFailure(f"numactl: <{listed}> is invalid: the nodes are 0 to {count - 1}")
         kinds = {self.kinds[node // self.groups] for node in nodes}
         if len(kinds) > 1 or len(nodes) < self.groups:
-            raise Failure(
+            raise CommandFailure(
                 f"numactl: simphi binds only to all the nodes of one memory, not to {listed}"
             )
         return kinds.pop().lower() if len(self.kinds) > 1 else ""

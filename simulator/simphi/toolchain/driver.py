@@ -7,7 +7,7 @@ from tempfile import NamedTemporaryFile
 
 from simphi.languages import is_compiled_alone, is_fortran, is_program_source
 from simphi.toolchain import computer as computers
-from simphi.toolchain.command_line import Call, read_call
+from simphi.toolchain.command_line import CompilerCall, read_call
 from simphi.toolchain.computer import Computer
 from simphi.toolchain.fortran_modules import missing_modules, module_files
 from simphi.toolchain.objects import Compilation, Object
@@ -36,7 +36,7 @@ def compiler(name: str, arguments: list[str]) -> int:
     return 0
 
 
-def _checked_sources(call: Call) -> list[str]:
+def _checked_sources(call: CompilerCall) -> list[str]:
     if not call.files:
         raise call.failure("no files specified")
     if call.stage == "-S":
@@ -62,11 +62,11 @@ def _checked_sources(call: Call) -> list[str]:
     return sources
 
 
-def _object_name(path: str, call: Call) -> str:
+def _object_name(path: str, call: CompilerCall) -> str:
     return (call.stage == "-c" and call.last("o")) or f"{Path(path).stem}.o"
 
 
-def _rule(compilation: Compilation, call: Call) -> bytes:
+def _rule(compilation: Compilation, call: CompilerCall) -> bytes:
     """For make: the object depends on its source and on its headers."""
     file = compilation.file
     headers = [path.replace(" ", "\\ ") for path in file.texts if path != file.path]
@@ -75,7 +75,7 @@ def _rule(compilation: Compilation, call: Call) -> bytes:
     return os.fsencode(f"{target}: {' '.join([file.path, *headers])}\n{empty}")
 
 
-def _preprocess(sources: list[str], call: Call, computer: Computer) -> None:
+def _preprocess(sources: list[str], call: CompilerCall, computer: Computer) -> None:
     for path in sources:
         text = (compilation := Compilation(path, call, computer)).preprocessed()
         _warn(compilation)
@@ -91,7 +91,7 @@ def _warn(compilation: Compilation) -> None:
         print(warning, file=sys.stderr)
 
 
-def _compile(path: str, call: Call, computer: Computer) -> Object:
+def _compile(path: str, call: CompilerCall, computer: Computer) -> Object:
     made = (compilation := Compilation(path, call, computer)).compiled()
     _warn(compilation)
     for module in missing_modules(made, call) if call.stage != "-fsyntax-only" else ():

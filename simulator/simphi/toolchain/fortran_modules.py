@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from simphi.frontend.lowering.problems import Problems
-from simphi.toolchain.command_line import Call
+from simphi.toolchain.command_line import CompilerCall
 from simphi.toolchain.objects import MODULE, Object, objects_in
 
 
-def module_files(made: Object, call: Call) -> Iterator[str]:
+def module_files(made: Object, call: CompilerCall) -> Iterator[str]:
     """Those to write for an object."""
     folder = Path(call.last("module") or call.last("J") or "")
     own = (name.removeprefix(MODULE) for name in made.defines if name.startswith(MODULE))
     return (str(folder / f"{name}.mod") for name in own)
 
 
-def _files_of(module: str, call: Call) -> list[Path]:
+def _files_of(module: str, call: CompilerCall) -> list[Path]:
     folders = ["", *(x for option in ("I", "module", "J") for x in call.values.get(option, []))]
     paths = (Path(folder, f"{module}.mod") for folder in folders)
     return [path for path in paths if path.is_file()]
@@ -26,7 +26,7 @@ def _used_by(made: Object) -> list[str]:
     return [name.removeprefix(MODULE) for name in others]
 
 
-def missing_modules(made: Object, call: Call) -> list[str]:
+def missing_modules(made: Object, call: CompilerCall) -> list[str]:
     """Those that it uses, and that are neither compiled yet nor simphi's own."""
     if not (absent := [name for name in _used_by(made) if not _files_of(name, call)]):
         return []
@@ -35,7 +35,7 @@ def missing_modules(made: Object, call: Call) -> list[str]:
     return [name for name in absent if not own_module(name, Problems())]
 
 
-def with_modules(made: Object, call: Call) -> list[Object]:
+def with_modules(made: Object, call: CompilerCall) -> list[Object]:
     """The object, and those whose modules it uses, as far as their files are there."""
     found = {made.file.path: made}
     for each in (pending := [made]):  # grows

@@ -6,7 +6,7 @@ import sys
 from argparse import REMAINDER, ArgumentParser
 from typing import NoReturn
 
-from simphi.toolchain import Failure, computer
+from simphi.toolchain import CommandFailure, computer
 from simphi.toolchain.running import load, run_program
 
 _NOT_FOUND = 127
@@ -19,11 +19,11 @@ _LAUNCH_OPTIONS = {  # of mpirun, with the words that each takes
 
 def execute(name: str, command: list[str], variables: dict[str, str]) -> NoReturn:
     if not command:
-        raise Failure(f"{name}: no command to run")
+        raise CommandFailure(f"{name}: no command to run")
     try:
         os.execvpe(command[0], command, {**os.environ, **variables})
     except OSError as error:
-        raise Failure(f"{name}: {command[0]}: {error.strerror}", _NOT_FOUND) from None
+        raise CommandFailure(f"{name}: {command[0]}: {error.strerror}", _NOT_FOUND) from None
 
 
 def micnativeloadex(name: str, arguments: list[str]) -> int:
@@ -42,16 +42,18 @@ def micnativeloadex(name: str, arguments: list[str]) -> int:
     from simphi.toolchain.descriptions import machine_of
 
     if not 0 <= given.d < (cards := machine_of(here).cards):
-        raise Failure(f"{name}: there is no card {given.d}: this computer has {cards}")
+        raise CommandFailure(f"{name}: there is no card {given.d}: this computer has {cards}")
     if not os.path.isfile(given.program):
-        raise Failure(f"{name}: {given.program}: No such file or directory")
+        raise CommandFailure(f"{name}: {given.program}: No such file or directory")
     if not load(given.program).is_for_card:
-        raise Failure(f"{name}: {given.program} is no program for the card. Build it with -mmic")
+        raise CommandFailure(
+            f"{name}: {given.program} is no program for the card. Build it with -mmic"
+        )
     try:
         pairs = [x.partition("=") for listed in given.e for x in shlex.split(listed)]
         command = [given.program, *shlex.split(given.a)]
     except ValueError as error:
-        raise Failure(f"{name}: {error}") from None
+        raise CommandFailure(f"{name}: {error}") from None
     lost = {x for x in os.environ if x.startswith(("OMP_", "KMP_"))} - {x for x, _, _ in pairs}
     if lost:
         message = f"the card does not see the shell's {', '.join(sorted(lost))}. Pass them with -e"
@@ -84,13 +86,15 @@ def mpirun(name: str, arguments: list[str]) -> int:
     variables, rest = dict[str, str](), list(arguments)
     while rest and (option := rest[0].replace("--", "-", 1)).startswith("-"):
         if option not in _LAUNCH_OPTIONS or len(rest) <= _LAUNCH_OPTIONS[option]:
-            raise Failure(f"{name}: cannot use {rest[0]}. Write: {name} -n 1 ./a.out")
+            raise CommandFailure(f"{name}: cannot use {rest[0]}. Write: {name} -n 1 ./a.out")
         values, rest = rest[1 : 1 + _LAUNCH_OPTIONS[option]], rest[1 + _LAUNCH_OPTIONS[option] :]
         if option in ("-n", "-np") and values != ["1"]:
-            raise Failure(f"{name}: simphi runs MPI with one rank, not {values[0]}. Use -n 1")
+            raise CommandFailure(
+                f"{name}: simphi runs MPI with one rank, not {values[0]}. Use -n 1"
+            )
         if option == "-wdir":
             os.chdir(values[0])
         variables |= {computer.OWN_PREFIX + values[0]: values[1]} if option.endswith("env") else {}
     if ":" in rest:
-        raise Failure(f"{name}: simphi runs MPI with one rank, and so only one program")
+        raise CommandFailure(f"{name}: simphi runs MPI with one rank, and so only one program")
     execute(name, rest, variables)

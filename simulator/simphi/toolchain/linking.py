@@ -11,8 +11,8 @@ from pathlib import Path
 from simphi.diagnostics import InputError
 from simphi.ir.program import LIBRARY_FILE
 from simphi.scenario.built_program import BuiltProgram
-from simphi.toolchain import Failure
-from simphi.toolchain.command_line import Call
+from simphi.toolchain import CommandFailure
+from simphi.toolchain.command_line import CompilerCall
 from simphi.toolchain.computer import Computer
 from simphi.toolchain.objects import Object, objects_in
 from simphi.toolchain.scenarios import translated
@@ -25,7 +25,7 @@ _OF_THE_SYSTEM = re.compile(
 )
 
 
-def link(compiled: dict[str, Object], call: Call, computer: Computer) -> tuple[bytes, bool]:
+def link(compiled: dict[str, Object], call: CompilerCall, computer: Computer) -> tuple[bytes, bool]:
     """What to write, and whether that is a program. `compiled` has the call's own sources."""
     is_for_card = "-mmic" in call.options
     needed: list[Object] = []
@@ -34,7 +34,7 @@ def link(compiled: dict[str, Object], call: Call, computer: Computer) -> tuple[b
         objects, is_library = ([compiled[name]], False) if name in compiled else _read(name)
         if any(("-mmic" in x.file.options) != is_for_card for x in objects):
             sides = ("the host", "a card (-mmic)")
-            raise Failure(
+            raise CommandFailure(
                 f"ld: {name} was compiled for {sides[not is_for_card]}, "
                 f"and cannot be linked into a program for {sides[is_for_card]}"
             )
@@ -46,7 +46,7 @@ def link(compiled: dict[str, Object], call: Call, computer: Computer) -> tuple[b
     return program.as_script(), True
 
 
-def _libraries(call: Call) -> Iterator[str]:
+def _libraries(call: CompilerCall) -> Iterator[str]:
     for name in call.values.get("l", []):
         folders = call.values.get("L", [])
         paths = (Path(folder, f"lib{name}{kind}") for folder in folders for kind in (".so", ".a"))
@@ -54,7 +54,7 @@ def _libraries(call: Call) -> Iterator[str]:
         if _OF_THE_SYSTEM.fullmatch(name) and not (found and objects_in(found.read_bytes(), name)):
             continue
         if not found:
-            raise Failure(f"ld: cannot find -l{name}")
+            raise CommandFailure(f"ld: cannot find -l{name}")
         yield str(found)
 
 
@@ -62,7 +62,7 @@ def _read(name: str) -> tuple[list[Object], bool]:
     """Its objects, and whether it is a library."""
     data = Path(name).read_bytes()
     if not (objects := objects_in(data, name)) and data != _ARCHIVE:
-        raise Failure(
+        raise CommandFailure(
             f"ld: {name}: file format not recognized. simphi's icc did not compile it: "
             "run `make clean`, and build again in this shell"
         )
@@ -89,14 +89,16 @@ def _first_wanted(members: list[Object], words: set[str], defined: set[str]) -> 
     return list(filter(None, [next(wanted, None)]))
 
 
-def _program(objects: list[Object], call: Call, computer: Computer) -> BuiltProgram:
+def _program(objects: list[Object], call: CompilerCall, computer: Computer) -> BuiltProgram:
     if not objects or "main" not in objects[0].defines:
-        raise Failure("ld: undefined reference to `main'")
+        raise CommandFailure("ld: undefined reference to `main'")
     files = [x.seen_from_here() for x in objects]
     if twice := next(
         (x.path for k, x in enumerate(files) if x.path in (y.path for y in files[:k])), None
     ):
-        raise Failure(f"ld: {twice} is linked twice, and simphi takes one object of each source")
+        raise CommandFailure(
+            f"ld: {twice} is linked twice, and simphi takes one object of each source"
+        )
     if profiling := " ".join(x for x in call.options if x.startswith("-profile-")):
         files[0] = replace(files[0], command=f"{files[0].command} {profiling}")
     return computer.program(files)
@@ -113,7 +115,9 @@ def _check(program: BuiltProgram) -> None:
             else str(x)
             for x in error.diagnostics
         )
-        raise Failure("\n".join(lines)) from None
+        raise CommandFailure("\n".join(lines)) from None
     own = {name: at for name, at in undefined.items() if at.file != LIBRARY_FILE}
     if own:
-        raise Failure("\n".join(f"{at}: undefined reference to `{x}'" for x, at in own.items()))
+        raise CommandFailure(
+            "\n".join(f"{at}: undefined reference to `{x}'" for x, at in own.items())
+        )

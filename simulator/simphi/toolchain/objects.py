@@ -24,8 +24,8 @@ from simphi.frontend.lowering.problems import Problems
 from simphi.ir.program import LIBRARY_FILE
 from simphi.languages import is_fortran
 from simphi.scenario.built_program import BuiltFile
-from simphi.toolchain import Failure
-from simphi.toolchain.command_line import Call
+from simphi.toolchain import CommandFailure
+from simphi.toolchain.command_line import CompilerCall
 from simphi.toolchain.computer import Computer, Macros
 
 _FRAMES_OF_FPARSER = 12_000  # which takes about 25 for each operator of an expression
@@ -64,13 +64,13 @@ def objects_in(data: bytes, name: str) -> list[Object]:
         listed = [json.loads(line) for line in _OBJECT.findall(data)]
         return [Object(**x | {"file": BuiltFile(**x["file"])}) for x in listed]
     except (ValueError, TypeError, KeyError):
-        raise Failure(f"ld: {name}: file not recognized: file truncated") from None
+        raise CommandFailure(f"ld: {name}: file not recognized: file truncated") from None
 
 
 class Compilation:
     """Of one source file, by one call."""
 
-    def __init__(self, path: str, call: Call, computer: Computer) -> None:
+    def __init__(self, path: str, call: CompilerCall, computer: Computer) -> None:
         command = shlex.join([call.name, *call.options])
         folders, included = (call.values.get(option, []) for option in ("I", "include"))
         path = os.path.normpath(path)
@@ -130,7 +130,7 @@ class Compilation:
         return Object(self.file, os.getcwd(), exported(tree), sorted(filter(str.isidentifier, own)))
 
 
-def _target_macros(call: Call, computer: Computer) -> Macros:
+def _target_macros(call: CompilerCall, computer: Computer) -> Macros:
     if "-mmic" in call.options:
         return computer.macros["-mmic"]
     patterns = computer.target_options.items()

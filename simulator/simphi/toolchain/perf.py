@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simphi.scenario.built_program import is_built_program
-from simphi.toolchain import Failure, computer
+from simphi.toolchain import CommandFailure, computer
 from simphi.toolchain.launchers import execute
-from simphi.toolchain.running import Ran, run_program
+from simphi.toolchain.running import FinishedCommand, run_program
 
 if TYPE_CHECKING:
     from simphi.result.record import FunctionReport, Result
@@ -70,14 +70,14 @@ def perf(name: str, arguments: list[str]) -> int:
         return 0
     command = given.command[given.command[:1] == ["--"] :]
     if not command:
-        raise Failure(f"perf {given.action}: no command to run")
+        raise CommandFailure(f"perf {given.action}: no command to run")
     if not is_built_program(path := shutil.which(command[0]) or command[0]):
         _leave_to_real_perf(arguments, path)
     events = ",".join(given.event).split(",") if given.event else []
     if given.action == "record" and (
         other := {_event(x) for x in events} - {"cycles", "task-clock"}
     ):
-        raise Failure(
+        raise CommandFailure(
             f"perf record: the {other.pop()} event is not supported. simphi records cycles"
         )
     ran = run_program([path, *command[1:]], os.environ)
@@ -91,7 +91,7 @@ def _leave_to_real_perf(arguments: list[str], path: str) -> None:
     others = os.pathsep.join(x for x in os.get_exec_path() if x != own)
     is_launcher = own and os.path.dirname(path) == own
     if is_launcher or not (real := shutil.which("perf", path=others)):
-        raise Failure(
+        raise CommandFailure(
             f"perf: {path} is no program that simphi's icc has built. Put perf just before one"
         )
     execute("perf", [real, *arguments], {})
@@ -101,7 +101,7 @@ def _event(name: str) -> str:
     return _ALSO.get(plain := name.partition(":")[0], plain)
 
 
-def _stat(ran: Ran, command: list[str], events: list[str], given: Namespace) -> None:
+def _stat(ran: FinishedCommand, command: list[str], events: list[str], given: Namespace) -> None:
     from simphi.toolchain.counters import counters
 
     assert ran.account and ran.result.time_s is not None
@@ -142,7 +142,7 @@ def _row(event: str, counts: dict[str, float], elapsed: float) -> tuple[str, str
     return f"{count:,.0f}", "", event, remark
 
 
-def _record(ran: Ran, command: list[str], _: list[str], given: Namespace) -> None:
+def _record(ran: FinishedCommand, command: list[str], _: list[str], given: Namespace) -> None:
     from simphi.report.survey import instruction_rows
     from simphi.report.text import table
     from simphi.toolchain.counters import seconds_by_line
@@ -182,14 +182,16 @@ def _around(result: "Result", file: str, line: int) -> "FunctionReport | None":
 
 def _recorded(path: str) -> dict[str, Any]:
     if not os.path.isfile(path):
-        raise Failure(f"perf: there is no {path}. Run `perf record ./a.out` first")
+        raise CommandFailure(f"perf: there is no {path}. Run `perf record ./a.out` first")
     try:
         data: dict[str, Any] = json.loads(Path(path).read_bytes())
         if data["format"] == _FORMAT:
             return data
     except (ValueError, TypeError, KeyError):
         pass
-    raise Failure(f"perf: simphi's perf did not write {path}. Run `perf record ./a.out` again")
+    raise CommandFailure(
+        f"perf: simphi's perf did not write {path}. Run `perf record ./a.out` again"
+    )
 
 
 def _report(data: dict[str, Any], given: Namespace) -> Iterator[str]:
@@ -212,7 +214,7 @@ def _annotated(data: dict[str, Any], given: Namespace) -> Iterator[str]:
     name = given.symbol or given.named
     if not (function := next((x for x in own if name in (None, x["name"])), None)):
         names = ", ".join(x["name"] for x in own)
-        raise Failure(
+        raise CommandFailure(
             f"perf annotate: no source for {name or 'any function'}. Choose from: {names}"
         )
     total = sum(seconds for _, seconds, _ in function["lines"]) or 1

@@ -22,7 +22,7 @@ from simphi.optimize.function import optimized
 from simphi.optimize.inlining import Inliner
 from simphi.runs.large_stack import with_large_stack
 from simphi.scenario.scenario import Scenario
-from simphi.toolchain.command_line import Call
+from simphi.toolchain.command_line import CompilerCall
 from simphi.toolchain.computer import Computer
 from simphi.toolchain.fortran_modules import with_modules
 from simphi.toolchain.objects import Object
@@ -54,13 +54,13 @@ class _Loop(NamedTuple):
         return f"{self.loop.position.file}({self.loop.position.line})"
 
 
-def _value(call: Call, pattern: str) -> str | None:
+def _value(call: CompilerCall, pattern: str) -> str | None:
     """Of the last option with this pattern. Empty if it has none."""
     found = [x for option in call.reports if (x := re.fullmatch(pattern, option))]
     return (found[-1][1] or "") if found else None
 
 
-def write_reports(made: Object, output: Path, call: Call, computer: Computer) -> None:
+def write_reports(made: Object, output: Path, call: CompilerCall, computer: Computer) -> None:
     flat = _value(call, r"-q?vec[-_]report=?(\d)?")
     nested = _value(call, r"-q?opt[-_]report=?(\d)?")
     phases = _value(call, r"-q?opt[-_]report[-_]phase[=:]?(.+)")

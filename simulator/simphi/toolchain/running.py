@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simphi.diagnostics import Diagnostic
 from simphi.scenario.built_program import BuiltProgram, is_built_program, read_built_program
-from simphi.toolchain import Failure, computer
+from simphi.toolchain import CommandFailure, computer
 
 if TYPE_CHECKING:
     from simphi.machine.schema import Machine
@@ -31,7 +31,7 @@ _AS_WARNINGS = ("unknown-values", "assumed-success")
 _SAID_ALREADY = ("exit-status", "pragma-ignored", "unknown-pragma", "preprocessor")
 
 
-class Ran(NamedTuple):
+class FinishedCommand(NamedTuple):
     status: int
     result: "Result"
     machine: "Machine"  # that it started on
@@ -45,7 +45,7 @@ def run(_: str, arguments: list[str]) -> int:
 def load(path: str) -> BuiltProgram:
     """For the shell's machine, or outside a shell for its own."""
     if not is_built_program(path):
-        raise Failure(f"{path}: simphi's icc did not build this", _CANNOT_EXECUTE)
+        raise CommandFailure(f"{path}: simphi's icc did not build this", _CANNOT_EXECUTE)
     program, here = read_built_program(path), computer.current()
     if here is None:
         return program
@@ -56,11 +56,11 @@ def load(path: str) -> BuiltProgram:
         message = (
             f"it was built with -mmic for {program.machine}, and this computer has {here.machine}"
         )
-        raise Failure(f"{path}: cannot execute binary file: {message}", _CANNOT_EXECUTE)
+        raise CommandFailure(f"{path}: cannot execute binary file: {message}", _CANNOT_EXECUTE)
     return replace(program, machine=here.machine, instruction_set=here.instruction_set)
 
 
-def run_program(command: list[str], variables: Mapping[str, str]) -> Ran:
+def run_program(command: list[str], variables: Mapping[str, str]) -> FinishedCommand:
     path, *argv = command
     program, here = load(path), computer.current()
     seen = computer.simulated_variables(variables)
@@ -84,7 +84,7 @@ def run_program(command: list[str], variables: Mapping[str, str]) -> Ran:
     machine = scenario.machine
     if program.needs_avx512 and not program.is_for_card and "avx512f" not in extensions(machine):
         message = f"it was built for AVX-512, which {(machine.host or machine).name} does not have"
-        raise Failure(f"{path}: cannot execute binary file: {message}", _CANNOT_EXECUTE)
+        raise CommandFailure(f"{path}: cannot execute binary file: {message}", _CANNOT_EXECUTE)
     output, errors = (Channel(x.buffer if x else io.BytesIO()) for x in (sys.stdout, sys.stderr))
     terminal = Terminal(sys.stdin.buffer if sys.stdin else None, output, errors, hidden)
     result = Simulator(terminal=terminal).run(scenario)
@@ -92,7 +92,7 @@ def run_program(command: list[str], variables: Mapping[str, str]) -> Ran:
         print(f"simphi: {found}", file=sys.stderr)
     is_on_host = machine.host and not (program.is_for_card or program.needs_avx512)
     started_on = machine.host if machine.host and is_on_host else machine
-    ran = Ran(_status(terminal.status, result), result, started_on, terminal.account)
+    ran = FinishedCommand(_status(terminal.status, result), result, started_on, terminal.account)
     if ran.account:
         profiles.write_dumps(program, result, started_on)
     return ran

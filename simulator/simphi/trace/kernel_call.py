@@ -13,7 +13,7 @@ from simphi.cost.plan import Plan
 from simphi.ir.outline import is_parallel
 from simphi.trace.counts import Array, RegionCounts, Source, runs
 from simphi.trace.records import MovingRepeat, Place, Record, RegionRun, Repeat
-from simphi.trace.serial import Code, SerialWork
+from simphi.trace.serial import FunctionTable, SerialWork
 from simphi.trace.storage import Storage
 
 Runs = Sequence[RegionRun | Repeat | MovingRepeat]
@@ -47,7 +47,7 @@ class Counts:
     @cached_property
     def frame_work(self) -> SerialWork:
         """The code around the regions, which finds its few data in L1."""
-        code = Code()
+        code = FunctionTable()
         code.add(self.plan)
         return SerialWork(code, self.frame.ravel())
 

@@ -59,7 +59,7 @@ class LibraryUse(NamedTuple):
 
 
 @dataclass(eq=False)
-class Code:
+class FunctionTable:
     """The functions that serial work refers to by number. It grows as they are compiled."""
 
     plans: list[Plan] = field(default_factory=list)
@@ -93,7 +93,7 @@ class Touches:
 class SerialWork:
     """What one thread did between two points at which its time or its order matters."""
 
-    code: Code
+    code: FunctionTable
     tallies: NDArray[Any]  # of every segment of every function, as `code.starts` lays them out
     touches: Touches | None = None  # None: it used only its variables
     library: Mapping[str, LibraryUse] = field(default_factory=dict)

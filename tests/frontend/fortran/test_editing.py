@@ -9,7 +9,7 @@ import pytest
 
 from fortran_statements import VARIABLES, Program, built, declarations, needs_gfortran
 from seeds import seeds
-from simphi.libc.fortran.items import Item
+from simphi.libc.fortran.items import IoItem
 
 pytestmark = [needs_gfortran, pytest.mark.random]
 
@@ -51,7 +51,7 @@ def compare(oracle, folder, cases):
     """Each case is an action, a variable, its value, a format and a text."""
     program, records, ours = Program(folder), b"", []
     for action, name, value, form, text in cases:
-        data = Item(*VARIABLES[name][:2]).packed(value)
+        data = IoItem(*VARIABLES[name][:2]).packed(value)
         form, text = form.encode().ljust(60), text.encode().ljust(100)
         records += (action + name).encode().ljust(3) + data.ljust(16) + form + text
         for target, own in ((name, data), ("line", form), ("msg", text)):

@@ -11,7 +11,7 @@ from typing import Any
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant
-from simphi.execute.codegen.instructions import BIT, I8, I32, I64, POINTER, Instructions, i64
+from simphi.execute.codegen.instructions import BIT, I8, I32, I64, POINTER, TextBuilder, i64
 
 
 def lanes_of(value: Any) -> int:
@@ -25,7 +25,7 @@ def _suffix(type: Any) -> str:
     return "p0" if isinstance(type, ir.PointerType) else str(type.intrinsic_name)
 
 
-class Builder(Instructions):
+class Builder(TextBuilder):
     """Builds one function."""
 
     def holding(self, value: Any) -> Any:

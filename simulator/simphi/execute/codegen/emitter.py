@@ -32,7 +32,7 @@ class Direct(NamedTuple):
 
 
 @dataclass
-class Lanes:
+class VectorState:
     """The state of the vector loop whose body is being emitted."""
 
     count: int
@@ -58,7 +58,7 @@ class Emitter:
         """`grows`: the table may change while the code runs."""
         self.builder, self.state, self._table, self._grows = builder, state, table, grows
         self.guards: list[Guard] = []
-        self.lanes: Lanes | None = None
+        self.lanes: VectorState | None = None
         self.observe: Callable[[walk.Access, Any], None] | None = None  # gets each pointer used
         self.bound: dict[Var, Any] = {}  # values that stand in for variables
         self._variables: dict[Var, Any] = {}

@@ -29,7 +29,7 @@ def known(value: Any) -> int | None:
     return number if isinstance(number, int) and number < 2**63 else None
 
 
-class Line(ir.Value):
+class InstructionText(ir.Value):
     """An instruction as its text."""
 
     def __init__(self, type: Any, name: str, text: str, holds: Any = None) -> None:
@@ -51,7 +51,7 @@ def _typed(value: Any) -> str:
     return f"{value.type} {value.get_reference()}"
 
 
-class Instructions(ir.IRBuilder):
+class TextBuilder(ir.IRBuilder):
     """It only ever appends to a block."""
 
     def __init__(self, function: Any) -> None:
@@ -59,11 +59,13 @@ class Instructions(ir.IRBuilder):
         ir.IRBuilder(self._entry).branch(start)
         super().__init__(start)
         self._numbers = count()
-        self._elements: dict[tuple[int, int], Line] = {}  # of the arrays that are arguments
+        self._elements: dict[
+            tuple[int, int], InstructionText
+        ] = {}  # of the arrays that are arguments
 
-    def _line(self, type: Any, text: str, at_entry: bool = False) -> Line:
+    def _line(self, type: Any, text: str, at_entry: bool = False) -> InstructionText:
         name = f"%v{next(self._numbers)}" if type else ""
-        line = Line(type, name, f"{name} = {text}" if type else text)
+        line = InstructionText(type, name, f"{name} = {text}" if type else text)
         if at_entry:
             self._entry.instructions.insert(-1, line)
         else:
@@ -71,16 +73,16 @@ class Instructions(ir.IRBuilder):
             self.position_at_end(self.block)
         return line
 
-    def _binary(self, name: str, a: Any, b: Any, type: Any = None) -> Line:
+    def _binary(self, name: str, a: Any, b: Any, type: Any = None) -> InstructionText:
         return self._line(type or a.type, f"{name} {_typed(a)}, {b.get_reference()}")
 
-    def variable(self, type: Any) -> Line:
+    def variable(self, type: Any) -> InstructionText:
         """LLVM keeps it in a register."""
         variable = self._line(POINTER, f"alloca {type}", at_entry=True)
         variable.holds = type
         return variable
 
-    def local(self, type: Any) -> Line:
+    def local(self, type: Any) -> InstructionText:
         """A variable that is zero when the function starts."""
         variable = self.variable(type)
         self._line(None, f"store {type} zeroinitializer, {_typed(variable)}", at_entry=True)
@@ -89,7 +91,7 @@ class Instructions(ir.IRBuilder):
     def element(self, array: Any, index: Any, at_entry: bool = False) -> Any:
         """The pointer to an element of an int64 array, given as a pointer or an address."""
         if isinstance(index, int) and (address := known(array)) is not None:
-            return Line(POINTER, f"inttoptr (i64 {address + 8 * index} to ptr)", "")
+            return InstructionText(POINTER, f"inttoptr (i64 {address + 8 * index} to ptr)", "")
         is_fixed = isinstance(index, int) and isinstance(array, ir.Argument)
         if is_fixed and (key := (id(array), index)) in self._elements:
             return self._elements[key]
@@ -103,7 +105,7 @@ class Instructions(ir.IRBuilder):
             self._elements[key] = found
         return found
 
-    def load(self, pointer: Any, typ: Any = None, align: int | None = None) -> Line:
+    def load(self, pointer: Any, typ: Any = None, align: int | None = None) -> InstructionText:
         type = typ or pointer.holds
         return self._line(
             type, f"load {type}, {_typed(pointer)}" + f", align {align}" * bool(align)
@@ -118,12 +120,12 @@ class Instructions(ir.IRBuilder):
     def branch(self, target: Any) -> None:
         self.block.terminator = self._line(None, f"br {_typed(target)}")
 
-    def cbranch(self, test: Any, yes: Any, no: Any) -> Line:
+    def cbranch(self, test: Any, yes: Any, no: Any) -> InstructionText:
         line = self._line(None, f"br {_typed(test)}, {_typed(yes)}, {_typed(no)}")
         self.block.terminator = line
         return line
 
-    def call_address(self, address: Any, arguments: Sequence[Any]) -> Line:
+    def call_address(self, address: Any, arguments: Sequence[Any]) -> InstructionText:
         """Calls machine code that returns an int64."""
         code = self._line(POINTER, f"inttoptr {_typed(address)} to ptr").get_reference()
         return self._line(I64, f"call i64 {code}({', '.join(map(_typed, arguments))})")

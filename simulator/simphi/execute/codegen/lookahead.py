@@ -13,7 +13,7 @@ from typing import Any
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
-from simphi.execute.codegen.emitter import Emitter, Lanes
+from simphi.execute.codegen.emitter import Emitter, VectorState
 from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.ir import walk
@@ -26,7 +26,9 @@ from simphi.vectorize.analysis.promises import Promise
 class AcrossLanes:
     """Emits this code for the current pass. `plain` emits a block uncounted and unwatched."""
 
-    def __init__(self, emitter: Emitter, lanes: Lanes, plain: Callable[[Block], None]) -> None:
+    def __init__(
+        self, emitter: Emitter, lanes: VectorState, plain: Callable[[Block], None]
+    ) -> None:
         self._emitter, self._builder, self._lanes, self._plain = (
             emitter,
             emitter.builder,

@@ -18,7 +18,7 @@ from llvmlite import ir
 from simphi.cost.plan import Plan
 from simphi.execute.budget import operations
 from simphi.execute.codegen import twister
-from simphi.execute.codegen.emitter import Emitter, Lanes
+from simphi.execute.codegen.emitter import Emitter, VectorState
 from simphi.execute.codegen.instructions import BIT, I64, i64
 from simphi.execute.codegen.protocol import FUEL_REFILL, Entry, HookEvent, StateWord
 from simphi.execute.codegen.recorder import Recorder
@@ -277,7 +277,7 @@ class Statements:
         self.block(scope.body)
         self._set_mask(builder.or_(builder.load(left), self.emitter.mask))
 
-    def _in_order(self, lanes: Lanes, order: StatementOrder) -> None:
+    def _in_order(self, lanes: VectorState, order: StatementOrder) -> None:
         """Emits a vector loop's body in the order that the plan chose, each step under its mask."""
         builder, emitter = self.builder, self.emitter
         whole, conditions = emitter.mask, dict[If, Any]()
@@ -301,7 +301,7 @@ class Statements:
                 self.block(step.block)
         lanes.loaded.clear()
 
-    def _lane_by_lane(self, lanes: Lanes, block: Block) -> None:
+    def _lane_by_lane(self, lanes: VectorState, block: Block) -> None:
         """Emits a block for one active lane at a time, and counts it as scalar code."""
         builder, emitter, mask = self.builder, self.emitter, self.emitter.mask
         passed = [

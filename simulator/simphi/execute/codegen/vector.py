@@ -19,8 +19,8 @@ from typing import Any, NamedTuple, Protocol
 from llvmlite import ir
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
-from simphi.execute.codegen.emitter import Direct, Emitter, Lanes
-from simphi.execute.codegen.instructions import BIT, I64, i64
+from simphi.execute.codegen.emitter import Direct, Emitter, VectorState
+from simphi.execute.codegen.instructions import BIT, I8, I64, i64
 from simphi.execute.codegen.lookahead import AcrossLanes
 from simphi.execute.codegen.protocol import Entry, StateWord
 from simphi.execute.codegen.recorder import Recorder
@@ -29,6 +29,7 @@ from simphi.ir.build import all_of, op
 from simphi.ir.nodes import Assign, Block, Loop, Store, Var
 from simphi.ir.types import Type
 from simphi.vectorize.analysis.accesses import Form, Stride
+from simphi.vectorize.analysis.polynomial import Polynomial
 from simphi.vectorize.analysis.scalars import Reduction
 from simphi.vectorize.vector_loop import VectorLoop
 
@@ -60,6 +61,12 @@ def combine(emitter: Emitter, reduction: Reduction, left: Any, right: Any) -> An
     emitter.bound |= zip(names, (left, right), strict=True)
     with emitter.outside_lanes():
         return emitter.value(reduction.combined(*names))
+
+
+def _offset(form: Form) -> int:
+    """The constant part of an affine access's address."""
+    assert form.address
+    return form.address.first.modulo(64).terms.get((), 0)
 
 
 class BodyEmitter(Protocol):
@@ -144,11 +151,12 @@ class VectorCode:
     def _check_streams(self, trips: Any) -> tuple[list[AffineAccess], Any]:
         """The affine accesses, and whether all stay in bounds in all these iterations."""
         builder, value = self._builder, self._emitter.value
-        streams, tests = [], [builder.icmp_signed("<", trips, i64(NO_OVERFLOW))]
+        forms, tests = [], [builder.icmp_signed("<", trips, i64(NO_OVERFLOW))]
         for form in self._vector.forms.values():
             if not (form.known_at_entry and form.address and form.base):
                 continue
-            base, stride = value(form.base), form.address.slope.expression()
+            forms.append(form)
+            stride = form.address.slope.expression()
             tests.append(value(op("lt", op("max", stride, op("neg", stride)), NO_OVERFLOW)))
             tests.append(value(op("gt", stride, -NO_OVERFLOW)))
             for end in (FIRST, LAST):
@@ -157,19 +165,25 @@ class VectorCode:
                     lowest = op("neg", extent) if index.slope.constant == 0 else 0
                     inside = op("ge", index.at(end), lowest), op("lt", index.at(end), extent)
                     tests += map(value, inside)
-            to_real = self._emitter.entry(base, Entry.TO_REAL)
-            first = value(form.address.first.expression())
-            streams.append(AffineAccess(form, first, value(stride), to_real))
         in_bounds = builder.holding(reduce(builder.and_, tests))
         windows = builder.read(self._emitter.state, StateWord.WINDOWS)
-        with builder.if_then(builder.icmp_signed("!=", windows, i64(0))):
-            builder.store(reduce(builder.and_, self._within(streams, in_bounds)), in_bounds)
-        return streams, builder.load(in_bounds)
+        with builder.if_then(builder.icmp_signed("!=", windows, i64(0)), likely=False):
+            builder.store(reduce(builder.and_, self._within(forms, in_bounds)), in_bounds)
+        return list(map(self._stream, forms)), builder.load(in_bounds)
 
-    def _within(self, streams: list[AffineAccess], in_bounds: Any) -> Iterator[Any]:
+    def _stream(self, form: Form) -> AffineAccess:
+        """Made after the tests, since pointers that live through those are spilled to the stack."""
+        assert form.base and form.address
+        value, offset = self._emitter.value, _offset(form)
+        rest = value((form.address.first - Polynomial.of(offset)).expression())
+        first, stride = self._builder.add(rest, i64(offset)), form.address.slope.expression()
+        to_real = self._emitter.entry(value(form.base), Entry.TO_REAL)
+        return AffineAccess(form, first, value(stride), to_real)
+
+    def _within(self, forms: list[Form], in_bounds: Any) -> Iterator[Any]:
         emitter = self._emitter
         yield self._builder.load(in_bounds)
-        for form in (stream.form for stream in streams):
+        for form in forms:
             assert form.base and form.address
             for end in (FIRST, LAST):
                 pointer = emitter.value(form.address.at(end))
@@ -188,7 +202,7 @@ class VectorCode:
         needed = builder.and_(long, builder.icmp_signed(">", peel, i64(0)))
         return builder.select(needed, peel, i64(lanes))
 
-    def _open_lanes(self, wide: Any) -> Lanes:
+    def _open_lanes(self, wide: Any) -> VectorState:
         """Gives each lane its own copy of the variables that the loop assigns."""
         builder, loop, count = self._builder, self._loop, self._vector.lanes
         scalars = self._vector.scalars
@@ -208,7 +222,7 @@ class VectorCode:
         inner = walk.assigned(tuple(s for s in loop.body if not isinstance(s, Assign)))
         mask = builder.local(ir.VectorType(BIT, count))
         blended = frozenset(inner | starts.keys())
-        return Lanes(
+        return VectorState(
             count,
             mask,
             wide,
@@ -220,7 +234,7 @@ class VectorCode:
         )
 
     def _passes(
-        self, vector: VectorLoop, lanes: Lanes, streams: list[AffineAccess], span: _Span
+        self, vector: VectorLoop, lanes: VectorState, streams: list[AffineAccess], span: _Span
     ) -> None:
         builder, emitter, loop = self._builder, self._emitter, self._loop
         first, stop, opening, width = span
@@ -301,17 +315,19 @@ class VectorCode:
                 builder.store(builder.add(at, i64(count)), position)
 
     def _addresses(self, stream: AffineAccess, at: Any, numbers: Any) -> Direct:
-        builder = self._builder
-        pointer = builder.add(stream.first, builder.mul(at, stream.stride))
+        builder, form = self._builder, stream.form
+        moved, offset = builder.mul(at, stream.stride), i64(_offset(form))
         offsets = builder.mul(*builder.alike(numbers, stream.stride))
-        pointers = builder.add(*builder.alike(pointer, offsets))
-        form = stream.form
-        start = pointer if form.stride is Stride.UNIT or form.is_broadcast else pointers
-        return Direct(
-            pointers, builder.add(*builder.alike(start, stream.to_real)), form.is_broadcast
-        )
+        pointers = builder.add(*builder.alike(builder.add(stream.first, moved), offsets))
+        if form.stride is not Stride.UNIT and not form.is_broadcast:
+            return Direct(pointers, builder.add(*builder.alike(pointers, stream.to_real)), False)
+        # With the offset added last, a[i - 1] and a[i + 1] share a register.
+        start = builder.add(builder.sub(stream.first, offset), stream.to_real)
+        start = builder.inttoptr(start, I8.as_pointer())
+        address = builder.ptrtoint(builder.gep(builder.gep(start, [moved]), [offset]), I64)
+        return Direct(pointers, address, form.is_broadcast)
 
-    def _close_lanes(self, lanes: Lanes) -> None:
+    def _close_lanes(self, lanes: VectorState) -> None:
         builder, emitter = self._builder, self._emitter
         for reduction in self._vector.scalars.reductions:
             partials = builder.load(lanes.variables[reduction.variable])

@@ -17,13 +17,13 @@ import numpy as np
 
 from simphi.cost.plan import Plan, Simd, make_plan
 from simphi.diagnostics import refusal
-from simphi.execute.program.catalog import Catalog, Unit
+from simphi.execute.program.catalog import Catalog, CompiledFunction
 from simphi.execute.program.function import NATIVE_SERVICES, FunctionCode, compile_unit
 from simphi.execute.program.intrinsics import IntrinsicEmitter
 from simphi.execute.program.lockstep import Lockstep, Locksteps
 from simphi.execute.program.lockstep_code import LockstepCode
 from simphi.execute.program.protocol import MOST_TALLIES
-from simphi.execute.program.reach import Reach
+from simphi.execute.program.reach import CallReach
 from simphi.execute.recording import Recordings
 from simphi.ir import walk
 from simphi.ir.nodes import Call, Kernel
@@ -35,7 +35,7 @@ from simphi.optimize.inlining import Inliner
 from simphi.vectorize.vector_loop import VectorLoop
 
 
-class Target(NamedTuple):
+class CompileTarget(NamedTuple):
     """A machine with its own compiler, which has built the library, and with the program's."""
 
     own: Machine
@@ -50,7 +50,7 @@ class Binary:
         self,
         image: Image,
         catalog: Catalog,
-        target: Target,
+        target: CompileTarget,
         simd: Simd,
         real: "Binary | None",
         edit: Callable[[Kernel], Kernel],
@@ -61,9 +61,9 @@ class Binary:
         self._real, self._by_file = real, dict(target.by_file)
         self._inliner = cache(lambda machine: Inliner(image, machine.compiler))
         self.code = np.zeros(len(catalog.symbols), np.int64)
-        self.units: dict[str, Unit] = {}
+        self.units: dict[str, CompiledFunction] = {}
         self.recordings: Recordings | None = None  # set it before anything is compiled
-        self.reach, self.planned = Reach(image), cache(self._planned)
+        self.reach, self.planned = CallReach(image), cache(self._planned)
         self.is_one_loop = cache(self._is_one_loop)
         self._locksteps: Locksteps = (
             real._locksteps if real else Locksteps(self.planned, self.reach)
@@ -77,11 +77,11 @@ class Binary:
         machine = self._target.own if function.unit == LIBRARY_FILE else built
         return function, make_plan(self._edit(kernel), machine, self._simd)
 
-    def unit(self, symbol: str) -> Unit:
+    def unit(self, symbol: str) -> CompiledFunction:
         if symbol not in self.units:
             function, plan = (self._real or self).planned(symbol)
             plan, catalog = _without_lanes(plan) if self._real else plan, self._catalog
-            unit = Unit(function, plan, catalog.tallies)
+            unit = CompiledFunction(function, plan, catalog.tallies)
             if unit.tallies.stop > MOST_TALLIES:
                 raise refusal(
                     "source-limit", function.position, "The program has too many branches."
@@ -93,7 +93,7 @@ class Binary:
         return self.units[symbol]
 
     def _code(
-        self, unit: Unit, lockstep: Lockstep | None, emitter: IntrinsicEmitter
+        self, unit: CompiledFunction, lockstep: Lockstep | None, emitter: IntrinsicEmitter
     ) -> FunctionCode:
         kind = LockstepCode if lockstep else FunctionCode
         code = kind(unit, self._catalog, emitter, bool(self._real), self.image, self.reach)
@@ -110,7 +110,7 @@ class Binary:
             None if is_plain or self.reach.has_thread_locals(symbol) else self._locksteps.of(symbol)
         )
 
-    def heat(self, unit: Unit) -> None:
+    def heat(self, unit: CompiledFunction) -> None:
         """For a function in which the run has spent a while."""
         if unit.postponed:
             self._catalog.load(unit, unit.postponed, optimizes=True)
@@ -151,8 +151,8 @@ class Build:
     def __init__(
         self,
         program: Program,
-        host: Target,
-        card: Target | None,
+        host: CompileTarget,
+        card: CompileTarget | None,
         simd: Simd,
         real: "Build | None",
         edit: Callable[[Kernel], Kernel],

@@ -18,7 +18,7 @@ from simphi.execute import budget
 from simphi.execute.codegen.native import Jit
 from simphi.execute.codegen.protocol import Guard
 from simphi.execute.count.control_slice import RegionSteering, Steering
-from simphi.execute.program.protocol import MOST_SITES, Record
+from simphi.execute.program.protocol import MOST_SITES, RegionWord
 from simphi.ir import walk
 from simphi.ir.nodes import Call, Var
 from simphi.ir.outline import AnyLoop
@@ -26,7 +26,7 @@ from simphi.ir.program import LIBRARY_FILE, Function, Local
 from simphi.trace.calls import CallCount, MaskedUse
 from simphi.trace.counts import Tally
 from simphi.trace.reuse import TRACE_LENGTH
-from simphi.trace.serial import Access, Code
+from simphi.trace.serial import Access, FunctionTable
 
 Words = NDArray[np.int64]
 
@@ -35,7 +35,7 @@ LONG_RUN = 30_000  # operations
 
 
 @dataclass(eq=False)
-class Unit:
+class CompiledFunction:
     """A function, as it is compiled for one machine."""
 
     function: Function
@@ -57,7 +57,7 @@ class Unit:
 class Nest:
     """A region, or a loop outside the regions. Generated code uses its arrays in place."""
 
-    def __init__(self, unit: Unit, loop: AnyLoop) -> None:
+    def __init__(self, unit: CompiledFunction, loop: AnyLoop) -> None:
         self.unit, self.plan, self.loop = unit, unit.plan, loop
         self.segments = self.plan.outline.regions.get(loop, slice(0, 0))
         self.is_region = loop in self.plan.outline.regions
@@ -75,7 +75,7 @@ class Nest:
             self.traces = {
                 site: np.zeros(TRACE_LENGTH + 1, np.int64) for site in self.steering.traced
             }
-        self.first_output = Record.VALUES + len(self.entry)
+        self.first_output = RegionWord.VALUES + len(self.entry)
         self.first_tally = self.first_output + len(self.outputs)  # of a vector, the first word
         self.shape = self.segments.stop - self.segments.start, len(Tally)
         self.record = np.zeros(self.first_tally + self.shape[0] * self.shape[1], np.int64)
@@ -83,7 +83,7 @@ class Nest:
 
     def reset(self) -> None:
         self.record[:] = 0
-        self.record[[Record.CREDIT, Record.THRESHOLD]] = REPORTED_RUNS, LONG_RUN
+        self.record[[RegionWord.CREDIT, RegionWord.THRESHOLD]] = REPORTED_RUNS, LONG_RUN
         self.trace_anew()
 
     def trace_anew(self) -> None:
@@ -125,7 +125,7 @@ class Nest:
 @dataclass(frozen=True)
 class Site:
     access: walk.Access
-    unit: Unit
+    unit: CompiledFunction
     region: Nest | None
     is_conditional: bool
     is_update: bool  # the load of `x += y`
@@ -152,8 +152,10 @@ class Catalog:
     symbols: dict[str, int]
     looks_for_mistakes: bool  # overflows and unset reads
     is_draft: bool
-    code: Code = field(default_factory=Code)  # the same functions and sites, for the timer
-    units: list[Unit] = field(default_factory=list)
+    code: FunctionTable = field(
+        default_factory=FunctionTable
+    )  # the same functions and sites, for the timer
+    units: list[CompiledFunction] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     polling_sites: list[int] = field(default_factory=list)  # of loops that wait for a plain flag
     critical_names: list[str] = field(default_factory=list)
@@ -173,7 +175,7 @@ class Catalog:
     def tallies(self) -> int:
         return self.code.starts[-1]
 
-    def load(self, unit: Unit, text: str, optimizes: bool) -> None:
+    def load(self, unit: CompiledFunction, text: str, optimizes: bool) -> None:
         """Calls that are under way go on in the code that they began in."""
         self.code_size += len(text)
         (jit := self._jits(optimizes)).add(text)

@@ -19,7 +19,7 @@ from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.instructions import BIT, I64, i64, known
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.program.builder import Code
-from simphi.execute.program.catalog import Catalog, Nest, Site, Unit
+from simphi.execute.program.catalog import Catalog, CompiledFunction, Nest, Site
 from simphi.execute.program.protocol import SITE_SHIFT, WINDOW_WORDS, Event, PointerUse, Word
 from simphi.execute.program.support import address_of
 from simphi.ir import flow, walk
@@ -41,7 +41,7 @@ class _Window:
 class ProgramEmitter(Emitter):
     builder: Code
 
-    def __init__(self, builder: Code, catalog: Catalog, unit: Unit) -> None:
+    def __init__(self, builder: Code, catalog: Catalog, unit: CompiledFunction) -> None:
         super().__init__(builder, builder.state, None)
         self.catalog, self._unit, self.guards = catalog, unit, catalog.guards
         self.plan, self.line_size = unit.plan, unit.plan.machine.line_size

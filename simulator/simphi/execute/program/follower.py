@@ -25,7 +25,7 @@ from simphi.execute.program.reuse_distance import (
     SLOT_WORDS,
     STAMP_BITS,
     Head,
-    Note,
+    SiteAccesses,
     Slot,
 )
 from simphi.execute.program.support import address_of
@@ -56,7 +56,7 @@ class Follower:
             Head.RESTS: _words(MOST_SITES),
             Head.PAGE_OF: _words(MOST_PAGES),
             Head.PAGES: _words(MOST_PAGES, len(Page) + 1),
-            Head.NOTES: _words(MOST_NOTES, len(Note)),
+            Head.NOTES: _words(MOST_NOTES, len(SiteAccesses)),
         }
         self._words = np.zeros(Head.DISTANCES + BUCKETS, np.int64)
         self._head, self.address = self._words.data, int(self._words.ctypes.data)

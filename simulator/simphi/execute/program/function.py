@@ -20,10 +20,10 @@ from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.memory.allocation import origin
 from simphi.execute.program import unset_reads
 from simphi.execute.program.builder import Code, function_type
-from simphi.execute.program.catalog import CallCounts, Catalog, Unit
+from simphi.execute.program.catalog import CallCounts, Catalog, CompiledFunction
 from simphi.execute.program.intrinsics import IntrinsicEmitter
 from simphi.execute.program.protocol import CALL_BYTES, FUNCTION_ROW, Event, Word
-from simphi.execute.program.reach import Reach
+from simphi.execute.program.reach import CallReach
 from simphi.execute.program.support import address_of
 from simphi.execute.program.synchronising import SynchronisingCode
 from simphi.ir import walk
@@ -51,7 +51,7 @@ _ARRAY_ALIGN = 64
 
 
 def compile_unit(
-    unit: Unit, catalog: Catalog, code_for: Callable[[IntrinsicEmitter], "FunctionCode"]
+    unit: CompiledFunction, catalog: Catalog, code_for: Callable[[IntrinsicEmitter], "FunctionCode"]
 ) -> None:
     module = ir.Module("function")
     emitter = IntrinsicEmitter(
@@ -64,14 +64,14 @@ def compile_unit(
     catalog.load(unit, text, optimizes=is_hot and not unit.postponed)
 
 
-def _runs_briefly(unit: Unit) -> bool:
+def _runs_briefly(unit: CompiledFunction) -> bool:
     """Whether it is a function of the C++ library that searches or walks, such as a map's."""
     function, loops = unit.function, unit.plan.outline.body
     is_template = function.position.file == LIBRARY_FILE != function.unit
     return is_template and bool(loops) and not any(isinstance(loop, Loop) for loop in loops)
 
 
-def _may_be_hot(unit: Unit) -> bool:
+def _may_be_hot(unit: CompiledFunction) -> bool:
     """If not, optimizing it would take longer than running it."""
     symbol, outline = unit.function.symbol, unit.plan.outline
     callees = [call.callee for call in walk.calls(unit.function.body)]
@@ -95,12 +95,12 @@ def _most_trips(loop: Loop | While) -> float:
 class FunctionCode(SynchronisingCode):
     def __init__(
         self,
-        unit: Unit,
+        unit: CompiledFunction,
         catalog: Catalog,
         emitter: IntrinsicEmitter,
         in_turn: bool,
         image: Image,
-        reach: Reach,
+        reach: CallReach,
     ) -> None:
         super().__init__(unit, catalog, emitter, in_turn)
         self._image, self._reach = image, reach

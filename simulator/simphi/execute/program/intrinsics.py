@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simphi.execute.codegen.arithmetic import llvm_type
-from simphi.execute.codegen.emitter import Lanes as LoopLanes
+from simphi.execute.codegen.emitter import VectorState
 from simphi.execute.codegen.instructions import BIT, i64
 from simphi.execute.codegen.lanes import Lanes, intrinsic_value, operand_lanes
 from simphi.execute.codegen.protocol import Guard, GuardKind
@@ -80,7 +80,7 @@ class IntrinsicEmitter(ProgramEmitter):
 
     @contextmanager
     def _in_lanes(self, mask: Any) -> Iterator[None]:
-        self.lanes = LoopLanes(mask.type.count, self.builder.holding(mask), BIT(1), {})
+        self.lanes = VectorState(mask.type.count, self.builder.holding(mask), BIT(1), {})
         yield
         self.lanes = None
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from simphi.cost.plan import Plan
-from simphi.execute.program.reach import Reach
+from simphi.execute.program.reach import CallReach
 from simphi.ir import walk
 from simphi.ir.constructs import BARRIER, FINAL, LOCK, MARK, NEW_LOCK, TASKWAIT
 from simphi.ir.nodes import Block, Call, If, Loop, Op, Scope, Statement, Var, While
@@ -39,7 +39,7 @@ class _Diverges(Exception):
 
 
 class Locksteps:
-    def __init__(self, planned: Callable[[str], tuple[Function, Plan]], reach: Reach) -> None:
+    def __init__(self, planned: Callable[[str], tuple[Function, Plan]], reach: CallReach) -> None:
         self._planned, self._reach = planned, reach
         self._found: dict[str, Lockstep | None] = {}
 
@@ -55,7 +55,7 @@ class Locksteps:
 
 
 class _Analysis:
-    def __init__(self, others: Locksteps, reach: Reach, function: Function, plan: Plan) -> None:
+    def __init__(self, others: Locksteps, reach: CallReach, function: Function, plan: Plan) -> None:
         self._others, self._reach, self._plan = others, reach, plan
         self.found = found = Lockstep(varying={THREAD, *(x.pointer for x in function.locals)})
         self._assign_roles(plan.kernel.body)

@@ -8,7 +8,7 @@ import numpy as np
 
 from simphi.execute.program import unknown
 from simphi.execute.program.catalog import Nest, Words
-from simphi.execute.program.protocol import Record
+from simphi.execute.program.protocol import RegionWord
 from simphi.ir.nodes import Var
 from simphi.machine.schedule import Schedule
 from simphi.trace.counts import Profile
@@ -22,8 +22,8 @@ class SharedLoop:
     def __init__(self, nest: Nest, schedule: Schedule, threads: int) -> None:
         self.nest, self.schedule, self.threads = nest, schedule, threads
         self.entry, self.trips = (
-            nest.values(nest.entry, Record.VALUES),
-            int(nest.record[Record.TRIPS]),
+            nest.values(nest.entry, RegionWord.VALUES),
+            int(nest.record[RegionWord.TRIPS]),
         )
         cut = schedule.runs(self.trips, threads)
         self._chunks = sum(count for _, count in cut)

@@ -244,7 +244,7 @@ class LockColumn(IntEnum):
     SIGNALLED = auto()  # the last phase in which its release was a signal
 
 
-class Record(IntEnum):
+class RegionWord(IntEnum):
     """The words of a region. Its steering values follow, then its outputs, then its tallies."""
 
     CREDIT = 0  # so many more runs are reported, however short

@@ -11,7 +11,7 @@ from simphi.ir.program import Function, Image
 from simphi.optimize.waits import synchronises
 
 
-class Reach:
+class CallReach:
     def __init__(self, image: Image) -> None:
         self._functions = image.functions
         self.offloads, self.waits = cache(self._offloads), cache(self._waits)

@@ -17,7 +17,7 @@ from simphi.execute.program import unknown
 from simphi.execute.program.catalog import Catalog, Nest, Site, Words
 from simphi.execute.program.heap import Block, Heap
 from simphi.execute.program.open_runs import MOST_ROWS, OpenRun, SharedLoop
-from simphi.execute.program.protocol import NO_TRACKING, Record, RowPool, Word, bit
+from simphi.execute.program.protocol import NO_TRACKING, RegionWord, RowPool, Word, bit
 from simphi.execute.program.representatives import Entry, Representatives, whole
 from simphi.execute.program.thread import Thread
 from simphi.ir.nodes import Load, Loop, Store, While
@@ -71,8 +71,8 @@ class RegionRuns:
         if thread.open_run is None:
             is_shared = nest.loop.directives.parallel and thread.state[Word.SHARING]
             shared = thread.shared if is_shared else None
-            thread.open_run = OpenRun(nest, nest.values(nest.entry, Record.VALUES), shared)
-            nest.record[Record.REPORT] = 1
+            thread.open_run = OpenRun(nest, nest.values(nest.entry, RegionWord.VALUES), shared)
+            nest.record[RegionWord.REPORT] = 1
         return thread.open_run
 
     # Unknown inputs
@@ -110,7 +110,9 @@ class RegionRuns:
 
     def share(self, thread: Thread, shared: SharedLoop, is_short_of_memory: bool) -> None:
         thread.take_up(shared)
-        is_eager = shared.nest.record[Record.EAGER] or (self.time_only and shared.nest.is_region)
+        is_eager = shared.nest.record[RegionWord.EAGER] or (
+            self.time_only and shared.nest.is_region
+        )
         if (is_eager or shared.is_supplied) and not shared.is_judged:
             is_too_large = is_short_of_memory and shared.trips > FUEL_REFILL
             self._judge(thread, self._open_run(thread, shared.nest), is_too_large)
@@ -120,7 +122,7 @@ class RegionRuns:
     ) -> bool:
         """Whether a run that has taken much fuel, or memory, is not abandoned."""
         open_run = self._open_run(thread, nest)
-        length = thread.operations - int(nest.record[Record.BEGAN])
+        length = thread.operations - int(nest.record[RegionWord.BEGAN])
         if open_run.samples is None and self._judge(thread, open_run, is_too_large):
             return False
         length += open_run.shared.spent if open_run.shared else 0
@@ -158,14 +160,14 @@ class RegionRuns:
     def _abandon(self, thread: Thread, open_run: OpenRun) -> None:
         self._heap.catalog.need_full_code()
         self._heap.pool[RowPool.TRACKED] = NO_TRACKING
-        open_run.nest.record[[Record.SAMPLING, Record.EAGER]] = 1
+        open_run.nest.record[[RegionWord.SAMPLING, RegionWord.EAGER]] = 1
         if not open_run.is_supplied:
             position = self._catalog.blamed(open_run.nest.loop.position, thread.state[Word.CALLER])
             self.skipped[position] = None
 
     def _samples(self, thread: Thread, open_run: OpenRun) -> Iterator[tuple[int, int, Words]]:
         nest, start = open_run.nest, thread.operations
-        trips, vector = int(nest.record[Record.TRIPS]), nest.plan.vectors.get(nest.loop)
+        trips, vector = int(nest.record[RegionWord.TRIPS]), nest.plan.vectors.get(nest.loop)
         edges = np.linspace(0, trips, min(trips, MOST_ROWS) + 1).astype(np.int64)
         widths, done = np.diff(edges), np.zeros(len(edges) - 1, bool)
         sizes = np.minimum(widths, 64 * vector.lanes if vector else 1)
@@ -200,23 +202,27 @@ class RegionRuns:
         lost = (
             k for k, variable in enumerate(nest.outputs) if open_run.instead or variable in outputs
         )
-        record[[Record.REPORT, Record.SAMPLING, Record.SPOILT]] = 0, 0, sum({bit(k) for k in lost})
+        record[[RegionWord.REPORT, RegionWord.SAMPLING, RegionWord.SPOILT]] = (
+            0,
+            0,
+            sum({bit(k) for k in lost}),
+        )
         if shared := open_run.shared:
             shared.instead = shared.instead or open_run.instead
             shared.spoilt |= spoilt
             shared.meets_unknown |= open_run.meets_unknown
-            shared.spent += thread.operations - int(record[Record.BEGAN])
+            shared.spent += thread.operations - int(record[RegionWord.BEGAN])
             thread.take_up(shared)
             return None
         self.runs_on_unknown += open_run.meets_unknown
         tallies = record[nest.first_tally :].reshape(nest.shape).astype(float)
-        record[Record.CREDIT] = max(record[Record.CREDIT] - 1, 0)
+        record[RegionWord.CREDIT] = max(record[RegionWord.CREDIT] - 1, 0)
         trips = int(runs(tallies)[0]) if isinstance(nest.loop, Loop) else 1
         profile = open_run.instead or whole(tallies, trips)
         corners = self._corners(open_run) if spoilt or open_run.meets_unknown else None
         run = self._run(nest, open_run.entry, profile, spoilt, corners)
         if self.models(nest).runs % _REPORTS_A_DOUBLING == 0:
-            record[Record.THRESHOLD] = min(2 * int(record[Record.THRESHOLD]), 2**60)
+            record[RegionWord.THRESHOLD] = min(2 * int(record[RegionWord.THRESHOLD]), 2**60)
         return run
 
     def close(self, shared: SharedLoop) -> RegionRun | None:

@@ -15,9 +15,9 @@ from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.recorder import Recorder
 from simphi.execute.codegen.statements import Run, Statements
 from simphi.execute.program.builder import Code
-from simphi.execute.program.catalog import Catalog, Nest, Unit
+from simphi.execute.program.catalog import Catalog, CompiledFunction, Nest
 from simphi.execute.program.intrinsics import IntrinsicEmitter
-from simphi.execute.program.protocol import Answer, Event, Record, Word, bit
+from simphi.execute.program.protocol import Answer, Event, RegionWord, Word, bit
 from simphi.execute.program.reuse_distance import MOST_NOTES
 from simphi.execute.program.support import address_of
 from simphi.execute.program.vector import LaneByLaneCode, ProgramVectorCode
@@ -35,7 +35,7 @@ class RegionCode(Statements):
     builder: Code
 
     def __init__(
-        self, unit: Unit, catalog: Catalog, emitter: IntrinsicEmitter, in_turn: bool
+        self, unit: CompiledFunction, catalog: Catalog, emitter: IntrinsicEmitter, in_turn: bool
     ) -> None:
         """`in_turn`: the lanes of vector loops run one after another."""
         super().__init__(unit.plan, emitter, None)
@@ -120,12 +120,12 @@ class RegionCode(Statements):
         )
         sharing = builder.is_set(builder.get(Word.SHARING)) if is_parallel(loop) else BIT(0)
         with builder.if_then(builder.test(trips, ">", 0)):
-            builder.write(record, Record.TRIPS, trips)
+            builder.write(record, RegionWord.TRIPS, trips)
             for k, variable in enumerate(nest.entry):
-                builder.write(record, Record.VALUES + k, emitter.value(variable))
-            builder.write(record, Record.BEGAN, self.spent())
+                builder.write(record, RegionWord.VALUES + k, emitter.value(variable))
+            builder.write(record, RegionWord.BEGAN, self.spent())
             if is_parallel(loop):
-                builder.write(record, Record.CHUNK, chunk[0] if chunk else 0)
+                builder.write(record, RegionWord.CHUNK, chunk[0] if chunk else 0)
                 with builder.if_then(
                     builder.and_(sharing, builder.test(builder.get(Word.PLANNED), "==", 0))
                 ):
@@ -162,7 +162,7 @@ class RegionCode(Statements):
             return
         first, stop, more = builder.holding(i64(0)), builder.holding(trips), builder.holding(BIT(1))
         with builder.repeat() as end:
-            sampling = builder.is_set(builder.read(record, Record.SAMPLING))
+            sampling = builder.is_set(builder.read(record, RegionWord.SAMPLING))
             with builder.if_then(builder.or_(sampling, sharing)):
                 with builder.if_else(sampling) as (sampled, shared):
                     with sampled:
@@ -208,7 +208,7 @@ class RegionCode(Statements):
         for k, variable in enumerate(nest.inputs):
             own = builder.select(self.emitter.taint_of(variable), i64(bit(k)), i64(0))
             unknown = builder.or_(unknown, own)
-        is_eager = builder.is_set(builder.read(record, Record.EAGER))
+        is_eager = builder.is_set(builder.read(record, RegionWord.EAGER))
         is_eager = builder.and_(is_eager, builder.not_(sharing))
         with builder.if_then(builder.or_(builder.is_set(unknown), is_eager), likely=False):
             self.request(Event.ENTER, subject, unknown)
@@ -227,7 +227,7 @@ class RegionCode(Statements):
                 builder.store(i64(number), taken)
                 builder.branch(self._finished)
         emitter.open_windows(nest)
-        room = builder.minimum(builder.read(record, Record.THRESHOLD), i64(4 * MOST_NOTES))
+        room = builder.minimum(builder.read(record, RegionWord.THRESHOLD), i64(4 * MOST_NOTES))
         is_followed = builder.and_(
             builder.is_set(builder.get(Word.FOLLOWER)), builder.not_(sharing)
         )
@@ -243,23 +243,23 @@ class RegionCode(Statements):
     def _report(self, nest: Nest, subject: int, record: Any, sharing: Any) -> None:
         """Tells the hook of a run that is long, early or special. Any other is serial work."""
         builder, emitter = self.builder, self.emitter
-        length = builder.sub(self.spent(), builder.read(record, Record.BEGAN))
+        length = builder.sub(self.spent(), builder.read(record, RegionWord.BEGAN))
         noted = builder.get(Word.NOTED)
         is_long = builder.or_(
-            builder.test(length, ">", builder.read(record, Record.THRESHOLD)),
+            builder.test(length, ">", builder.read(record, RegionWord.THRESHOLD)),
             builder.and_(
                 builder.is_set(noted), builder.test(noted, ">=", builder.get(Word.NOTE_ROOM))
             ),
         )
-        is_due = builder.or_(is_long, builder.is_set(builder.read(record, Record.CREDIT)))
-        is_asked = builder.is_set(builder.read(record, Record.REPORT))
+        is_due = builder.or_(is_long, builder.is_set(builder.read(record, RegionWord.CREDIT)))
+        is_asked = builder.is_set(builder.read(record, RegionWord.REPORT))
         spoilt, is_kept = builder.holding(i64(0)), builder.holding(builder.not_(sharing))
         with builder.if_then(builder.or_(is_asked, builder.and_(is_due, builder.not_(sharing)))):
             for k, variable in enumerate(nest.outputs):
                 builder.write(record, nest.first_output + k, emitter.first_word(variable))
             answer = self.request(Event.LEAVE, subject, builder.zext(is_long, I64))
             builder.store(builder.test(answer, "==", Answer.OTHER), is_kept)
-            builder.store(builder.read(record, Record.SPOILT), spoilt)
+            builder.store(builder.read(record, RegionWord.SPOILT), spoilt)
         with builder.if_then(builder.load(is_kept)):
             own = builder.add(record, i64(8 * nest.first_tally))
             offset = self.unit.offset + len(Tally) * nest.segments.start

@@ -62,7 +62,7 @@ class Slot(IntEnum):
     COUNTS = auto()  # [Count, bucket] follow
 
 
-class Note(IntEnum):
+class SiteAccesses(IntEnum):
     """Some accesses by one site of the running region."""
 
     USE = 0
@@ -202,8 +202,8 @@ def is_followed(b: Code, use: Any, row: Any) -> Any:
 def note(b: Code, use: Any, pointer: Any, stride: Any, trips: Any, group: Any) -> None:
     """Notes accesses of the running region. It returns whether there was room for that."""
     b.give_up_if(b.test(b.get(Word.NOTED), ">=", b.get(Word.NOTE_ROOM)))
-    row = _cell(b, Head.NOTES, b.bump(b.state, Word.NOTED, 1), len(Note))
-    for column, value in zip(Note, (use, pointer, stride, trips, group), strict=True):
+    row = _cell(b, Head.NOTES, b.bump(b.state, Word.NOTED, 1), len(SiteAccesses))
+    for column, value in zip(SiteAccesses, (use, pointer, stride, trips, group), strict=True):
         b.write(row, column, value)
     b.ret(i64(1))
 
@@ -213,16 +213,16 @@ def commit(b: Code) -> None:
     first = b.holding(i64(0))
     with b.repeat() as end:
         b.leave_unless(b.test(start := b.load(first), "<", b.get(Word.NOTED)), end)
-        leader = _cell(b, Head.NOTES, start, len(Note))
-        stop = b.minimum(b.add(start, b.read(leader, Note.GROUP)), b.get(Word.NOTED))
-        trips, stride = b.read(leader, Note.TRIPS), b.read(leader, Note.STRIDE)
+        leader = _cell(b, Head.NOTES, start, len(SiteAccesses))
+        stop = b.minimum(b.add(start, b.read(leader, SiteAccesses.GROUP)), b.get(Word.NOTED))
+        trips, stride = b.read(leader, SiteAccesses.TRIPS), b.read(leader, SiteAccesses.STRIDE)
         turn = b.maximum(b.udiv(i64(_IN_STEP), b.maximum(_size(b, stride), i64(1))), i64(16))
         done = b.holding(i64(0))
         with b.repeat() as finished:
             b.leave_unless(b.test(begin := b.load(done), "<", trips), finished)
             b.store(until := b.minimum(b.add(begin, turn), trips), done)
             with b.count(start, stop) as number:
-                _sweep(b, _cell(b, Head.NOTES, number, len(Note)), begin, until)
+                _sweep(b, _cell(b, Head.NOTES, number, len(SiteAccesses)), begin, until)
         b.store(stop, first)
     b.ret(i64(1))
 
@@ -233,7 +233,10 @@ def _size(b: Code, stride: Any) -> Any:
 
 def _sweep(b: Code, noted: Any, first: Any, stop: Any) -> None:
     """Touches each line of these iterations of a note."""
-    use, start, stride = (b.read(noted, column) for column in (Note.USE, Note.POINTER, Note.STRIDE))
+    use, start, stride = (
+        b.read(noted, column)
+        for column in (SiteAccesses.USE, SiteAccesses.POINTER, SiteAccesses.STRIDE)
+    )
     row, last = b.row_of(start), b.sub(stop, i64(1))
     line = b.shl(i64(1), b.read(b.get(Word.FOLLOWER), Head.LINE_BITS))
     step = b.maximum(b.udiv(line, b.maximum(_size(b, stride), i64(1))), i64(1))

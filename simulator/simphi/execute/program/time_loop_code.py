@@ -14,7 +14,7 @@ from simphi.ir.build import op
 from simphi.ir.nodes import Assign, Op, While
 from simphi.ir.program import MOST_ARGUMENTS
 from simphi.ir.types import Type
-from simphi.optimize.counted import Counter, counter_of
+from simphi.optimize.counted import LoopCounter, counter_of
 
 _FEWEST_STEPS = 16  # that are left
 
@@ -52,13 +52,13 @@ class TimeLoopCode(RegionCode):
                     builder.store(builder.or_(answer, builder.load(was_watched)), was_watched)
             self.iteration(loop)
 
-    def _left(self, counter: Counter) -> Any:
+    def _left(self, counter: LoopCounter) -> Any:
         wide = (
             Op(Type.I64, "cast", (x,), counter.position) for x in (counter.variable, counter.bound)
         )
         return self.emitter.traced(op("trips", *wide, counter.step))[0]
 
-    def _step(self, loop: While, counter: Counter, done: Any, left: Any) -> Any:
+    def _step(self, loop: While, counter: LoopCounter, done: Any, left: Any) -> Any:
         """The hook gets the steps that are left, or their negative if none may be left out, and
         then the other variables that pass from step to step."""
         builder, emitter, variable = self.builder, self.emitter, counter.variable

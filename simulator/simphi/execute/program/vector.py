@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any
 
 from simphi.execute.codegen.arithmetic import constant, llvm_type
-from simphi.execute.codegen.emitter import Lanes
+from simphi.execute.codegen.emitter import VectorState
 from simphi.execute.codegen.instructions import i64
 from simphi.execute.codegen.protocol import Guard, GuardKind
 from simphi.execute.codegen.vector import FIRST, LAST, NO_OVERFLOW, AffineAccess, VectorCode
@@ -86,7 +86,7 @@ class ProgramVectorCode(VectorCode):
     def _is_streaming(self) -> bool:
         return not self._emitter.is_draft and super()._is_streaming
 
-    def _open_lanes(self, wide: Any) -> Lanes:
+    def _open_lanes(self, wide: Any) -> VectorState:
         """A signed sum is also kept in doubles, which show at the end whether it overflowed."""
         emitter, lanes = self._emitter, super()._open_lanes(wide)
         emitter.looks_ahead = bool(self._vector.lookahead.exits)
@@ -96,7 +96,7 @@ class ProgramVectorCode(VectorCode):
                 emitter.sums[reduction.variable] = self._builder.holding(nothing)
         return lanes
 
-    def _close_lanes(self, lanes: Lanes) -> None:
+    def _close_lanes(self, lanes: VectorState) -> None:
         builder, emitter, double = self._builder, self._emitter, llvm_type(Type.F64)
         sums, emitter.sums, emitter.looks_ahead = emitter.sums, {}, False
         exact: dict[Reduction, Any] = {}

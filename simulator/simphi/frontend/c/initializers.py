@@ -88,7 +88,7 @@ def _members(type: DataType, node: Node) -> list[Member]:
 
 
 @dataclass
-class Contents:
+class StaticContents:
     """What an initializer sets before the program runs, and the items that are left."""
 
     data: bytearray = field(default_factory=bytearray)
@@ -110,8 +110,8 @@ class Contents:
         self.put(member.offset, data)
 
 
-def contents(cx: Unit, type: DataType, node: Node, is_static: bool) -> Contents:
-    result = Contents()
+def contents(cx: Unit, type: DataType, node: Node, is_static: bool) -> StaticContents:
+    result = StaticContents()
     for item in _items(Member(type, 0), node):
         member, given, count = item
         if isinstance(member.type, Array) and given.bare.kind == "StringLiteral":
@@ -135,7 +135,7 @@ def contents(cx: Unit, type: DataType, node: Node, is_static: bool) -> Contents:
     return result
 
 
-def _put_constant(cx: Unit, result: Contents, item: Item, is_static: bool) -> bool:
+def _put_constant(cx: Unit, result: StaticContents, item: Item, is_static: bool) -> bool:
     member, node, _ = item
     if any(x.kind in ("LambdaExpr", "StmtExpr") for x in node.descendants()):
         return False
@@ -164,7 +164,7 @@ def _linked(pointer: Expr, frame: Frame) -> tuple[str, int] | None:
     return None
 
 
-def run_rest(cx: Unit, target: Place, found: Contents) -> None:
+def run_rest(cx: Unit, target: Place, found: StaticContents) -> None:
     for member, node, count in found.rest:
         first = target if member.type is target.type else places.part(cx, target, member)
         if count == 1:

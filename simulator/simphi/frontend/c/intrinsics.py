@@ -21,7 +21,7 @@ from simphi.frontend.lowering.types import (
     Vector,
 )
 from simphi.frontend.lowering.values import NOTHING, Place, Value, integer
-from simphi.intrinsics import MASK_OF, Intrinsic, Stage, intrinsic, why_unavailable
+from simphi.intrinsics import MASK_OF, Intrinsic, IntrinsicOperator, intrinsic, why_unavailable
 from simphi.ir.constants import constant
 from simphi.ir.nodes import (
     UNBOUNDED,
@@ -188,7 +188,7 @@ def _address(
     return replace(address, subscripts=(*address.subscripts, *more), vector=vector)
 
 
-def _for_mask(stage: Stage, given: Sequence[Expr]) -> tuple[Expr, ...]:
+def _for_mask(stage: IntrinsicOperator, given: Sequence[Expr]) -> tuple[Expr, ...]:
     """It does not wait for the vectors that are no mask."""
     pairs = enumerate(zip(stage.parameters, given, strict=True))
     return tuple(

@@ -11,7 +11,7 @@ from simphi.frontend.c.tree import VARIABLES, Node
 from simphi.frontend.c.type_table import is_trivial, record_of
 from simphi.frontend.c.unit import Unit, kind_of
 from simphi.frontend.directives.directive import Directive
-from simphi.frontend.directives.language import NO_HINTS, LoopHeading, Section
+from simphi.frontend.directives.language import NO_HINTS, DimensionSection, LoopHeading
 from simphi.frontend.directives.shared_loops import FORM
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import SourceError, Unsupported, bad_pragma
@@ -56,10 +56,10 @@ class CUnit(Unit):
         node = next((x for x in declared if x.kind in VARIABLES), None)
         return variables.global_symbol(self, node) if node else None
 
-    def designator(self, node: Node) -> tuple[Symbol, list[Section]]:
+    def designator(self, node: Node) -> tuple[Symbol, list[DimensionSection]]:
         return self._designator(node, self.symbol)
 
-    def listed_memory(self, node: Node) -> tuple[Symbol, list[Section]]:
+    def listed_memory(self, node: Node) -> tuple[Symbol, list[DimensionSection]]:
         def named(root: Node) -> Symbol:
             if (root := root.bare).kind != "MemberExpr" or variables.is_of_this(root):
                 return self.symbol(root)
@@ -72,7 +72,7 @@ class CUnit(Unit):
 
     def _designator(
         self, node: Node, named: Callable[[Node], Symbol]
-    ) -> tuple[Symbol, list[Section]]:
+    ) -> tuple[Symbol, list[DimensionSection]]:
         """A variable, `*pointer`, or a variable with sections and indices."""
         subscripts: list[tuple[Node, Node]] = []
         while (node := node.bare).kind == "ArraySubscriptExpr":
@@ -80,14 +80,14 @@ class CUnit(Unit):
             node = node.inner[0]
         if node.kind == "UnaryOperator" and node.get("opcode") == "*" and not subscripts:
             node = node.inner[0]
-        symbol, sections, starts = named(node), list[Section](), dict[Node, Value]()
+        symbol, sections, starts = named(node), list[DimensionSection](), dict[Node, Value]()
         for array, index in subscripts:
             with notation.knowing(self, starts, []):
                 if kind_of(index) == "SectionMarker":
                     sections.append(notation.bounds(self, array, index))
                     starts[index] = Value(LONG, sections[-1].start)
                 else:
-                    sections.append(Section(self.whole_number(index, "An index")))
+                    sections.append(DimensionSection(self.whole_number(index, "An index")))
         return symbol, sections
 
     def variables_in(self, node: Item, with_globals: bool = False) -> list[Symbol]:

@@ -2,7 +2,8 @@
 
 A pragma, a section, a Cilk keyword or a function of array notation becomes `__marker(n, ...)`: n is
 its place in a table, and the other arguments are its expressions. An unknown attribute, and a
-pragma that applies to declarations, are taken out and leave a `Mark` on the tokens that follow.
+pragma that applies to declarations, are taken out and leave an `IntelAttribute` on the tokens that
+follow.
 """
 
 from collections import defaultdict
@@ -13,7 +14,16 @@ from typing import NamedTuple
 
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c.declared_reductions import DeclaredReductions
-from simphi.frontend.c.tokens import END_PRAGMA, PRAGMA, Mark, Token, group_end, made, spelt, split
+from simphi.frontend.c.tokens import (
+    END_PRAGMA,
+    PRAGMA,
+    IntelAttribute,
+    Token,
+    group_end,
+    made,
+    spelt,
+    split,
+)
 from simphi.frontend.directives import parser, tables
 from simphi.frontend.directives.directive import Clause, Directive
 from simphi.frontend.lowering.problems import Problems, SourceError, Unsupported, bad_pragma
@@ -74,8 +84,8 @@ class Markers:
         self.listed: dict[str, list[Listing]] = defaultdict(list)
         self._reductions = DeclaredReductions()
         self.has_marks = self.has_notation = False
-        self._pushed: list[Mark] = []
-        self._waiting: list[Mark] = []  # for the next token
+        self._pushed: list[IntelAttribute] = []
+        self._waiting: list[IntelAttribute] = []  # for the next token
         self._packs = [0]
         self._braces: list[bool] = []  # whether each open one holds code
 
@@ -183,7 +193,7 @@ class Markers:
                 raise bad_pragma(f"{directive} ends nothing that was begun.")
             self._pushed.pop()
         elif last == "simd":
-            self._waiting.append(Mark(VECTOR, at, words))
+            self._waiting.append(IntelAttribute(VECTOR, at, words))
             if next((x.text for x in following if x.text in ("(", ";", "=", "{")), "") != "(":
                 message = "#pragma omp declare simd has no effect, since no function follows it."
                 self._problems.say("warning", "directive-ignored", at, message)
@@ -195,9 +205,9 @@ class Markers:
                 elif after != "::":
                     self.listed[word] += (Listing(x, at, self._in_code) for x in attributes)
         elif last == "target" or ("push" in words and "target" in words):
-            self._pushed.append(Mark("none" if "none" in words else ON_CARDS, at))
+            self._pushed.append(IntelAttribute("none" if "none" in words else ON_CARDS, at))
         elif "push" in words and SHARED in words:
-            self._pushed.append(Mark(SHARED, at))
+            self._pushed.append(IntelAttribute(SHARED, at))
         else:
             raise bad_pragma(
                 "offload_attribute takes (push, target(mic)), (push, _Cilk_shared) or (pop)."
@@ -224,9 +234,11 @@ class Markers:
             place = group_end(tokens, place) if _text_at(tokens, place) == "(" else place
             arguments = tokens[first + 1 : place]
             if name in (ON_CARDS, VECTOR):
-                self._waiting.append(Mark(name, at, tuple(x.text for x in arguments[1:-1])))
+                self._waiting.append(
+                    IntelAttribute(name, at, tuple(x.text for x in arguments[1:-1]))
+                )
             elif name == "thread":
-                self._waiting.append(Mark(THREAD_LOCAL, at))
+                self._waiting.append(IntelAttribute(THREAD_LOCAL, at))
             else:
                 name = "aligned" if name == "align" else name
                 result += [*made(f"__attribute__((__{name}__", at), *arguments, *made("))", at)]
@@ -265,7 +277,7 @@ class Markers:
     def _cilk(self, tokens: Sequence[Token], place: int, result: list[Token]) -> int:
         text, at = tokens[place].text, tokens[place].position
         if text == SHARED:
-            self._waiting.append(Mark(SHARED, at))
+            self._waiting.append(IntelAttribute(SHARED, at))
         elif text == "_Cilk_for":
             self._directive(Directive((text,), [], at), result)
             result.append(Token("for", at))

@@ -15,7 +15,7 @@ from simphi.frontend.c.type_table import type_of
 from simphi.frontend.c.unit import VALUE, Unit, kind_of
 from simphi.frontend.directives import reductions
 from simphi.frontend.directives.hints import require
-from simphi.frontend.directives.language import Section
+from simphi.frontend.directives.language import DimensionSection
 from simphi.frontend.lowering import conversions, operators, places
 from simphi.frontend.lowering.problems import SourceError, Unsupported
 from simphi.frontend.lowering.types import INT, LONG, Array, DataType, Scalar
@@ -103,7 +103,7 @@ def knowing(cx: Unit, values: dict[Node, Value], axes: list[Expr]) -> Iterator[N
         cx.known, cx.axes = outer
 
 
-def bounds(cx: Unit, array: Node, section: Node) -> Section:
+def bounds(cx: Unit, array: Node, section: Node) -> DimensionSection:
     marker, items = section.marker
     assert isinstance(marker, SectionMarker)
     given = (cx.pinned(cx.whole_number(item, "A section's bound")) for item in items)
@@ -116,7 +116,7 @@ def bounds(cx: Unit, array: Node, section: Node) -> Section:
                 f"{array.text} is a pointer, so its section needs a start and a length."
             )
         length = cx.pinned(cx.op("sub", places.length_of(cx, whole), start))
-    return Section(start, length, stride or integer(1))
+    return DimensionSection(start, length, stride or integer(1))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ or, for a static variable of a function, when its declaration is first reached.
 """
 
 from simphi.frontend.c import initializers, objects
-from simphi.frontend.c.initializers import Contents
+from simphi.frontend.c.initializers import StaticContents
 from simphi.frontend.c.tree import FUNCTIONS, Node
 from simphi.frontend.c.type_table import has_destructor, record_of, traits
 from simphi.frontend.c.unit import Unit
@@ -26,9 +26,11 @@ from simphi.ir.nodes import If, Scope
 from simphi.ir.program import Global
 
 
-def _contents(cx: Unit, node: Node, symbol: Symbol) -> Contents:
+def _contents(cx: Unit, node: Node, symbol: Symbol) -> StaticContents:
     given = next(filter(None, (x.initializer for x in reversed(node.versions))), None)
-    return initializers.contents(cx, symbol.type, given, is_static=True) if given else Contents()
+    return (
+        initializers.contents(cx, symbol.type, given, is_static=True) if given else StaticContents()
+    )
 
 
 def define(cx: Unit, node: Node) -> str | None:
@@ -38,7 +40,7 @@ def define(cx: Unit, node: Node) -> str | None:
     try:
         found, size = _contents(cx, node, symbol), fixed_size(symbol.type) or 0
     except Unsupported:  # a run that uses it is refused there
-        found, size = Contents(), 0
+        found, size = StaticContents(), 0
     is_changed = found.rest or (record and traits(record).get("hasMutableFields"))
     symbol.is_const &= not (is_changed or has_destructor(symbol.type))
     size = max(size, len(found.data), *(offset + 8 for offset, _, _ in found.pointers))
@@ -57,7 +59,7 @@ def define(cx: Unit, node: Node) -> str | None:
     return frame.symbol
 
 
-def _start(cx: Unit, node: Node, symbol: Symbol, found: Contents) -> None:
+def _start(cx: Unit, node: Node, symbol: Symbol, found: StaticContents) -> None:
     with cx.full_expression():
         initializers.run_rest(cx, places.of_symbol(cx, symbol), found)
     if has_destructor(symbol.type):

@@ -23,7 +23,7 @@ _TIGHT = {".", "->", "::"}
 _PREFIXES = {"!", "~", "+", "-", "*", "&", "++", "--"}
 
 
-class Mark(NamedTuple):
+class IntelAttribute(NamedTuple):
     """An attribute that clang does not know: target, _Cilk_shared or vector, with its words."""
 
     name: str
@@ -36,7 +36,7 @@ class Token:
     text: str  # with one character for each byte
     position: Position
     shown: str | None = None  # how messages spell it, if the user has not written `text`
-    marks: tuple[Mark, ...] = ()  # for the declaration that it is in
+    marks: tuple[IntelAttribute, ...] = ()  # for the declaration that it is in
     pack: int = 0  # the largest alignment that #pragma pack allows here; 0: any
 
 

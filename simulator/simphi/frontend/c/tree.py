@@ -15,7 +15,7 @@ from typing import Any
 from simphi.diagnostics import Position
 from simphi.frontend.c.complaints import Complaint
 from simphi.frontend.c.markers import MARKER, Marker, Markers
-from simphi.frontend.c.tokens import Mark, Token, group_end, spelt
+from simphi.frontend.c.tokens import IntelAttribute, Token, group_end, spelt
 from simphi.ir.program import LIBRARY_FILE
 
 RECORDS = {"RecordDecl", "CXXRecordDecl", "ClassTemplateSpecializationDecl"}
@@ -181,11 +181,11 @@ class Node:
         return spelt(tokens[span.start : min(span.stop, span.start + 200)])[:_LONGEST_TEXT]
 
     @property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[IntelAttribute]:
         return [mark for version in self.versions for mark in version.own_marks]
 
     @property
-    def own_marks(self) -> list[Mark]:
+    def own_marks(self) -> list[IntelAttribute]:
         """Those on the tokens of this one declaration, up to its value or its body."""
         if not self.tree.markers.has_marks:
             return []

@@ -57,7 +57,7 @@ _LARGEST_ALIGN = 16  # what the attribute gives if it names none
 
 
 @dataclass(frozen=True)
-class Parts:
+class RecordParts:
     """Where the bases and the fields of a record lie."""
 
     bases: tuple[Member, ...]
@@ -156,7 +156,7 @@ class TypeTable:
         text = " ".join(x.text for x in tokens[start + 1 : group_end(tokens, start) - 1])
         return alignment(self.of(self.names.of_type({"qualType": text}, attribute)))
 
-    def _parts(self, record: Node) -> Parts:
+    def _parts(self, record: Node) -> RecordParts:
         if not record.get("completeDefinition"):
             raise Unsupported(f"The size of {self.struct(record)} is not known here.")
         if any(base.get("isVirtual") for base in record.get("bases") or ()):
@@ -179,7 +179,7 @@ class TypeTable:
         fields = {x: _in_holder(m, size) for x, m in fields.items() if x.name or not m.bits}
         is_plain = not self._tree.is_cpp or (traits(record).get("isPOD") and packer.end)
         layout = Layout((*bases, *fields.values()), size, align, size if is_plain else packer.end)
-        return Parts(bases, fields, layout)
+        return RecordParts(bases, fields, layout)
 
     def _field(self, field: Node, packer: "_Packer") -> Member:
         type = self.of(self.names.shape(field))
@@ -254,7 +254,7 @@ def type_of(node: Node, key: str = "type") -> DataType:
     return table.of(table.names.shape(node, key))
 
 
-def parts_of(record: Node) -> Parts:
+def parts_of(record: Node) -> RecordParts:
     return table_of(record.tree).parts(record)
 
 

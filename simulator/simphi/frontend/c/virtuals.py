@@ -24,7 +24,7 @@ _WORD, _HEAD = 8, 2  # bytes, and words before the functions
 _Key = tuple[str, tuple[Shape, ...], bool]
 
 
-class _Part(NamedTuple):
+class _BasePart(NamedTuple):
     """A base of an object, with the classes that derive from it there, itself last."""
 
     chain: tuple[tuple[Node, int], ...]  # each with its offset
@@ -101,8 +101,8 @@ def whole_object(cx: Unit, this: Value) -> Value:
     )
 
 
-def _parts(chain: tuple[tuple[Node, int], ...], has_own_table: bool) -> Iterator[_Part]:
-    yield _Part(chain, has_own_table)
+def _parts(chain: tuple[tuple[Node, int], ...], has_own_table: bool) -> Iterator[_BasePart]:
+    yield _BasePart(chain, has_own_table)
     record, offset = chain[-1]
     for base in parts_of(record).bases:
         own = record_of(base.type)
@@ -120,7 +120,7 @@ def set_tables(cx: Unit, this: Place, record: Node) -> None:
         places.store(cx, pointer, Value(BYTES, table.pointer))
 
 
-def _table(cx: Unit, part: _Part, parts: list[_Part]) -> Symbol:
+def _table(cx: Unit, part: _BasePart, parts: list[_BasePart]) -> Symbol:
     (record, _), (base, offset) = part.chain[0], part.chain[-1]
     unique = f"{class_name(record).decode()}@{record.position}@{cx.file}@{offset}"
     link = f"the virtual functions of {record.name}#{unique}"
@@ -145,7 +145,7 @@ def _table(cx: Unit, part: _Part, parts: list[_Part]) -> Symbol:
     return symbol
 
 
-def _overrider(cx: Unit, part: _Part, parts: list[_Part], key: _Key) -> str | None:
+def _overrider(cx: Unit, part: _BasePart, parts: list[_BasePart], key: _Key) -> str | None:
     """The one of the most derived class. None if it is pure."""
     offset = part.chain[-1][1]
     sharing = (

@@ -19,7 +19,7 @@ NO_HINTS = Directives()
 THROUGH = "through"  # the relation of a loop that ends with its limit, whichever way it steps
 
 
-class Section(NamedTuple):
+class DimensionSection(NamedTuple):
     """The elements `start:length:stride` of one dimension. With no length, it is one element."""
 
     start: Expr
@@ -64,11 +64,11 @@ class Language(Context):
     def symbol_named(self, name: str) -> Symbol | None: ...
 
     @abstractmethod
-    def designator(self, node: Node) -> tuple[Symbol, list[Section]]:
+    def designator(self, node: Node) -> tuple[Symbol, list[DimensionSection]]:
         """The variable and the subscripts of an item of a clause, such as `a[i][0:n]`."""
 
     @abstractmethod
-    def listed_memory(self, node: Node) -> tuple[Symbol, list[Section]]:
+    def listed_memory(self, node: Node) -> tuple[Symbol, list[DimensionSection]]:
         """Likewise for an offload. A member, such as `grid->cells`, becomes a variable in it."""
 
     @abstractmethod
@@ -129,7 +129,7 @@ class Language(Context):
         """Whether it is a pointer that stands for all that it leads to, in clauses too."""
         return False
 
-    def whole(self, symbol: Symbol) -> list[Section] | None:
+    def whole(self, symbol: Symbol) -> list[DimensionSection] | None:
         """The dimensions of what such a pointer leads to."""
         return None
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from simphi.diagnostics import suggest
 from simphi.frontend.directives import sharing
 from simphi.frontend.directives.directive import Clause, Directive, Node
-from simphi.frontend.directives.language import Language, Section
+from simphi.frontend.directives.language import DimensionSection, Language
 from simphi.frontend.lowering import functions, places
 from simphi.frontend.lowering.problems import SourceError, Unsupported, bad_pragma
 from simphi.frontend.lowering.types import (
@@ -102,7 +102,7 @@ class _Builder:
         return self._piece(*self.cx.listed_memory(node), length, self.cx.text(node))
 
     def _piece(
-        self, symbol: Symbol, sections: list[Section], length: Expr | None, text: str
+        self, symbol: Symbol, sections: list[DimensionSection], length: Expr | None, text: str
     ) -> ClauseMemory:
         cx, variable, place = self.cx, self.capture(symbol), places.of_symbol(self.cx, symbol)
         is_pointer = isinstance(symbol.type, Pointer)
@@ -114,7 +114,7 @@ class _Builder:
         )
         scalar, sections = None, sections or (not length and cx.whole(symbol)) or []
         if not sections and (is_pointer or length):
-            sections = [Section(integer(0))]
+            sections = [DimensionSection(integer(0))]
             type = type if isinstance(type, Array) else Array(type, None)
             innermost = type.of
             while length and isinstance(innermost, Array):

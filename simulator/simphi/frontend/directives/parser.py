@@ -18,12 +18,12 @@ _WORD_ONLY = ("default", "proc_bind", "defaultmap", "vectorlengthfor")
 _WORD_FIRST = ("reduction", "map", "depend", "if")  # may start with `word:`
 
 
-class Word(Protocol):
+class DirectiveWord(Protocol):
     @property
     def text(self) -> str: ...
 
 
-def parse(words: Sequence[Word], position: Position) -> Directive | None:
+def parse(words: Sequence[DirectiveWord], position: Position) -> Directive | None:
     """`words` follow `#pragma`. None if the directive is unknown."""
     parser = _Parser(words, position.file)
     construct: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ def parse(words: Sequence[Word], position: Position) -> Directive | None:
 
 
 class _Parser:
-    def __init__(self, words: Sequence[Word], file: str) -> None:
+    def __init__(self, words: Sequence[DirectiveWord], file: str) -> None:
         self._words, self._file, self._place = words, file, 0
 
     def _peek(self, ahead: int = 0) -> str:

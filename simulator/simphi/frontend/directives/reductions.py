@@ -29,7 +29,7 @@ from simphi.ir.types import Type
 _STARTS = {"+": 0, "-": 0, "|": 0, "^": 0, "||": 0, "*": 1, "&&": 1, "==": 1, "&": -1}
 
 
-class Reduction:
+class ReductionItem:
     """One item of a clause. A section of an array stands for the whole array."""
 
     def __init__(self, cx: Language, clause: Clause, item: Node) -> None:

@@ -28,7 +28,7 @@ Part = tuple[Settled, Settled]  # the number of its first iteration, and its tri
 
 
 @dataclass(frozen=True)
-class Range:
+class IterationRange:
     counter: Symbol
     start: Settled
     step: Settled
@@ -40,7 +40,7 @@ class Iterations:
     """Those of one loop, or of several that are collapsed."""
 
     loops: Sequence[LoopHeading]
-    ranges: Sequence[Range]
+    ranges: Sequence[IterationRange]
     trips: Settled
 
     @property
@@ -68,7 +68,7 @@ def iterations(cx: Language, node: Node, depth: int, private: frozenset[Symbol])
     return Iterations(loops, ranges, trips)
 
 
-def _range(cx: Language, loop: LoopHeading, private: frozenset[Symbol]) -> Range:
+def _range(cx: Language, loop: LoopHeading, private: frozenset[Symbol]) -> IterationRange:
     if loop.first is None:
         counter = places.of_symbol(cx, loop.counter())
     else:
@@ -88,7 +88,9 @@ def _range(cx: Language, loop: LoopHeading, private: frozenset[Symbol]) -> Range
     start, step = settled(cx, start), settled(cx, step)
     if loop.relation == THROUGH:
         stop = cx.op("add", stop, cx.op("max", cx.op("min", step, integer(1)), integer(-1)))
-    return Range(counter.symbol, start, step, settled(cx, cx.op("trips", start, stop, step)))
+    return IterationRange(
+        counter.symbol, start, step, settled(cx, cx.op("trips", start, stop, step))
+    )
 
 
 def _stop(cx: Language, limit: Value, relation: str) -> Expr:
@@ -183,7 +185,7 @@ def _set(cx: Language, counter: Symbol, value: Expr) -> None:
     places.store(cx, place, Value(counter.type, cx.cast(value, counter.type.ir)))
 
 
-def _set_counters(cx: Language, ranges: Sequence[Range], index: Expr) -> None:
+def _set_counters(cx: Language, ranges: Sequence[IterationRange], index: Expr) -> None:
     """By division, as compilers do it."""
     for each in reversed(ranges):
         own = index

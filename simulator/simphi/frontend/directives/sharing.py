@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from simphi.frontend.directives.directive import Directive
 from simphi.frontend.directives.language import Language
-from simphi.frontend.directives.reductions import Reduction
+from simphi.frontend.directives.reductions import ReductionItem
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import SourceError, bad_pragma
 from simphi.frontend.lowering.types import Signature
@@ -79,7 +79,7 @@ def privatized(cx: Language, node: Directive, is_team: bool = False) -> Iterator
         listed(cx, node, "lastprivate", "linear"),
     )
     others = [s for s in listed(cx, node, "private", "lastprivate") if s not in first]
-    reductions = [Reduction(cx, c, item) for c in node.all("reduction") for item in c.items]
+    reductions = [ReductionItem(cx, c, item) for c in node.all("reduction") for item in c.items]
     ran_last = cx.assign(cx.variable(Type.BOOL), FALSE) if last else None
     with cx.scope():
         for symbol in others:

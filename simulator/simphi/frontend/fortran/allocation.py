@@ -10,7 +10,7 @@ from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.storage import operand_of
 from simphi.frontend.fortran.syntax import Node, Reference, Triplet
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import INDEX, ONE, ZERO, Array, Storage, made, string
+from simphi.frontend.fortran.values import INDEX, ONE, ZERO, Array, VariableStorage, made, string
 from simphi.frontend.lowering.values import integer
 from simphi.ir.build import TRUE
 from simphi.ir.failures import Failure
@@ -24,7 +24,7 @@ _STATUSES = {  # as ifort numbers and words them
 }
 
 
-def _dynamic(cx: Unit, node: Node, *attributes: str) -> Storage:
+def _dynamic(cx: Unit, node: Node, *attributes: str) -> VariableStorage:
     if not ((own := cx.designated(node).storage) and own.entity.has(*attributes)):
         raise invalid(f"{node} must be {' or '.join(attributes).replace('pointer', 'a pointer')}.")
     return own

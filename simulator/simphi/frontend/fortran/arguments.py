@@ -24,7 +24,7 @@ from simphi.frontend.fortran.values import (
     Indices,
     Operand,
     Scalar,
-    Storage,
+    VariableStorage,
 )
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.types import BYTES, LONG
@@ -91,11 +91,11 @@ def is_present(cx: Unit, operand: Operand) -> Expr:
     return lifetimes.is_allocated(cx, own) if own.entity.has("optional") else TRUE
 
 
-def new_storage(cx: Unit, entity: Entity) -> Storage:
+def new_storage(cx: Unit, entity: Entity) -> VariableStorage:
     """For an allocatable or a pointer that lasts only as long as a call."""
     form = form_of(cx, entity)
     data = replace(places.temporary(cx, variable_type(cx, form), entity.name), symbol=None)
-    own = Storage(
+    own = VariableStorage(
         entity, data, places.temporary(cx, bounds_type(form)) if form.has_bounds else None
     )
     lifetimes.nullify(cx, own)
@@ -140,10 +140,10 @@ class Passing:
         else:
             self._array(dummy, actual, value)
 
-    def dynamic(self, own: Storage) -> None:
+    def dynamic(self, own: VariableStorage) -> None:
         self.pointers(*(scalars.address(self.cx, x) for x in (own.data, own.bounds) if x))
 
-    def _storage(self, dummy: Entity, actual: Actual) -> Storage:
+    def _storage(self, dummy: Entity, actual: Actual) -> VariableStorage:
         word = "pointer" if dummy.has("pointer") else "allocatable"
         if (own := actual.operand.storage) and own.entity.has(word):
             if not own.bounds and takes_bounds(self.cx, dummy):

@@ -15,7 +15,7 @@ from simphi.frontend.fortran.values import (
     Indices,
     Operand,
     Scalar,
-    Storage,
+    VariableStorage,
 )
 from simphi.frontend.lowering import places
 from simphi.ir.build import TRUE
@@ -38,7 +38,7 @@ def assign(cx: Unit, target: Operand, value: Operand, hints: Directives = NO_HIN
         store(cx, target, value)
 
 
-def _reallocated(cx: Unit, own: Storage, target: Operand, value: Operand) -> Operand:
+def _reallocated(cx: Unit, own: VariableStorage, target: Operand, value: Operand) -> Operand:
     """It returns the value, which is copied first if it may lie in what is released."""
     pairs = []
     if isinstance(target, Array) and isinstance(value, Array):

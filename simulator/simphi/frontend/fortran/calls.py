@@ -44,7 +44,7 @@ from simphi.frontend.fortran.values import (
     Data,
     Operand,
     Scalar,
-    Use,
+    VariablePart,
     made,
     scattered,
 )
@@ -130,7 +130,7 @@ def _call(
     like = _result_shape(cx, named, result, dict(zip(dummies, given, strict=True)))
     if like.rank:
         operands = (x.value for x in given if x and isinstance(x.value, Scalar | Array))
-        uses = (*scattered(*operands), Use(None))
+        uses = (*scattered(*operands), VariablePart(None))
         if not owns_memory(cx, like.type):
             return replace(like, fill=fill, uses=uses)
         return assignments.ready(cx, replace(like, fill=fill))

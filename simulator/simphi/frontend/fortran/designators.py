@@ -15,7 +15,7 @@ from simphi.frontend.fortran.values import (
     Indices,
     Operand,
     Scalar,
-    Storage,
+    VariableStorage,
     known,
     scattered,
 )
@@ -205,7 +205,7 @@ def listed_member(cx: Unit, node: Member) -> Operand | None:
         return None
     bounds = cx.lookup((key, BOUNDS))
     data = places.of_symbol(cx, symbol)
-    own = Storage(cx.program.entities[key], data, storage.place_of(cx, bounds))
+    own = VariableStorage(cx.program.entities[key], data, storage.place_of(cx, bounds))
     return storage.operand_of(cx, own)
 
 

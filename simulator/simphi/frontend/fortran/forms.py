@@ -10,7 +10,15 @@ from simphi.frontend.fortran.problems import invalid, unsupported
 from simphi.frontend.fortran.scopes import PROCEDURES, Entity, Scope
 from simphi.frontend.fortran.syntax import COLON, STAR, Node, TypeSpec
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import CHARACTER, Array, Data, Form, Operand, Scalar, known
+from simphi.frontend.fortran.values import (
+    CHARACTER,
+    Array,
+    Data,
+    DeclaredForm,
+    Operand,
+    Scalar,
+    known,
+)
 from simphi.frontend.lowering import types
 from simphi.frontend.lowering.problems import SourceError
 from simphi.frontend.lowering.types import CHAR, LONG, DataType, Layout, Member, Pointer, Struct
@@ -107,15 +115,15 @@ def spec_of(entity: Entity) -> TypeSpec:
     raise invalid(f"'{entity.name}' is not declared, and `implicit none` holds here.")
 
 
-def form_of(cx: Unit, entity: Entity) -> Form:
-    def work() -> Form:
+def form_of(cx: Unit, entity: Entity) -> DeclaredForm:
+    def work() -> DeclaredForm:
         with cx.within(entity.scope):
             return _form(cx, entity)
 
     return once(cx, ("form", entity), entity.name, work)
 
 
-def _form(cx: Unit, entity: Entity) -> Form:
+def _form(cx: Unit, entity: Entity) -> DeclaredForm:
     spec = spec_of(entity)
     type, length = type_of(cx, spec), None
     if spec.length not in (STAR, COLON):
@@ -146,7 +154,7 @@ def _form(cx: Unit, entity: Entity) -> Form:
         raise invalid(f"The size of '{entity.name}' must be a constant here, or else allocatable.")
     is_long = bool(extents) or type == CHARACTER
     is_indirect = entity.is_dynamic or is_open or (is_passed and is_long)
-    return Form(type, length and max(length, 0), tuple(lowers), tuple(extents), is_indirect)
+    return DeclaredForm(type, length and max(length, 0), tuple(lowers), tuple(extents), is_indirect)
 
 
 # Layouts
@@ -167,14 +175,14 @@ def element_type(cx: Unit, type: Data, length: int | None = 1) -> DataType:
     return types.complex_of(type.number) if type.category == "complex" else type.number
 
 
-def variable_type(cx: Unit, form: Form) -> DataType:
+def variable_type(cx: Unit, form: DeclaredForm) -> DataType:
     element = element_type(cx, form.type, form.length)
     if form.is_indirect:
         return Pointer(element)
     return types.Array(element, prod(x or 0 for x in form.extents)) if form.extents else element
 
 
-def bounds_type(form: Form) -> Struct:
+def bounds_type(form: DeclaredForm) -> Struct:
     return _words(3 * len(form.extents) + (form.type == CHARACTER))
 
 

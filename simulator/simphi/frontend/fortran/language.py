@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from simphi.frontend.directives.language import NO_HINTS, THROUGH, LoopHeading, Section
+from simphi.frontend.directives.language import NO_HINTS, THROUGH, DimensionSection, LoopHeading
 from simphi.frontend.fortran import (
     arguments,
     arrays,
@@ -26,7 +26,7 @@ from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.scopes import Entity
 from simphi.frontend.fortran.syntax import Block, Item, Member, Name, Node, Reference
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import ONE, ZERO, Array, Axis, Operand, Scalar, Storage
+from simphi.frontend.fortran.values import ONE, ZERO, Array, Axis, Operand, Scalar, VariableStorage
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.problems import bad_pragma
 from simphi.frontend.lowering.types import BOOL, BYTES, DataType
@@ -127,10 +127,12 @@ class FortranUnit(Unit):
     def counters_in(self, node: Item) -> set[str]:
         return set(constructs.counters(node))
 
-    def _storage(self, symbol: Symbol) -> Storage:
+    def _storage(self, symbol: Symbol) -> VariableStorage:
         bounds = self._bounds_beside(symbol)
         data = places.of_symbol(self, symbol)
-        return Storage(self.program.entities[symbol.key], data, storage.place_of(self, bounds))
+        return VariableStorage(
+            self.program.entities[symbol.key], data, storage.place_of(self, bounds)
+        )
 
     def bounds_of(self, symbol: Symbol) -> Symbol | None:
         entity = self.program.entities.get(symbol.key)
@@ -142,19 +144,21 @@ class FortranUnit(Unit):
         entity = self.program.entities.get(symbol.key)
         return bool(entity and form_of(self, entity).is_indirect)
 
-    def whole(self, symbol: Symbol) -> list[Section] | None:
+    def whole(self, symbol: Symbol) -> list[DimensionSection] | None:
         if not self.knows_shape(symbol):
             return None
         found = storage.operand_of(self, own := self._storage(symbol))
         if isinstance(found, Scalar):
             count = self.cast(lifetimes.is_allocated(self, own), Type.I64)
-            return [Section(ZERO, self.op("mul", count, self._characters(found)))]
+            return [DimensionSection(ZERO, self.op("mul", count, self._characters(found)))]
         if designators.OPEN_END in found.extents:
             raise bad_pragma(
                 f"The size of '{symbol.name}' is not known. List a section, or give length(n)."
             )
         if arrays.is_packed(self, found) == TRUE:
-            return [Section(ZERO, arrays.size(self, [*found.extents, self._characters(found)]))]
+            return [
+                DimensionSection(ZERO, arrays.size(self, [*found.extents, self._characters(found)]))
+            ]
         return self._sections(
             found, [Axis(x, ONE, n) for x, n in zip(found.firsts, found.extents, strict=True)]
         )
@@ -167,25 +171,29 @@ class FortranUnit(Unit):
             else ONE
         )
 
-    def _sections(self, array: Array, axes: Sequence[Axis]) -> list[Section]:
+    def _sections(self, array: Array, axes: Sequence[Axis]) -> list[DimensionSection]:
         assert array.strides
         found = [
-            Section(designators.offset(self, axis.start, lower), axis.extent, axis.step, stride)
+            DimensionSection(
+                designators.offset(self, axis.start, lower), axis.extent, axis.step, stride
+            )
             for axis, lower, stride in zip(axes, array.firsts, array.strides, strict=True)
         ]
         if self._characters(array) != ONE:
-            found.insert(0, Section(ZERO, array.length, ONE, ONE))
+            found.insert(0, DimensionSection(ZERO, array.length, ONE, ONE))
         return found[::-1]
 
-    def designator(self, node: Node) -> tuple[Symbol, list[Section]]:
+    def designator(self, node: Node) -> tuple[Symbol, list[DimensionSection]]:
         """For a reduction, in which a section stands for its whole array."""
         symbol = self.symbol(node.base if isinstance(node, Reference) else node)
         found = storage.operand_of(self, self._storage(symbol))
         return symbol, [
-            Section(ZERO, arrays.size(self, found.extents if isinstance(found, Array) else ()))
+            DimensionSection(
+                ZERO, arrays.size(self, found.extents if isinstance(found, Array) else ())
+            )
         ]
 
-    def listed_memory(self, node: Node) -> tuple[Symbol, list[Section]]:
+    def listed_memory(self, node: Node) -> tuple[Symbol, list[DimensionSection]]:
         base = node.base if isinstance(node, Reference) else node
         symbol = self._listed_member(base) if isinstance(base, Member) else self.symbol(base)
         if self._is_plain_local(symbol):
@@ -258,7 +266,7 @@ class FortranUnit(Unit):
                 self._copy(own, original)
         return True
 
-    def _copy(self, own: Storage, value: Operand) -> None:
+    def _copy(self, own: VariableStorage, value: Operand) -> None:
         if own.entity.has("pointer"):
             lifetimes.point(self, own, value)
         elif (
@@ -292,7 +300,7 @@ class FortranUnit(Unit):
             places.copy(self, target, source)
             return
         own = self._storage(target.symbol)
-        other = Storage(own.entity, source, bounds)
+        other = VariableStorage(own.entity, source, bounds)
         if not own.entity.has("allocatable"):
             with self.full_expression():
                 self._copy(own, storage.operand_of(self, other))

@@ -7,7 +7,16 @@ from simphi.frontend.fortran import arrays, constants, scalars, storage
 from simphi.frontend.fortran.forms import element_type, form_of, has_component, owns_memory
 from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import NULL, ONE, ZERO, Array, Kind, Operand, Scalar, Storage
+from simphi.frontend.fortran.values import (
+    NULL,
+    ONE,
+    ZERO,
+    Array,
+    Kind,
+    Operand,
+    Scalar,
+    VariableStorage,
+)
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.types import BYTES, LONG, VOID, fixed_size
 from simphi.frontend.lowering.values import Value, integer
@@ -17,15 +26,15 @@ from simphi.ir.types import Type
 NOWHERE = Const(Type.POINTER, 0)
 
 
-def is_allocated(cx: Unit, own: Storage) -> Expr:
+def is_allocated(cx: Unit, own: VariableStorage) -> Expr:
     return cx.is_set(storage.pointer_in(cx, own))
 
 
-def set_pointer(cx: Unit, own: Storage, pointer: Expr) -> None:
+def set_pointer(cx: Unit, own: VariableStorage, pointer: Expr) -> None:
     places.store(cx, own.data, Value(own.data.type, pointer))
 
 
-def nullify(cx: Unit, own: Storage) -> None:
+def nullify(cx: Unit, own: VariableStorage) -> None:
     """Its extents become 0, so that any subscript is out of bounds."""
     set_pointer(cx, own, NOWHERE)
     for number in range((fixed_size(own.bounds.type) or 0) // 8 if own.bounds else 0):
@@ -65,7 +74,7 @@ def release_parts(cx: Unit, whole: Operand) -> None:
         arrays.for_elements(cx, whole, one)
 
 
-def deallocate(cx: Unit, own: Storage) -> None:
+def deallocate(cx: Unit, own: VariableStorage) -> None:
     """It does nothing if nothing is allocated."""
     with cx.only_if(is_allocated(cx, own)):
         release_parts(cx, storage.operand_of(cx, own))
@@ -74,7 +83,11 @@ def deallocate(cx: Unit, own: Storage) -> None:
 
 
 def allocate(
-    cx: Unit, own: Storage, lowers: Sequence[Expr], extents: Sequence[Expr], length: Expr = ONE
+    cx: Unit,
+    own: VariableStorage,
+    lowers: Sequence[Expr],
+    extents: Sequence[Expr],
+    length: Expr = ONE,
 ) -> None:
     """If there is no room, its pointer is null. `length` counts only if it is deferred."""
     entity, form = own.entity, form_of(cx, own.entity)
@@ -99,7 +112,7 @@ def allocate(
         set_up(cx, storage.operand_of(cx, own))
 
 
-def allocate_like(cx: Unit, own: Storage, model: Operand) -> None:
+def allocate_like(cx: Unit, own: VariableStorage, model: Operand) -> None:
     shape = (model.firsts, model.extents) if isinstance(model, Array) else ((), ())
     allocate(cx, own, *shape, model.length)
 
@@ -108,7 +121,7 @@ class StridedPointer(Exception):
     """A pointer skips elements, so the program has to be translated again."""
 
 
-def point(cx: Unit, own: Storage, target: Operand) -> None:
+def point(cx: Unit, own: VariableStorage, target: Operand) -> None:
     """A pointer assignment."""
     entity, form = own.entity, form_of(cx, own.entity)
     if target.type == NULL:

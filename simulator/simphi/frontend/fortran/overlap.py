@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from simphi.frontend.fortran.scopes import Entity
 from simphi.frontend.fortran.storage import STATIC
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import ZERO, Axis, Use, known
+from simphi.frontend.fortran.values import ZERO, Axis, VariablePart, known
 from simphi.ir.nodes import Const, Expr, Op
 
 _Terms = Counter[Expr | None]  # a factor for each, and the constant under None
@@ -65,7 +65,7 @@ def _are_apart(a: Axis, b: Axis) -> bool:
     return bool(gap and step and gap % step) or _lies_before(a, b) or _lies_before(b, a)
 
 
-def _is_exposed(use: Use) -> bool:
+def _is_exposed(use: VariablePart) -> bool:
     """Whether a pointer may lead to it."""
     return use.followed is not None or not use.entity or use.entity.has("target")
 
@@ -81,14 +81,14 @@ def is_local(cx: Unit, entity: Entity | None) -> bool:
     return not entity.has(STATIC) or entity.scope.kind == "program"
 
 
-def _is_alias(use: Use) -> bool:
+def _is_alias(use: VariablePart) -> bool:
     """Whether it may be another name for any target."""
     entity = use.entity
     is_open_dummy = entity and entity.is_dummy and entity.has("target") and not entity.is_dynamic
     return use.followed is not None or bool(is_open_dummy)
 
 
-def _may_share_memory(cx: Unit, a: Use, b: Use) -> bool:
+def _may_share_memory(cx: Unit, a: VariablePart, b: VariablePart) -> bool:
     """For two variables, or for two pointers."""
     first, second = (x.entity and cx.program.overlays.get(x.entity) for x in (a, b))
     if first and second and first.link == second.link:
@@ -97,7 +97,7 @@ def _may_share_memory(cx: Unit, a: Use, b: Use) -> bool:
     return is_same or ((_is_alias(a) or _is_alias(b)) and _is_exposed(a) and _is_exposed(b))
 
 
-def _distances(cx: Unit, target: Use, other: Use) -> list[int] | None:
+def _distances(cx: Unit, target: VariablePart, other: VariablePart) -> list[int] | None:
     """For each dimension, the iterations by which the read element is ahead. None if not known."""
     if not other.entity:
         return [] if is_local(cx, target.entity) and target.followed is None else None
@@ -128,7 +128,7 @@ def _is_range(step: object) -> bool:
     return step is None or (isinstance(step, Axis) and step.step is not None)
 
 
-def backward_axes(cx: Unit, target: Use, read: Iterable[Use]) -> set[int] | None:
+def backward_axes(cx: Unit, target: VariablePart, read: Iterable[VariablePart]) -> set[int] | None:
     """The loops that must run backwards for no element to be overwritten before it is read.
 
     It is None if no order will do.
@@ -143,7 +143,9 @@ def backward_axes(cx: Unit, target: Use, read: Iterable[Use]) -> set[int] | None
     return {axis for axis, is_backward in directions.items() if is_backward}
 
 
-def meets(cx: Unit, target: Use, read: Iterable[Use], or_itself: bool = True) -> bool:
+def meets(
+    cx: Unit, target: VariablePart, read: Iterable[VariablePart], or_itself: bool = True
+) -> bool:
     """Whether an element that is written may be read: as another, or also as `itself`."""
     found = (_distances(cx, target, use) for use in read)
     return any(x is None or any(x) or (or_itself and x) for x in found)

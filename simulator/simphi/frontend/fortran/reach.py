@@ -10,7 +10,7 @@ from simphi.frontend.fortran.forms import form_of, has_component
 from simphi.frontend.fortran.scopes import PROCEDURES, Entity, Scope
 from simphi.frontend.fortran.storage import STATIC
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import INDEX, Use, literal, scattered
+from simphi.frontend.fortran.values import INDEX, VariablePart, literal, scattered
 
 _IMPURE_INTRINSICS = ("rand", "irand", "ran", "drand")
 
@@ -69,19 +69,19 @@ def _operators(node: object) -> list[str]:
     return [x.operator for x in syntax.walk(node) if isinstance(x, syntax.Operation)]
 
 
-def _any_part(cx: Unit, variable: Entity) -> Use:
+def _any_part(cx: Unit, variable: Entity) -> VariablePart:
     type = form_of(cx, variable).type
     leads_on = variable.has("pointer") or has_component(cx, type, lambda x: x.has("pointer"))
-    return Use(variable, (), 0 if leads_on else None, False)
+    return VariablePart(variable, (), 0 if leads_on else None, False)
 
 
-def of_procedure(cx: Unit, procedure: Scope | None) -> tuple[Use, ...]:
+def of_procedure(cx: Unit, procedure: Scope | None) -> tuple[VariablePart, ...]:
     """The variables other than its own and its arguments."""
-    found: dict[Use, None] = {}
+    found: dict[VariablePart, None] = {}
     reached = [procedure]
     for current in reached:  # grows
         if current is None:
-            found[Use(None)] = None
+            found[VariablePart(None)] = None
         for scope in current.inner() if current else ():
             for name in dict.fromkeys([*used_names(scope), *_operators(scope.body)]):
                 named = scope.find(name)
@@ -92,7 +92,7 @@ def of_procedure(cx: Unit, procedure: Scope | None) -> tuple[Use, ...]:
     return tuple(found)
 
 
-def of_name(cx: Unit, name: str) -> tuple[Use, ...]:
+def of_name(cx: Unit, name: str) -> tuple[VariablePart, ...]:
     """Any part of a variable, or what a function or an operator may read."""
     if isinstance(named := cx.names.find(name), Entity):
         if named.has("statement function") and named not in cx.bound:
@@ -105,7 +105,7 @@ def of_name(cx: Unit, name: str) -> tuple[Use, ...]:
     return tuple(use for x in _procedures(cx, cx.names, name) for use in of_procedure(cx, x))
 
 
-def of_expression(cx: Unit, node: object) -> tuple[Use, ...]:
+def of_expression(cx: Unit, node: object) -> tuple[VariablePart, ...]:
     names = dict.fromkeys([*syntax.names_in(node), *_operators(node)])
     return tuple(use for name in names for use in of_name(cx, name))
 

@@ -14,7 +14,7 @@ from simphi.frontend.fortran.intrinsics import FUNCTIONS
 from simphi.frontend.fortran.parsing.reading import read_text
 from simphi.frontend.fortran.problems import invalid, unsupported
 from simphi.frontend.fortran.reach import used_names
-from simphi.frontend.fortran.scopes import PROCEDURES, Entity, Mark, Scope
+from simphi.frontend.fortran.scopes import PROCEDURES, DirectiveMark, Entity, Scope
 from simphi.frontend.fortran.storage import STATIC
 from simphi.frontend.fortran.syntax import Assignment, Name, Reference, Triplet
 from simphi.frontend.lowering.problems import Problems, SourceError
@@ -159,7 +159,7 @@ def _take_statement_function(scope: Scope, item: object) -> bool:
     return True
 
 
-def _apply(scope: Scope, mark: Mark, units: list[Scope]) -> None:
+def _apply(scope: Scope, mark: DirectiveMark, units: list[Scope]) -> None:
     """A procedure may be marked where it is only declared, and is then marked itself."""
     if mark.name.startswith("/"):
         named: list[Entity | Scope | None] = [*common_block(scope, mark.name.strip("/"))]

@@ -56,7 +56,7 @@ class Entity:
         return not self.attributes.isdisjoint(attributes)
 
 
-class Use(NamedTuple):
+class UseStatement(NamedTuple):
     module: str
     names: dict[str, str]  # the module's, by the local ones
     is_only: bool
@@ -81,7 +81,7 @@ class Scope:
     entities: dict[str, Entity] = field(default_factory=dict)
     scopes: dict[str, Scope] = field(default_factory=dict)  # procedures, interface bodies and types
     generics: dict[str, list[str]] = field(default_factory=dict)  # operators too
-    uses: list[Use] = field(default_factory=list)
+    uses: list[UseStatement] = field(default_factory=list)
     modules: dict[str, Scope] = field(default_factory=dict)  # that they name, once those are found
     implicit: dict[str, TypeSpec | None] = field(default_factory=dict)  # by letter
     is_public: dict[str, bool] = field(default_factory=dict)  # by name; under "" the default
@@ -90,7 +90,7 @@ class Scope:
     data: list[DataSet] = field(default_factory=list)
     formats: dict[int, str] = field(default_factory=dict)
     namelists: dict[str, list[str]] = field(default_factory=dict)
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[DirectiveMark] = field(default_factory=list)
     blocks: list[Scope] = field(default_factory=list)
     dummies: list[str] = field(default_factory=list)
     result: str = ""
@@ -157,7 +157,7 @@ class Scope:
         return TypeSpec("integer" if "i" <= name[0] <= "n" else "real")
 
 
-class Mark(NamedTuple):
+class DirectiveMark(NamedTuple):
     """What a directive says of a variable, a procedure or a `/block/`."""
 
     name: str

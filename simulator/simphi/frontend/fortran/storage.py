@@ -23,8 +23,8 @@ from simphi.frontend.fortran.values import (
     Axis,
     Operand,
     Scalar,
-    Storage,
-    Use,
+    VariablePart,
+    VariableStorage,
 )
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.types import LONG, DataType, Member, fixed_size
@@ -107,20 +107,20 @@ def place_of(cx: Unit, bounds: Symbol | None) -> Place | None:
     return places.of_symbol(cx, bounds) if bounds else None
 
 
-def storage_of(cx: Unit, entity: Entity) -> Storage:
+def storage_of(cx: Unit, entity: Entity) -> VariableStorage:
     data, bounds = places.of_symbol(cx, data_symbol(cx, entity)), bounds_symbol(cx, entity)
     if (overlay := cx.program.overlays.get(entity)) and overlay.is_shared:
         member = Member(variable_type(cx, form_of(cx, entity)), overlay.offset)
         data = replace(places.part(cx, data, member, entity.name), in_union=True)
-    return Storage(entity, data, place_of(cx, bounds))
+    return VariableStorage(entity, data, place_of(cx, bounds))
 
 
-def component(cx: Unit, whole: Scalar, name: str, text: str) -> Storage:
+def component(cx: Unit, whole: Scalar, name: str, text: str) -> VariableStorage:
     if not (found := components(cx, whole.type).get(name)):
         raise invalid(f"A value of {whole.type} has no component '{name}'.")
     assert whole.place
     bounds = places.part(cx, whole.place, found.bounds, BOUNDS_OF + text) if found.bounds else None
-    return Storage(found.entity, places.part(cx, whole.place, found.data, text), bounds)
+    return VariableStorage(found.entity, places.part(cx, whole.place, found.data, text), bounds)
 
 
 # Bounds
@@ -153,7 +153,7 @@ def describe(cx: Unit, bounds: Place | None, operand: Operand) -> None:
         places.store(cx, word(cx, bounds, 0, number), Value(LONG, value))
 
 
-def pointer_in(cx: Unit, storage: Storage) -> Expr:
+def pointer_in(cx: Unit, storage: VariableStorage) -> Expr:
     """To its data."""
     if not form_of(cx, storage.entity).is_indirect:
         return storage.data.pointer
@@ -171,14 +171,14 @@ def _has_unit_stride(cx: Unit, entity: Entity) -> bool:
     return entity.scope not in cx.strided
 
 
-def operand_of(cx: Unit, storage: Storage, use: Use | None = None) -> Operand:
+def operand_of(cx: Unit, storage: VariableStorage, use: VariablePart | None = None) -> Operand:
     """`use` leads to the variable, or to the component."""
     entity, form = storage.entity, form_of(cx, storage.entity)
 
     def figure(fixed: int | None, axis: int, which: int = 0) -> Expr:
         return read_word(cx, storage.bounds, axis, which) if fixed is None else integer(fixed)
 
-    use = use or Use(entity)
+    use = use or VariablePart(entity)
     use = replace(use, followed=len(use.path)) if entity.has("pointer") else use
     type, length = element_type(cx, form.type, form.length), figure(form.length, entity.rank)
     first = replace(storage.data, type=type)

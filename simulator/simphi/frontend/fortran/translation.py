@@ -16,7 +16,7 @@ from simphi.frontend.fortran.parsing.trees import Converter
 from simphi.frontend.fortran.problems import invalid
 from simphi.frontend.fortran.scopes import PROCEDURES, Scope
 from simphi.frontend.fortran.syntax import Literal, Name, Node
-from simphi.frontend.fortran.unit import Program, Version
+from simphi.frontend.fortran.unit import FortranProgram, Version
 from simphi.frontend.fortran.values import Data
 from simphi.frontend.lowering.problems import SourceError
 from simphi.ir.nodes import Expr, Load
@@ -61,7 +61,7 @@ def _translate(
     strided_pointers: set[tuple[Data, int]],
 ) -> None:
     values = {name.lower(): param_value(text or "") for name, text in params.items()}
-    program = Program(linking, files, values, strided_pointers, words_of_c)
+    program = FortranProgram(linking, files, values, strided_pointers, words_of_c)
     units = {
         file: FortranUnit(program, file, own.units[0]) for file, own in files.items() if own.units
     }

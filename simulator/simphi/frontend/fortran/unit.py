@@ -47,7 +47,7 @@ class Overlay(NamedTuple):
 
 
 @dataclass
-class Program:
+class FortranProgram:
     """What all the Fortran files of one pass have in common."""
 
     linking: Linking
@@ -75,7 +75,7 @@ class Program:
 
 
 class Unit(Linked):
-    def __init__(self, program: Program, file: str, names: Scope) -> None:
+    def __init__(self, program: FortranProgram, file: str, names: Scope) -> None:
         super().__init__(program.linking, file)
         self.program, self.names = program, names
         self.bound: Mapping[Entity, Operand] = {}  # names that stand for values, such as counters

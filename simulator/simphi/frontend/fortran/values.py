@@ -57,7 +57,7 @@ LOGICAL, CHARACTER, NULL = Data("logical", 4), Data("character"), Data("null")
 
 
 @dataclass(frozen=True)
-class Form:
+class DeclaredForm:
     """What the source fixes of an entity. None is a figure that only the run knows."""
 
     type: Data
@@ -72,7 +72,7 @@ class Form:
 
 
 @dataclass(frozen=True)
-class Storage:
+class VariableStorage:
     """Where a variable or a component is."""
 
     entity: Entity
@@ -89,7 +89,7 @@ class Axis(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Use:
+class VariablePart:
     """The part of a variable that an operand reads or writes."""
 
     entity: Entity | None  # None: any variable that another procedure can reach
@@ -108,8 +108,8 @@ class Scalar:
     length: Expr = ONE
     text: bytes | None = None  # of a constant string
     fields: Mapping[str, Operand] | None = None  # of a structure that is not yet in memory
-    storage: Storage | None = None  # if it is a whole variable or component
-    uses: tuple[Use, ...] = ()  # a variable's own comes first
+    storage: VariableStorage | None = None  # if it is a whole variable or component
+    uses: tuple[VariablePart, ...] = ()  # a variable's own comes first
     is_variable: bool = False
 
     @property
@@ -135,8 +135,8 @@ class Array:
     length: Expr = ONE
     lowers: tuple[Expr, ...] | None = None  # None: all are 1
     strides: tuple[Expr, ...] | None = None  # in bytes, if it lies in memory at even steps
-    storage: Storage | None = None
-    uses: tuple[Use, ...] = ()
+    storage: VariableStorage | None = None
+    uses: tuple[VariablePart, ...] = ()
     is_variable: bool = False
     elements: Sequence[Scalar] | None = None  # of a constant
     # In place of `at`, for one that is computed whole: it fills a contiguous array.
@@ -177,7 +177,7 @@ def string(text: bytes) -> Scalar:
     return Scalar(CHARACTER, length=integer(len(text)), text=text)
 
 
-def scattered(*operands: Operand | None) -> tuple[Use, ...]:
+def scattered(*operands: Operand | None) -> tuple[VariablePart, ...]:
     """Their uses, for an operand that takes their elements in another order."""
     return tuple(replace(use, is_in_order=False) for x in operands if x for use in x.uses)
 

@@ -22,7 +22,7 @@ from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.scopes import Entity, Scope
 from simphi.frontend.fortran.storage import EXTENT, STATIC, STRIDE
 from simphi.frontend.fortran.unit import Unit
-from simphi.frontend.fortran.values import ZERO, Array, Scalar, Storage, made
+from simphi.frontend.fortran.values import ZERO, Array, Scalar, VariableStorage, made
 from simphi.frontend.lowering import places
 from simphi.frontend.lowering.types import BYTES, DataType
 from simphi.frontend.lowering.values import BOUNDS, Place, Symbol, Value
@@ -79,7 +79,7 @@ def declare_all(cx: Unit, scope: Scope, given: Mapping[Entity, Incoming] | None 
             declare(entity)
 
 
-def _new(cx: Unit, entity: Entity) -> Storage:
+def _new(cx: Unit, entity: Entity) -> VariableStorage:
     """Its symbols, which have no values yet."""
     form = form_of(cx, entity)
     symbol = places.new_variable(
@@ -95,13 +95,13 @@ def _new(cx: Unit, entity: Entity) -> Storage:
     return storage.storage_of(cx, entity)
 
 
-def _shape(cx: Unit, own: Storage, like: Array) -> None:
+def _shape(cx: Unit, own: VariableStorage, like: Array) -> None:
     each = arrays.element_bytes(cx, like.type, like.length)
     like = replace(like, strides=like.strides or arrays.packed_strides(cx, each, like.extents))
     storage.describe(cx, own.bounds, like if like.rank else Scalar(like.type, length=like.length))
 
 
-def give_room(cx: Unit, own: Storage, like: Array) -> None:
+def give_room(cx: Unit, own: VariableStorage, like: Array) -> None:
     """To an automatic variable, until its scope ends."""
     form = form_of(cx, own.entity)
     bytes = arrays.size(cx, [*like.extents, arrays.element_bytes(cx, like.type, like.length)])
@@ -112,7 +112,7 @@ def give_room(cx: Unit, own: Storage, like: Array) -> None:
     _shape(cx, own, replace(like, strides=None))
 
 
-def begin_life(cx: Unit, own: Storage, is_released: bool = True) -> None:
+def begin_life(cx: Unit, own: VariableStorage, is_released: bool = True) -> None:
     """Gives it its defaults, and has what it owns released at the end of its scope."""
     if own.entity.is_dynamic:
         lifetimes.nullify(cx, own)
@@ -187,7 +187,7 @@ def _receive(cx: Unit, dummy: Entity, given: Incoming, is_used: bool) -> None:
             _reset(cx, storage.storage_of(cx, dummy))
 
 
-def _scalar(cx: Unit, own: Storage) -> Scalar:
+def _scalar(cx: Unit, own: VariableStorage) -> Scalar:
     found = storage.operand_of(cx, own)
     assert isinstance(found, Scalar)
     return found
@@ -201,7 +201,7 @@ def _copy_for_itself(cx: Unit, dummy: Entity) -> None:
     assignments.assign(cx, storage.operand_of(cx, own), original)
 
 
-def _reset(cx: Unit, own: Storage) -> None:
+def _reset(cx: Unit, own: VariableStorage) -> None:
     """What an `intent(out)` dummy held is lost."""
     if own.entity.has("allocatable"):
         lifetimes.deallocate(cx, own)

@@ -14,7 +14,7 @@ from simphi.frontend.python.values import (
     NONE,
     Elementwise,
     Number,
-    Unsupported,
+    OutsideSubset,
     Value,
     describe,
     integer,
@@ -30,10 +30,10 @@ _ALONG_AN_AXIS = {"mean": "Divide a.sum(axis) by a.shape[axis].", "any": "Write 
 
 def _operand(out: IrBuilder, name: str, a: Value, axis: Value = NONE) -> Elementwise:
     if not is_array(a):
-        raise Unsupported(f"{name}() takes an array, not {describe(a)}. Use np.array([x]).")
+        raise OutsideSubset(f"{name}() takes an array, not {describe(a)}. Use np.array([x]).")
     if axis is not NONE:
         fix = _ALONG_AN_AXIS.get(name, f"Loop over the other axes, as in a[:, j].{name}().")
-        raise Unsupported(f"numba has no {name}() along an axis. {fix}")
+        raise OutsideSubset(f"numba has no {name}() along an axis. {fix}")
     temporaries.charge_for(out, a)
     return elementwise.as_type(out, a)
 

@@ -20,8 +20,8 @@ from simphi.frontend.python.values import (
     AnyArray,
     ArrayPart,
     Complex,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     integer,
@@ -52,7 +52,7 @@ def attribute(out: IrBuilder, view: ArrayPart, name: str, others: Collection[str
     if name in (view.element.dtype.names or ()):
         return read(out, field(view, name), f"{view.text}.{name}")
     if not view.shape:
-        raise Unsupported(
+        raise OutsideSubset(
             f"This record has no field '{name}'. {suggest(name, view.element.dtype.names or ())}"
         )
     attributes: dict[str, Value] = {
@@ -69,7 +69,7 @@ def attribute(out: IrBuilder, view: ArrayPart, name: str, others: Collection[str
     known = [*attributes, *others, *(view.element.dtype.names or ())]
     is_near = get_close_matches(name, known, cutoff=0.8)
     fix = suggest(name, known) if is_near else "Write it as a loop, or compute it in inputs()."
-    raise Unsupported(f"An array's .{name} is not supported. {fix}")
+    raise OutsideSubset(f"An array's .{name} is not supported. {fix}")
 
 
 def field(view: ArrayPart, name: str) -> ArrayPart:
@@ -77,7 +77,7 @@ def field(view: ArrayPart, name: str) -> ArrayPart:
     fields = dict(view.element.dtype.fields or {})
     if name not in fields:
         hint = suggest(name, fields) if fields else "It has none."
-        raise Unsupported(f"{view.text} has no field '{name}'. {hint}")
+        raise OutsideSubset(f"{view.text} has no field '{name}'. {hint}")
     kind, offset, *_ = fields[name]
     return _at_offset(view, kind, offset)
 
@@ -175,7 +175,7 @@ def write(out: IrBuilder, part: ArrayPart, value: Value, text: str) -> None:
             write(out, half, component, text)
         return
     if not (isinstance(value, ArrayPart) and not value.shape and value.element == part.element):
-        raise Unsupported(f"{text} is a record. Assign its fields, or a record of the same type.")
+        raise OutsideSubset(f"{text} is a record. Assign its fields, or a record of the same type.")
     for name in part.element.dtype.names or ():
         target, source = field(part, name), field(value, name)
         for place in np.ndindex(part.element.dtype[name].shape):
@@ -213,17 +213,19 @@ def tuple_item(out: IrBuilder, items: tuple[Value, ...], index: Index) -> Value:
             int(b.value) if isinstance(b, Const) and b.type.is_integer else b for b in bounds
         ]
         if known[2] == 0 or not all(bound is None or isinstance(bound, int) for bound in known):
-            raise Unsupported("A tuple can be sliced only by constant integers, with a step not 0.")
+            raise OutsideSubset(
+                "A tuple can be sliced only by constant integers, with a step not 0."
+            )
         return items[slice(*known)]
     position = _offset(out, index, "A tuple's index")
     if isinstance(position, Const):
         if not -len(items) <= position.value < len(items):
-            raise Unsupported(
+            raise OutsideSubset(
                 f"Index {position.value} is outside this tuple. Use one from 0 to {len(items) - 1}."
             )
         return items[int(position.value)]
     if len({_type_of(item) for item in items}) != 1:
-        raise Unsupported(
+        raise OutsideSubset(
             "Only a tuple whose items have one type can be looped over or indexed by a variable. "
             "Give its items the same type, or use constant indices."
         )
@@ -262,7 +264,7 @@ def fill_dimensions(view: ArrayPart, indices: Sequence[Index]) -> list[Index]:
     before, after = indices[:split], indices[split + 1 :]
     missing = len(view.shape) - sum(index is not NONE for index in (*before, *after))
     if missing < 0:
-        raise Unsupported(
+        raise OutsideSubset(
             f"{len(before) + len(after)} indices are too many for {describe(view)}. Remove some."
         )
     return [*before, *[Slice()] * missing, *after]
@@ -270,7 +272,9 @@ def fill_dimensions(view: ArrayPart, indices: Sequence[Index]) -> list[Index]:
 
 def _offset(out: IrBuilder, value: Value, role: str) -> Expr:
     if isinstance(value, AnyArray):
-        raise Unsupported("An array is not supported as this index. Write a loop, as in a[idx[i]].")
+        raise OutsideSubset(
+            "An array is not supported as this index. Write a loop, as in a[idx[i]]."
+        )
     return out.cast(whole_number(value, role), Type.I64)
 
 

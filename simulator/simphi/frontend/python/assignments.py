@@ -10,8 +10,8 @@ from simphi.frontend.python.expressions import Expressions, require_writable
 from simphi.frontend.python.failures import require
 from simphi.frontend.python.values import (
     ArrayPart,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     integer,
@@ -41,7 +41,7 @@ def assign(expressions: Expressions, target: ast.expr, value: Value) -> None:
             else:
                 arrays.write(out, part, value, part.text)
         case _:
-            raise Unsupported(
+            raise OutsideSubset(
                 f"'{ast.unparse(target)}' cannot be assigned. Assign names and array elements."
             )
 
@@ -59,7 +59,7 @@ def update(expressions: Expressions, node: ast.AugAssign) -> None:
         return
     found, chosen = _part(expressions, node.target)
     if chosen:
-        chosen = picking.Choice(temporaries.as_view(out, chosen.index), chosen.axis)
+        chosen = picking.IndexArray(temporaries.as_view(out, chosen.index), chosen.axis)
         picked = temporaries.as_view(out, picking.read(out, found, chosen))
         slices.update(out, picked, node.op, expressions.value(node.value))
         picking.assign(out, found, chosen, picked)
@@ -75,7 +75,7 @@ def update(expressions: Expressions, node: ast.AugAssign) -> None:
 
 def _part(
     expressions: Expressions, target: ast.Subscript | ast.Attribute
-) -> tuple[ArrayPart, picking.Choice | None]:
+) -> tuple[ArrayPart, picking.IndexArray | None]:
     """What is assigned, or else a whole array and the array that chooses among its elements."""
     indices: list[arrays.Index]
     if isinstance(target, ast.Attribute):
@@ -84,7 +84,7 @@ def _part(
         container, indices = expressions.subscripted(target)
     name = ast.unparse(target.value)
     if not isinstance(container, ArrayPart):
-        raise Unsupported(f"'{name}' is {describe(container)}. Only arrays can be assigned into.")
+        raise OutsideSubset(f"'{name}' is {describe(container)}. Only arrays can be assigned into.")
     require_writable(expressions.frame, container)
     part, chosen = picking.select(expressions.frame.out, container, indices)
     return replace(part, text=ast.unparse(target)), chosen
@@ -96,7 +96,7 @@ def _unpack(expressions: Expressions, targets: Sequence[ast.expr], value: Value)
     if isinstance(value, ArrayPart) and value.shape:
         value = _items(frame.out, value, len(targets))
     if not isinstance(value, tuple) or len(value) != len(targets):
-        raise Unsupported(
+        raise OutsideSubset(
             f"{len(targets)} targets cannot be unpacked from {describe(value)}. Match the counts."
         )
     # An item is set aside only if an earlier target may change it, so reductions keep their form.

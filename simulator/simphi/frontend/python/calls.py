@@ -23,7 +23,7 @@ from simphi.frontend.python.values import (
     NONE,
     REFUSED,
     AlreadyRefused,
-    Unsupported,
+    OutsideSubset,
     Value,
     scalars,
 )
@@ -99,18 +99,18 @@ def match_arguments(
     """The value of each parameter of the frame's function; `function` is None for an inner one."""
     source = frame.source
     if source.node.args.vararg or source.node.args.kwarg:
-        raise Unsupported(f"{source.name}() has * or ** parameters. Name each parameter.")
+        raise OutsideSubset(f"{source.name}() has * or ** parameters. Name each parameter.")
     defaults = _defaults(source, function)
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     signature = inspect.Signature([inspect.Parameter(name, kind) for name in source.parameters])
     try:
         given = signature.bind_partial(*positional, **keywords).arguments
     except TypeError as error:
-        raise Unsupported(
+        raise OutsideSubset(
             f"{source.name}{signature} cannot be called so: {error}. Change its arguments."
         ) from None
     if missing := [name for name in source.parameters if name not in given | defaults]:
-        raise Unsupported(
+        raise OutsideSubset(
             f"{source.name}{signature} is given no value for '{missing[0]}'. Pass one."
         )
     return {
@@ -129,7 +129,7 @@ def _defaults(source: Source, function: FunctionType | None) -> dict[str, object
             last = tuple(map(ast.literal_eval, given.defaults))
             named = {arg.arg: ast.literal_eval(node) for arg, node in pairs if node}
         except ValueError:
-            raise Unsupported(
+            raise OutsideSubset(
                 f"The defaults of the inner function {source.name}() must be literals."
             ) from None
     names = [arg.arg for arg in (*given.posonlyargs, *given.args)]
@@ -146,6 +146,6 @@ def _inline(
         assert isinstance(callee, Closure)
         source, parent = callee.source, callee.parent
     if any(source.node is active.node for active in caller.active):
-        raise Unsupported(f"{source.name}() calls itself. Replace the recursion by a loop.")
+        raise OutsideSubset(f"{source.name}() calls itself. Replace the recursion by a loop.")
     frame = CallFrame(caller.out, caller.outside, source, caller, parent)
     return lower_body(frame, match_arguments(frame, function, positional, keywords))

@@ -13,7 +13,7 @@ from simphi.frontend.python.routines import complex_math
 from simphi.frontend.python.values import (
     Complex,
     Number,
-    Unsupported,
+    OutsideSubset,
     Value,
     integer,
     number,
@@ -64,7 +64,7 @@ def binary(out: IrBuilder, function: Any, left: Number, right: Number) -> Number
     if function is operator.truediv:
         return out.convert(out.call(complex_math.divide, a, b), element)
     if function not in (operator.pow, pow, np.power):
-        raise Unsupported("Complex numbers have + - * / and **. Use .real and .imag for others.")
+        raise OutsideSubset("Complex numbers have + - * / and **. Use .real and .imag for others.")
     if isinstance(right, Const) and right.value == 2:
         return _product(out, a := _settled(out, a), a)
     return out.convert(out.call(complex_math.power, a, b), element)

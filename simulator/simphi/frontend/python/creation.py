@@ -13,8 +13,8 @@ from simphi.frontend.python.values import (
     NONE,
     ArrayPart,
     Number,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     integer,
@@ -39,7 +39,7 @@ def element_named(dtype: Value, default: Element) -> Element:
             return element_of(np.dtype(thing)) or element_from(np.dtype(thing))
     except TypeError:
         pass
-    raise Unsupported(
+    raise OutsideSubset(
         f"A dtype is needed here, not {describe(dtype)}. Give one such as np.float64."
     )
 
@@ -47,7 +47,7 @@ def element_named(dtype: Value, default: Element) -> Element:
 def lengths(out: IrBuilder, shape: Value) -> tuple[Expr, ...]:
     given = shape if isinstance(shape, tuple) else (shape,)
     if not given:
-        raise Unsupported("An array needs a dimension. Give it the shape 1, or use a number.")
+        raise OutsideSubset("An array needs a dimension. Give it the shape 1, or use a number.")
     return tuple(out.once(out.cast(whole_number(x, "A length"), Type.I64)) for x in given)
 
 
@@ -127,7 +127,9 @@ def asarray(out: IrBuilder, a: Value, dtype: Value = NONE) -> Value:
     while isinstance(level, tuple) and level:
         shape, level = [*shape, len(level)], level[0]
     if not shape or list(items) != list(np.ndindex(*shape)):
-        raise Unsupported("np.array() takes numbers in lists of equal lengths. Write them out so.")
+        raise OutsideSubset(
+            "np.array() takes numbers in lists of equal lengths. Write them out so."
+        )
     common = element_from(np.result_type(*(x.type.dtype for x in items.values())))
     values = [out.loaded(item) for item in items.values()]
     new = allocate(out, element_named(dtype, common), [integer(n) for n in shape])

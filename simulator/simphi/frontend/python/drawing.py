@@ -13,7 +13,7 @@ from simphi.frontend.python.routines import distributions, intrinsics
 from simphi.frontend.python.values import (
     NONE,
     Elementwise,
-    Unsupported,
+    OutsideSubset,
     Value,
     integer,
     is_array,
@@ -36,7 +36,7 @@ def _sized(
 ) -> Value:
     """One of NumPy's distributions, which has `count` parameters and then `size`."""
     if len(given) > count + 1 or named.keys() & {"replace", "p", "dtype"}:
-        raise Unsupported(
+        raise OutsideSubset(
             "Nothing may follow `size` here. Remove it; for distinct items use permutation(a)[:n]."
         )
     size = given[count] if len(given) > count else named.pop("size", NONE)
@@ -46,7 +46,9 @@ def _sized(
         any(map(is_array, (*given[:count], *named.values())))
         and routine is not distributions.choice
     ):
-        raise Unsupported("A distribution's parameters must be numbers. Scale its result instead.")
+        raise OutsideSubset(
+            "A distribution's parameters must be numbers. Scale its result instead."
+        )
     values = [out.loaded(temporaries.stored(out, x)) for x in given[:count]]
 
     def draw(_: object = ()) -> Any:

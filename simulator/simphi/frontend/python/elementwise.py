@@ -19,7 +19,7 @@ from simphi.frontend.python.values import (
     ArrayPart,
     Elementwise,
     Number,
-    Unsupported,
+    OutsideSubset,
     Value,
     Whole,
     integer,
@@ -44,7 +44,7 @@ def of(out: IrBuilder, value: Value) -> Elementwise:
         return Elementwise(known.type, (), lambda _: known)
     view = value
     if view.element.dtype.names:
-        raise Unsupported(f"{view.text} is a structured array. Use one of its fields.")
+        raise OutsideSubset(f"{view.text} is a structured array. Use one of its fields.")
 
     def item(indices: Indices) -> Number:
         return scalar(arrays.read(out, arrays.select(out, view, indices), view.text))
@@ -133,7 +133,7 @@ def apply(out: IrBuilder, ufunc: object, function: Callable[..., Value], *operan
 
 def where(out: IrBuilder, condition: Value, x: Value, y: Value) -> Value:
     if not any(map(is_array, (condition, x, y))):
-        raise Unsupported("np.where needs an array. For numbers, write `x if condition else y`.")
+        raise OutsideSubset("np.where needs an array. For numbers, write `x if condition else y`.")
     test, a, b = (of(out, operand) for operand in (condition, x, y))
     element = element_from(np.promote_types(a.element.dtype, b.element.dtype))
 

@@ -36,8 +36,8 @@ from simphi.frontend.python.values import (
     TRUE,
     ArrayPart,
     Number,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     is_array,
@@ -90,7 +90,7 @@ class Expressions:
             elif isinstance(value, tuple):
                 done.extend(value)
             else:
-                raise Unsupported(
+                raise OutsideSubset(
                     f"Only a tuple can be spread with *, not {describe(value)}. Use a tuple."
                 )
         return done
@@ -130,7 +130,7 @@ class Expressions:
             for p in parts
         ]
         if any(isinstance(part, ast.Starred) for part in parts):
-            raise Unsupported("* is not supported in an index. Index by the tuple itself.")
+            raise OutsideSubset("* is not supported in an index. Index by the tuple itself.")
         container, *values = self.values([node.value, *bounds])
         container = temporaries.stored(self.frame.out, container)
         indices: list[arrays.Index] = []
@@ -181,7 +181,7 @@ class Expressions:
             case ast.Lambda():
                 return self.closure(node)
         fallback = f"'{ast.unparse(node)}' is not supported. Use numbers, arrays and tuples."
-        raise Unsupported(_REFUSALS.get(type(node), fallback))
+        raise OutsideSubset(_REFUSALS.get(type(node), fallback))
 
     def _operate(self, scalar: Callable[..., Number], op: ast.AST, *operands: Value) -> Value:
         out = self.frame.out
@@ -238,14 +238,14 @@ class Expressions:
             return functions.attribute(self.frame.out, owner, name)
         thing = owner.value if isinstance(owner, Static) else None
         if not isinstance(thing, ModuleType | np.dtype | np.finfo | np.iinfo):
-            raise Unsupported(
+            raise OutsideSubset(
                 f"Attributes of {describe(owner)}, such as .{name}, are not supported. "
                 "Pass numbers and arrays as arguments of their own."
             )
         if not hasattr(thing, name):
             known = [other for other in dir(thing) if not other.startswith("_")]
             hint = suggest(name, known) if get_close_matches(name.lower(), known) else ""
-            raise Unsupported(f"'{ast.unparse(node)}' does not exist. {hint}".strip())
+            raise OutsideSubset(f"'{ast.unparse(node)}' does not exist. {hint}".strip())
         if isinstance(thing, np.iinfo) and name in ("min", "max"):
             return constant(from_numba(thing.dtype), getattr(thing, name))
         return self.frame.outside.value_of(getattr(thing, name), ast.unparse(node))
@@ -253,7 +253,7 @@ class Expressions:
     def _item(self, node: ast.Subscript) -> Value:
         out = self.frame.out
         container, indices = self.subscripted(node)
-        if isinstance(container, Static) and isinstance(container.value, stencils.Window):
+        if isinstance(container, Static) and isinstance(container.value, stencils.StencilWindow):
             return container.value.item(out, indices)
         if isinstance(container, ArrayPart):
             part, chosen = picking.select(out, container, indices)
@@ -264,7 +264,7 @@ class Expressions:
             )
         if isinstance(container, tuple) and len(indices) == 1:
             return arrays.tuple_item(out, container, indices[0])
-        raise Unsupported(
+        raise OutsideSubset(
             f"'{ast.unparse(node.value)}' is {describe(container)}, which cannot be indexed so. "
             "Index an array, or a tuple once."
         )
@@ -272,13 +272,15 @@ class Expressions:
     def _call(self, node: ast.Call) -> Value:
         callee, name = self.value(node.func), ast.unparse(node.func)
         if not isinstance(callee, Static):
-            raise Unsupported(
+            raise OutsideSubset(
                 f"'{name}' is {describe(callee)}, which cannot be called. Call a function."
             )
         handler = functions.handler(callee.value, name)
         keywords = [keyword.arg for keyword in node.keywords if keyword.arg]
         if len(keywords) < len(node.keywords):
-            raise Unsupported(f"** is not supported in a call of {name}(). Write each keyword out.")
+            raise OutsideSubset(
+                f"** is not supported in a call of {name}(). Write each keyword out."
+            )
         given = [*node.args, *(keyword.value for keyword in node.keywords)]
         if any(callee.value is other for other in (np.array, np.asarray)):
             given = [_as_tuple(argument) for argument in given]
@@ -289,7 +291,7 @@ class Expressions:
 
 def require_writable(frame: CallFrame, target: ArrayPart) -> None:
     if not target.allocations.isdisjoint(frame.outside.constants):
-        raise Unsupported(
+        raise OutsideSubset(
             f"'{target.text}' is a global array, which numba makes read-only. "
             "Pass it as an argument."
         )

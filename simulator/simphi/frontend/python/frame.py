@@ -25,8 +25,8 @@ from simphi.frontend.python.values import (
     ArrayPart,
     Complex,
     Number,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     map_scalars,
@@ -111,7 +111,7 @@ class CallFrame:
         position = self.out.position
         try:
             yield
-        except Unsupported as error:
+        except OutsideSubset as error:
             self.out.report("unsupported", "error", str(error))
         except InputError as error:
             self.out.diagnostics += error.diagnostics
@@ -126,12 +126,12 @@ class CallFrame:
                 raise AlreadyRefused
             return self.names[name]
         if name in self.locals:
-            raise Unsupported(f"'{name}' is used before it has a value. Assign it first.")
+            raise OutsideSubset(f"'{name}' is used before it has a value. Assign it first.")
         if self.parent:
             return self.parent.look_up(name)
         if name not in self.source.outer:
             own = {n for n in self.source.outer if not n.startswith("_") and n not in dir(builtins)}
-            raise Unsupported(f"'{name}' is not defined. {suggest(name, self.locals | own)}")
+            raise OutsideSubset(f"'{name}' is not defined. {suggest(name, self.locals | own)}")
         return self.outside.value_of(self.source.outer[name], name)
 
     def is_steady(self, value: Expr) -> bool:
@@ -202,7 +202,7 @@ class CallFrame:
         first = values[0]
         for other in values:
             if not _same_kind(first, other):
-                raise Unsupported(_disagreement(path, first, other))
+                raise OutsideSubset(_disagreement(path, first, other))
         if isinstance(first, tuple):
             columns = zip(*(value for value in values if isinstance(value, tuple)), strict=True)
             items = (self.common(f"{path}[{n}]", c, varies) for n, c in enumerate(columns))

@@ -43,8 +43,8 @@ from simphi.frontend.python.values import (
     NONE,
     ArrayPart,
     Complex,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     integer,
@@ -102,7 +102,7 @@ def _round(out: IrBuilder, a: Value, decimals: Value = NONE) -> Value:
 
 
 def _refuse(out: IrBuilder, message: Static) -> Value:
-    raise Unsupported(message.value)
+    raise OutsideSubset(message.value)
 
 
 def _as_lapack(routine: Callable[..., Any], out: IrBuilder, *arguments: Value) -> Value:
@@ -195,7 +195,7 @@ def attribute(out: IrBuilder, owner: Value, name: str) -> Value:
         return Static(_Method(owner, name))
     if isinstance(view := temporaries.stored(out, owner), ArrayPart):
         return arrays.attribute(out, view, name, _METHODS)
-    raise Unsupported(
+    raise OutsideSubset(
         f"Attributes of {describe(owner)}, such as .{name}, are not supported. "
         "Pass numbers and arrays as arguments of their own."
     )
@@ -231,7 +231,9 @@ def _checked_call(
     try:
         inspect.signature(function).bind(*given, **named)
     except TypeError as error:
-        raise Unsupported(f"{name}() cannot be called so: {error}. Change its arguments.") from None
+        raise OutsideSubset(
+            f"{name}() cannot be called so: {error}. Change its arguments."
+        ) from None
     return function(*given, **named)
 
 
@@ -244,7 +246,9 @@ def _of_scalars(
     if isinstance(function, np.ufunc):
         return ufuncs.call(frame.out, function, call, given, named)
     if named:
-        raise Unsupported(f"These keywords of {name}() are not supported. Pass them in order.")
+        raise OutsideSubset(f"These keywords of {name}() are not supported. Pass them in order.")
     if function is not len and any(map(is_array, given)):
-        raise Unsupported(f"{name}() takes no arrays. Use NumPy's function, or an array's method.")
+        raise OutsideSubset(
+            f"{name}() takes no arrays. Use NumPy's function, or an array's method."
+        )
     return call(*given)

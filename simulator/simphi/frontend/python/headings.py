@@ -20,8 +20,8 @@ from simphi.frontend.python.promotion import from_numba, resolve
 from simphi.frontend.python.values import (
     NONE,
     ArrayPart,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     integer,
@@ -69,13 +69,13 @@ def read_heading(expressions: Expressions, node: ast.expr) -> Heading:
         if function is zip:
             return _zip(expressions, node)
         if function is reversed:
-            raise Unsupported("reversed() is not supported. Count down: range(n - 1, -1, -1).")
+            raise OutsideSubset("reversed() is not supported. Count down: range(n - 1, -1, -1).")
     out = expressions.frame.out
     items = expressions.frame.snapshot(temporaries.settled(out, expressions.value(node)))
     if isinstance(items, tuple):
         return Heading(integer(len(items)), lambda index: arrays.tuple_item(out, items, index))
     if not isinstance(items, ArrayPart) or not items.shape:
-        raise Unsupported(f"A loop cannot run over {describe(items)}. Use range() or an array.")
+        raise OutsideSubset(f"A loop cannot run over {describe(items)}. Use range() or an array.")
     text = f"{ast.unparse(node)}[...]"
     trips = out.op("trips", integer(0), items.shape[0], integer(1))
     return Heading(trips, lambda index: arrays.read(out, arrays.select(out, items, [index]), text))
@@ -87,19 +87,19 @@ def _range(expressions: Expressions, node: ast.Call, function: object) -> Headin
     if function is loop:
         directives = _directives(expressions, node.keywords)
     elif node.keywords:
-        raise Unsupported(f"{name}() takes no keywords. For directives, use simphi.loop().")
+        raise OutsideSubset(f"{name}() takes no keywords. For directives, use simphi.loop().")
     if out.is_library:
         hints = temporaries.with_threads(out) if directives.parallel else temporaries.SERIAL
         directives = replace(hints, parallel=hints.parallel and not out.in_parallel)
     given = [whole_number(x, f"A bound of {name}()") for x in expressions.values(node.args)]
     if not 1 <= len(given) <= 3:
-        raise Unsupported(f"{name}() takes 1 to 3 bounds, not {len(given)}.")
+        raise OutsideSubset(f"{name}() takes 1 to 3 bounds, not {len(given)}.")
     type = from_numba(resolve(range, *(bound.type for bound in given))[1].dtype)
     bounds = [out.cast(bound, Type.I64) for bound in given]
     start, stop, step = [*([integer(0)] if len(bounds) == 1 else []), *bounds, integer(1)][:3]
     first, stride = (out.once(x) if frame.is_steady(x) else out.temporary(x) for x in (start, step))
     if stride == integer(0):
-        raise Unsupported(f"The step of {name}() must not be 0.")
+        raise OutsideSubset(f"The step of {name}() must not be 0.")
     trips = out.op("trips", first, stop, stride)
     return Heading(trips, lambda index: out.cast(index, type), first, stride, directives, True)
 
@@ -109,7 +109,7 @@ def _counted(expressions: Expressions, node: ast.expr) -> Heading:
     out = expressions.frame.out
     inner = read_heading(expressions, node)
     if inner.directives != Directives():
-        raise Unsupported(
+        raise OutsideSubset(
             "A parallel loop or a directive cannot stand inside enumerate() or zip(). "
             "Loop over the indices instead."
         )
@@ -123,7 +123,7 @@ def _enumerate(expressions: Expressions, node: ast.Call) -> Heading:
     frame = expressions.frame
     arguments = [*node.args, *(k.value for k in node.keywords if k.arg == "start")]
     if not node.args or len(arguments) > 2 or len(arguments) < len(node.args + node.keywords):
-        raise Unsupported("enumerate() takes what to loop over and, optionally, a start.")
+        raise OutsideSubset("enumerate() takes what to loop over and, optionally, a start.")
     inner = _counted(expressions, arguments[0])
     start = frame.snapshot(expressions.value(arguments[1])) if arguments[1:] else integer(0)
     first = frame.out.cast(whole_number(start, "The start of enumerate()"), Type.I64)
@@ -132,7 +132,7 @@ def _enumerate(expressions: Expressions, node: ast.Call) -> Heading:
 
 def _zip(expressions: Expressions, node: ast.Call) -> Heading:
     if node.keywords or not node.args:
-        raise Unsupported("zip() takes one or more things to loop over, and no keywords.")
+        raise OutsideSubset("zip() takes one or more things to loop over, and no keywords.")
     parts = [_counted(expressions, argument) for argument in node.args]
     trips = reduce(lambda a, b: expressions.frame.out.op("min", a, b), (p.trips for p in parts))
     return Heading(trips, lambda n: tuple(part.item(n) for part in parts))
@@ -144,14 +144,14 @@ def _directives(expressions: Expressions, keywords: Sequence[ast.keyword]) -> Di
     for keyword in keywords:
         with frame.recovering(), frame.at(keyword.value):
             if keyword.arg is None:
-                raise Unsupported("** is not supported in loop(). Write each directive out.")
+                raise OutsideSubset("** is not supported in loop(). Write each directive out.")
             if keyword.arg not in _DIRECTIVES:
                 hint = suggest(keyword.arg, _DIRECTIVES)
-                raise Unsupported(f"'{keyword.arg}' is no directive. {hint}")
+                raise OutsideSubset(f"'{keyword.arg}' is no directive. {hint}")
             if (value := expressions.value(keyword.value)) is not NONE:
                 given[keyword.arg] = _setting(keyword.arg, value, frame.out.position)
     if "schedule" in given and not given.get("parallel"):
-        raise Unsupported("Only a parallel loop has a schedule. Add parallel=True, or remove it.")
+        raise OutsideSubset("Only a parallel loop has a schedule. Add parallel=True, or remove it.")
     return Directives(vector_length=given.pop("vectorlength", None), **given)
 
 
@@ -176,4 +176,4 @@ def _setting(name: str, value: Value, position: Position) -> bool | int | str:
         if isinstance(value, Const) and value.type is Type.BOOL:
             return bool(value.value)
         expected = "True or False"
-    raise Unsupported(f"'{name}' must be {expected}, written in place or as a global constant.")
+    raise OutsideSubset(f"'{name}' must be {expected}, written in place or as a global constant.")

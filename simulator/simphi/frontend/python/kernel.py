@@ -19,8 +19,8 @@ from simphi.frontend.python.values import (
     ArrayPart,
     Complex,
     Elementwise,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     Whole,
     describe,
@@ -70,7 +70,7 @@ def lower(
             value = lower_body(frame, match_arguments(frame, plain, (), given))
             result = None if value is NONE else _result(out, value)
         body = tidy(tuple(out.block), out.before_exit)
-    except Unsupported as error:
+    except OutsideSubset as error:
         raise refusal("unsupported", position, str(error)) from None
     except TooLarge as error:
         raise refusal("kernel-too-large", position, str(error)) from None
@@ -105,7 +105,7 @@ def _result(out: IrBuilder, value: Value) -> nodes.Value:
     if isinstance(value, Static | Elementwise | Whole) or (
         isinstance(value, ArrayPart) and not value.shape
     ):
-        raise Unsupported(
+        raise OutsideSubset(
             f"A kernel can return numbers, arrays and tuples, not {describe(value)}. Return one of "
             "those."
         )

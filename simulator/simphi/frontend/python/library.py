@@ -25,8 +25,8 @@ from simphi.frontend.python.promotion import (
 from simphi.frontend.python.values import (
     Complex,
     Number,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     describe,
     integer,
@@ -81,7 +81,7 @@ def _power(out: IrBuilder, a: Expr, b: Expr) -> Expr:
 
 def _fmod(out: IrBuilder, a: Expr, b: Expr) -> Expr:
     if not a.type.is_float:
-        raise Unsupported("np.fmod is supported only for floats. Use % for integers.")
+        raise OutsideSubset("np.fmod is supported only for floats. Use % for integers.")
     return out.op("fmod", a, b)
 
 
@@ -201,7 +201,7 @@ def require_supported(function: object, name: str) -> None:
         return
     short_name = name.rpartition(".")[2]
     if short_name in ("range", "prange", "loop", "enumerate", "zip"):
-        raise Unsupported(
+        raise OutsideSubset(
             f"{name}() is supported only in the heading of a for loop. Move it there."
         )
     fix = "Write it as a loop or a helper function, or compute it in inputs()."
@@ -213,7 +213,7 @@ def require_supported(function: object, name: str) -> None:
         fix = "Remove it, and set the scenario's `threads`."
     elif isinstance(function, np.ufunc) and not hasattr(np, function.__name__):
         fix = "Remove target= from its @vectorize, and call it under @njit(parallel=True)."
-    raise Unsupported(f"{name}() is not supported. {fix}")
+    raise OutsideSubset(f"{name}() is not supported. {fix}")
 
 
 def apply_rule(out: IrBuilder, function: Any, operands: Sequence[Expr]) -> Expr:
@@ -228,7 +228,7 @@ def apply_rule(out: IrBuilder, function: Any, operands: Sequence[Expr]) -> Expr:
 
 def _only(name: str, arguments: Sequence[Value]) -> Value:
     if len(arguments) != 1:
-        raise Unsupported(f"{name}() takes one argument here, not {len(arguments)}.")
+        raise OutsideSubset(f"{name}() takes one argument here, not {len(arguments)}.")
     return arguments[0]
 
 
@@ -248,7 +248,7 @@ def _builtin_conversion(out: IrBuilder, function: type, argument: Value) -> Expr
         try:
             return constant(Type.F64, float(argument.value))
         except ValueError:
-            raise Unsupported(
+            raise OutsideSubset(
                 f"{argument.value!r} is not a number. Write one, as in 'inf'."
             ) from None
     x = number(argument)
@@ -264,7 +264,7 @@ def _limits(function: Any, name: str, argument: Value) -> Static:
     except (TypeError, ValueError):
         pass
     example = "np.float32" if function is np.finfo else "np.int32"
-    raise Unsupported(f"{name}() needs a type such as {example}.")
+    raise OutsideSubset(f"{name}() needs a type such as {example}.")
 
 
 def _length(value: Value) -> Expr:
@@ -272,14 +272,14 @@ def _length(value: Value) -> Expr:
         return integer(len(value))
     if is_array(value):
         return value.shape[0]
-    raise Unsupported(f"len() needs an array or a tuple, not {describe(value)}.")
+    raise OutsideSubset(f"len() needs an array or a tuple, not {describe(value)}.")
 
 
 def _min_or_max(out: IrBuilder, name: str, arguments: Sequence[Value]) -> Expr:
     items = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], tuple) else arguments
     operands = [number(item) for item in items]
     if not operands or (len(operands) == 1 and items is arguments):
-        raise Unsupported(f"{name}() needs two or more numbers, or a tuple of them.")
+        raise OutsideSubset(f"{name}() needs two or more numbers, or a tuple of them.")
     best = operands[0]
     for operand in operands[1:]:
         type = unify(best.type, operand.type)
@@ -289,7 +289,7 @@ def _min_or_max(out: IrBuilder, name: str, arguments: Sequence[Value]) -> Expr:
 
 def _round_to_digits(out: IrBuilder, x: Expr, digits: Value) -> Expr:
     if not (isinstance(digits, Const) and digits.type.is_integer and abs(digits.value) <= 22):
-        raise Unsupported("The digits of round() must be a constant integer from -22 to 22.")
+        raise OutsideSubset("The digits of round() must be a constant integer from -22 to 22.")
     (type, _), _ = resolve(round, x.type, digits.type)
     x = out.once(out.cast(x, type))
     scale = constant(Type.F64, 10 ** abs(digits.value))

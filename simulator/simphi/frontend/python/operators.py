@@ -16,7 +16,7 @@ from simphi.frontend.python.values import (
     TRUE,
     Complex,
     Number,
-    Unsupported,
+    OutsideSubset,
     Value,
     number,
     scalar,
@@ -60,7 +60,7 @@ _LARGEST_UNROLLED_EXPONENT = 0x10000
 
 def binary(out: IrBuilder, op: ast.operator, left: Value, right: Value) -> Number:
     if isinstance(op, ast.MatMult):
-        raise Unsupported("The @ operator takes two arrays. Multiply numbers with *.")
+        raise OutsideSubset("The @ operator takes two arrays. Multiply numbers with *.")
     a, b = scalar(left), scalar(right)
     if isinstance(a, Complex) or isinstance(b, Complex):
         function = operator.pow if isinstance(op, ast.Pow) else _BINARY[type(op)][0]
@@ -152,7 +152,7 @@ def compare(out: IrBuilder, op: ast.cmpop, left: Value, right: Value) -> Expr:
     if isinstance(op, ast.Is | ast.Eq | ast.NotEq) and (left is NONE or right is NONE):
         return constant(Type.BOOL, (left is right) != isinstance(op, ast.NotEq))
     if isinstance(op, ast.Is):
-        raise Unsupported("'is' is supported only with None. Compare numbers with ==.")
+        raise OutsideSubset("'is' is supported only with None. Compare numbers with ==.")
     if isinstance(op, ast.Eq | ast.NotEq) and Complex in (type(left), type(right)):
         left, right = ((z.real, z.imag) for z in (as_complex(scalar(x)) for x in (left, right)))
     if isinstance(op, ast.Eq | ast.NotEq) and isinstance(left, tuple) and isinstance(right, tuple):
@@ -181,7 +181,7 @@ def _tuples_equal(out: IrBuilder, left: tuple[Value, ...], right: tuple[Value, .
 
 def _contains(out: IrBuilder, choices: Value, item: Value) -> Expr:
     if not isinstance(choices, tuple):
-        raise Unsupported("'in' is supported only with a tuple. Write a loop that searches.")
+        raise OutsideSubset("'in' is supported only with a tuple. Write a loop that searches.")
     item = out.once(number(item))
     found: Expr = FALSE
     for choice in choices:

@@ -11,8 +11,8 @@ from simphi.frontend.python.values import (
     NONE,
     ArrayPart,
     Complex,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     integer,
     number,
@@ -64,11 +64,11 @@ class Outside:
             return constant(from_numba(np.asarray(thing).dtype), thing)
         if isinstance(thing, int):
             if not -(2**63) <= thing < 2**64:
-                raise Unsupported("This integer does not fit in 64 bits. Write it as a float.")
+                raise OutsideSubset("This integer does not fit in 64 bits. Write it as a float.")
             return Const(Type.I64 if thing < 2**63 else Type.U64, int(thing))
         if isinstance(thing, list | dict | set):
             kind = type(thing).__name__
-            raise Unsupported(f"'{name}' is a {kind}. Make it a tuple or a NumPy array.")
+            raise OutsideSubset(f"'{name}' is a {kind}. Make it a tuple or a NumPy array.")
         return NONE if thing is None else Static(thing)
 
     def _array(self, array: np.ndarray[Any, Any], name: str) -> Value:

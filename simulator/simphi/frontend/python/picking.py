@@ -13,7 +13,7 @@ from simphi.frontend.python.values import (
     AnyArray,
     ArrayPart,
     Elementwise,
-    Unsupported,
+    OutsideSubset,
     Value,
     is_array,
     number,
@@ -23,7 +23,7 @@ from simphi.ir.types import Type
 
 
 @dataclass(frozen=True)
-class Choice:
+class IndexArray:
     """An array that picks among the elements or rows along one axis of another."""
 
     index: AnyArray
@@ -32,27 +32,27 @@ class Choice:
 
 def select(
     out: IrBuilder, view: ArrayPart, indices: Sequence[arrays.Index]
-) -> tuple[ArrayPart, Choice | None]:
+) -> tuple[ArrayPart, IndexArray | None]:
     """The part that numbers and slices choose, and any array that then picks from it."""
     if not any(map(is_array, indices)):
         return arrays.select(out, view, indices), None
     filled = arrays.fill_dimensions(view, indices)
     (place, index), *others = ((k, x) for k, x in enumerate(filled) if is_array(x))
     if others or index.element.dtype.kind not in "biu":
-        raise Unsupported(
+        raise OutsideSubset(
             "One index may be an array, of integers or of bools. Write a loop, as in a[i[k], j[k]]."
         )
     axis = sum(isinstance(x, arrays.Slice) or x is NONE for x in filled[:place])
     filled[place] = arrays.Slice()
-    return arrays.select(out, view, filled), Choice(index, axis)
+    return arrays.select(out, view, filled), IndexArray(index, axis)
 
 
-def _places(out: IrBuilder, view: ArrayPart, choice: Choice) -> Elementwise:
+def _places(out: IrBuilder, view: ArrayPart, choice: IndexArray) -> Elementwise:
     """The integers that the choice stands for."""
     if choice.index.element is not Type.BOOL:
         return as_type(out, choice.index)
     if len(choice.index.shape) > 1:
-        raise Unsupported("A mask that picks needs one dimension. Write a.ravel()[mask.ravel()].")
+        raise OutsideSubset("A mask that picks needs one dimension. Write a.ravel()[mask.ravel()].")
     require_equal(out, choice.index.shape[0], view.shape[choice.axis])
     return elementwise.of(out, out.call(selections.flatnonzero, choice.index))
 
@@ -66,7 +66,7 @@ def _place(indices: Indices, places: Elementwise, axis: int) -> list[Expr]:
     return [*indices[:axis], number(places.item(indices[axis:stop])), *indices[stop:]]
 
 
-def read(out: IrBuilder, view: ArrayPart, choice: Choice) -> Value:
+def read(out: IrBuilder, view: ArrayPart, choice: IndexArray) -> Value:
     if choice.index.element is Type.BOOL and len(view.shape) == len(choice.index.shape) == 1:
         require_equal(out, choice.index.shape[0], view.shape[0])
         return out.call(selections.extract, choice.index, view)
@@ -81,7 +81,7 @@ def read(out: IrBuilder, view: ArrayPart, choice: Choice) -> Value:
     )
 
 
-def assign(out: IrBuilder, target: ArrayPart, choice: Choice, value: Value) -> None:
+def assign(out: IrBuilder, target: ArrayPart, choice: IndexArray, value: Value) -> None:
     """`a[mask] = x` or `a[indices] = b`."""
     is_whole_mask = choice.index.element is Type.BOOL and len(choice.index.shape) == len(
         target.shape
@@ -92,7 +92,9 @@ def assign(out: IrBuilder, target: ArrayPart, choice: Choice, value: Value) -> N
     places = slices.apart_from(out, target, _places(out, target, choice))
     shape, source = _picked(target, places, choice.axis), slices.apart_from(out, target, value)
     if len(source.shape) > len(shape):
-        raise Unsupported(f"The value has more dimensions than {target.text}. Index or reshape it.")
+        raise OutsideSubset(
+            f"The value has more dimensions than {target.text}. Index or reshape it."
+        )
     source = elementwise.stretched(out, source, shape)
     for array in (places, source):
         overlaps.require_none(

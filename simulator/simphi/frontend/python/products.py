@@ -19,7 +19,7 @@ from simphi.frontend.python.values import (
     ArrayPart,
     Elementwise,
     Number,
-    Unsupported,
+    OutsideSubset,
     Value,
     Whole,
     integer,
@@ -37,7 +37,7 @@ def dot(out: IrBuilder, a: Value, b: Value, target: Value = NONE) -> Value:
     left, right = as_view(out, a), as_view(out, b)
     ranks = len(left.shape), len(right.shape)
     if left.element != right.element or left.element.dtype.kind not in "fc" or max(ranks) > 2:
-        raise Unsupported(
+        raise OutsideSubset(
             "A product takes vectors or matrices of one float or complex type. Use .astype()."
         )
     elementwise.require_equal(out, left.shape[-1], right.shape[0])

@@ -10,7 +10,7 @@ from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
 
 from simphi.frontend.python.emitter import IrBuilder
-from simphi.frontend.python.values import ArrayPart, Number, Unsupported, Value, describe
+from simphi.frontend.python.values import ArrayPart, Number, OutsideSubset, Value, describe
 from simphi.ir import walk
 from simphi.ir.nodes import Const, Expr, Load
 from simphi.ir.types import Element, Record, Type
@@ -31,7 +31,7 @@ def from_numba(type: Any) -> Type:
     try:
         return Type(str(type))
     except ValueError:
-        raise Unsupported(
+        raise OutsideSubset(
             f"The type {type} is not supported. Use bool, an integer type, float32 or float64."
         ) from None
 
@@ -68,7 +68,7 @@ def _signature(function: Any, *types: Element) -> Any:
     except (NumbaError, AssertionError, TypeError):  # some templates fail on a wrong count
         signature = None
     if signature is None or len(signature.args) < len(types):
-        raise Unsupported(
+        raise OutsideSubset(
             f"numba has no '{function.__name__.strip('_')}' for ({', '.join(map(str, types))}). "
             "Check the number of operands, or convert them, as with int() or np.float64()."
         )
@@ -101,7 +101,7 @@ def choose_signature(signatures: Sequence[Any], arguments: Sequence[Value]) -> A
     actual = tuple(map(_type_of, arguments))
     chosen = _context().resolve_overload(None, list(loose), actual, {})
     if chosen is None:
-        raise Unsupported(
+        raise OutsideSubset(
             f"The arguments ({', '.join(map(describe, arguments))}) fit no signature of this "
             f"function: {'; '.join(map(str, signatures))}. Change them, or remove the signature."
         )

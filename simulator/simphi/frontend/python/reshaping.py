@@ -14,7 +14,7 @@ from simphi.frontend.python.values import (
     NONE,
     AnyArray,
     ArrayPart,
-    Unsupported,
+    OutsideSubset,
     Value,
     constant_integer,
     integer,
@@ -30,7 +30,7 @@ def axis_of(array: AnyArray, axis: Value) -> int | None:
         return None
     place, rank = constant_integer(axis, "An axis"), len(array.shape)
     if not -rank <= place < rank:
-        raise Unsupported(f"This array has no axis {place}. Give one from 0 to {rank - 1}.")
+        raise OutsideSubset(f"This array has no axis {place}. Give one from 0 to {rank - 1}.")
     return place % rank
 
 
@@ -77,7 +77,7 @@ def transpose(out: IrBuilder, a: Value, *order: Value, axes: Value = NONE) -> Ar
         return temporaries.transposed(view)
     places = [axis_of(view, axis) or 0 for axis in given]
     if sorted(places) != list(range(len(view.shape))):
-        raise Unsupported("These are not the array's axes. Name each of them once.")
+        raise OutsideSubset("These are not the array's axes. Name each of them once.")
     shape, strides = (tuple(part[k] for k in places) for part in (view.shape, view.strides))
     return replace(view, shape=shape, strides=strides)
 
@@ -95,7 +95,7 @@ def expand_dims(out: IrBuilder, a: Value, axis: Value) -> ArrayPart:
 
 def _each(out: IrBuilder, parts: Value) -> list[ArrayPart]:
     if not (isinstance(parts, tuple) and parts):
-        raise Unsupported("The arrays to join must be in a tuple. Write (a, b).")
+        raise OutsideSubset("The arrays to join must be in a tuple. Write (a, b).")
     return [as_view(out, part) for part in parts]
 
 
@@ -103,7 +103,7 @@ def concatenate(out: IrBuilder, parts: Value, axis: Value = _FIRST) -> ArrayPart
     first, *others = views = _each(out, parts)
     place, edges = axis_of(first, axis) or 0, list[Expr]([integer(0)])
     if any(len(view.shape) != len(first.shape) for view in others):
-        raise Unsupported("The arrays to join differ in their dimensions. Reshape one.")
+        raise OutsideSubset("The arrays to join differ in their dimensions. Reshape one.")
     for view in views:
         edges.append(out.once(out.op("add", edges[-1], view.shape[place])))
         for k in (k for k in range(len(first.shape)) if k != place):

@@ -15,7 +15,14 @@ from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.guesses import OVERLAP
 from simphi.frontend.python.promotion import result_of
 from simphi.frontend.python.temporaries import SERIAL, computed, fill, with_threads
-from simphi.frontend.python.values import ArrayPart, Elementwise, Number, Unsupported, Value, Whole
+from simphi.frontend.python.values import (
+    ArrayPart,
+    Elementwise,
+    Number,
+    OutsideSubset,
+    Value,
+    Whole,
+)
 
 
 def _may_meet(target: ArrayPart, views: Iterable[ArrayPart]) -> bool:
@@ -34,7 +41,9 @@ def apart_from(out: IrBuilder, target: ArrayPart, value: Value) -> Elementwise:
 
 def _fitted(out: IrBuilder, target: ArrayPart, source: Elementwise) -> Elementwise:
     if len(source.shape) > len(target.shape):
-        raise Unsupported(f"The value has more dimensions than {target.text}. Index or reshape it.")
+        raise OutsideSubset(
+            f"The value has more dimensions than {target.text}. Index or reshape it."
+        )
     return stretched(out, source, target.shape)
 
 
@@ -64,7 +73,7 @@ def update(out: IrBuilder, target: ArrayPart, operator: ast.operator, value: Val
     numba, an operand that is a view of the target shows each update to the later ones.
     """
     if type(operator) not in operators.UFUNCS:
-        raise Unsupported("@= is not supported. Write `a[:] = a @ b`.")
+        raise OutsideSubset("@= is not supported. Write `a[:] = a @ b`.")
     temporaries.charge_for(out, value)
     is_view = isinstance(value, ArrayPart)
     operand = _fitted(

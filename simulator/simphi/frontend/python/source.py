@@ -11,7 +11,7 @@ from typing import Any
 
 from simphi.diagnostics import Position
 from simphi.frontend.helpers import declared_locals, explicit_signatures, jit_options
-from simphi.frontend.python.values import Unsupported
+from simphi.frontend.python.values import OutsideSubset
 
 Definition = ast.FunctionDef | ast.Lambda
 
@@ -70,7 +70,9 @@ def read_source(original: object, function: FunctionType) -> Source:
 def _find(function: FunctionType) -> Definition:
     code = function.__code__
     if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
-        raise Unsupported(f"{code.co_name}() must be an ordinary function, without yield or async.")
+        raise OutsideSubset(
+            f"{code.co_name}() must be an ordinary function, without yield or async."
+        )
     if written := getattr(function, "syntax_tree", None):  # by simphi, around a ufunc
         assert isinstance(written, ast.FunctionDef)
         return written
@@ -87,9 +89,11 @@ def _find(function: FunctionType) -> Definition:
         and [*getattr(node, "decorator_list", ()), node][0].lineno == code.co_firstlineno
     ]
     if len(found) > 1:
-        raise Unsupported("Several lambdas share a line. Give each a line of its own, or use def.")
+        raise OutsideSubset(
+            "Several lambdas share a line. Give each a line of its own, or use def."
+        )
     if not found:
-        raise Unsupported(
+        raise OutsideSubset(
             f"The source of {code.co_name}() cannot be read. Define it in a file or in a plain "
             "notebook cell, not under %%time, in exec() or on standard input; if its file has "
             "changed, import it again."

@@ -13,7 +13,7 @@ from simphi.frontend.python.expressions import Expressions
 from simphi.frontend.python.failures import require
 from simphi.frontend.python.frame import RESULT, Edge, OpenLoop
 from simphi.frontend.python.source import assigned_names
-from simphi.frontend.python.values import FALSE, NONE, REFUSED, Unsupported, Value, map_scalars
+from simphi.frontend.python.values import FALSE, NONE, REFUSED, OutsideSubset, Value, map_scalars
 from simphi.ir.failures import Failure
 from simphi.ir.nodes import Const, Expr, If, Var
 from simphi.ir.types import Type
@@ -108,7 +108,7 @@ class StatementLowering:
                 pass
             case _:
                 fallback = "This statement is not supported in a kernel. Move it outside."
-                raise Unsupported(_REFUSALS.get(type(node), fallback))
+                raise OutsideSubset(_REFUSALS.get(type(node), fallback))
 
     def _if(self, node: ast.If) -> bool:
         frame, out = self.expressions.frame, self.expressions.frame.out
@@ -142,7 +142,7 @@ class StatementLowering:
 
 def _stay_inside(left: Sequence[OpenLoop], keyword: str) -> None:
     if any(loop.parallel for loop in left):
-        raise Unsupported(
+        raise OutsideSubset(
             f"'{keyword}' cannot leave a parallel loop, whose iterations run in no order. "
             "Make the loop a plain range, or skip the rest of an iteration with 'continue'."
         )

@@ -12,8 +12,8 @@ from simphi.frontend.python.values import (
     NONE,
     ArrayPart,
     Number,
+    OutsideSubset,
     Static,
-    Unsupported,
     Value,
     integer,
     scalar,
@@ -25,7 +25,7 @@ from simphi.ir.types import Type
 
 
 @dataclass
-class Window:
+class StencilWindow:
     """An array whose indices count from the element that is being computed."""
 
     view: ArrayPart
@@ -34,7 +34,7 @@ class Window:
 
     def item(self, out: IrBuilder, indices: Sequence[arrays.Index]) -> Value:
         if len(indices) != len(self.centre):
-            raise Unsupported("A stencil indexes each dimension of its array. Write a[0, 0].")
+            raise OutsideSubset("A stencil indexes each dimension of its array. Write a[0, 0].")
 
         def moved(centre: Expr, offset: Any) -> Expr:
             return out.op(
@@ -56,7 +56,7 @@ def call(
 ) -> Value:
     out, target = frame.out, named.pop("out", NONE)
     if named or not given:
-        raise Unsupported(
+        raise OutsideSubset(
             "A stencil takes its arguments in order, and out=. Remove other keywords."
         )
     first = as_view(out, given[0])
@@ -66,7 +66,7 @@ def call(
 
     def element(centre: Indices) -> Number:
         windows = (
-            Static(Window(x, centre, offsets))
+            Static(StencilWindow(x, centre, offsets))
             if isinstance(x, ArrayPart) and x.shape and name not in stencil.standard
             else x
             for name, x in zip(names, values, strict=False)
@@ -77,7 +77,7 @@ def call(
         kind = element([Var(Type.I64, "#centre")] * len(first.shape)).type
     reach = stencil.neighborhood or [_reach(axis) for axis in zip(*offsets, strict=True)]
     if len(reach) != len(first.shape):
-        raise Unsupported("A stencil needs a neighborhood for each dimension. Give it one.")
+        raise OutsideSubset("A stencil needs a neighborhood for each dimension. Give it one.")
     border = frame.outside.value_of(stencil.border, "cval")
     result = (
         creation.empty_like(out, first, Static(kind.dtype))
@@ -112,5 +112,5 @@ def call(
 def _reach(offsets: Sequence[Expr | None]) -> tuple[int, int]:
     known = [int(x.value) for x in offsets if isinstance(x, Const)]
     if len(known) < len(offsets):
-        raise Unsupported("This stencil's indices are not all constant. Give it a neighborhood.")
+        raise OutsideSubset("This stencil's indices are not all constant. Give it a neighborhood.")
     return min(known), max(known)

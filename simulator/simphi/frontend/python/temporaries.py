@@ -12,7 +12,7 @@ from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.values import (
     ArrayPart,
     Elementwise,
-    Unsupported,
+    OutsideSubset,
     Value,
     Whole,
     describe,
@@ -132,7 +132,7 @@ def stored(out: IrBuilder, value: Value) -> Value:
 
 def as_view(out: IrBuilder, value: Value) -> ArrayPart:
     if not is_array(value):
-        raise Unsupported(f"An array is needed here, not {describe(value)}. Use np.array([x]).")
+        raise OutsideSubset(f"An array is needed here, not {describe(value)}. Use np.array([x]).")
     view = stored(out, value)
     assert isinstance(view, ArrayPart)
     return view

@@ -11,7 +11,7 @@ from simphi.frontend.python.emitter import IrBuilder
 from simphi.frontend.python.frame import CallFrame
 from simphi.frontend.python.promotion import element_from, result_of
 from simphi.frontend.python.temporaries import Indices, as_view
-from simphi.frontend.python.values import NONE, Number, Unsupported, Value, is_array, scalar
+from simphi.frontend.python.values import NONE, Number, OutsideSubset, Value, is_array, scalar
 from simphi.frontend.ufuncs import core_dimensions, scalar_function
 from simphi.ir.nodes import Expr
 
@@ -26,7 +26,7 @@ def call(
     """`function` of numbers, or of arrays' elements. An array for the result may follow them."""
     operands, targets = given[: ufunc.nin], [*given[ufunc.nin :], *named.values()]
     if named.keys() - {"out"} or len(targets) > 1:
-        raise Unsupported(
+        raise OutsideSubset(
             f"{ufunc.__name__}() takes operands and out=. Remove the other arguments."
         )
     result = elementwise.apply(out, ufunc, function, *operands)
@@ -59,7 +59,7 @@ def generalized(
     """The function is called for each index of the dimensions before its own."""
     out, function, cores = frame.out, scalar_function(gufunc), core_dimensions(gufunc)
     if named or len(given) != len(cores):
-        raise Unsupported(
+        raise OutsideSubset(
             f"{function.__name__}() needs its inputs and then its outputs. Pass them all."
         )
     source, values = (
@@ -71,7 +71,7 @@ def generalized(
     for value, core in zip(values, cores, strict=True):
         shape = value.shape if is_array(value) else ()
         if len(shape) < len(core):
-            raise Unsupported(
+            raise OutsideSubset(
                 f"An argument of {function.__name__}() has too few dimensions. Reshape it."
             )
         outer.append(shape[: len(shape) - len(core)])

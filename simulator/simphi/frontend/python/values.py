@@ -15,7 +15,7 @@ from simphi.ir.nodes import Const, Expr, Subscript
 from simphi.ir.types import Element, Record, Type, remade
 
 
-class Unsupported(Exception):
+class OutsideSubset(Exception):
     """Refuses the code that is being lowered. The message gives the cause and the fix."""
 
 
@@ -146,14 +146,14 @@ def scalar(value: Value) -> Number:
     """The value, which must be a real or a complex number."""
     if not isinstance(value, Number):
         fix = " Index it, or use its .any(), .all() or .sum()." * isinstance(value, AnyArray)
-        raise Unsupported(f"A number is needed here, not {describe(value)}.{fix}")
+        raise OutsideSubset(f"A number is needed here, not {describe(value)}.{fix}")
     return value
 
 
 def number(value: Value) -> Expr:
     """The value, which must be a real number."""
     if isinstance(found := scalar(value), Complex):
-        raise Unsupported("A real number is needed here. Use .real, .imag or abs().")
+        raise OutsideSubset("A real number is needed here. Use .real, .imag or abs().")
     return found
 
 
@@ -163,7 +163,9 @@ def is_array(value: object) -> TypeGuard[AnyArray]:
 
 def constant_integer(value: Value, role: str) -> int:
     if not (isinstance(value, Const) and value.type.is_integer):
-        raise Unsupported(f"{role} must be a constant integer. Write it in place, or as a global.")
+        raise OutsideSubset(
+            f"{role} must be a constant integer. Write it in place, or as a global."
+        )
     return int(value.value)
 
 
@@ -173,4 +175,4 @@ def whole_number(value: Value, role: str) -> Expr:
         return value
     is_float = isinstance(value, Expr) and value.type.is_float
     fix = " Divide with // instead of /, or convert with int()." if is_float else ""
-    raise Unsupported(f"{role} must be an integer, not {describe(value)}.{fix}")
+    raise OutsideSubset(f"{role} must be an integer, not {describe(value)}.{fix}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
-from simphi.lab.jobs import Outline
+from simphi.lab.jobs import ScenarioOutline
 from simphi.lab.page.parts import box, refusals_told
 from simphi.lab.state import Lab
 from simphi.machine.loading import bundled_machines
@@ -25,7 +25,7 @@ _FIELD = "dense outlined options-dense stack-label"
 _TYPING_PAUSE_MS = 400
 
 
-class Controls:
+class ControlPanel:
     """`refresh` makes them follow the text, and what they then report is no change."""
 
     def __init__(self, lab: Lab) -> None:
@@ -58,7 +58,7 @@ class Controls:
         finally:
             self._is_following = False
 
-    def _follow(self, outline: Outline | None) -> None:
+    def _follow(self, outline: ScenarioOutline | None) -> None:
         values = self._values
         machine = values.get("machine.extends") or values.get("machine") or DEFAULT_MACHINE
         self._offer("machine", bundled_machines(), machine)
@@ -73,7 +73,7 @@ class Controls:
         self._follow_offload(outline)
         self._follow_fields(outline.params if outline else {})
 
-    def _follow_offload(self, outline: Outline | None) -> None:
+    def _follow_offload(self, outline: ScenarioOutline | None) -> None:
         values, chunks = self._values, _count(self._values.get("offload.chunks")) or 1
         project_has = self._lab.project.has_offload or any(x.startswith("offload.") for x in values)
         is_on = project_has and switch(values.get("offload")) is not False

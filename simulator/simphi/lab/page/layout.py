@@ -6,7 +6,7 @@ from nicegui import ui
 from nicegui.events import GenericEventArguments
 
 from simphi.lab.opening import examples
-from simphi.lab.page.controls import Controls
+from simphi.lab.page.controls import ControlPanel
 from simphi.lab.page.editor import Editor
 from simphi.lab.page.keeping import Keeping
 from simphi.lab.page.parts import box, button, icon_button, refusals_told, tell, view
@@ -33,7 +33,7 @@ addEventListener("keydown", event => {
 </script>"""
 
 
-class Page:
+class LabPage:
     """It follows the lab for as long as its browser is there."""
 
     def __init__(self, lab: Lab) -> None:
@@ -77,7 +77,7 @@ class Page:
                 with box("card source"):
                     self._editor = Editor(self._lab)
                 with box("card"):
-                    self._controls = Controls(self._lab)
+                    self._controls = ControlPanel(self._lab)
             with box("half results"):
                 self._results = Results(self._lab, self._clicked)
         self._editor.set_dark(self._is_dark)

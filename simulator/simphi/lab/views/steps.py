@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from simphi.lab.views.rendering import render
-from simphi.offload.steps import CardBuffer, Directive, HostArray, Stepping
+from simphi.offload.steps import CardBuffer, DirectiveRequest, HostArray, Stepping
 from simphi.units import format_bytes
 
 _MOST_ARRAYS = 40
@@ -35,7 +35,7 @@ def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def sentence(directive: Directive) -> str:
+def sentence(directive: DirectiveRequest) -> str:
     """With names in backquotes."""
     waits = _names(directive.waits)
     if directive.kind in _PLAIN:
@@ -49,7 +49,7 @@ def sentence(directive: Directive) -> str:
     return f"{subject} card {directive.card} {deeds}.{ending}"
 
 
-def _deeds(directive: Directive) -> Iterator[str]:
+def _deeds(directive: DirectiveRequest) -> Iterator[str]:
     if directive.allocated:
         yield f"allocates {_names(directive.allocated)}"
     if directive.sent:

@@ -2,16 +2,16 @@
 
 from simphi.libc.caller import Caller
 from simphi.libc.fortran.connections import unit_to_use
-from simphi.libc.fortran.failures import BAD_OPTION, CONFLICT, MISSING_OPTION, Failure
+from simphi.libc.fortran.failures import BAD_OPTION, CONFLICT, MISSING_OPTION, IoFailure
 from simphi.libc.fortran.formatted import FormattedReader, FormattedWriter
 from simphi.libc.fortran.lists import ListReader, ListWriter
 from simphi.libc.fortran.modes import DEFAULT_MODES, changed_modes
 from simphi.libc.fortran.namelists import NamelistReader, NamelistWriter
 from simphi.libc.fortran.records import InternalInput, InternalOutput, UnitInput, UnitOutput
 from simphi.libc.fortran.specifiers import Specifiers
-from simphi.libc.fortran.transfers import Transfer
+from simphi.libc.fortran.transfers import IoTransfer
 from simphi.libc.fortran.unformatted import UnformattedReader, UnformattedWriter
-from simphi.libc.fortran.units import DIRECT, STANDARD_INPUT, STANDARD_OUTPUT, STREAM, Unit
+from simphi.libc.fortran.units import DIRECT, STANDARD_INPUT, STANDARD_OUTPUT, STREAM, IoUnit
 
 _SPECIFIERS = ("internal", "fmt", "nml", "advance", "rec", "pos", "size", "end", "eor")
 _STATEMENT = "data transfer"
@@ -23,7 +23,7 @@ def unit_number(given: Specifiers, statement: str) -> int | None:
     return given.number("unit")
 
 
-def begin_transfer(caller: Caller, given: Specifiers, statement: str) -> Transfer:
+def begin_transfer(caller: Caller, given: Specifiers, statement: str) -> IoTransfer:
     given.allow((*_SPECIFIERS, *DEFAULT_MODES), statement)
     is_formatted, unit = "fmt" in given or "nml" in given, None
     if (number := unit_number(given, statement)) is not None:
@@ -51,43 +51,43 @@ def begin_transfer(caller: Caller, given: Specifiers, statement: str) -> Transfe
     return FormattedWriter(given.text(caller, "fmt"), output, modes, advances)
 
 
-def _check_form(unit: Unit, is_formatted: bool) -> None:
+def _check_form(unit: IoUnit, is_formatted: bool) -> None:
     if is_formatted and not unit.is_formatted:
         cause = "it has a format, but the unit is open for unformatted data"
-        raise Failure(CONFLICT, "Format present for UNFORMATTED data transfer", cause)
+        raise IoFailure(CONFLICT, "Format present for UNFORMATTED data transfer", cause)
     if unit.is_formatted and not is_formatted:
         cause = "it has no format, but the unit is open for formatted data"
-        raise Failure(CONFLICT, "Missing format for FORMATTED data transfer", cause)
+        raise IoFailure(CONFLICT, "Missing format for FORMATTED data transfer", cause)
 
 
-def _find_place(caller: Caller, unit: Unit, given: Specifiers, statement: str) -> None:
+def _find_place(caller: Caller, unit: IoUnit, given: Specifiers, statement: str) -> None:
     record, position = given.number("rec"), given.number("pos")
     if unit.access == DIRECT:
         _find_record(caller, unit, record, statement)
     elif record is not None:
         message = f"Record number not allowed for {unit.access.lower()} access data transfer"
-        raise Failure(CONFLICT, message, "REC= needs a unit with ACCESS='DIRECT'")
+        raise IoFailure(CONFLICT, message, "REC= needs a unit with ACCESS='DIRECT'")
     if position is not None:
         if unit.access != STREAM:
             message = "POS=specifier not allowed, Try OPEN with ACCESS='stream'"
-            raise Failure(BAD_OPTION, message, "POS= needs a unit with ACCESS='STREAM'")
+            raise IoFailure(BAD_OPTION, message, "POS= needs a unit with ACCESS='STREAM'")
         if position <= 0:
             cause = f"POS= is {position}, and must be positive"
-            raise Failure(BAD_OPTION, "POS=specifier must be positive", cause)
+            raise IoFailure(BAD_OPTION, "POS=specifier must be positive", cause)
         unit.file(caller).place, unit.unfinished = position - 1, ""
     if statement == "read" and unit.unfinished == "write":
         unit.finish_record(caller)
     unit.check_before_end()
 
 
-def _find_record(caller: Caller, unit: Unit, record: int | None, statement: str) -> None:
+def _find_record(caller: Caller, unit: IoUnit, record: int | None, statement: str) -> None:
     if record is None:
         message = "Direct access data transfer requires record number"
-        raise Failure(MISSING_OPTION, message, "direct access needs REC=")
+        raise IoFailure(MISSING_OPTION, message, "direct access needs REC=")
     if record <= 0:
         cause = f"REC= is {record}, and must be positive"
-        raise Failure(BAD_OPTION, "Record number must be positive", cause)
+        raise IoFailure(BAD_OPTION, "Record number must be positive", cause)
     file, place = unit.file(caller), (record - 1) * (unit.record_length or 0)
     if statement == "read" and place >= len(file.data):
-        raise Failure(BAD_OPTION, "Non-existing record number", f"there is no record {record}")
+        raise IoFailure(BAD_OPTION, "Non-existing record number", f"there is no record {record}")
     file.place = place

@@ -7,10 +7,10 @@ from simphi.libc import files
 from simphi.libc.caller import Caller
 from simphi.libc.errors import EEXIST
 from simphi.libc.files import Files, Mode, OpenFile
-from simphi.libc.fortran.failures import BAD_OPTION, CONFLICT, MISSING_OPTION, Failure
+from simphi.libc.fortran.failures import BAD_OPTION, CONFLICT, MISSING_OPTION, IoFailure
 from simphi.libc.fortran.modes import DEFAULT_MODES, changed_modes
 from simphi.libc.fortran.specifiers import Specifiers
-from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, Unit, Units, cannot_open, opened
+from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, IoUnit, Units, cannot_open, opened
 
 _FIRST_NEW_UNIT = -10
 _CHOICES = {
@@ -26,10 +26,10 @@ def file_name(caller: Caller, given: Specifiers) -> str:
     return os.fsdecode(given.text(caller, "file").partition("\0")[0].encode("latin-1"))
 
 
-def _connect(caller: Caller, number: int, name: str, status: str = "", action: str = "") -> Unit:
+def _connect(caller: Caller, number: int, name: str, status: str = "", action: str = "") -> IoUnit:
     units, action = caller.state(Units), action or "READWRITE"
     if status == "SCRATCH":
-        unit = Unit(number, caller.state(Files).enter(OpenFile(bytearray(), writable=True)))
+        unit = IoUnit(number, caller.state(Files).enter(OpenFile(bytearray(), writable=True)))
     else:
         path = files.allowed(caller, name, writes=False)
         is_there = files.is_there(caller, path)
@@ -38,12 +38,12 @@ def _connect(caller: Caller, number: int, name: str, status: str = "", action: s
         is_missing = not is_there and status != "OLD" and (action != "READ" or status == "NEW")
         creates = is_missing or status == "REPLACE"
         handle = opened(caller, name, Mode(True, creates, creates, creates, False))
-        unit = Unit(number, handle, name, path)
+        unit = IoUnit(number, handle, name, path)
     unit.action, units.connected[number] = action, unit
     return unit
 
 
-def _disconnect(caller: Caller, unit: Unit) -> None:
+def _disconnect(caller: Caller, unit: IoUnit) -> None:
     del caller.state(Units).connected[unit.number]
     if not unit.is_standard:
         file = caller.state(Files).streams.pop(unit.handle)
@@ -52,10 +52,10 @@ def _disconnect(caller: Caller, unit: Unit) -> None:
 
 def _check_number(number: int, message: str) -> None:
     if number < 0:
-        raise Failure(BAD_OPTION, message, "no open unit has this negative number")
+        raise IoFailure(BAD_OPTION, message, "no open unit has this negative number")
 
 
-def unit_to_use(caller: Caller, number: int, is_formatted: bool) -> Unit:
+def unit_to_use(caller: Caller, number: int, is_formatted: bool) -> IoUnit:
     if (unit := caller.state(Units).connected.get(number)) is None:
         message = "Unit number is negative and unit was not already opened with OPEN(NEWUNIT=...)"
         _check_number(number, message)
@@ -67,10 +67,10 @@ def unit_to_use(caller: Caller, number: int, is_formatted: bool) -> Unit:
 def _check_record_length(length: int | None, access: str) -> None:
     if length is None and access == DIRECT:
         cause = "direct access needs RECL="
-        raise Failure(MISSING_OPTION, "Missing RECL parameter in OPEN statement", cause)
+        raise IoFailure(MISSING_OPTION, "Missing RECL parameter in OPEN statement", cause)
     if length is not None and length <= 0:
         message = "RECL parameter is non-positive in OPEN statement"
-        raise Failure(BAD_OPTION, message, f"RECL= is {length}, and must be positive")
+        raise IoFailure(BAD_OPTION, message, f"RECL= is {length}, and must be positive")
 
 
 def open_unit(caller: Caller, given: Specifiers) -> None:
@@ -104,10 +104,10 @@ def open_unit(caller: Caller, given: Specifiers) -> None:
     given.set(caller, "newunit", number)
 
 
-def _check_unchanged(unit: Unit, status: str, access: str, form: str, action: str) -> None:
+def _check_unchanged(unit: IoUnit, status: str, access: str, form: str, action: str) -> None:
     if status in ("NEW", "REPLACE"):
         cause = f"it is open already, so STATUS= cannot be '{status}'"
-        raise Failure(BAD_OPTION, "Cannot change STATUS parameter in OPEN statement", cause)
+        raise IoFailure(BAD_OPTION, "Cannot change STATUS parameter in OPEN statement", cause)
     for name, asked, kept in (
         ("ACCESS", access, unit.access),
         ("FORM", form, "FORMATTED" if unit.is_formatted else "UNFORMATTED"),
@@ -115,7 +115,7 @@ def _check_unchanged(unit: Unit, status: str, access: str, form: str, action: st
     ):
         if asked not in ("", kept):
             cause = f"it is open already, with {name}='{kept}'"
-            raise Failure(CONFLICT, f"Cannot change {name} parameter in OPEN statement", cause)
+            raise IoFailure(CONFLICT, f"Cannot change {name} parameter in OPEN statement", cause)
 
 
 def close_unit(caller: Caller, given: Specifiers) -> None:

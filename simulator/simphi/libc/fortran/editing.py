@@ -9,8 +9,8 @@ from bisect import bisect_right
 from decimal import Decimal
 from functools import lru_cache
 
-from simphi.libc.fortran.failures import BAD_FORMAT, Failure
-from simphi.libc.fortran.formats import Edit
+from simphi.libc.fortran.failures import BAD_FORMAT, IoFailure
+from simphi.libc.fortran.formats import EditDescriptor
 from simphi.libc.fortran.items import rounded
 
 # By kind: the digits that tell all reals apart, and those of the largest exponent.
@@ -24,7 +24,7 @@ def fitted(text: str, width: int) -> str:
     return "*" * width if 0 < width < len(text) else text.rjust(width)
 
 
-def integer_text(value: int, edit: Edit, plus: bool = False) -> str:
+def integer_text(value: int, edit: EditDescriptor, plus: bool = False) -> str:
     """Under B, O and Z the value is the item's bits, and so not negative."""
     if not value and edit.digits == 0:
         return " " * (edit.width or 1)
@@ -34,7 +34,9 @@ def integer_text(value: int, edit: Edit, plus: bool = False) -> str:
     return fitted(sign + digits, edit.width or 0)
 
 
-def real_text(value: float, kind: int, edit: Edit, scale: int = 0, plus: bool = False) -> str:
+def real_text(
+    value: float, kind: int, edit: EditDescriptor, scale: int = 0, plus: bool = False
+) -> str:
     width, digits = edit.width or 0, edit.digits or 0
     sign = "-" if math.copysign(1, value) < 0 else "+" * plus
     if not math.isfinite(value):
@@ -55,7 +57,7 @@ def real_text(value: float, kind: int, edit: Edit, scale: int = 0, plus: bool = 
 
 def listed_text(value: float, kind: int, plus: bool, extra: int = 0) -> str:
     """As in list-directed output. With an exponent it has `extra` digits more."""
-    edit = Edit("G", listed_width(kind), DIGITS[kind], EXPONENT_DIGITS[kind])
+    edit = EditDescriptor("G", listed_width(kind), DIGITS[kind], EXPONENT_DIGITS[kind])
     if _decimals(abs(value), kind, DIGITS[kind]) is None:
         edit = edit._replace(name="ES", digits=DIGITS[kind] - 1 + extra)
     return real_text(value, kind, edit, plus=plus)
@@ -99,7 +101,7 @@ def _engineering(size: float, decimals: int) -> tuple[str, int, int]:
     return digits.ljust(before + decimals, "0")[: before + decimals], before, point
 
 
-def _with_exponent(size: float, sign: str, edit: Edit, scale: int) -> str:
+def _with_exponent(size: float, sign: str, edit: EditDescriptor, scale: int) -> str:
     width, decimals = edit.width or 0, edit.digits or 0
     if edit.name == "EN":
         digits, scale, point = _engineering(size, decimals)
@@ -118,11 +120,11 @@ def _checked_scale(scale: int, decimals: int) -> int:
     if not -decimals < scale < decimals + 2:
         fault = "Scale factor out of range" if scale else "Precision not greater than zero"
         cause = f"E and D cannot show {decimals} decimals with the scale factor {scale}P"
-        raise Failure(BAD_FORMAT, f"{fault} in format specifier 'E' or 'D'", cause)
+        raise IoFailure(BAD_FORMAT, f"{fault} in format specifier 'E' or 'D'", cause)
     return scale
 
 
-def _exponent(power: int, edit: Edit) -> str | None:
+def _exponent(power: int, edit: EditDescriptor) -> str | None:
     """None if it does not fit."""
     letter, sign, digits = "D" if edit.name == "D" else "E", "+-"[power < 0], str(abs(power))
     if not edit.width and not power:
@@ -151,7 +153,7 @@ def _decimals(size: float, kind: int, digits: int) -> int | None:
     return digits + 1 - place if digits and 0 < place <= digits + 1 else None
 
 
-def _general(size: float, sign: str, kind: int, edit: Edit, scale: int) -> str:
+def _general(size: float, sign: str, kind: int, edit: EditDescriptor, scale: int) -> str:
     width, digits = edit.width or 0, edit.digits or 0
     if (decimals := _decimals(size, kind, digits)) is None:
         return _with_exponent(size, sign, edit._replace(name="E"), scale)

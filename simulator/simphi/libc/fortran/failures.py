@@ -6,7 +6,7 @@ BAD_FORMAT, BAD_ACTION, BAD_VALUE, OVERFLOW = 5006, 5007, 5010, 5011
 RECORD_FULL, SHORT_RECORD, CORRUPT_FILE = 5015, 5016, 5017
 
 
-class Failure(Exception):
+class IoFailure(Exception):
     """A condition that the program may handle. `cause` is for the user, if it does not."""
 
     def __init__(self, code: int, message: str, cause: str = "") -> None:
@@ -14,16 +14,16 @@ class Failure(Exception):
         self.code, self.message, self.cause = code, message, cause or message
 
 
-class Unsupported(Exception):
+class UnsupportedIo(Exception):
     """Its argument names a feature that simphi lacks."""
 
 
-def end_of_file(cause: str = "there is nothing left to read") -> Failure:
-    return Failure(END_OF_FILE, "End of file", cause)
+def end_of_file(cause: str = "there is nothing left to read") -> IoFailure:
+    return IoFailure(END_OF_FILE, "End of file", cause)
 
 
-def end_of_record(cause: str) -> Failure:
-    return Failure(END_OF_RECORD, "End of record", cause)
+def end_of_record(cause: str) -> IoFailure:
+    return IoFailure(END_OF_RECORD, "End of record", cause)
 
 
 def quoted(text: str) -> str:

@@ -9,8 +9,8 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from simphi.libc.fortran.failures import BAD_FORMAT, Failure, Unsupported, quoted
-from simphi.libc.fortran.items import INTEGER, LOGICAL, REAL, Item
+from simphi.libc.fortran.failures import BAD_FORMAT, IoFailure, UnsupportedIo, quoted
+from simphi.libc.fortran.items import INTEGER, LOGICAL, REAL, IoItem
 from simphi.libc.printing import LONGEST_FIELD
 
 OF_INTEGERS = ("I", "B", "O", "Z")
@@ -26,7 +26,7 @@ _DEEPEST = 50
 _LARGEST_NUMBER = 2**31 - 1
 
 
-class Edit(NamedTuple):
+class EditDescriptor(NamedTuple):
     """One edit descriptor."""
 
     name: str
@@ -35,75 +35,79 @@ class Edit(NamedTuple):
     exponent: int | None = None
     text: str = ""
 
-    def sized(self, item: Item) -> "Edit":
+    def sized(self, item: IoItem) -> "EditDescriptor":
         """With Intel's default width for the item, if it has none."""
         if self.width is not None:
             return self
         if self.name == "A" or (self.name == "G" and item.type not in (INTEGER, REAL, LOGICAL)):
             return self._replace(width=item.size)
         if self.name in (*OF_REALS, "G") and item.type == REAL:
-            return Edit(self.name, *((15, 7) if item.kind == 4 else (25, 16)))
+            return EditDescriptor(self.name, *((15, 7) if item.kind == 4 else (25, 16)))
         if self.name == "L" or item.type == LOGICAL:
             return self._replace(width=2)
         return self._replace(width={4: 12, 8: 23}.get(item.kind, 7))
 
 
-class Group(NamedTuple):
+class DescriptorGroup(NamedTuple):
     repeats: int | None  # None for `*`
-    parts: tuple["Edit | Group", ...]
+    parts: tuple["EditDescriptor | DescriptorGroup", ...]
     is_bracketed: bool = True
 
 
-def _edits(parts: tuple[Edit | Group, ...]) -> Iterator[Edit]:
+def _edits(parts: tuple[EditDescriptor | DescriptorGroup, ...]) -> Iterator[EditDescriptor]:
     for part in parts:
-        if isinstance(part, Edit):
+        if isinstance(part, EditDescriptor):
             yield part
         else:
             for _ in count() if part.repeats is None else range(part.repeats):
                 yield from _edits(part.parts)
 
 
-def _has_data(parts: tuple[Edit | Group, ...]) -> bool:
-    return any(x.name in OF_DATA if isinstance(x, Edit) else _has_data(x.parts) for x in parts)
+def _has_data(parts: tuple[EditDescriptor | DescriptorGroup, ...]) -> bool:
+    return any(
+        x.name in OF_DATA if isinstance(x, EditDescriptor) else _has_data(x.parts) for x in parts
+    )
 
 
-def walk(text: str) -> Iterator[Edit]:
+def walk(text: str) -> Iterator[EditDescriptor]:
     """The descriptors in the order of their use, for as long as there may be items."""
     return _walk(text, *_parsed(text))
 
 
-def _walk(text: str, parts: tuple[Edit | Group, ...], again: int | None) -> Iterator[Edit]:
+def _walk(
+    text: str, parts: tuple[EditDescriptor | DescriptorGroup, ...], again: int | None
+) -> Iterator[EditDescriptor]:
     yield from _edits(parts)
     while True:
-        yield Edit(REVERSION)
+        yield EditDescriptor(REVERSION)
         if again is None:
             cause = f"the format {quoted(text)} has no descriptor left for an item"
-            raise Failure(BAD_FORMAT, "Insufficient data descriptors in format", cause)
+            raise IoFailure(BAD_FORMAT, "Insufficient data descriptors in format", cause)
         yield from _edits(parts[again:])
 
 
 @lru_cache(maxsize=1024)
-def _parsed(text: str) -> tuple[tuple[Edit | Group, ...], int | None]:
+def _parsed(text: str) -> tuple[tuple[EditDescriptor | DescriptorGroup, ...], int | None]:
     """The parts, and the one that the format reverts to, if items can be edited from there."""
-    parser = _Parser(text)
+    parser = _FormatParser(text)
     if not parser.accept("("):
         raise parser.fault("Missing initial left parenthesis in format")
     parts = parser.parts(depth=0)
-    groups = (k for k, x in enumerate(parts) if isinstance(x, Group) and x.is_bracketed)
+    groups = (k for k, x in enumerate(parts) if isinstance(x, DescriptorGroup) and x.is_bracketed)
     again = max(groups, default=0)
     return parts, again if _has_data(parts[again:]) else None
 
 
-class _Parser:
+class _FormatParser:
     """Blanks mean nothing outside strings."""
 
     def __init__(self, text: str) -> None:
         self.text, self.place = text, 0
 
-    def fault(self, message: str) -> Failure:
+    def fault(self, message: str) -> IoFailure:
         where = f"at character {min(self.place + 1, len(self.text))}"
         cause = f"the format {quoted(self.text.rstrip())} is wrong {where} ({message})"
-        return Failure(BAD_FORMAT, message, cause)
+        return IoFailure(BAD_FORMAT, message, cause)
 
     def peek(self) -> str:
         while self.text[self.place : self.place + 1] in (" ", "\t"):
@@ -128,7 +132,7 @@ class _Parser:
             raise self.fault("Nonnegative width required in format")
         return value
 
-    def parts(self, depth: int) -> tuple[Edit | Group, ...]:
+    def parts(self, depth: int) -> tuple[EditDescriptor | DescriptorGroup, ...]:
         """Up to and with the closing parenthesis."""
         if depth > _DEEPEST:
             raise self.fault(f"More than {_DEEPEST} levels of parentheses in format")
@@ -136,32 +140,36 @@ class _Parser:
         while not self.accept(")"):
             if not self.accept(","):
                 parts.append(self.part(depth))
-        return tuple(x for x in parts if isinstance(x, Edit) or x.parts)
+        return tuple(x for x in parts if isinstance(x, EditDescriptor) or x.parts)
 
-    def part(self, depth: int) -> Edit | Group:
+    def part(self, depth: int) -> EditDescriptor | DescriptorGroup:
         if self.accept("*"):
             if not self.accept("(") or not _has_data(parts := self.parts(depth + 1)):
                 raise self.fault("'*' requires at least one associated data descriptor")
-            return Group(None, parts)
+            return DescriptorGroup(None, parts)
         if self.peek() in ("'", '"'):
-            return Edit(TEXT, text=self.string())
+            return EditDescriptor(TEXT, text=self.string())
         sign = -1 if self.accept("-") else int(self.accept("+"))
         number = self.number()
         if number is not None and self.accept("P"):
             if number > LONGEST_FIELD:
                 raise self.fault(f"Scale factor over the limit of {LONGEST_FIELD:,} in format")
-            return Edit("P", number * (sign or 1))
+            return EditDescriptor("P", number * (sign or 1))
         if sign or number == 0:
             raise self.fault("Expected P edit descriptor in format")
         if self.accept("X"):
-            return Edit("TR", number or 1)
+            return EditDescriptor("TR", number or 1)
         if number and self.accept("H"):
             start, self.place = self.place, self.place + number
-            return Edit(TEXT, text=self.text[start : self.place])
+            return EditDescriptor(TEXT, text=self.text[start : self.place])
         if self.accept("("):
-            return Group(number or 1, self.parts(depth + 1))
-        edit = Edit(TEXT, text=self.string()) if self.peek() in ("'", '"') else self.descriptor()
-        return Group(number, (edit,), is_bracketed=False) if number else edit
+            return DescriptorGroup(number or 1, self.parts(depth + 1))
+        edit = (
+            EditDescriptor(TEXT, text=self.string())
+            if self.peek() in ("'", '"')
+            else self.descriptor()
+        )
+        return DescriptorGroup(number, (edit,), is_bracketed=False) if number else edit
 
     def string(self) -> str:
         mark, start = self.text[self.place], self.place + 1
@@ -178,26 +186,26 @@ class _Parser:
             self.place += 1
             return both
         if first == "<" or self.peek() == "<":
-            raise Unsupported("an expression between < and > in a format")
+            raise UnsupportedIo("an expression between < and > in a format")
         if first not in _NAMES:
             self.place = start
             found = f"element '{first}' in format" if first else "end of format string"
             raise self.fault(f"Unexpected {found}")
         return first
 
-    def descriptor(self) -> Edit:
+    def descriptor(self) -> EditDescriptor:
         name = self.name()
         if name in _REFUSED:
-            raise Unsupported(f"the edit descriptor {name}")
+            raise UnsupportedIo(f"the edit descriptor {name}")
         if name in _PLAIN:
-            return Edit("$" if name == "\\" else name)
+            return EditDescriptor("$" if name == "\\" else name)
         if name in _MOVES:
-            return Edit(name, self.needed_number())
+            return EditDescriptor(name, self.needed_number())
         width = self.number(_LARGEST_NUMBER if name == "A" else LONGEST_FIELD)
         if width is None or name in ("A", "L") or not self.accept("."):
-            return Edit(name, width)
+            return EditDescriptor(name, width)
         digits, before = self.needed_number(LONGEST_FIELD), self.place
         takes_exponent = name in ("E", "ES", "EN", "G") and self.accept("E")
         if (exponent := self.number(LONGEST_FIELD) if takes_exponent else None) is None:
             self.place = before
-        return Edit(name, width, digits, exponent)
+        return EditDescriptor(name, width, digits, exponent)

@@ -11,12 +11,12 @@ from simphi.libc.fortran.failures import (
     BAD_FORMAT,
     BAD_VALUE,
     OVERFLOW,
-    Failure,
+    IoFailure,
     end_of_record,
     quoted,
 )
-from simphi.libc.fortran.formats import OF_DATA, OF_REALS, REVERSION, TEXT, Edit, walk
-from simphi.libc.fortran.items import CHARACTER, COMPLEX, INTEGER, LOGICAL, REAL, Datum, Item
+from simphi.libc.fortran.formats import OF_DATA, OF_REALS, REVERSION, TEXT, EditDescriptor, walk
+from simphi.libc.fortran.items import CHARACTER, COMPLEX, INTEGER, LOGICAL, REAL, Datum, IoItem
 from simphi.libc.fortran.modes import Modes
 from simphi.libc.fortran.records import Input, Output, UnitInput
 from simphi.libc.fortran.transfers import Reader, Writer
@@ -32,18 +32,18 @@ class Control:
         self.plus, self.blanks_are_zeros = modes["sign"] == "PLUS", modes["blank"] == "ZERO"
         self.scale, self.items, self.has_dollar = 0, 0, False
 
-    def edit_for(self, caller: Caller, item: Item) -> Edit:
+    def edit_for(self, caller: Caller, item: IoItem) -> EditDescriptor:
         """With a width, and a G only for a real."""
         self.items += 1
         edit = self.follow(caller, has_item=True).sized(item)
         if edit.name == "G" and item.type != REAL:
-            return Edit(_UNDER_G[item.type], edit.width)
+            return EditDescriptor(_UNDER_G[item.type], edit.width)
         wanted = INTEGER if edit.name == "I" else REAL if edit.name in OF_REALS else item.type
         if edit.name == "L" and item.type != INTEGER:
             wanted = LOGICAL
         if wanted != item.type:
-            name = Item(wanted, 0).name
-            raise Failure(
+            name = IoItem(wanted, 0).name
+            raise IoFailure(
                 BAD_FORMAT,
                 f"Expected {name.upper()} for item {self.items} in formatted transfer, "
                 f"got {item.name.upper()}",
@@ -52,7 +52,7 @@ class Control:
             )
         return edit
 
-    def follow(self, caller: Caller, has_item: bool) -> Edit:
+    def follow(self, caller: Caller, has_item: bool) -> EditDescriptor:
         """Goes on to the descriptor at which the format needs an item, or stops for lack of one."""
         for _ in range(_MOST_STEPS):
             edit = next(self.edits)
@@ -61,14 +61,14 @@ class Control:
             self._obey(caller, edit)
         message = f"More than {_MOST_STEPS:,} descriptors between two items in format"
         cause = f"the format {quoted(self.text)} takes over {_MOST_STEPS:,} steps without an item"
-        raise Failure(BAD_FORMAT, message, cause)
+        raise IoFailure(BAD_FORMAT, message, cause)
 
-    def _obey(self, caller: Caller, edit: Edit) -> None:
+    def _obey(self, caller: Caller, edit: EditDescriptor) -> None:
         name, number, record = edit.name, edit.width or 0, self.record
         if name == TEXT:
             if isinstance(record, Input):
                 cause = f"the format {quoted(self.text)} has a string, which cannot be read"
-                raise Failure(BAD_FORMAT, "Constant string in input format", cause)
+                raise IoFailure(BAD_FORMAT, "Constant string in input format", cause)
             record.add(caller, edit.text)
         elif name in ("/", REVERSION):
             record.advance(caller)
@@ -89,7 +89,7 @@ class FormattedWriter(Writer):
     def __init__(self, text: str, output: Output, modes: Modes, advances: bool) -> None:
         self.control, self.output, self.advances = Control(text, output, modes), output, advances
 
-    def write(self, caller: Caller, item: Item, value: Datum | None) -> None:
+    def write(self, caller: Caller, item: IoItem, value: Datum | None) -> None:
         if item.type == COMPLEX:
             for part in (value.real, value.imag) if isinstance(value, complex) else (None, None):
                 self.write(caller, item.part, part)
@@ -98,7 +98,7 @@ class FormattedWriter(Writer):
             text = "?" if value is None else self._text(item, value, edit)
             self.output.add(caller, text, edit.width or 0)
 
-    def _text(self, item: Item, value: Datum, edit: Edit) -> str:
+    def _text(self, item: IoItem, value: Datum, edit: EditDescriptor) -> str:
         if edit.name == "A":
             return item.packed(value).decode("latin-1")[: edit.width or None]
         if edit.name == "L":
@@ -126,7 +126,7 @@ class FormattedReader(Reader):
         self.pads = modes["pad"] == "YES"
         self.size, self.is_short = 0, False  # the characters read; whether a field passed the end
 
-    def read(self, caller: Caller, item: Item) -> Datum:
+    def read(self, caller: Caller, item: IoItem) -> Datum:
         if item.type == COMPLEX:
             parts = (item.part.packed(self.read(caller, item.part)) for _ in range(2))
             return item.unpacked(b"".join(parts))
@@ -142,12 +142,12 @@ class FormattedReader(Reader):
         if self.is_short and not (self.advances and self.pads):
             raise end_of_record("the record is shorter than the format needs")
 
-    def _field(self, caller: Caller, edit: Edit) -> str:
+    def _field(self, caller: Caller, edit: EditDescriptor) -> str:
         """A comma ends a number early, except in an internal file."""
         source, width = self.source, edit.width or 0
         if not width and edit.name != "A":
             cause = f"the format {quoted(self.control.text)} has a width of 0, which cannot be read"
-            raise Failure(BAD_FORMAT, "Positive width required in format", cause)
+            raise IoFailure(BAD_FORMAT, "Positive width required in format", cause)
         field = source.line(caller)[source.column : source.column + width]
         if edit.name != "A" and "," in field and isinstance(source, UnitInput):
             field = field[: field.index(",")]
@@ -159,7 +159,7 @@ class FormattedReader(Reader):
             self._check_record()
         return field
 
-    def _value(self, field: str, item: Item, edit: Edit) -> Datum:
+    def _value(self, field: str, item: IoItem, edit: EditDescriptor) -> Datum:
         text = fields.without_blanks(field, self.control.blanks_are_zeros)
         value: Datum | None
         if edit.name == "L":
@@ -169,16 +169,16 @@ class FormattedReader(Reader):
             message = "Bad value during integer read"
             if value is not None:
                 if fields.fits(value if edit.name == "I" else value // 2, item.size):
-                    return item.unpacked(Item(INTEGER, item.size).packed(value))
+                    return item.unpacked(IoItem(INTEGER, item.size).packed(value))
                 cause = f"{quoted(field)} is too large for item {self.control.items}"
-                raise Failure(OVERFLOW, "Value overflowed during integer read", cause)
+                raise IoFailure(OVERFLOW, "Value overflowed during integer read", cause)
         else:
             value = fields.real_of(text, item.kind, edit.digits or 0, self.control.scale)
             message = "Bad value during floating point read"
         if value is None:
             number = self.control.items
             cause = f"{quoted(field)} is no value for item {number}, of type {item.name}"
-            raise Failure(BAD_VALUE, message, cause)
+            raise IoFailure(BAD_VALUE, message, cause)
         return value
 
     def finish(self, caller: Caller) -> None:

@@ -7,7 +7,7 @@ from simphi.libc.caller import Caller
 from simphi.libc.files import Files
 from simphi.libc.fortran.connections import file_name
 from simphi.libc.fortran.specifiers import Specifiers
-from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, Unit, Units
+from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, IoUnit, Units
 
 Answers = dict[str, int | str]
 
@@ -27,7 +27,7 @@ def _yes(is_so: bool) -> str:
     return "YES" if is_so else "NO"
 
 
-def _of_unit(caller: Caller, unit: Unit) -> Answers:
+def _of_unit(caller: Caller, unit: IoUnit) -> Answers:
     answers: Answers = {"exist": 1, "opened": 1, "number": unit.number, "named": bool(unit.name)}
     form = "FORMATTED" if unit.is_formatted else "UNFORMATTED"
     answers |= {"access": unit.access, "form": form, "action": unit.action}

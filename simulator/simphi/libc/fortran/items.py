@@ -28,7 +28,7 @@ def rounded(value: float, kind: int) -> float:
         return math.copysign(math.inf, value)
 
 
-class Item(NamedTuple):
+class IoItem(NamedTuple):
     type: str
     kind: int  # of characters, their number
 
@@ -41,9 +41,9 @@ class Item(NamedTuple):
         return self.kind * 2 if self.type == COMPLEX else self.kind
 
     @property
-    def part(self) -> "Item":
+    def part(self) -> "IoItem":
         """Either half of a complex number."""
-        return Item(REAL, self.kind)
+        return IoItem(REAL, self.kind)
 
     def packed(self, value: Datum) -> bytes:
         if isinstance(value, str):

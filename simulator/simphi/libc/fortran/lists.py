@@ -6,9 +6,9 @@ import re
 from simphi.libc.caller import Caller
 from simphi.libc.fortran import fields
 from simphi.libc.fortran.editing import listed_text, listed_width, real_text
-from simphi.libc.fortran.failures import BAD_VALUE, Failure, quoted
-from simphi.libc.fortran.formats import Edit
-from simphi.libc.fortran.items import CHARACTER, COMPLEX, INTEGER, LOGICAL, REAL, Datum, Item
+from simphi.libc.fortran.failures import BAD_VALUE, IoFailure, quoted
+from simphi.libc.fortran.formats import EditDescriptor
+from simphi.libc.fortran.items import CHARACTER, COMPLEX, INTEGER, LOGICAL, REAL, Datum, IoItem
 from simphi.libc.fortran.modes import Modes
 from simphi.libc.fortran.records import Input, Output
 from simphi.libc.fortran.transfers import Reader, Writer
@@ -29,13 +29,13 @@ _BAD = {
 }
 
 
-def list_width(item: Item) -> int:
+def list_width(item: IoItem) -> int:
     if item.type in (REAL, COMPLEX):
         return listed_width(item.kind) if item.type == REAL else 2 * listed_width(item.kind) + 3
     return _INTEGER_WIDTHS[item.kind] if item.type == INTEGER else int(item.type == LOGICAL)
 
 
-def list_text(item: Item, value: Datum, mark: str, plus: bool) -> str:
+def list_text(item: IoItem, value: Datum, mark: str, plus: bool) -> str:
     """Only a real fills its width. A string stands between two of `mark`."""
     if isinstance(value, str):
         return mark + value.replace(mark, mark * 2) + mark
@@ -46,7 +46,7 @@ def list_text(item: Item, value: Datum, mark: str, plus: bool) -> str:
     real, imaginary = (
         listed_text(x, item.kind, plus, extra=1).strip()
         if math.isfinite(x)
-        else real_text(x, item.kind, Edit("F", 0), plus=plus)
+        else real_text(x, item.kind, EditDescriptor("F", 0), plus=plus)
         for x in (value.real, value.imag)
     )
     return f"({real},{imaginary})"
@@ -57,7 +57,7 @@ class ListWriter(Writer):
         self.output, self.follows_text = output, False
         self.mark, self.plus = MARKS.get(modes["delim"], ""), modes["sign"] == "PLUS"
 
-    def write(self, caller: Caller, item: Item, value: Datum | None) -> None:
+    def write(self, caller: Caller, item: IoItem, value: Datum | None) -> None:
         is_text = item.type == CHARACTER and not self.mark
         text = "?" if value is None else list_text(item, value, self.mark, self.plus)
         blank = "" if is_text and self.follows_text else " "
@@ -99,7 +99,7 @@ class ListReader(Reader):
         self.follows_value = False
         return self.peek(caller) == "/"
 
-    def read(self, caller: Caller, item: Item) -> Datum | None:
+    def read(self, caller: Caller, item: IoItem) -> Datum | None:
         self.items += 1
         if not self.repeats:
             if self.is_over(caller):
@@ -115,10 +115,10 @@ class ListReader(Reader):
         if not 0 < (count := fields.integer_of(match[1]) or 0) <= _MOST_REPEATS:
             fault = "Repeat count overflow" if count else "Zero repeat count"
             cause = f"the repeat count {quoted(match[0])} is not from 1 to {_MOST_REPEATS:,}"
-            raise Failure(BAD_VALUE, f"{fault} in item {self.items} of list input", cause)
+            raise IoFailure(BAD_VALUE, f"{fault} in item {self.items} of list input", cause)
         return count
 
-    def _scan(self, caller: Caller, item: Item) -> str:
+    def _scan(self, caller: Caller, item: IoItem) -> str:
         """The text of one value, with its quotes or parentheses."""
         source, pieces = self.source, []
         first = source.line(caller)[source.column : source.column + 1]
@@ -141,7 +141,7 @@ class ListReader(Reader):
         source.column = end + 1
         return "".join(pieces)
 
-    def _value(self, item: Item) -> Datum:
+    def _value(self, item: IoItem) -> Datum:
         value, message = _parsed(self.text, item), _BAD[item.type]
         if isinstance(value, int) and not fields.fits(value, item.kind):
             value, message = None, "Integer overflow while reading item {}"
@@ -149,9 +149,9 @@ class ListReader(Reader):
             raise self.bad_value(item, message)
         return value
 
-    def bad_value(self, item: Item, message: str) -> Failure:
+    def bad_value(self, item: IoItem, message: str) -> IoFailure:
         cause = f"{quoted(self.text)} is no value for item {self.items}, of type {item.name}"
-        return Failure(BAD_VALUE, message.format(self.items), cause)
+        return IoFailure(BAD_VALUE, message.format(self.items), cause)
 
     def finish(self, caller: Caller) -> None:
         self.source.close(caller, advances=True)
@@ -162,7 +162,7 @@ def _real(text: str, kind: int) -> float | None:
     return fields.real_of(text, kind) if re.match(r"[-+]?[0-9.iInN]", text) else None
 
 
-def _parsed(text: str, item: Item) -> Datum | None:
+def _parsed(text: str, item: IoItem) -> Datum | None:
     if item.type == INTEGER:
         return fields.integer_of(text)
     if item.type == REAL:

@@ -1,7 +1,7 @@
 """The modes of editing that OPEN sets for a unit, and that READ and WRITE may change for a time."""
 
 from simphi.libc.caller import Caller
-from simphi.libc.fortran.failures import Unsupported
+from simphi.libc.fortran.failures import UnsupportedIo
 from simphi.libc.fortran.specifiers import Specifiers
 
 Modes = dict[str, str]
@@ -32,6 +32,6 @@ def changed_modes(caller: Caller, modes: Modes, given: Specifiers, statement: st
             name not in _COMPLETE
             and (word := given.text(caller, name)).upper() not in _CHOICES[name]
         ):
-            raise Unsupported(f"{name.upper()}={word!r}")
+            raise UnsupportedIo(f"{name.upper()}={word!r}")
         changed[name] = given.choice(caller, name, _CHOICES[name], statement)
     return changed

@@ -6,12 +6,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from simphi.libc.caller import Caller
-from simphi.libc.fortran.failures import BAD_VALUE, Failure, Unsupported, quoted
-from simphi.libc.fortran.items import CHARACTER, INTEGER, REAL, Datum, Item
+from simphi.libc.fortran.failures import BAD_VALUE, IoFailure, UnsupportedIo, quoted
+from simphi.libc.fortran.items import CHARACTER, INTEGER, REAL, Datum, IoItem
 from simphi.libc.fortran.lists import MARKS, ListReader, list_text, list_width
 from simphi.libc.fortran.modes import Modes
 from simphi.libc.fortran.records import Input, InternalOutput, Output
-from simphi.libc.fortran.transfers import Transfer, loaded, store
+from simphi.libc.fortran.transfers import IoTransfer, loaded, store
 
 _OBJECT = re.compile(r"([a-z]\w*)((?:\s*\([^()]*\))*)\s*(?:=|$)", re.I | re.A)
 _ASSIGNMENT = re.compile(r"[a-z][\w%]*(?:\s*\([^()]*\))*\s*=", re.I | re.A)
@@ -21,21 +21,21 @@ _ENDS = "/&$"
 _VALUES_IN_A_LINE = 6
 
 
-class Member(NamedTuple):
-    item: Item
+class NamelistMember(NamedTuple):
+    item: IoItem
     pointer: int
     length: int
     lower: int
 
 
-class Namelist(Transfer):
+class Namelist(IoTransfer):
     def __init__(self, group: str) -> None:
         self.group, self.announced = group.lower(), ("", 1)
-        self.members: dict[str, Member] = {}
+        self.members: dict[str, NamelistMember] = {}
 
-    def move(self, caller: Caller, item: Item, pointer: int, count: int) -> None:
+    def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         name, lower = self.announced
-        self.members[name.lower()] = Member(item, pointer, count, lower)
+        self.members[name.lower()] = NamelistMember(item, pointer, count, lower)
 
 
 class NamelistWriter(Namelist):
@@ -52,7 +52,7 @@ class NamelistWriter(Namelist):
             self.output.advance(caller)
         self.output.add(caller, " " + text)
 
-    def _write_values(self, caller: Caller, member: Member) -> None:
+    def _write_values(self, caller: Caller, member: NamelistMember) -> None:
         """Equal neighbours share a repeat count. The first line has one value less."""
         item, values = member.item, loaded(caller, member.item, member.pointer, member.length)
         width = list_width(item) if item.type in (INTEGER, REAL) else 0
@@ -90,7 +90,7 @@ class _Values(ListReader):
             return True
         return bool(_ASSIGNMENT.match(self.source.line(caller), self.source.column))
 
-    def of(self, caller: Caller, item: Item, most: int) -> Iterator[Datum | None]:
+    def of(self, caller: Caller, item: IoItem, most: int) -> Iterator[Datum | None]:
         self.follows_value = False
         for _ in range(most):
             if not self.repeats and self.is_over(caller):
@@ -98,11 +98,11 @@ class _Values(ListReader):
             yield self.read(caller, item)
         if self.repeats:
             message = f"Repeat count too large for namelist object {self.name}"
-            raise Failure(BAD_VALUE, message, f"there are too many values for {self.name}")
+            raise IoFailure(BAD_VALUE, message, f"there are too many values for {self.name}")
 
-    def bad_value(self, item: Item, message: str) -> Failure:
+    def bad_value(self, item: IoItem, message: str) -> IoFailure:
         cause = f"{quoted(self.text)} is no value for {self.name}, of type {item.name}"
-        return Failure(BAD_VALUE, f"Bad data for namelist object {self.name}", cause)
+        return IoFailure(BAD_VALUE, f"Bad data for namelist object {self.name}", cause)
 
 
 class NamelistReader(Namelist):
@@ -124,7 +124,7 @@ class NamelistReader(Namelist):
         try:
             while not self.values.take(caller, opening):
                 self.source.advance(caller)
-        except Failure as failure:
+        except IoFailure as failure:
             failure.cause = f"no line from here to the end has &{self.group}"
             raise
 
@@ -134,12 +134,12 @@ class NamelistReader(Namelist):
         if not match or (member := self.members.get(match[1].lower())) is None:
             word = re.split(r"[\s=,/(]", self.source.line(caller)[start : start + 80])[0].lower()
             cause = f"{quoted(word)} is no member of the namelist {self.group}, or a value too many"
-            raise Failure(BAD_VALUE, f"Cannot match namelist object name {word}", cause)
+            raise IoFailure(BAD_VALUE, f"Cannot match namelist object name {word}", cause)
         values.name, (item, pointer, *_) = match[1].lower(), member
         if not match[0].endswith("="):
             if values.peek(caller) != "=":
                 message = f"Equal sign must follow namelist object name {values.name}"
-                raise Failure(BAD_VALUE, message, f"no = follows {values.name}")
+                raise IoFailure(BAD_VALUE, message, f"no = follows {values.name}")
             self.source.column += 1
         places = _places(values.name, member, match[2].strip())
         found = values.of(caller, item, len(places))
@@ -150,13 +150,13 @@ class NamelistReader(Namelist):
                 store(caller, item, pointer + places[k] * item.size, iter([value]))
 
 
-def _places(name: str, member: Member, subscripts: str) -> range:
+def _places(name: str, member: NamelistMember, subscripts: str) -> range:
     """The elements that values go to. After one subscript they may go on to the array's end."""
     if not subscripts:
         return range(member.length)
     is_one_string = member.item.type == CHARACTER and member.length == 1
     if "," in subscripts or subscripts.count("(") > 1 or (is_one_string and ":" in subscripts):
-        raise Unsupported(
+        raise UnsupportedIo(
             f"a substring or several subscripts in namelist input: {name}{subscripts}"
         )
     if match := _SECTION.fullmatch(subscripts):
@@ -165,4 +165,4 @@ def _places(name: str, member: Member, subscripts: str) -> range:
         if (step := int(match[4] or 1)) and all(0 <= x < member.length for x in (first, last)):
             return range(first, last + (1 if step > 0 else -1), step)
     cause = f"{quoted(name + subscripts)} is no part of the array"
-    raise Failure(BAD_VALUE, f"Index 1 out of range for namelist variable {name}", cause)
+    raise IoFailure(BAD_VALUE, f"Index 1 out of range for namelist variable {name}", cause)

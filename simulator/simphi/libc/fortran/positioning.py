@@ -2,24 +2,24 @@
 
 from simphi.libc.caller import Caller
 from simphi.libc.fortran.connections import unit_to_use
-from simphi.libc.fortran.failures import BAD_OPTION, BAD_UNIT, CONFLICT, Failure, Unsupported
+from simphi.libc.fortran.failures import BAD_OPTION, BAD_UNIT, CONFLICT, IoFailure, UnsupportedIo
 from simphi.libc.fortran.specifiers import Specifiers
 from simphi.libc.fortran.unformatted import record_before
-from simphi.libc.fortran.units import DIRECT, STREAM, Unit, Units
+from simphi.libc.fortran.units import DIRECT, STREAM, IoUnit, Units
 
 
-def _connected(caller: Caller, given: Specifiers, statement: str) -> Unit | None:
+def _connected(caller: Caller, given: Specifiers, statement: str) -> IoUnit | None:
     given.allow((), statement)
     return caller.state(Units).connected.get(given.arguments("unit")[0])
 
 
-def _prepare(caller: Caller, unit: Unit, statement: str) -> None:
+def _prepare(caller: Caller, unit: IoUnit, statement: str) -> None:
     if unit.access == DIRECT:
         code = BAD_OPTION if statement == "REWIND" else CONFLICT
         message = f"Cannot {statement} a file opened for DIRECT access"
-        raise Failure(code, message, "it is open for direct access")
+        raise IoFailure(code, message, "it is open for direct access")
     if unit.is_standard and unit.action == "WRITE":
-        raise Unsupported(f"{statement} of {unit.name}")
+        raise UnsupportedIo(f"{statement} of {unit.name}")
     unit.finish_record(caller)
 
 
@@ -31,10 +31,10 @@ def rewind(caller: Caller, given: Specifiers) -> None:
 
 def backspace(caller: Caller, given: Specifiers) -> None:
     if not (unit := _connected(caller, given, "backspace")):
-        raise Failure(BAD_UNIT, "Unattached unit", "it is not open")
+        raise IoFailure(BAD_UNIT, "Unattached unit", "it is not open")
     if unit.access == STREAM and not unit.is_formatted:
         message = "Cannot BACKSPACE an unformatted stream file"
-        raise Failure(CONFLICT, message, "an unformatted stream has no records")
+        raise IoFailure(CONFLICT, message, "an unformatted stream has no records")
     _prepare(caller, unit, "BACKSPACE")
     file = unit.file(caller)
     if unit.is_after_end:
@@ -57,4 +57,4 @@ def endfile(caller: Caller, given: Specifiers) -> None:
 
 def flush(caller: Caller, given: Specifiers) -> None:
     if not _connected(caller, given, "flush"):
-        raise Failure(-BAD_UNIT, "Specified UNIT in FLUSH is not connected", "it is not open")
+        raise IoFailure(-BAD_UNIT, "Specified UNIT in FLUSH is not connected", "it is not open")

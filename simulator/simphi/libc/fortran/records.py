@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from simphi.libc.caller import Caller
 from simphi.libc.files import MOST_BYTES
 from simphi.libc.fortran.failures import end_of_file, end_of_record
-from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, Unit, check_room
+from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, IoUnit, check_room
 
 _LONGEST_RECORD = MOST_BYTES // 4
 _MOST_HELD = 2**20  # bytes of finished records, before they go out ahead of the statement's end
@@ -52,7 +52,7 @@ class Output(ABC):
 class UnitOutput(Output):
     """Holds the records back, so that those of two threads do not mix."""
 
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: IoUnit) -> None:
         super().__init__(unit.record_length)
         self.unit, self.held = unit, bytearray()
 
@@ -132,7 +132,7 @@ class Input(ABC):
 class UnitInput(Input):
     """A byte order mark, a carriage return and a missing last newline make no difference."""
 
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: IoUnit) -> None:
         super().__init__()
         self.unit, self.start = unit, 0
 

@@ -5,8 +5,8 @@ from itertools import islice
 
 from simphi.diagnostics import ProgramError
 from simphi.libc.caller import Caller, Value
-from simphi.libc.fortran.failures import BAD_OPTION, Failure, Unsupported, quoted
-from simphi.libc.fortran.items import CHARACTER, INTEGER, Item
+from simphi.libc.fortran.failures import BAD_OPTION, IoFailure, UnsupportedIo, quoted
+from simphi.libc.fortran.items import CHARACTER, INTEGER, IoItem
 
 _ARGUMENTS = {"*": 0, "label": 0, "s": 2, "a": 3}  # by code; the others take one
 
@@ -46,7 +46,7 @@ class Specifiers:
         if name in self and word not in valid:
             message = f"Bad {name.upper()} parameter in {statement} statement"
             cause = f"{name.upper()}= is {quoted(word)}, and must be one of {', '.join(valid)}"
-            raise Failure(BAD_OPTION, message, cause)
+            raise IoFailure(BAD_OPTION, message, cause)
         return word
 
     def set(self, caller: Caller, name: str, value: int | str) -> None:
@@ -54,9 +54,9 @@ class Specifiers:
         if name in self:
             pointer, *length = self._arguments[name]
             kind = length[0] if length else int(self.codes[name][1:])
-            caller.write(pointer, Item(CHARACTER if length else INTEGER, kind).packed(value))
+            caller.write(pointer, IoItem(CHARACTER if length else INTEGER, kind).packed(value))
 
     def allow(self, names: Sequence[str], statement: str) -> None:
         for name in self.codes:
             if name not in names and name not in ("unit", "iostat", "iomsg", "err"):
-                raise Unsupported(f"{name.upper()}= in {statement.upper()}")
+                raise UnsupportedIo(f"{name.upper()}= in {statement.upper()}")

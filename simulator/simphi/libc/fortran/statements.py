@@ -22,12 +22,12 @@ from simphi.libc.caller import Caller, Value
 from simphi.libc.catalog import function
 from simphi.libc.fortran import connections, inquiry, positioning
 from simphi.libc.fortran.beginning import begin_transfer, unit_number
-from simphi.libc.fortran.failures import END_OF_FILE, END_OF_RECORD, Failure, Unsupported
+from simphi.libc.fortran.failures import END_OF_FILE, END_OF_RECORD, IoFailure, UnsupportedIo
 from simphi.libc.fortran.formatted import FormattedReader
-from simphi.libc.fortran.items import COMPLEX, Datum, Item
+from simphi.libc.fortran.items import COMPLEX, Datum, IoItem
 from simphi.libc.fortran.namelists import Namelist
 from simphi.libc.fortran.specifiers import Specifiers
-from simphi.libc.fortran.transfers import Transfer, Writer
+from simphi.libc.fortran.transfers import IoTransfer, Writer
 from simphi.libc.fortran.units import Units
 
 _SHOWN = "fortran I/O"
@@ -43,11 +43,11 @@ _WITHOUT_ITEMS = {
 }
 
 
-class Statement:
+class IoStatement:
     def __init__(self, name: str, given: Specifiers) -> None:
         self.name, self.given = name, given
-        self.transfer: Transfer | None = None
-        self.failure: Failure | None = None
+        self.transfer: IoTransfer | None = None
+        self.failure: IoFailure | None = None
 
     def begin(self, caller: Caller) -> None:
         if self.name in _WITHOUT_ITEMS:
@@ -61,13 +61,13 @@ class Statement:
             return
         try:
             step(caller, *arguments)
-        except Unsupported as feature:
+        except UnsupportedIo as feature:
             message = f"simphi does not support {feature}."
             raise refusal("unsupported-fortran", caller.position, message) from None
-        except Failure as failure:
+        except IoFailure as failure:
             self.failure = failure
             if self.transfer:
-                with suppress(Failure):
+                with suppress(IoFailure):
                     self.transfer.abandon(caller)
             if "iostat" not in self.given and _LABELS.get(failure.code, "err") not in self.given:
                 message = f"{self._described(caller)} fails: {failure.cause}."
@@ -81,11 +81,11 @@ class Statement:
         return f"This {name} of unit {number}{f' ({unit.name})' if unit and unit.name else ''}"
 
 
-class Statements:
+class OpenStatements:
     """Those in progress, by their handles."""
 
     def __init__(self) -> None:
-        self.begun: dict[int, Statement] = {}
+        self.begun: dict[int, IoStatement] = {}
         self.handles = count(1)
 
 
@@ -93,8 +93,8 @@ class Statements:
 def _start(caller: Caller, words: int, *values: Value) -> int:
     name, *specifiers = caller.string(words).decode().split()
     statement, statements = (
-        Statement(name, Specifiers(caller, specifiers, values)),
-        caller.state(Statements),
+        IoStatement(name, Specifiers(caller, specifiers, values)),
+        caller.state(OpenStatements),
     )
     statements.begun[handle := next(statements.handles)] = statement
     statement.attempt(caller, statement.begin)
@@ -104,14 +104,14 @@ def _start(caller: Caller, words: int, *values: Value) -> int:
 @function("void __io_name(long, const char*, long)", shown=_SHOWN)
 def _name(caller: Caller, handle: int, name: int, lower: int) -> None:
     """Announces the member of a namelist that the next items are."""
-    if isinstance(transfer := caller.state(Statements).begun[handle].transfer, Namelist):
+    if isinstance(transfer := caller.state(OpenStatements).begun[handle].transfer, Namelist):
         transfer.announced = caller.string(name).decode("latin-1"), lower
 
 
 @function("void __io_number(long, int, int, ...)", shown=_SHOWN)
 def _number(caller: Caller, handle: int, type: int, kind: int, *parts: Value) -> None:
     """Writes one item that is given by value. A complex one has two parts."""
-    statement, item = caller.state(Statements).begun[handle], Item(chr(type), kind)
+    statement, item = caller.state(OpenStatements).begun[handle], IoItem(chr(type), kind)
     value: Datum | None = parts[0]
     if item.type == COMPLEX:
         real, imaginary = parts
@@ -123,14 +123,14 @@ def _number(caller: Caller, handle: int, type: int, kind: int, *parts: Value) ->
 @function("void __io_items(long, int, int, void*, long)", shown=_SHOWN)
 def _items(caller: Caller, handle: int, type: int, kind: int, pointer: int, count: int) -> None:
     """Reads or writes items that lie side by side in memory."""
-    statement, item = caller.state(Statements).begun[handle], Item(chr(type), max(kind, 0))
+    statement, item = caller.state(OpenStatements).begun[handle], IoItem(chr(type), max(kind, 0))
     if statement.transfer:
         statement.attempt(caller, statement.transfer.move, item, pointer, max(count, 0))
 
 
 @function("int __io_end(long)", shown=_SHOWN)
 def _end(caller: Caller, handle: int) -> int:
-    statement = caller.state(Statements).begun.pop(handle)
+    statement = caller.state(OpenStatements).begun.pop(handle)
     given, transfer = statement.given, statement.transfer
     if transfer:
         statement.attempt(caller, transfer.finish)

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from simphi.libc.caller import Caller
-from simphi.libc.fortran.items import Datum, Item
+from simphi.libc.fortran.items import Datum, IoItem
 
 _BATCH = 4096  # items that are moved at once
 
 
-def loaded(caller: Caller, item: Item, pointer: int, count: int) -> Iterator[Datum]:
+def loaded(caller: Caller, item: IoItem, pointer: int, count: int) -> Iterator[Datum]:
     size = item.size
     for first in range(0, count, _BATCH):
         taken = min(_BATCH, count - first)
@@ -17,7 +17,7 @@ def loaded(caller: Caller, item: Item, pointer: int, count: int) -> Iterator[Dat
         yield from (item.unpacked(data[k * size : (k + 1) * size]) for k in range(taken))
 
 
-def store(caller: Caller, item: Item, pointer: int, values: Iterator[Datum | None]) -> None:
+def store(caller: Caller, item: IoItem, pointer: int, values: Iterator[Datum | None]) -> None:
     """None leaves an item as it is. The values that came before a failure are kept."""
     batch = bytearray()
     try:
@@ -32,9 +32,9 @@ def store(caller: Caller, item: Item, pointer: int, values: Iterator[Datum | Non
         caller.write(pointer, bytes(batch))
 
 
-class Transfer(ABC):
+class IoTransfer(ABC):
     @abstractmethod
-    def move(self, caller: Caller, item: Item, pointer: int, count: int) -> None:
+    def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         """Reads or writes items that lie side by side in memory."""
 
     @abstractmethod
@@ -45,20 +45,20 @@ class Transfer(ABC):
         """The statement has failed."""
 
 
-class Writer(Transfer):
+class Writer(IoTransfer):
     @abstractmethod
-    def write(self, caller: Caller, item: Item, value: Datum | None) -> None:
+    def write(self, caller: Caller, item: IoItem, value: Datum | None) -> None:
         """None is a value that is unknown."""
 
-    def move(self, caller: Caller, item: Item, pointer: int, count: int) -> None:
+    def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         for value in loaded(caller, item, pointer, count):
             self.write(caller, item, value)
 
 
-class Reader(Transfer):
+class Reader(IoTransfer):
     @abstractmethod
-    def read(self, caller: Caller, item: Item) -> Datum | None:
+    def read(self, caller: Caller, item: IoItem) -> Datum | None:
         """None if the item is to keep its value."""
 
-    def move(self, caller: Caller, item: Item, pointer: int, count: int) -> None:
+    def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         store(caller, item, pointer, (self.read(caller, item) for _ in range(count)))

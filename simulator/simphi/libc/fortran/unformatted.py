@@ -10,19 +10,19 @@ from simphi.libc.fortran.failures import (
     CORRUPT_FILE,
     RECORD_FULL,
     SHORT_RECORD,
-    Failure,
+    IoFailure,
     end_of_file,
 )
-from simphi.libc.fortran.items import Item
-from simphi.libc.fortran.transfers import Transfer
-from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, Unit, check_room
+from simphi.libc.fortran.items import IoItem
+from simphi.libc.fortran.transfers import IoTransfer
+from simphi.libc.fortran.units import DIRECT, SEQUENTIAL, STREAM, IoUnit, check_room
 
 _MARKER = 4
 
 
-def _corrupt() -> Failure:
+def _corrupt() -> IoFailure:
     cause = "the file has no record of unformatted data here. Does it need ACCESS='STREAM'?"
-    return Failure(CORRUPT_FILE, "Unformatted file structure has been corrupted", cause)
+    return IoFailure(CORRUPT_FILE, "Unformatted file structure has been corrupted", cause)
 
 
 def record_before(file: OpenFile) -> int:
@@ -33,15 +33,15 @@ def record_before(file: OpenFile) -> int:
     return start
 
 
-class UnformattedWriter(Transfer):
-    def __init__(self, unit: Unit) -> None:
+class UnformattedWriter(IoTransfer):
+    def __init__(self, unit: IoUnit) -> None:
         self.unit, self.record = unit, bytearray()
 
-    def move(self, caller: Caller, item: Item, pointer: int, count: int) -> None:
+    def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         size, room = item.size * count, self.unit.record_length
         if room and self.unit.access != STREAM and len(self.record) + size > room:
             cause = f"it writes more than the {room:,} bytes of a record (RECL= counts bytes)"
-            raise Failure(RECORD_FULL, "Write exceeds length of DIRECT access record", cause)
+            raise IoFailure(RECORD_FULL, "Write exceeds length of DIRECT access record", cause)
         check_room(caller, len(self.record) + size)
         self.record += caller.read(pointer, size, may_be_unknown=True)
 
@@ -57,8 +57,8 @@ class UnformattedWriter(Transfer):
             unit.put(caller, data.ljust(length, b"\0"))
 
 
-class UnformattedReader(Transfer):
-    def __init__(self, caller: Caller, unit: Unit) -> None:
+class UnformattedReader(IoTransfer):
+    def __init__(self, caller: Caller, unit: IoUnit) -> None:
         """It takes the whole record, if the file has records."""
         self.is_stream, self.source = unit.access == STREAM, unit.file(caller)
         if unit.access == DIRECT:
@@ -73,13 +73,13 @@ class UnformattedReader(Transfer):
                 raise _corrupt()
             self.source = OpenFile(bytearray(record))
 
-    def move(self, caller: Caller, item: Item, pointer: int, count: int) -> None:
+    def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         caller.write(pointer, data := self.source.take(item.size * count))
         if len(data) < item.size * count:
             if self.is_stream:
                 raise end_of_file()
             cause = f"it reads more than the {len(self.source.data):,} bytes of the record"
-            raise Failure(SHORT_RECORD, "I/O past end of record on unformatted file", cause)
+            raise IoFailure(SHORT_RECORD, "I/O past end of record on unformatted file", cause)
 
     def finish(self, caller: Caller) -> None:
         """The record has been passed already."""

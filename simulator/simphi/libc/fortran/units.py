@@ -12,17 +12,17 @@ from simphi.libc import files
 from simphi.libc.caller import Caller
 from simphi.libc.errors import error_number, error_text
 from simphi.libc.files import STDERR, STDIN, STDOUT, Files, Mode, OpenFile
-from simphi.libc.fortran.failures import BAD_ACTION, CONFLICT, Failure
+from simphi.libc.fortran.failures import BAD_ACTION, CONFLICT, IoFailure
 from simphi.libc.fortran.modes import DEFAULT_MODES, Modes
 
 STANDARD_INPUT, STANDARD_OUTPUT = 5, 6
 SEQUENTIAL, DIRECT, STREAM = "SEQUENTIAL", "DIRECT", "STREAM"
 
 
-def cannot_open(caller: Caller, name: str, number: int) -> Failure:
+def cannot_open(caller: Caller, name: str, number: int) -> IoFailure:
     reason = error_text(caller, number).decode()
     message = f"Cannot open file '{os.fsencode(name).decode('latin-1')}': {reason}"
-    return Failure(number, message, f"{name!r} cannot be opened ({reason})")
+    return IoFailure(number, message, f"{name!r} cannot be opened ({reason})")
 
 
 def opened(caller: Caller, name: str, mode: Mode) -> int:
@@ -38,7 +38,7 @@ def check_room(caller: Caller, size: int) -> None:
 
 
 @dataclass
-class Unit:
+class IoUnit:
     number: int
     handle: int  # the `FILE *`
     name: str = ""  # a scratch file has none
@@ -63,7 +63,7 @@ class Unit:
         if statement.upper() not in self.action:
             verb = "read from" if statement == "read" else "write to"
             cause = f"it is open only to {self.action.lower()}"
-            raise Failure(BAD_ACTION, f"Cannot {verb} file opened for {self.action}", cause)
+            raise IoFailure(BAD_ACTION, f"Cannot {verb} file opened for {self.action}", cause)
 
     def check_before_end(self) -> None:
         if self.is_after_end:
@@ -72,7 +72,7 @@ class Unit:
                 "possibly use REWIND or BACKSPACE"
             )
             cause = "it is past the end of the file. REWIND or BACKSPACE it first"
-            raise Failure(CONFLICT, message, cause)
+            raise IoFailure(CONFLICT, message, cause)
 
     def _writable_file(self, caller: Caller) -> OpenFile:
         file = self.file(caller)
@@ -104,10 +104,10 @@ class Units:
 
     def __init__(self) -> None:
         self.connected = {
-            0: Unit(0, STDERR, "stderr", action="WRITE"),
-            STANDARD_INPUT: Unit(STANDARD_INPUT, STDIN, "stdin", action="READ"),
-            STANDARD_OUTPUT: Unit(STANDARD_OUTPUT, STDOUT, "stdout", action="WRITE"),
+            0: IoUnit(0, STDERR, "stderr", action="WRITE"),
+            STANDARD_INPUT: IoUnit(STANDARD_INPUT, STDIN, "stdin", action="READ"),
+            STANDARD_OUTPUT: IoUnit(STANDARD_OUTPUT, STDOUT, "stdout", action="WRITE"),
         }
 
-    def of_path(self, path: Path) -> Unit | None:
+    def of_path(self, path: Path) -> IoUnit | None:
         return next((unit for unit in self.connected.values() if unit.path == path), None)

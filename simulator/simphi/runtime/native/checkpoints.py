@@ -16,9 +16,9 @@ import numpy as np
 from simphi.diagnostics import Position
 from simphi.execute import budget
 from simphi.execute.memory.allocation import origin
-from simphi.execute.program.catalog import Catalog, Nest, Unit
+from simphi.execute.program.catalog import Catalog, CompiledFunction, Nest
 from simphi.execute.program.heap import Block, Heap, describe
-from simphi.execute.program.protocol import Record, TableColumn
+from simphi.execute.program.protocol import RegionWord, TableColumn
 from simphi.execute.program.region_runs import RegionRuns
 from simphi.ir import walk
 from simphi.ir.nodes import Store
@@ -95,9 +95,11 @@ class Checkpoints:
     def after_region(self, nest: Nest) -> None:
         values = nest.values(nest.outputs, nest.first_output)
         scalars = {f"{k} {v}": value.tobytes() for k, (v, value) in enumerate(values.items())}
-        self._reached(nest.loop.position, int(nest.record[Record.TRIPS]), {nest}, None, scalars)
+        self._reached(nest.loop.position, int(nest.record[RegionWord.TRIPS]), {nest}, None, scalars)
 
-    def after_team(self, position: Position, body: Unit, nests: Collection[Nest]) -> None:
+    def after_team(
+        self, position: Position, body: CompiledFunction, nests: Collection[Nest]
+    ) -> None:
         self._reached(position, None, nests, body, {})
 
     def _reached(
@@ -105,7 +107,7 @@ class Checkpoints:
         position: Position,
         trips: int | None,
         nests: Collection[Nest],
-        body: Unit | None,
+        body: CompiledFunction | None,
         scalars: dict[str, bytes],
     ) -> None:
         self._counts[position, trips] += 1

@@ -32,7 +32,7 @@ _WORTH_A_NOTE = 10_000  # operations for which a lock is held
 
 
 @dataclass(frozen=True)
-class Stop:
+class WaitingThread:
     """A thread that waits for its time to pass."""
 
     thread: ProgramThread
@@ -54,7 +54,7 @@ class Members:
         self._turns, self._is_dispatching = Turns(self._run.sleepers, self._dispatch), False
         self._number = self._phase = next(self._run.numbers)
         self._loops: dict[int, SharedLoop] = {}  # by their place in each thread's order
-        self._stops: list[Stop] = []
+        self._stops: list[WaitingThread] = []
         self._clocks = self._run.runtime.threads.publish()
         self._owner = self._run.runtime.threads.current
 
@@ -119,7 +119,7 @@ class Members:
         self._dispatch()
         work = thread.take_work()
         self._run.follower.rest_if_tired()
-        self._stops.append(Stop(thread, work, kind, self._env.event()))
+        self._stops.append(WaitingThread(thread, work, kind, self._env.event()))
         return self._stops[-1].over
 
     def _dispatch(self) -> None:
@@ -149,7 +149,7 @@ class Members:
             mark(self._env)
         self._heed_waits([stop.work for stop in stops])
         is_pooled = not self._offloads and any(x.work.tasks or x.work.is_pooled for x in stops)
-        groups: dict[Hashable, list[Stop]] = defaultdict(list)
+        groups: dict[Hashable, list[WaitingThread]] = defaultdict(list)
         each = np.broadcast_to(leads, self.size).tolist()
         for stop in stops:
             stop.thread.lead = each[stop.thread.number]
@@ -168,7 +168,7 @@ class Members:
             position = self._run.catalog.calls[call].position
             self._run.runtime.journal.report(contention_note(position, "this lock"))
 
-    def _likeness(self, stop: Stop, is_pooled: bool) -> Hashable:
+    def _likeness(self, stop: WaitingThread, is_pooled: bool) -> Hashable:
         """Threads for which this is equal are timed as one, and go on together."""
         if self._run.is_reference:
             return self._run.wakings.of(stop.thread.wait)[0]
@@ -178,7 +178,7 @@ class Members:
             return None
         return frozenset(x.counts.loop for x in stop.work.records if isinstance(x, RegionRun))
 
-    def _time(self, group: list[Stop], is_pooled: bool) -> Process:
+    def _time(self, group: list[WaitingThread], is_pooled: bool) -> Process:
         threads, done = [stop.thread for stop in group], [stop.work for stop in group]
         if self._run.is_reference:
             yield from clock.replayed(threads)
@@ -197,6 +197,6 @@ class Members:
                 stop.over.succeed()
         yield from self._arrived([stop for stop in group if stop.kind != "pause"])
 
-    def _arrived(self, stops: list[Stop]) -> Process:
+    def _arrived(self, stops: list[WaitingThread]) -> Process:
         """Their time has passed, up to a barrier or their end."""
         yield from ()

@@ -12,7 +12,7 @@ from simphi.diagnostics import Position, ProgramError
 from simphi.execute.program.catalog import Nest, Words
 from simphi.execute.program.heap import Block
 from simphi.execute.program.open_runs import SharedLoop
-from simphi.execute.program.protocol import Entry, Record, Word
+from simphi.execute.program.protocol import Entry, RegionWord, Word
 from simphi.execute.program.thread import Done, Stack
 from simphi.ir.constructs import Mark
 from simphi.ir.outline import AnyLoop
@@ -189,7 +189,7 @@ class ProgramThread:
             return teams.default_schedule()
         schedule = Schedule.parse(directives.schedule or "static", nest.loop.position)
         return (
-            replace(schedule, chunk=max(int(nest.record[Record.CHUNK]), 1))
+            replace(schedule, chunk=max(int(nest.record[RegionWord.CHUNK]), 1))
             if directives.chunk
             else schedule
         )

@@ -26,7 +26,7 @@ from simphi.execute.program.protocol import (
     Event,
     Hook,
     PointerUse,
-    Record,
+    RegionWord,
     Word,
     size_of,
 )
@@ -242,7 +242,7 @@ def _unset_read(thread: ProgramThread, use: int, pointer: int) -> None:
 def _leave(thread: ProgramThread, nest: Nest, is_long: bool) -> int:
     """A run becomes a record. A short one in a team joins the serial work, as later ones will."""
     run, native, record = thread.run, thread.native, nest.record
-    is_early, is_special = record[Record.CREDIT] > 0, record[Record.REPORT]
+    is_early, is_special = record[RegionWord.CREDIT] > 0, record[RegionWord.REPORT]
     run.charge(budget.HOOK_OPERATIONS, nest.loop.position)
     thread.count_operations()
     if not (done := run.region_runs.leave(native, nest)):
@@ -258,7 +258,7 @@ def _leave(thread: ProgramThread, nest: Nest, is_long: bool) -> int:
         run.checkpoints.after_region(nest)
     record[nest.first_tally :] = 0
     run.follower.before_run(native)
-    thread.add_run(thread.traced(done, nest), native.operations - int(record[Record.BEGAN]))
+    thread.add_run(thread.traced(done, nest), native.operations - int(record[RegionWord.BEGAN]))
     return Answer.GO
 
 

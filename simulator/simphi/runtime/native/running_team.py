@@ -13,7 +13,7 @@ from simphi.machine.placement import MAX_THREADS
 from simphi.offload.tape import mark
 from simphi.offload.threads import Process
 from simphi.runtime.native import clock
-from simphi.runtime.native.members import Members, Stop
+from simphi.runtime.native.members import Members, WaitingThread
 from simphi.runtime.native.program_thread import ProgramThread
 from simphi.trace.records import Barrier
 
@@ -33,7 +33,7 @@ class RunningTeam(Members):
         self._position, self._is_league = position, parallel.kind == "league"
         self._is_outermost = is_outermost
         self._barriers = 0  # so far
-        self._there: dict[str, list[Stop]] = {"barrier": [], "end": []}
+        self._there: dict[str, list[WaitingThread]] = {"barrier": [], "end": []}
         self._ended = self._env.event()
 
     def run(self, words: Words, unknown: int) -> set[Nest]:
@@ -101,7 +101,7 @@ class RunningTeam(Members):
         if self._offloads:
             self._run.runtime.threads.learn(self._clocks)
 
-    def _arrived(self, stops: list[Stop]) -> Process:
+    def _arrived(self, stops: list[WaitingThread]) -> Process:
         for stop in stops:
             self._there[stop.kind].append(stop)
         for kind, there in self._there.items():
@@ -109,7 +109,7 @@ class RunningTeam(Members):
                 self._there[kind] = []
                 yield from self._release(kind, there)
 
-    def _release(self, kind: str, stops: list[Stop]) -> Process:
+    def _release(self, kind: str, stops: list[WaitingThread]) -> Process:
         yield from self._barrier_time()
         mark(self._env)
         self._barriers += 1

@@ -13,11 +13,11 @@ import numpy as np
 from simphi.execute.program.thread import Done
 from simphi.trace.records import Barrier, MovingRepeat, Pool, Record, RegionRun, Repeat, SideBySide
 from simphi.trace.repeats import folded
-from simphi.trace.serial import Code, SerialWork
+from simphi.trace.serial import FunctionTable, SerialWork
 
 
 def of_one_thread(
-    done: Done, code: Code, core: int, threads: int | None, most: int
+    done: Done, code: FunctionTable, core: int, threads: int | None, most: int
 ) -> list[Record]:
     """Of a thread that is in no team. Its tasks go to the default team, of `most` threads.
 

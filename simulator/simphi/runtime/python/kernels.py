@@ -35,7 +35,7 @@ from simphi.machine.schema import Machine
 from simphi.offload.journal import Journal
 from simphi.offload.teams import Teams
 from simphi.runtime.counted_call import CountedCall
-from simphi.runtime.python.layout import Area, Homes, Layout
+from simphi.runtime.python.layout import Area, ArgumentLayout, Homes
 from simphi.timing.caveats import caveats
 from simphi.timing.team import Team
 from simphi.trace.counts import Source
@@ -60,7 +60,7 @@ class Effects:
 
 
 @dataclass
-class Totals:
+class KernelTotals:
     flops: int = 0
     bytes: int = 0
     source: Source = "bounds"
@@ -77,7 +77,7 @@ class Kernels:
         self._models: dict[object, CountedCall] = {}
         self._judged: set[CountedCall] = set()
         self._host_seconds: dict[object, float] = {}
-        self.totals = Totals()
+        self.totals = KernelTotals()
         self.surveyor: Surveyor | None = None
 
     def launch(
@@ -90,7 +90,7 @@ class Kernels:
         position: Position,
     ) -> tuple[Effects, list[Record]]:
         """The effects and the trace of a call by that team, whose size may be `threads`."""
-        call = Layout(arguments, homes)
+        call = ArgumentLayout(arguments, homes)
         compiled, model = self._count(function, call, team, position)
         plan, totals = compiled.plan, self.totals
         if self.surveyor:
@@ -126,7 +126,7 @@ class Kernels:
         return self._computed(compiled, call, team, work), trace
 
     def _count(
-        self, function: Any, call: Layout, team: Team, position: Position
+        self, function: Any, call: ArgumentLayout, team: Team, position: Position
     ) -> tuple[Compiled, CountedCall]:
         arguments, areas = call.fresh()
         compiled = self._compile(function, arguments, team.machine)
@@ -151,7 +151,7 @@ class Kernels:
             self._models[compiled, scalars, layout] = model
         return compiled, model
 
-    def _add_host_time(self, function: Any, call: Layout, position: Position) -> None:
+    def _add_host_time(self, function: Any, call: ArgumentLayout, position: Position) -> None:
         try:
             team = self._host.team(sum(len(area.span) for area in call.areas.values()))
         except InputError:  # the data do not fit in the host's memory
@@ -162,7 +162,9 @@ class Kernels:
                 self._host_seconds[model] = model.alone(team, is_brief=True, with_cold=False).warm
             self.totals.host_only += self._host_seconds[model]
 
-    def _computed(self, compiled: Compiled, call: Layout, team: Team, work: float) -> Effects:
+    def _computed(
+        self, compiled: Compiled, call: ArgumentLayout, team: Team, work: float
+    ) -> Effects:
         def run(program: KernelCode) -> tuple[ValueCall, Outputs, dict[Allocation, Area]]:
             arguments, areas = call.fresh()
             arguments = compiled.with_constants(arguments, seed=self.totals.calls)
@@ -197,7 +199,7 @@ class Kernels:
         value = None if found.result is None else _python(plain(found.result))
         return Effects(value, uses, results)
 
-    def _only_timed(self, compiled: Compiled, call: Layout, position: Position) -> Effects:
+    def _only_timed(self, compiled: Compiled, call: ArgumentLayout, position: Position) -> Effects:
         """What the kernel may have written becomes unknown, and so does what it returns."""
         arguments, areas = call.fresh()
         kernel = compiled.plan.kernel

@@ -39,7 +39,7 @@ class Area:
         return Allocation(self.name, len(self.span), offset, initialize, memory=self.memory.memory)
 
 
-class Layout:
+class ArgumentLayout:
     """One call's arguments, laid out afresh whenever they are needed."""
 
     def __init__(self, arguments: Arguments, homes: Homes) -> None:

@@ -19,7 +19,7 @@ from simphi.trace.counts import Array, Tally, runs
 _HAS_TWO_ENDS = 0.75  # of a vector: a run with more idle lanes has a peel as well as a remainder
 
 
-class Ran(NamedTuple):
+class ThreadTallies(NamedTuple):
     """Arrays are [thread, segment, ...]."""
 
     tallies: Array  # with the iterations that run as scalar code moved there
@@ -29,7 +29,7 @@ class Ran(NamedTuple):
     left_scalar: frozenset[AnyLoop]
 
 
-class _Span(NamedTuple):
+class _LoopSegments(NamedTuple):
     """A loop's segments, numbered from the first of all that are being timed."""
 
     loop: AnyLoop
@@ -52,7 +52,7 @@ class AsCompiled:
             for loop in (x for x in segment.loops if outline.body[x].number >= first):
                 numbers.setdefault(loop, []).append(segment.number - first)
         spans = [
-            _Span(loop, outline.segment[loop].number - first, slice(own[0], own[-1] + 1))
+            _LoopSegments(loop, outline.segment[loop].number - first, slice(own[0], own[-1] + 1))
             for loop, own in numbers.items()
         ]
         self._vectors = [x for x in spans if x.loop in plan.vectors]
@@ -63,7 +63,7 @@ class AsCompiled:
             if plan.vector_code.chains[x.loop].restarts
         ]
 
-    def ran(self, table: Array, tallies: Array, chunks: Array, crowd: int) -> Ran:
+    def ran(self, table: Array, tallies: Array, chunks: Array, crowd: int) -> ThreadTallies:
         """Each thread runs so many `chunks` of the outermost loop, with `crowd` on a core."""
         tallies, extra = tallies.copy(), np.zeros((*tallies.shape[:2], table.shape[-1]))
         drains, left_scalar = np.zeros(tallies.shape[:2]), set()
@@ -84,14 +84,14 @@ class AsCompiled:
             alone = self._share_alone(span, counts, self._entries(span, tallies, chunks), crowd)
             chains[:, span.body] *= alone
             drains[:, span.body] *= alone
-        return Ran(tallies, counts, chains, drains, frozenset(left_scalar))
+        return ThreadTallies(tallies, counts, chains, drains, frozenset(left_scalar))
 
-    def _entries(self, span: _Span, tallies: Array, chunks: Array) -> Array:
+    def _entries(self, span: _LoopSegments, tallies: Array, chunks: Array) -> Array:
         times = tallies[..., Tally.PASSES] + tallies[..., Tally.SCALAR]
         return np.minimum(chunks if span.around < 0 else times[:, span.around], times[:, span.body])
 
     def _add_ends(
-        self, span: _Span, tallies: Array, entries: Array, extra: Array, drains: Array
+        self, span: _LoopSegments, tallies: Array, entries: Array, extra: Array, drains: Array
     ) -> None:
         """Changes the loop's tallies, and adds to the other two, for its runs' starts and ends."""
         plan, loop = self._plan, span.loop
@@ -120,7 +120,7 @@ class AsCompiled:
 
     def _cycles(
         self,
-        span: _Span,
+        span: _LoopSegments,
         table: Array,
         tallies: Array,
         crowd: int,
@@ -136,7 +136,7 @@ class AsCompiled:
         alone = busy + idle_cycles(counts, busy, core) + waits
         return float(max(crowd * busy, alone, (total[0] * self._chains).sum() + guesses))
 
-    def _share_alone(self, span: _Span, counts: Array, entries: Array, crowd: int) -> Array:
+    def _share_alone(self, span: _LoopSegments, counts: Array, entries: Array, crowd: int) -> Array:
         """The share of a run's chain that goes by before the next run enters the window."""
         window = windows(self._plan.machine.core, np.array(crowd))
         own, around = counts[:, span.inside].sum(axis=1), counts[:, span.around]

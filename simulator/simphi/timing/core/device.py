@@ -61,7 +61,7 @@ def steady_seconds(work: Work) -> Array:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StageOutcome:
     seconds: float
     bound: str
     split: Callable[[], Array]
@@ -87,11 +87,11 @@ class _Flow:
     fullest: "tuple[int, _Rate] | None" = None  # the rate when the most threads were at it
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> StageOutcome:
         if not self.fullest:
             nothing = np.zeros((len(CAUSES), len(self.work.owners)))
-            return Outcome(0, "overhead", nothing.copy, self.ends)
-        return Outcome(self.elapsed, *self.fullest[1].explanation, self.ends)
+            return StageOutcome(0, "overhead", nothing.copy, self.ends)
+        return StageOutcome(self.elapsed, *self.fullest[1].explanation, self.ends)
 
 
 class Device:
@@ -110,7 +110,7 @@ class Device:
     def run(self, works: Sequence[tuple[Work, float]]) -> simpy.Event:
         """Starts a team on some works, each with its repeats, which every thread takes in turn.
 
-        The event comes, with an `Outcome` for each work, when the last thread has finished.
+        The event comes, with a `StageOutcome` for each work, when the last thread has finished.
         """
         self._advance(self.env.now - self._since)
         lefts = (work.execution.any(axis=1).astype(float) for work, _ in works)

@@ -67,7 +67,7 @@ def probe(body: Block, result: Var, change: Change = lambda _: None) -> Probe:
         block = change(statement)
         return () if block is None and statement in leaving else block
 
-    block = _Forwarding().block(_changed(body, changed))
+    block = _StoresInVariables().block(_changed(body, changed))
     size = -1
     while size != (size := sum(1 for _ in walk.statements(block))):
         block = without_tail_exits(_needed(block, flow.Liveness(block, [result])))
@@ -94,7 +94,7 @@ def _has_effect(statement: Statement) -> bool:
     return bool(walk.assigned((statement,)) or walk.escapes((statement,)))
 
 
-class _Forwarding(Rewriter):
+class _StoresInVariables(Rewriter):
     """Keeps stored values in variables, for the loads that come after them."""
 
     def __init__(self) -> None:

@@ -24,7 +24,7 @@ Matrix = NDArray[np.bool_]  # [i, j]: step i must come before step j
 
 
 @dataclass(frozen=True)
-class OrderedStep:
+class MaskedStatement:
     """A statement under the masks of the branches around it, or a part of one."""
 
     statement: Statement
@@ -48,7 +48,7 @@ class OrderedStep:
 class StatementOrder:
     """The steps of a loop's body, in the order in which a vector pass runs them."""
 
-    steps: tuple[OrderedStep, ...]
+    steps: tuple[MaskedStatement, ...]
     tested: tuple[Dependence, ...]  # it is right only if these are absent
     serial: frozenset[Statement] = frozenset()  # on a cycle, so run lane by lane
 
@@ -85,7 +85,7 @@ class Orderer:
 
         A statement that reads a scalar from a cycle joins that cycle.
         """
-        steps = [OrderedStep(statement) for statement in self._loop.body]
+        steps = [MaskedStatement(statement) for statement in self._loop.body]
         if len(steps) > _MOST_STEPS:
             return None
         before = self._edges(steps)
@@ -104,7 +104,7 @@ class Orderer:
         in_lanes = tuple(s for s in self._loop.body if s not in order.serial)
         return order if any(map(is_work, walk.statements(in_lanes))) else None
 
-    def _edges(self, steps: list[OrderedStep]) -> Matrix:
+    def _edges(self, steps: list[MaskedStatement]) -> Matrix:
         before = np.zeros((len(steps), len(steps)), bool)
         reads, writes = [s.reads for s in steps], [walk.assigned(s.block) for s in steps]
         for (i, a), (j, b) in combinations(enumerate(steps), 2):
@@ -124,7 +124,7 @@ class Orderer:
             before[i, j] |= i != j and found.absent_if == FALSE
         return before
 
-    def _order(self, steps: list[OrderedStep], before: Matrix) -> StatementOrder:
+    def _order(self, steps: list[MaskedStatement], before: Matrix) -> StatementOrder:
         """The topological order nearest to the source's, with the steps of a cycle together."""
         chosen: list[int] = []
         waiting, together = (
@@ -146,17 +146,17 @@ class Orderer:
 
 def _flattened(
     block: Block, guards: tuple[tuple[If, bool], ...], splits: bool
-) -> Iterator[OrderedStep]:
+) -> Iterator[MaskedStatement]:
     for statement in block:
         for load in walk.own_accesses(statement) if splits else ():
-            yield from [OrderedStep(statement, guards, load)] if isinstance(load, Load) else []
-        yield OrderedStep(statement, guards, is_test=isinstance(statement, If))
+            yield from [MaskedStatement(statement, guards, load)] if isinstance(load, Load) else []
+        yield MaskedStatement(statement, guards, is_test=isinstance(statement, If))
         if isinstance(statement, If):
             yield from _flattened(statement.then, (*guards, (statement, True)), splits)
             yield from _flattened(statement.otherwise, (*guards, (statement, False)), splits)
 
 
-def _places(steps: list[OrderedStep]) -> dict[int, int]:
+def _places(steps: list[MaskedStatement]) -> dict[int, int]:
     """The step in which each site is accessed."""
     places: dict[int, int] = {}
     for k, step in enumerate(steps):

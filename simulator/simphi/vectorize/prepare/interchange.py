@@ -73,13 +73,13 @@ def _swapped(outer: Loop, live: flow.Liveness, numbers: Iterator[int]) -> Block 
 
     def over_outer(statements: Block, **changes: object) -> Statement:
         loop = replace(outer, body=again + statements, **changes)  # type: ignore[arg-type]
-        return _Copy(outer.index, numbers).block((loop,))[0]
+        return _LoopCopy(outer.index, numbers).block((loop,))[0]
 
     said = replace(outer.directives, interchanged_with=inner.position.line)
     nest = (
         *map(replace, hoisted),  # each statement has one place, and the old nest may stay
         *[over_outer(stores)] * bool(stores),
-        _Copy(inner.index, numbers).block(
+        _LoopCopy(inner.index, numbers).block(
             (replace(inner, body=(over_outer(inner.body, directives=said),)),)
         )[0],
         *[over_outer(after)] * bool(after),
@@ -100,7 +100,7 @@ def _without_scopes(block: Block) -> Block:
     )
 
 
-class _Copy(Rewriter):
+class _LoopCopy(Rewriter):
     """A loop with an index, sites and labels of its own."""
 
     def __init__(self, index: Var, numbers: Iterator[int]) -> None:

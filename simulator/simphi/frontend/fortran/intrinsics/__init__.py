@@ -16,7 +16,12 @@ from simphi.frontend.fortran.intrinsics import (  # noqa: F401 (they register)
     services,
     text,
 )
-from simphi.frontend.fortran.intrinsics.table import FUNCTIONS, SUBROUTINES, Intrinsic, single
+from simphi.frontend.fortran.intrinsics.table import (
+    FUNCTIONS,
+    SUBROUTINES,
+    IntrinsicProcedure,
+    single,
+)
 from simphi.frontend.fortran.problems import unsupported
 from simphi.frontend.fortran.unit import Unit
 from simphi.frontend.fortran.values import (
@@ -39,7 +44,9 @@ from simphi.ir.nodes import Expr
 __all__ = ["FUNCTIONS", "SUBROUTINES", "apply", "services"]
 
 
-def apply(cx: Unit, name: str, intrinsic: Intrinsic, actuals: Sequence[Actual]) -> Operand | None:
+def apply(
+    cx: Unit, name: str, intrinsic: IntrinsicProcedure, actuals: Sequence[Actual]
+) -> Operand | None:
     dummies = intrinsic.dummies
     if dummies[-1:] == ["..."]:
         dummies = [f"a{k + 1}" for k in range(max(len(actuals), 2))]

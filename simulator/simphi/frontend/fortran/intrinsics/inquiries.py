@@ -29,7 +29,7 @@ from simphi.frontend.fortran.values import (
     Data,
     Operand,
     Scalar,
-    Storage,
+    VariableStorage,
     known,
     literal,
     made,
@@ -111,7 +111,7 @@ inquiry("is_contiguous", "array")(lambda cx, a: made(LOGICAL, arrays.is_packed(c
 inquiry("null", "mold?")(lambda cx, mold: Scalar(NULL))
 
 
-def _with(attribute: str, operand: Operand) -> Storage:
+def _with(attribute: str, operand: Operand) -> VariableStorage:
     if not (operand.storage and operand.storage.entity.has(attribute)):
         raise invalid(f"This argument must have the attribute `{attribute}`.")
     return operand.storage

@@ -18,14 +18,14 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=Operand)
 
 
-class Intrinsic(NamedTuple):
+class IntrinsicProcedure(NamedTuple):
     dummies: list[str]
     handler: Callable[..., Any]  # which gives an operand, or None for a subroutine
     sort: str  # elemental, inquiry, transformational or subroutine
 
 
-FUNCTIONS: dict[str, Intrinsic] = {}
-SUBROUTINES: dict[str, Intrinsic] = {}
+FUNCTIONS: dict[str, IntrinsicProcedure] = {}
+SUBROUTINES: dict[str, IntrinsicProcedure] = {}
 
 
 def intrinsic(
@@ -35,7 +35,9 @@ def intrinsic(
 
     def register(handler: Handler) -> Handler:
         table = SUBROUTINES if sort == "subroutine" else FUNCTIONS
-        table.update(dict.fromkeys(names.split(), Intrinsic(signature.split(), handler, sort)))
+        table.update(
+            dict.fromkeys(names.split(), IntrinsicProcedure(signature.split(), handler, sort))
+        )
         return handler
 
     return register

@@ -26,7 +26,7 @@ from simphi.frontend.fortran.parsing.trees import (
     syntax_error,
 )
 from simphi.frontend.fortran.problems import unsupported
-from simphi.frontend.fortran.scopes import Mark, Scope
+from simphi.frontend.fortran.scopes import DirectiveMark, Scope
 from simphi.frontend.fortran.syntax import Arm, Block, Item, Label, Statement
 from simphi.frontend.lowering.problems import Problems, SourceError
 from simphi.frontend.lowering.values import ON_CARDS
@@ -145,7 +145,7 @@ class Blocks(ABC):
             if actions.is_assignment(line.text) or not Specifications(self._scope, line).enter():
                 return actions.action(line.text, Converter(line.strings))
             for name in self._scope.entities.keys() - known if known is not None else ():
-                self._scope.marks.append(Mark(name, ON_CARDS, line.position))
+                self._scope.marks.append(DirectiveMark(name, ON_CARDS, line.position))
         return None
 
     def _arms(self, pattern: str, tests: Callable[[Line], tuple[syntax.Node, ...]]) -> list[Arm]:

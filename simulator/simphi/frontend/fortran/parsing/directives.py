@@ -13,7 +13,7 @@ from simphi.frontend.directives.directive import Clause, Directive
 from simphi.frontend.fortran.parsing.lines import Line
 from simphi.frontend.fortran.parsing.trees import Converter, split
 from simphi.frontend.fortran.problems import unsupported
-from simphi.frontend.fortran.scopes import Mark, Scope
+from simphi.frontend.fortran.scopes import DirectiveMark, Scope
 from simphi.frontend.fortran.syntax import Name, Node
 from simphi.frontend.lowering.problems import Problems, bad_pragma
 from simphi.frontend.lowering.values import LINKED, ON_CARDS, THREAD_LOCAL
@@ -104,7 +104,9 @@ class DirectiveReader:
             if word in (*_MARKS, "align"):
                 align = int(value) if word == "align" else 0
                 own = (x.replace(" ", "") for x in names.split(","))
-                scope.marks += (Mark(x, _MARKS.get(word, word), line.position, align) for x in own)
+                scope.marks += (
+                    DirectiveMark(x, _MARKS.get(word, word), line.position, align) for x in own
+                )
             elif word not in _HARMLESS_ATTRIBUTES:
                 message = f"The attribute '{word[:40]}' is unknown, and is ignored."
                 self._problems.say("warning", "unknown-pragma", line.position, message)
@@ -139,13 +141,13 @@ class DirectiveReader:
 def _declare(word: str, rest: str, line: Line, scope: Scope) -> None:
     if word == "declare simd":
         scope.vector_clauses += _TOKEN.findall(re.sub(r"^\( ?\w+ ?\)", "", rest))
-        scope.marks.append(Mark(scope.name, VECTOR, line.position))
+        scope.marks.append(DirectiveMark(scope.name, VECTOR, line.position))
         return
     attribute = THREAD_LOCAL if word == "threadprivate" else ON_CARDS
     for clause, names in re.findall(r"(\w*) ?\(([^()]*)\)", rest) or [("", scope.name)]:
         for name in names.replace(" ", "").split(","):
-            scope.marks.append(Mark(name, attribute, line.position))
-            scope.marks += [Mark(name, LINKED, line.position)] * (clause == "link")
+            scope.marks.append(DirectiveMark(name, attribute, line.position))
+            scope.marks += [DirectiveMark(name, LINKED, line.position)] * (clause == "link")
 
 
 def _parsed(words: list[str], line: Line) -> Directive | None:

@@ -23,7 +23,7 @@ _BASES = {"b": 2, "o": 8, "z": 16}
 _MOST_LENGTH = 100_000  # characters of one statement
 
 
-class Form(NamedTuple):
+class SourceForm(NamedTuple):
     is_fixed: bool
     width: int  # of a line in fixed form
     has_openmp: bool  # so that a line that begins with `!$` is code
@@ -49,7 +49,7 @@ class _Physical(NamedTuple):
 
 
 def statements(
-    source: Iterable[tuple[str, Position]], form: Form, problems: Problems
+    source: Iterable[tuple[str, Position]], form: SourceForm, problems: Problems
 ) -> Iterator[Line]:
     pending: Line | None = None
     is_open = False  # the last line ended in `&`
@@ -87,7 +87,7 @@ def _sentinel(written: str) -> str:
     return "omp" if written.lower() == "$omp" else "dir"
 
 
-def _free(text: str, form: Form, is_continued: bool) -> _Physical | None:
+def _free(text: str, form: SourceForm, is_continued: bool) -> _Physical | None:
     sentinel, continues = "", False
     if found := _FREE_DIRECTIVE.match(text):
         sentinel, text = _sentinel(found[1]), found[2]
@@ -101,7 +101,7 @@ def _free(text: str, form: Form, is_continued: bool) -> _Physical | None:
     return _Physical(" " * (continues and not is_continued) + text, sentinel, continues)
 
 
-def _fixed(text: str, form: Form) -> _Physical | None:
+def _fixed(text: str, form: SourceForm) -> _Physical | None:
     """A tab leads to column 7, or to column 6 if a digit follows it."""
     if found := _FIXED_DIRECTIVE.match(text):
         mark, rest = found[2][:1], found[2][1 : form.width - 5]

@@ -15,7 +15,7 @@ from simphi.frontend.c.preprocessor import DEEPEST_INCLUDE, Macros, marked_file,
 from simphi.frontend.c.reading import all_macros, why_ignored
 from simphi.frontend.c.sources import Options, Sources
 from simphi.frontend.fortran.parsing.actions import stray_blank, without_stray_blanks
-from simphi.frontend.fortran.parsing.lines import Form, Line, statements
+from simphi.frontend.fortran.parsing.lines import Line, SourceForm, statements
 from simphi.frontend.fortran.parsing.structure import Structure
 from simphi.frontend.fortran.preprocessing import is_preprocessed
 from simphi.frontend.fortran.scopes import Scope
@@ -75,12 +75,12 @@ def expanded_text(
     return re.sub(r"(?s)@<(.*?)>@", quoted, text).replace("@@", "")
 
 
-def _form(path: Path, options: Options) -> Form:
+def _form(path: Path, options: Options) -> SourceForm:
     text = f" {' '.join(options.words)} "
     is_fixed = is_fixed_form(path) and not re.search(" -(free|ffree-form|FR) ", text)
     wide = re.search(r" -(?:extend[-_]source ?|ffixed-line-length-|(?=132 ))(\d{2,3})?", text)
     is_fixed |= bool(re.search(" -(fixed|ffixed-form|FI) ", text))
-    return Form(is_fixed, int(wide[1] or 132) if wide else 72, options.openmp)
+    return SourceForm(is_fixed, int(wide[1] or 132) if wide else 72, options.openmp)
 
 
 def read_file(
@@ -111,7 +111,7 @@ def read_file(
 
 def read_text(text: str, file: str, problems: Problems) -> list[Scope]:
     """For simphi's own modules, which are in free form."""
-    lines = statements(_numbered(text, file), Form(False, 0, False), problems)
+    lines = statements(_numbered(text, file), SourceForm(False, 0, False), problems)
     return Structure(lines, file, problems).units()
 
 

@@ -18,7 +18,7 @@ from simphi.frontend.fortran.parsing.trees import (
     syntax_error,
 )
 from simphi.frontend.fortran.problems import invalid, unsupported
-from simphi.frontend.fortran.scopes import DataSet, Entity, Scope, Use
+from simphi.frontend.fortran.scopes import DataSet, Entity, Scope, UseStatement
 from simphi.frontend.fortran.syntax import Name, Operation, TypeSpec, integer_literal
 
 TYPES = (
@@ -140,7 +140,7 @@ class Specifications:
         for item in listed(items):
             pair = item.items[1:] if kind_of(item) == "Rename" else (item, item)
             names[generic_name(pair[0])] = generic_name(pair[1])
-        self._scope.uses.append(Use(str(module), names, "ONLY" in word, self._position))
+        self._scope.uses.append(UseStatement(str(module), names, "ONLY" in word, self._position))
 
     def _implicit(self, found: re.Match[str]) -> None:
         if re.match(r"implicit ?none", self._text):
