@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import re
 import zlib
 from collections import Counter, defaultdict, deque
 from contextlib import suppress
@@ -36,6 +37,7 @@ from simphi.execute.program.protocol import (
     RowPool,
     TableColumn,
 )
+from simphi.languages import worded
 from simphi.trace.storage import PAGE
 
 LAZY_FROM = 2**20  # bytes from which an allocation gets real memory only when it is used
@@ -307,7 +309,7 @@ class Heap:
         offset = pointer - block.pointer
         if offset < 0 or offset + size > block.size:
             place = (
-                f"element {offset // size:,} of {block.size // size:,}"
+                f"element {offset // size:,} of {block.size // size:,}, counted from 0"
                 if size and offset % size == 0 and size <= 8
                 else f"bytes {offset:,} to {offset + size:,} of {block.size:,}"
             )
@@ -356,9 +358,15 @@ def describe(block: Block) -> str:
 
 def _foreign(block: Block, side: int, text: str, position: Position) -> ProgramError:
     if block.side == 0:
+        array = match[0] if (match := re.match(r"[\w%]+", text)) else "p"
+        fix = worded(
+            position.file,
+            "in(p : length(n)) or map(to: p[0:n]), or use _Offload_shared_malloc",
+            f"in({array}) or map(to: {array})",
+        )
         message = (
-            f"{text} uses a host pointer on the card: it points at {describe(block)}. Copy the "
-            "data with in(p : length(n)) or map(to: p[0:n]), or use _Offload_shared_malloc."
+            f"{text} uses a host pointer on the card: it points at {describe(block)}. "
+            f"Copy the data with {fix}."
         )
         return ProgramError("host-pointer", position, message)
     owner = "a card" if block.side == DEVICE_ONLY else f"card {block.side - 1}"
