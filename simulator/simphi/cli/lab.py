@@ -16,7 +16,7 @@ _HOST = "127.0.0.1"
 
 
 def lab_command(scenario: str | None, port: int, opens_browser: bool) -> None:
-    """It returns once the user stops it with Ctrl-C."""
+    """Serves the lab, and returns once the user stops it with Ctrl-C."""
     if not find_spec("nicegui"):
         message = (
             "The lab needs NiceGUI, which is not installed. In simphi's checkout, run "

@@ -1,4 +1,4 @@
-"""The `%%simphi` cell magic of IPython, which runs a cell as a C or C++ program.
+"""The `%%simphi` cell magic of IPython, which runs a cell as C, C++ or Fortran.
 
 The words after it are settings as for `--set`. The first may be a file name, for the language.
 """

@@ -183,7 +183,7 @@ class Graph:
         return None
 
     def _state(self, allocations: frozenset[str], address: tuple[Node, ...]) -> tuple[Node, ...]:
-        """All that decides what a load from there gives."""
+        """The nodes that decide what a load gives: its address, and the last stores there."""
         return address + tuple(self._value(name) for name in sorted(allocations))
 
     def _reaches_here(self, node: Node) -> bool:

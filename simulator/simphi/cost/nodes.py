@@ -49,7 +49,7 @@ class Node:
 
     @property
     def lanes(self) -> int:
-        """Those that the source gives it, with an intrinsic."""
+        """The lanes that an intrinsic gives this node. Any other node has one."""
         own = self.stage or self.vector
         return own.lanes if own else 1
 

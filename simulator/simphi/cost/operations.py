@@ -49,7 +49,7 @@ def element_size(node: Node) -> int:
 
 
 class Operations:
-    """For one graph, and the compiler of one machine."""
+    """Chooses the operations for the nodes of one graph, as one machine's compiler would."""
 
     def __init__(self, graph: Graph, machine: Machine) -> None:
         self._graph, self._machine, self._compiler = graph, machine, machine.compiler

@@ -146,7 +146,7 @@ class _Passes:
 
     @property
     def macro_words(self) -> set[str]:
-        """Those of the files that the preprocessor reads."""
+        """The words in the files that the preprocessor reads, any of which may be a macro."""
         own = {
             sources
             for path, (sources, _) in self._files.items()

@@ -49,7 +49,7 @@ def _integers_compared(a: Lanes, b: Lanes, predicate: int) -> Lanes:
 
 
 def _as_lanes(compare: Compute) -> Compute:
-    """All ones where it holds."""
+    """Makes a comparison give all ones in the lanes where it holds, and zeros elsewhere."""
     return lambda a, *rest: compare(a, *rest).where(a.as_integers.like(-1), 0).view(a.element)
 
 
@@ -88,7 +88,7 @@ def _signs(a: Lanes) -> Lanes:
 
 def _tests(table: IntrinsicTable) -> None:
     def is_clear(a: Lanes) -> Lanes:
-        """Of floats, only the signs count."""
+        """Whether all lanes are 0. For floats, only the sign bits count."""
         return (_signs(a) if a.element.is_float else a != 0).as_word == 0
 
     def flags(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:

@@ -82,7 +82,7 @@ def operand(token: str, element: Type, bits: int) -> Operand:
 
 
 def steps_of(text: str) -> Steps:
-    """From `permute arithmetic*2`."""
+    """Parses a text such as `permute arithmetic*2` into kinds of step and their counts."""
     words = (word.partition("*") for word in text.split())
     return tuple((kind, float(count or 1)) for kind, _, count in words)
 
@@ -279,7 +279,7 @@ def _passing(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
 
 
 def _passing_second(plain: Intrinsic, mask: Operand, compute: Compute) -> _Variant:
-    """Likewise, but second."""
+    """The masked variant of an intrinsic that takes the mask as its second parameter."""
     return (plain.parameters[0], mask, *plain.parameters[1:]), compute
 
 

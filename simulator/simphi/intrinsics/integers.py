@@ -25,7 +25,7 @@ _LOGIC: dict[str, Compute] = {
 
 
 def _wide(a: Lanes) -> Lanes:
-    """With lanes of twice the size."""
+    """The same numbers in lanes of twice the size."""
     return a.to(Type(f"{'u' * (not a.element.is_signed)}int{16 * a.element.size}"))
 
 

@@ -20,7 +20,7 @@ _LINE = 64  # bytes, at whose multiples an unaligned vector is cut in two
 
 
 def _converting(table: IntrinsicTable, member: FamilyMember, masking: str) -> None:
-    """They are aligned to the bytes that they move."""
+    """Adds the converting loads and stores, which must be aligned to the bytes that they move."""
 
     def load_shape(conversion: int, broadcast: int, _: int = 0) -> VectorAccess:
         stored, lanes = Format(member.element, conversion).stored, (member.lanes, 1, 4)[broadcast]

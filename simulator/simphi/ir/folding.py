@@ -78,7 +78,7 @@ def simplified(op: Op) -> Expr:
 
 
 def _overflows(op: Op, operands: Sequence[Const]) -> bool:
-    """It is then left for the run to report."""
+    """Whether a checked operation overflows. It is then not folded, so that the run reports it."""
     return (
         op.is_checked and _ANY_TYPE[op.operator](*(x.value for x in operands)) not in op.type.values
     )

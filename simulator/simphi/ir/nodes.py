@@ -1,4 +1,4 @@
-"""The whole IR.
+"""Defines every node of the IR.
 
 Expressions have no side effects and are equal when they have the same structure. Statements are
 equal only to themselves. A variable is zero until it is first assigned.
@@ -121,7 +121,7 @@ class Address:
 
     @property
     def start(self) -> Address:
-        """Without its mask, and without its vector of indices."""
+        """This address without its mask, and without its vector of indices."""
         whole = self.unmasked
         is_gathered = whole.vector and whole.vector.indices
         return replace(whole, subscripts=whole.subscripts[:-1]) if is_gathered else whole

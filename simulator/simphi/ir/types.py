@@ -55,7 +55,7 @@ class Type(Enum):
 
     @property
     def values(self) -> range:
-        """All that an integer of this type can hold."""
+        """All the values that an integer of this type can hold."""
         span = 1 << 8 * self.size
         return range(-span // 2, span // 2) if self.is_signed else range(span)
 

@@ -81,7 +81,7 @@ def _checked_parts(address: Address) -> tuple[Expr, ...]:
 
 
 def timed_operands(node: Expr | Statement) -> tuple[Expr, ...]:
-    """Its operands, without the bounds that only simphi checks."""
+    """The operands of a node, without the bounds that only simphi checks."""
     unused = 2 * len(node.address.bounds) if isinstance(node, Load | Store) else 0
     return operands(node)[: -unused or None]
 

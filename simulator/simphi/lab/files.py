@@ -17,7 +17,7 @@ MOST_BYTES = 512 * 2**10  # of a file in the editor
 
 @dataclass
 class File:
-    """Its text has plain newlines, whatever the disk's are."""
+    """A file in the editor. Its text has plain newlines, whatever those on the disk are."""
 
     text: str
     stored: bytes | None = None  # None: it is not on the disk

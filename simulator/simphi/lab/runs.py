@@ -1,4 +1,4 @@
-"""All that is known of one job. It grows as the workers answer."""
+"""Holds all that is known of one job, which grows as the workers answer."""
 
 from dataclasses import dataclass, field
 

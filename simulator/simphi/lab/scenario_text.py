@@ -20,7 +20,7 @@ _POSITION = Position("the scenario")
 
 
 def data_of(text: str) -> dict[str, Any] | None:
-    """None if the text is no mapping."""
+    """The keys and values of a scenario's text, or None if it is not a valid mapping."""
     with suppress(InputError):
         data = Reader(text.encode(errors="replace"), _POSITION, has_lines=False).read()
         return data or {} if isinstance(data, dict | None) else None

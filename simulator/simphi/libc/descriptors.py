@@ -87,7 +87,7 @@ def _without_effect(caller: Caller, *_: int) -> int:
 
 @function("int fstat(int, struct stat*)")
 def _fstat(caller: Caller, descriptor: int, target: int) -> int:
-    """It knows only the size."""
+    """`fstat`, which knows only a file's size."""
     if not (found := _stream(caller, descriptor)):
         return failed(caller, EBADF)
     fields = struct.pack("<24xI20xqq", _REGULAR_FILE, len(found.data), _PAGE)

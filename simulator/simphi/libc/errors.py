@@ -48,7 +48,7 @@ def error_number(caller: Caller) -> int:
 
 
 def error_text(caller: Caller, number: int | None = None) -> bytes:
-    """By default, that of `errno`."""
+    """The text of an error number, by default that in `errno`."""
     if number is None:
         number = error_number(caller)
     return (_TEXTS[number] if 0 <= number < len(_TEXTS) else f"Unknown error {number}").encode()

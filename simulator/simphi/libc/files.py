@@ -86,7 +86,7 @@ class Files:
         self.size, self.handles, self.has_input = 0, STDERR, False
 
     def enter(self, opened: OpenFile) -> int:
-        """It returns the `FILE *`."""
+        """Registers an open file, and returns its `FILE *`."""
         self.handles += 1
         self.streams[self.handles] = opened
         return self.handles

@@ -56,7 +56,7 @@ _ALSO_IN_CPP = (
 
 @cache
 def header_files() -> dict[str, Path]:
-    """By the name that a program includes."""
+    """The library's headers, by the names under which a program includes them."""
     files = {
         x.relative_to(HEADER_FOLDER).as_posix(): x for x in HEADER_FOLDER.rglob("*") if x.is_file()
     }

@@ -17,7 +17,7 @@ _SMALL_PAGES = 1  # HBW_PAGESIZE_4KB
 
 @dataclass
 class _Policy:
-    """It can be set once, before the first allocation."""
+    """The policy of `hbw_malloc`. It can be set once, before the first allocation."""
 
     number: int = _PREFERRED
     is_fixed: bool = False

@@ -34,7 +34,7 @@ def listed(values: Sequence[Value]) -> Arguments:
 
 
 def in_slots(caller: Caller, pointer: int) -> Arguments:
-    """Those of a `va_list`."""
+    """The arguments of a `va_list`, which lie in slots of 8 bytes."""
     return lambda place, is_real: struct.unpack(
         "<d" if is_real else "<q", caller.read(pointer + 8 * place, 8)
     )[0]

@@ -144,7 +144,7 @@ _register("sscanf", ("const char*",), lambda caller, text: OpenFile(bytearray(ca
 def _converted(
     caller: Caller, text: int, end: int, convert: Callable[[bytes], tuple[Number, int]]
 ) -> Number:
-    """It reads only as far as the number goes."""
+    """Converts a number in a string, of which it reads only as much as the number takes."""
     number, used = convert(caller.peek(text, 10 * _LONGEST_NUMBER))
     caller.read(text, used)
     caller.spend(characters=used)

@@ -28,7 +28,7 @@ _APPEND, _TO_END, _IN, _OUT, _TRUNCATE = 1, 2, 8, 16, 32
 
 
 class FormatFlag(IntFlag):
-    """As <ios> numbers them."""
+    """The flags of a stream's format, with the values that <ios> gives them."""
 
     boolalpha = auto()
     dec = auto()

@@ -131,7 +131,7 @@ class Threads:
 
 
 def _deadlock(waits: list[tuple[str, str, Position]]) -> ProgramError:
-    """Those who only wait for a team come last."""
+    """The error that says who waits for what. Threads that only wait for a team come last."""
     alike: dict[tuple[str, Position], dict[str, None]] = {}
     for who, what, at in sorted(waits, key=lambda wait: "its team" in wait[1]):
         alike.setdefault((what, at), {})[who] = None

@@ -133,7 +133,7 @@ class _Forwarding(Rewriter):
         return changed if isinstance(changed, Const | Var) else operand
 
     def _forget(self, block: Block) -> None:
-        """All that the block may change."""
+        """Forgets every value that the block may change."""
         changed, statements = walk.assigned(block), list(walk.statements(block))
         stored = {x for s in statements if isinstance(s, Store) for x in _types(s.address)}
         is_opaque = ANY_TYPE in stored or walk.is_watched(block)

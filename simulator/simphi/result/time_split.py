@@ -27,7 +27,7 @@ def split_time(spans: Sequence[Span], total: float) -> TimeSplit:
 
 
 def _rounded(seconds: float, total: float) -> float:
-    """Without the dust that subtracting clock readings leaves."""
+    """Turns the tiny remainder that subtracting clock readings can leave into 0."""
     return seconds if seconds > 1e-9 * total else 0.0
 
 

@@ -57,7 +57,7 @@ def compiled(
 
 
 def target(scenario: Scenario, machine: Machine) -> CompileTarget:
-    """For the scenario's machine, or for its host."""
+    """What to compile for: the scenario's machine, or its host, with each file's command line."""
     by_file = ((path, scenario.built(machine, own)) for path, own in scenario.commands.items())
     return CompileTarget(machine, scenario.built(machine), tuple(by_file))
 

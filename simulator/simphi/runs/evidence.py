@@ -26,5 +26,5 @@ class Evidence:
     stepper: Stepper | None = None  # of a program that has cards
 
     def clear(self) -> None:
-        """For a run that starts again."""
+        """Drops all that has been gathered, for a run that starts again."""
         vars(self).update(vars(Evidence(self.is_surveyed)))

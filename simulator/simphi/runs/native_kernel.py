@@ -1,4 +1,4 @@
-"""A kernel that runs on the device itself, with no host and no link."""
+"""Runs and times a kernel on the device itself, with no host and no link."""
 
 from simphi.execute.kernel.check import Outputs
 from simphi.execute.kernel.compiled_code import KernelCode

@@ -1,4 +1,4 @@
-"""A kernel under an `offload:` block.
+"""Runs and times a kernel whose scenario has an `offload:` block.
 
 The block stands for a small host program, which runs on the offload runtime like any other. For the
 time, it makes two calls on arrays without contents: the first, and a warm one. For the values, it

@@ -1,4 +1,4 @@
-"""When a sweep may play the tape of a program's run, in place of running the program again.
+"""Decides when a sweep may replay the tape of a program's run, and not run it again.
 
 The memory mode, the affinity, the link and the clock change only how long things take. A program
 can still tell, if it reads a clock, polls, asks for a kind of memory or runs out of it. The tape

@@ -43,7 +43,7 @@ class BuiltFile:
         return any(re.fullmatch(pattern, option) for option in self.options)
 
     def reading(self, more: Sequence[tuple[str, str | None]] = ()) -> Options:
-        """With `more` macros."""
+        """The options with which this file is read, with `more` macros added."""
         openmp = self.has(r"-[fq]?openmp(=\w+)?")
         return Options(
             [*self.macros, *more],

@@ -54,7 +54,7 @@ class Scenario:
 
     @property
     def written(self) -> dict[str, Any]:
-        """Its keys as they were given."""
+        """The scenario's keys as they were given, without `sweep`."""
         return {key: value for key, value in self.document.data.items() if key != "sweep"}
 
     @property

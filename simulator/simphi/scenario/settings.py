@@ -83,7 +83,7 @@ def _page_size(value: Any) -> int | None:
 
 
 def _stack_size(value: Any) -> int | None:
-    """As `ulimit -s` has it: in KiB, or unlimited."""
+    """Reads a stack's size as `ulimit -s` has it: a number of KiB, or unlimited."""
     if value is None or str(value).strip().lower() == "unlimited":
         return value and MAX_STACK
     if not isinstance(number := unquoted(value), int) or number < _LEAST_STACK_KIB:

@@ -1,4 +1,4 @@
-"""From a region's counts to each thread's work.
+"""Works out each thread's work from the counts of a region.
 
 The schedule gives each thread its share of the tallies. Those times the segments' costs are its
 instructions, and the model of misses gives its lines. `assembly` puts the two together.
@@ -49,7 +49,7 @@ _ENDLESS = 1e9  # iterations of a stream that began in an earlier run
 
 
 class RegionModel:
-    """All about a region that no team changes."""
+    """The model of a region: all about its timing that does not depend on the team."""
 
     def __init__(self, costs: SegmentCosts, counts: RegionCounts, kept: int) -> None:
         """What follows from the number of threads alone is `kept` for so many teams."""

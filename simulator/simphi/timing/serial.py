@@ -1,4 +1,4 @@
-"""From serial work to each thread's steps.
+"""Turns a thread's serial work into the steps that the device times.
 
 Its instructions cost what they do in a region, and its lines go through the same `LineTraffic`. A
 loop or a function that moves many lines gets a step of its own, so that its waiting for memory is
@@ -84,7 +84,7 @@ class SerialTotals:
         return Stage(team, (), *pauses[key])
 
     def _functions(self) -> Iterator[tuple[Plan, Array]]:
-        """Those that ran, each with its [thread, segment, tally]."""
+        """The functions that ran, each with its tallies as [thread, segment, tally]."""
         starts, ran = self._code.starts, np.flatnonzero(self._tallies.any(axis=0))
         for k in dict.fromkeys(np.searchsorted(starts, ran, "right").tolist()):
             own = self._tallies[:, starts[k - 1] : starts[k]]

@@ -1,4 +1,4 @@
-"""Which stores bypass the caches.
+"""Decides which stores bypass the caches.
 
 A streaming intrinsic always does. Any other store that is asked to does so if it can. Under
 `streaming_stores: auto`, the stores to arrays that a loop only writes stream if that keeps the

@@ -186,7 +186,7 @@ def _tallies(run: RegionRun) -> Array:
 
 
 class _AllSerialWork(_Kind):
-    """All the serial work."""
+    """The kind of work that holds all the serial work of a stretch."""
 
     totals: SerialTotals
 

@@ -44,7 +44,7 @@ class Computer:
 
 
 def current() -> Computer | None:
-    """None outside the shell."""
+    """The simulated computer of this `simphi shell`, or None outside one."""
     path = Path(os.environ.get(FOLDER_VARIABLE) or os.devnull, _FILE)
     if not os.path.isfile(path):
         return None
@@ -59,7 +59,7 @@ def required(command: str) -> Computer:
 
 
 def simulated_variables(variables: Mapping[str, str]) -> dict[str, str]:
-    """Those of a shell that a simulated program sees."""
+    """The variables of a shell that a simulated program sees."""
     for_cards = variables.get("MIC_ENV_PREFIX", "").strip()
     prefixes = (*PREFIXES, f"{for_cards}_") if for_cards else PREFIXES
     seen = {name: value for name, value in variables.items() if name.startswith(prefixes)}

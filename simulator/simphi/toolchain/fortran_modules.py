@@ -9,7 +9,7 @@ from simphi.toolchain.objects import MODULE, Object, objects_in
 
 
 def module_files(made: Object, call: CompilerCall) -> Iterator[str]:
-    """Those to write for an object."""
+    """The paths of the `.mod` files to write for an object."""
     folder = Path(call.last("module") or call.last("J") or "")
     own = (name.removeprefix(MODULE) for name in made.defines if name.startswith(MODULE))
     return (str(folder / f"{name}.mod") for name in own)

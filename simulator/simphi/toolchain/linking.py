@@ -59,7 +59,7 @@ def _libraries(call: CompilerCall) -> Iterator[str]:
 
 
 def _read(name: str) -> tuple[list[Object], bool]:
-    """Its objects, and whether it is a library."""
+    """The objects in a file, and whether that file is a library."""
     data = Path(name).read_bytes()
     if not (objects := objects_in(data, name)) and data != _ARCHIVE:
         raise CommandFailure(

@@ -68,7 +68,7 @@ def objects_in(data: bytes, name: str) -> list[Object]:
 
 
 class Compilation:
-    """Of one source file, by one call."""
+    """The compilation of one source file, by one call of the compiler."""
 
     def __init__(self, path: str, call: CompilerCall, computer: Computer) -> None:
         command = shlex.join([call.name, *call.options])
@@ -91,7 +91,7 @@ class Compilation:
         self.file = replace(self.file, path=os.path.relpath(path), texts=texts)
 
     def warnings(self) -> tuple[Diagnostic, ...]:
-        """It raises the errors, if there are any."""
+        """The warnings and notes. If there are errors, it raises them instead."""
         return self._problems.warnings()
 
     def preprocessed(self) -> bytes:

@@ -24,7 +24,7 @@ _OPTIONS = {"sse": "-xSSE2", "avx": "-xAVX", "avx2": "-xCORE-AVX2", "native": "-
 
 
 def open_shell(machine_name: str | None, settings: list[str], command: str | None) -> int:
-    """It returns the shell's exit status."""
+    """Runs the user's shell with simphi's commands, and returns its exit status."""
     if sys.platform == "win32":
         raise refusal("bad-option", Position("shell"), "It needs Linux, macOS or WSL.")
     machine_name = machine_name or DEFAULT_MACHINE

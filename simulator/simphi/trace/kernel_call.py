@@ -34,7 +34,7 @@ def run_of(
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """All that one call does."""
+    """The counts of all that one call of a kernel does."""
 
     plan: Plan
     regions: tuple[RegionCounts, ...]  # in the order of their first runs

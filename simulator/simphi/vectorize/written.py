@@ -33,7 +33,7 @@ def own_parts(loop: AnyLoop) -> Iterator[Op | walk.Access]:
 
 
 def masked_operations(loop: AnyLoop) -> list[Op]:
-    """Those in registers."""
+    """The masked intrinsics of a loop that work in registers, and so are no loads or stores."""
     ops = (x for x in own_parts(loop) if isinstance(x, Op) and not x.operator.endswith(MASK_OF))
     return [op for op in ops if stage_of(op.operator).mask is not None]
 

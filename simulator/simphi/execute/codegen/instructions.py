@@ -40,7 +40,7 @@ class InstructionText(ir.Value):
         return self._name
 
     def set_weights(self, weights: Sequence[int]) -> None:
-        """Of a branch's two ways."""
+        """Tells LLVM how likely each of a branch's two ways is."""
         self.text += f', !prof !{{!"branch_weights", i32 {weights[0]}, i32 {weights[1]}}}'
 
     def __str__(self) -> str:
@@ -52,7 +52,7 @@ def _typed(value: Any) -> str:
 
 
 class TextBuilder(ir.IRBuilder):
-    """It only ever appends to a block."""
+    """An LLVM builder that writes common instructions as text. It only appends to a block."""
 
     def __init__(self, function: Any) -> None:
         self._entry, start = (function.append_basic_block(x) for x in ("locals", "start"))

@@ -1,4 +1,4 @@
-"""Emits the code by which the lanes of a vector learn of each other, around a pass.
+"""Emits the code that tells each lane of a vector what the lanes before it will do.
 
 Some loops vectorize only if a lane knows what the lanes before it will do: what they leave in a
 scalar, whether one exits, or whether two update the same element. A probe, the slice of the body

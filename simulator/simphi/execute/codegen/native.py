@@ -31,7 +31,7 @@ class Jit:
         self.engine: Any = None
 
     def add(self, text: str) -> None:
-        """Its functions' names must be new."""
+        """Compiles a module from its text. The names of its functions must be new."""
         module = llvm.parse_assembly(text)
         module.triple, module.data_layout = self._target
         module.verify()

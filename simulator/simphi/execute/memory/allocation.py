@@ -51,7 +51,7 @@ class Allocation(Storage):
         return data
 
     def resize(self, size: int) -> None:
-        """Its bytes are lost."""
+        """Gives the allocation a new size, and drops its bytes."""
         self.size = size
         vars(self).pop("data", None)
 

@@ -96,7 +96,7 @@ class ByteSet:
         return ByteSet(self.edges + distance)
 
     def first(self, size: int) -> ByteSet:
-        """Its lowest `size` bytes."""
+        """The lowest `size` bytes of the set."""
         if size >= self.size:
             return self
         totals = np.cumsum(self.edges[1::2] - self.edges[::2])

@@ -28,7 +28,7 @@ class Code(Builder):
         self.write(self.state, word, value)
 
     def bump(self, array: Any, index: Any, amount: Any) -> Any:
-        """It returns the old value."""
+        """Adds to an element of an array, and returns the element's old value."""
         old = self.load(place := self.element(array, index), typ=I64)
         self.store(self.add(old, _word(amount)), place)
         return old
@@ -40,7 +40,7 @@ class Code(Builder):
         return self.test(self.and_(value, i64(bits)), "!=", 0)
 
     def size_of(self, use: Any) -> Any:
-        """As `protocol.size_of`."""
+        """Emits what `protocol.size_of` computes: the bytes that an access uses."""
         return self.lshr(self.shl(i64(1), self.and_(self.lshr(use, i64(4)), i64(15))), i64(1))
 
     def invoke(self, address: Any, *arguments: Any) -> Any:

@@ -46,7 +46,7 @@ class CompiledFunction:
 
     @property
     def entry(self) -> str:
-        """Its name for LLVM."""
+        """The function's name in the LLVM code."""
         return f"run{self.offset}"
 
     @property
@@ -186,7 +186,7 @@ class Catalog:
             raise Outgrown
 
     def add_site(self, site: Site) -> int:
-        """It returns the site's number."""
+        """Registers a site, and returns its number."""
         self.sites.append(site)
         self.code.sites[len(self.sites)] = Access(site.unit.plan, site.access)
         return len(self.sites)

@@ -1,4 +1,4 @@
-"""A program's expressions and accesses.
+"""Generates the code of a program's expressions and memory accesses.
 
 Outside regions, each variable has a shadow that says whether it is unknown, and each access calls
 `locate`. Inside, each site remembers the window of pointers that `locate` last allowed it.
@@ -154,7 +154,7 @@ class ProgramEmitter(Emitter):
         return self.checks and is_wanted and (isinstance(access, Store) or not self.looks_ahead)
 
     def _bits(self, lanes: int) -> Any:
-        """Of the mask."""
+        """The current mask as a 64-bit integer, with one bit for each lane."""
         bits = self.builder.bitcast(self.mask, ir.IntType(lanes))
         return bits if lanes == 64 else self.builder.zext(bits, I64)
 

@@ -139,7 +139,7 @@ class Block(Allocation):
         row[TableColumn.FLAGS] |= Flag.UNSET
 
     def mark_set(self, span: range) -> None:
-        """For bytes that a routine in Python has written."""
+        """Records that these bytes have values, after a routine in Python has written them."""
         assert self.heap
         row = self.heap.table[self.number]
         if row[TableColumn.FLAGS] & int(Flag.UNSET) and row[TableColumn.TO_SHADOW]:

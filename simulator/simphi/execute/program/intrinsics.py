@@ -1,4 +1,4 @@
-"""A program's intrinsics, and their loads and stores.
+"""Generates the code of a program's intrinsics, with their loads and stores.
 
 A whole vector is checked as one access. One with a mask or with indices is checked lane by lane,
 as if it stood in a vector loop of its own. Each masked instruction counts its active lanes.

@@ -24,7 +24,7 @@ from simphi.machine.placement import MAX_THREADS
 
 
 def mark(b: Code, kind: Any, key: Any) -> None:
-    """For the search for races, if there is one."""
+    """Puts a mark in the log, if the log is being kept to search for races."""
     log = b.get(Word.LOG)
     has_room = b.test(b.read(log, LogHeader.LENGTH), "<", b.read(log, LogHeader.ROOM))
     with b.if_then(b.and_(has_room, b.is_set(b.read(log, LogHeader.ALL)))):

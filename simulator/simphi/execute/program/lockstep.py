@@ -161,5 +161,5 @@ def _picks_one(branch: If) -> bool:
 
 
 def slot_words(variable: Var) -> int:
-    """For whether it is unknown, and for its value."""
+    """The words that hold a variable: one that says whether it is unknown, then its value."""
     return 1 + -(-variable.type.size // 8)

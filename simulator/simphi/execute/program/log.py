@@ -66,7 +66,7 @@ class Records:
         return zip(own.tolist(), kinds, self.pointers[own].tolist(), strict=True)
 
     def sampled_sites(self) -> list[Site]:
-        """Those that have gone on unseen."""
+        """The sites that have made further accesses which the log does not show."""
         return list(map(self._site, np.unique(self.sites[self._fields & WINDOW_BIT != 0])))
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""The runs of regions, as the hook hears of them: which go on, and what they have counted.
+"""Decides whether each run of a region may go on, and gathers what it has counted.
 
 A run that is over budget is abandoned. It is then counted from its bounds or from samples of its
 iterations, and what it would have written becomes unknown.

@@ -1,4 +1,4 @@
-"""Chooses which runs of a region are described in full, and which of those stands for each other.
+"""Chooses the runs of a region that are described in full, and stand in for the other runs.
 
 Working out a run's address patterns takes milliseconds, so only the first few are described, and
 then those of a new size. Any other run is the nearest of those, moved to where it really went.
@@ -69,7 +69,7 @@ class Representatives:
         return tuple(shape)
 
     def from_bounds(self, entry: Entry) -> tuple[Profile, bool]:
-        """Of a countable region, and whether that is exact."""
+        """The profile of a countable region from its bounds, and whether it is exact."""
         assert isinstance(self._nest.loop, Loop)
         if (shape := self._shape(entry)) not in self._bounds:
             self._bounds = {} if len(self._bounds) > _MOST_KEPT else self._bounds
@@ -181,5 +181,5 @@ def _as_bytes(entry: Entry) -> bytes:
 
 
 def whole(tallies: Array, trips: int) -> Profile:
-    """Of a run whose iterations are not told apart."""
+    """The profile of a run whose iterations are not counted separately."""
     return Profile.of(np.array([max(trips, 1)]), tallies[None])

@@ -98,16 +98,16 @@ class Thread:
 
     @cached_property
     def team_tallies(self) -> Words:
-        """Of a team that it runs by itself."""
+        """The tallies of a team that this thread runs by itself."""
         return new_tallies()
 
     @cached_property
     def member_tallies(self) -> Words:
-        """For the members of the teams that it starts."""
+        """The tallies for the members of the teams that this thread starts."""
         return new_tallies()
 
     def put(self, words: dict[Word, int]) -> dict[Word, int]:
-        """It returns the old values."""
+        """Sets words of the thread's state, and returns their old values."""
         old = {word: self.state[word] for word in words}
         for word, value in words.items():
             self.state[word] = value

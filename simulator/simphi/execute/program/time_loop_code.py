@@ -1,4 +1,4 @@
-"""The generated code by which a counting loop with calls tells the hook of its steps.
+"""Generates the code by which a loop of time steps reports its progress to the hook.
 
 It does so after 2, 4, 8... steps if it may be too long to run, and after each one if the hook asks.
 The hook may answer with a number of steps to leave out.

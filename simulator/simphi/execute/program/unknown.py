@@ -96,7 +96,7 @@ class Corners(Ends):
                 )
 
     def part(self, access: walk.Access, block: Block) -> ByteSet:
-        """All of the allocation that the access may use."""
+        """The bytes of the block that the access may use."""
         whole, hull = ByteSet.of(range(block.size)), self.hulls.get(access.site)
         if (
             hull is None

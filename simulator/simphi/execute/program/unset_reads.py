@@ -75,7 +75,7 @@ def track_lanes(b: Code, pointers: Any, mask: Any, use: Any) -> None:
 
 
 def leave_unset(b: Code, pointer: Any) -> None:
-    """For a local that has just been made."""
+    """Marks the memory of a local that has just been made as not yet set."""
     row, pool = b.row_of(pointer), b.get(Word.POOL)
     size = b.sub(b.read(row, TableColumn.HIGH), pointer)
     start = b.sub(b.add(pointer, b.read(row, TableColumn.TO_REAL)), b.get(Word.STACK_REAL))

@@ -120,7 +120,7 @@ class Definitions:
         return self._external.get(name)
 
     def by_name(self, name: str, tree: Tree) -> Node | None:
-        """For a function that C has declared by itself."""
+        """The definition of a function that C has declared implicitly, found by its name."""
         is_library = self._files[tree] == LIBRARY_FILE
         found = self._own[tree].get(name) or (None if is_library else self._external.get(name))
         return found if found and found.kind in FUNCTIONS else self.in_library(name)

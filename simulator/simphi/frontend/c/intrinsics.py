@@ -254,6 +254,6 @@ def lane(cx: Unit, whole: Place, index: Value, text: str) -> Place:
 
 
 def of_lanes(cx: Unit, values: Sequence[Value], type: Vector) -> Value:
-    """From the numbers in braces. The rest are 0."""
+    """Makes a vector of the numbers in braces. The lanes beyond them are 0."""
     zero = Value(type.element, Const(type.element.ir, 0))
     return _operation(cx, "set", type, [*values, *[zero] * (type.lanes - len(values))][::-1])

@@ -234,7 +234,7 @@ def _descendants(item: Item | None) -> list[Node]:
 
 
 def _counter(loop: Node) -> Node | None:
-    """Its declaration."""
+    """The declaration of the variable that a `for` loop starts by setting, if there is one."""
     first = loop.inner[0].bare
     if first.kind == "DeclStmt":
         return first.inner[0] if len(first.inner) == 1 and first.inner[0].initializer else None

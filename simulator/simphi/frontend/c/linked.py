@@ -1,4 +1,4 @@
-"""What every file of a program has, in any language: the way to C's definitions and the library."""
+"""Lets a file in any language find the definitions in the program's C and in the library."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Linking:
     foreign_variables: dict[str, Symbol] = field(default_factory=dict)
 
     def want(self, definition: Node) -> str:
-        """It returns the definition's symbol."""
+        """Queues a definition for translation, and returns its symbol."""
         if definition not in self.wanted:
             self.wanted[definition] = None
             self.pending.append(definition)

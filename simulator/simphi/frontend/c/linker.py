@@ -48,7 +48,7 @@ class Linker:
 
     @property
     def names(self) -> set[str]:
-        """Those that the C files declare."""
+        """The names that the C files declare."""
         return {x.name for tree in self._trees.values() for x in tree.declarations.values()}
 
     def image(self) -> Image:

@@ -61,7 +61,7 @@ def subscripted(node: Node) -> tuple[Node, Node] | None:
 
 
 def _children(node: Node) -> list[Node]:
-    """Those whose sections belong to the same statement."""
+    """The children of a node whose array sections belong to the same statement."""
     name, arguments = _function(node)
     if name:
         return [] if name.startswith(_REDUCE) else arguments

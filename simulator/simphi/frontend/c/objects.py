@@ -295,7 +295,7 @@ def _delete(cx: Unit, node: Node) -> Value:
 
 
 def _destroy(cx: Unit, first: Place, is_array: bool) -> Value:
-    """It returns the start of the block."""
+    """Destroys an object or an array of them, and returns the start of their block."""
     this, record = Value(BYTES, first.pointer), record_of(first.type)
     assert record
     if is_array:

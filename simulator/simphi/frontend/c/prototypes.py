@@ -107,7 +107,7 @@ def _of_intrinsic(name: str, is_cpp: bool) -> str:
 
 
 def _for_integers(text: str) -> Iterator[str]:
-    """Any other mix of numbers is computed in double."""
+    """Overloads of a math function by which any other mix of numbers is computed in double."""
     result, name, listed = re.split(r" (\w+)\(", text.removesuffix(")"))
     types = [f"T{k}" if x.startswith("double") else x for k, x in enumerate(listed.split(", "))]
     if free := [type for type in types if type.startswith("T")]:

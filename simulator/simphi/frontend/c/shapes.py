@@ -122,7 +122,7 @@ class _Reader:
         return self._words[self._place + ahead].start() if self.peek(ahead) else len(self._text)
 
     def _skip_group(self) -> str:
-        """It returns what is between the brackets."""
+        """Moves past a group in brackets, and returns the text between them."""
         start, depth = self._offset(1), 0
         while word := self._next():
             depth += (word in "([") - (word in ")]")

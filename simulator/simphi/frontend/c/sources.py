@@ -155,7 +155,7 @@ class Sources:
         return {str(HEADER_FOLDER / name): self._stage / name for name in texts}
 
     def arguments(self) -> list[str]:
-        """Those that give clang this file system."""
+        """The arguments that make clang see these files in place of the real ones."""
         files = {
             str(HEADER_FOLDER / name): path for name, path in header_files().items()
         } | self._copies

@@ -98,7 +98,7 @@ class Node:
 
     @property
     def bare(self) -> Node:
-        """Without parentheses and implicit conversions."""
+        """This node without its parentheses and implicit conversions."""
         node = self
         while node.kind in _TRANSPARENT:
             node = node.inner[0]
@@ -241,7 +241,7 @@ class Tree:
 
 
 def _parts(node: Node) -> list[dict[str, Any]]:
-    """Those that code can be made of."""
+    """The children of a node from which code can be made."""
     parts: list[dict[str, Any]] = node.data.get("array_filler") or node.data.get("inner") or []
     match node.kind:
         case "ClassTemplateDecl" | "VarTemplateDecl":

@@ -71,7 +71,7 @@ def global_symbol(cx: Unit, node: Node) -> Symbol:
 
 
 def symbol_of(cx: Unit, node: Node) -> Symbol:
-    """Of a variable's name, or of its declaration."""
+    """The symbol that a variable's name, or its declaration, stands for."""
     declared = node if node.kind in VARIABLES else node.referenced
     if declared and declared.kind in VARIABLES and not is_local_variable(declared):
         symbol = global_symbol(cx, declared)

@@ -49,7 +49,7 @@ class Directive:
         return spelt_directive(self.position.file, " ".join(self.words))
 
     def mapped(self, change: Callable[[Node], Node]) -> "Directive":
-        """With each expression changed, always in the same order."""
+        """A copy with `change` applied to each expression, always in the same order."""
         return replace(self, clauses=[clause.mapped(change) for clause in self.clauses])
 
     def all(self, *names: str) -> list[Clause]:

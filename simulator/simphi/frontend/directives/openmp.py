@@ -1,4 +1,4 @@
-"""Translates OpenMP's constructs, and itself those that start threads or exclude them.
+"""Translates the OpenMP constructs that start or exclude threads, and hands on the others.
 
 A combined one, such as `parallel for`, is translated as its first word around the rest. Its
 data-sharing clauses apply once, to its innermost part that threads share.

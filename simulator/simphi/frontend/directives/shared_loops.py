@@ -186,7 +186,7 @@ def _set(cx: Language, counter: Symbol, value: Expr) -> None:
 
 
 def _set_counters(cx: Language, ranges: Sequence[IterationRange], index: Expr) -> None:
-    """By division, as compilers do it."""
+    """Works out each collapsed loop's counter from `index` by division, as compilers do."""
     for each in reversed(ranges):
         own = index
         if each is not ranges[0]:

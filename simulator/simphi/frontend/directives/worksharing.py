@@ -155,7 +155,7 @@ def single(cx: Language, node: Directive) -> None:
 
 
 def _threads_differ(cx: Language) -> bool:
-    """In what they have done since the last barrier."""
+    """Whether the threads may differ in what they have done since the last barrier."""
     since = takewhile(
         lambda x: not (isinstance(x, Call) and x.callee == BARRIER), cx.frame.block[::-1]
     )

@@ -34,7 +34,7 @@ def statement(cx: Unit, node: syntax.Allocation) -> None:
     status = cx.assign(cx.variable(Type.I64), ZERO)
 
     def check(condition: Expr, failure: Failure) -> Expr:
-        """Without `stat`, a failure stops the program."""
+        """Tests a condition for success. Without `stat`, a failure stops the program."""
         if "stat" not in node.options:
             cx.require(condition, failure)
             return TRUE

@@ -233,7 +233,7 @@ class Passing:
 
 
 def copy_bits(cx: Unit, target: Array, source: Array) -> None:
-    """Its elements need not have been set."""
+    """Copies an array bit for bit, so its elements need not have been set."""
 
     def one(indices: Indices) -> None:
         to, own = target.at(indices), source.at(indices)

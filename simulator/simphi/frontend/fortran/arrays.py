@@ -108,7 +108,7 @@ def start(cx: Unit, array: Array) -> Expr:
 
 
 def check_ends(cx: Unit, array: Array) -> None:
-    """For a section whose elements are used elsewhere."""
+    """Checks the first and last subscripts of a section whose elements are used elsewhere."""
     if array.storage or not array.is_variable:
         return
     with cx.only_if(cx.all_of(cx.op("gt", x, ZERO) for x in array.extents)):
@@ -139,7 +139,7 @@ def room(cx: Unit, element: DataType, bytes: Expr, name: str, ends: list[Cleanup
 
 
 def temporary(cx: Unit, type: Data, extents: Sequence[Expr], length: Expr = ONE) -> Array:
-    """It lasts to the end of the statement."""
+    """Makes a temporary array, which lasts to the end of the statement."""
     like = blank(type, [cx.pinned(x) for x in extents], cx.pinned(length))
     own = element_type(cx, type, known(length))
     bytes = size(cx, [*like.extents, element_bytes(cx, type, like.length)])

@@ -163,7 +163,7 @@ def ready(cx: Unit, operand: Array) -> Array:
 
 
 def copied(cx: Unit, value: Operand, mask: Array | None = None) -> Operand:
-    """In a temporary of its own."""
+    """A copy of the value, in a temporary of its own."""
     if isinstance(value, Array):
         return copied_array(cx, value, mask)
     return copied_scalar(cx, value)
@@ -189,12 +189,12 @@ def in_memory(cx: Unit, value: Scalar) -> Scalar:
 
 
 def packed(cx: Unit, value: Array) -> Array:
-    """With its elements side by side, for reading."""
+    """The array with its elements side by side, for reading. It is copied if they may not be."""
     return value if arrays.is_packed(cx, value) == TRUE else copied_array(cx, value)
 
 
 def with_values(cx: Unit, operand: Operand) -> Operand:
-    """For one whose elements are about to be read."""
+    """Checks that an operand whose elements are about to be read has some, and returns it."""
     if isinstance(operand, Scalar):
         return operand
     if operand.storage and operand.storage.entity.is_dynamic:

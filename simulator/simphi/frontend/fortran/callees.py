@@ -46,7 +46,7 @@ def wanted(cx: Unit, procedure: Scope, is_strided: bool = False) -> str:
 
 
 def pointer_to(cx: Unit, named: Scope | Entity) -> Expr:
-    """For a procedure that is an argument."""
+    """The address of a procedure that is passed as an argument."""
     if dummy := dummy_procedure(named):
         symbol = cx.lookup(dummy) or cx.new_symbol(dummy.name, Pointer(VOID))
         return places.load(cx, places.of_symbol(cx, symbol)).expr

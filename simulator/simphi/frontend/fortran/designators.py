@@ -142,7 +142,7 @@ def anchored(cx: Unit, variable: Scalar) -> Scalar:
 
 
 def anchored_array(cx: Unit, variable: Array) -> Array:
-    """Likewise, for one that has strides."""
+    """Fixes where an array with strides lies, so that later assignments cannot move it."""
     first = variable.first().place
     assert first and variable.strides
     like = replace(

@@ -226,7 +226,7 @@ def _statement_function(cx: Unit, function: Entity, arguments: Sequence[Node]) -
 
 
 def _parenthesized(cx: Unit, value: Operand) -> Operand:
-    """It is no variable any more."""
+    """The value of `(x)`, which is no longer a variable."""
     if isinstance(value, Array):
         return replace(value, lowers=None, strides=None, storage=None, is_variable=False)
     if not value.is_variable:

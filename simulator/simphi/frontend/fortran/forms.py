@@ -70,7 +70,7 @@ def constant_integer(cx: Unit, node: Node) -> int:
 
 
 def elements_of(cx: Unit, array: Array) -> list[Scalar] | None:
-    """In their order, if all are constants."""
+    """The elements of an array in their order, or None unless all are constants."""
     if array.elements is not None:
         return list(array.elements)
     extents = [x for x in map(known, array.extents) if x is not None]
@@ -231,7 +231,7 @@ def _laid_out(cx: Unit, type: Data) -> tuple[dict[str, Component], Layout]:
 
 
 def has_component(cx: Unit, type: Data, test: Callable[[Entity], object]) -> bool:
-    """At any depth, but not behind a pointer."""
+    """Whether a component passes the test, at any depth but not behind a pointer."""
     own = [x.entity for x in components(cx, type).values()]
     inner = {form_of(cx, x).type for x in own if not x.is_dynamic}
     return any(map(test, own)) or any(has_component(cx, x, test) for x in inner)

@@ -279,7 +279,7 @@ class FortranUnit(Unit):
             assignments.assign(self, replace(target, uses=()), value)
 
     def assign_object(self, target: Place, source: Place) -> None:
-        """From the private copy that hides the target."""
+        """Assigns to an object from the private copy that hides it."""
         assert target.symbol
         assert source.symbol
         bounds = self._bounds_beside(source.symbol)

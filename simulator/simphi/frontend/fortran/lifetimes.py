@@ -75,7 +75,7 @@ def release_parts(cx: Unit, whole: Operand) -> None:
 
 
 def deallocate(cx: Unit, own: VariableStorage) -> None:
-    """It does nothing if nothing is allocated."""
+    """Frees an object and what it owns. It does nothing if the object is not allocated."""
     with cx.only_if(is_allocated(cx, own)):
         release_parts(cx, storage.operand_of(cx, own))
         cx.routine("free", VOID, storage.pointer_in(cx, own))

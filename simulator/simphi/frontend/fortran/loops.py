@@ -48,7 +48,7 @@ def _repeat(
 
 
 def condition(cx: Unit, node: Node) -> Expr:
-    """With its temporaries ended."""
+    """Evaluates a condition, and ends the temporaries that it needed."""
     with cx.full_expression():
         kept = len(cx.frame.temporaries)
         found = scalars.truth(cx, cx.scalar(node))

@@ -128,7 +128,7 @@ def _power(cx: Unit, base: Scalar, exponent: Scalar) -> Scalar:
 
 
 def _multiplied(cx: Unit, base: Scalar, exponent: int) -> Scalar:
-    """By repeated squaring."""
+    """Raises a number to a constant power by repeated squaring."""
     if exponent <= 0:
         one = literal(base.type, 1)
         return applied(cx, "/", one, _multiplied(cx, base, -exponent)) if exponent else one

@@ -89,7 +89,7 @@ def _is_alias(use: VariablePart) -> bool:
 
 
 def _may_share_memory(cx: Unit, a: VariablePart, b: VariablePart) -> bool:
-    """For two variables, or for two pointers."""
+    """Whether two variables, or two pointers, may share memory."""
     first, second = (x.entity and cx.program.overlays.get(x.entity) for x in (a, b))
     if first and second and first.link == second.link:
         return True

@@ -1,4 +1,4 @@
-"""The errors of Fortran sources."""
+"""Makes the errors for Fortran that is invalid, or that simphi does not support."""
 
 from simphi.frontend.lowering.problems import SourceError
 

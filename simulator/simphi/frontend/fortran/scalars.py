@@ -16,7 +16,7 @@ from simphi.ir.types import Type
 
 
 def places_of(cx: Unit, scalar: Scalar) -> list[Place]:
-    """Those of its parts."""
+    """Where a scalar's parts lie: two for a complex number, and otherwise one."""
     assert scalar.place
     if scalar.type.category != "complex":
         return [scalar.place]
@@ -101,6 +101,6 @@ def check_subscripts(cx: Unit, place: Place, may_follow_end: bool = False) -> No
 
 
 def address(cx: Unit, place: Place) -> Expr:
-    """With its subscripts checked."""
+    """The address of a place, after its subscripts have been checked."""
     check_subscripts(cx, place)
     return places.address_of(cx, place).expr

@@ -1,4 +1,4 @@
-"""Hands each executable statement to its translation, and itself translates those of control."""
+"""Translates the statements of control, and hands every other one to its own module."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext

@@ -154,7 +154,7 @@ def describe(cx: Unit, bounds: Place | None, operand: Operand) -> None:
 
 
 def pointer_in(cx: Unit, storage: VariableStorage) -> Expr:
-    """To its data."""
+    """The pointer to a variable's data."""
     if not form_of(cx, storage.entity).is_indirect:
         return storage.data.pointer
     found = places.load(cx, storage.data, is_copied=True).expr

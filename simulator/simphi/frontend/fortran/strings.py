@@ -26,7 +26,7 @@ def place_of(cx: Unit, text: Scalar) -> Place:
 
 
 def passed(cx: Unit, text: Scalar) -> tuple[Expr, Expr]:
-    """Its pointer and its length."""
+    """A string as it is passed to a procedure: its pointer and its length."""
     return scalars.address(cx, place_of(cx, text)), text.length
 
 
@@ -67,7 +67,7 @@ def fitted(text: bytes, length: int) -> bytes:
 
 
 def store(cx: Unit, target: Scalar, value: Scalar) -> None:
-    """It is cut off, or filled with blanks."""
+    """Assigns a string, which is cut off or filled with blanks to fit."""
     if value.type == CHARACTER and known(target.length) == 1 and known(value.length):
         first = replace(place_of(cx, target), type=_BYTE, symbol=None)
         places.store(cx, first, Value(_BYTE, code(cx, value)))

@@ -115,7 +115,7 @@ class _Items:
                 self._transfer(value)
 
     def members(self, names: Sequence[str]) -> None:
-        """Of a namelist."""
+        """Passes the members of a namelist to the library."""
         cx = self._cx
         for name in names:
             value = cx.evaluated(Name(name))

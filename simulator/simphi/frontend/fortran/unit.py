@@ -1,4 +1,4 @@
-"""The translation of one Fortran file, and what all of a program's have in common."""
+"""Holds the state of one Fortran file's translation, and what all the files share."""
 
 from __future__ import annotations
 

@@ -40,7 +40,7 @@ class Data:
 
     @property
     def ir(self) -> Type:
-        """Of one part, in memory."""
+        """The IR's type of a number in memory, or of one part of a complex number."""
         return Type(f"{'float' if self.category in ('real', 'complex') else 'int'}{8 * self.kind}")
 
     @property

@@ -80,7 +80,7 @@ def declare_all(cx: Unit, scope: Scope, given: Mapping[Entity, Incoming] | None 
 
 
 def _new(cx: Unit, entity: Entity) -> VariableStorage:
-    """Its symbols, which have no values yet."""
+    """Declares the symbols of a new variable, which have no values yet."""
     form = form_of(cx, entity)
     symbol = places.new_variable(
         cx, entity.name, variable_type(cx, form), entity, entity.align or 1
@@ -102,7 +102,7 @@ def _shape(cx: Unit, own: VariableStorage, like: Array) -> None:
 
 
 def give_room(cx: Unit, own: VariableStorage, like: Array) -> None:
-    """To an automatic variable, until its scope ends."""
+    """Gives memory to an automatic variable, until its scope ends."""
     form = form_of(cx, own.entity)
     bytes = arrays.size(cx, [*like.extents, arrays.element_bytes(cx, like.type, like.length)])
     element = element_type(cx, form.type, form.length)

@@ -65,7 +65,7 @@ def finish(
 
 
 def child(cx: Context, kind: str) -> Frame:
-    """For a statement to outline."""
+    """A frame for a statement that is to become a function of its own."""
     if cx.frame.kind == "scratch":
         raise Unsupported("A construct cannot stand inside this expression.")
     symbol = cx.image.new_link(f"{cx.frame.symbol}@{cx.position.line}")

@@ -68,7 +68,7 @@ class Origins(Rewriter):
         return found
 
     def _step(self, pointer: Expr) -> _Origin | list[Expr]:
-        """Its origin, or the pointers that it comes from."""
+        """The origin of a pointer, or else the pointers that it is computed from."""
         match pointer:
             case Const():
                 return []

@@ -56,7 +56,7 @@ class Problems:
         return InputError(*sorted(errors, key=lambda d: (d.position.file, d.position.line)))
 
     def warnings(self) -> tuple[Diagnostic, ...]:
-        """It refuses the program if there is an error."""
+        """The warnings and notes. If there is an error, it raises the refusal instead."""
         if self.errors:
             raise self.refusal()
         return tuple(self._found.values())

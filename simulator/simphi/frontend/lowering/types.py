@@ -177,7 +177,7 @@ def common(a: Number, b: Number) -> Number:
 
 
 def fixed_size(type: DataType) -> int | None:
-    """None if only the run knows it."""
+    """The bytes of an object of this type, or None if only the run knows them."""
     match type:
         case Number() | Pointer():
             return type.ir.size

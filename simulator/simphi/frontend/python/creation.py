@@ -101,7 +101,7 @@ def full_like(out: IrBuilder, a: Value, fill_value: Value, dtype: Value = NONE) 
 
 
 def copy(out: IrBuilder, a: Value) -> ArrayPart:
-    """In C's order."""
+    """Copies an array into a new one whose elements lie in C's order."""
     view = as_view(out, a)
     new = allocate(out, view.element, view.shape)
 
@@ -120,7 +120,7 @@ def astype(out: IrBuilder, a: Value, dtype: Value) -> ArrayPart:
 
 
 def asarray(out: IrBuilder, a: Value, dtype: Value = NONE) -> Value:
-    """Of an array, or of numbers in tuples."""
+    """Lowers `np.asarray` of an array, or of numbers in tuples."""
     if is_array(a):
         return a if element_named(dtype, a.element) == a.element else astype(out, a, dtype)
     items, shape, level = dict(_items(a)), list[int](), a

@@ -64,7 +64,7 @@ def as_type(out: IrBuilder, value: Value, element: Element | None = None) -> Ele
 
 
 def require_equal(out: IrBuilder, a: Expr, b: Expr) -> None:
-    """Of two lengths."""
+    """Emits the check that two lengths are equal."""
     if a != b:
         require(out, out.op("eq", a, b), Failure.SECTIONS)
 

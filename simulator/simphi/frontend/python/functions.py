@@ -187,7 +187,7 @@ class _Method:
 
 
 def attribute(out: IrBuilder, owner: Value, name: str) -> Value:
-    """Of a number, an array or a record."""
+    """Lowers an attribute of a number, an array or a record."""
     is_field = isinstance(owner, ArrayPart) and name in (owner.element.dtype.names or ())
     if name in ("real", "imag") and not is_field:
         return _part(name == "imag", out, owner)

@@ -226,7 +226,7 @@ def _changes_addresses(statement: Statement) -> bool:
 
 
 def _flat(block: Block) -> Block:
-    """Without the scopes that nothing leaves."""
+    """The block without the scopes that no statement exits from."""
     flat: list[Statement] = []
     for statement in (walk.map_blocks(x, _flat) for x in block):
         is_needless = isinstance(statement, Scope) and not walk.escapes(statement.body)

@@ -29,7 +29,7 @@ def _takings(block: Block, made: Made) -> Iterator[Assign]:
 
 
 def with_generations(kernel: Kernel) -> Kernel:
-    """It also drops the blocks that no code takes."""
+    """Gives each place that allocates its blocks, and drops the blocks that no code takes."""
     if not kernel.made:
         return kernel
     live, loops = flow.Liveness.of(kernel), tuple(walk.loops(kernel.body))

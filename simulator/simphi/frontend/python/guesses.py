@@ -1,4 +1,4 @@
-"""What the front end takes to be so where only a run can tell.
+"""Keeps the front end's guesses about arrays, for facts that only a run can tell.
 
 It guesses which lengths are 1 and so broadcast, that the two sides of an assignment do not overlap
 harmfully, and that an array to be reshaped is contiguous. The code checks each guess. If a run

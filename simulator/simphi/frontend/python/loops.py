@@ -1,4 +1,4 @@
-"""For and while loops.
+"""Lowers `for` and `while` loops.
 
 A body is lowered again until the types at its head, and the allocations that its arrays may point
 into, no longer change.

@@ -59,7 +59,7 @@ def nest(
 
 
 def dense_strides(out: IrBuilder, element: Element, shape: Indices) -> tuple[Expr, ...]:
-    """Those of C's order."""
+    """The strides of an array whose elements lie side by side in C's order."""
     strides: list[Expr] = [integer(element.size)]
     for extent in shape[:0:-1]:
         strides.insert(0, out.once(out.op("mul", extent, strides[0])))
@@ -98,7 +98,7 @@ def is_in_columns(array: Elementwise) -> bool:
 
 
 def flipped(array: Elementwise) -> Elementwise:
-    """Its transpose."""
+    """The transpose of an array."""
     return Elementwise(array.element, array.shape[::-1], lambda indices: array.item(indices[::-1]))
 
 

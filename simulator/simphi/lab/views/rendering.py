@@ -15,7 +15,7 @@ def render(template: str, **values: Any) -> str:
 
 
 def notice(text: str) -> str:
-    """For a view that has nothing to show."""
+    """The HTML that stands in for a view that has nothing to show."""
     return render("notice", text=text)
 
 

@@ -36,7 +36,7 @@ def _names(names: Iterable[str]) -> str:
 
 
 def sentence(directive: DirectiveRequest) -> str:
-    """With names in backquotes."""
+    """Says what a directive does, with names in backquotes."""
     waits = _names(directive.waits)
     if directive.kind in _PLAIN:
         return f"{_PLAIN[directive.kind]}{f' for {waits}' * bool(waits)}."

@@ -125,7 +125,7 @@ def _checked_scale(scale: int, decimals: int) -> int:
 
 
 def _exponent(power: int, edit: EditDescriptor) -> str | None:
-    """None if it does not fit."""
+    """The text of a number's exponent, or None if it does not fit."""
     letter, sign, digits = "D" if edit.name == "D" else "E", "+-"[power < 0], str(abs(power))
     if not edit.width and not power:
         return ""

@@ -15,7 +15,7 @@ class IoFailure(Exception):
 
 
 class UnsupportedIo(Exception):
-    """Its argument names a feature that simphi lacks."""
+    """A statement needs a feature that simphi lacks. The argument names the feature."""
 
 
 def end_of_file(cause: str = "there is nothing left to read") -> IoFailure:

@@ -21,7 +21,7 @@ _NAMES = {
 
 
 def rounded(value: float, kind: int) -> float:
-    """To the precision of a real of this kind."""
+    """A value rounded to the precision of a real of this kind."""
     try:
         return float(struct.unpack("<f", struct.pack("<f", value))[0]) if kind == 4 else value
     except OverflowError:

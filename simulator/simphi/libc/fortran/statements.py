@@ -82,7 +82,7 @@ class IoStatement:
 
 
 class OpenStatements:
-    """Those in progress, by their handles."""
+    """The statements of input and output that are in progress, by their handles."""
 
     def __init__(self) -> None:
         self.begun: dict[int, IoStatement] = {}

@@ -48,7 +48,7 @@ class IoTransfer(ABC):
 class Writer(IoTransfer):
     @abstractmethod
     def write(self, caller: Caller, item: IoItem, value: Datum | None) -> None:
-        """None is a value that is unknown."""
+        """Writes one item. A value of None is one that is unknown."""
 
     def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         for value in loaded(caller, item, pointer, count):
@@ -58,7 +58,7 @@ class Writer(IoTransfer):
 class Reader(IoTransfer):
     @abstractmethod
     def read(self, caller: Caller, item: IoItem) -> Datum | None:
-        """None if the item is to keep its value."""
+        """Reads one item. It gives None if the item is to keep its value."""
 
     def move(self, caller: Caller, item: IoItem, pointer: int, count: int) -> None:
         store(caller, item, pointer, (self.read(caller, item) for _ in range(count)))

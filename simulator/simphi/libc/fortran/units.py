@@ -100,7 +100,7 @@ class IoUnit:
 
 
 class Units:
-    """Those of one run."""
+    """The units that are connected in one run."""
 
     def __init__(self) -> None:
         self.connected = {

@@ -29,7 +29,7 @@ class Controls:
 
     @classmethod
     def of(cls, variables: Mapping[str, str]) -> "Controls":
-        """As a program starts with them."""
+        """The control variables with which a program starts in this environment."""
 
         def number(name: str, default: int) -> int:
             return int(text) if (text := variables.get(name, "").strip()).isdecimal() else default

@@ -27,7 +27,7 @@ def stand_in(heap: Heap, name: str, size: int, position: Position) -> Block:
 
 
 def _card(caller: Caller, device: int) -> Card | None:
-    """None for the host."""
+    """The card with this device number, or None for the host."""
     cards = caller.run.runtime.cards
     return cards[device] if 0 <= device < len(cards) and not caller.image.number else None
 

@@ -33,7 +33,7 @@ class Variable:
 
     @property
     def value(self) -> int:
-        """Of a pointer."""
+        """The value of this variable, which must be a pointer."""
         return int(self.block.data[self.span.start : self.span.stop].view(np.int64)[0])
 
 

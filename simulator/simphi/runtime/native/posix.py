@@ -27,7 +27,7 @@ _NO_SUCH_THREAD, _TOO_MANY = 3, 11  # ESRCH and EAGAIN
 
 
 class _ThreadExit(Exception):
-    """Its argument is the thread's result."""
+    """Ends a thread, as `pthread_exit` does. The argument is the thread's result."""
 
 
 class _Process:
@@ -81,7 +81,7 @@ class PosixThreads(Members):
     def wait_until(
         self, thread: ProgramThread, is_over: Callable[[], bool], reason: str, at: Position
     ) -> None:
-        """For a thread whose time has caught up."""
+        """Makes a thread, whose simulated time has caught up, wait until `is_over` holds."""
         self._run.sleepers.wake(thread.native, None)
         if not is_over():
             self._run.sleepers.sleep(thread.native, thread.turns, is_over, reason, at)

@@ -128,7 +128,7 @@ class ProgramThread:
 
     @property
     def seat(self) -> int:
-        """Its place among its team's threads."""
+        """This thread's place among the threads of its team."""
         return self.number if self.team else int(self.state[Word.THREAD])
 
     def mark(self, kind: Mark, key: int) -> None:

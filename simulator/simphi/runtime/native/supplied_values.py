@@ -51,7 +51,7 @@ class _Matrix:
         return self._view.values()
 
     def write(self, values: NDArray[Any] | None) -> None:
-        """None makes them unknown."""
+        """Stores the matrix's values. None marks them as unknown."""
         block, part = self._block, self._view.bytes
         self._caller.check_writable(block)
         if values is not None:
@@ -126,7 +126,7 @@ def _lu(caller: Caller, size: int, m: int, n: int, pivots: int, start: int, *ste
 
 
 def _cholesky(caller: Caller, size: int, n: int, start: int, *steps: int) -> int:
-    """Of the lower triangle."""
+    """Factorizes the lower triangle of a matrix with LAPACK's `potrf`."""
     a = _Matrix(caller, start, _REALS[size], (n, n), steps)
 
     def compute() -> int:

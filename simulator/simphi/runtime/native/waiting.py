@@ -85,7 +85,7 @@ def for_change(thread: ProgramThread, passes: int, pointers: Sequence[int], at: 
 
 
 def next_iteration(thread: ProgramThread, iteration: int) -> None:
-    """Of an ordered loop, or -1 at its end."""
+    """Notes that a thread begins an iteration of an ordered loop. -1 stands for the loop's end."""
     if thread.team and thread.state[Word.SHARING]:
         _finish_iteration(thread)
         loop = thread.team.ordered.setdefault(thread.shared_loops, OrderedLoop())

@@ -1,4 +1,4 @@
-"""When each thread of a run went on after each of its waits.
+"""Records when each thread of a run went on after each of its waits.
 
 The reference run, which has SIMD off, times nothing. It wakes each thread when the real run woke
 it, so its timers read the same and its threads take turns in the same order.

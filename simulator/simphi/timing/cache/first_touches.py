@@ -22,7 +22,10 @@ class FirstTouches:
         self.seconds: dict[Owner, float] = {}
 
     def take(self) -> dict[Owner, float]:
-        """At the end of a trace."""
+        """The seconds that are due at the end of a trace, by their owner.
+
+        It starts counting anew.
+        """
         due, self.seconds, self._brief_edges = self.seconds, {}, []
         return due
 

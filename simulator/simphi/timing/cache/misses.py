@@ -123,7 +123,7 @@ class CacheModel:
         return all(self._lost_to(g, self._none).min() == 1 for g in self._reuse.touched)
 
     def _later_misses(self, group: Group) -> Any:
-        """Of lines that the same run has used before."""
+        """The misses of lines that the same run has used before."""
         if group.reuse:
             return self._irregular_misses(group, self.first_touches(group))
         return sum(n * self._reuse_misses(group, depth) for depth, n in self._reuses[group].items())

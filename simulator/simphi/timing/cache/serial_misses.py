@@ -115,7 +115,7 @@ class SerialMisses:
             )
 
     def pages(self, team: Team) -> float:
-        """Those that the work touches, of the team's size."""
+        """The number of pages, of the team's page size, that the work touches."""
         in_page = team.page_size // (PAGE_LINES * team.machine.line_size)
         return len(np.unique(np.concatenate(self._pages) // max(in_page, 1)))
 

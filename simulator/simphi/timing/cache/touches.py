@@ -1,4 +1,4 @@
-"""The lines that each thread touches, wherever it sits."""
+"""Counts the cache lines that each thread touches, which do not depend on its placement."""
 
 from collections.abc import Mapping
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Who has written each allocation first, and which have changed since a loop last began.
+"""Records who wrote each allocation first, and which have changed since a loop last began.
 
 The first writer decides the NUMA node of the pages. A later write takes a line out of every other
 core's cache.

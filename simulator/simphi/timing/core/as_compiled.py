@@ -1,4 +1,4 @@
-"""From the tallies of some segments to the instructions that the compiled code would have run.
+"""Turns the tallies of some segments into the instructions that compiled code would run.
 
 Execution runs a vector loop as masked passes. Compiled code differs in ways that matter to short
 loops: each run is set up, its peel and remainder may be scalar or gathered, and tiling makes the

@@ -51,7 +51,7 @@ class Probe:
 
 
 def _alone(op: Op) -> Op:
-    """Without the loads in its operands."""
+    """An operation with its compound operands blanked out, so that it holds no loads."""
     parts = (Var(x.type, "") if isinstance(x, Op | Load) else x for x in op.operands)
     return replace(op, operands=tuple(parts))
 

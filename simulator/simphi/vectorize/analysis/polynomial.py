@@ -58,7 +58,7 @@ class Polynomial:
 
     @property
     def constant(self) -> int | None:
-        """Its value, if it has no unknowns."""
+        """The polynomial's value, or None if it has unknowns."""
         return self.terms.get((), 0) if self.terms.keys() <= {()} else None
 
     def split(self, unknown: Expr) -> tuple[Polynomial, Polynomial] | None:

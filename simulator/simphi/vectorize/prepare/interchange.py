@@ -88,7 +88,7 @@ def _swapped(outer: Loop, live: flow.Liveness, numbers: Iterator[int]) -> Block 
 
 
 def _without_scopes(block: Block) -> Block:
-    """With the scopes that nothing leaves opened up."""
+    """The block with the scopes that no statement exits from replaced by their bodies."""
     return tuple(
         inner
         for s in block

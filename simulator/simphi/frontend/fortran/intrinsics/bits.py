@@ -16,7 +16,7 @@ _ALL = constant(Type.U64, -1)
 
 
 def _bits(cx: Unit, i: Scalar) -> Expr:
-    """In 64 bits, with zeros above its own."""
+    """An integer widened to 64 bits, with zeros above its own bits."""
     value = scalars.of_category(cx, i, "integer", "boz")
     return cx.pinned(cx.cast(cx.cast(value, Type.of_bytes(i.type.kind)), Type.U64))
 
@@ -26,7 +26,7 @@ def _back(cx: Unit, bits: Expr, type: Data) -> Scalar:
 
 
 def _shifted(cx: Unit, operator: str, bits: Expr, places: Expr) -> Expr:
-    """By its whole width or more, nothing is left."""
+    """Shifts bits. A shift by their whole width or more gives 0."""
     type = bits.type
     moved = cx.op(operator, bits, cx.cast(cx.op("and", places, integer(8 * type.size - 1)), type))
     return cx.op("select", cx.op("lt", places, integer(8 * type.size)), moved, constant(type, 0))

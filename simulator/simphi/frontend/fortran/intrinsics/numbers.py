@@ -122,7 +122,7 @@ def _abs(cx: Unit, a: Scalar) -> Scalar:
 
 
 def _extreme_string(operator: str, cx: Unit, a: Scalar, b: Scalar) -> Scalar:
-    """It has the length of the longer."""
+    """The `max` or `min` of two strings, which has the length of the longer."""
     found = strings.temporary(cx, cx.op("max", a.length, b.length))
     strings.store(cx, found, a)
     with cx.only_if(scalars.truth(cx, applied(cx, ">" if operator == "max" else "<", b, a))):

@@ -245,7 +245,7 @@ def _norm(cx: Unit, x: Operand, dim: Operand | None) -> Operand:
 
 
 def _operators(a: Data, b: Data) -> tuple[str, str]:
-    """Those that multiply and add."""
+    """The operators by which a product of these types multiplies and adds."""
     return (".and.", ".or.") if a.category == b.category == "logical" else ("*", "+")
 
 

@@ -105,7 +105,7 @@ def _reshape(
 def _shifted(
     cx: Unit, array: Array, shift: Operand, dim: Operand | None, boundary: Operand | None
 ) -> Array:
-    """It is circular if there is no boundary."""
+    """`eoshift` of an array, or `cshift` if there is no boundary."""
     axis = axis_number(cx, dim, array.rank) if dim else 0
     extent, shift = cx.settled(array.extents[axis]), arrays.invariant(cx, shift)
     for other in (x for x in (shift, boundary) if isinstance(x, Array)):

@@ -78,7 +78,7 @@ def count(cx: Unit, value: Expr, kind: Operand | None = None) -> Scalar:
 
 
 def axis_number(cx: Unit, dim: Operand, rank: int) -> int:
-    """From 0."""
+    """The axis that a `dim` argument names, counted from 0."""
     if not 1 <= (number := fixed(cx, dim, "dim")) <= rank:
         raise invalid(f"dim must be from 1 to {rank}, not {number}.")
     return number - 1

@@ -110,7 +110,7 @@ def read_file(
 
 
 def read_text(text: str, file: str, problems: Problems) -> list[Scope]:
-    """For simphi's own modules, which are in free form."""
+    """Reads the text of one of simphi's own modules, which are in free form."""
     lines = statements(_numbered(text, file), SourceForm(False, 0, False), problems)
     return Structure(lines, file, problems).units()
 

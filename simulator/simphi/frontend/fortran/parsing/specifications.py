@@ -29,14 +29,14 @@ _ATTRIBUTES += "|asynchronous|contiguous|dimension|save|intent ?\\([a-z ]*\\)|bi
 
 
 class Specifications:
-    """Of one line."""
+    """Parses one line of declarations into a scope."""
 
     def __init__(self, scope: Scope, line: Line) -> None:
         self._scope, self._line, self._trees = scope, line, Converter(line.strings)
         self._text, self._position = line.text, line.position
 
     def enter(self) -> bool:
-        """It says whether the line is a declaration."""
+        """Enters what the line declares in the scope, and says whether it is a declaration."""
         parsers: dict[str, Callable[[re.Match[str]], object]] = {
             TYPES: self._declaration,
             r"use": self._use,

@@ -128,7 +128,7 @@ def skeleton(text: str, kept: int = 0, blank: str = " ") -> str:
 
 
 def split(text: str, separator: str = ",") -> list[str]:
-    """At the separators that are outside parentheses."""
+    """Splits a text at the separators that are outside parentheses."""
     ends = [k for k, x in enumerate(skeleton(text)) if x == separator]
     return [text[a + 1 : b] for a, b in zip([-1, *ends], [*ends, len(text)], strict=True)]
 
