@@ -7,7 +7,7 @@ import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
@@ -88,6 +88,10 @@ def test_what_windows_lacks_is_really_gone(code, tmp_path, without_posix):
         ).returncode
 
     assert (status("other"), status("simphi")) == (0, 1)
+
+
+def test_clang_gets_paths_with_slashes():
+    assert clang.path_word(PureWindowsPath(r"..\lab\a.c")) == "../lab/a.c"
 
 
 def test_lines_are_right_though_clang_ends_them_as_windows_does(tmp_path, monkeypatch):

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 Value = TypeVar("Value")
 
-STACK_BYTES = 255 * 2**20  # Windows allows less than 256 MiB; only what is used takes memory
+# Only the part that is used takes memory. A million calls need more than Windows allows.
+STACK_BYTES = (255 if sys.platform == "win32" else 512) * 2**20
 _PYTHON_FRAMES = 12_000
 
 

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
@@ -44,6 +45,11 @@ class Answer(NamedTuple):
 @cache
 def _program() -> str:
     return str(shutil.which("zig", path=str(resources.files("ziglang"))))
+
+
+def path_word(path: Path) -> str:
+    """A path as an argument. On Windows, clang's virtual file system needs slashes and a drive."""
+    return (path.absolute() if path.root else path).as_posix()
 
 
 def run(options: Sequence[str], is_cpp: bool, most_bytes: int, text: str = "") -> Answer:

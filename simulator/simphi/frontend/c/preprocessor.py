@@ -75,9 +75,10 @@ def preprocessed_text(
     given = [f"-U{name}" if text is None else f"-D{name}={text}" for name, text in macros.items()]
     given += (word for name in added for word in ("-include", str(HEADER_FOLDER / name)))
     start, asked = Position(str(path), 1), set()
+    file = ("" if path.anchor else "./") + clang.path_word(path)  # or `-x.c` would be an option
     _check_macros(sources, start, problems)
     while True:
-        options = [*_OPTIONS, *dialect, *given, *sources.arguments(), os.path.join(os.curdir, path)]
+        options = [*_OPTIONS, *dialect, *given, *sources.arguments(), file]
         try:
             answer = clang.run(options, is_cpp, _BYTES_A_TOKEN * MOST_TOKENS)
         except clang.TooLarge:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simphi.diagnostics import InputError, Position, suggest
+from simphi.frontend.c.clang import path_word
 from simphi.frontend.lowering.problems import Problems, SourceError
 from simphi.libc import HEADER_FOLDER, header_files, why_refused
 
@@ -175,10 +176,10 @@ class Sources:
         )
         return [
             *("-ivfsoverlay", str(path)),
-            *(word for folder in self.options.folders for word in ("-I", str(folder))),
+            *(word for folder in self.options.folders for word in ("-I", path_word(folder))),
             *("-isystem", str(HEADER_FOLDER)),
-            *(word for path in self.options.included for word in ("-include", str(path))),
-            *(word for folder in self._beside for word in ("-idirafter", str(folder))),
+            *(word for path in self.options.included for word in ("-include", path_word(path))),
+            *(word for folder in self._beside for word in ("-idirafter", path_word(folder))),
         ]
 
 
