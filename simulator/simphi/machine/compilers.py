@@ -58,7 +58,9 @@ class CommandLine:
 
     def notes(self, position: Position) -> Iterator[Diagnostic]:
         if self.unknown:
-            message = f"simphi does not know {', '.join(self.unknown)}, so the time is without it."
+            message = (
+                f"simphi does not know {', '.join(self.unknown)}, so it has no effect on the time."
+            )
             yield Diagnostic("unknown-option", "note", position, message)
 
 

@@ -64,7 +64,7 @@ def _from_name(name: object, position: Position, folder: Path, chain: tuple[Path
     path = folder / os.path.expanduser(name) if name.isprintable() else folder
     if not os.path.isfile(path):
         message = (
-            f"{name!r} is neither a bundled machine nor a file in {folder}. "
+            f"{name!r} is neither a bundled machine nor a file in {folder.absolute()}. "
             f"{suggest(name, bundled_machines())}"
         )
         raise refusal("unknown-machine", position, message)
