@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from simphi.scenario.workload_files import bundled_c_programs
+from simphi.scenario.workload_files import bundled_compiled_programs
 
 ROUNDS = 7
 SIMPHI = [sys.executable, "-m", "simphi"]
@@ -29,7 +29,7 @@ def ratio(command, baseline):
 
 
 def inside():
-    source = str(bundled_c_programs()["c_first_offload"])
+    source = str(bundled_compiled_programs()["c_first_offload"])
     subprocess.run(["icc", "-qopenmp", source], check=True)
     compiling = ratio(["icc", "-qopenmp", "-c", source], [sys.executable, "-c", "import numba"])
     running = ratio(["./a.out"], [*SIMPHI, "run", source, "--set", "compiler=icc -qopenmp"])

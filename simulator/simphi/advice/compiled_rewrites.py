@@ -12,7 +12,7 @@ from simphi.advice.c_edits import WithPragma
 from simphi.advice.clause_edits import Redirected
 from simphi.advice.fortran_edits import WithDirective
 from simphi.advice.nests import Directed, Interchanged
-from simphi.frontend.fortran.suffixes import is_fortran
+from simphi.languages import is_fortran
 from simphi.runs.edit import Edit, NotApplicable
 
 _HINTS = {"ivdep": "ivdep", "simd": "omp simd", "prefetch": "prefetch"}

@@ -10,8 +10,8 @@ from simphi.advice.layouts import FieldsApart, Relaid, alone
 from simphi.advice.survey.records import SurveyedLoop
 from simphi.diagnostics import Position
 from simphi.execute.memory.allocation import View
-from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.ir import walk
+from simphi.languages import is_fortran, worded
 from simphi.scenario.c_workload import CWorkload
 
 _MOST_FIELDS = 16  # a longer stride is a row's, and not a structure's
@@ -61,10 +61,11 @@ def _alignment(subject: Subject) -> Iterator[Fix]:
 def _padding(subject: Subject) -> Iterator[Fix]:
     conflicts = [d.position for d in subject.result.diagnostics if d.id == "set-conflicts"]
     line, position = subject.scenario.machine.line_size, (*conflicts, subject.position)[0]
+    row = worded(position.file, "row", "column")
     reason = (
-        "Rows evict each other from a few sets."
+        f"{row.capitalize()}s evict each other from a few sets."
         if conflicts
-        else "Rows start in the middle of a vector."
+        else f"{row.capitalize()}s start in the middle of a vector."
     )
     if isinstance(workload := subject.scenario.workload, CWorkload):
         accesses = (a for hot in subject.hot for a in walk.accesses(hot.loop.body) if conflicts)
@@ -75,7 +76,7 @@ def _padding(subject: Subject) -> Iterator[Fix]:
                 if _array(a.address.text)
             }
         )
-        message = f"{reason} Make each row {line} bytes longer than its data."
+        message = f"{reason} Make each {row} {line} bytes longer than its data."
         attempts = [Attempt(message, edit)] * any(
             edit.changes(x, workload.text_of(x)) for x in workload.files
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from simphi.diagnostics import Position
-from simphi.frontend.fortran.suffixes import FIXED_FORM, is_fortran
+from simphi.languages import is_fixed_form, is_fortran
 from simphi.runs.edit import Edit
 
 _ALLOCATABLE = re.compile(r"(?i)(?!c\s)[^!]*\ballocatable\b[^!]*::(.*)")
@@ -22,7 +22,7 @@ _CLAUSE = r"\w+\([^()]*\)"
 
 def _last_line(lines: list[str], first: int, path: Path) -> int:
     """Of the statement that begins on the line `first`. Comments may lie among its lines."""
-    is_fixed, last = path.suffix.lower() in FIXED_FORM, first
+    is_fixed, last = is_fixed_form(path), first
     for number in range(first + 1, len(lines)):
         line = lines[number]
         if (_FIXED_COMMENT if is_fixed else _COMMENT).match(line):
@@ -62,7 +62,7 @@ class AlignedArrays(Edit):
         for first, line in enumerate(lines if is_fortran(path) else ()):
             if found := _ALLOCATABLE.match(line):
                 own = [found[1], *lines[first + 1 : _last_line(lines, first, path) + 1]]
-                if path.suffix.lower() in FIXED_FORM:
+                if is_fixed_form(path):
                     own[1:] = (x[6:] for x in own[1:] if not _FIXED_COMMENT.match(x))
                 names = re.findall(r"\w+", re.sub(r"!.*|\(.*?\)", "", "\n".join(own)))
                 lines[first] = "".join(f"!dir$ attributes align:64 :: {x}\f" for x in names) + line

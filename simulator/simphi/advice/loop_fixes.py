@@ -9,10 +9,10 @@ from simphi.advice.fix import Attempt, Fix, HotLoop, Subject
 from simphi.advice.fortran_edits import WithDirective
 from simphi.advice.narrowing import Narrowed, widens
 from simphi.advice.nests import Blocked, Directed, Interchanged, Parallelized, Reused, SourceLoop
-from simphi.frontend.fortran.suffixes import is_fortran
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Loop, Scope
 from simphi.ir.outline import is_parallel
+from simphi.languages import is_fortran, spelt_directive, worded
 from simphi.vectorize.analysis.scalars import classify_scalars
 
 _TILES = 16, 64
@@ -66,7 +66,7 @@ def _waits(hot: HotLoop, *causes: str) -> bool:
 def _directives(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
     def directed(reason: str, pragma: str, keyword: str) -> list[Attempt]:
         edit = (
-            f"Put `#pragma {pragma}` before it"
+            f"Put `{spelt_directive(loop.position.file, pragma)}` before it"
             if subject.is_c
             else f"Write `loop(..., {keyword}=True)`"
         )
@@ -160,10 +160,11 @@ def _calls(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
             and call.kind == "call"
             and hot.plan.outline.segment[call].loops[-1] is loop
         ):
+            callee = worded(call.position.file, "function `static inline`", "procedure")
+            variant = spelt_directive(call.position.file, "omp declare simd")
             message = (
-                "This call is made for one iteration at a time. Define its function `static "
-                "inline` "
-                "in this file, or else give it `#pragma omp declare simd`, which gains less."
+                f"This call is made for one iteration at a time. Define its {callee} "
+                f"in this file, or else give it `{variant}`, which gains less."
             )
             yield Fix("inline", call.position, [Attempt(message, Inlined(call.position))])
 
@@ -172,7 +173,11 @@ def _literals(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
     own = (s for s in walk.statements(loop.body) if hot.plan.outline.segment[s].loops[-1] is loop)
     if widened := next((s for s in own if any(map(widens, walk.expressions(s)))), None):
         edit = (
-            "Write `2.0f` for `2.0`, and `sqrtf` for `sqrt`"
+            worded(
+                loop.position.file,
+                "Write `2.0f` for `2.0`, and `sqrtf` for `sqrt`",
+                "Write `2.0` for `2d0`, and declare `real`",
+            )
             if subject.is_c
             else "Make its literals and scalars float32, as in `np.float32(2.0)`"
         )

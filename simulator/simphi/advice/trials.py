@@ -17,7 +17,6 @@ from simphi.advice.rewriting import rewritten
 from simphi.advice.survey.records import Recommendation
 from simphi.diagnostics import InputError
 from simphi.execute.program.heap import Digest
-from simphi.frontend.fortran.wording import reworded
 from simphi.result.record import Result
 from simphi.runs.edit import NotApplicable
 from simphi.runs.evidence import Evidence
@@ -92,7 +91,7 @@ class Trials:
 
         def advice(message: str, gain: float | None) -> Recommendation:
             file, line = fix.position.file, fix.position.line
-            return Recommendation(fix.id, file, line, reworded(message, file), gain)
+            return Recommendation(fix.id, file, line, message, gain)
 
         before, best, gain = self._subject.result.warm_call_s or 0, None, 0.0
         for attempt in fix.attempts:
