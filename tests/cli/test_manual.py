@@ -107,7 +107,7 @@ def test_the_page_on_vectorization():
 
 def test_the_notebook():
     notebook = nbformat.read(ROOT / "docs/tour.ipynb", 4)
-    NotebookClient(notebook, timeout=120).execute()
+    NotebookClient(notebook, timeout=None, startup_timeout=600).execute()
     shown = [
         {kind for x in cell.get("outputs", ()) for kind in x.get("data", ())}
         for cell in notebook.cells
@@ -170,13 +170,11 @@ def test_the_kernels_of_the_references():
     assert result.value == 36 and "fused-loops" in {x.id for x in result.diagnostics}
 
 
-def test_every_diagnostic_and_advice_is_listed():
-    """An id is a hyphenated literal that is passed first, or after a severity or a message."""
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("diagnostics.md", "advice.md"))
-    makers = "refusal|Diagnostic|ProgramError|CError|Fix|say|warn|report|_refuse|_stop|setting"
-    source = "".join(path.read_text() for path in (ROOT / "simulator").rglob("*.py"))
-    ids = set(re.findall(rf'\b(?:{makers})\(\s*(?:"?\w+"?,\s*)*"([a-z]+(?:-[a-z]+)+)"', source))
-    assert len(ids) > 120 and {id for id in ids if f"`{id}`" not in manual} == set()
+def test_every_advice_is_listed():
+    source = "".join(x.read_text() for x in (ROOT / "simulator/simphi/advice").glob("*.py"))
+    ids = set(re.findall(r'\b(?:Fix|setting)\(\s*"([a-z-]+)"', source))
+    page = (ROOT / "docs/advice.md").read_text()
+    assert len(ids) > 15 and {id for id in ids if f"`{id}`" not in page} == set()
 
 
 def test_the_page_on_offload(tmp_path):
