@@ -1,12 +1,13 @@
 """Edits a C program for advice: it adds a pragma, aligns blocks, pads rows or inlines a call."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simphi.diagnostics import Position
 from simphi.ir import walk
-from simphi.ir.program import Image
+from simphi.ir.program import Function, Image
 from simphi.runs.edit import Edit, NotApplicable
 
 _DECLARED = (
@@ -61,18 +62,25 @@ class PaddedRows(Edit):
 
 @dataclass(frozen=True)
 class Inlined(Edit):
-    """Lets the compiler inline what a line calls, as if it were defined in the caller's file."""
+    """Lets the compiler inline some functions, as if they were defined in their callers' files."""
 
-    position: Position
+    units: dict[str, str]  # by symbol: the file to which each moves
+
+    @classmethod
+    def at(cls, position: Position, functions: Iterable[Function]) -> "Inlined":
+        """For the functions that a line calls."""
+        calls = ((call, caller) for caller in functions for call in walk.calls(caller.body))
+        return cls(
+            {
+                call.callee: caller.unit
+                for call, caller in calls
+                if call.position == position and isinstance(call.callee, str)
+            }
+        )
 
     def image(self, image: Image) -> Image:
         functions = dict(image.functions)
-        for caller in image.functions.values():
-            for call in (
-                call for call in walk.calls(caller.body) if call.position == self.position
-            ):
-                if isinstance(call.callee, str) and call.callee in functions:
-                    functions[call.callee] = replace(
-                        functions[call.callee], never_inlined=False, unit=caller.unit
-                    )
+        for symbol in self.units.keys() & functions.keys():
+            unit = self.units[symbol]
+            functions[symbol] = replace(functions[symbol], never_inlined=False, unit=unit)
         return replace(image, functions=functions)

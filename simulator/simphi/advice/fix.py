@@ -38,6 +38,13 @@ class Fix:
     unsimulated: str | None = None  # the advice, if no attempt can be made
     gain: float | None = None  # if the run itself has simulated it
 
+    def repeats(self, other: "Fix") -> bool:
+        """Whether both make the same change, as for two copies of an inlined loop."""
+        own, others = ([(x.edit, x.settings) for x in fix.attempts] for fix in (self, other))
+        return (
+            self.id == other.id and own == others and bool(own or self.position == other.position)
+        )
+
 
 class HotLoop(NamedTuple):
     """A loop that takes a notable part of the time, with its plan and its survey."""

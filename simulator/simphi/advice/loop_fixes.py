@@ -166,7 +166,8 @@ def _calls(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
                 f"This call is made for one iteration at a time. Define its {callee} "
                 f"in this file, or else give it `{variant}`, which gains less."
             )
-            yield Fix("inline", call.position, [Attempt(message, Inlined(call.position))])
+            edit = Inlined.at(call.position, subject.evidence.calls.functions.values())
+            yield Fix("inline", call.position, [Attempt(message, edit)])
 
 
 def _literals(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:

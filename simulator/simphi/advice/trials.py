@@ -3,15 +3,20 @@
 An attempt counts only if it brings no new error or broken promise. One that could change the
 results is run with values: a Python workload at a size that numba can check, and a C program in
 full, with the checksums of its memory compared.
+
+A simulation that goes over the allowance of work (see `effort`) is stopped, and its fix is listed
+as unfinished. One change can make a program far slower to simulate, so each has a limit of its own.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from simphi import effort
 from simphi.advice.fix import Attempt, Fix, Subject
 from simphi.advice.rewriting import rewritten
 from simphi.advice.survey.records import Recommendation
@@ -23,7 +28,11 @@ from simphi.runs.evidence import Evidence
 from simphi.runs.simulator import Simulator
 from simphi.scenario.scenario import Scenario
 from simphi.scenario.settings import OffloadSettings
+from simphi.scenario.workload import Workload
 
+# In runs of the scenario, each with its process's start. `simphi advise` is to cost at most ten,
+# of which the survey takes up to two, and the estimates of work are rough.
+_ALLOWANCE, _ONE_SIMULATION = 6, 2.5
 _LEAST_GAIN = {"code": 1.05, "settings": 1.1}  # a setting's last few per cent are within the error
 _SIMPLER = 1.02  # an attempt has to beat the one before it by this
 _ROUNDING = 1e-3  # of an array's largest value
@@ -48,22 +57,65 @@ def changed(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
     return replace(scenario, settings=scenario.settings.model_copy(update=update))
 
 
-class Trials:
-    """Tries the fixes that are proposed for one subject."""
+class _KeptInputs(Workload):
+    """A kernel whose `inputs` is called once for each size. No run changes what it returns."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._unedited = Simulator(Evidence(is_surveyed=False) if subject.is_c else None)
+    @cached_property
+    def _kept(self) -> dict[str, dict[str, Any]]:
+        return {}
+
+    def arguments(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        if (key := repr(sorted(params.items()))) not in self._kept:
+            self._kept[key] = super().arguments(params)
+        return self._kept[key]
+
+
+def with_kept_inputs(scenario: Scenario) -> Scenario:
+    """The scenario for many trials, which then do not wait for the user's `inputs` again."""
+    workload = scenario.workload
+    if not isinstance(workload, Workload) or workload.is_program:
+        return scenario
+    parts = {field.name: getattr(workload, field.name) for field in fields(workload)}
+    return replace(scenario, workload=_KeptInputs(**parts))
+
+
+class Trials:
+    """Tries the fixes that are proposed for one subject, whose own run took `spent` effort."""
+
+    def __init__(self, subject: Subject, spent: float) -> None:
+        self._subject, self._one_run = subject, effort.PROCESS + spent
+        self._left = _ALLOWANCE * self._one_run
+        self._unedited: Simulator | None = None  # serves all changes of settings
+        self._is_long = False  # a trial has outgrown the draft of its code
+        self.unfinished: list[Fix] = []
+
+    def _simulated(self, scenario: Scenario, simulator: Simulator) -> Result:
+        is_drafted = not simulator.has_long_program
+        if self._is_long:
+            simulator.expect_long_program()
+        with effort.limited(min(self._left, _ONE_SIMULATION * self._one_run)) as meter:
+            try:
+                effort.spend(effort.SIMULATION)
+                return simulator.run(scenario)
+            except effort.OverLimit:
+                if simulator is self._unedited:  # what it keeps may be half made
+                    self._unedited = None
+                raise
+            finally:
+                self._left -= meter.spent
+                self._is_long |= is_drafted and simulator.has_long_program
 
     def _run(
         self, scenario: Scenario, attempt: Attempt, evidence: Evidence | None = None
     ) -> Result | None:
         """The result with the attempt made. None if that is impossible, or brings a fault."""
-        simulator = (
-            Simulator(evidence, attempt.edit) if attempt.edit or evidence else self._unedited
-        )
+        if attempt.edit or evidence:
+            simulator = Simulator(evidence, attempt.edit)
+        else:
+            unsaved = Evidence(is_surveyed=False) if self._subject.is_c else None
+            simulator = self._unedited = self._unedited or Simulator(unsaved)
         try:
-            result = simulator.run(changed(scenario, attempt.settings))
+            result = self._simulated(changed(scenario, attempt.settings), simulator)
         except (InputError, NotApplicable):
             return None
         known = {found.id for found in self._subject.result.diagnostics}
@@ -74,17 +126,17 @@ class Trials:
     def _quick(self) -> Scenario:
         """The scenario, changed so that it gives the same time with less work."""
         unchecked = changed(self._subject.scenario, {"check": False})
-        if not self._subject.is_c:
-            return unchecked
-        untried = changed(unchecked, {"loop_budget": _QUICK_BUDGET})
-        result, wanted = self._run(untried, Attempt("")), self._subject.result.warm_call_s
-        is_same = (
-            result
-            and result.warm_call_s
-            and wanted
-            and abs(result.warm_call_s / wanted - 1) < 0.005
-        )
-        return untried if is_same else unchecked
+        if (
+            self._subject.result.is_program
+        ):  # it is taped, as for a sweep, and re-timed if it can be
+            unchecked = replace(unchecked, swept=("memory",))
+        if self._subject.is_c:
+            quick = changed(unchecked, {"loop_budget": _QUICK_BUDGET})
+            with suppress(effort.OverLimit):
+                result, wanted = self._run(quick, Attempt("")), self._subject.result.warm_call_s
+                if result and wanted and abs((result.warm_call_s or 0) / wanted - 1) < 0.005:
+                    return quick
+        return unchecked
 
     def recommend(self, fix: Fix) -> Recommendation | None:
         """The fix's best attempt, if it gains enough and is not seen to change the results."""
@@ -94,16 +146,23 @@ class Trials:
             return Recommendation(fix.id, file, line, message, gain)
 
         before, best, gain = self._subject.result.warm_call_s or 0, None, 0.0
-        for attempt in fix.attempts:
-            result = self._run(self._quick, attempt)
-            if result and result.warm_call_s and before / result.warm_call_s > _SIMPLER * gain:
-                best, gain = attempt, before / result.warm_call_s
+        try:
+            for attempt in fix.attempts:
+                result = self._run(self._quick, attempt)
+                if result and result.warm_call_s and before / result.warm_call_s > _SIMPLER * gain:
+                    best, gain = attempt, before / result.warm_call_s
+        except effort.OverLimit:
+            self.unfinished.append(fix)
         if best is None:
             is_worth = fix.unsimulated and (fix.gain is None or fix.gain >= _LEAST_GAIN["settings"])
             return advice(fix.unsimulated or "", fix.gain) if is_worth else None
         if gain < _LEAST_GAIN["code" if best.edit else "settings"]:
             return None
-        holds = fix.risk == "none" or self._holds(best, fix.risk == "rounding")
+        try:
+            holds = fix.risk == "none" or self._holds(best, fix.risk == "rounding")
+        except effort.OverLimit:
+            self.unfinished.append(fix)
+            return None
         if holds is False:
             return None
         return replace(
@@ -139,20 +198,32 @@ class Trials:
     def _checkable(self) -> tuple[Scenario, Result] | None:
         """The scenario at a size that can be checked, with its result."""
         scenario = self._subject.scenario
+        if scenario.settings.check is True and self._subject.result.check.status == "match":
+            return scenario, self._subject.result
         smaller = scenario.settings.check if isinstance(scenario.settings.check, dict) else {}
         params = scenario.settings.params | smaller
         for _ in range(_SHRINKINGS):
             small = changed(scenario, {"params": params, "check": True})
-            if (result := self._run(small, Attempt(""))) is None or result.check.status == "match":
-                return (small, result) if result else None
             sizes = {
                 k: x for k, x in (scenario.workload.defaults | params).items() if type(x) is int
             }
+            if not (sizes and self._is_slow_to_check(small)):
+                result = self._run(small, Attempt(""))
+                if result is None or result.check.status == "match":
+                    return (small, result) if result else None
             if not sizes:
                 break
             largest = max(sizes, key=sizes.__getitem__)
             params = params | {largest: sizes[largest] // 4}
         return None
+
+    def _is_slow_to_check(self, scenario: Scenario) -> bool:
+        """Whether a kernel's values would take much of the allowance. Its counts cost little."""
+        if self._subject.result.is_program:
+            return False
+        counted = self._run(changed(scenario, {"check": False}), Attempt(""))
+        work = (counted.flops or 0) + (counted.bytes or 0) if counted else 0
+        return work * effort.OPERATION > self._one_run / 2
 
 
 def _close(before: Any, after: Any, rounds: bool) -> bool:

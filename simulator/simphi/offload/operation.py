@@ -15,6 +15,7 @@ from typing import Any, Protocol
 
 import simpy
 
+from simphi import effort
 from simphi.diagnostics import Position
 from simphi.execute.memory.allocation import checksum
 from simphi.execute.memory.byteset import ByteSet
@@ -181,6 +182,7 @@ class Operation:
         address, span = target[0].address, target[1].span
         receiver = self.card if direction == "to" else self._host
         yield from receiver.uncache(address + span.start, address + span.stop)
+        effort.spend(effort.BYTE, 0 if target[0].hollow else size)
         target[0].receive(target[1], *source)
         if source[0].hollow and not target[0].hollow:
             message = f"{source[0].name} is only timed, so what is copied from it is NaN or -1."

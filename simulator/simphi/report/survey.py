@@ -3,12 +3,15 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from simphi.advice.survey.records import (
     AccessReport,
     DependenceReport,
+    Recommendation,
     SurveyedLoop,
     SurveyedResult,
+    UntriedChange,
 )
 from simphi.report.summary import Facts, answer
 from simphi.report.text import (
@@ -47,19 +50,37 @@ def gain_text(gain: float | None) -> str:
 
 
 def advice_heading(advice: SurveyedResult) -> str:
+    return " ".join([*_untried(advice), _verdict(advice)])
+
+
+def _verdict(advice: SurveyedResult) -> str:
     if advice.recommendations:
         return "Recommendations, each tried by itself:"
     return "No change that was tried would help." if advice.ok else "Mend the faults first."
 
 
+def _untried(advice: SurveyedResult) -> Iterator[str]:
+    if advice.untried:
+        changes = "; ".join(f"{x.id} at {_place(advice, x)}" for x in advice.untried)
+        yield f"To keep the advice quick, these changes were not tried in full: {changes}."
+
+
+def _place(advice: SurveyedResult, found: Recommendation | UntriedChange) -> str:
+    """A file and a line. The file has as many of its folders as tell it from the others."""
+    files = {x.file for x in (*advice.survey, *advice.recommendations, *advice.untried)}
+    own, others = PurePath(found.file).parts, [PurePath(x).parts for x in files - {found.file}]
+    depth = next((n for n in range(1, len(own)) if all(x[-n:] != own[-n:] for x in others)), 0)
+    return f"{PurePath(*own[-depth:])}:{found.line}"
+
+
 def _recommendations(advice: SurveyedResult) -> list[str]:
-    lines = [advice_heading(advice)]
+    lines = [_verdict(advice)]
     for found in advice.recommendations:
         lines += [
-            f"  Line {found.line}, {found.id}: {gain_text(found.gain)}",
+            f"  {_place(advice, found)}, {found.id}: {gain_text(found.gain)}",
             *wrapped(found.message, "      "),
         ]
-    return lines
+    return lines + [line for sentence in _untried(advice) for line in wrapped(sentence)]
 
 
 def _overview(loops: tuple[SurveyedLoop, ...]) -> list[str]:

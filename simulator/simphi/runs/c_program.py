@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from threading import Event
 
+from simphi import effort
 from simphi.cost.issue import Column
 from simphi.diagnostics import Diagnostic, Position, ProgramError, refusal
 from simphi.execute import summary
@@ -68,7 +69,7 @@ class CSimulator:
 
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
         try:
-            return with_large_stack(partial(self._result, scenario, workload))
+            return with_large_stack(partial(effort.carried_over(self._result), scenario, workload))
         except RecursionError:
             message = "Statements or expressions are nested too deeply."
             raise refusal("source-limit", workload.position, message) from None

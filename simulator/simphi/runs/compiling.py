@@ -3,9 +3,11 @@
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
+from simphi import effort
 from simphi.execute.program.binary import CompileTarget
 from simphi.frontend.c.sources import Options
 from simphi.frontend.program import KeptFile, Linkage, Targets, compile_program
+from simphi.ir import walk
 from simphi.ir.program import Program
 from simphi.languages import is_fortran
 from simphi.machine.compilers import CommandLine
@@ -51,9 +53,13 @@ def compiled(
     }
     linkage = _linkage(scenario, workload)._replace(is_part=is_part)
     targets = _targets(scenario, command)
-    return compile_program(
+    effort.spend(effort.SOURCE_FILE, len(workload.files))
+    program = compile_program(
         workload.files, macros, workload.folder, targets, options, linkage, edit, kept
     )
+    for function in program.host.functions.values():
+        effort.spend(effort.STATEMENT, sum(1 for _ in walk.statements(function.body)))
+    return program
 
 
 def target(scenario: Scenario, machine: Machine) -> CompileTarget:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from simphi import effort
 from simphi.cost.issue import Column, idle_cycles, issue_cycles
 from simphi.cost.moves import VectorMove
 from simphi.diagnostics import Diagnostic
@@ -168,6 +169,7 @@ class RegionModel:
         return on_core, Cycles._make((*cycles, results @ self._in_loop)), ran
 
     def work(self, team: Team, shares: Shares, reuse: RegionReuse, history: History) -> Work:
+        effort.spend(effort.REGION_WORK)
         machine, caches = team.machine, self._caches(team, shares, reuse, bool(history.exact))
         on_core, cycles, ran = self._on_cores(team, shares)
         lines = self._lines(team, caches, shares, reuse, history, int(on_core.max()))

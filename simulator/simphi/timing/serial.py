@@ -13,6 +13,7 @@ from math import inf
 
 import numpy as np
 
+from simphi import effort
 from simphi.cost.dependent_loads import chased_sites, suspected_sites
 from simphi.cost.issue import Column, idle_cycles, issue_cycles
 from simphi.cost.plan import Plan
@@ -70,6 +71,7 @@ class SerialTotals:
         """Work that touches no memory is a pause, unless it runs beside work that does."""
         if not (self._library or self._tallies.any()):
             return Stage(team)
+        effort.spend(effort.SERIAL_WORK)
         if self.misses or needs_device:
             functions = dict(self._functions())
             return Stage(team, self._steps(team, functions), (), _tallied(functions))

@@ -104,9 +104,19 @@ class Recommendation:
 
 
 @dataclass(frozen=True)
+class UntriedChange:
+    """A change whose trials were left out or stopped, because they would have taken too long."""
+
+    id: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
 class SurveyedResult(Result):
     """The outcome of `simphi.advise`."""
 
     survey: tuple[SurveyedLoop, ...] = ()  # hottest first
     recommendations: tuple[Recommendation, ...] = ()
     stepping: Stepping | None = None  # of a program that has cards
+    untried: tuple[UntriedChange, ...] = ()

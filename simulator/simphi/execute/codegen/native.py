@@ -5,6 +5,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
+from simphi import effort
+
 
 @cache
 def _native_target() -> Any:
@@ -32,6 +34,8 @@ class Jit:
 
     def add(self, text: str) -> None:
         """Compiles a module from its text. The names of its functions must be new."""
+        price = effort.OPTIMIZED_CHARACTER if self._optimizes else effort.DRAFT_CHARACTER
+        effort.spend(price, len(text))
         module = llvm.parse_assembly(text)
         module.triple, module.data_layout = self._target
         module.verify()

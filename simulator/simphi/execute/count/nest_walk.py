@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simphi import effort
 from simphi.execute.count.evaluate import Values, evaluate
 from simphi.ir import flow, walk
 from simphi.ir.nodes import Assign, Block, If, Loop, Statement, Var
@@ -120,6 +121,8 @@ class NestWalk:
         trips = evaluate(loop.trips, points.values) if isinstance(loop, Loop) else None
         choice = self.choose(loop, points, None if trips is None else points.each(trips))
         parent = choice.parent
+        effort.spend(effort.WALKED_LOOP)
+        effort.spend(effort.WALKED_POINT, len(parent) * len(loop.body))
         values = {v: x[parent] if np.ndim(x) else x for v, x in points.values.items()}
         if isinstance(loop, Loop):
             start, step = evaluate(loop.start, values), evaluate(loop.step, values)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simphi import effort
 from simphi.diagnostics import ProgramError, refusal
 from simphi.execute import budget
 from simphi.execute.codegen import twister
@@ -189,6 +190,7 @@ class KernelCall:
             low, real = (low + window.start, window.data.ctypes.data) if window else (low, 0)
         elif self._is_needed(allocation):
             real = allocation.data.ctypes.data
+        effort.spend(effort.BYTE, size * bool(real))
         self.row(allocation)[[Entry.LOW, Entry.HIGH, Entry.TO_REAL]] = low, low + size, real - low
 
     def _serve(self) -> Generator[None, None, None]:
@@ -200,6 +202,8 @@ class KernelCall:
                 yield
                 event, subject, value, pointer, _, fuel = state[: StateWord.FUEL + 1].tolist()
                 self.operations += FUEL_REFILL - fuel
+                effort.spend(effort.HOOK)
+                effort.spend(effort.OPERATION, FUEL_REFILL - fuel)
                 if self.operations > self.limit and event != HookEvent.GROW:
                     raise self._too_long(self._loops[subject])
                 if event == HookEvent.ENTER:

@@ -16,6 +16,7 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from simphi import effort
 from simphi.diagnostics import Position, refusal
 from simphi.frontend import numba_loop
 from simphi.frontend.helpers import declared_locals, explicit_signatures, python_function
@@ -136,6 +137,7 @@ class _FunctionCopier:
         return stand_in
 
     def _dispatcher(self, original: Any, function: FunctionType) -> Any:
+        effort.spend(effort.NUMBA_FUNCTION)
         names = _names(function.__code__)
         namespace = dict(function.__globals__)
         old_cells = function.__closure__ or ()

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
+from simphi import effort
 from simphi.diagnostics import Position
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
 from simphi.execute.program.catalog import Site
@@ -106,6 +107,7 @@ class AccessChecks:
 
     def flush(self) -> None:
         records, extra, self._extra = self.log.take(), self._extra, []
+        effort.spend(effort.LOGGED_ACCESS, len(records) if records else 0)
         if records and self.racing:
             self._search(records, self.racing)
         if isinstance(self.image, CardImage):

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from simphi import effort
 from simphi.diagnostics import Position
 from simphi.execute import budget
 from simphi.execute.program.catalog import Words
@@ -37,6 +38,7 @@ def fork(
 ) -> None:
     """Only the outermost team starts the search for races anew at each barrier."""
     run, checks, body, binary = parent.run, parent.checks, parallel.body, parent.image.binary
+    effort.spend(effort.FORK)
     run.charge(_FORK_OPERATIONS, position)
     is_outermost, around = not (parent.team or parent.state[Word.TASK_DEPTH]), checks.racing
     may_race = threads > 1 or parallel.kind == "league"

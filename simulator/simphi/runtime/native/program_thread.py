@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol
 
+from simphi import effort
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute.program.catalog import Nest, Words
@@ -177,6 +178,7 @@ class ProgramThread:
         operations = self.native.operations - self.native.counted
         self.native.counted += operations
         self.run.region_runs.spent += operations
+        effort.spend(effort.OPERATION, operations)
         self.run.check_draft()
         return operations
 

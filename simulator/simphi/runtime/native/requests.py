@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from simphi import effort
 from simphi.diagnostics import Position, ProgramError
 from simphi.execute import budget
 from simphi.execute.codegen.protocol import GuardKind
@@ -98,6 +99,7 @@ def _hook(run: ProgramRun, address: int, event: int, subject: int, value: int) -
     try:
         if run.outside.interrupted.is_set():
             raise KeyboardInterrupt
+        effort.spend(effort.HOOK)
         return _answer(thread, event, subject, value)
     except ProgramError as error:
         found = error.diagnostic

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simphi import effort
 from simphi.machine.schema import Cache
 from simphi.timing.cache.ways import inlined, ways_of
 
@@ -57,6 +58,7 @@ class Hierarchy:
 
         `counts[k, MISSES or WRITE_BACKS, level, site]` is added to. Sites count from 1.
         """
+        effort.spend(effort.EXACT_ACCESS, int(lengths.sum()))
         self._feed(self._held, accesses, lengths, cores, counts)
 
 

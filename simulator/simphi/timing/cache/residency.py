@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from math import inf, log2
 from typing import NamedTuple, TypeVar
 
+from simphi import effort
 from simphi.machine.schema import Machine
 
 Key = TypeVar("Key")
@@ -160,6 +161,7 @@ class Residency:
 
     def use(self, touches: Mapping[Key, Touch], caches: Levels) -> dict[Key, Pasts]:
         """Enters a use by a team with so many caches, and says what each touch has found."""
+        effort.spend(effort.CACHE_USE, len(touches))
         found = {key: self._find(touch.pieces, caches) for key, touch in touches.items()}
         self._uses += 1
         for touch in touches.values():

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import simpy
 
+from simphi import effort
 from simphi.machine.schema import Machine
 from simphi.timing.core.work import CAUSES, Work
 from simphi.trace.counts import Array
@@ -136,6 +137,7 @@ class Device:
 
     def _on_timer(self, timer: simpy.Event) -> None:
         if timer is self._timer:
+            effort.spend(effort.DEVICE_EVENT)
             self._advance(self._step)  # exact, where a difference of clock readings is not
             self._reschedule()
 
