@@ -9,7 +9,7 @@ from pathlib import Path
 from simphi.advice.survey.records import SurveyedResult
 from simphi.cli.folder import OutputFolder
 from simphi.cli.output import check_output_path, counter, json_text, prints_to_stderr, show
-from simphi.diagnostics import Position, refusal
+from simphi.diagnostics import InputError, Position, refusal
 from simphi.documents import parse_value
 from simphi.report.csv_table import csv_text
 from simphi.report.summary import summary
@@ -75,7 +75,9 @@ def _run_sweep(study: Study, options: RunOptions, folder: OutputFolder | None) -
             for point in file.written(stream, len(old)) if file else stream:
                 points.append(point)
                 progress(len(points), count)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, InputError) as stop:
+            if isinstance(stop, InputError) and not points:
+                raise
             where = f"--resume continues {options.csv}" if file else "--csv FILE keeps rows"
             print(f"\nStopped after {len(points):,} of {count:,} points. {where}.")
             if not file and any(point.result for point in points):
