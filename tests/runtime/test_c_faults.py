@@ -130,10 +130,10 @@ def test_a_heavy_loop_is_timed_and_its_results_are_unknown(c):
 
 
 def test_memory_that_this_computer_denies_is_refused(c, monkeypatch):
-    def capped(file, size, flags, real=mmap.mmap):
+    def capped(file, size, real=mmap.mmap, **options):
         if size >= 4e9:
             raise OSError(errno.ENOMEM, "Cannot allocate memory")
-        return real(file, size, flags)
+        return real(file, size, **options)
 
     monkeypatch.setattr(mmap, "mmap", capped)
     with pytest.raises(simphi.InputError, match="too little memory"):

@@ -16,6 +16,7 @@ import simphi
 from simphi.cli import main
 from simphi.cli.run import study_of
 from simphi.cli.sweep_file import SweepFile
+from simphi.diagnostics import Position, refusal
 from simphi.sweeps import workers
 from simphi.sweeps.workers import Route
 
@@ -276,6 +277,16 @@ def test_a_sweep_that_loses_its_cluster_can_be_resumed(cluster, lost, monkeypatc
     assert "[worker-failed]" in errors and ("its last worker" in errors) == (lost == "worker")
     assert Path("a.csv").read_text().splitlines() == whole.splitlines()[:9]
     assert run(f"{GATED} --csv a.csv --resume") == 0 and Path("a.csv").read_text() == whole
+
+
+def test_a_sweep_that_loses_its_workers_shows_its_rows_if_it_has_no_file(monkeypatch, capfd):
+    def fail():
+        raise refusal("worker-failed", Position("--jobs"), "A worker failed.")
+
+    acting_after(2, fail, monkeypatch)
+    assert run("lab/s.yaml") == 2
+    errors = capfd.readouterr().err
+    assert "Stopped after 2 of 40 points" in errors and "Best (*): threads=" in errors
 
 
 def test_a_sweep_frees_the_arrays_of_its_finished_points():

@@ -3,15 +3,19 @@
 tests/validate/test_computer.py calibrates in the same way.
 """
 
+import errno
 import json
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path, PureWindowsPath
+from unittest.mock import Mock
 
 import pytest
 
 import simphi
+from simphi.cli.output import show
 from simphi.frontend.c import clang
 
 HERE = Path(__file__).parent
@@ -88,6 +92,13 @@ def test_what_windows_lacks_is_really_gone(code, tmp_path, without_posix):
         ).returncode
 
     assert (status("other"), status("simphi")) == (0, 1)
+
+
+def test_a_pipe_that_is_closed_as_on_windows_is_no_fault(tmp_path):
+    with open(tmp_path / "pipe", "w") as pipe, redirect_stdout(pipe):
+        pipe.write = Mock(side_effect=OSError(errno.EINVAL, "Invalid argument"))
+        show("text")
+    pipe.write.assert_called_once()
 
 
 def test_clang_gets_paths_with_slashes():

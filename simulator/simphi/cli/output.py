@@ -1,5 +1,6 @@
 """Writing to standard output, and to the files that a command is asked for."""
 
+import errno
 import json
 import os
 import sys
@@ -12,6 +13,7 @@ from simphi.languages import language_of
 from simphi.report.writing import unwritable
 
 _STDOUT, _STDERR = 1, 2
+_CLOSED_PIPE = errno.EPIPE, errno.EINVAL  # Windows gives the second
 _BAR = 30  # columns
 
 
@@ -22,7 +24,7 @@ def show(text: str) -> None:
     except OSError as error:
         # What is still buffered would fail again when Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if error.errno not in _CLOSED_PIPE:
             raise unwritable("standard output", error.strerror) from error
 
 
