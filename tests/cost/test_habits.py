@@ -46,6 +46,13 @@ def test_the_lanes_of_a_sum(c, line, lanes, words):
     assert loop.vector_length == lanes and words in loop.reason
 
 
+@pytest.mark.parametrize(("options", "lanes"), [("", 8), ("-fp-model precise", 1)])
+def test_a_float_that_grows_by_steps_is_a_sum_too(c, options, lanes):
+    stepped = called("for (int i = 0; i < n; i++) s += 0.1, x[i] += s * y[i];")
+    loop = loop_in(c(stepped, compiler=f"{NATIVE} {options}", **KNL), "f")
+    assert loop.vector_length == lanes and ("additions to 's'" in loop.reason) == bool(options)
+
+
 def test_each_level_is_faster_and_simd_overrides_the_line(c):
     lines = ["gcc", "gcc -O2", "gcc -Ofast", "gcc -Ofast -march=knl"]
     times = [loop_in(c(SUM, compiler=line, **KNL), "f").time_s for line in lines]

@@ -44,14 +44,18 @@ def _obstacles(loop: Loop, vector: VectorLoop, compiler: ModelledCompiler) -> It
         yield "it stores under a condition, and SSE has no masks; build it for the machine"
     if loop.directives.simd:
         return
-    for reduction in vector.scalars.reductions if not compiler.reorders_sums else ():
-        if reduction.variable.type.is_float:
+    counters = [carry.variable for carry in ahead.carries if carry.role is Role.COUNTER]
+    sums = [
+        *(("reduction into", reduction.variable) for reduction in vector.scalars.reductions),
+        *(("additions to", counter) for counter in counters),
+    ]
+    for kind, variable in sums if not compiler.reorders_sums else ():
+        if variable.type.is_float:
             yield (
-                f"lanes would change the order of the reduction into '{reduction.variable}', which "
+                f"lanes would change the order of the {kind} '{variable}', which "
                 "needs -ffast-math, -fp-model fast or a simd directive"
             )
-    is_packed = any(carry.role is Role.COUNTER for carry in ahead.carries)
-    if not compiler.searches and (ahead.exits or ahead.keys or is_packed):
+    if not compiler.searches and (ahead.exits or ahead.keys or counters):
         yield "this compiler vectorizes no loop that ends early, packs, or updates by an index"
     is_masked = any(x.is_store and x.conditional and x.stride is Stride.INDEXED for x in forms)
     if ahead.keys and is_masked and not compiler.masked_conflicts:
