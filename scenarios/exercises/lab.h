@@ -25,8 +25,12 @@ static float *filled(int n, unsigned stream) {
     return values;
 }
 
+static void report_each(const char *name, const float *values, int n) {
+    for (int i = 0; i < n; i++) printf("result %s %.9g\n", name, values[i]);
+}
+
 // A sum with random weights, which a change to any value changes; and the values' length.
-static void report(const char *name, const float *values, int n) {
+static void report_sums(const char *name, const float *values, int n) {
     double weighted = 0, squares = 0;
 #pragma omp parallel for reduction(+:weighted, squares)
     for (int i = 0; i < n; i++) {
@@ -34,4 +38,10 @@ static void report(const char *name, const float *values, int n) {
         squares += values[i] * values[i];
     }
     printf("result %s %.9g %.9g\n", name, weighted, sqrt(squares));
+}
+
+// Short arrays, such as those of the check's trials, are compared value by value.
+static void report(const char *name, const float *values, int n) {
+    if (n <= 1100) report_each(name, values, n);
+    else report_sums(name, values, n);
 }

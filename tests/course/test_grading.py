@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from simphi.cli import main
 from simphi.course.exercise import Exercise
 from simphi.course.grading import grade
 from simphi.course.observation import observe
@@ -43,16 +42,6 @@ double squares(int n, double first) {
 }
 """
 SOLVED = STARTER.replace("// here", "#pragma omp parallel for reduction(+:sum)")
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as exit:
-            main(["exercise", *map(str, arguments)])
-        return exit.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
@@ -132,6 +121,28 @@ def test_a_fast_race_gets_no_points_for_speed(lab):
     assert errors.output.startswith("work.c:6: error") and not (errors.passed or speed.passed)
 
 
+def test_code_that_is_right_only_by_luck_has_an_error(lab):
+    edit(lab / "work.c", "double sum = 0;", "double *fresh = malloc(8), sum = *fresh;")
+    results, errors, _ = graded(lab).marks
+    assert results.passed and not errors.passed and "[unset-read]" in errors.output
+
+
+def test_luck_in_the_exercises_own_code_is_not_the_students_fault(lab):
+    edit(Path("lab/main.c"), "main(void) {", "main(void) { int unset[2]; if (unset[1]) return 1;")
+    assert graded(lab).marks[1].passed
+
+
+def test_no_target_counts_until_the_required_ones_are_met(lab):
+    (lab / "work.c").write_text(SOLVED)
+    edit(lab / "scenario.yaml", "threads: 1", "threads: 68")
+    with open("lab/exercise.yaml", "a") as definition:
+        definition.write("  - {figure: card_share, at_least: 0.5, required: true, points: 0}\n")
+    found = graded(lab)
+    *_, card, speed = found.marks
+    assert found.score == 2 and card.name.endswith("(required)") and "It is 0%" in card.output
+    assert "once every required target is met" in speed.output
+
+
 def test_start_overwrites_nothing(lab, command):
     (lab / "work.c").write_text("mine")
     (lab / "README.md").unlink()
@@ -143,7 +154,7 @@ def test_start_overwrites_nothing(lab, command):
 def test_a_bundled_exercise_starts_without_its_solution(tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     names = [entry["name"] for entry in json.loads(command("list", "--json")[1])["exercises"]]
-    assert len(names) == 15 and command("start", "12")[0] == 0
+    assert len(names) == 19 and command("start", "12")[0] == 0
     files = {path.name: path.read_text() for path in Path(names[11]).iterdir()}
     assert files.keys() == {
         *("README.md", "HINTS.md", "assignment.yaml", "scenario.yaml", "main.c", "lab.h", "work.c")
@@ -174,19 +185,19 @@ def test_no_submission_stops_the_batch(tmp_path, monkeypatch, command):
         "=1+1": "def pulls(:",
         "endless": "while True: print('x')",
         "exits": "import os; os._exit(0)",
-        "greedy": "x = b'x' * (2 << 30)",
+        "greedy": "x = b'x' * (2 << 30)\nimport time; time.sleep(1e6)",
     }
     for name, text in kernels.items():
         command("start", "schedules", f"class/{name}")
         Path("class", name, "work.py").write_text(text)
     Path("class/late.zip").touch()
     Path("class/nothing").mkdir()
-    options = "--csv", "grades.csv", "--time-limit", 5, "--memory-limit", "600MiB"
+    options = "--csv", "grades.csv", "--time-limit", 8, "--memory-limit", "600MiB"
     assert command("grade", 9, "class", *options)[0] == 0
     rows = list(csv.DictReader(Path("grades.csv").read_text().splitlines()))
     expected = {
         "'=1+1": "work.py:1: error",
-        "endless": "limit of 5 s",
+        "endless": "limit of 8 s of CPU time",
         "exits": "with status 0",
         "greedy": "limit of 629 MB",
         "late.zip": "Unpack",

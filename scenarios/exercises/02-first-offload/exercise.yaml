@@ -23,6 +23,11 @@ seed: SEED
 trials: [{N: 1003, STEPS: 7, PIXELS: 517}]
 tolerance: 1e-4
 targets:
+  - figure: card_share
+    at_least: 0.5
+    required: true
+    points: 0
+    feedback: The loop that does most of the computing is still on the host.
   - figure: warm_call_s
     at_most: 6.3 ms
     points: 5

@@ -27,6 +27,11 @@ seed: SEED
 trials: [{N: 1003, STEPS: 3}]
 tolerance: 1e-5
 targets:
+  - figure: card_share
+    at_least: 0.7
+    required: true
+    points: 0
+    feedback: The steps are to stay on the card.
   - figure: to_card_bytes
     at_most: 8.1 MB
     points: 2
@@ -35,11 +40,7 @@ targets:
     at_most: 4.1 MB
     points: 2
     feedback: The host needs one array, after the last step.
-  - figure: card_share
-    at_least: 0.7
-    points: 1
-    feedback: The steps are to stay on the card.
   - figure: warm_call_s
     at_most: 30 ms
-    points: 3
+    points: 4
     feedback: Allocating on the card costs more than copying. Do it once.

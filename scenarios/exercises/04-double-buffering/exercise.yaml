@@ -26,10 +26,10 @@ seed: seed
 trials: [{n: 10007, steps: 7}]
 targets:
   - figure: hidden_share
-    at_least: 0.6
+    at_least: 0.45
     points: 4
     feedback: A transfer is hidden only while the card computes another chunk.
   - figure: warm_call_s
-    at_most: 12 ms
+    at_most: 14.5 ms
     points: 4
     feedback: Too few chunks hide little, and too many spend the time on launches.

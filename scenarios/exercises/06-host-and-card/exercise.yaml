@@ -8,6 +8,9 @@ handout: |
      `#pragma offload_wait target(mic : 0) wait(tag)`.
   3. Check the balance on the timeline.
 
+  Two `omp section`s would do as well, one with the offload and one with the host's part. The
+  scenario sets `OMP_NESTED`, without which the host's section would have a single thread.
+
   `main.c` has already started the card's threads.
 hints:
   - If the card alone takes C and the host alone H, the host's share is C / (C + H).
@@ -17,12 +20,22 @@ given: [main.c, ../card.h, ../lab.h]
 scenario:
   machine: knc-3120a
   workload: [main.c, work.c]
-  env: {MIC_USE_2MB_BUFFERS: 64K}
+  env: {OMP_NESTED: true}
 seed: SEED
 trials: [{N: 1003, SPRINGS: 7}]
 tolerance: 1e-4
 targets:
+  - figure: card_share
+    at_least: 0.5
+    required: true
+    points: 0
+    feedback: The card is the faster of the two, so it should have most of the work.
+  - figure: flops
+    at_least: 7e9
+    required: true
+    points: 0
+    feedback: Every spring is to be summed for every x[i]. The task is to share the work.
   - figure: warm_call_s
-    at_most: 13 ms
+    at_most: 12 ms
     points: 8
     feedback: On the timeline, the host and the card should both be busy until the end.

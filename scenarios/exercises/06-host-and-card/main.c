@@ -1,8 +1,8 @@
 #include "card.h"
 #include "lab.h"
 
-#define N 200000
-#define SPRINGS 12000
+#define N 57344
+#define SPRINGS 42000
 
 void pull(float *x, int n, int springs);
 

@@ -23,13 +23,15 @@ tolerance: 1e-5
 targets:
   - figure: warm_call_s
     at_most: 25 ms
-    points: 5
+    points: 8
     feedback: Page faults are a slow way to move a whole array.
   - figure: to_card_bytes
     at_most: 10 MB
-    points: 2
+    required: true
+    points: 0
     feedback: The card needs only a few pages of the table.
   - figure: card_share
     at_least: 0.5
-    points: 1
+    required: true
+    points: 0
     feedback: The smoothing is to stay on the card.

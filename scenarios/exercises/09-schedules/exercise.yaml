@@ -27,6 +27,6 @@ seed: seed
 trials: [{n: 1003}]
 targets:
   - figure: warm_call_s
-    at_most: 0.65 ms
+    at_most: 0.85 ms
     points: 8
     feedback: The loop ends when its last thread does.

@@ -15,15 +15,16 @@ given: [main.c, ../lab.h]
 scenario:
   machine: knl-7250
   workload: [main.c, work.c]
+  compiler: icc -O2 -qopenmp -xMIC-AVX512 -fp-model precise
   threads: 1
 seed: SEED
-trials: [{N: 103, ROUNDS: 3}]
-tolerance: 1e-4
+trials: [{N: 103, ROUNDS: 300}]
+tolerance: 2e-5
 targets:
   - figure: vector_share
-    at_least: 0.9
+    at_least: 0.85
     points: 4
     feedback: "`simphi advise` gives each loop's obstacle."
   - figure: warm_call_s
-    at_most: 1.5 ms
+    at_most: 2.5 ms
     points: 4

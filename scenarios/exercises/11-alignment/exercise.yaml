@@ -19,11 +19,11 @@ scenario:
   workload: [main.c, work.c]
   threads: 1
 seed: SEED
-trials: [{ROWS: 5, COLUMNS: 19, ROUNDS: 3}]
+trials: [{ROWS: 5, COLUMNS: 19, ROUNDS: 3}, {ROWS: 3, COLUMNS: 32, ROUNDS: 3}]
 tolerance: 1e-5
 targets:
   - figure: mask_utilization
-    at_least: 0.95
+    at_least: 0.92
     points: 4
     feedback: Peels and remainders leave lanes idle.
   - figure: warm_call_s

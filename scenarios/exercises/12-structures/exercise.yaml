@@ -20,6 +20,6 @@ trials: [{N: 103, STEPS: 3}]
 tolerance: 1e-4
 targets:
   - figure: warm_call_s
-    at_most: 1.2 ms
+    at_most: 2 ms
     points: 8
     feedback: Each access of the loop should have a stride of one element.

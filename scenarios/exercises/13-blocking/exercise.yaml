@@ -26,6 +26,6 @@ seed: seed
 trials: [{n: 203}]
 targets:
   - figure: warm_call_s
-    at_most: 1 ms
+    at_most: 1.5 ms
     points: 8
     feedback: Each line should come from memory once.

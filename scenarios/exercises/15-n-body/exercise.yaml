@@ -15,6 +15,7 @@ hints:
   - A literal such as `1.0` turns float32 into float64, with half the lanes. Write `np.float32(1)`.
   - "A root and a division are slow. `ONE / math.sqrt(r)` is one quick instruction: cube that."
   - Copy the bodies into `scratch` first, so that the inner loop reads with a stride of one.
+  - "Each call allocates and copies the arrays again, unless the scenario has `offload: {resident: true}`."
 given: [main.py]
 scenario:
   machine: knl-pcie

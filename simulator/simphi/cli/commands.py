@@ -253,24 +253,24 @@ def list_bundled() -> None:
 @app.command()
 def schema(kind: SchemaKind) -> None:
     """Print the JSON Schema of a kind of YAML file, for an editor."""
-    from simphi.course.schema import ExerciseKeys
-    from simphi.machine.loading import machine_json_schema
-    from simphi.scenario.scenario import ScenarioKeys
+    from simphi.course.json_schema import exercise_json_schema
+    from simphi.machine.json_schema import machine_json_schema
+    from simphi.scenario.json_schema import scenario_json_schema
 
     describe = {
-        SchemaKind.scenario: ScenarioKeys.model_json_schema,
+        SchemaKind.scenario: scenario_json_schema,
         SchemaKind.machine: machine_json_schema,
-        SchemaKind.exercise: ExerciseKeys.model_json_schema,
+        SchemaKind.exercise: exercise_json_schema,
     }[kind]
     show(json_text(describe()))
 
 
-exercises = typer.Typer(no_args_is_help=True, help="Do, check and grade exercises.")
+exercises = typer.Typer(no_args_is_help=True, help="Do, check, grade and verify exercises.")
 app.add_typer(exercises, name="exercise")
 _Exercise = Annotated[
     str, typer.Argument(metavar="NAME", help="A bundled name or number, or an exercise's folder.")
 ]
-_TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Real time for a submission.")]
+_TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="CPU time for a submission.")]
 _MemoryLimit = Annotated[str, typer.Option(metavar="SIZE", help="Memory for a submission.")]
 _SECONDS, _MEMORY = 120, "4 GiB"
 
@@ -326,3 +326,17 @@ def grade(
     from simphi.cli.exercise import grade_command, limits
 
     grade_command(name, folder, csv, limits(time_limit, memory_limit))
+
+
+@exercises.command()
+def verify(
+    name: _Exercise,
+    as_json: _Json = False,
+    time_limit: _TimeLimit = _SECONDS,
+    memory_limit: _MemoryLimit = _MEMORY,
+) -> None:
+    """Test that right work passes an exercise, and wrong work fails. Exits with 1 if not."""
+    from simphi.cli.exercise import limits, verify_command
+
+    if not verify_command(name, as_json, limits(time_limit, memory_limit)):
+        raise typer.Exit(1)

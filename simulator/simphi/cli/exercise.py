@@ -1,4 +1,4 @@
-"""Carries out the commands under `simphi exercise`: list, start, check and grade."""
+"""Carries out the commands under `simphi exercise`: list, start, check, grade and verify."""
 
 import os
 import shlex
@@ -9,13 +9,15 @@ from simphi.course import reports
 from simphi.course.exercise import Exercise, assigned_exercise, bundled_exercises, find_exercise
 from simphi.course.grading import grade
 from simphi.course.handout import student_files
-from simphi.course.isolation import Limits
+from simphi.course.isolation import Limits, Worker
+from simphi.course.verification import verify
 from simphi.diagnostics import Position, refusal
 from simphi.report.text import counted, printable
 from simphi.report.writing import replace_file, unwritable
 from simphi.units import SIZE, parse_quantity
 
 _MOST_SECONDS = 86_400
+_REAL_PER_CPU_SECOND, _LEAST_REAL_SECONDS = 10, 60
 _LEAST_BYTES, _MOST_BYTES = 2**29, 2**40  # simphi itself needs the first
 
 
@@ -30,7 +32,7 @@ def limits(seconds: float, memory: str) -> Limits:
         raise refusal("bad-option", Position("--memory-limit"), f"{error}.") from None
     if not _LEAST_BYTES <= size <= _MOST_BYTES:
         raise refusal("bad-option", Position("--memory-limit"), "It must be 512 MiB to 1 TiB.")
-    return Limits(seconds, int(size))
+    return Limits(seconds, max(_REAL_PER_CPU_SECOND * seconds, _LEAST_REAL_SECONDS), int(size))
 
 
 def list_command(as_json: bool) -> None:
@@ -90,6 +92,16 @@ def grade_command(name: str, folder: Path, csv: Path, limits: Limits) -> None:
     replace_file(csv, reports.grades_csv(grades).encode(errors="backslashreplace"))
     passed = sum(found.passed for found in grades.values())
     show(printable(f"Wrote {csv}: {passed} of {counted(len(grades), 'submission')} passed.\n"))
+
+
+def verify_command(name: str, as_json: bool, limits: Limits) -> bool:
+    """Prints how an exercise treats right and wrong work. It returns whether that is fair."""
+    exercise = find_exercise(name, Position("simphi exercise verify"))
+    with prints_to_stderr(), counter("Verifying") as progress, Worker(limits) as worker:
+        found = verify(exercise, worker.observe, progress)
+    data = reports.verification_data(found)
+    show(json_text(data) if as_json else reports.verification_text(found))
+    return found.is_fair
 
 
 def _refuse_if_no_folder(folder: Path) -> None:

@@ -12,12 +12,11 @@ from pathlib import Path
 from simphi.course.schema import Assignment, ExerciseKeys
 from simphi.diagnostics import Position, refusal, suggest
 from simphi.documents import Document
-from simphi.frontend.fortran.suffixes import FORTRAN_SUFFIXES, is_fortran
+from simphi.languages import is_fortran, language_of
 from simphi.scenario.scenario import ScenarioKeys, validated
 
 DEFINITION = "exercise.yaml"
 ASSIGNMENT, SCENARIO, ANSWERS = "assignment.yaml", "scenario.yaml", "answers.yaml"  # a student's
-_SOURCE_SUFFIXES = (".py", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", *FORTRAN_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,12 @@ class Exercise:
     def language(self) -> str:
         if any(is_fortran(file) for file in self.starter):
             return "Fortran"
-        return "Python" if self.starter[0].suffix == ".py" else "C"
+        return "Python" if language_of(self.starter[0]) == "Python" else "C"
+
+    @property
+    def runs(self) -> tuple[int, ...]:
+        """The numbers of a check's runs: 0 is the timed one, and the others are the trials."""
+        return tuple(range(1 + len(self.keys.trials)))
 
     def _refuse_inconsistencies(self) -> None:
         position, scenario = self.document.position, self.document.child("scenario")
@@ -66,7 +70,7 @@ class Exercise:
             message = "An exercise times one run. Remove `sweep`."
             raise refusal("bad-exercise", scenario.position(("sweep",)), message)
         if not self.starter:
-            message = "The folder `starter` beside this file must hold the students' C or Python."
+            message = "The folder `starter` beside this file must hold the students' sources."
             raise refusal("bad-exercise", position(), message)
         taken = {ASSIGNMENT, SCENARIO, ANSWERS, *(path.name for path in self.starter)}
         for number, path in enumerate(self.given):
@@ -86,7 +90,7 @@ class Exercise:
 
 def sources(folder: Path) -> list[Path]:
     paths = sorted(folder.glob("[!.]*"))
-    return [path for path in paths if path.suffix.lower() in _SOURCE_SUFFIXES and path.is_file()]
+    return [path for path in paths if language_of(path) not in (None, "YAML") and path.is_file()]
 
 
 def bundled_exercises() -> dict[str, Path]:

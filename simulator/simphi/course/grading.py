@@ -6,24 +6,20 @@ the submission, and their outputs are compared. So printing a known answer does 
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from simphi.course.comparison import differences
 from simphi.course.exercise import ANSWERS, SCENARIO, Exercise
 from simphi.course.figures import FIGURES
-from simphi.course.observation import Findings, Observation, observe
+from simphi.course.observation import Findings, Observation, Observer, Runs, observe
 from simphi.course.schema import Target
 from simphi.course.submission import assemble, ignored_keys, seed_of, submitted_files
 from simphi.diagnostics import InputError, refusal
 from simphi.documents import Document
 from simphi.scenario.settings import unquoted
 
-Observer = Callable[[Exercise, Path, int], Observation]
 _RESULTS, _NO_ERRORS = "Results are right", "No errors"
 
 
@@ -73,27 +69,23 @@ def grade(exercise: Exercise, folder: Path, observer: Observer) -> Grade:
             files = submitted_files(exercise, folder)
             assemble(exercise, files, work)
             seed, ignored = seed_of(files), list(ignored_keys(exercise, work))
-            answers = _answers(work)
+            answers = answers_in(work)
         except InputError as error:
             return _failed(exercise, str(error), work)
         except OSError as error:
             return _failed(exercise, f"Cannot read {error.filename}: {error.strerror}.", work)
-        found = observer(exercise, work, seed)
+        found = observer(exercise, work, Runs(seed, exercise.runs))
         if found.findings.stop:
             return _failed(exercise, found.findings.stop, work)
-        expected = _expected(exercise, reference, seed)
-    wrong = next(_differences(exercise, found, expected), "")
+        expected = right_results(exercise, reference, seed)
     note = f"The check ignores {', '.join(ignored)} in your {SCENARIO}." if ignored else ""
-    return Grade(exercise.name, _marks(exercise, wrong, found.findings, answers, work), note)
+    return Grade(exercise.name, marks_of(exercise, found, expected, answers, work), note)
 
 
-def _failed(exercise: Exercise, reason: str, work: Path) -> Grade:
-    return Grade(exercise.name, _marks(exercise, reason, Findings(), {}, work))
-
-
-def _expected(exercise: Exercise, folder: Path, seed: int) -> Observation:
+def right_results(exercise: Exercise, folder: Path, seed: int) -> Observation:
+    """Runs the reference in a new folder. An exercise whose reference fails is refused."""
     assemble(exercise, exercise.reference, folder)
-    expected = observe(exercise, folder, seed)
+    expected = observe(exercise, folder, Runs(seed, exercise.runs, is_checked=False))
     problem = _without(folder, expected.findings.stop or "\n".join(expected.findings.errors))
     if problem or not expected.outputs:
         problem = problem or "It has no array, value or line `result NAME NUMBER` to compare."
@@ -102,64 +94,64 @@ def _expected(exercise: Exercise, folder: Path, seed: int) -> Observation:
     return expected
 
 
-def _answers(folder: Path) -> dict[str, Any]:
-    return Document.read(folder / ANSWERS).data if (folder / ANSWERS).exists() else {}
+def answers_in(folder: Path) -> dict[str, Any]:
+    """The predictions in a student's folder, by figure."""
+    written = Document.read(folder / ANSWERS).data if (folder / ANSWERS).exists() else {}
+    return {figure: unquoted(answer) for figure, answer in written.items()}
 
 
-def _differences(exercise: Exercise, found: Observation, expected: Observation) -> Iterator[str]:
-    for key, right in expected.outputs.items():
-        run, _, name = key.partition(" ")
-        params = [{}, *exercise.keys.trials][int(run)]
-        where = ", ".join(f"{param} = {value}" for param, value in params.items())
-        if problem := _difference(name, found.outputs.get(key), right, exercise.keys.tolerance):
-            yield f"With other data{f' and {where}' if where else ''}, {problem}."
+def marks_of(
+    exercise: Exercise,
+    found: Observation,
+    expected: Observation,
+    answers: dict[str, Any],
+    work: Path,
+) -> tuple[Mark, ...]:
+    """The marks of the runs that were made in the folder `work`."""
+    findings = found.findings
+    wrong = findings.stop or next(
+        differences(exercise, found, expected, exercise.keys.tolerance), ""
+    )
+    # A student is not blamed for what the exercise's own code does too.
+    lucky = [said for id, said in findings.luck.items() if id not in expected.findings.luck]
+    blamed = findings.model_copy(update={"errors": [*findings.errors, *lucky]})
+    return _marks(exercise, wrong, blamed, answers, work)
 
 
-def _difference(name: str, own: NDArray[Any] | None, right: NDArray[Any], tolerance: float) -> str:
-    if own is None or own.dtype.kind not in "biuf":
-        return f"there is no {name}: the code ends early, or does too much work to be run"
-    if own.shape != right.shape:
-        return f"{name} has the shape {own.shape}, not {right.shape}"
-    if np.array_equal(own, right):
-        return ""
-    largest = np.abs(right[np.isfinite(right)]).max(initial=0) if right.dtype.kind == "f" else 0
-    wrong = ~np.isclose(own, right, 0, tolerance * largest, equal_nan=True)
-    if not wrong.any():
-        return ""
-    index = np.unravel_index(wrong.argmax(), wrong.shape)
-    place = f"{name}[{', '.join(map(str, index))}]" if index else name
-    among = f"; {wrong.sum():,} of its {wrong.size:,} values are wrong" if index else ""
-    return f"{place} is {own[index]:.12g} and should be {right[index]:.12g}{among}"
+def _failed(exercise: Exercise, reason: str, work: Path) -> Grade:
+    return Grade(exercise.name, _marks(exercise, reason, Findings(), {}, work))
 
 
 def _marks(
     exercise: Exercise, wrong: str, findings: Findings, answers: dict[str, Any], work: Path
 ) -> tuple[Mark, ...]:
-    """The marks. Nothing counts until the results are right, and no target after an error."""
+    """The marks. A target counts with right results, no error, and every required target met."""
     errors = _without(work, "\n".join(findings.errors))
+    barred = "This counts once the results are right." if wrong else ""
     marks = [
         Mark(_RESULTS, not wrong, 1, _without(work, wrong)),
-        Mark(_NO_ERRORS, not (wrong or errors), 1, errors or _not_graded(wrong, "")),
+        Mark(_NO_ERRORS, not (wrong or errors), 1, errors or barred),
     ]
+    barred = barred or ("This counts once there is no error." if errors else "")
+    judged = [
+        (target, *_judged(target, findings.figures.get(target.figure), answers.get(target.figure)))
+        for target in sorted(exercise.keys.targets, key=lambda target: not target.required)
+    ]
+    lacks_required = any(target.required and not passed for target, passed, _ in judged)
     causes = findings.causes
-    for target in exercise.keys.targets:
-        value, lines = findings.figures.get(target.figure), list[str]()
-        if wrong or errors:
-            passed, said = False, _not_graded(wrong, errors)
-        else:
-            passed, said = _judged(target, value, unquoted(answers.get(target.figure)))
-            lines = [] if passed else [target.feedback]
-            if not (passed or target.predict_within):
+    for target, passed, said in judged:
+        lines = [said]
+        if barred:
+            passed, lines = False, [barred]
+        elif not passed:
+            lines.append(target.feedback)
+            if not target.predict_within:
                 lines, causes = [*lines, *causes], []  # they are said once
-        output = _without(work, "\n".join(filter(None, [said, *lines])))
+        elif lacks_required and not target.required:
+            passed, lines = False, [said, "This counts once every required target is met."]
+        output = _without(work, "\n".join(filter(None, lines)))
         marks.append(Mark(target.name, passed, target.points, output))
     return tuple(marks)
-
-
-def _not_graded(wrong: str, errors: str) -> str:
-    if wrong:
-        return "This counts once the results are right."
-    return "This counts once there is no error." if errors else ""
 
 
 def _judged(target: Target, value: float | None, answer: Any) -> tuple[bool, str]:

@@ -1,86 +1,141 @@
-"""Runs a submission in a process of its own. This limits accidents, and is no sandbox.
+"""Runs students' code in a process of its own. This limits accidents, and is no sandbox.
 
-The grader watches the process's time and memory, and kills its whole group at a limit or at its
-end. The observation comes back in a file.
+The grader sends the process one job at a time, and gets each observation back in a file. Meanwhile
+it watches the CPU time and the memory of the process and of all that it starts. CPU time hardly
+depends on what else the computer does, so a busy computer gives the same grades.
 """
 
+import json
 import os
-import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Self
 from zipfile import BadZipFile
 
 import psutil
 
 from simphi.course.exercise import Exercise
-from simphi.course.observation import Findings, Observation, observe
+from simphi.course.observation import Findings, Observation, Runs, observe
 from simphi.units import format_bytes
 
-_EXCHANGE = "observation.npz"
 _GLANCE_S = 0.03
 
 
 @dataclass(frozen=True)
 class Limits:
-    """The real time and the memory that a submission may use."""
+    """What one submission may use."""
 
-    seconds: float
+    cpu_seconds: float
+    real_seconds: float  # far more: it only stops code that sleeps or waits
     bytes: int  # resident, since a C program reserves far more than it uses
 
-    def observe(self, exercise: Exercise, folder: Path, seed: int) -> Observation:
+    def observe(self, exercise: Exercise, folder: Path, runs: Runs) -> Observation:
         """Does what `observation.observe` does, in a new process that is held to the limits."""
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, exercise.folder, folder, str(seed)],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
+        with Worker(self) as worker:
+            return worker.observe(exercise, folder, runs)
+
+
+class Worker:
+    """One process for many observations. It is replaced after one that it does not finish."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._process: subprocess.Popen[bytes] | None = None
+        self._cpu_seconds: dict[psutil.Process, float] = {}  # of it and its descendants, dead too
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._kill()
+
+    def observe(self, exercise: Exercise, folder: Path, runs: Runs) -> Observation:
+        """Does what `observation.observe` does, within the limits."""
+        process = self._process = self._process or self._start()
+        assert process.stdin
+        job = [str(exercise.folder), str(folder), runs]
+        _answer_file(folder).unlink(missing_ok=True)
+        with suppress(OSError):  # it has ended, which `_wait` will say
+            process.stdin.write(f"{json.dumps(job)}\n".encode())
+        stop = self._wait(process, _answer_file(folder))
+        if not stop:
+            try:
+                return Observation.load(_answer_file(folder))
+            except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+                stop = "The code overwrites the grader's files."
+        self._kill()
+        return Observation(Findings(stop=stop))
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            bufsize=0,
+            stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        ) as process:
-            try:
-                reached = self._watch(process)
-            finally:
-                with suppress(OSError):
-                    os.killpg(process.pid, signal.SIGKILL)
-        if reached:
-            return Observation(Findings(stop=f"It was stopped at the limit of {reached}."))
-        try:
-            return Observation.load(folder.parent / _EXCHANGE)
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile):
-            stop = f"The code ends or crashes its process, with status {process.returncode}."
-            return Observation(Findings(stop=stop))
+        )
+        self._cpu_seconds = {psutil.Process(process.pid): 0.0}
+        return process
 
-    def _watch(self, process: subprocess.Popen[Any]) -> str:
-        """The limit that it reaches, if it does not end first."""
-        deadline = time.monotonic() + self.seconds
-        while process.poll() is None:
-            if time.monotonic() > deadline:
-                return f"{self.seconds:g} s of real time"
-            if _resident(process.pid) > self.bytes:
-                return f"{format_bytes(self.bytes)} of memory"
+    def _wait(self, process: subprocess.Popen[bytes], answer: Path) -> str:
+        """Waits for the answer. If none comes, it returns the reason."""
+        limits, cpu_before = self.limits, sum(self._cpu_seconds.values())
+        deadline = time.monotonic() + limits.real_seconds
+        while not answer.exists():
             time.sleep(_GLANCE_S)
+            if process.poll() is not None:
+                return f"The code ends or crashes its process, with status {process.returncode}."
+            if self._measure() > limits.bytes:
+                return f"It was stopped at the limit of {format_bytes(limits.bytes)} of memory."
+            if sum(self._cpu_seconds.values()) - cpu_before > limits.cpu_seconds:
+                return f"It was stopped at the limit of {limits.cpu_seconds:g} s of CPU time."
+            if time.monotonic() > deadline:
+                return f"It was stopped after {limits.real_seconds:g} s of real time."
         return ""
 
+    def _measure(self) -> int:
+        """Notes the CPU time of each process, and returns their memory together."""
+        resident = 0
+        with suppress(psutil.Error):  # a process may end at any moment
+            for child in next(iter(self._cpu_seconds)).children(recursive=True):
+                self._cpu_seconds.setdefault(child, 0.0)
+        for process in filter(psutil.Process.is_running, self._cpu_seconds):
+            with suppress(psutil.Error):
+                times = process.cpu_times()
+                self._cpu_seconds[process] = times.user + times.system
+                resident += process.memory_info().rss
+        return resident
 
-def _resident(pid: int) -> int:
-    total = 0
-    with suppress(psutil.Error):  # a process may end at any moment
-        parent = psutil.Process(pid)
-        for process in (parent, *parent.children(recursive=True)):
-            total += process.memory_info().rss
-    return total
+    def _kill(self) -> None:
+        if self._process:
+            self._measure()
+            for process in self._cpu_seconds:
+                with suppress(psutil.Error):
+                    process.kill()
+            self._process.communicate()
+        self._process, self._cpu_seconds = None, {}
 
 
-def _main(exercise: str, folder: str, seed: str) -> None:
-    found = observe(Exercise.read(Path(exercise)), Path(folder), int(seed))
-    found.save(Path(folder).parent / _EXCHANGE)
-    os._exit(0)  # without waiting for threads that the submission has left running
+def _answer_file(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.npz")
+
+
+def _serve() -> None:
+    """Answers each job on standard input. The students' code finds that input empty."""
+    jobs = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for exercise, name, runs in map(json.loads, jobs):
+        folder = Path(name)
+        unfinished = folder.with_name(f"{folder.name}.part.npz")
+        with chdir(folder):
+            observe(Exercise.read(Path(exercise)), folder, Runs(*runs)).save(unfinished)
+        unfinished.replace(_answer_file(folder))
+    os._exit(0)  # without waiting for threads that a submission has left running
 
 
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    _serve()

@@ -1,9 +1,9 @@
 """Runs an exercise on somebody's sources, and keeps what grading needs of the runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,17 @@ from simphi.runs.simulator import Simulator
 from simphi.scenario.scenario import ScenarioBuilder
 from simphi.units import parse_number
 
+# Warnings of code that is right only by luck, and that a grade therefore counts as errors.
+_LUCK = ("unset-read", "signed-overflow", "false-promise", "never-waited")
+
 
 class Findings(BaseModel):
+    """What the runs gave, apart from their outputs."""
+
+    runs: tuple[int, ...] = ()  # the numbers of those that were made
     stop: str = ""  # why the runs did not all end
     errors: list[str] = []
+    luck: dict[str, str] = {}  # the first warning of each id in `_LUCK`
     figures: dict[str, float | None] = {}  # these two of the timed run
     causes: list[str] = []
 
@@ -46,16 +53,29 @@ class Observation:
         return cls(Findings.model_validate_json(outputs.pop("findings").item()), outputs)
 
 
-def observe(exercise: Exercise, folder: Path, seed: int) -> Observation:
-    """Makes the timed run and then each trial. `folder` holds the sources and the given files."""
-    found = Observation(Findings())
+class Runs(NamedTuple):
+    """Which of an exercise's runs to make, and how."""
+
+    seed: int
+    numbers: tuple[int, ...]  # 0 is the timed run, and 1 the first trial
+    is_checked: bool = True  # or else a compiled program is not run again with SIMD off
+
+
+Observer = Callable[[Exercise, Path, Runs], Observation]
+
+
+def observe(exercise: Exercise, folder: Path, runs: Runs) -> Observation:
+    """Makes the runs. `folder` holds the sources and the given files."""
+    found = Observation(Findings(runs=runs.numbers))
     try:
-        for run, result in enumerate(_results(exercise, folder, seed)):
+        for run, result in _results(exercise, folder, runs):
             errors = [str(x) for x in result.diagnostics if x.severity == "error"]
             if result.warm_call_s is None:
-                return Observation(Findings(stop="\n".join(errors)))
+                return Observation(Findings(stop="\n".join(errors) or "The run has no time."))
             errors += [result.check.detail] * (result.check.status == "mismatch")
             found.findings.errors = found.findings.errors or errors
+            for warning in (x for x in result.diagnostics if x.id in _LUCK):
+                found.findings.luck.setdefault(warning.id, str(warning))
             found.outputs |= {f"{run} {name}": x for name, x in _outputs(exercise, result)}
             if run == 0:
                 found.findings.figures = {name: x.of(result) for name, x in FIGURES.items()}
@@ -65,15 +85,18 @@ def observe(exercise: Exercise, folder: Path, seed: int) -> Observation:
     return found
 
 
-def _results(exercise: Exercise, folder: Path, seed: int) -> Iterator[Result]:
+def _results(exercise: Exercise, folder: Path, runs: Runs) -> Iterator[tuple[int, Result]]:
     draft, builder, simulator = graded_draft(exercise, folder), ScenarioBuilder(), Simulator()
     position, keys = exercise.document.position, exercise.keys
-    draft = draft.with_setting(f"params.{keys.seed}", seed, position(("seed",)))
-    draft = draft.with_setting("check", True, position())
-    yield simulator.run(builder.build(draft))
-    for number, params in enumerate(keys.trials):
-        trial = draft.with_setting("params", params, position(("trials", number)))
-        yield simulator.run(builder.build(trial if params else draft))
+    draft = draft.with_setting(f"params.{keys.seed}", runs.seed, position(("seed",)))
+    is_checked = runs.is_checked or exercise.language == "Python"  # which computes the values
+    draft = draft.with_setting("check", is_checked, position())
+    for run in runs.numbers:
+        params = keys.trials[run - 1] if run else {}
+        own = (
+            draft.with_setting("params", params, position(("trials", run - 1))) if params else draft
+        )
+        yield run, simulator.run(builder.build(own))
 
 
 def _outputs(exercise: Exercise, result: Result) -> Iterator[tuple[str, NDArray[Any]]]:

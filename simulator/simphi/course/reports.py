@@ -1,12 +1,13 @@
-"""Writes lists of exercises, and grades, as text, JSON and CSV."""
+"""Writes lists of exercises, grades and verifications as text, JSON and CSV."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from simphi.course.exercise import Exercise
 from simphi.course.grading import Grade
+from simphi.course.verification import Verification
 from simphi.report.csv_table import csv_line
-from simphi.report.text import document, wrapped
+from simphi.report.text import counted, document, printable, wrapped
 from simphi.result.plain import FORMAT_VERSION
 
 
@@ -59,6 +60,41 @@ def grade_text(grade: Grade) -> str:
     verdict = "Passed" if grade.passed else "Not passed yet"
     total = f"{verdict}: {grade.score} of {grade.max_score} points."
     return document([[f"Exercise {grade.exercise}"], lines, wrapped(grade.note), [total]])
+
+
+def verification_data(found: Verification) -> dict[str, Any]:
+    verdicts = [
+        {
+            "work": x.work,
+            "fair": x.is_fair,
+            "passes": x.passes,
+            "mutant": x.is_mutant,
+            "detail": x.detail,
+        }
+        for x in found.verdicts
+    ]
+    return {
+        "version": FORMAT_VERSION,
+        "exercise": found.exercise,
+        "fair": found.is_fair,
+        "verdicts": verdicts,
+        "notes": list(found.notes),
+    }
+
+
+def verification_text(found: Verification) -> str:
+    """Every verdict, but only a count of the mutants that fail as they should."""
+    lines = []
+    for verdict in (x for x in found.verdicts if x.passes or not x.is_mutant):
+        # Not wrapped, since an author copies a mutant's name from here.
+        lines.append(printable(f"  {'fair' if verdict.is_fair else 'UNFAIR':<7}{verdict.work}"))
+        lines += wrapped(verdict.detail, " " * 13)
+    mutants = [x for x in found.verdicts if x.is_mutant]
+    failing = sum(not x.passes for x in mutants)
+    count = f"{failing} of the solution's {counted(len(mutants), 'mutant')} fail." * bool(mutants)
+    notes = [line for note in (count, *found.notes) for line in wrapped(note)]
+    total = f"The exercise is {'fair' if found.is_fair else 'unfair'}."
+    return document([[f"Exercise {found.exercise}"], lines, notes, [total]])
 
 
 def grades_csv(grades: Mapping[str, Grade]) -> str:

@@ -40,6 +40,7 @@ class Target(Keys):
     at_least: _Limit = None
     predict_within: float | None = Field(None, gt=0, description="A fraction of the figure")
     points: int = Field(1, ge=0, le=1000)
+    required: bool = Field(False, description="No other target counts until this one is met")
     feedback: str = Field("", description="Shown if the target is missed")
 
     @model_validator(mode="after")
@@ -52,10 +53,12 @@ class Target(Keys):
     def name(self) -> str:
         figure = FIGURES[self.figure]
         if self.at_most is not None:
-            return f"{figure.label}: at most {figure.shown(self.at_most)}"
-        if self.at_least is not None:
-            return f"{figure.label}: at least {figure.shown(self.at_least)}"
-        return f"{figure.label}: predicted within {self.predict_within:.0%}"
+            condition = f"at most {figure.shown(self.at_most)}"
+        elif self.at_least is not None:
+            condition = f"at least {figure.shown(self.at_least)}"
+        else:
+            condition = f"predicted within {self.predict_within:.0%}"
+        return f"{figure.label}: {condition}{' (required)' * self.required}"
 
 
 class ExerciseKeys(Keys):

@@ -89,7 +89,7 @@ class Reader:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._refuse(event, "A key must be a plain name.")
             key, value = event.value, next(self.events)
-            if key[:1].isspace():
+            if key[:1].isspace() and not event.style:  # a quoted key may start with spaces
                 message = "This line is indented with no-break spaces. Use ordinary spaces."
                 raise self._refuse(event, message)
             if (

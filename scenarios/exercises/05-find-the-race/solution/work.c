@@ -3,7 +3,7 @@
 double swing(float *x, float *others, int n, int steps) {
     double energy = 0, other_energy = 0;
 #pragma offload target(mic : 0) inout(x : length(n)) signal(x)
-#pragma omp parallel for simd
+#pragma omp parallel for
     for (int i = 0; i < n; i++) {
         float place = x[i], speed = 0;
         for (int step = 0; step < steps; step++) {
