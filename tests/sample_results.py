@@ -1,8 +1,11 @@
 """A result with round figures, for testing what is done with results."""
 
 from dataclasses import replace
+from itertools import product
 
+from simphi.diagnostics import Diagnostic, Position
 from simphi.result.record import Check, LoopReport, Result, ThreadPlacement
+from simphi.sweeps.points import Point, Sweep, compared
 
 _LOOP = LoopReport(
     function="f",
@@ -44,3 +47,14 @@ _SAMPLE = Result(
 
 def sample_result(**changes):
     return replace(_SAMPLE, **changes)
+
+
+def sample_sweep(seconds, **keys):
+    """A grid whose times are `seconds` of each point's values. None refuses the point."""
+    refusal = Diagnostic("too-many", "error", Position("s.yaml", 2), "Lower `threads`.")
+    points = []
+    for values in product(*keys.values()):
+        settings, time = dict(zip(keys, values, strict=True)), seconds(*values)
+        result = time and sample_result(warm_call_s=time)
+        points.append(Point(settings, result, () if time else (refusal,)))
+    return Sweep.of(compared(points, list(keys)))

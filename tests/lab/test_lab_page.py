@@ -171,6 +171,9 @@ def test_a_c_program_has_its_hazard_its_steps_and_its_output_as_text(
         expect(panel.locator(".flight")).to_have_count(int(number == 0))
 
     window.tab("Timeline")
+    mark, lane = (panel.locator(x).first.bounding_box() for x in (".hazard", "[data-lane]"))
+    assert mark["y"] + mark["height"] <= lane["y"]
+    assert "hidden behind computing" in page.inner_text("#answer")
     panel.locator(".lane .hazard").first.click()
     window.points_at("program.c", 7)
     panel.locator("[data-lane='from card 0'] .transfer").dispatch_event("click")

@@ -1,6 +1,7 @@
 from sample_results import sample_result
 from simphi.diagnostics import Diagnostic, Position
 from simphi.report.summary import summary
+from simphi.result.record import OffloadReport, TimeSplit
 
 EXPECTED = """\
 k.py:f on knl-7250
@@ -45,3 +46,13 @@ def test_a_fault_has_no_figures_and_its_text_cannot_steer_the_terminal():
     assert "GFLOP/s" not in text
     assert "k.py:3: error: [red]a[i]\\x1b[2J long" in text
     assert max(map(len, text.splitlines())) <= 80
+
+
+def test_errors_lead_the_answer_and_the_hidden_share_is_in_it():
+    errors = [Diagnostic("data-race", "error", Position("k.py", k), "A race.") for k in range(1, 7)]
+    offload = OffloadReport(split=TimeSplit(0.004, 0.001, 0, 0, 0, 0, hidden_transfer_s=0.003))
+    answer = summary(sample_result(diagnostics=tuple(errors), offload=offload)).split("\n\n")[1]
+    answer = " ".join(answer.split())
+    assert answer.startswith("Errors 6, so the program is wrong: data-race at line 1, ")
+    assert "line 4, and 2 more" in answer
+    assert "Transfers 4 ms, 75% hidden behind computing" in answer

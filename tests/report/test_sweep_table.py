@@ -16,6 +16,7 @@ def test_the_best_point_is_the_fastest_warm_call_that_is_right():
     )
     assert sweep_summary(Sweep.of(compared(points, ["threads"]))).splitlines() == [
         "k.py:f on knl-7250: 4 points",
+        "The program is wrong at 1 point: see Errors.",
         "Best (*): threads=2, with 2 ms for a warm call",
         "  It has 5 threads on 3 cores, and is bound by MCDRAM.",
         "  With threads=1 it takes 2.00 times as long.",
@@ -25,6 +26,8 @@ def test_the_best_point_is_the_fastest_warm_call_that_is_right():
         "*        2       2 ms      2.00        100%     10.0  MCDRAM  match",
         "         4       1 ms         -           -     20.0  MCDRAM  MISMATCH",
         "       400    refused         -           -        -  -       -",
+        "",
+        "Speed-ups are over threads=1.",
         "",
         "Errors",
         "  At threads=4:",
@@ -44,5 +47,6 @@ def test_a_large_sweep_fits_a_screen():
     lines = sweep_summary(Sweep(points)).splitlines()
     assert lines[1].startswith("Best (*): threads=272, affinity=scatter")
     assert {"1 scatter", "272 compact"} <= {" ".join(line.split()[:2]) for line in lines}
+    assert "over the first right point with the same affinity" in " ".join(lines)
     assert len(lines) <= 48
     assert max(map(len, lines)) <= 80

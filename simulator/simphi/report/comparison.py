@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from simphi.report.text import document, figure, setting_text, table, wrapped
+from simphi.report.summary import hidden_share
+from simphi.report.text import document, figure, setting_text, share_text, table, wrapped
 from simphi.result.comparison import Comparison
 from simphi.result.record import LoopReport, Result
 from simphi.units import format_bytes, format_time, giga_rate
@@ -80,7 +81,11 @@ def _facts(result: Result) -> Iterator[tuple[str, str]]:
     if result.offload.cards:
         yield "to the card", format_bytes(result.offload.to_card_bytes)
         yield "from the card", format_bytes(result.offload.to_host_bytes)
+    if (share := hidden_share(result.offload)) is not None:
+        yield "transfer hidden", share_text(share)
     yield "check", result.check.status
+    if errors := sum(found.severity == "error" for found in result.diagnostics):
+        yield "errors", str(errors)
 
 
 def _loop_rows(comparison: Comparison) -> Iterator[list[str]]:

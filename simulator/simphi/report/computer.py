@@ -2,15 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from math import log10
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simphi.machine.schema import Machine
-from simphi.report.drawing import BLUE, GREEN, GREY, ORANGE, literal, new_figure, picture
+from simphi.report.drawing import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    fitted,
+    label_logarithmic,
+    new_figure,
+    picture,
+)
 from simphi.report.text import counted, document, labelled, table, wrapped
 from simphi.units import format_bytes, format_time
 from simphi.validate.computer import NOISY, ClockCheck, ComputerValidation, MeasuredPoint
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _BAR, _HALF = 17, 8  # columns of the errors' plot, which spans a factor of two each way
 
@@ -109,16 +121,20 @@ def _quartiles(validation: ComputerValidation) -> Iterator[list[str]]:
 
 
 def computer_figure(validations: Sequence[ComputerValidation], format: str) -> bytes:
-    """Predicted against measured times, as the bytes of an SVG or PNG file."""
+    return picture(computer_plot(validations), format)
+
+
+def computer_plot(validations: Sequence[ComputerValidation]) -> "Figure":
+    """Predicted against measured times, with a panel for each compiler, all on one scale."""
     figure = new_figure(6.4 * len(validations), 6)
-    for number, validation in enumerate(validations, 1):
-        _draw(validation, figure.add_subplot(1, len(validations), number))
-    return picture(figure, format)
-
-
-def _draw(validation: ComputerValidation, axes: Any) -> None:
-    times = [time for point in validation.points for time in (point.measured, point.predicted)]
+    times = [t for own in validations for x in own.points for t in (x.measured, x.predicted)]
     ends = np.array([min(times) / 2, max(times) * 2])
+    for number, validation in enumerate(validations, 1):
+        _draw(validation, figure.add_subplot(1, len(validations), number), ends)
+    return figure
+
+
+def _draw(validation: ComputerValidation, axes: Any, ends: Any) -> None:
     axes.fill_between(ends, 0.85 * ends, 1.15 * ends, color=GREY, alpha=0.25, label="within 15%")
     kinds = {
         "scalar": (ORANGE, "s", lambda x: x.threads == 1 and not x.vector_bits),
@@ -133,6 +149,8 @@ def _draw(validation: ComputerValidation, axes: Any) -> None:
                     fillstyle="none" if noisy else "full", label=name + ", noisy" * noisy,
                 )  # fmt: skip
     error = f"median error {validation.median_error:.1%} against {validation.compiler}"
-    title = literal(f"{validation.machine}\n{error}")
-    axes.set(title=title, xlabel="measured (s)", ylabel="predicted (s)", xlim=ends, ylim=ends)
+    title = f"{fitted(validation.machine, 5.5, 12)}\n{error}"
+    axes.set(title=title, xlabel="measured", ylabel="predicted", xlim=ends, ylim=ends)
+    for axis in (axes.xaxis, axes.yaxis):
+        label_logarithmic(axis, 9, format_time)
     axes.legend()

@@ -8,12 +8,16 @@ from simphi.diagnostics import Position
 from simphi.machine.loading import bundled_machines, load_machine
 from simphi.report.text import document, wrapped
 from simphi.scenario.draft import bundled_scenarios
-from simphi.scenario.workload_files import bundled_c_programs, bundled_programs, bundled_workloads
+from simphi.scenario.workload_files import (
+    bundled_compiled_programs,
+    bundled_programs,
+    bundled_workloads,
+)
 
 
 def listing() -> str:
     scenarios = {name: description(path) for name, path in bundled_scenarios().items()}
-    in_c = {name: description(path) for name, path in bundled_c_programs().items()}
+    in_c = {name: description(path) for name, path in bundled_compiled_programs().items()}
     workloads = {
         name: description(path) for name, path in bundled_workloads().items() if name not in in_c
     }

@@ -7,6 +7,7 @@ from simphi.offload.timeline import Span, covered
 from simphi.result.record import Result
 
 DEVICE = "device"
+ERRORS = "errors"  # a lane of marks, which are spans of no length
 
 
 def spans_of(result: Result) -> Sequence[Span]:
@@ -18,6 +19,14 @@ def spans_of(result: Result) -> Sequence[Span]:
     return [
         Span(DEVICE, "compute", f"{loop.function}, line {loop.line}", *border)
         for loop, border in zip(loops, borders, strict=True)
+    ]
+
+
+def marks_of(result: Result) -> list[Span]:
+    """The hazards as spans, so that they move with the others when start-up is cut out."""
+    return [
+        Span(ERRORS, "launch", f"{x.id}, line {x.line}", x.time_s, x.time_s)
+        for x in result.offload.hazards
     ]
 
 

@@ -3,7 +3,6 @@
 The functions that yield facts, as pairs of a label and a text, also serve the report page.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +12,9 @@ from simphi.report.text import (
     document,
     figure,
     labelled,
+    share_text,
     table,
+    without_colours,
     wrapped,
 )
 from simphi.report.timeline import timeline
@@ -45,7 +46,7 @@ _COUNTS = {
 
 _WORTH_NAMING = 0.05  # of a call's time
 _MOST_FUNCTIONS = 12
-_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_MOST_ERRORS = 4  # that the answer names
 Facts = Iterator[tuple[str, str]]
 
 
@@ -73,10 +74,6 @@ def _indented(output: str) -> list[str]:
     return [f"  {line}" for line in without_colours(output).splitlines()]
 
 
-def without_colours(output: str) -> str:
-    return _COLOURS.sub("", output)
-
-
 def subject(result: Result) -> str:
     """What the headline, the loops and the timeline all describe."""
     return "the program" if result.is_program else "a warm call"
@@ -87,6 +84,8 @@ def _section(title: str, lines: list[str]) -> list[str]:
 
 
 def answer(result: Result) -> Facts:
+    if errors := error_text(result):
+        yield "Errors", errors
     warm = result.warm_call_s
     if warm is None:
         yield "Time", "none: the program stopped at a fault, which is given below"
@@ -100,6 +99,8 @@ def answer(result: Result) -> Facts:
     if warm and (alone := result.offload.host_only_s):
         ratio, word = (alone / warm, "faster") if alone >= warm else (warm / alone, "slower")
         yield "Host alone", f"{format_time(alone)}, so offloading is {figure(ratio)} times {word}"
+    if warm and (hidden := hidden_text(result.offload)):
+        yield "Transfers", hidden
     if result.bound:
         turns = [x.position.line for x in result.diagnostics if x.id == "contention"]
         contention = (
@@ -117,6 +118,29 @@ def answer(result: Result) -> Facts:
     if result.repeat > 1 and result.last_call_s is not None and result.time_s is not None:
         yield "Last call", format_time(result.last_call_s)
         yield "In all", f"{format_time(result.time_s)} for {counted(result.repeat, 'call')}"
+
+
+def error_text(result: Result) -> str:
+    """How many errors a run has, and which. It is empty if there are none."""
+    errors = [found for found in result.diagnostics if found.severity == "error"]
+    names = [x.id + f" at line {x.position.line}" * bool(x.position.line) for x in errors]
+    if len(names) > _MOST_ERRORS:
+        names[_MOST_ERRORS:] = [f"and {len(names) - _MOST_ERRORS:,} more"]
+    return f"{len(errors):,}, so the program is wrong: {', '.join(names)}" * bool(errors)
+
+
+def hidden_share(offload: OffloadReport) -> float | None:
+    """The share of the time with a transfer in which something computes, if there are any."""
+    split = offload.split
+    whole = split and split.transfer_s + split.hidden_transfer_s
+    return split.hidden_transfer_s / whole if split and whole else None
+
+
+def hidden_text(offload: OffloadReport) -> str:
+    if not offload.split or (share := hidden_share(offload)) is None:
+        return ""
+    whole = format_time(offload.split.transfer_s + offload.split.hidden_transfer_s)
+    return f"{whole}, {share_text(share)} hidden behind computing"
 
 
 def _paid_once(offload: OffloadReport) -> str:
@@ -238,8 +262,8 @@ def split_facts(offload: OffloadReport) -> Facts:
         return
     transfer = format_time(split.transfer_s)
     if hidden := split.hidden_transfer_s:
-        share = hidden / (split.transfer_s + hidden)
-        transfer += f", and {format_time(hidden)} more ({share:.0%}) hidden behind computing"
+        share = share_text(hidden_share(offload) or 0)
+        transfer += f", and {format_time(hidden)} more ({share}) hidden behind computing"
     elif split.transfer_s:
         transfer += ", none of it hidden behind computing"
     yield "Start-up", format_time(split.startup_s)

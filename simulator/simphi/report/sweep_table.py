@@ -1,11 +1,10 @@
 """Prints a sweep as tables: every point if they are few, or else the best ones and the trends."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from simphi.report.text import (
     counted,
-    diagnostic_lines,
     document,
     figure,
     setting_text,
@@ -13,7 +12,7 @@ from simphi.report.text import (
     wrapped,
 )
 from simphi.report.winner import named, reasons
-from simphi.sweeps.points import Point, Sweep
+from simphi.sweeps.points import Point, Sweep, series_keys
 from simphi.units import format_time, giga_rate
 
 _MOST_ROWS = 48
@@ -23,11 +22,13 @@ _MOST_MESSAGES = 5
 
 
 Table = tuple[str, list[list[str]]]  # a title, and rows under a header
+Problems = tuple[str, list[tuple[str, list[str]]]]  # a title, and items with their messages
 
 
 def sweep_summary(sweep: Sweep) -> str:
     title, *best = heading(sweep)
-    top = [*wrapped(title), *(line for text in best for line in wrapped(text, rest="  "))]
+    top = [*wrapped(title), *wrapped(fault_text(sweep), rest="  ")]
+    top += (line for text in best for line in wrapped(text, rest="  "))
     top += (line for reason in reasons(sweep) for line in wrapped(reason, "  ", "    "))
     values = [
         next(p.settings[key] for p in sweep.points if key in p.settings) for key in sweep.keys
@@ -37,9 +38,37 @@ def sweep_summary(sweep: Sweep) -> str:
         [*filter(None, [name]), *table(rows, f"{sides:><{len(rows[0]) - 2}}<<")]
         for name, rows in tables(sweep)
     ]
+    notes = wrapped(speedup_note(sweep))
     if len(sweep.points) > _MOST_ROWS:
-        shown.append(wrapped(f"--csv FILE or --json gives all {len(sweep.points):,} points."))
-    return document([top, *shown, *problems(sweep)])
+        notes += wrapped(f"--csv FILE or --json gives all {len(sweep.points):,} points.")
+    return document([top, *shown, notes, *(_lines(*found) for found in problems(sweep))])
+
+
+def _lines(title: str, items: list[tuple[str, list[str]]]) -> list[str]:
+    lines = [title]
+    for lead, messages in items:
+        lines += wrapped(lead, "  ", "      ")
+        lines += (line for text in messages for line in wrapped(text, "    ", "        "))
+    return lines
+
+
+def fault_text(sweep: Sweep) -> str:
+    """It is empty if the program is right at every point that can run."""
+    wrong = sum(not point.result.ok for point in sweep.points if point.result)
+    return f"The program is wrong at {counted(wrong, 'point')}: see Errors." * bool(wrong)
+
+
+def speedup_note(sweep: Sweep) -> str:
+    """What the table's speed-ups are over."""
+    first = next((point for point in sweep.points if point.seconds), None)
+    if first is None:
+        return ""
+    if not (alike := series_keys(sweep.keys)):
+        return f"Speed-ups are over {named(first)}."
+    return (
+        "In the table, each speed-up is over the first right point with the same "
+        f"{' and '.join(alike)}. Between rows that differ in that, compare the times."
+    )
 
 
 def heading(sweep: Sweep) -> list[str]:
@@ -54,9 +83,13 @@ def heading(sweep: Sweep) -> list[str]:
     ]
 
 
-def problems(sweep: Sweep) -> list[list[str]]:
-    """The lines on the sweep's errors, and those on its warnings."""
-    return [_errors(sweep), _warnings(sweep)]
+def problems(sweep: Sweep) -> list[Problems]:
+    """The sweep's errors and its warnings, as far as it has any."""
+    found = {"Errors": _errors(sweep), "Warnings at one point or more": _warnings(sweep)}
+    for items in found.values():
+        if len(items) > _MOST_MESSAGES:
+            items[_MOST_MESSAGES:] = [(f"and {len(items) - _MOST_MESSAGES} more: see --json", [])]
+    return [(title, items) for title, items in found.items() if items]
 
 
 def tables(sweep: Sweep) -> list[Table]:
@@ -112,28 +145,22 @@ def _cells(point: Point, scales: bool) -> list[str]:
     ]
 
 
-def _errors(sweep: Sweep) -> list[str]:
+def _errors(sweep: Sweep) -> list[tuple[str, list[str]]]:
     """The first point with each kind of error, and how many more have it."""
     kinds: dict[object, list[Point]] = defaultdict(list)
     for point in sweep.points:
         if point.error is not None:
             kinds[tuple((found.id, found.position) for found in point.errors)].append(point)
-    lines = []
-    for first, *others in list(kinds.values())[:_MOST_MESSAGES]:
+    items = []
+    for first, *others in kinds.values():
         more = f", and likewise at {len(others):,} more" if others else ""
-        lines += wrapped(f"At {named(first)}{more}:", "  ")
-        lines += diagnostic_lines(first.errors, "    ") or wrapped(first.error or "", "    ")
-    return _titled("Errors", lines, len(kinds))
+        messages = list(map(str, first.errors)) or [first.error or ""]
+        items.append((f"At {named(first)}{more}:", messages))
+    return items
 
 
-def _warnings(sweep: Sweep) -> list[str]:
+def _warnings(sweep: Sweep) -> list[tuple[str, list[str]]]:
     results = [point.result for point in reversed(sweep.points) if point.result]
     found = [found for result in results for found in result.diagnostics]
     kinds = {(one.position, one.id): one for one in found if one.severity == "warning"}
-    lines = diagnostic_lines(list(kinds.values())[:_MOST_MESSAGES], "  ")
-    return _titled("Warnings at one point or more", lines, len(kinds))
-
-
-def _titled(title: str, lines: Iterable[str], kinds: int) -> list[str]:
-    rest = [f"  and {kinds - _MOST_MESSAGES} more: see --json"] if kinds > _MOST_MESSAGES else []
-    return [title, *lines, *rest] if kinds else []
+    return [(str(one), []) for one in kinds.values()]

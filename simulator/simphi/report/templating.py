@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from simphi.report import summary, survey
 from simphi.report.sources import file_name, simd_text
-from simphi.report.text import printable
+from simphi.report.text import CODE, printable, share_text, without_colours
 from simphi.units import format_time
 
 
@@ -24,4 +24,11 @@ def html_templates(package: str) -> Environment:
     )
     templates.globals.update(summary=summary, survey=survey)
     templates.filters.update(time=format_time, file_name=file_name, simd=simd_text)
+    templates.filters.update(with_code=_with_code, share=share_text)
     return templates
+
+
+def _with_code(text: str) -> Markup:
+    """A message, with what it has between backticks set as code."""
+    pieces = enumerate(CODE.split(printable(without_colours(text))))
+    return Markup().join(Markup("<code>{}</code>").format(x) if k % 2 else x for k, x in pieces)

@@ -1,6 +1,7 @@
 """Lays out plain text for a terminal of 80 columns."""
 
 import json
+import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -9,14 +10,30 @@ from simphi.diagnostics import Diagnostic
 from simphi.result.plain import plain
 
 WIDTH = 80
+CODE = re.compile("`([^`]+)`")  # in a message
 _GAP = "  "
+_COLOURS = re.compile(r"\x1b\[[\d;:]*[mK]|\x1b\(B|\r(?=\n)")
 
 
 def printable(text: str) -> str:
     """`text` with escapes in place of the characters that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(
         ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf") and char != "\n" else char
         for char in text.expandtabs()
+    )
+
+
+def without_colours(output: str) -> str:
+    """A program's output without the codes that only colour its lines or end them."""
+    return _COLOURS.sub("", output)
+
+
+def with_quotes(message: str) -> str:
+    """For a place on a page that cannot set code apart in another way."""
+    return CODE.sub(
+        "\N{LEFT DOUBLE QUOTATION MARK}\\1\N{RIGHT DOUBLE QUOTATION MARK}", without_colours(message)
     )
 
 
@@ -46,7 +63,8 @@ def table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
 
 
 def diagnostic_lines(diagnostics: Iterable[Diagnostic], indent: str = "") -> list[str]:
-    return [line for found in diagnostics for line in wrapped(str(found), indent, indent + "    ")]
+    texts = (without_colours(str(found)) for found in diagnostics)  # one may quote the output
+    return [line for text in texts for line in wrapped(text, indent, indent + "    ")]
 
 
 def setting_text(value: object) -> str:
@@ -65,6 +83,11 @@ def figure(number: float | None) -> str:
     if number is None:
         return "-"
     return f"{number:.0f}" if number >= 99.95 or not number else f"{number:#.3g}"
+
+
+def share_text(share: float) -> str:
+    """A percentage that says none or all only if that is so."""
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
 
 
 def document(sections: Iterable[list[str]]) -> str:

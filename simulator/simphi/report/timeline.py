@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from simphi.offload.timeline import Span, covered
 from simphi.report.spans import by_lane, without_startup
-from simphi.report.text import WIDTH
+from simphi.report.text import WIDTH, share_text
 from simphi.units import format_time
 
 _MARKS = {"compute": "#", "transfer": "=", "allocation": "a", "launch": "l", "startup": "s"}
@@ -27,7 +27,7 @@ def timeline(spans: Sequence[Span], subject: str = "a warm call") -> list[str]:
     lines = [f"{title}, without {format_time(startup)} of start-up" if startup else title]
     for lane, own in lanes.items():
         bar = _bar(own, length / columns, columns)
-        lines.append(f"  {lane:<{label_width}} |{bar}| {covered(own) / length:4.0%}")
+        lines.append(f"  {lane:<{label_width}} |{bar}| {share_text(covered(own) / length):>4}")
     lines.append(f"  {'':<{label_width}} 0{format_time(length):>{columns + 1}} busy")
     kinds = {span.kind for span in spans}
     legend = [f"{mark} {kind}" for kind, mark in _MARKS.items() if kind in kinds]

@@ -2,14 +2,20 @@
 
 from math import ceil
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from simphi.report.drawing import BLUE, GREY, ORANGE, new_figure, picture
+import numpy as np
+
+from simphi.report.drawing import BLUE, GREY, ORANGE, label_logarithmic, new_figure, padded, picture
 from simphi.report.text import document, labelled, table, wrapped
 from simphi.validate.programs import ProgramValidation, error_of
 from simphi.validate.published import Errors, Validation
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _COLUMNS = 4  # of the figure
+_ALWAYS_SHOWN = 2.5  # times too much or too little
 
 
 def validation_text(validation: Validation, programs: ProgramValidation) -> str:
@@ -59,21 +65,35 @@ def _benchmarks(validation: Validation) -> list[list[str]]:
 
 
 def validation_figure(validation: Validation, format: str, programs: ProgramValidation) -> bytes:
-    """Each program's errors, and then predicted against measured figures by group and unit."""
+    return picture(validation_plot(validation, programs), format)
+
+
+def validation_plot(validation: Validation, programs: ProgramValidation) -> "Figure":
+    """Each program's errors, and then the benchmarks' by group and unit, all those on one scale."""
     panels = list(dict.fromkeys((point.group, point.unit) for point in validation.points))
-    heights = [4.5] * bool(programs.points) + [3 * ceil(len(panels) / _COLUMNS)] * bool(panels)
-    figure = new_figure(3.2 * _COLUMNS, sum(heights))
+    heights = [4.5] * bool(programs.points) + [0.6 + 3.1 * ceil(len(panels) / _COLUMNS)] * bool(
+        panels
+    )
+    columns = _COLUMNS if programs.points else min(len(panels), _COLUMNS)
+    figure = new_figure(3.2 * max(columns, 2), sum(heights))
     parts = figure.subfigures(len(heights), height_ratios=heights, squeeze=False).ravel()
     if programs.points:
         _draw_programs(programs, parts[0].add_subplot())
     if panels:
         _draw_benchmarks(validation, panels, parts[-1])
-    return picture(figure, format)
+    return figure
+
+
+def _ratio_axis(axes: Any, ratios: list[float]) -> None:
+    axes.axhspan(0.85, 1.15, color=GREY, alpha=0.25, linewidth=0, label="within 15%")
+    axes.set(yscale="log", ylim=padded(min(0.7, *ratios), max(1.4, *ratios), 0.06))
+    label_logarithmic(axes.yaxis, 9)
+    axes.grid(axis="y", alpha=0.25)
 
 
 def _draw_programs(programs: ProgramValidation, axes: Any) -> None:
     by_bias = sorted(programs.by_program.items(), key=lambda x: median(p.ratio for p in x[1]))
-    axes.axhspan(0.85, 1.15, color=GREY, alpha=0.25, label="within 15%")
+    _ratio_axis(axes, [point.ratio for point in programs.points])
     for is_inside, colour, label in ((True, BLUE, "in its range"), (False, ORANGE, "outside it")):
         points = [
             (k, x.ratio)
@@ -81,34 +101,33 @@ def _draw_programs(programs: ProgramValidation, axes: Any) -> None:
             for x in own
             if x.is_inside == is_inside
         ]
-        axes.semilogy(
-            [k for k, _ in points], [x for _, x in points], ".", color=colour, label=label
-        )
+        axes.plot([k for k, _ in points], [x for _, x in points], ".", color=colour, label=label)
     axes.set_xticks(range(len(by_bias)), [name for name, _ in by_bias], rotation=90)
-    axes.set_yticks([0.25, 0.5, 1, 2, 4], ["1/4", "1/2", "1", "2", "4"])
-    axes.minorticks_off()
     axes.set(title="Ordinary programs", ylabel="predicted / measured time")
-    axes.legend(loc="upper left", ncols=3)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False)
 
 
 def _draw_benchmarks(validation: Validation, panels: list[tuple[str, str]], figure: Any) -> None:
-    from matplotlib.ticker import NullFormatter
-
-    rows = ceil(len(panels) / _COLUMNS)
+    """The scale is that of simphi's errors, which the roofline's would make look like nothing."""
+    rows, columns = ceil(len(panels) / _COLUMNS), min(len(panels), _COLUMNS)
+    ratios = [1 / _ALWAYS_SHOWN, _ALWAYS_SHOWN, *(1 + x.error for x in validation.points)]
     for number, (group, unit) in enumerate(panels, 1):
         points = [x for x in validation.points if (x.group, x.unit) == (group, unit)]
-        measured, axes = [x.measured for x in points], figure.add_subplot(rows, _COLUMNS, number)
-        ends = min(measured) / 4, max(measured) * 4
-        axes.loglog(ends, ends, color="grey", linewidth=0.8, label="agreement")
-        axes.loglog(measured, [x.roofline for x in points], "x", color=ORANGE, label="a roofline")
-        axes.loglog(measured, [x.predicted for x in points], ".", color=BLUE, label="simphi")
-        axes.set(
-            title=group,
-            xlabel=f"measured ({unit})",
-            ylabel=f"predicted ({unit})",
-            xlim=ends,
-            ylim=ends,
-        )
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_minor_formatter(NullFormatter())
+        measured, own, roofline = np.array(
+            [(x.measured, 1 + x.error, 1 + x.roofline_error) for x in points]
+        ).T
+        _ratio_axis(axes := figure.add_subplot(rows, columns, number), ratios)
+        shown = np.clip(roofline, *axes.get_ylim())
+        style = {"color": ORANGE, "clip_on": False, "in_layout": False, "fillstyle": "none"}
+        for chosen, marker, label in (
+            (roofline == shown, "x", "a roofline"),
+            (roofline > shown, "^", "a roofline, far above"),
+            (roofline < shown, "v", "a roofline, far below"),
+        ):
+            axes.plot(measured[chosen], shown[chosen], marker, label=label, **style)
+        axes.plot(measured, own, ".", color=BLUE, label="simphi")
+        axes.set(title=group, xlabel=f"measured ({unit})", ylabel="predicted / measured")
+        axes.set(xscale="log", xlim=padded(min(measured), max(measured), 0.1))
+        label_logarithmic(axes.xaxis, 6)
+        axes.tick_params("x", labelrotation=45)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)

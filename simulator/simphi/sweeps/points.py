@@ -95,6 +95,16 @@ def brief(result: Result) -> Result:
     )
 
 
+def problem_keys(keys: Sequence[str]) -> list[str]:
+    """Those that change what is computed, and not only how."""
+    return [key for key in keys if key.partition(".")[0] in _PROBLEM]
+
+
+def series_keys(keys: Sequence[str]) -> list[str]:
+    """Those in which the points of one series are alike."""
+    return [key for key in keys if key != "threads"] if "threads" in keys else problem_keys(keys)
+
+
 def compared(points: Iterable[Point], keys: Sequence[str]) -> Iterator[Point]:
     """The points, each with its speed-up over the first right one of its series.
 
@@ -102,7 +112,7 @@ def compared(points: Iterable[Point], keys: Sequence[str]) -> Iterator[Point]:
     same workload, params and arguments.
     """
     scales = "threads" in keys
-    alike = [k for k in keys if (k != "threads" if scales else k.partition(".")[0] in _PROBLEM)]
+    alike = series_keys(keys)
     firsts: dict[str, tuple[float, int]] = {}
     for point in points:
         if not (point.result and (seconds := point.seconds)):

@@ -11,10 +11,10 @@ from nicegui.events import GenericEventArguments
 
 from simphi.lab.page.parts import box, button, icon_button, refusals_told, tell
 from simphi.lab.state import Lab
-from simphi.lab.views.marks import Mark, marks, share_text
+from simphi.lab.views.marks import Mark, marks
 from simphi.languages import language_of
 from simphi.report.sources import file_name
-from simphi.report.text import printable
+from simphi.report.text import printable, share_text, with_quotes
 
 
 class Editor:
@@ -152,6 +152,6 @@ def _decoration(line: int, mark: Mark, is_pointed: bool) -> dict[str, Any]:
         attributes["style"] = f"--share: {min(mark.share, 1):.1%}"
     if mark.diagnostics:
         messages = (f"{x.severity}: {x.message}" for x in mark.diagnostics)
-        attributes["data-message"] = printable("\n".join(messages))
+        attributes["data-message"] = printable(with_quotes("\n".join(messages)))
     classes = [f"has-{x.severity}" for x in mark.diagnostics] + ["pointed"] * is_pointed
     return {"kind": "line", "line": line, "class": " ".join(classes), "attributes": attributes}

@@ -7,7 +7,7 @@ from typing import Any
 from nicegui import ui
 
 from simphi.diagnostics import InputError
-from simphi.report.text import printable
+from simphi.report.text import printable, with_quotes
 
 Clicked = Callable[[dict[str, str]], Any]
 
@@ -38,7 +38,8 @@ def icon_button(name: str, on_click: Callable[[], Any], icon: str) -> ui.button:
 
 
 def tell(text: str, is_bad: bool = False) -> None:
-    ui.notify(printable(text), type="negative" if is_bad else None, multi_line=len(text) > 80)
+    text = printable(with_quotes(text))
+    ui.notify(text, type="negative" if is_bad else None, multi_line=len(text) > 80)
 
 
 @contextmanager

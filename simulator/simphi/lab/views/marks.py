@@ -42,10 +42,6 @@ def marks(run: Run, file: str) -> dict[int, Mark]:
     return found
 
 
-def share_text(share: float | None) -> str:
-    return "" if share is None else "<1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
 def _details(loop: LoopReport) -> str:
     where = " on the host, without any offloads inside it" * loop.on_host
     return f"{format_time(loop.time_s)}{where}; {simd_text(loop)}"

@@ -2,7 +2,7 @@
 
 from simphi.lab.runs import Run
 from simphi.lab.views.rendering import render
-from simphi.report.summary import without_colours
+from simphi.report.text import without_colours
 
 MOST_CHARACTERS = 100_000
 

@@ -1,9 +1,9 @@
 """A logarithmic axis: where a value lies on it, and which values get a label."""
 
-from math import ceil, floor, log10
+from math import log10
 from typing import NamedTuple
 
-_MOST_TICKS = 6
+from simphi.report.ticks import log_ticks
 
 
 class LogScale(NamedTuple):
@@ -15,11 +15,5 @@ class LogScale(NamedTuple):
         inside = min(max(value, self.low), self.high)
         return log10(inside / self.low) / log10(self.high / self.low)
 
-    def ticks(self) -> list[float]:
-        decades = range(floor(log10(self.low)), ceil(log10(self.high)) + 1)
-        for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
-            values = (step * 10.0**decade for decade in decades for step in steps)
-            found = [x for x in values if self.low <= x <= self.high]
-            if len(found) <= _MOST_TICKS:
-                break
-        return found[:: ceil(len(found) / _MOST_TICKS) or 1]
+    def ticks(self, most: int = 6) -> list[float]:
+        return log_ticks(self.low, self.high, most)

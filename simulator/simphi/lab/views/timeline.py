@@ -12,14 +12,13 @@ from simphi.lab.views.places import of_hazard, placed_spans
 from simphi.lab.views.rendering import notice, render
 from simphi.offload.timeline import Span, covered
 from simphi.report.drawing import time_unit
-from simphi.report.spans import DEVICE, by_lane, without_startup
+from simphi.report.spans import DEVICE, ERRORS, by_lane, marks_of, without_startup
 from simphi.result.record import Result
 from simphi.units import format_time
 
 COLUMNS = 300
 _NARROWEST = 1e-6  # of the whole
 _TICKS = 5
-_HAZARDS = "hazards"
 
 
 class Window(NamedTuple):
@@ -49,16 +48,15 @@ class _Bar(NamedTuple):
 
 def timeline_view(run: Run, result: Result, window: Window) -> str:
     placed = placed_spans(run, result)
-    placed += [
-        (Span(_HAZARDS, "launch", x.id, x.time_s, x.time_s), of_hazard(x, result))
-        for x in result.offload.hazards
-    ]
+    placed += zip(
+        marks_of(result), (of_hazard(x, result) for x in result.offload.hazards), strict=True
+    )
     # `without_startup` keeps the other spans, in the order of their starts.
     kept = sorted((x for x in placed if x[0].kind != "startup"), key=lambda x: x[0].start_s)
     moved = without_startup([span for span, _ in placed])
     places = {span: place for span, (_, place) in zip(moved, kept, strict=True)}
     lanes = by_lane(moved)
-    hazards = lanes.pop(_HAZARDS, [])
+    hazards = lanes.pop(ERRORS, [])
     if not (lanes and (length := max(span.end_s for span in moved))):
         return notice("This run has nothing that takes time.")
     start, width = window.start * length, window.width * length
@@ -84,8 +82,7 @@ def timeline_view(run: Run, result: Result, window: Window) -> str:
         is_crowded=any(len(own) > COLUMNS for own in bars.values()),
         is_native=DEVICE in lanes,
         kinds=sorted({span.kind for own in lanes.values() for span in own}),
-        marks=visible(hazards),
-        hazards=[(x.label, places[x]) for x in hazards],
+        marks=[(x, places[x], (x.start_s - start) / width) for x in hazards],
         ticks={x: f"{scale * (start + x * width):.{digits}g} {unit}" for x in shares},
     )
 

@@ -10,11 +10,16 @@ from simphi.report.drawing import (
     ORANGE,
     PURPLE,
     SKY,
-    literal,
+    SMALL,
+    add_legend,
+    add_title,
+    fitted,
     new_figure,
     time_unit,
 )
+from simphi.report.summary import loop_name
 from simphi.result.record import Result
+from simphi.units import format_time
 
 _CAUSES = {
     "instructions": ("instructions", BLUE, ""),
@@ -22,28 +27,33 @@ _CAUSES = {
     "waiting": ("waiting for results or lines", PURPLE, ".."),
     "memory": ("memory", ORANGE, ""),
     "imbalance": ("waiting for other threads", GREEN, "xx"),
-    "overhead": ("fork, join and dispatch", GREY, ""),
+    "overhead": ("forks, joins and page faults", GREY, ""),
 }
 _MOST_LOOPS = 12
 
 
-def causes_figure(result: Result) -> Figure | None:
-    loops = sorted((x for x in result.loops if x.self_time_s), key=lambda x: -x.self_time_s)
-    if not (loops := loops[:_MOST_LOOPS]):
+def causes_figure(result: Result, width: float) -> Figure | None:
+    timed = sorted((x for x in result.loops if x.self_time_s), key=lambda x: -x.self_time_s)
+    if not (loops := timed[:_MOST_LOOPS]):
         return None
     scale, unit = time_unit(loops[0].self_time_s)
-    figure = new_figure(8, 1.9 + 0.35 * len(loops))
+    names = [fitted(loop_name(loop), 0.38 * width, SMALL) for loop in loops]
+    lines = max(name.count("\n") + 1 for name in names)
+    figure = new_figure(width, 1.2 + (0.2 + 0.15 * lines) * len(loops))
     axes = figure.subplots()
-    rows, left = range(len(loops)), np.zeros(len(loops))
+    rows, left, keys = range(len(loops)), np.zeros(len(loops)), []
     for cause, (label, colour, hatch) in _CAUSES.items():
         times = scale * np.array([loop.causes.get(cause, 0) for loop in loops])
         style = {"color": colour, "hatch": hatch, "edgecolor": "white"}
-        axes.barh(rows, times, 0.7, left, label=label, linewidth=0, **style)  # type: ignore[arg-type]
+        bars = axes.barh(rows, times, 0.7, left, linewidth=0, **style)  # type: ignore[arg-type]
+        keys += [(bars, label)] * bool(times.any())
         left = left + times
-    names = (f"{x.function}, line {x.line}{' (host)' * x.on_host}" for x in loops)
-    axes.set_yticks(rows, list(map(literal, names)))
-    axes.set(xlim=(0, 1.03 * left.max() or 1), ylim=(len(loops) - 0.4, -0.6))
+    axes.bar_label(bars, [format_time(x.self_time_s) for x in loops], padding=3, fontsize=SMALL)
+    axes.set_yticks(rows, names, fontsize=SMALL)
+    axes.set(xlim=(0, (1 + 1.5 / width) * left.max() or 1), ylim=(len(loops) - 0.4, -0.6))
     axes.set_xlabel(f"Time without inner loops ({unit})")
-    axes.set_title("Each loop's time, by cause")
-    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    note = f"The {len(loops)} longest of {len(timed):,} loops" * (len(timed) > len(loops))
+    add_title(figure, "Each loop's time, by cause", note)
+    if keys:
+        add_legend(figure, keys)
     return figure

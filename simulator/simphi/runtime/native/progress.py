@@ -44,8 +44,8 @@ class Progress:
             operations: Totals[AnyLoop | None] = Totals()
             for region, own in self._pieces:
                 operations[region] += own
-            seconds = {region: laps.get(region, 0) for region in operations if region}
-            times = {**seconds, None: sum(laps.values()) - sum(seconds.values())}
+            times = {region: laps.get(region, 0) if region else 0 for region in operations}
+            times[None] = sum(laps.values()) - sum(times.values())
             shares = (times[region] * own / operations[region] for region, own in self._pieces)
             starts = list(accumulate(shares, initial=end - sum(laps.values())))
             for moment, before in self._moments:
