@@ -14,21 +14,20 @@ from typing import ParamSpec, TypeVar
 
 Parameters, Value = ParamSpec("Parameters"), TypeVar("Value")
 
-PROCESS = 0.8  # starting Python, and importing
-SIMULATION = 0.015
-SOURCE_FILE = 0.02  # parsed
-STATEMENT = 1e-4  # of a C program, translated
-DRAFT_CHARACTER, OPTIMIZED_CHARACTER = 1e-6, 2e-6  # of LLVM's text, made and compiled
-NUMBA_FUNCTION = 0.5
-OPERATION = 3e-10  # of generated code, as `execute.budget` counts them
+PROCESS = 0.7  # starting Python, and importing
+SIMULATION = 0.01
+SOURCE_FILE, STATEMENT = 0.03, 2e-4  # of a program in C or Fortran, read and translated
+DRAFT_CHARACTER, OPTIMIZED_CHARACTER = 8e-7, 2.4e-6  # of LLVM's text, made and compiled
+NUMBA_REFERENCE = 0.5  # compiled
+# Of generated code, as `execute.budget` counts them. Tracked code also marks what it uses.
+PROGRAM_OPERATION, KERNEL_OPERATION, TRACKED_OPERATION = 1e-10, 3e-10, 3e-9
 HOOK = 5e-6  # a call from generated code to Python
-FORK = 5e-4  # of a parallel region
-BYTE = 1e-9  # of an array that is made, used by a kernel or transferred
-WALKED_LOOP, WALKED_POINT = 1e-4, 1e-7  # in counting from bounds
-LOGGED_ACCESS = 1e-7  # in the search for races
-EXACT_ACCESS = 1e-8
-CACHE_USE = 1e-4
-REGION_WORK, SERIAL_WORK = 1e-3, 1e-3  # worked out for the timer
+FORK = 1.5e-4  # of a parallel region
+BYTE = 1e-9  # of an array that a kernel is given, or of a transfer
+WALKED_LOOP, WALKED_POINT = 4e-4, 5e-8  # in counting from bounds
+LOGGED_ACCESS = 3e-7  # searched for races and hazards
+EXACT_ACCESS, CACHE_USE = 1e-8, 4e-4  # in the exact cache model, and in the fast one
+REGION_WORK, SERIAL_WORK = 1.5e-3, 8e-4  # worked out for the timer
 DEVICE_EVENT = 2e-4
 
 

@@ -222,8 +222,8 @@ class Trials:
         if self._subject.result.is_program:
             return False
         counted = self._run(changed(scenario, {"check": False}), Attempt(""))
-        work = (counted.flops or 0) + (counted.bytes or 0) if counted else 0
-        return work * effort.OPERATION > self._one_run / 2
+        flops, size = (counted.flops or 0, counted.bytes or 0) if counted else (0, 0)
+        return flops * effort.KERNEL_OPERATION + size * effort.BYTE > self._one_run / 2
 
 
 def _close(before: Any, after: Any, rounds: bool) -> bool:

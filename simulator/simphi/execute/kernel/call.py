@@ -197,13 +197,13 @@ class KernelCall:
         """The hook. As a generator it is always inside its `try`, where Ctrl-C can be caught."""
         state = self._state
         batches: Iterator[Batch] = iter(())
+        price = effort.TRACKED_OPERATION if self.program.tracks else effort.KERNEL_OPERATION
         try:
             while True:
                 yield
                 event, subject, value, pointer, _, fuel = state[: StateWord.FUEL + 1].tolist()
                 self.operations += FUEL_REFILL - fuel
-                effort.spend(effort.HOOK)
-                effort.spend(effort.OPERATION, FUEL_REFILL - fuel)
+                effort.spend(effort.HOOK + price * (FUEL_REFILL - fuel))
                 if self.operations > self.limit and event != HookEvent.GROW:
                     raise self._too_long(self._loops[subject])
                 if event == HookEvent.ENTER:

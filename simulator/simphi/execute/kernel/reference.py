@@ -42,6 +42,7 @@ def compile_reference(
     `options` are numba's, for a copy that is to be timed. Given `threads`, the copy is for a check:
     it sees that many and runs as thread 0, and what it leaves unset in new arrays is 0.
     """
+    effort.spend(effort.NUMBA_REFERENCE)
     numba_loop.register()
     compiled: Callable[..., Any] = _FunctionCopier(options, threads).copy(function, frozenset())
     return compiled
@@ -137,7 +138,6 @@ class _FunctionCopier:
         return stand_in
 
     def _dispatcher(self, original: Any, function: FunctionType) -> Any:
-        effort.spend(effort.NUMBA_FUNCTION)
         names = _names(function.__code__)
         namespace = dict(function.__globals__)
         old_cells = function.__closure__ or ()

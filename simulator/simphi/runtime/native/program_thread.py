@@ -178,7 +178,7 @@ class ProgramThread:
         operations = self.native.operations - self.native.counted
         self.native.counted += operations
         self.run.region_runs.spent += operations
-        effort.spend(effort.OPERATION, operations)
+        effort.spend(effort.PROGRAM_OPERATION, operations)
         self.run.check_draft()
         return operations
 
