@@ -18,8 +18,8 @@ from numba import njit
 import simphi
 from simphi.cli import main
 from simphi.course.exercise import Exercise
-from simphi.course.grading import grade
 from simphi.course.observation import observe
+from simphi.course.verification import verify
 
 ROOT = Path(__file__).parents[2]
 README = ROOT / "README.md"
@@ -117,14 +117,14 @@ def test_the_notebook():
 
 def test_the_page_on_exercises():
     assert [status for status, _ in run_commands("docs/exercises.md")] == [0, 0, 1]
-    save("docs/exercises.md", "yaml", "own/exercise.yaml")
-    save("docs/exercises.md", "python", "own/main.py", "own/starter/work.py")
-    exercise, work = Exercise.read(Path("own")), Path("work")
-    work.mkdir()
-    source = Path("own/starter/work.py").read_text()
-    (work / "work.py").write_text(f"from numba import prange\n{source.replace('range', 'prange')}")
-    (work / "scenario.yaml").write_text("threads: 68")
-    assert grade(exercise, work, observe).passed
+
+
+def test_the_exercise_of_the_page_on_teaching():
+    save("docs/teaching.md", "yaml", "own/exercise.yaml", "own/solution/variants.yaml")
+    save("docs/teaching.md", "python", "own/main.py", "own/starter/work.py", "own/solution/work.py")
+    Path("own/solution/scenario.yaml").write_text("threads: 68")
+    found = verify(Exercise.read(Path("own")), observe)
+    assert [x for x in found.verdicts if not x.is_fair] == [] and len(found.verdicts) > 8
 
 
 @pytest.mark.parametrize("page", ["scenarios", "sweeps", "offload"])

@@ -12,6 +12,7 @@ import sys
 import time
 from contextlib import chdir, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Self
 from zipfile import BadZipFile
@@ -23,6 +24,7 @@ from simphi.course.observation import Findings, Observation, Runs, observe
 from simphi.units import format_bytes
 
 _GLANCE_S = 0.03
+_GLANCES_PER_SEARCH = 16  # for new descendants, which takes a look at every process there is
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,12 @@ class Worker:
         """Waits for the answer. If none comes, it returns the reason."""
         limits, cpu_before = self.limits, sum(self._cpu_seconds.values())
         deadline = time.monotonic() + limits.real_seconds
-        while not answer.exists():
+        for glance in count():
             time.sleep(_GLANCE_S)
+            if answer.exists():
+                break
+            if glance % _GLANCES_PER_SEARCH == 0:
+                self._find_descendants()
             if process.poll() is not None:
                 return f"The code ends or crashes its process, with status {process.returncode}."
             if self._measure() > limits.bytes:
@@ -97,12 +103,14 @@ class Worker:
                 return f"It was stopped after {limits.real_seconds:g} s of real time."
         return ""
 
-    def _measure(self) -> int:
-        """Notes the CPU time of each process, and returns their memory together."""
-        resident = 0
+    def _find_descendants(self) -> None:
         with suppress(psutil.Error):  # a process may end at any moment
             for child in next(iter(self._cpu_seconds)).children(recursive=True):
                 self._cpu_seconds.setdefault(child, 0.0)
+
+    def _measure(self) -> int:
+        """Notes the CPU time of each process, and returns their memory together."""
+        resident = 0
         for process in filter(psutil.Process.is_running, self._cpu_seconds):
             with suppress(psutil.Error):
                 times = process.cpu_times()
@@ -112,7 +120,7 @@ class Worker:
 
     def _kill(self) -> None:
         if self._process:
-            self._measure()
+            self._find_descendants()
             for process in self._cpu_seconds:
                 with suppress(psutil.Error):
                     process.kill()

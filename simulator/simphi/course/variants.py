@@ -66,7 +66,7 @@ class Variants:
         return cls(
             _texts(exercise.starter),
             made(Variant.model_validate({})),
-            keys.hints_only and made(keys.hints_only, "hints_only"),
+            made(keys.hints_only, "hints_only") if keys.hints_only else None,
             {name: made(variant, "right", name) for name, variant in keys.right.items()},
             {name: made(variant, "wrong", name) for name, variant in keys.wrong.items()},
             keys.harmless,

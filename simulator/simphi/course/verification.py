@@ -20,7 +20,7 @@ from simphi.course.mutants.mutant import Mutant
 from simphi.course.observation import Observation, Observer, Runs
 from simphi.course.submission import assemble, seed_of
 from simphi.course.variants import VARIANTS, Texts, Variants, write
-from simphi.diagnostics import InputError
+from simphi.diagnostics import InputError, Position, refusal
 from simphi.languages import language_of
 
 _SOLUTION = "The solution"
@@ -94,7 +94,11 @@ def _steps(judge: "_Judge", variants: Variants) -> Iterator[Callable[[], Verdict
         yield partial(judge.on_wrong, f"Wrong: {name}", texts)
     for file, text in variants.solution.items():
         if language_of(file) != "YAML":
-            yield from (partial(judge.on_mutant, file, x) for x in mutants_of(file, text))
+            try:
+                yield from (partial(judge.on_mutant, file, x) for x in mutants_of(file, text))
+            except SyntaxError as error:  # in a file that the solution does not import
+                position = Position(file, error.lineno or 0)
+                raise refusal("bad-exercise", position, f"{error.msg}.") from None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ _COMMENT_OR_STRING = re.compile(r"""!.*|^[c*][ \t$].*|"[^"\n]*"|'[^'\n]*'""", _F
 _DIRECTIVE = re.compile(
     rf"(?:!|^[c*])(?:\$(?=omp)|dir\$\s*)(?!(omp\s*)?end|attributes)(?P<words>{_CONTINUED})", _FLAGS
 )
+_EMPTY_CONTINUATION = re.compile(r"&\s*!(\$omp|dir\$)[ \t&]*$", _FLAGS)  # its clause is dropped
 _DO = re.compile(r"^[ \t\d]*(\w+\s*:\s*)?do\s+(\d+[\s,]+)?(?P<bounds>\w+\s*=.*\S)", _FLAGS)
 _ASSIGNMENT_OR_CALL = re.compile(
     rf"^[ \t]*(?P<statement>(call\s|(?!if\b|where\b)[\w%]+(\([^=\n]*\))?\s*=){_CONTINUED})", _FLAGS
@@ -31,7 +32,7 @@ def fortran_mutants(text: str) -> Iterator[Mutant]:
         yield spliced(text, *match.span("statement"))
     directives = list(_DIRECTIVE.finditer(text))
     for mutant in directive_mutants(text, directives):
-        yield _with_its_end_mended(mutant)
+        yield _with_its_end_mended(replace(mutant, text=_EMPTY_CONTINUATION.sub("", mutant.text)))
 
 
 def _with_its_end_mended(mutant: Mutant) -> Mutant:

@@ -11,7 +11,7 @@ _Node = ast.expr | ast.stmt
 
 
 def python_mutants(text: str) -> Iterator[Mutant]:
-    tree = ast.parse(text)
+    tree = ast.parse(text.encode(errors="surrogateescape"))  # so that a `coding` line counts
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     nodes = [node for function in functions for top in function.body for node in ast.walk(top)]
     # The `- 1` of a division that rounds up may be lost without harm.
