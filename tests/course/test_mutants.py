@@ -61,6 +61,21 @@ def test_c():
     }
 
 
+@pytest.mark.parametrize(
+    ("header", "changed"),
+    [
+        ("int i=0;i!=n;++i", ["i=0 + 1", "i!=n - 1"]),
+        ("; i < n; i += 4", ["i < n - 4"]),
+        ("int i = 0, j = 9; i < p->n; i++", ["i = 0 + 1", "i < p->n - 1"]),
+        ("int s = 1; s < n; s *= 2", ["s = 1 + 1", "s < n - 1"]),
+        ("auto &x : v", []),
+    ],
+)
+def test_loops_as_people_write_them(header, changed):
+    mutants = mutants_of("work.cpp", f"void f() {{ for ({header}) {{}} int a = 1; b < c; }}")
+    assert [x.new for x in mutants] == changed
+
+
 def test_fortran():
     assert changes("work.f90", FORTRAN) == {
         (3, "without !$OMP PARALLEL DO & !$OMP REDUCTION(+:s)", True),

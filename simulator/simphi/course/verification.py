@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from simphi.course.comparison import differences
@@ -166,8 +167,9 @@ class _Judge:
     def on_stored_results(self) -> Verdict:
         """Whether the results of one seed would do for another."""
         work, exercise = "Results that are known in advance", self._exercise
-        for run in reversed(exercise.runs):
-            other = Runs(self._seed ^ 0x5EED, (run,), is_checked=False)
+        # A program may use only the seed's low bits, only its high ones, or a remainder of it.
+        for seed, run in product((self._seed ^ 1, self._seed // 3), reversed(exercise.runs)):
+            other = Runs(seed, (run,), is_checked=False)
             if not self._graded(self._variants.solution, other).marks[0].passed:
                 return Verdict(work, True, False, "Another seed gives other results.")
         detail = f"Another `{exercise.keys.seed}` gives the same results, so they can be copied."

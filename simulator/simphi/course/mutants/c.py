@@ -17,8 +17,11 @@ _COMMENT_OR_STRING = re.compile(r"""//.*|/\*[\s\S]*?\*/|"(\\.|[^"\\\n])*"|'(\\.|
 _PREPROCESSOR_LINE = re.compile(r"^[ \t]*#(.*\\\n)*.*", re.M)
 _PRAGMA = re.compile(r"#\s*pragma\s+(?!once|offload_attribute)(?P<words>(.*\\\n)*.*\S)")
 _FOR = re.compile(
-    r"\bfor\s*\((?:[^;=]*?(?P<start>\w+\s*=[^;,]+)|[^;]*);\s*(?P<test>[^;]*?(?P<order>[<>])[^;]+);"
-    r"(?:[^;)]*?[-+]=\s*(?P<step>\w+)\s*\))?"
+    r"""\bfor \s* \( (?: [^;=(){}]*? (?P<start> \w+ \s* = [^;,]+) [^;]* | \s* ) ;
+    \s* (?P<test> [^;]*? (?: [<>] | != ) [^;]+) ;
+    (?= [^;)]*? (?P<counts_down> -- | -= ) | )
+    (?= [^;)]*? [-+]= \s* (?P<step> \w+) \s* \) | )""",
+    re.VERBOSE,
 )
 _BOUNDARY = re.compile(r"\b(?:for|if|while|switch)\s*\(|\b(?:else|do)\b|[;{}(]")
 _ASSIGNMENT_OR_CALL = re.compile(r"[*(+-]*\w+\s*([\[(.]|->|[-+*/%&|^]?=|\+\+|--)|(\+\+|--)\w")
@@ -30,7 +33,7 @@ def c_mutants(text: str) -> Iterator[Mutant]:
     uncommented = blanked(text, _COMMENT_OR_STRING)
     code = blanked(uncommented, _PREPROCESSOR_LINE)
     for loop in _FOR.finditer(code):
-        onwards, back = "+-" if loop["order"] == "<" else "-+"
+        onwards, back = "-+" if loop["counts_down"] else "+-"
         step = loop["step"] or 1
         if loop["start"]:
             yield spliced(text, *loop.span("start"), f"{loop['start']} {onwards} {step}")
