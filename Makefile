@@ -7,6 +7,7 @@ SLOW := \
 	tests/cli/test_manual.py \
 	tests/cost/test_gcc_instructions.py \
 	tests/course \
+	tests/diagnostics \
 	tests/frontend/c/test_against_gcc.py \
 	tests/frontend/fortran/test_against_gfortran.py \
 	tests/frontend/python/test_numpy.py \
