@@ -4,11 +4,12 @@ A kernel is compiled, counted, timed and then checked against numba, either on t
 under an `offload:` block. A host program goes to `host_program`.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from simphi.diagnostics import ProgramError, refusal
+from simphi.diagnostics import Diagnostic, ProgramError, refusal
 from simphi.execute import summary
 from simphi.execute.kernel.compiler import Compiled, Compiler
 from simphi.execute.kernel.surveyor import Surveyor
@@ -47,7 +48,9 @@ class PythonSimulator:
             self._programs, self._problems = ProgramTimer(self._brief), {}
             if self._evidence:
                 self._evidence.clear()
-        return result
+        return replace(
+            result, diagnostics=(*result.diagnostics, *_ignored_keys(scenario, workload))
+        )
 
     def _run(self, scenario: Scenario, workload: Workload) -> Result:
         for key in (x for x in ("stdin", "noise") if getattr(scenario.settings, x)):
@@ -153,3 +156,12 @@ def _runner(
     if scenario.settings.offload:
         return OffloadedRun(problem, compiled, teams, scenario)
     return NativeRun(problem, compiled, teams, brief)
+
+
+def _ignored_keys(scenario: Scenario, workload: Workload) -> Iterator[Diagnostic]:
+    """A warning for each key that only other kinds of workload heed."""
+    for key in ("stack_size", "loop_budget", *["argv"] * (not workload.is_program)):
+        if scenario.document.data.get(key):
+            takers = "programs" if key == "argv" else "programs in C, C++ and Fortran"
+            message = f"`{key}` has no effect here, since only {takers} have it. Remove it."
+            yield Diagnostic("setting-ignored", "warning", scenario.position(key), message)
