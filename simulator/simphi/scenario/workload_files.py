@@ -28,9 +28,6 @@ def bundled_compiled_programs() -> dict[str, Path]:
     }
 
 
-bundled_c_programs = bundled_compiled_programs
-
-
 def bundled_programs() -> dict[str, Path]:
     """The bundled host programs, which are in Python, by name."""
     return _modules("simphi.workloads.programs")
