@@ -84,7 +84,7 @@ def simulate(function: Function, /, *args: Any, **settings: Any) -> Result | Swe
 def _study(
     source: ScenarioSpec | Function, args: tuple[Any, ...], keys: dict[str, Any], position: Position
 ) -> tuple[Study, dict[str, Any]]:
-    """With the keys that are left to set in it."""
+    """The study of a scenario or a function, and the keys that are still to be set in it."""
     if callable(source):
         return _of_function(source, args, keys, position)
     if args:

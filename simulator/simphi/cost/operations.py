@@ -67,7 +67,10 @@ class Operations:
         return self._own_steps(node) + [("copy", 1)] * self._needs_copy(node)
 
     def _instruction(self, kind: str, node: Node) -> str:
-        """For an intrinsic's step. Knights Corner divides by the compiler's own sequence."""
+        """The operation for a step of an intrinsic.
+
+        Knights Corner divides by the compiler's own sequence.
+        """
         machine = self._machine
         if kind not in ("divide", "sqrt"):
             return {"fma": "arithmetic", "broadcast": "permute", "swizzle": "permute"}.get(

@@ -45,7 +45,10 @@ def overheads(
     is_whole: bool,
     machine: Machine,
 ) -> Overheads:
-    """For a loop whose body is repeated so many times. If that is all of it, it `is_whole`."""
+    """The overheads of a loop whose body has so many `copies`.
+
+    It `is_whole` if those are all its iterations.
+    """
     compiler, own = machine.compiler, Overheads(streams=_streams(nodes, 2 * machine.line_size))
     own.control[[Column.LOADS, Column.STORES]] += unrolling.spills(nodes, _registers(machine))
     if not is_whole:

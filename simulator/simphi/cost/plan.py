@@ -99,7 +99,7 @@ class Plan:
 
     @cached_property
     def sites_beyond_calls(self) -> set[int]:
-        """Those in a call that is not inlined, and in no loop of its own."""
+        """The sites that lie in a call that is not inlined, and in no loop of that call's own."""
         scopes = (s for s in walk.statements(self.kernel.body) if isinstance(s, Scope))
         return {
             access.site

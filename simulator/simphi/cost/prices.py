@@ -49,7 +49,10 @@ class Prices:
         return f"{'vector' if is_vector else 'scalar'}{32 if narrow else 64}"
 
     def cost(self, kind: str, node: Node) -> Cost:
-        """Of one register. A narrow vector costs its share of a full one, if a scalar does."""
+        """The cost of an operation on one register.
+
+        A narrow vector costs its share of a full one, if a scalar does.
+        """
         if kind == "mask":
             return self._machine.core.operations["simple"].scalar32
         machine, form = self._machine, self._form(kind, node)

@@ -40,5 +40,5 @@ def declared_locals(value: Any) -> dict[str, Any]:
 
 
 def jit_options(value: Any) -> dict[str, Any] | None:
-    """Those that `@njit` was given, such as `parallel`. None for a plain function."""
+    """The options that `@njit` was given, such as `parallel`. None for a plain function."""
     return dict(value.targetoptions) if is_jitted(value) else None

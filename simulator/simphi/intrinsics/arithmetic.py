@@ -33,7 +33,7 @@ def greatest(a: Lanes, b: Lanes) -> Lanes:
 
 
 def rounded(a: Lanes, mode: int, fraction_bits: int = 0) -> Lanes:
-    """To a number with so many bits after its point."""
+    """Rounds to a number with so many bits after its point."""
     if not fraction_bits:
         return a.apply(_ROUNDINGS[0 if mode & _CURRENT else mode & 3])
     scale = 2.0**fraction_bits

@@ -129,7 +129,7 @@ def ranks(k: Lanes) -> Lanes:
 
 
 def first_lanes(k: Lanes) -> Lanes:
-    """As many of the lowest lanes as the mask has active ones."""
+    """A mask of the lowest lanes, as many as the mask `k` has active ones."""
     active = k.as_word.apply("popcount").to(Type.I32).pick([0] * k.count)
     return active.like(list(range(k.count))) < active
 

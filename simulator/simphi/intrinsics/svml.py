@@ -25,7 +25,7 @@ def _in_double(compute: Compute) -> Compute:
 
 
 def _sine_of_degrees(a: Lanes, quarters: int = 0) -> Lanes:
-    """Of an angle so many quarter turns further. It is exact at each multiple of 90."""
+    """The sine of an angle so many quarter turns further. It is exact at each multiple of 90."""
     within_turn = a.apply("fmod", 360)
     nearest = (within_turn / 90).apply("rint")
     rest = (within_turn - nearest * 90) * (pi / 180)

@@ -183,7 +183,7 @@ def effects(block: Block) -> list[Op]:
 
 
 def parameter_assignments(block: Block) -> set[Assign]:
-    """Those that hand arguments to the calls that the compiler cannot inline."""
+    """The assignments that hand arguments to the calls that the compiler cannot inline."""
     return {
         assignment
         for call in statements(block)

@@ -76,7 +76,7 @@ class Project:
         return shlex.join(["simphi", "run", f"./{path}" if path[0] == "-" else path, *options])
 
     def job(self) -> Job:
-        """It also opens the sources that the files have come to name."""
+        """What a worker is to run. It also opens the sources that the files have come to name."""
         data, copied = scenario_text.data_of(self.text) or {}, {}
         for name in neighbours(self.folder, data, self._contents()):
             with suppress(OSError, InputError):

@@ -44,7 +44,10 @@ def first_of_sweep(text: str) -> dict[str, str]:
 
 
 def with_key(text: str, key: str, value: str | None) -> str:
-    """None removes the key. It refuses a text in which it cannot change that key alone."""
+    """The text with one key set, or removed if the value is None.
+
+    It refuses a text in which it cannot change that key alone.
+    """
     if (before := spellings(text)) is None:
         raise refusal("cannot-set", _POSITION, "Mend the scenario's text first.")
     apart = {

@@ -42,7 +42,7 @@ _PROCESSES = threading.Lock()  # starting one process looks at all the others
 
 
 def start_warming(command_module: str) -> None:
-    """It returns at once. The first worker waits until the warm process is ready.
+    """Starts the warm process, and returns at once. The first worker waits until it is ready.
 
     Each worker reads the command's script again, which imports `command_module`.
     """

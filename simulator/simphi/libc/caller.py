@@ -60,7 +60,7 @@ class Caller(Protocol):
 
     @property
     def hidden_variables(self) -> Set[str]:
-        """Those that the user's shell has set, but that the program cannot see."""
+        """The variables that the user's shell has set, but that the program cannot see."""
 
     def read(self, pointer: int, size: int, may_be_unknown: bool = False) -> bytes:
         """The bytes at a pointer. Any that are unknown stop the run, or are all ones."""
@@ -71,7 +71,7 @@ class Caller(Protocol):
         """The bytes up to a 0, or `most` of them."""
 
     def peek(self, pointer: int, most: int) -> bytes:
-        """Likewise, but only to the end of the object, and not counted as read."""
+        """Like `string`, but only to the end of the object, and not counted as read."""
 
     def spend(self, *, characters: int) -> None:
         """The routine has formatted or scanned so much text, which takes time."""
@@ -101,7 +101,7 @@ class Caller(Protocol):
         """Simulated seconds since the program began, with the noise of a timer."""
 
     def cpu_time(self) -> float:
-        """Likewise, added up over all the threads on this side of the link."""
+        """Like `time`, added up over all the threads on this side of the link."""
 
     def sleep(self, seconds: float) -> None: ...
 

@@ -159,7 +159,7 @@ _BUILT_IN = (
 
 @cache
 def _sources() -> dict[str, tuple[LibrarySource, str]]:
-    """With the head of each function's definition. A variable has none."""
+    """The source that defines each name, and the head of its definition. A variable has no head."""
     return {
         name or variable: (source, " ".join(head.split()))
         for source in sources()

@@ -137,7 +137,7 @@ def put(caller: Caller, file: int, data: bytes) -> int:
 
 
 def input_bytes(folder: Path, name: str) -> bytes:
-    """Of the file that is the standard input. A `ValueError` says why it cannot be."""
+    """The bytes of the file that is the standard input. A `ValueError` says why it cannot be."""
     path = Path(os.path.realpath(folder / name))
     if not path.is_relative_to(os.path.realpath(folder)):
         raise ValueError(f"{name} is outside the program's folder.")

@@ -284,7 +284,7 @@ def _flush(caller: Caller, this: int) -> int:
 
 
 def _source(caller: Caller, stream: _Stream, skips: bool) -> OpenFile | None:
-    """None, with the stream failed, if there is nothing to read."""
+    """The file to read from. If there is nothing to read, the stream fails and it gives None."""
     source = files.stream(caller, stream.file) if stream.file and not stream.state else None
     if source and skips and stream.flags & FormatFlag.skipws:
         source.wait_for(rb"\S")

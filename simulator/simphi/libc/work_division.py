@@ -22,7 +22,10 @@ class WorkDivision:
     asked: dict[int, float] = field(default_factory=dict)
 
     def ask(self, side: int | None, share: float) -> None:
-        """None stands for all the cards, which divide the share evenly."""
+        """Records the share that is asked for one side.
+
+        None stands for all the cards, which divide the share evenly.
+        """
         if side is None:
             each = share if share == AUTOMATIC else share / max(self.cards, 1)
             self.asked |= dict.fromkeys(range(self.cards), each)

@@ -133,7 +133,7 @@ class Spellings(NamedTuple):
 
 
 def spellings(name: str) -> Spellings:
-    """By the name of the compiler's file."""
+    """The options that a compiler knows. `name` is that in the compiler's YAML file."""
     profile = next(x for x in _profiles() if x["name"] == name)
     parts = "levels", "target_options", "options", "without_effect"
     options = [pattern for part in parts for pattern in profile[part]]

@@ -14,7 +14,7 @@ EXTENSIONS = "__SIMPHI_EXTENSIONS__"  # the macro that lists those of the proces
 
 
 def extensions(machine: Machine) -> list[str]:
-    """Those whose intrinsics it can run, whatever the compiler builds its own code for."""
+    """The instruction sets whose intrinsics a machine can run, whatever the compiler builds for."""
     if machine.instruction_set == "knc":
         return ["knc"]
     bits = machine.vector_bits

@@ -57,7 +57,10 @@ class SharedMemory:
         return ByteSet.where(differ, 1).widened(PAGE)
 
     def arrays(self) -> Iterator[HostArray]:
-        """Those that a card has touched. Written pages come back at once, to the host."""
+        """The shared arrays that a card has touched.
+
+        Written pages come back at once, to the host.
+        """
         for allocation, replicas in self._replicas.items():
             if replicas and allocation.is_alive:
                 copies = tuple(self._as_buffer(card, allocation) for card in replicas)

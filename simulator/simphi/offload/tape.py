@@ -43,7 +43,7 @@ class Tape(simpy.Environment):
         self._marks = 0
 
     def _entries(self) -> list[_Entry] | None:
-        """Those of the process that is running, unless nothing that it does is to be recorded."""
+        """The entries of the process that is running, or None if it is not to be recorded."""
         process = self.active_process
         if process in self._in_step or (process is None and self._numbers):
             return None

@@ -82,7 +82,7 @@ def _op(operator: str, *operands: Expr | int) -> Expr:
 
 
 def _uncast(expr: Expr, size: int = 4) -> Expr:
-    """Without its conversions between integers of at least `size` bytes."""
+    """The expression without its conversions between integers of at least `size` bytes."""
     while (
         isinstance(expr, Op)
         and expr.operator == "cast"

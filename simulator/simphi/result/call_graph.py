@@ -47,7 +47,10 @@ class CallEdge(NamedTuple):
 
 
 class CallGraph:
-    """Of the work in some accounts. An offload's body counts only if its account is among them."""
+    """The call graph of the work in some accounts.
+
+    An offload's body counts only if its account is among them.
+    """
 
     def __init__(self, accounts: Sequence[Account], made: CallsMade) -> None:
         self.tallies = {plan: own for x in accounts for plan, own in x.tallies.items()}

@@ -77,7 +77,10 @@ def _place(position: Position) -> tuple[str, int]:
 
 
 def _sources(made: CallsMade) -> dict[str, _Source]:
-    """By symbol. An outlined body has the name and the unit of its function, and a later line."""
+    """Where each symbol's function is in the source.
+
+    An outlined body has the name and the unit of its function, and a later line.
+    """
     first: dict[tuple[str, str], Function] = {}
     for function in sorted(made.functions.values(), key=lambda x: x.position.line):
         first.setdefault((function.name, function.unit), function)

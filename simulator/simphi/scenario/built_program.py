@@ -78,7 +78,7 @@ class BuiltProgram:
 
 
 def python_command() -> str:
-    """For a shell: it runs the tool that its next word names."""
+    """The command by which a shell runs the tool that the next word names."""
     return shlex.join([sys.executable, "-c", _START])
 
 

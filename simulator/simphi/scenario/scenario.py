@@ -64,7 +64,10 @@ class Scenario:
 
     @property
     def commands(self) -> dict[str, CommandLine]:
-        """Of each file of a built program. The scenario's `compiler` replaces them all."""
+        """The command line of each file of a built program.
+
+        The scenario's `compiler` replaces them all.
+        """
         built = self.workload.built if isinstance(self.workload, CWorkload) else None
         position, is_replaced = self.position("workload"), self.document.data.get("compiler")
         return {

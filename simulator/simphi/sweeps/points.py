@@ -96,12 +96,12 @@ def brief(result: Result) -> Result:
 
 
 def problem_keys(keys: Sequence[str]) -> list[str]:
-    """Those that change what is computed, and not only how."""
+    """The keys that change what is computed, and not only how."""
     return [key for key in keys if key.partition(".")[0] in _PROBLEM]
 
 
 def series_keys(keys: Sequence[str]) -> list[str]:
-    """Those in which the points of one series are alike."""
+    """The keys in which the points of one series are alike."""
     return [key for key in keys if key != "threads"] if "threads" in keys else problem_keys(keys)
 
 

@@ -58,7 +58,7 @@ class Account:
     def add_steps(
         self, steps: Sequence[Step], outcomes: Sequence[StageOutcome], seconds: float
     ) -> None:
-        """For steps that took `seconds` together. Where they overlapped, each gets its part."""
+        """Enters steps that took `seconds` together. Where they overlapped, each gets its part."""
         if self.is_brief and len(steps) == 1:
             return self._add_step(steps[0], outcomes[0], seconds, 1)
         ends = np.sum([outcome.ends for outcome in outcomes], axis=0)

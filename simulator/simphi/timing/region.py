@@ -137,7 +137,7 @@ class RegionModel:
     def _instructions_anew(
         self, shares: Shares, crowd: int
     ) -> tuple[ThreadTallies, tuple[Array, ...]]:
-        """With the fields of `Cycles` that do not depend on where each thread sits."""
+        """A team's instructions, and the fields of `Cycles` that do not depend on its placement."""
         core, in_loop = self.plan.machine.core, self._in_loop
         chunks = np.maximum(shares.chunks, shares.iterations / self.counts.profile.trips)
         ran = self._compiled.ran(self.table, shares.tallies, chunks, crowd)

@@ -21,7 +21,7 @@ class Tallied(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
-    """Like runs, or some serial work, which the device times as one."""
+    """Runs that are alike, or some serial work, which the device times as one."""
 
     work: Work
     repeats: float = 1

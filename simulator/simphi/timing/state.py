@@ -83,7 +83,10 @@ class TimerState:
         history: History,
         shares: Shares | range,
     ) -> tuple[Work, Array]:
-        """With the tallies that it is for. Of a range, the team's schedule gives the shares."""
+        """A region's work, and the tallies that it is for.
+
+        For a range, the team's schedule gives the shares.
+        """
         own = shares.tallies.tobytes() if isinstance(shares, Shares) else alike(model, shares)
         if (key := (reuse, id(team), history.key, own)) not in self._works:
             if isinstance(shares, range):

@@ -59,7 +59,10 @@ def _sweep(group: Group, iterations: int) -> int:
 
 
 def _only_writes(region: RegionModel, group: Group) -> bool:
-    """In a nest that moves on with every loop. A serial loop around that nest may repeat it."""
+    """Whether a group is only written, in a nest that moves on with every loop.
+
+    A serial loop around that nest may repeat it.
+    """
     is_repeated = not (group.reuse or group.strides[0] or is_parallel(group.loops[0]))
     moves_on = (
         group.reuse.streamed > _IN_SEQUENCE if group.reuse else all(group.strides[is_repeated:])

@@ -242,7 +242,10 @@ def together(
     parts: Array | None = None,
     tasks: int = 0,
 ) -> PlannedStage:
-    """For the threads of these numbers. Given `parts`, those share out what the members did."""
+    """Plans the work of the threads of these numbers.
+
+    Given `parts`, those share out what the members did.
+    """
     team, kinds = state.members(whole_team, numbers), dict[Hashable, _Kind]()
     serial, kind_of = _AllSerialWork(state, team), dict[Own, _Kind]()
     for member, records in enumerate(members):

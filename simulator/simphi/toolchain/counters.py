@@ -20,9 +20,10 @@ from simphi.trace.counts import Array
 
 
 def counters(account: Account, machine: Machine, start_up: float) -> dict[str, float]:
-    """By perf's names. `task-clock` is in seconds, of all the threads together.
+    """The counts of a run, by perf's names.
 
-    `start_up` is the time in which threads and cards were started, which no account has.
+    `task-clock` is in seconds, of all the threads together. `start_up` is the time in which threads
+    and cards were started, which no account has.
     """
     counts = np.zeros(len(Column))
     for plan, tallies in account.tallies.items():

@@ -67,7 +67,7 @@ def _object_name(path: str, call: CompilerCall) -> str:
 
 
 def _rule(compilation: Compilation, call: CompilerCall) -> bytes:
-    """For make: the object depends on its source and on its headers."""
+    """The rule for make, by which the object depends on its source and on its headers."""
     file = compilation.file
     headers = [path.replace(" ", "\\ ") for path in file.texts if path != file.path]
     target = call.last("MT") or call.last("MQ") or _object_name(file.path, call)

@@ -27,7 +27,7 @@ def _used_by(made: Object) -> list[str]:
 
 
 def missing_modules(made: Object, call: CompilerCall) -> list[str]:
-    """Those that it uses, and that are neither compiled yet nor simphi's own."""
+    """The modules that an object uses, and that are neither compiled yet nor simphi's own."""
     if not (absent := [name for name in _used_by(made) if not _files_of(name, call)]):
         return []
     from simphi.frontend.fortran.resolving import own_module

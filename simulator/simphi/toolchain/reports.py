@@ -55,7 +55,7 @@ class _Loop(NamedTuple):
 
 
 def _value(call: CompilerCall, pattern: str) -> str | None:
-    """Of the last option with this pattern. Empty if it has none."""
+    """The value of the last option with this pattern. It is empty if that option has none."""
     found = [x for option in call.reports if (x := re.fullmatch(pattern, option))]
     return (found[-1][1] or "") if found else None
 

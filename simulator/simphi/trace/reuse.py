@@ -36,10 +36,10 @@ class Reuse:
 
 
 def measure_reuse(lines: NDArray[np.int64], recent: int, history: int) -> Reuse:
-    """From the gaps between two uses of a line. A cut trace is judged by its warm second half.
+    """Measures reuse from the gaps between two uses of a line.
 
-    A line is new unless the last `recent` accesses used it. A prefetcher looks for its neighbour
-    among the last `history` new lines.
+    A cut trace is judged by its warm second half. A line is new unless the last `recent` accesses
+    used it. A prefetcher looks for its neighbour among the last `history` new lines.
     """
     order = np.argsort(lines, kind="stable")
     gaps = np.full(len(lines), np.inf)

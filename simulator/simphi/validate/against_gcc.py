@@ -54,7 +54,10 @@ class _Variant:
 
     @property
     def agrees(self) -> bool | None:
-        """None if what the program prints may depend on the clock or on chance."""
+        """Whether gcc's build prints what simphi does.
+
+        None if that may depend on the clock or on chance.
+        """
         if len(self.outputs) > 1 or any(x.name in _CLOCKS for x in self.result.functions):
             return None
         return same_output(min(self.outputs), self.result.stdout)

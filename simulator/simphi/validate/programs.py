@@ -95,7 +95,7 @@ def error_of(points: Iterable[ProgramPoint]) -> float:
 
 
 def program_rows() -> list[Row]:
-    """Without the rows whose conditions are too unsure to score."""
+    """The rows of programs.csv, without those whose conditions are too unsure to score."""
     with (VALIDATION_FOLDER / "programs.csv").open(encoding="utf-8", newline="") as file:
         return [row for row in csv.DictReader(file) if row["confidence"] != "low"]
 

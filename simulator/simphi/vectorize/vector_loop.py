@@ -63,7 +63,7 @@ class VectorLoop:
 
     @cached_property
     def aligned_sites(self) -> frozenset[int]:
-        """Those that the compiler need not treat as unaligned, unless they really are."""
+        """The sites that the compiler need not treat as unaligned, unless they really are."""
         if self.promised_aligned:
             return frozenset(self.forms)
         anchor = self.anchor.access.address if self.anchor else None

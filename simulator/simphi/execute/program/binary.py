@@ -104,14 +104,17 @@ class Binary:
         return code
 
     def lockstep(self, symbol: str) -> Lockstep | None:
-        """None also for a team's body that is just one loop, and so needs no pieces."""
+        """How one thread can run this function for its team, or None if it cannot.
+
+        A team's body that is just one loop also gives None, since it needs no pieces.
+        """
         is_plain = symbol in self.reach.team_bodies and self.is_one_loop(symbol)
         return (
             None if is_plain or self.reach.has_thread_locals(symbol) else self._locksteps.of(symbol)
         )
 
     def heat(self, unit: CompiledFunction) -> None:
-        """For a function in which the run has spent a while."""
+        """Optimizes a function in which the run has spent a while, if that was put off."""
         if unit.postponed:
             self._catalog.load(unit, unit.postponed, optimizes=True)
             unit.postponed, self.code[self._catalog.symbols[unit.function.symbol]] = (

@@ -140,7 +140,7 @@ class FunctionCode(SynchronisingCode):
             self.emitter.assign(local.pointer, self._push(local, i64(local.size)))
 
     def copies(self) -> Any:
-        """For how many threads the code at this point runs."""
+        """The number of threads for which the code at this point runs."""
         return i64(1)
 
     def has_teams(self, loop: While) -> bool:

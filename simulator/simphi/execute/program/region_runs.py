@@ -192,7 +192,10 @@ class RegionRuns:
     # Ends
 
     def leave(self, thread: Thread, nest: Nest) -> RegionRun | None:
-        """None for a thread's part of a shared loop. The tallies stay in the nest's record."""
+        """Ends a run of a region, and gives its record.
+
+        A thread's part of a shared loop gives None. The tallies stay in the nest's record.
+        """
         open_run, record = self._open_run(thread, nest), nest.record
         thread.open_run = None
         taint = self._taint(open_run) if open_run.variables or open_run.loads else None
@@ -243,7 +246,7 @@ class RegionRuns:
         spoilt: set[int],
         corners: unknown.Corners | None,
     ) -> RegionRun:
-        """It has `corners` if it has met or made unknown values."""
+        """Makes the record of a run, which has `corners` if it has met or made unknown values."""
         if corners:
             unknown.update(nest, corners, profile.total, spoilt, self._heap, self._catalog)
         return self.models(nest).run(entry, profile)

@@ -84,7 +84,10 @@ def _locate(b: Code, pointer: Any, use: Any, trace: Any) -> None:
 
 
 def _follow(b: Code, pointer: Any, use: Any, row: Any, low: Any, last: Any) -> tuple[Any, Any]:
-    """It returns the ends of the window. While a site is noted, that is a single line."""
+    """Follows an access, and returns the ends of its window.
+
+    While a site is noted, the window is a single line.
+    """
     ends, is_once = (b.holding(low), b.holding(last)), b.is_set(use, PointerUse.ONCE)
     has_room = b.test(b.get(Word.NOTED), "<", b.get(Word.NOTE_ROOM))
     is_noted = b.and_(has_room, b.not_(b.is_set(use, PointerUse.SWEPT)))

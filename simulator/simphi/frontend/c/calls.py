@@ -349,7 +349,10 @@ def _into(cx: Unit, node: Node, target: Place) -> None:
 
 @PLACE.of("function")
 def _function(cx: Unit, node: Node) -> Place:
-    """For a function whose address is taken. One without a body gets a body that calls it."""
+    """The place of a function whose address is taken.
+
+    One without a body gets a body that calls it.
+    """
     declaration, definitions = node.referenced, cx.linking.definitions
     type = type_of(declaration or node)
     name = _library_name(declaration) if declaration else node.text

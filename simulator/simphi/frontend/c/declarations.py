@@ -107,7 +107,7 @@ def parameter(cx: Unit, node: Node) -> Var:
 
 
 def in_place(cx: Unit, name: str, type: DataType, key: object) -> Symbol:
-    """For a parameter that is the address of an object."""
+    """Declares a parameter that is passed as the address of an object."""
     symbol = cx.declare(cx.new_symbol(name, type, key))
     symbol.frame, symbol.escapes = cx.frame, True
     cx.image.origins.parameters.add(symbol.pointer)

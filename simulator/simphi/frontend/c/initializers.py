@@ -238,7 +238,7 @@ def _compound_literal(cx: Unit, node: Node) -> Place:
 
 @INTO.of("ArrayInitLoopExpr")
 def _copied_array(cx: Unit, node: Node, target: Place) -> None:
-    """As a copy constructor that the compiler has made copies one."""
+    """Copies an array, as a copy constructor that the compiler has made does."""
     assert isinstance(target.type, Array)
     item = node.inner[1]
     indices = [x for x in item.descendants() if x.kind == "ArrayInitIndexExpr"]

@@ -90,7 +90,10 @@ def _zero_value(cx: Unit, node: Node) -> Value:
 
 
 def exact_type(cx: Unit, node: Node) -> DataType:
-    """Of an expression. What clang states may lack lengths, or use another scope's names."""
+    """The type of an expression.
+
+    What clang states may lack lengths, or use another scope's names.
+    """
     stated = type_of(node)
     if isinstance(stated, Number | Pointer | Opaque) or not node.is_object:
         return stated

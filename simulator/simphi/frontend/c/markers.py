@@ -166,7 +166,10 @@ class Markers:
             raise bad_pragma(f"{directive} must stand inside a function.")
 
     def _directive(self, directive: Directive, result: list[Token]) -> None:
-        """In a block it is a statement of its own. Elsewhere it must not count as one."""
+        """Emits a directive's marker.
+
+        In a block it is a statement of its own, and elsewhere it must not count as one.
+        """
         items: list[Sequence[Token]] = []
 
         def numbered(item: Sequence[Token]) -> int:

@@ -162,7 +162,10 @@ class Names:
         return tag.name or f"({tag.span.start if tag.parent.kind == 'LambdaExpr' else tag.index})"
 
     def _scopes(self, at: Node, is_full: bool) -> Iterator[Node]:
-        """From the inside out. A template's argument stands for the class that it names."""
+        """The scopes around a node, from the inside out.
+
+        A template's argument stands for the class that it names.
+        """
         node = at
         while True:
             yield from template_arguments(node)

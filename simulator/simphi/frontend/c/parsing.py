@@ -43,7 +43,7 @@ _UNKNOWN = re.compile(r"undeclared|unknown type|incomplete|never completed|no \w
 
 
 class NeedsHeaders(Exception):
-    """For names of the C++ library that a real one brings in through its other headers."""
+    """The file uses names that a real C++ library brings in through its other headers."""
 
 
 @lru_cache(4)

@@ -71,7 +71,7 @@ def preprocessed_text(
     added: Iterable[str] = (),
     dialect: Iterable[str] = _FOR_C,
 ) -> str:
-    """With a character for each byte."""
+    """The file as the preprocessor leaves it, with one character for each byte."""
     given = [f"-U{name}" if text is None else f"-D{name}={text}" for name, text in macros.items()]
     given += (word for name in added for word in ("-include", str(HEADER_FOLDER / name)))
     start, asked = Position(str(path), 1), set()

@@ -35,7 +35,10 @@ _ABSOLUTE = ("long", "long long", "float", "double", "long double")
 
 
 def called_names(tokens: Sequence[Token]) -> set[str]:
-    """Those before a parenthesis or after `std::`. clang asks for any other that is needed."""
+    """The names that stand before a parenthesis or after `std::`.
+
+    clang asks for any other that is needed.
+    """
     texts = [token.text for token in tokens]
     called = {name for name, after in pairwise(texts) if after == "("}
     called |= {name for before, name in pairwise(texts) if before == "::"}

@@ -65,7 +65,7 @@ def parsed(path: Path, macros: Macros, sources: Sources, problems: Problems) -> 
 
 
 def _heeded(tokens: Sequence[Token], options: Options, problems: Problems) -> Iterator[Token]:
-    """Without the pragmas that the command line has not turned on."""
+    """The tokens without the pragmas that the command line has not turned on."""
     pragma: list[Token] = []
     for token in tokens:
         if not pragma and token.text != PRAGMA:

@@ -174,7 +174,10 @@ def _goto_statement(cx: Unit, node: Node) -> None:
 
 @VALUE.of("AddrLabelExpr")
 def _label_address(cx: Unit, node: Node) -> Value:
-    """It is the label's number. A static table of them is filled outside its function."""
+    """A label's address, which is its number.
+
+    A static table of them is filled outside its function.
+    """
     assert node.owner.body
     gotos = Gotos(node.owner.body)
     return Value(BYTES, Const(Type.POINTER, gotos.numbers[gotos.labels[node.get("labelDeclId")]]))

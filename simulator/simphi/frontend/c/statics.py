@@ -34,7 +34,7 @@ def _contents(cx: Unit, node: Node, symbol: Symbol) -> StaticContents:
 
 
 def define(cx: Unit, node: Node) -> str | None:
-    """It returns the function that has to run before `main`, if there is one."""
+    """Defines a global, and returns the function that initializes it before `main`, if any."""
     symbol = global_symbol(cx, node)
     link, record = str(symbol.link), record_of(symbol.type)
     try:

@@ -186,7 +186,7 @@ class Node:
 
     @property
     def own_marks(self) -> list[IntelAttribute]:
-        """Those on the tokens of this one declaration, up to its value or its body."""
+        """The attributes on the tokens of this one declaration, up to its value or its body."""
         if not self.tree.markers.has_marks:
             return []
         tokens, start, stop = self.tree.text.tokens, self.index, self.index

@@ -141,7 +141,7 @@ class TypeTable:
         return self.parts(record).layout
 
     def demanded_alignment(self, node: Node) -> int:
-        """By the attributes of a declaration and of its typedef. 0 if they ask for none."""
+        """The alignment that the attributes of a declaration and its typedef ask for, or 0."""
         alias = self._tree.declarations.get((node.get("type") or {}).get("typeAliasDeclId", ""))
         attributes = (x for version in node.versions for x in version.parts("AlignedAttr"))
         own = (self._aligned_by(attribute) for attribute in attributes)

@@ -196,7 +196,7 @@ class Unit(Linked):
 
     @contextmanager
     def conditionally(self) -> Iterator[None]:
-        """For the part of an expression that may not be evaluated."""
+        """While it is open, the code is a part of an expression that may not be evaluated."""
         outer, self._is_conditional = self._is_conditional, True
         try:
             yield

@@ -122,7 +122,7 @@ def _operator(word: str) -> str:
 
 
 def _constant_steps(cx: Language, node: Directive) -> Iterator[tuple[str, int]]:
-    """Of the linear integers. The vectorizer finds other steps for itself."""
+    """The constant steps of the `linear` integers. The vectorizer finds other steps for itself."""
     for clause in node.all("linear"):
         is_ambiguous = node.words[0] == "simd" and clause.has_one_step_for_many
         for item in () if is_ambiguous else clause.items:  # Intel's `a, b:2` is not OpenMP's

@@ -69,7 +69,10 @@ class Language(Context):
 
     @abstractmethod
     def listed_memory(self, node: Node) -> tuple[Symbol, list[DimensionSection]]:
-        """Likewise for an offload. A member, such as `grid->cells`, becomes a variable in it."""
+        """The variable and the section that an offload's clause lists.
+
+        A member, such as `grid->cells`, becomes a variable in the offload.
+        """
 
     @abstractmethod
     def statement(self, node: Node, hints: Directives = NO_HINTS) -> None:
@@ -77,7 +80,7 @@ class Language(Context):
 
     @abstractmethod
     def statements_in(self, node: Node) -> Sequence[Node] | None:
-        """Those of a block. None if it is no block."""
+        """The statements of a block, or None if the node is no block."""
 
     @abstractmethod
     def sequence(self, statements: Sequence[Node]) -> None:
@@ -93,7 +96,7 @@ class Language(Context):
 
     @abstractmethod
     def names_in(self, node: Node) -> set[str]:
-        """Those of the variables and functions that a statement or an expression uses."""
+        """The names of the variables and functions that a statement or an expression uses."""
 
     @abstractmethod
     def start_of(self, node: Node) -> Expr:

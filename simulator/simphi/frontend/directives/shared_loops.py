@@ -37,7 +37,7 @@ class IterationRange:
 
 @dataclass(frozen=True)
 class Iterations:
-    """Those of one loop, or of several that are collapsed."""
+    """The iterations of one loop, or of several that are collapsed."""
 
     loops: Sequence[LoopHeading]
     ranges: Sequence[IterationRange]

@@ -92,7 +92,7 @@ def is_present(cx: Unit, operand: Operand) -> Expr:
 
 
 def new_storage(cx: Unit, entity: Entity) -> VariableStorage:
-    """For an allocatable or a pointer that lasts only as long as a call."""
+    """Makes the storage of an allocatable or a pointer that lasts only as long as a call."""
     form = form_of(cx, entity)
     data = replace(places.temporary(cx, variable_type(cx, form), entity.name), symbol=None)
     own = VariableStorage(

@@ -69,7 +69,10 @@ def _strides(cx: Unit, array: Array) -> tuple[Expr, ...]:
 def element(
     cx: Unit, like: Array, first: Place, indices: Indices, checked: Collection[int] = ()
 ) -> Scalar:
-    """Of an array that starts at a place. The run checks the indices of the `checked` axes."""
+    """An element of an array that starts at a place.
+
+    The run checks the indices of the `checked` axes.
+    """
     cx.step()
     pointer, bounds, strides = first.pointer, first.bounds, _strides(cx, like)
     for axis in reversed(range(like.rank)):

@@ -39,7 +39,10 @@ def assign(cx: Unit, target: Operand, value: Operand, hints: Directives = NO_HIN
 
 
 def _reallocated(cx: Unit, own: VariableStorage, target: Operand, value: Operand) -> Operand:
-    """It returns the value, which is copied first if it may lie in what is released."""
+    """Reallocates an assignment's target if it must, and returns the value.
+
+    The value is copied first if it may lie in what is released.
+    """
     pairs = []
     if isinstance(target, Array) and isinstance(value, Array):
         pairs = list(zip(target.extents, value.extents, strict=True))

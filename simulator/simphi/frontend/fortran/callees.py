@@ -36,7 +36,7 @@ def link_of(version: Version) -> str:
 
 
 def wanted(cx: Unit, procedure: Scope, is_strided: bool = False) -> str:
-    """It returns the link of a version that will be translated."""
+    """Queues a version of a procedure for translation, and returns its link."""
     host = procedure.host
     has_shapes = any(procedure.entities[x].is_assumed_shape for x in procedure.dummies)
     version = Version(procedure, (is_strided and has_shapes) or (host in cx.strided))

@@ -196,7 +196,7 @@ def _result_shape(
 
 
 def _as_declared(cx: Unit, dummy: Entity, value: Operand) -> Operand:
-    """With the bounds and the length that the procedure sees."""
+    """An argument with the bounds and the length that the procedure declares for it."""
     own = declared_shape(cx, dummy)
     if value.type == CHARACTER and spec_of(dummy).length != syntax.STAR:
         value = replace(value, length=own.length)

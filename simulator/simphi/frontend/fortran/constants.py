@@ -162,7 +162,7 @@ def _of_field(cx: Unit, entity: Entity, value: Operand) -> bytes:
 
 
 def initial_bytes(cx: Unit, entity: Entity) -> bytes:
-    """Those that a static variable or a component begins with. Any that are left out are 0."""
+    """The bytes that a static variable or a component begins with. Any that are left out are 0."""
     form = form_of(cx, entity)
     if entity.is_dynamic:
         return b""

@@ -168,7 +168,10 @@ def _each_item(cx: Unit, items: Sequence[Node], action: Callable[[Node], None]) 
 
 
 def _count(cx: Unit, items: Sequence[Node], values: Mapping[Node, Operand]) -> Expr:
-    """Of their elements. Only loops whose size differs from trip to trip are run for it."""
+    """The number of elements in a constructor's items.
+
+    Only loops whose size differs from trip to trip are run to find it.
+    """
     total: Expr = ZERO
     for item in items:
         if isinstance(item, ImpliedDo):
@@ -251,7 +254,7 @@ def structure(cx: Unit, definition: Scope, arguments: Sequence[Node]) -> Scalar:
 
 
 def _field(cx: Unit, entity: Entity, node: Node) -> Operand:
-    """In a form that assigning the structure does not change."""
+    """The value for a component, in a form that assigning the structure does not change."""
     value, form = (
         cx.designated(node) if entity.is_dynamic else cx.evaluated(node),
         form_of(cx, entity),

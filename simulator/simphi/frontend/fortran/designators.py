@@ -29,7 +29,7 @@ OPEN_END = integer(LARGEST_OBJECT)  # the last extent of an assumed-size array
 
 
 def trips(cx: Unit, start: Expr, stop: Expr, step: Expr) -> Expr:
-    """Of a loop or a section that includes its `stop`."""
+    """The number of trips of a loop, or elements of a section, that includes its `stop`."""
     if step == ONE:
         count = stop if start == ONE else cx.op("add", cx.op("sub", stop, start), ONE)
         return cx.op("max", count, ZERO)

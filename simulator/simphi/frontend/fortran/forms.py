@@ -51,7 +51,10 @@ def once(cx: Unit, key: Hashable, name: str, work: Callable[[], Result]) -> Resu
 
 
 def folded(cx: Unit, node: Node) -> Operand:
-    """With none of its code kept. It is a constant if the source fixes its value."""
+    """Evaluates an expression and keeps none of its code.
+
+    The result is a constant if the source fixes its value.
+    """
     with cx.inside(cx.scratch()), cx.full_expression():
         return cx.evaluated(node)
 

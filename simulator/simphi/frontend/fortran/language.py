@@ -286,7 +286,7 @@ class FortranUnit(Unit):
         self.take_from_thread(target, source, storage.place_of(self, bounds))
 
     def _bounds_beside(self, symbol: Symbol) -> Symbol | None:
-        """Those in scope, or those that were hidden together with the variable."""
+        """A variable's bounds: those in scope, or those that were hidden together with it."""
         bounds, shown = self.bounds_of(symbol), self.lookup(symbol.key)
         while bounds and shown and shown is not symbol and shown.original:
             bounds, shown = bounds.original or bounds, shown.original

@@ -47,7 +47,10 @@ def for_elemental(cx: Unit, operands: Sequence[Operand | None]) -> list[Operand 
 
 
 def or_else(cx: Unit, operand: Operand, default: Operand, like: Operand) -> Operand:
-    """It has the default's values if it is absent. An array has the shape of `like`."""
+    """An optional operand, or the default's values if it is absent.
+
+    An array has the shape of `like`.
+    """
     is_there = cx.pinned(is_present(cx, operand))
 
     def at(indices: Indices) -> Scalar:

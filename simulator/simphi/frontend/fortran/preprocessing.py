@@ -17,7 +17,7 @@ def is_preprocessed(path: PurePath, options: Options) -> bool:
 
 
 def marked_macros(text: str) -> str:
-    """For `Sources`: a text as the traditional preprocessor is to get it."""
+    """Respells a text for `Sources`, as the traditional preprocessor is to get it."""
 
     def marked(macro: re.Match[str]) -> str:
         body = re.sub(r"\s*##\s*", "@@", macro[2])

@@ -16,7 +16,7 @@ _IMPURE_INTRINSICS = ("rand", "irand", "ran", "drand")
 
 
 def used_names(scope: Scope) -> list[str]:
-    """With those in the namelists and the statement functions that it uses."""
+    """The names that a scope uses, with those in its namelists and statement functions."""
     declared = [(x.spec, x.dimensions, x.initializer) for x in scope.entities.values()]
     names = syntax.names_in([declared, scope.body])
     seen = set(names)
@@ -32,7 +32,7 @@ def used_names(scope: Scope) -> list[str]:
 
 
 def host_variables(procedure: Scope) -> list[Entity]:
-    """Those that an internal procedure uses, by itself or through the others that it calls."""
+    """The host's variables that an internal procedure uses, itself or through its callees."""
     if not ((host := procedure.host) and host.kind in PROCEDURES):
         return []
     found: dict[Entity, None] = {}
@@ -51,7 +51,10 @@ def host_variables(procedure: Scope) -> list[Entity]:
 
 
 def _procedures(cx: Unit, scope: Scope, name: str) -> Iterator[Scope | None]:
-    """Those that a name or an operator may call. None is one whose source is not at hand."""
+    """The procedures that a name or an operator may call.
+
+    None stands for one whose source is not at hand.
+    """
     named = scope.find(name)
     for own in (*scope.specifics(name), named):
         if isinstance(own, Scope) and own.kind in PROCEDURES and not own.is_interface:

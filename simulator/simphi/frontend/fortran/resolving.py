@@ -130,7 +130,7 @@ def _complete(scope: Scope) -> None:
 
 
 def _own_nodes(node: object) -> Iterator[object]:
-    """Without those of the blocks that have scopes of their own."""
+    """The nodes below this one, without those of the blocks that have scopes of their own."""
     pending = [node]
     while pending:
         yield (part := pending.pop())

@@ -62,7 +62,10 @@ def index_of(cx: Unit, node: Node) -> Expr:
 
 
 def converted(cx: Unit, scalar: Scalar, type: Data) -> Scalar:
-    """As an assignment does. Like ifort and gfortran, it mixes integers and logicals."""
+    """Converts a scalar as an assignment does.
+
+    Like ifort and gfortran, it mixes integers and logicals.
+    """
     own = scalar.type
     if own == type:
         return scalar
@@ -87,7 +90,10 @@ def store(cx: Unit, target: Scalar, value: Scalar) -> None:
 
 
 def check_subscripts(cx: Unit, place: Place, may_follow_end: bool = False) -> None:
-    """For an element that is not loaded here. If it lies outside its array, a load says so."""
+    """Checks the subscripts of an element that is not loaded here.
+
+    If it lies outside its array, a load says so.
+    """
     inside = [
         cx.op(
             "le" if may_follow_end else "lt",

@@ -304,7 +304,7 @@ def walk(node: object) -> Iterator[Any]:
 
 
 def names_in(node: object) -> list[str]:
-    """Those of the variables and procedures that it uses, in their order."""
+    """The names of the variables and procedures that a node uses, in their order."""
     return list(dict.fromkeys(x.name for x in walk(node) if isinstance(x, Name | Call)))
 
 

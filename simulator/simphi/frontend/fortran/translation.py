@@ -25,7 +25,10 @@ from simphi.ir.rewrite import Rewriter
 
 
 def param_value(text: str) -> Node:
-    """For a named constant. A real has double precision, and what is no Fortran is a string."""
+    """Reads a param as the value of a named constant.
+
+    A real has double precision, and what is no Fortran is a string.
+    """
     if re.fullmatch(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=e))(e[-+]?\d+)?", text):
         text = text.replace("e", "d") if "e" in text else f"{text}d0"
     try:

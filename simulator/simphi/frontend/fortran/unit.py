@@ -142,7 +142,10 @@ class Unit(Linked):
         return found
 
     def settled(self, expr: Expr) -> Expr:
-        """With variables for its loads. Equal loads of one statement get the same variable."""
+        """The expression with variables in place of its loads.
+
+        Equal loads of one statement get the same variable.
+        """
 
         def variable(part: Expr) -> Expr | None:
             if not isinstance(part, Load):

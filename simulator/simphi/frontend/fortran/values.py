@@ -100,7 +100,7 @@ class VariablePart:
 
 @dataclass(frozen=True)
 class Scalar:
-    """It has one of `parts`, `text` and `fields`, or else it is at its `place`."""
+    """One value. It has one of `parts`, `text` and `fields`, or else it is at its `place`."""
 
     type: Data
     parts: tuple[Expr, ...] = ()  # a number, a truth value, or a real and an imaginary part

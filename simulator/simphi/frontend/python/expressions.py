@@ -298,7 +298,7 @@ def require_writable(frame: CallFrame, target: ArrayPart) -> None:
 
 
 def _as_tuple(node: ast.expr) -> ast.expr:
-    """For `np.array([x, y])`, whose list is only a way to write its items."""
+    """Turns the list in `np.array([x, y])` into a tuple, since it only spells out items."""
     if not isinstance(node, ast.List):
         return node
     return ast.copy_location(ast.Tuple([_as_tuple(item) for item in node.elts]), node)

@@ -202,7 +202,7 @@ def attribute(out: IrBuilder, owner: Value, name: str) -> Value:
 
 
 def handler(function: Any, name: str) -> Handler:
-    """For the function that the source calls `name`. One that simphi lacks is refused."""
+    """What lowers the function that the source calls `name`. One that simphi lacks is refused."""
     if isinstance(function, _Method):
         inner = handler(_METHODS[function.name], name)
         return lambda frame, given, named: inner(frame, [function.owner, *given], named)

@@ -29,7 +29,7 @@ _NEW = "the new array"
 
 
 def with_threads(out: IrBuilder) -> Directives:
-    """For a statement that numba shares among threads under parallel=True."""
+    """The directives of a statement that numba shares among threads under parallel=True."""
     return replace(_SHAREABLE, parallel=out.has_threads)
 
 

@@ -25,7 +25,7 @@ class Mark:
 
 
 def marks(run: Run, file: str) -> dict[int, Mark]:
-    """By line."""
+    """The marks of a file, by the number of their line."""
     found: dict[int, Mark] = defaultdict(Mark)
     result = run.outcome.result
     if result and (whole := result.warm_call_s):

@@ -11,7 +11,7 @@ class LogScale(NamedTuple):
     high: float
 
     def at(self, value: float) -> float:
-        """From 0 to 1. A value beyond an end is at that end."""
+        """Where a value lies on the axis, from 0 to 1. A value beyond an end is at that end."""
         inside = min(max(value, self.low), self.high)
         return log10(inside / self.low) / log10(self.high / self.low)
 

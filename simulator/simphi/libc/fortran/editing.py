@@ -56,7 +56,7 @@ def real_text(
 
 
 def listed_text(value: float, kind: int, plus: bool, extra: int = 0) -> str:
-    """As in list-directed output. With an exponent it has `extra` digits more."""
+    """The text of a real in list-directed output. With an exponent it has `extra` digits more."""
     edit = EditDescriptor("G", listed_width(kind), DIGITS[kind], EXPONENT_DIGITS[kind])
     if _decimals(abs(value), kind, DIGITS[kind]) is None:
         edit = edit._replace(name="ES", digits=DIGITS[kind] - 1 + extra)
@@ -148,7 +148,7 @@ def _bounds(kind: int, digits: int) -> list[float]:
 
 
 def _decimals(size: float, kind: int, digits: int) -> int | None:
-    """Those that G shows. None if it needs an exponent."""
+    """The decimals that the descriptor G shows, or None if the number needs an exponent."""
     place = bisect_right(_bounds(kind, digits), size) if size else 2
     return digits + 1 - place if digits and 0 < place <= digits + 1 else None
 

@@ -36,7 +36,7 @@ class Specifiers:
         return self._arguments[name][0] if self.codes.get(name) == "n" else None
 
     def text(self, caller: Caller, name: str) -> str:
-        """Without trailing blanks. It is empty if the specifier is absent."""
+        """A specifier's text without trailing blanks. It is empty if the specifier is absent."""
         pointer, length = self._arguments.get(name, (0, 0))
         return caller.read(pointer, max(length, 0)).decode("latin-1").rstrip(" ")
 

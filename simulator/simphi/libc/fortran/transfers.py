@@ -18,7 +18,10 @@ def loaded(caller: Caller, item: IoItem, pointer: int, count: int) -> Iterator[D
 
 
 def store(caller: Caller, item: IoItem, pointer: int, values: Iterator[Datum | None]) -> None:
-    """None leaves an item as it is. The values that came before a failure are kept."""
+    """Stores values that were read.
+
+    None leaves an item as it is, and the values that came before a failure are kept.
+    """
     batch = bytearray()
     try:
         for value in values:

@@ -44,7 +44,7 @@ class Controls:
         )
 
     def inside(self, alone: int, number: int, size: int) -> "Controls":
-        """Those of a member of a new team, which is inside so many teams of one."""
+        """The controls of a member of a new team, which is inside `alone` teams of one."""
         levels = *self.levels, *((0, 1),) * alone, (number, size)
         threads = next(iter(self.inner_threads), self.threads)
         return replace(self, levels=levels, threads=threads, inner_threads=self.inner_threads[1:])

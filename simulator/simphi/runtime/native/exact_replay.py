@@ -40,7 +40,10 @@ class Replays:
     def rates(
         self, nest: Nest, counts: RegionCounts, _: TeamFor, team: Team, is_warm: bool
     ) -> MissRates | None:
-        """None if the nest is beyond the budget, or the data that steered it are gone."""
+        """The exact model's miss rates for a nest.
+
+        None if the nest is beyond the budget, or the data that steered it are gone.
+        """
         both = self._cold_and_warm(nest, counts, team)
         return both and both[is_warm]
 

@@ -45,7 +45,7 @@ def tell_schedule(caller: Caller, controls: Controls, kind: int, chunk: int) -> 
 
 
 def _limit_threads(caller: Caller, limit: int) -> int:
-    """For `thread_limit`. It returns the limit to go back to."""
+    """Sets the limit of a `thread_limit` clause, and returns the limit to go back to."""
     old = caller.thread.controls.thread_limit
     caller.thread.set_controls(thread_limit=limit)
     return old

@@ -117,7 +117,7 @@ class ProgramThread:
         self.state[Word.TEAM], self.state[Word.TEAMS] = controls.team, controls.teams
 
     def set_controls(self, **changes: Any) -> None:
-        """Those of a processor's first thread last beyond an offload."""
+        """Changes control variables. Those of a processor's first thread last beyond an offload."""
         self.controls = replace(self.controls, **changes)
         if not (self.state[Word.IN_TEAM] or self.state[Word.TASK_DEPTH]):
             self.image.controls = replace(self.image.controls, **changes)

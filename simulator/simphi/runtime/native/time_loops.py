@@ -97,7 +97,7 @@ def _only_computes(thread: ProgramThread, nest: Nest) -> bool:
 
 
 def _skipped(thread: ProgramThread, nest: Nest, watch: _Watch) -> int:
-    """At the end of a period: how many steps are left out."""
+    """How many steps are left out, as decided at the end of a period."""
     run, native, position = thread.run, thread.native, nest.loop.position
     variables = native.words[Word.ARGUMENTS : Word.ARGUMENTS + MOST_ARGUMENTS].tobytes()
     thread.close_loop()

@@ -19,10 +19,10 @@ from simphi.trace.serial import FunctionTable, SerialWork
 def of_one_thread(
     done: Done, code: FunctionTable, core: int, threads: int | None, most: int
 ) -> list[Record]:
-    """Of a thread that is in no team. Its tasks go to the default team, of `most` threads.
+    """The trace of a thread that is in no team.
 
-    `threads` is that number if the program has set it. A host thread other than the first sits on
-    the `core` of one of that team's.
+    Its tasks go to the default team, of `most` threads. `threads` is that number if the program has
+    set it. A host thread other than the first sits on the `core` of one of that team's.
     """
     trace: list[Record] = []
     tasks = done.tasks
@@ -85,7 +85,7 @@ def _identity(run: RegionRun) -> object:
 def of_members(
     done: Sequence[Done], numbers: tuple[int, ...], threads: int, is_pooled: bool
 ) -> list[Record]:
-    """Of the members of a team that have these numbers."""
+    """The trace of the members of a team that have these numbers."""
     if not is_pooled:
         return [SideBySide([work.records for work in done], numbers, threads)]
     own = [

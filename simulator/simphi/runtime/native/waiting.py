@@ -70,7 +70,10 @@ def for_lock(thread: ProgramThread, call: Call, lock: int) -> None:
 
 
 def for_change(thread: ProgramThread, passes: int, pointers: Sequence[int], at: Position) -> None:
-    """At the end of a loop that only waits. One pass may read a flag that the next one tests."""
+    """Waits for memory to change, at the end of a pass of a loop that only waits.
+
+    One pass may read a flag that the next one tests.
+    """
     if passes % 2:
         return
     heap, sleepers = thread.run.heap, thread.run.sleepers

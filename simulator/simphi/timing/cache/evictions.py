@@ -24,7 +24,7 @@ def as_share(ratio: Array) -> Array:
 
 
 class Evictions:
-    """It gives the losses of one region, for any team. Arrays are [cache level, ...]."""
+    """The lines that the caches lose in one region, for any team. Arrays are [cache level, ...]."""
 
     def __init__(self, machine: Machine, reuse: RegionReuse) -> None:
         self._caches, self._reuse = list(machine.caches.values()), reuse

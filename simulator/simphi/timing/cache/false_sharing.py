@@ -32,7 +32,10 @@ def contenders(group: Group, team: Team) -> int:
 
 
 def by_thread(each_thread: int, each_iteration: int, group: Group, team: Team) -> int:
-    """Likewise, if threads or iterations store so many bytes apart in rows that data may pick."""
+    """The cores that share a line, if threads or iterations store so many bytes apart.
+
+    The stores are in rows that data may pick.
+    """
     if not (each_thread or each_iteration):
         return 1
     runs = team.cut(group.loops[0], round(group.trips[0]))

@@ -120,7 +120,10 @@ def _runs(
 
 
 def touch(pieces: Sequence[Piece], is_common: bool, caches: Levels, threads: float = 1) -> Touch:
-    """By a team with so many caches. Each of `threads` has other pieces that are like these."""
+    """The use of some pieces by a team with so many caches.
+
+    Each of `threads` has other pieces that are like these.
+    """
     return Touch(pieces, tuple(1.0 if is_common else threads / count for count in caches))
 
 

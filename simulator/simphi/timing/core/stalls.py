@@ -27,7 +27,7 @@ def in_flight(core: Core, on_core: Array, misses: Array, cycles: Array) -> Array
 
 
 class Stalls:
-    """It gives a span of segments' stalls as [thread, segment], from [thread, segment, tally]."""
+    """The stalls of a span of segments, as [thread, segment], from [thread, segment, tally]."""
 
     def __init__(self, plan: Plan, span: slice) -> None:
         self._plan, self._span = plan, span

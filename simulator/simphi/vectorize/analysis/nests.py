@@ -62,7 +62,10 @@ def carried_dependences(outer: Loop, inner: Loop, forms: list[Form]) -> list[Dep
 
 
 def _tables_differ(outer: Loop, dependence: Dependence) -> Expr:
-    """For `a[i][j]` and `b[k][j]`. Two tables of pointers are taken to hold different rows."""
+    """The test that `a[i][j]` and `b[k][j]` use different tables.
+
+    Two tables of pointers are taken to hold different rows.
+    """
     rows = dependence.source.access.address.base, dependence.sink.access.address.base
     tables = [row.address.base for row in rows if isinstance(row, Load)]
     is_fixed = all(isinstance(x, Var) and x not in walk.assigned(outer.body) for x in tables)

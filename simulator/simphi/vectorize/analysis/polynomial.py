@@ -72,7 +72,7 @@ class Polynomial:
         return Polynomial(rest), Polynomial(slope)
 
     def modulo(self, bits: int) -> Polynomial:
-        """With each coefficient wrapped around into a signed integer of so many bits."""
+        """The polynomial with each coefficient wrapped into a signed integer of so many bits."""
         wrapped = {monomial: _wrapped(c, bits) for monomial, c in self.terms.items()}
         return Polynomial({monomial: c for monomial, c in wrapped.items() if c})
 

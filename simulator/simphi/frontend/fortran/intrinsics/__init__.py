@@ -79,7 +79,10 @@ def apply(
 
 
 def _or_default(cx: Unit, dummy: str, operand: Operand, first: Operand | None) -> Operand:
-    """For an optional dummy that is passed on. A further operand of `max` becomes the first."""
+    """Supplies a default for an optional dummy that is passed on.
+
+    A further operand of `max` becomes the first.
+    """
     if not (first and optionals.may_be_absent(operand)) or operand is first:
         return operand
     if dummy == "vector":

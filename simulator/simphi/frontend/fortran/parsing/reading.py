@@ -161,7 +161,7 @@ def _with_included(
 
 
 def _heeded(lines: Iterable[Line], options: Options, problems: Problems) -> Iterator[Line]:
-    """Without the directives that the command line has not turned on."""
+    """The lines without the directives that the command line has not turned on."""
     for line in lines:
         words = re.sub(r"^(omp (?=offload)|end ?)", "", line.text)
         start = f"{'omp ' * (line.sentinel == 'omp')}{words} "

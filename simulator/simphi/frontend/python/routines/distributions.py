@@ -38,7 +38,7 @@ def expovariate(generator: int, lambd: Number) -> Number:
 
 
 def _bits(generator: int, mask: int) -> Number:
-    """Of one word. NumPy takes the low ones, and Python the high ones."""
+    """Random bits from one word. NumPy takes the low ones, and Python the high ones."""
     return draw(generator) * (mask + 1) >> 32 if generator else draw(generator) & mask
 
 
