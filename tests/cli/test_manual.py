@@ -230,6 +230,6 @@ def test_every_source_file_that_a_page_names_exists():
         for page in PAGES
         for name in re.findall(r"`((?:\w+/)+\w+\.(?:py|csv))`", prose(page))
         if not any((folder / name).exists() for folder in (ROOT, package, package.parent))
-        and page.name != "exercises.md"  # whose paths are inside an exercise
+        and not name.startswith(("starter/", "solution/"))  # which are inside an exercise
     ]
     assert missing == []
