@@ -17,6 +17,7 @@ Parameters, Value = ParamSpec("Parameters"), TypeVar("Value")
 PROCESS = 0.7  # starting Python, and importing
 SIMULATION = 0.01
 SOURCE_FILE, STATEMENT = 0.03, 2e-4  # of a program in C or Fortran, read and translated
+TREE_CHARACTER = 8e-8  # of clang's syntax tree
 DRAFT_CHARACTER, OPTIMIZED_CHARACTER = 8e-7, 2.4e-6  # of LLVM's text, made and compiled
 NUMBA_REFERENCE = 0.5  # compiled
 # Of generated code, as `execute.budget` counts them. Tracked code also marks what it uses.

@@ -11,6 +11,7 @@ from simphi import effort
 from simphi.advice import trials
 from simphi.advice.survey.records import Recommendation
 from simphi.cli import main
+from simphi.execute import budget
 from simphi.report.page import run_page
 from simphi.report.survey import survey_text
 
@@ -164,3 +165,39 @@ def test_progress_is_shown_on_a_terminal_from_the_start(capsys, monkeypatch, is_
     shares = [bar.split()[-1] for bar in printed.err.split("\r") if "Trying changes" in bar]
     assert shares == (["0%", "33%", "67%"] if is_terminal else [])
     assert "Trying" not in printed.out
+
+
+@pytest.mark.parametrize("ending", ['puts("done");', "if (b[7] != 8) return 1;"])
+def test_the_survey_of_large_arrays_computes_no_more_than_a_run(tmp_path, monkeypatch, ending):
+    """The second ending needs the values after all, so the program starts again."""
+    text = f"""
+    #include <stdio.h>
+    #define N 9000000
+    double a[N], b[N];
+    int main(void) {{
+        for (int i = 0; i < N; i++) a[i] = i;
+        for (int i = 0; i < N; i++) b[i] = a[i] + 1;
+        {ending}
+    }}
+    """
+    monkeypatch.setattr(budget, "THRIFTY_BYTES", 10**6)
+    path = write(tmp_path, "large.c", text)
+    advice, result = simphi.advise(path, tries=False, check=False), simphi.run(path, check=False)
+    assert advice.ok and (advice.time_s, advice.diagnostics) == (result.time_s, result.diagnostics)
+    assert any(x.id == "unknown-values" for x in advice.diagnostics) == ending.startswith("puts")
+    assert [(x.calls, x.trips.max) for x in advice.survey] == [(1, 9_000_000)] * 2
+
+
+def test_trials_save_no_files(tmp_path):
+    text = """
+    #include <stdio.h>
+    float a[90000];
+    int main(void) {
+    #pragma omp parallel for
+        for (int i = 0; i < 90000; i++) a[i] = i;
+        fputs("ran", fopen("log.txt", "a"));
+    }
+    """
+    advice = simphi.advise(write(tmp_path, "lab.c", text), machine="knl-7250", threads=2)
+    assert any(x.settings for x in advice.recommendations)
+    assert (tmp_path / "log.txt").read_text() == "ran"

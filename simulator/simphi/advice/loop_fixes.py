@@ -17,6 +17,7 @@ from simphi.vectorize.analysis.scalars import classify_scalars
 
 _TILES = 16, 64
 _MOSTLY = 0.3  # of a loop's time
+_SELDOM_THE_BEST = "vectorize-outer", "blocking", "prefetch"
 _SIGNS = {"add": "+", "mul": "*", "and": "&", "or": "|", "xor": "^", "min": "min", "max": "max"}
 _FORTRAN_SIGNS = {"and": "iand", "or": "ior", "xor": "ieor"}
 _GATHER_FIXES = {
@@ -28,12 +29,24 @@ _GATHER_FIXES = {
 
 
 def loop_fixes(subject: Subject) -> Iterator[Fix]:
-    for hot in subject.hot:
-        if isinstance(hot.loop, Loop) and not hot.loop.directives.library:
-            written = (_directives, _threads, _calls, _literals, _order, _gathers)
-            for kind in (_statements, _literals) if hot.loop.directives.statement else written:
-                yield from kind(subject, hot, hot.loop)
+    """The most promising first. A change that a loop further out could get too comes last."""
+    found = [(hot, fix) for hot in subject.hot for fix in _of_loop(subject, hot)]
+    proposed = {(hot.loop, fix.id) for hot, fix in found}
+
+    def rank(pair: tuple[HotLoop, Fix]) -> tuple[bool, bool]:
+        hot, fix = pair
+        around = hot.plan.outline.segment[hot.loop].loops
+        return any((loop, fix.id) in proposed for loop in around), fix.id in _SELDOM_THE_BEST
+
     yield from _temporaries(subject)
+    yield from (fix for _, fix in sorted(found, key=rank))
+
+
+def _of_loop(subject: Subject, hot: HotLoop) -> Iterator[Fix]:
+    if isinstance(hot.loop, Loop) and not hot.loop.directives.library:
+        written = (_order, _threads, _directives, _calls, _literals, _gathers)
+        for kind in (_statements, _literals) if hot.loop.directives.statement else written:
+            yield from kind(subject, hot, hot.loop)
 
 
 def _statements(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:

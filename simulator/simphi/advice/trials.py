@@ -23,7 +23,7 @@ from simphi.advice.survey.records import Recommendation
 from simphi.diagnostics import InputError
 from simphi.execute.program.heap import Digest
 from simphi.result.record import Result
-from simphi.runs.edit import NotApplicable
+from simphi.runs.edit import Edit, NotApplicable
 from simphi.runs.evidence import Evidence
 from simphi.runs.simulator import Simulator
 from simphi.scenario.scenario import Scenario
@@ -55,6 +55,10 @@ def changed(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
             scenario.settings.offload or OffloadSettings.model_validate({})
         ).model_copy(update=offload)
     return replace(scenario, settings=scenario.settings.model_copy(update=update))
+
+
+class _Unedited(Edit):
+    """Marks a run as a trial, so that the files which its program writes are not saved."""
 
 
 class _KeptInputs(Workload):
@@ -112,8 +116,7 @@ class Trials:
         if attempt.edit or evidence:
             simulator = Simulator(evidence, attempt.edit)
         else:
-            unsaved = Evidence(is_surveyed=False) if self._subject.is_c else None
-            simulator = self._unedited = self._unedited or Simulator(unsaved)
+            simulator = self._unedited = self._unedited or Simulator(None, _Unedited())
         try:
             result = self._simulated(changed(scenario, attempt.settings), simulator)
         except (InputError, NotApplicable):

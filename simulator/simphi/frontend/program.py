@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from simphi import effort
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c.linker import Linker
 from simphi.frontend.c.preprocessor import Macros
@@ -232,7 +233,7 @@ def _library(offloads_mkl: bool, name: str) -> Tree | None:
 @cache
 def _library_file(source: LibrarySource, offloads_mkl: bool) -> Tree:
     problems, path = Problems(), HEADER_FOLDER.parent / "source" / f"{source.stem}.c"
-    with TemporaryDirectory() as stage:
+    with TemporaryDirectory() as stage, effort.limited():  # no run pays for what a process keeps
         sources = Sources(Path(stage), [], Options(), ())
         sources.add(path, source.text)
         macros = {"__AUTOMATIC_OFFLOAD": "1"} if offloads_mkl else {}

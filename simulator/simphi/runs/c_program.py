@@ -65,7 +65,7 @@ class CSimulator:
         self._programs: dict[Hashable, Program] = {}
         self._builds: dict[Hashable, Build] = {}
         self.is_draft = evidence is None  # which an abandoned run would leave its traces in
-        self._is_thrifty, self._is_patient = evidence is None, False
+        self._is_thrifty, self._is_patient = True, False
 
     def run(self, scenario: Scenario, workload: CWorkload) -> Result:
         try:
@@ -133,6 +133,9 @@ class CSimulator:
             self.is_draft, self._builds, result = False, {}, None
         except ValuesNeeded:
             self._is_thrifty, self._is_patient, result = False, True, None
+            if self._evidence:  # the builds record into it
+                self._evidence.clear()
+                self._builds = {}
         if result is None:
             return self._result(scenario, workload, interrupted)
         own = tuple(d for d in result.diagnostics if d.position.file != LIBRARY_FILE)

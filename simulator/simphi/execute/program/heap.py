@@ -247,9 +247,9 @@ class Heap:
         """Notes what an array of the host holds at the end of its life."""
         is_array = block.size >= _SMALLEST_ARRAY and block.kind in ("heap", "global")
         if self.digests is not None and is_array and block.side <= 0 and not block.hollow:
-            is_zero = block.is_blank or not block.data.any()
-            sample = None if is_zero else block.data[:_SAMPLED].copy()
-            checksum = 0 if is_zero else zlib.crc32(block.data.data)
+            has_values = not (block.is_blank or block.unknown) and block.data.any()
+            sample = block.data[:_SAMPLED].copy() if has_values else None
+            checksum = zlib.crc32(block.data.data) if has_values else 0
             self.digests.setdefault(block.position, []).append(
                 Digest(checksum, sample, bool(block.unknown))
             )

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence, Set
 from functools import lru_cache
 
+from simphi import effort
 from simphi.diagnostics import Position, suggest
 from simphi.frontend.c import clang, prototypes
 from simphi.frontend.c.complaints import Complaint, read_complaints
@@ -63,6 +64,7 @@ def parse(source: Preprocessed, start: Position, is_cpp: bool, problems: Problem
         except clang.TooLarge:
             message = "This file is too large for clang, or is nested too deeply."
             raise problems.stop("source-limit", start, message) from None
+        effort.spend(effort.TREE_CHARACTER, len(answer.output))
         errors = [x for x in read_complaints(answer.complaints) if x.is_error]
         errors = [x for x in errors if not _TOLERATED.search(x.text)]
         tree = Tree(
