@@ -86,8 +86,8 @@ class _AsWritten(GenerateJsonSchema):
 
     def dict_schema(self, schema: core_schema.DictSchema) -> Schema:
         """Older versions of pydantic leave out which keys there may be."""
-        keys = schema.get("keys_schema", core_schema.any_schema())
-        names = {"propertyNames": {"enum": keys["expected"]}} if keys["type"] == "literal" else {}
+        keys: Any = schema.get("keys_schema", {})
+        names = {"propertyNames": {"enum": keys["expected"]}} if "expected" in keys else {}
         return super().dict_schema(schema) | names
 
     def field_title_should_be_set(self, schema: Any) -> bool:

@@ -59,6 +59,11 @@ def test_slices(kernel, body, values):
     assert_runs_in_lanes(kernel(body, values, simd=512))
 
 
+def test_a_mean_has_numbas_type(kernel):
+    """That of float32 depends on numba's version."""
+    assert kernel("return a.mean() / 3, np.mean(a)", noisy("f4", "f4")).check.status == "match"
+
+
 def test_a_slice_costs_what_its_loop_does(kernel):
     whole, loop = kernel("a[:] = 2 * b + a"), kernel("for i in range(n): a[i] = 2 * b[i] + a[i]")
     assert (whole.flops, whole.bytes) == (loop.flops, loop.bytes) == (2 * N, 24 * N)

@@ -9,6 +9,7 @@ import numpy as np
 from simphi.frontend.python import arrays, elementwise, library, operators, reshaping, temporaries
 from simphi.frontend.python.creation import element_named
 from simphi.frontend.python.emitter import IrBuilder
+from simphi.frontend.python.promotion import mean_type
 from simphi.frontend.python.temporaries import SERIAL, Indices, computed, fill, nest, with_threads
 from simphi.frontend.python.values import (
     NONE,
@@ -105,7 +106,7 @@ def mean(out: IrBuilder, a: Value, axis: Value = NONE) -> Value:
     zero, add = out.convert(integer(0), kind), _arithmetic(out, ast.Add(), kind)
     found, size = _folded(out, array, zero, add, with_threads(out)), out.product(array.shape)
     wide = found if arrays.is_complex(kind) else out.convert(found, Type.F64)
-    return out.convert(operators.binary(out, ast.Div(), wide, size), kind)
+    return out.convert(operators.binary(out, ast.Div(), wide, size), mean_type(kind))
 
 
 def truth(name: str, out: IrBuilder, a: Value, axis: Value = NONE) -> Value:

@@ -60,6 +60,15 @@ def result_of(function: Any, *types: Element) -> Element:
 
 
 @functools.cache
+def mean_type(summed: Element) -> Element:
+    """The type of a mean that is summed in this one. Older versions of numba widen a float32."""
+    if summed is not Type.F32:
+        return summed
+    compiled = numba.njit((numba.float32[::1],))(lambda array: array.mean())
+    return element_from(compiled.nopython_signatures[0].return_type)
+
+
+@functools.cache
 def _signature(function: Any, *types: Element) -> Any:
     context = _context()
     try:
