@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import ParamSpec, TypeVar
 
-Parameters, Value = ParamSpec("Parameters"), TypeVar("Value")
+Parameters = ParamSpec("Parameters")
+Value = TypeVar("Value")
 
 PROCESS = 0.7  # starting Python, and importing
 SIMULATION = 0.01

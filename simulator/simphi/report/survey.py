@@ -67,7 +67,8 @@ def _untried(advice: SurveyedResult) -> Iterator[str]:
 
 def _place(advice: SurveyedResult, found: Recommendation | UntriedChange) -> str:
     """A file and a line. The file has as many of its folders as tell it from the others."""
-    files = {x.file for x in (*advice.survey, *advice.recommendations, *advice.untried)}
+    kinds = advice.survey, advice.recommendations, advice.untried
+    files = {x.file for kind in kinds for x in kind}
     own, others = PurePath(found.file).parts, [PurePath(x).parts for x in files - {found.file}]
     depth = next((n for n in range(1, len(own)) if all(x[-n:] != own[-n:] for x in others)), 0)
     return f"{PurePath(*own[-depth:])}:{found.line}"
