@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from commands import many_offloads, misses
 
 TARGET, TURNS = 3, 3
-BUNDLED = "triad double-buffering offload-pipeline c_first_offload fortran_offload"
+BUNDLED = "triad double-buffering offload-pipeline c_first_offload c_threads fortran_offload"
 
 
 def main(scenarios):
