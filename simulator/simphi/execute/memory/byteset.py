@@ -72,16 +72,26 @@ class ByteSet:
     @property
     def span(self) -> range:
         """The range from its lowest byte to its highest, gaps included."""
-        return range(self.edges[0], self.edges[-1]) if self else range(0)
+        edges = self.edges
+        return range(edges.item(0), edges.item(-1)) if len(edges) else range(0)
 
     def __or__(self, other: ByteSet) -> ByteSet:
-        return self._combine(other, np.logical_or) if self and other else self or other
+        if not other or self._is_run_over(other):
+            return self
+        return self._combine(other, np.logical_or) if self else other
 
     def __and__(self, other: ByteSet) -> ByteSet:
         return self._combine(other, np.logical_and) if self and other else NOTHING
 
     def __sub__(self, other: ByteSet) -> ByteSet:
-        return self._combine(other, np.greater) if self and other else self
+        if not (self and other):
+            return self
+        return NOTHING if other._is_run_over(self) else self._combine(other, np.greater)
+
+    def _is_run_over(self, other: ByteSet) -> bool:
+        """Whether this is one run that holds all of a set that is not empty, as is common."""
+        own, edges = self.edges, other.edges
+        return len(own) == 2 and own.item(0) <= edges.item(0) and edges.item(-1) <= own.item(1)
 
     def _combine(self, other: ByteSet, keep: Callable[[Any, Any], Any]) -> ByteSet:
         points = np.sort(np.concatenate((self.edges, other.edges)), kind="stable")

@@ -6,7 +6,7 @@ rate, so one SimPy timer is set for the next that will finish. Then all rates ar
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from math import sqrt
 from typing import Any
@@ -193,7 +193,8 @@ class _Rate:
     @cached_property
     def explanation(self) -> tuple[str, Callable[[], Array]]:
         last = int((self.seconds * self.work.execution.any(axis=1)).argmax())
-        return self.work.explain(last, self.terms, self.on_core, self.stretch)
+        bound, split = self.work.explain(last, self.terms, self.on_core, self.stretch)
+        return bound, cache(split)  # like chunks of an offload have the same rate
 
 
 def _rates(works: tuple[Work, ...], flags: bytes, read: float, written: float) -> list[_Rate]:
