@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numba import prange
+from simphi.workloads.transpose import transpose
 
 import simphi
 from seeds import FUZZ_SEED, seeds
@@ -166,3 +167,18 @@ def test_threads_that_read_the_same_rows_wait_for_each_line_once():
 
     for point in simphi.simulate(weighted, rows, np.ones(n), sweep=BOTH, **settings).points:
         assert point.result.traffic["MCDRAM"] == pytest.approx(8 * n, rel=0.01)
+
+
+@pytest.mark.parametrize("threads", [2, 6])
+def test_threads_of_a_tile_may_crowd_their_lines_into_different_sets(threads):
+    """A column's 2,000 lines use an eighth of the L2's sets, and nearly fill those."""
+
+    def missed(cache_model):
+        a = np.zeros((2000, 4032))[:, :648]
+        settings = {"machine": "knl-7250", "threads": threads, "check": False}
+        result = simphi.simulate(
+            transpose, np.zeros((648, 2000)), a, cache_model=cache_model, **settings
+        )
+        return result.first_call_traffic["MCDRAM"]
+
+    assert missed("fast") == pytest.approx(missed("exact"), rel=0.15)

@@ -55,9 +55,17 @@ def share_of_sets(
     size: int, strides: tuple[int, ...], trips: tuple[float, ...], line: int, way: int
 ) -> float:
     """The share of a cache's sets that the box can use, if they repeat every `way` bytes."""
+    width, period = band_of_sets(size, strides, trips, line, way)
+    return width / period
+
+
+def band_of_sets(
+    size: int, strides: tuple[int, ...], trips: tuple[float, ...], line: int, way: int
+) -> tuple[int, int]:
+    """The sets that the box can use are a band of so many bytes, once in every so many bytes."""
     run, _, axes, _ = _layout(size, strides, trips, line)
     period = gcd(way, *(stride for stride, _ in axes))
-    return min(ceil(run / line) * line / period, 1) if axes else 1
+    return min(ceil(run / line) * line, period) if axes else period, period
 
 
 def lines_touched(

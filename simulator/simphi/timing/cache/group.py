@@ -10,11 +10,13 @@ from functools import cached_property
 from itertools import pairwise
 from math import gcd, prod
 
+import numpy as np
+
 from simphi.ir import walk
 from simphi.ir.outline import AnyLoop
 from simphi.machine.schema import Cache
-from simphi.timing.cache.footprint import lines_touched, share_of_sets
-from simphi.trace.counts import Stream
+from simphi.timing.cache.footprint import band_of_sets, lines_touched, share_of_sets
+from simphi.trace.counts import Array, Stream
 from simphi.trace.reuse import Reuse
 from simphi.trace.storage import Storage
 
@@ -76,6 +78,17 @@ class Group:
             return gcd(self.reuse.spacing, way // self.line)
         trips = self.box(depth, iterations)
         return 1 / share_of_sets(self.size, self.strides, trips, self.line, way)
+
+    def meetings(self, depth: int, iterations: float, cache: Cache, apart: Array) -> Array:
+        """How much the sets of those lines overlap, for threads so many iterations apart.
+
+        It is 1 for lines that use all sets, and 0 if the two threads never use the same one.
+        """
+        way, trips = max(cache.size // cache.ways, self.line), self.box(depth, iterations)
+        width, period = band_of_sets(self.size, self.strides, trips, self.line, way)
+        shift = apart * self.strides[0] % period
+        ahead, behind = (np.maximum(1 - x / width, 0) for x in (shift, period - shift))
+        return np.asarray(ahead + behind)
 
     def distances(self, depth: int, trips: float) -> list[tuple[int, float]]:
         """The reuse that one loop carries: (iterations between two uses, share of that reuse)."""

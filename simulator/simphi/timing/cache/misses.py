@@ -244,7 +244,36 @@ class CacheModel:
         if group.loops[depth] in self._reuse.tiled:  # the caches beyond L1 hold a tile's data
             in_tile = min(self._reuse.tile, float(np.max(self._length(group, depth))))
             table = np.vstack([table[:1], table[1:] / max(in_tile, 1)])
-        return table.take(index)
+        return self._in_other_sets(group, depth, table, table.take(index))
+
+    def _in_other_sets(self, group: Group, depth: int, table: Array, shares: Array) -> Array:
+        """Lowers the shares of threads whose neighbours have the group's lines in other sets.
+
+        The table spreads the lines of a cache's other threads over all its sets. But a stride that
+        crowds the lines into a few sets may give each thread a few of its own. It keeps them only
+        if all threads go at one pace, which they do not in a triangular nest.
+        """
+        sizes, lanes = self._shares.iterations, group.lanes[depth]
+        is_blocked = self._shares.in_order and self._shares.chunks.max() <= 1
+        if group.is_common or not is_blocked or (shares <= table[:, 1:2]).all():
+            return shares
+        paces = self._runs[group][1][self.active] / sizes[self.active]
+        if not np.allclose(paces, paces[0]):
+            return shares
+        own, _ = self._reuse.working_set(group.loops[depth], depth, lanes)
+        rest = max(1 - group.lines(depth, lanes) / max(own, 1), 0)
+        starts, shares = np.cumsum(sizes) - sizes, shares.copy()
+        for level, cache in enumerate(self._machine.caches.values()):
+            if group.crowding(depth, lanes, cache) > 1:
+                beside = (self._cache_of[level][:, None] == self._cache_of[level]) & self.active
+                np.fill_diagonal(beside, False)
+                threads, others = np.nonzero(beside)
+                each = group.meetings(depth, lanes, cache, starts[others] - starts[threads])
+                met = np.minimum(np.bincount(threads, each, len(sizes)), 1)
+                sharers = 1 + (self.sharers[level] - 1) * rest
+                apart = np.interp(sharers, np.arange(table.shape[1]), table[level])
+                shares[level] = apart + met * (shares[level] - apart)
+        return shares
 
     @cached_property
     def _place_in_tables(self) -> tuple[int, Any]:
