@@ -101,11 +101,21 @@ class SerialTotals:
         caches = (team.core_of // cache.shared_by for cache in team.machine.caches.values())
         sharers = np.maximum([np.bincount(cache, active)[cache] for cache in caches], 1)
         sites = list(self.misses.sites(team, sharers, on_core)) if self.misses else []
-        steps = []
-        for chosen in self._parts(owners, sites):
+        parts, steps = self._parts(owners, sites), []
+        streamed = {
+            site
+            for chosen in parts
+            for site in self._streamed(
+                team, [x for x in sites if self._owner(x) in chosen], functions
+            )
+        }
+        if streamed and (cached := sum(x.touched for x in sites if x.site not in streamed)):
+            share = cached / sum(x.touched for x in sites)
+            sites = list(self.misses.sites(team, sharers, on_core, share))
+        for chosen in parts:
             lines = LineTraffic(team, sharers, int(active.sum()), len(chosen))
             own = [site for site in sites if self._owner(site) in chosen]
-            suspected = self._add_lines(lines, team, chosen, own, functions)
+            suspected = self._add_lines(lines, team, chosen, own, streamed)
             columns = [owners.index(owner) for owner in chosen]
             of_chosen = Cycles(*(part[:, columns] for part in cycles))
             work = assembled(team, tuple(chosen), of_chosen, lines, on_core)
@@ -169,10 +179,10 @@ class SerialTotals:
         team: Team,
         owners: list[Owner],
         sites: Sequence[SiteLines],
-        functions: dict[Plan, Array],
+        streamed: set[int],
     ) -> Array:
-        """It returns the cycles of the misses that are only suspected of waiting in turn."""
-        streamed, suspected = self._streamed(team, sites, functions), np.zeros(len(team.cores))
+        """Adds the sites' traffic, and returns the cycles of misses that may wait in turn."""
+        suspected = np.zeros(len(team.cores))
         for site in sites:
             column, access = owners.index(self._owner(site)), self._code.sites[site.site]
             if site.site in streamed:

@@ -72,9 +72,13 @@ class SerialMisses:
         touches = sum(counts[:, Count.FETCHED].sum() for counts in self._counts.values())
         self._scale = members * float(parts.max()), touches / tasks if tasks else 0
 
-    def sites(self, team: Team, sharers: Array, on_core: Array) -> Iterator[SiteLines]:
+    def sites(
+        self, team: Team, sharers: Array, on_core: Array, cached: float = 1
+    ) -> Iterator[SiteLines]:
+        """Only the share `cached` of the lines takes room, if streaming stores write the rest."""
         machine = team.machine
         capacity = np.array([[x.size / machine.line_size] for x in machine.caches.values()])
+        capacity /= cached
         fetched = {s: counts[:, Count.FETCHED].sum(axis=0) for s, counts in self._counts.items()}
         everything = np.sum(list(fetched.values()), axis=0)
         distances, (factor, near) = self._distances / np.maximum(everything, 1e-9), self._scale
