@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from simphi.diagnostics import Diagnostic, Position, Severity
 from simphi.execute.memory.allocation import Allocation, checksum
 from simphi.execute.memory.byteset import NOTHING, ByteSet, Use
+from simphi.ir.program import LIBRARY_FILE
 from simphi.offload.hazards import Hazards
 from simphi.offload.holdings import Holdings
 from simphi.offload.journal import Journal
@@ -118,7 +119,7 @@ class Contents:
         self.access(step, buffer.memory, use.written, "writes", where)
         if use.exact and ordered and (undefined := use.read - buffer.defined):
             message = (
-                f"{f'Line {read_at.line}' if read_at else 'The kernel'} reads "
+                f"{_reader(read_at)} reads "
                 f"{format_bytes(undefined.size)} of {name} that have no values on the card: "
             ) + self._journal.worded(
                 "`out` and `nocopy` send nothing. Send them with `in` or `inout`, and wait for "
@@ -227,3 +228,12 @@ class Contents:
             result.bytes -= part
             if not result.bytes:
                 del self._results[memory]
+
+
+def _reader(position: Position | None) -> str:
+    """How a message names the code that reads. The library's lines are none of the user's."""
+    if position is None:
+        return "The kernel"
+    if position.file == LIBRARY_FILE:
+        return "A library routine, or the copying of a whole array,"
+    return f"Line {position.line}"

@@ -205,7 +205,7 @@ class _Builder:
         }
         transfers = (replace(x, describes=arrays.get(x.piece.variable)) for x in self.transfers)
         whole = replace(offload, captured=tuple(self.captured.values()), transfers=tuple(transfers))
-        self.cx.emit(Call(whole, tuple(self.values), None, self.cx.position))
+        self.cx.emit(Call(whole, tuple(self.values), None, self.node.position))
 
 
 def pragma(cx: Language, node: Directive) -> None:

@@ -149,7 +149,7 @@ class AccessChecks:
                 step, card = replace(self._step, moment=moment), image.card.number
                 for use in (usage.use, Use(usage.also_read, exact=False)):
                     contents.card_used(step, card, buffer, use, block.name, usage.position)
-                image.check_global(buffer, usage, self.listed)
+                image.check_global(buffer, usage, self.listed, step.stamp.position)
                 host = buffer.host.allocation
                 if isinstance(host, Block) and host.side == DEVICE_ONLY:
                     contents.forget(host, ByteSet.of(buffer.span))

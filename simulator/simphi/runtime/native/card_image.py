@@ -60,8 +60,13 @@ class CardImage(ProcessImage):
         self._copies[host, span] = self.buffers[memory.number] = buffer
         return buffer
 
-    def check_global(self, buffer: Buffer, usage: Usage, listed: Collection[Block]) -> None:
-        """Warns of a read of the card's own copy of a global that the host has changed since."""
+    def check_global(
+        self, buffer: Buffer, usage: Usage, listed: Collection[Block], offload: Position
+    ) -> None:
+        """Warns of a read of the card's own copy of a global that the host has changed since.
+
+        If the library reads it, the warning is at the line of the `offload`.
+        """
         host, read = buffer.host.allocation, usage.use.read
         assert isinstance(host, Block)
         if usage.use.written or usage.writes_unseen:
@@ -78,7 +83,8 @@ class CardImage(ProcessImage):
                 f"The card reads its own copy of '{host.name}', which lacks the host's changes. "
                 f"{fix}"
             )
-            journal.say("warning", "stale-global", usage.position, message)
+            position = offload if usage.position.file == LIBRARY_FILE else usage.position
+            journal.say("warning", "stale-global", position, message)
 
     def keep(self, buffer: Buffer) -> None:
         """Enters a global's copy in the table, which then counts its memory."""
