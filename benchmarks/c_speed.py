@@ -5,12 +5,13 @@ A start is the whole command, for a program that returns at its first statement.
 The best of several turns is taken. Exits with 1 if a ratio is above its target.
 """
 
-import compileall
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from commands import write_bytecode
 
 import simphi
 
@@ -156,7 +157,7 @@ def lengths(folder):
 
 
 def main():
-    compileall.compile_dir(Path(simphi.__file__).parent, quiet=1)  # as installing it does
+    write_bytecode()
     with tempfile.TemporaryDirectory() as name:
         rows = [(x, LOOP_TARGET, loop_seconds(loop, Path(name))) for x, loop in LOOPS.items()]
         rows += [*starts(Path(name)), *lengths(Path(name))]

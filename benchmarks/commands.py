@@ -1,6 +1,7 @@
-"""What the benchmarks of whole commands share: their cost in runs, and a program to run."""
+"""What the benchmarks of whole commands share: bytecode, their cost in runs, and a program."""
 
 import compileall
+import os
 import resource
 import subprocess
 import sys
@@ -24,6 +25,12 @@ int main(void) {
 """
 
 
+def write_bytecode():
+    """As installing does. Without bytecode a fresh process is far slower, which skews ratios."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the libraries then get theirs at first use
+    compileall.compile_dir(Path(simphi.__file__).parent, quiet=1)
+
+
 def many_offloads(folder):
     (path := Path(folder, "offloads.c")).write_text(MANY_OFFLOADS)
     return path
@@ -42,7 +49,7 @@ def seconds(*words):
 
 def misses(scenario, command, target, turns):
     """Prints the best time of a command against that of `simphi run`, taken in turn."""
-    compileall.compile_dir(Path(simphi.__file__).parent, quiet=1)  # as installing it does
+    write_bytecode()
     pairs = [(seconds("run", scenario), seconds(*command, scenario)) for _ in range(turns)]
     run, own = map(min, zip(*pairs, strict=True))
     name = Path(scenario).parent.name if Path(scenario).stem == "scenario" else Path(scenario).name

@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from commands import write_bytecode
 from playwright.sync_api import sync_playwright
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -78,6 +79,7 @@ def misses(window, folder, example, file, target):
 
 
 def main():
+    write_bytecode()
     with TemporaryDirectory() as name, serving(name, "pi") as address, sync_playwright() as driver:
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
         window = Window(driver.chromium.launch(executable_path=chromium).new_page(), address)

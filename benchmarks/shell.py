@@ -11,6 +11,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from commands import write_bytecode
+
 from simphi.scenario.workload_files import bundled_compiled_programs
 
 ROUNDS = 7
@@ -29,6 +31,7 @@ def ratio(command, baseline):
 
 
 def inside():
+    write_bytecode()
     source = str(bundled_compiled_programs()["c_first_offload"])
     subprocess.run(["icc", "-qopenmp", source], check=True)
     compiling = ratio(["icc", "-qopenmp", "-c", source], [sys.executable, "-c", "import numba"])

@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from commands import write_bytecode
+
 REPEATS = 7
 KERNEL = """
 import numba
@@ -41,6 +43,7 @@ def misses(name, target, ours, theirs, folder):
 
 
 def main():
+    write_bytecode()
     with tempfile.TemporaryDirectory() as folder:
         for name, is_parallel in (("triad", False), ("threaded", True)):
             Path(folder, f"{name}.py").write_text(KERNEL.replace("PARALLEL", str(is_parallel)))

@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from commands import write_bytecode
+
 REGION_TARGET, MOST_BYTES, STEPS, TURNS = 1.5, 2e9, 2000, 3
 PROGRAM = """#include <stdio.h>
 float a[100000], b[100000];
@@ -52,6 +54,7 @@ def steps_seconds(path, outer, inner):
 
 
 def main():
+    write_bytecode()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "steps.c"
         apart = steps_seconds(path, "", "parallel for")
