@@ -350,3 +350,14 @@ def test_a_dependence_may_name_an_element_outside_its_array(tmp_path):
     assert printed(run_fortran(tmp_path, text)) == [[1, 2, 3, 4]]
     with pytest.raises(InputError, match="`local` on a `do concurrent` is not supported"):
         run_fortran(tmp_path, "do concurrent (i = 1:2) local(t)\nend do")
+
+
+def test_a_program_with_no_heading_may_begin_with_a_directive(tmp_path):
+    text = """
+    subroutine unused
+    end
+    !$omp parallel num_threads(3)
+    print *, 7
+    !$omp end parallel
+    """
+    assert printed(run_fortran(tmp_path, text)) == [[7]] * 3

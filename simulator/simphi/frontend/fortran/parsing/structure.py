@@ -25,8 +25,7 @@ _TYPE = re.compile(r"type(?: ?, ?(.*)::| ?::| ) ?(\w+)$")
 class Structure(Blocks):
     def units(self) -> list[Scope]:
         units = []
-        marked = 0
-        while self._skip_directives():
+        while self._opens_unnamed_program() or self._skip_directives():
             if self._matches(_PROCEDURE):
                 scope = self._procedure(None)
             else:
@@ -34,14 +33,21 @@ class Structure(Blocks):
                 kind = found[1].replace("blockdata", "block data") if found else "program"
                 scope = Scope(kind, (found and found[2]) or "main", at, file=self._file)
                 self._place += bool(found)
-                if not found:  # it has no heading, so the directives just before it are its own
-                    scope.marks += self._outside.marks[marked:]
                 self._unit(scope)
-            marked = len(self._outside.marks)
             units.append(scope)
         for scope in units:
             scope.marks += (x for x in self._outside.marks if x.name == scope.name)
         return units
+
+    def _opens_unnamed_program(self) -> bool:
+        """Whether the next statement is no heading. The directives before it are then its own."""
+        start = self._place
+        while self._line.sentinel:
+            self._place += 1
+        is_left = self._place < len(self._lines)
+        is_heading = self._matches(_PROCEDURE) or self._matches(_UNIT)
+        self._place = start
+        return is_left and not is_heading
 
     def _skip_directives(self) -> bool:
         """Between procedures. It says whether a line is left."""
