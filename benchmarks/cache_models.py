@@ -21,8 +21,8 @@ WORKLOADS = (
 )
 
 
-def difference(sweep):
-    fast, exact = (point.result.traffic for point in sweep.points)
+def difference(sweep, call="first_call_traffic"):
+    fast, exact = (getattr(point.result, call) for point in sweep.points)
     return max(abs(fast[level] - exact[level]) / max(exact[level], 1) for level in exact)
 
 
@@ -32,7 +32,7 @@ def main():
         found = [difference(simphi.run(workload, threads=n, **SETTINGS)) for n in (1, 272)]
         print(f"{workload:<18}{found[0]:>6.1%} on one thread,{found[1]:>6.1%} on all", flush=True)
         worst = max(worst, *found)
-    agreeing = 0
+    agreeing = agreeing_when_warm = 0
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(NESTS):
             kernel, arrays = random_nest(seed, Path(folder))
@@ -40,7 +40,8 @@ def main():
                 kernel, *arrays, threads=1, streaming_stores="never", **SETTINGS
             )
             agreeing += difference(sweep) <= 0.1
-    print(f"{agreeing} of {NESTS} random nests agree.")
+            agreeing_when_warm += difference(sweep, "traffic") <= 0.1
+    print(f"{agreeing} of {NESTS} random nests agree, and {agreeing_when_warm} in a warm call.")
     return int(worst > 0.1 or agreeing < 0.95 * NESTS)
 
 
