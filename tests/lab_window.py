@@ -3,10 +3,13 @@
 Every gesture waits until the lab has taken it, so nothing depends on how fast the computer is.
 """
 
+import re
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+
+from playwright.sync_api import expect
 
 PATIENCE_MS = 240_000
 _ENDED = ":is([data-state=ready], [data-state=refused])"
@@ -73,6 +76,11 @@ class Window:
         """Of a file that is short enough to be on the screen."""
         lines = self.editor(name).locator(".cm-line")
         return "\n".join(lines.all_text_contents())
+
+    def shows(self, name, text):
+        """Waits for that text, which may reach the editor after a run has begun."""
+        lines = [re.compile(f"^{re.escape(line)}$") for line in text.split("\n")]
+        expect(self.editor(name).locator(".cm-line")).to_have_text(lines)
 
     def paste(self, name, text):
         self.editor(name).focus()

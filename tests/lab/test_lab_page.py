@@ -184,7 +184,8 @@ def test_a_c_program_has_its_hazard_its_steps_and_its_output_as_text(
     page.reload()
     window.settle()
     expect(panel.locator(".printed")).to_have_text(MARKUP)
-    assert window.text("program.c") == PROGRAM and not page.locator("img").count()
+    window.shows("program.c", PROGRAM)
+    assert not page.locator("img").count()
 
 
 def test_fortran_has_its_constants_as_params(window):
@@ -211,14 +212,15 @@ def test_advice_is_applied_with_its_gain_and_undone(window):
         advice.get_by_role("button", name="Apply").click()
     window.tab("Compare")
     window.settle()
-    assert window.text("kernel.py") == KERNEL
+    window.shows("kernel.py", KERNEL)
     assert promised == f"{before / window.seconds:#.3g} times as fast"
     expect(window.page.locator("#change")).to_contain_text(f"This run is {promised}")
     expect(panel.locator(".comes")).to_have_text("+    for i in prange(len(x)):")
     window.button("Unpin").click()
     with window.changing():
         window.button("Undo").click()
-    assert (window.text("kernel.py"), window.seconds) == (serial, before)
+    window.shows("kernel.py", serial)
+    assert window.seconds == before
 
 
 def test_advice_on_a_setting_is_written_into_the_scenario(kernel):
@@ -232,7 +234,7 @@ def test_advice_on_a_setting_is_written_into_the_scenario(kernel):
         advice.get_by_role("button", name="Apply").press("Enter")
     window.tab("Chip")
     window.settle()
-    assert window.text("own.yaml") == f"{PYTHON}affinity: balanced\n"
+    window.shows("own.yaml", f"{PYTHON}affinity: balanced\n")
     assert promised == f"{before / window.seconds:#.3g} times as fast"
 
 
@@ -299,7 +301,7 @@ def test_files_are_written_only_on_save_and_never_over_another_change(kernel, ho
     window.write("kernel.py", mine)
     page.reload()
     window.settle()
-    assert window.text("kernel.py") == mine
+    window.shows("kernel.py", mine)
     assert path.read_text() == KERNEL and not (home / "made.txt").exists()
 
     path.write_text(theirs)
@@ -307,7 +309,8 @@ def test_files_are_written_only_on_save_and_never_over_another_change(kernel, ho
     expect(page.get_by_text("kernel.py changed outside the lab")).to_be_visible()
     with window.changing(settles=False):
         window.button("Load from the disk").click()
-    assert window.text("kernel.py") == path.read_text() == theirs
+    window.shows("kernel.py", theirs)
+    assert path.read_text() == theirs
     with window.changing():
         window.button("Undo").click()
     saved(window)
