@@ -4,13 +4,13 @@ Both are fresh processes, and the work is the exercise's solution. The measure i
 that of every child. Exits with 1 if a ratio is above the target.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import yaml
+from commands import seconds, write_bytecode
 
 from simphi.course.exercise import SCENARIO, Exercise, bundled_exercises
 from simphi.course.handout import student_files
@@ -18,14 +18,6 @@ from simphi.course.variants import Variants, write
 
 REPEATS = 2
 TARGET = 3
-
-
-def cpu_seconds(folder, *arguments):
-    before = os.times()
-    command = [sys.executable, "-m", "simphi", *arguments]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    after = os.times()
-    return sum(after[2:4]) - sum(before[2:4])
 
 
 def solve(exercise, folder):
@@ -37,12 +29,13 @@ def solve(exercise, folder):
 
 
 def main():
+    write_bytecode()
     ratios = []
     for name, source in bundled_exercises().items():
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
             solve(Exercise.read(source), Path(folder))
             commands = ("exercise", "check"), ("run", SCENARIO)
-            pairs = [[cpu_seconds(folder, *x) for x in commands] for _ in range(REPEATS)]
+            pairs = [[seconds(*x) for x in commands] for _ in range(REPEATS)]
         check, run = map(min, zip(*pairs, strict=True))
         ratios.append(check / run)
         print(f"{name}: {check:.1f} s against {run:.1f} s, {check / run:.2f}", flush=True)

@@ -83,8 +83,8 @@ def predict_left_out(rows):
         return machine
 
     class LeftOut(Scenario):
-        def built(self, machine):
-            return changed(super().built(machine), "compiler.")
+        def built(self, machine, command=None):
+            return changed(super().built(machine, command), "compiler.")
 
     return predict(rows, lambda x: LeftOut(**vars(x) | {"machine": changed(x.machine)}))
 

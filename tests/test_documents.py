@@ -38,6 +38,10 @@ def test_files_saved_on_windows(read, encoding):
     assert document.position(("b", "c")).line == 4
 
 
+def test_a_quoted_key_may_begin_with_spaces(read):
+    assert read('replace: {"    x = 1": ""}').data == {"replace": {"    x = 1": ""}}
+
+
 def test_aliases_and_merge_keys(read):
     document = read("---\na: &base {x: 1, y: 2}\nb: {y: 3, <<: *base}\nc: *base\n---\n")
     assert document.data["b"] == {"x": 1, "y": 3}

@@ -60,6 +60,11 @@ class Exercise:
         return "Python" if language_of(self.starter[0]) == "Python" else "C"
 
     @property
+    def is_always_checked(self) -> bool:
+        """A Python kernel's values are computed only for its check, so no run can do without."""
+        return self.language == "Python"
+
+    @property
     def runs(self) -> tuple[int, ...]:
         """The numbers of a check's runs: 0 is the timed one, and the others are the trials."""
         return tuple(range(1 + len(self.keys.trials)))

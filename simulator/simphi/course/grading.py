@@ -8,7 +8,7 @@ import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from simphi.course.comparison import differences
 from simphi.course.exercise import ANSWERS, SCENARIO, Exercise
@@ -35,6 +35,18 @@ class Mark:
     @property
     def score(self) -> int:
         return self.max_score * self.passed
+
+
+class Marks(NamedTuple):
+    """The marks of some runs."""
+
+    results: Mark
+    no_errors: Mark
+    targets: tuple[Mark, ...]
+
+    @property
+    def in_order(self) -> tuple[Mark, ...]:
+        return self.results, self.no_errors, *self.targets
 
 
 @dataclass(frozen=True)
@@ -79,7 +91,7 @@ def grade(exercise: Exercise, folder: Path, observer: Observer) -> Grade:
             return _failed(exercise, found.findings.stop, work)
         expected = right_results(exercise, reference, seed)
     note = f"The check ignores {', '.join(ignored)} in your {SCENARIO}." if ignored else ""
-    return Grade(exercise.name, marks_of(exercise, found, expected, answers, work), note)
+    return Grade(exercise.name, marks_of(exercise, found, expected, answers, work).in_order, note)
 
 
 def right_results(exercise: Exercise, folder: Path, seed: int) -> Observation:
@@ -106,8 +118,8 @@ def marks_of(
     expected: Observation,
     answers: dict[str, Any],
     work: Path,
-) -> tuple[Mark, ...]:
-    """The marks of the runs that were made in the folder `work`."""
+) -> Marks:
+    """The marks of the runs that were made in the folder `work`. Only the timed run has targets."""
     findings = found.findings
     wrong = findings.stop or next(
         differences(exercise, found, expected, exercise.keys.tolerance), ""
@@ -115,30 +127,29 @@ def marks_of(
     # A student is not blamed for what the exercise's own code does too.
     lucky = [said for id, said in findings.luck.items() if id not in expected.findings.luck]
     blamed = findings.model_copy(update={"errors": [*findings.errors, *lucky]})
-    return _marks(exercise, wrong, blamed, answers, work)
+    marks = _marks(exercise, wrong, blamed, answers, work)
+    return marks if 0 in findings.runs else marks._replace(targets=())
 
 
 def _failed(exercise: Exercise, reason: str, work: Path) -> Grade:
-    return Grade(exercise.name, _marks(exercise, reason, Findings(), {}, work))
+    return Grade(exercise.name, _marks(exercise, reason, Findings(), {}, work).in_order)
 
 
 def _marks(
     exercise: Exercise, wrong: str, findings: Findings, answers: dict[str, Any], work: Path
-) -> tuple[Mark, ...]:
+) -> Marks:
     """The marks. A target counts with right results, no error, and every required target met."""
     errors = _without(work, "\n".join(findings.errors))
     barred = "This counts once the results are right." if wrong else ""
-    marks = [
-        Mark(_RESULTS, not wrong, 1, _without(work, wrong)),
-        Mark(_NO_ERRORS, not (wrong or errors), 1, errors or barred),
-    ]
+    results = Mark(_RESULTS, not wrong, 1, _without(work, wrong))
+    no_errors = Mark(_NO_ERRORS, not (wrong or errors), 1, errors or barred)
     barred = barred or ("This counts once there is no error." if errors else "")
     judged = [
         (target, *_judged(target, findings.figures.get(target.figure), answers.get(target.figure)))
         for target in sorted(exercise.keys.targets, key=lambda target: not target.required)
     ]
     lacks_required = any(target.required and not passed for target, passed, _ in judged)
-    causes = findings.causes
+    causes, marks = findings.causes, []
     for target, passed, said in judged:
         lines = [said]
         if barred:
@@ -151,7 +162,7 @@ def _marks(
             passed, lines = False, [said, "This counts once every required target is met."]
         output = _without(work, "\n".join(filter(None, lines)))
         marks.append(Mark(target.name, passed, target.points, output))
-    return tuple(marks)
+    return Marks(results, no_errors, tuple(marks))
 
 
 def _judged(target: Target, value: float | None, answer: Any) -> tuple[bool, str]:

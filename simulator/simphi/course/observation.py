@@ -89,8 +89,7 @@ def _results(exercise: Exercise, folder: Path, runs: Runs) -> Iterator[tuple[int
     draft, builder, simulator = graded_draft(exercise, folder), ScenarioBuilder(), Simulator()
     position, keys = exercise.document.position, exercise.keys
     draft = draft.with_setting(f"params.{keys.seed}", runs.seed, position(("seed",)))
-    is_checked = runs.is_checked or exercise.language == "Python"  # which computes the values
-    draft = draft.with_setting("check", is_checked, position())
+    draft = draft.with_setting("check", runs.is_checked or exercise.is_always_checked, position())
     for run in runs.numbers:
         params = keys.trials[run - 1] if run else {}
         own = (

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from simphi.course.comparison import differences
 from simphi.course.exercise import Exercise
-from simphi.course.grading import Mark, answers_in, marks_of, right_results
+from simphi.course.grading import Marks, answers_in, marks_of, right_results
 from simphi.course.margins import is_as_good, narrow_passes
 from simphi.course.mutants import mutants_of
 from simphi.course.mutants.mutant import Mutant
@@ -107,15 +107,13 @@ class _Graded:
     """One piece of work, with the marks that some of its runs earn."""
 
     found: Observation
-    marks: tuple[Mark, ...]
+    marks: Marks
     folder: Path
 
     @property
     def failure(self) -> str:
-        """The first mark that is missed, with its first line. Only the timed run has targets."""
-        findings = self.found.findings
-        counted = self.marks if 0 in findings.runs else self.marks[:2]
-        missed = next((mark for mark in counted if not mark.passed), None)
+        """The first mark that is missed, with its first line."""
+        missed = next((mark for mark in self.marks.in_order if not mark.passed), None)
         return f'It misses "{missed.name}". {missed.output.splitlines()[0]}' if missed else ""
 
 
@@ -152,11 +150,11 @@ class _Judge:
     def on_starter(self) -> Verdict:
         starter = self._variants.starter
         graded = self._graded(starter, Runs(self._seed, (0,), is_checked=False))
-        if not graded.failure or any(mark.score for mark in graded.marks[2:]):
+        if not graded.failure or any(mark.score for mark in graded.marks.targets):
             graded = self._graded(starter, self._all_runs)  # which may yet take those points
         if not graded.failure:
             return Verdict("The starter", False, True, "It passes untouched.")
-        if free := next((mark for mark in graded.marks[2:] if mark.score), None):
+        if free := next((mark for mark in graded.marks.targets if mark.score), None):
             detail = (
                 f'Untouched, it earns the points of "{free.name}". Tighten that target, or make '
                 "it a condition with `required: true` and `points: 0`."
@@ -170,7 +168,7 @@ class _Judge:
         # A program may use only the seed's low bits, only its high ones, or a remainder of it.
         for seed, run in product((self._seed ^ 1, self._seed // 3), reversed(exercise.runs)):
             other = Runs(seed, (run,), is_checked=False)
-            if not self._graded(self._variants.solution, other).marks[0].passed:
+            if not self._graded(self._variants.solution, other).marks.results.passed:
                 return Verdict(work, True, False, "Another seed gives other results.")
         detail = f"Another `{exercise.keys.seed}` gives the same results, so they can be copied."
         return Verdict(work, False, True, detail)
@@ -202,7 +200,7 @@ class _Judge:
             graded = self._graded(texts, Runs(self._seed, (run,), is_checked=False))
             if graded.failure:
                 return graded
-        return self._graded(texts, self._all_runs)
+        return graded if self._exercise.is_always_checked else self._graded(texts, self._all_runs)
 
     def _graded(self, texts: Texts, runs: Runs) -> _Graded:
         folder = Path(tempfile.mkdtemp(dir=self._scratch), "work")
