@@ -6,7 +6,7 @@ from simphi.course.figures import FIGURES
 
 
 def test_a_loop_inside_a_vector_loop_counts_once(c):
-    result = c("""
+    text = """
         #include <immintrin.h>
         ---
         static float x[4096], y[4096];
@@ -17,7 +17,8 @@ def test_a_loop_inside_a_vector_loop_counts_once(c):
         }
         for (int i = 1; i < 4096; i++) y[i] = y[i - 1] * 0.5f + x[i];
         printf("%g", y[4095]);
-    """)
+    """
+    result = c(text, machine="knl-7250")
     outer, inner, scalar = result.loops
     assert [x.vector_length for x in (outer, inner, scalar)] == [16, 16, 1]
     share = outer.time_s / (outer.time_s + scalar.time_s)
