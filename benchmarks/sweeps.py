@@ -10,6 +10,7 @@ import time
 import simpy
 
 import simphi
+from simphi.execute.codegen.native import machine_code
 from simphi.scenario.workload_files import bundled_workloads
 
 TARGET = 4000  # timeouts for a point of a regular kernel
@@ -46,6 +47,7 @@ def cost_of_a_point(workload):
         return False
     kind, pairs = "" if result.counts == "bounds" else "irregular", []
     for _ in range(REPEATS):
+        machine_code.cache_clear()
         start = time.process_time()
         points = sweep(workload).points
         pairs.append(((time.process_time() - start) / len(points), seconds(timeouts) / TIMEOUTS))

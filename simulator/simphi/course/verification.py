@@ -127,6 +127,7 @@ class _Judge:
         self._observer, self._scratch = observer, scratch
         self._seed = seed_of(exercise.reference)
         self._all_runs = Runs(self._seed, exercise.runs)
+        # The solution runs twice, which shows up inputs that the seed does not fix.
         self._expected = right_results(exercise, scratch / "reference", self._seed)
         self._solved = self._graded(variants.solution, self._all_runs)
 

@@ -1,11 +1,13 @@
 """Compiles LLVM's text to machine code for this computer."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import llvmlite.binding as llvm
 
 from simphi import effort
+
+_KEPT_MODULES = 64
 
 
 @cache
@@ -34,8 +36,6 @@ class Jit:
 
     def add(self, text: str) -> None:
         """Compiles a module from its text. The names of its functions must be new."""
-        price = effort.OPTIMIZED_CHARACTER if self._optimizes else effort.DRAFT_CHARACTER
-        effort.spend(price, len(text))
         module = llvm.parse_assembly(text)
         module.triple, module.data_layout = self._target
         module.verify()
@@ -52,8 +52,14 @@ class Jit:
         self.engine.finalize_object()
 
 
+def spend_on_compiling(text: str, optimizes: bool) -> None:
+    """Code that was kept costs the same, so that advice does not depend on earlier runs."""
+    effort.spend(effort.OPTIMIZED_CHARACTER if optimizes else effort.DRAFT_CHARACTER, len(text))
+
+
+@lru_cache(_KEPT_MODULES)
 def machine_code(text: str) -> Any:
-    """An engine that holds one optimized module."""
+    """An engine that holds one optimized module. Runs share it, so it must have no variables."""
     jit = Jit(optimizes=True)
     jit.add(text)
     return jit.engine

@@ -17,7 +17,7 @@ from simphi.execute.codegen.arithmetic import llvm_type
 from simphi.execute.codegen.builder import Builder
 from simphi.execute.codegen.emitter import Emitter
 from simphi.execute.codegen.instructions import POINTER, i64
-from simphi.execute.codegen.native import machine_code
+from simphi.execute.codegen.native import machine_code, spend_on_compiling
 from simphi.execute.codegen.protocol import Guard, KernelPart, StateWord
 from simphi.execute.codegen.statements import Statements
 from simphi.execute.count.control_slice import Steering
@@ -108,6 +108,7 @@ def compile_plan(
             code.block(part)
     spill(sorted(kept, key=repr))
     builder.ret_void()
-    engine = machine_code(str(module))
+    spend_on_compiling(text := str(module), optimizes=True)
+    engine = machine_code(text)
     run = _Run(engine.get_function_address("run"))
     return KernelCode(plan, run, slots, emitter.guards, isinstance(code, TrackingCode), engine)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from simphi.cost.plan import Plan
 from simphi.diagnostics import Position
 from simphi.execute import budget
-from simphi.execute.codegen.native import Jit
+from simphi.execute.codegen.native import Jit, spend_on_compiling
 from simphi.execute.codegen.protocol import Guard
 from simphi.execute.count.control_slice import RegionSteering, Steering
 from simphi.execute.program.protocol import MOST_SITES, RegionWord
@@ -178,6 +178,7 @@ class Catalog:
     def load(self, unit: CompiledFunction, text: str, optimizes: bool) -> None:
         """Calls that are under way go on in the code that they began in."""
         self.code_size += len(text)
+        spend_on_compiling(text, optimizes)
         (jit := self._jits(optimizes)).add(text)
         unit.address = jit.engine.get_function_address(unit.entry)
 

@@ -274,10 +274,12 @@ class Heap:
         number = pointer >> OFFSET_BITS
         if not FUNCTION_ROW < number < ROWS:
             return None
+        block = self.blocks.get(number)
+        if not self.table.item(number, TableColumn.LOCAL):
+            return block
         row = self.table[number, : TableColumn.BELOW].tolist()
         low, high, to_real, to_flat, side, *_, local, serial = row
-        block = self.blocks.get(number)
-        if local and not (block and block.serial == serial):
+        if not (block and block.serial == serial):
             origin_of, size = self.catalog.local(local), max(high - low, 0)
             block = self.blocks[number] = Block(
                 origin_of.name, size, low - origin(number), None, False, self, "local",

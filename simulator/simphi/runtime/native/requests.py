@@ -44,6 +44,8 @@ from simphi.runtime.native.run import ProgramRun
 from simphi.trace.records import RegionRun
 from simphi.units import format_bytes
 
+_STORE = int(PointerUse.STORE)  # an IntFlag's own `&` is slow
+
 
 def run_main(run: ProgramRun) -> int:
     """Runs the program, and returns its exit status."""
@@ -113,6 +115,8 @@ def _hook(run: ProgramRun, address: int, event: int, subject: int, value: int) -
 def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
     run, native = thread.run, thread.native
     match event:
+        case Event.TOUCH:
+            return _touch(thread, subject, value)
         case Event.CALL:
             calls.serve(thread, run.catalog.calls[subject])
         case Event.FUEL:
@@ -130,8 +134,7 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
                 if run.region_runs.sample(native, run.catalog.nests[subject])
                 else Answer.OTHER
             )
-        case Event.TOUCH:
-            return _touch(thread, subject, value)
+
         case Event.WILD:
             access = run.catalog.site(subject >> SITE_SHIFT).access
             thread.reach(value, size_of(subject), access.address.text, access.position)
@@ -212,13 +215,13 @@ def _refuel(thread: ProgramThread, subject: int, inner: int) -> int:
 
 
 def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
-    run, site, size = thread.run, thread.run.catalog.site(use >> SITE_SHIFT), size_of(use)
-    text, position = site.access.address.text, site.access.position
-    block = thread.reach(pointer, size, text, position)
-    if use & PointerUse.STORE and block.is_read_only:
-        raise ProgramError(
-            "read-only", position, f"{text} writes to {describe(block)}, which is constant."
-        )
+    """The bounds have been checked. A long run on unknown data asks this a million times."""
+    run, site, stores = thread.run, thread.run.catalog.site(use >> SITE_SHIFT), use & _STORE
+    block, position = run.heap.at(pointer), site.access.position
+    assert block
+    if stores and block.is_read_only:
+        message = f"{site.access.address.text} writes to {describe(block)}, which is constant."
+        raise ProgramError("read-only", position, message)
     if block.is_blank:
         run.memory.back(block, site.region, position)
     if site.region:
@@ -226,8 +229,8 @@ def _touch(thread: ProgramThread, use: int, pointer: int) -> int:
             run.region_runs.touch(thread.native, site, block)
         return Answer.GO
     run.charge(budget.HOOK_OPERATIONS, position)
-    part = ByteSet.of(range(pointer - block.pointer, pointer - block.pointer + size))
-    if use & PointerUse.STORE:
+    part = ByteSet.of(range(pointer - block.pointer, pointer - block.pointer + size_of(use)))
+    if stores:
         block.unknown = block.unknown | part if use & PointerUse.UNKNOWN else block.unknown - part
     return Answer.OTHER if block.unknown & part else Answer.GO
 
