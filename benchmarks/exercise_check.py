@@ -16,7 +16,7 @@ from simphi.course.exercise import SCENARIO, Exercise, bundled_exercises
 from simphi.course.handout import student_files
 from simphi.course.variants import Variants, write
 
-REPEATS = 2
+REPEATS = 3
 TARGET = 3
 
 

@@ -11,9 +11,10 @@ from c_programs import run_c
 from host_programs import run_program
 from seeds import FUZZ_SEED
 from simphi.cli import main
+from simphi.runs.garbage import collect_seldom
 from written_kernels import arguments, kernel_of
 
-gc.set_threshold(200_000)  # as the command does; compiling makes many objects
+collect_seldom()  # as the command does
 
 # Hypothesis tries the same examples in every run, except under `make fuzz`.
 hypothesis.settings.register_profile(
@@ -29,6 +30,10 @@ hypothesis.settings.load_profile("simphi")
 def pytest_collection_modifyitems(items):
     """The longest tests go first, so that no worker is left with one at the end."""
     items.sort(key=lambda item: item.path.parent.name != "validate")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the tests and their imports stay, so no collection need look at them
 
 
 @pytest.fixture

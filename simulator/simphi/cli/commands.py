@@ -12,8 +12,7 @@ import typer
 
 from simphi.cli.output import json_text, show
 from simphi.diagnostics import InputError, Position, refusal
-
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # importing makes many, and frees none
+from simphi.runs.garbage import collect_seldom
 
 app = typer.Typer(
     add_completion=False,
@@ -47,7 +46,7 @@ class SchemaKind(StrEnum):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit with its status."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     atexit.register(gc.freeze)  # spares the last collection, which takes a tenth of a second
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -23,6 +23,10 @@ from simphi.course.exercise import Exercise
 from simphi.course.observation import Findings, Observation, Runs, observe
 from simphi.units import format_bytes
 
+_WORKER = (
+    "from simphi.runs.garbage import collect_seldom; collect_seldom(); "  # before the slow imports
+    "from simphi.course.isolation import serve; serve()"
+)
 _GLANCE_S = 0.03
 _GLANCES_PER_SEARCH = 16  # for new descendants, which takes a look at every process there is
 
@@ -74,7 +78,7 @@ class Worker:
 
     def _start(self) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-c", _WORKER],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -132,7 +136,7 @@ def _answer_file(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.npz")
 
 
-def _serve() -> None:
+def serve() -> None:
     """Answers each job on standard input. The students' code finds that input empty."""
     jobs = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -143,7 +147,3 @@ def _serve() -> None:
             observe(Exercise.read(Path(exercise)), folder, Runs(*runs)).save(unfinished)
         unfinished.replace(_answer_file(folder))
     os._exit(0)  # without waiting for threads that a submission has left running
-
-
-if __name__ == "__main__":
-    _serve()

@@ -7,7 +7,6 @@ import signal
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the lab, which ends its workers
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _SCENARIOS = (
     {"workload": "triad", "params": {"n": 1000}, "threads": 4, "offload": True},
     {"workload": "c_first_offload", "params": {"N": 1000}, "threads": 4},
@@ -18,7 +17,9 @@ _SCENARIOS = (
 def _warm() -> None:
     import gc
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    from simphi.runs.garbage import collect_seldom
+
+    collect_seldom()
     import simphi
     import simphi.lab.worker
 

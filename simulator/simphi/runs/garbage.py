@@ -1,16 +1,22 @@
-"""Frees the arrays of finished runs.
+"""Decides when Python collects garbage: seldom by its count of objects, but soon after a big run.
 
-A run leaves them in reference cycles, and Python's collector counts objects, not bytes.
+A run leaves its arrays in reference cycles, and Python's collector counts objects, not bytes.
 """
 
 import gc
 from math import inf
 from time import monotonic
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # importing and compiling make many, and free few
 _SLACK = 256 * 2**20  # bytes by which memory may grow between collections
 _RESERVED_SHARE = 16  # address space counts for one part in so many
 _YOUNG = 1  # the oldest generation that is quick to collect, and mostly has the last run's cycles
 _INTERVAL = 0.1  # seconds between looks at it, which quick runs would feel
+
+
+def collect_seldom() -> None:
+    """For the start of a process that is simphi's own, and not a user's script."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 class Collector:

@@ -18,6 +18,7 @@ from typing import Any
 
 from simphi.result.plain import plain
 from simphi.result.record import Uncertainty
+from simphi.runs.garbage import collect_seldom
 from simphi.runs.simulator import Simulator
 from simphi.scenario.draft import VALIDATION_FOLDER, read_scenario
 from simphi.scenario.scenario import Scenario, ScenarioBuilder
@@ -135,7 +136,7 @@ def validate_programs(
     """Predicts the programs in two processes."""
     programs = [list(own) for _, own in groupby(rows, lambda row: row["program"])]
     points: list[ProgramPoint] = []
-    with ProcessPoolExecutor(_WORKERS, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(_WORKERS, get_context("spawn"), collect_seldom) as pool:
         for own in pool.map(predicting, programs):
             progress(len(points), len(rows))
             points += own
