@@ -24,6 +24,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from simphi.diagnostics import InputError, Position, refusal
+from simphi.runs.garbage import collect_seldom
 from simphi.sweeps.bundle import Bundle, Unpacked
 from simphi.sweeps.grid import Choice, values_of
 from simphi.sweeps.points import Point, point_from, point_text
@@ -109,6 +110,7 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
 
