@@ -201,3 +201,22 @@ def test_trials_save_no_files(tmp_path):
     advice = simphi.advise(write(tmp_path, "lab.c", text), machine="knl-7250", threads=2)
     assert any(x.settings for x in advice.recommendations)
     assert (tmp_path / "log.txt").read_text() == "ran"
+
+
+def test_the_nests_inside_a_loop_of_steps_get_threads_before_their_inner_loops(tmp_path):
+    (path := tmp_path / "steps.c").write_text(
+        textwrap.dedent("""\
+        double a[200][240], b[200][240];
+        int main(void) {
+            int t, i, j;
+            for (t = 0; t < 100; t++) {
+                for (i = 1; i < 200; i++)
+                    for (j = 0; j < 240; j++) a[i][j] += 0.5 * (b[i][j] - b[i - 1][j]) + 1;
+                for (i = 0; i < 199; i++)
+                    for (j = 0; j < 240; j++) b[i][j] -= 0.7 * (a[i + 1][j] - a[i][j]);
+            }
+        }
+        """)
+    )
+    found = simphi.advise({"workload": str(path), "machine": "knc-7120p"}).recommendations
+    assert {x.line for x in found if x.id == "parallelize"} >= {5, 7}

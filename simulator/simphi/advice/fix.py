@@ -37,6 +37,7 @@ class Fix:
     risk: Literal["none", "rounding", "order"] = "none"
     unsimulated: str | None = None  # the advice, if no attempt can be made
     gain: float | None = None  # if the run itself has simulated it
+    has_spellings: bool = False  # the attempts are one change, so the first that runs is enough
 
     def repeats(self, other: "Fix") -> bool:
         """Whether both make the same change, as for two copies of an inlined loop."""

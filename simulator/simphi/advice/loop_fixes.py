@@ -29,14 +29,15 @@ _GATHER_FIXES = {
 
 
 def loop_fixes(subject: Subject) -> Iterator[Fix]:
-    """The most promising first. A change that a loop further out could get too comes last."""
+    """The most promising first. A change comes later for each loop around that could get it."""
     found = [(hot, fix) for hot in subject.hot for fix in _of_loop(subject, hot)]
     proposed = {(hot.loop, fix.id) for hot, fix in found}
 
-    def rank(pair: tuple[HotLoop, Fix]) -> tuple[bool, bool]:
+    def rank(pair: tuple[HotLoop, Fix]) -> tuple[int, bool, float]:
         hot, fix = pair
         around = hot.plan.outline.segment[hot.loop].loops
-        return any((loop, fix.id) in proposed for loop in around), fix.id in _SELDOM_THE_BEST
+        further_out = sum((loop, fix.id) in proposed for loop in around)
+        return further_out, fix.id in _SELDOM_THE_BEST, -hot.survey.time_s
 
     yield from _temporaries(subject)
     yield from (fix for _, fix in sorted(found, key=rank))
@@ -147,7 +148,8 @@ def _threads(subject: Subject, hot: HotLoop, loop: Loop) -> Iterator[Fix]:
         pragma = f"omp parallel for{sums}" + f" private({', '.join(names)})" * bool(names)
         message = f"One thread runs this loop. Put `#pragma {pragma}` before it."
         attempts.append(Attempt(message, WithPragma(loop.position, pragma)))
-    yield Fix("parallelize", loop.position, attempts, "rounding" if sums else "order")
+    risk: Literal["rounding", "order"] = "rounding" if sums else "order"
+    yield Fix("parallelize", loop.position, attempts, risk, has_spellings=True)
 
 
 def _fortran_threads(loop: Loop, clauses: str) -> Iterator[Fix]:

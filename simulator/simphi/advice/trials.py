@@ -154,6 +154,8 @@ class Trials:
                 result = self._run(self._quick, attempt)
                 if result and result.warm_call_s and before / result.warm_call_s > _SIMPLER * gain:
                     best, gain = attempt, before / result.warm_call_s
+                if result and fix.has_spellings:
+                    break
         except effort.OverLimit:
             self.unfinished.append(fix)
         if best is None:
