@@ -47,7 +47,7 @@ def _peak(result: Result) -> float | None:
 
 
 def _card_share(result: Result) -> float | None:
-    on_cards = sum(x.flops for x in result.loops if not (x.depth or x.on_host))
+    on_cards = sum(x.self_flops or 0 for x in result.loops if not x.on_host)
     return _ratio(on_cards if result.offload.cards else 0, result.flops)
 
 

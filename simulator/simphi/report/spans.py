@@ -11,14 +11,20 @@ ERRORS = "errors"  # a lane of marks, which are spans of no length
 
 
 def spans_of(result: Result) -> Sequence[Span]:
-    """A run with no offload has one span for each outermost loop, with all of that loop's time."""
+    """A run with no offload has its loops end to end: a kernel its outermost ones.
+
+    A program's loop may run inside another function's, so there each has a span of its self time.
+    """
     if result.offload.timeline:
         return result.offload.timeline
-    loops = [loop for loop in result.loops if not loop.depth and loop.time_s]
-    borders = pairwise(accumulate((loop.time_s for loop in loops), initial=0.0))
+    if result.is_program:
+        timed = [(loop, loop.self_time_s) for loop in result.loops if loop.self_time_s]
+    else:
+        timed = [(loop, loop.time_s) for loop in result.loops if loop.time_s and not loop.depth]
+    borders = pairwise(accumulate((seconds for _, seconds in timed), initial=0.0))
     return [
         Span(DEVICE, "compute", f"{loop.function}, line {loop.line}", *border)
-        for loop, border in zip(loops, borders, strict=True)
+        for (loop, _), border in zip(timed, borders, strict=True)
     ]
 
 

@@ -63,7 +63,7 @@ class CallGraph:
             self.seconds.update({Spot(x): s for x, s in account.seconds.items() if type(x) is str})
         self._routines = {spot.function for spot in self.seconds if isinstance(spot.function, str)}
         self.edges = [edge for plan in self.tallies for edge in self._edges(plan, made)]
-        callees = dict.fromkeys([*self.tallies, *sorted(self._routines)])
+        callees: dict[Callee, None] = dict.fromkeys([*self.tallies, *sorted(self._routines)])
         self._number = {callee: number for number, callee in enumerate(callees)}
         self._to = np.array([self._number[edge.callee] for edge in self.edges], int)
         self._from = np.array([self._number[edge.caller.function] for edge in self.edges], int)
@@ -89,19 +89,24 @@ class CallGraph:
 
     def seconds_with_callees(self, is_inside: Callable[[Spot], bool]) -> float:
         """Of the spots for which `is_inside` holds, and of all that is called from them."""
+        called = self.called_from(is_inside)
+        return float(
+            sum(
+                seconds * (is_inside(spot) or called.get(spot.function, 0))
+                for spot, seconds in self.seconds.items()
+            )
+        )
+
+    def called_from(self, is_inside: Callable[[Spot], bool]) -> dict[Callee, float]:
+        """The share of each callee's work that those spots ask for, directly or not."""
         inside = np.array([is_inside(edge.caller) for edge in self.edges], bool)
         if not inside.any():
-            return float(sum(seconds for spot, seconds in self.seconds.items() if is_inside(spot)))
+            return {}
         size, outside = len(self._number), ~inside
         steps = np.eye(size)
         np.subtract.at(steps, (self._to[outside], self._from[outside]), self._shares[outside])
         meets = np.linalg.solve(steps, np.bincount(self._to, self._shares * inside, size))
-        return float(
-            sum(
-                seconds * (is_inside(spot) or min(meets[self._number[spot.function]], 1))
-                for spot, seconds in self.seconds.items()
-            )
-        )
+        return {callee: min(meets[k], 1) for callee, k in self._number.items() if meets[k] > 0}
 
 
 def inlined_call(node: Statement | Op | Load) -> InlinedCall | None:

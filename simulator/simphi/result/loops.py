@@ -6,6 +6,7 @@ the link make one report.
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,10 @@ from simphi.ir.nodes import Load, Op, Store
 from simphi.ir.operators import is_intrinsic
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
-from simphi.result.call_graph import CallGraph
+from simphi.result.call_graph import Callee, CallGraph
 from simphi.result.record import LoopReport
 from simphi.timing.account import PARTS, Account
+from simphi.timing.core.work import Owner
 from simphi.trace.calls import CallsMade
 from simphi.trace.counts import Array, Tally, runs
 
@@ -32,18 +34,24 @@ class Copy(NamedTuple):
     plan: Plan
     loop: AnyLoop
     tallies: Array  # of the whole plan
-    seconds: float  # with its inner loops and the loops of what it calls
+    seconds: float  # these two with its inner loops, and with what it calls
+    amounts: Array  # its flops, its bytes of operands, and its bytes to and from memory
 
 
 def source_loops(account: Account, made: CallsMade) -> dict[Hashable, list[Copy]]:
     """The copies of each, the slowest first. A nest that is written on one line has several."""
     copies: dict[Hashable, list[Copy]] = defaultdict(list)
-    graph = CallGraph([account], made)
+    graph, amounts_of = CallGraph([account], made), cache(partial(_amounts, account, made))
     for plan, tallies in account.tallies.items():
         for loop, body in plan.outline.body.items():
             level = sum(outer.position == loop.position for outer in body.loops)
             seconds = graph.seconds_with_callees(lambda spot: loop in spot.loops)  # noqa: B023
-            copies[loop.function, loop.position, level].append(Copy(plan, loop, tallies, seconds))
+            called = graph.called_from(lambda spot: loop in spot.loops)  # noqa: B023
+            own = amounts_of(plan, loop)
+            # A loop that calls its own function has counted its part of that already.
+            amounts = own + sum(k * (amounts_of(x) - own * (x is plan)) for x, k in called.items())
+            copy = Copy(plan, loop, tallies, seconds, amounts)
+            copies[loop.function, loop.position, level].append(copy)
     return {key: sorted(same, key=lambda copy: -copy.seconds) for key, same in copies.items()}
 
 
@@ -61,16 +69,30 @@ def segments_inside(copy: Copy) -> list[int]:
     return [segment.number for segment in copy.plan.outline.segments if copy.loop in segment.loops]
 
 
-def _amount(copy: Copy, by_segment: Array) -> float:
-    inside = segments_inside(copy)
-    return float(runs(copy.tallies)[inside] @ by_segment[inside])
+def _amounts(account: Account, made: CallsMade, code: Callee, loop: AnyLoop | None = None) -> Array:
+    """`Copy.amounts` of a function or of one of its loops, without what that calls."""
+    if isinstance(code, str):
+        return np.array([0, 0, account.from_memory[code]])
+    times = runs(account.tallies[code]) * [
+        not loop or loop in x.loops for x in code.outline.segments
+    ]
+    owners: list[Owner] = [*walk.loops((loop,))] if loop else [code, *code.outline.body]
+    moved = sum(account.from_memory[owner] for owner in owners)
+    return np.array(
+        [times @ made.flops(code), times @ code.scalar_code.table[:, Column.BYTES], moved]
+    )
+
+
+def _self_flops(copy: Copy, made: CallsMade) -> float:
+    is_own = [segment.loops[-1:] == (copy.loop,) for segment in copy.plan.outline.segments]
+    return float(runs(copy.tallies) * is_own @ made.flops(copy.plan))
 
 
 def loop_report(
     copies: list[Copy], account: Account, made: CallsMade, machine: Machine
 ) -> LoopReport:
     """Amounts are those of all the copies. In the rest, the slowest speaks for all."""
-    plan, loop, tallies, _ = copies[0]
+    plan, loop, tallies, *_ = copies[0]
     vector, reason = plan.vectors.get(loop), plan.reasons[loop]
     if vector and not ran_in_lanes(copies[0]):
         cause = "".join(map(str, vector.tested[:1])) or "its range goes beyond an array"
@@ -82,6 +104,7 @@ def loop_report(
     own = float(sum(account.seconds[copy.loop] for copy in copies))
     nothing = np.zeros(len(PARTS))
     parts = np.sum([account.parts.get(copy.loop, nothing) for copy in copies], axis=0)
+    flops, operands, moved = map(round, np.sum([copy.amounts for copy in copies], axis=0))
     return LoopReport(
         function=loop.function,
         file=loop.position.file,
@@ -96,11 +119,10 @@ def loop_report(
         else _mask_utilization(plan, loop, tallies),
         time_s=sum(copy.seconds for copy in copies),
         self_time_s=own,
-        flops=round(sum(_amount(x, made.flops(x.plan)) for x in copies)),
-        bytes=round(sum(_amount(x, x.plan.scalar_code.table[:, Column.BYTES]) for x in copies)),
-        memory_bytes=round(
-            sum(account.from_memory[x] for copy in copies for x in walk.loops((copy.loop,)))
-        ),
+        flops=flops,
+        self_flops=round(sum(_self_flops(copy, made) for copy in copies)),
+        bytes=operands,
+        memory_bytes=moved,
         causes=dict(zip(PARTS, parts.tolist(), strict=True)),
         on_host=plan.machine.name != machine.name,
         instructions=tuple(listing(code, loop, plan.machine.core)),

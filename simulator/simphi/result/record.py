@@ -33,14 +33,15 @@ class LoopReport:
     vector_length: int  # 1 if not vectorized
     reason: str  # why it is not vectorized, or how it is
     mask_utilization: float
-    time_s: float  # inner loops included
+    time_s: float  # with its inner loops, and with what it calls
     self_time_s: float
-    flops: int  # these with its inner loops
+    flops: int  # these three as `time_s`
     bytes: int
     memory_bytes: int
     causes: dict[str, float]  # seconds of its self time
     on_host: bool  # of a card
     instructions: tuple[ModelledInstruction, ...] = field(default=(), kw_only=True)
+    self_flops: int | None = field(default=None, kw_only=True)  # older results lack it
 
 
 @dataclass(frozen=True)
