@@ -127,7 +127,7 @@ def _draw_bars(axes: Axes, row: int, kinds: dict[str, Any], thinnest: float, len
         axes.broken_barh(thin, (bottom, _HEIGHT), linewidth=0, snap=False, color=colour, zorder=2)
         touches = np.abs(starts[1:] - times[:-1, 1]) < 1e-6 * length
         joints = starts[1:][touches & (widths[:-1] > 3 * thinnest)]
-        axes.vlines(joints, bottom, bottom + _HEIGHT, "white", linewidth=0.5, zorder=1.5)
+        axes.vlines(joints, bottom, bottom + _HEIGHT, "white", linewidth=0.5, zorder=2.5)
 
 
 def _draw_columns(axes: Axes, row: int, kinds: dict[str, Any], length: float) -> None:
