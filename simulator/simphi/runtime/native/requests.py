@@ -134,7 +134,6 @@ def _answer(thread: ProgramThread, event: int, subject: int, value: int) -> int:
                 if run.region_runs.sample(native, run.catalog.nests[subject])
                 else Answer.OTHER
             )
-
         case Event.WILD:
             access = run.catalog.site(subject >> SITE_SHIFT).access
             thread.reach(value, size_of(subject), access.address.text, access.position)
