@@ -25,7 +25,7 @@ def most_bandwidth(timed):
 
 
 @pytest.mark.random
-@pytest.mark.parametrize("seed", seeds(24, 25, 29, 374760722))
+@pytest.mark.parametrize("seed", seeds(24, 25, 29, 374760722, 194774604))
 def test_no_form_beats_the_machine_and_each_costs_only_its_own_overhead(seed, tmp_path):
     timed = timings(seed, tmp_path)
     machine, plain = timed.machine, timed.seconds["plain"]

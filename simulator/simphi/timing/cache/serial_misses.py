@@ -92,12 +92,13 @@ class SerialMisses:
         usual = mixed(every_past or [Past(1, (inf,) * len(capacity), len(capacity))])
         home = max(self.homes.values(), key=list(self.homes.values()).count, default=Home(None))
         walks = self._walks(team, distances, on_core)
+        load = self._uneven_load(sharers)
         for site, counts in self._counts.items():
             pasts = mixed(self._pasts[site]) if self._pasts[site] else usual
-            read, dirty = _first_misses(team, pasts, capacity[:, 0])
-            lost[..., FIRST_TOUCH] = dirty[:, None]
+            read, dirty = _first_misses(team, pasts, load / capacity)
+            lost[..., FIRST_TOUCH] = dirty
             written_back = (lost * counts[:, Count.DIRTIED]).sum(axis=2)
-            lost[..., FIRST_TOUCH] = read[:, None]
+            lost[..., FIRST_TOUCH] = read
             misses, unforeseen = (
                 (lost * counts[:, kind]).sum(axis=2) for kind in (Count.FETCHED, Count.UNFORESEEN)
             )
@@ -118,6 +119,12 @@ class SerialMisses:
                 float(own @ fetched[site] / max(totals[Count.FETCHED], 1)),
             )
 
+    def _uneven_load(self, sharers: Array) -> Array:
+        """[level, thread]: the threads on its cache, against those on the mean cache in use."""
+        active = np.any([counts.any(axis=(1, 2)) for counts in self._counts.values()], axis=0)
+        in_use = (active / sharers).sum(axis=1, keepdims=True)
+        return np.asarray(sharers * np.maximum(in_use, 1) / max(active.sum(), 1))
+
     def pages(self, team: Team) -> float:
         """The number of pages, of the team's page size, that the work touches."""
         in_page = team.page_size // (PAGE_LINES * team.machine.line_size)
@@ -134,10 +141,14 @@ class SerialMisses:
         return np.asarray(np.maximum(1 - entries / np.maximum(pages, 1), 0))
 
 
-def _first_misses(team: Team, pasts: Pasts, capacity: Array) -> tuple[Array, Array]:
-    """[level]: the shares of first touches that miss, and that are written back if dirty."""
-    shares, levels = np.array([past.share for past in pasts]), np.arange(len(capacity))
-    lost = miss_share(team.machine, np.array([past.others for past in pasts]) / capacity)
-    absent = levels < np.array([[past.held_from] for past in pasts])
-    read, dirty = (np.minimum.accumulate(shares @ x) for x in (np.maximum(lost, absent), lost))
+def _first_misses(team: Team, pasts: Pasts, filling: Array) -> tuple[Array, Array]:
+    """[level, thread]: the shares of first touches that miss, and that are written back if dirty.
+
+    `filling` is the share of each thread's cache that is filled for each line in the mean cache.
+    """
+    shares, levels = np.array([past.share for past in pasts]), np.arange(len(filling))
+    lost = miss_share(team.machine, np.array([past.others for past in pasts])[..., None] * filling)
+    absent = (levels < np.array([[past.held_from] for past in pasts]))[..., None]
+    both = np.maximum(lost, absent), lost
+    read, dirty = (np.minimum.accumulate(np.tensordot(shares, x, 1)) for x in both)
     return read, dirty
