@@ -72,6 +72,12 @@ def miss_share(machine: Machine, fullness: Any) -> Array:
     return as_share((fullness - ramp.start) / (ramp.end - ramp.start))
 
 
+def uneven_load(sharers: Array, active: Any) -> Array:
+    """[level, thread]: the threads on its cache, against those on the mean cache in use."""
+    in_use = (active / sharers).sum(axis=1, keepdims=True)
+    return np.asarray(sharers * np.maximum(in_use, 1) / max(active.sum(), 1))
+
+
 class CacheModel:
     """One region on one team. Arrays here are [cache level, thread], or [thread]."""
 
@@ -91,8 +97,7 @@ class CacheModel:
         self.sharers = np.maximum(self._on_same_cache(self.active), 1)
         self._ones = np.ones(self.sharers.shape)
         self.threads = int(self.active.sum())
-        in_use = (self.active / self.sharers).sum(axis=1, keepdims=True)
-        self._crowding = self.sharers * np.maximum(in_use, 1) / max(self.threads, 1)
+        self._crowding = uneven_load(self.sharers, self.active)
         self._none = (0.0,) * len(self._cache_of)
         self._own = for_each(reuse.touched + reuse.dirty, self._own_lines)
         self._in_cache = for_each(self._own, self._lines_in_cache)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simphi.timing.cache.misses import miss_share
+from simphi.timing.cache.misses import miss_share, uneven_load
 from simphi.timing.cache.residency import Levels, Past, Pasts, mixed
 from simphi.timing.cache.supply import Home
 from simphi.timing.team import SMALL_PAGE, Team
@@ -92,10 +92,11 @@ class SerialMisses:
         usual = mixed(every_past or [Past(1, (inf,) * len(capacity), len(capacity))])
         home = max(self.homes.values(), key=list(self.homes.values()).count, default=Home(None))
         walks = self._walks(team, distances, on_core)
-        load = self._uneven_load(sharers)
+        active = np.any([counts.any(axis=(1, 2)) for counts in self._counts.values()], axis=0)
+        filling = uneven_load(sharers, active) / capacity
         for site, counts in self._counts.items():
             pasts = mixed(self._pasts[site]) if self._pasts[site] else usual
-            read, dirty = _first_misses(team, pasts, load / capacity)
+            read, dirty = _first_misses(team, pasts, filling)
             lost[..., FIRST_TOUCH] = dirty
             written_back = (lost * counts[:, Count.DIRTIED]).sum(axis=2)
             lost[..., FIRST_TOUCH] = read
@@ -118,12 +119,6 @@ class SerialMisses:
                 bool(0 < 0.9 * totals[Count.DIRTIED] <= totals[Count.FETCHED]),
                 float(own @ fetched[site] / max(totals[Count.FETCHED], 1)),
             )
-
-    def _uneven_load(self, sharers: Array) -> Array:
-        """[level, thread]: the threads on its cache, against those on the mean cache in use."""
-        active = np.any([counts.any(axis=(1, 2)) for counts in self._counts.values()], axis=0)
-        in_use = (active / sharers).sum(axis=1, keepdims=True)
-        return np.asarray(sharers * np.maximum(in_use, 1) / max(active.sum(), 1))
 
     def pages(self, team: Team) -> float:
         """The number of pages, of the team's page size, that the work touches."""
