@@ -89,7 +89,10 @@ class CallGraph:
 
     def seconds_with_callees(self, is_inside: Callable[[Spot], bool]) -> float:
         """Of the spots for which `is_inside` holds, and of all that is called from them."""
-        called = self.called_from(is_inside)
+        return self.seconds_with(is_inside, self.called_from(is_inside))
+
+    def seconds_with(self, is_inside: Callable[[Spot], bool], called: dict[Callee, float]) -> float:
+        """The same, for a caller that has `called_from` already."""
         return float(
             sum(
                 seconds * (is_inside(spot) or called.get(spot.function, 0))

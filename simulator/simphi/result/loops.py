@@ -20,7 +20,7 @@ from simphi.ir.nodes import Load, Op, Store
 from simphi.ir.operators import is_intrinsic
 from simphi.ir.outline import AnyLoop, is_parallel
 from simphi.machine.schema import Machine
-from simphi.result.call_graph import Callee, CallGraph
+from simphi.result.call_graph import Callee, CallGraph, Spot
 from simphi.result.record import LoopReport
 from simphi.timing.account import PARTS, Account
 from simphi.timing.core.work import Owner
@@ -45,14 +45,18 @@ def source_loops(account: Account, made: CallsMade) -> dict[Hashable, list[Copy]
     for plan, tallies in account.tallies.items():
         for loop, body in plan.outline.body.items():
             level = sum(outer.position == loop.position for outer in body.loops)
-            seconds = graph.seconds_with_callees(lambda spot: loop in spot.loops)  # noqa: B023
-            called = graph.called_from(lambda spot: loop in spot.loops)  # noqa: B023
-            own = amounts_of(plan, loop)
+            is_inside = partial(_is_in, loop)
+            called = graph.called_from(is_inside)
+            seconds, own = graph.seconds_with(is_inside, called), amounts_of(plan, loop)
             # A loop that calls its own function has counted its part of that already.
             amounts = own + sum(k * (amounts_of(x) - own * (x is plan)) for x, k in called.items())
             copy = Copy(plan, loop, tallies, seconds, amounts)
             copies[loop.function, loop.position, level].append(copy)
     return {key: sorted(same, key=lambda copy: -copy.seconds) for key, same in copies.items()}
+
+
+def _is_in(loop: AnyLoop, spot: Spot) -> bool:
+    return loop in spot.loops
 
 
 def loop_reports(account: Account, made: CallsMade, machine: Machine) -> list[LoopReport]:
