@@ -12,6 +12,7 @@ from simphi.advice import trials
 from simphi.advice.survey.records import Recommendation
 from simphi.cli import main
 from simphi.execute import budget
+from simphi.execute.codegen.native import spend_on_compiling
 from simphi.report.page import run_page
 from simphi.report.survey import survey_text
 
@@ -220,3 +221,10 @@ def test_the_nests_inside_a_loop_of_steps_get_threads_before_their_inner_loops(t
     )
     found = simphi.advise({"workload": str(path), "machine": "knc-7120p"}).recommendations
     assert {x.line for x in found if x.id == "parallelize"} >= {5, 7}
+
+
+def test_compiling_costs_the_same_wherever_the_data_lie():
+    on_the_heap, mapped = 94_000_000_000_000, 140_000_000_000_000
+    texts = (f"%p = inttoptr i64 {address} to ptr" for address in (on_the_heap, mapped))
+    first, second = (effort_of(spend_on_compiling, text, False) for text in texts)
+    assert first == second > 0

@@ -1,5 +1,6 @@
 """Compiles LLVM's text to machine code for this computer."""
 
+import re
 from functools import cache, lru_cache
 from typing import Any
 
@@ -8,6 +9,7 @@ import llvmlite.binding as llvm
 from simphi import effort
 
 _KEPT_MODULES = 64
+_ADDRESS = re.compile(r"i64 \d{10,}")  # whose digits differ in number from run to run
 
 
 @cache
@@ -54,7 +56,8 @@ class Jit:
 
 def spend_on_compiling(text: str, optimizes: bool) -> None:
     """Code that was kept costs the same, so that advice does not depend on earlier runs."""
-    effort.spend(effort.OPTIMIZED_CHARACTER if optimizes else effort.DRAFT_CHARACTER, len(text))
+    price = effort.OPTIMIZED_CHARACTER if optimizes else effort.DRAFT_CHARACTER
+    effort.spend(price, len(_ADDRESS.sub("", text)))
 
 
 @lru_cache(_KEPT_MODULES)
